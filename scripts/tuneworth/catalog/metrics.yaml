@@ -1,0 +1,20 @@
+# What each metric is. Its formula is the function of the same name in metrics/reference.py.
+#
+#   needs   labels (the estimator's predict), scores (any ranking of the rows) or probabilities
+#   lower   lower values are better
+#   gain    difference (the default), floored (R², floored at 0 first), relative (the share by
+#           which an error falls) or complement (the same, for 1 minus an error)
+
+accuracy: {task: classification, label: Accuracy, needs: labels}
+balanced_accuracy: {task: classification, label: Balanced accuracy, needs: labels}
+f1_macro: {task: classification, label: F1 (macro), needs: labels}
+f1_weighted: {task: classification, label: F1 (weighted), needs: labels}
+mcc: {task: classification, label: MCC, needs: labels}
+roc_auc: {task: classification, label: ROC AUC, needs: scores}
+average_precision: {task: classification, label: Average precision, needs: scores}
+log_loss: {task: classification, label: Log loss, needs: probabilities, lower: true, gain: relative}
+r2: {task: regression, label: R², needs: labels, gain: floored}
+adjusted_r2: {task: regression, label: Adjusted R², needs: labels, gain: floored}
+complement_rmse: {task: regression, label: 1 − RMSE, needs: labels, gain: complement}
+rmse: {task: regression, label: RMSE, needs: labels, lower: true, gain: relative}
+mae: {task: regression, label: MAE, needs: labels, lower: true, gain: relative}

@@ -1,0 +1,1 @@
+"""Spaces, seeds, records and errors. Standard library only."""

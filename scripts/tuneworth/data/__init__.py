@@ -1,0 +1,1 @@
+"""Sources, prepared datasets, splits and preprocessing."""
