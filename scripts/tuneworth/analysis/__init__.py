@@ -1,0 +1,1 @@
+"""From scores to answers: the papers' statistics, intervals, rankings and tunability."""
