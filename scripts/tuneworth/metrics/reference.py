@@ -1,0 +1,56 @@
+"""Every metric of catalog/metrics.yaml, by way of `sklearn.metrics`."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from sklearn import metrics
+
+from tuneworth.metrics import Array, Context, Scorer
+
+
+def adjust_r2(r2: float, rows: int, features: int) -> float:
+    freedom = rows - features - 1
+    return 1 - (1 - r2) * (rows - 1) / freedom if freedom > 0 else math.nan
+
+
+def _adjusted_r2(truth: Array, predicted: Array, context: Context) -> float:
+    return adjust_r2(metrics.r2_score(truth, predicted), len(truth), context.features)
+
+
+def _of_labels(metric: Callable[..., float], **options: object) -> Scorer:
+    return lambda truth, predicted, context: metric(truth, predicted, **options)
+
+
+def _of_ranking(metric: Callable[..., float]) -> Scorer:
+    """For the positive class of two; for more, the mean over the classes present, one against rest."""
+
+    def score(truth: Array, scores: Array, context: Context) -> float:
+        present = np.unique(truth)
+        if len(present) < 2:
+            return math.nan
+        classes = present if context.positive is None else [context.positive]
+        return float(np.mean([metric(truth == label, scores[:, label]) for label in classes]))
+
+    return score
+
+
+def _log_loss(truth: Array, probabilities: Array, context: Context) -> float:
+    return float(metrics.log_loss(truth, probabilities, labels=range(probabilities.shape[1])))
+
+
+SCORERS: dict[str, Scorer] = {
+    "accuracy": _of_labels(metrics.accuracy_score),
+    "balanced_accuracy": _of_labels(metrics.balanced_accuracy_score),
+    "f1_macro": _of_labels(metrics.f1_score, average="macro"),
+    "f1_weighted": _of_labels(metrics.f1_score, average="weighted"),
+    "mcc": _of_labels(metrics.matthews_corrcoef),
+    "roc_auc": _of_ranking(metrics.roc_auc_score),
+    "average_precision": _of_ranking(metrics.average_precision_score),
+    "log_loss": _log_loss,
+    "r2": _of_labels(metrics.r2_score),
+    "adjusted_r2": _adjusted_r2,
+    "complement_rmse": _of_labels(lambda *pair: 1 - metrics.root_mean_squared_error(*pair)),
+    "rmse": _of_labels(metrics.root_mean_squared_error),
+    "mae": _of_labels(metrics.mean_absolute_error),
+}

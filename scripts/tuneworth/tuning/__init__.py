@@ -1,0 +1,1 @@
+"""The tuning study: an algorithm tuned by a search, against the same algorithm left alone."""

@@ -1,0 +1,13 @@
+"""The choice between the two engines, which give the same results."""
+
+from tuneworth.tuning.fast import FastEngine
+from tuneworth.tuning.problem import Problem, Settings
+from tuneworth.tuning.reference import ReferenceEngine
+
+Engine = ReferenceEngine
+
+
+def make_engine(problem: Problem, settings: Settings) -> Engine:
+    if settings["engine"] == "reference":
+        return ReferenceEngine(problem, settings["algorithm"])
+    return FastEngine(problem, settings["algorithm"], settings["metrics"])

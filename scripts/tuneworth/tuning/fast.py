@@ -1,0 +1,1 @@
+from tuneworth.tuning.reference import ReferenceEngine as FastEngine

@@ -1,0 +1,44 @@
+"""A job of the tuning study: a block of replicates, each isolated and stored as it finishes."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from tuneworth import catalog
+from tuneworth.core.isolation import run_isolated
+from tuneworth.core.libraries import require_versions
+from tuneworth.core.records import (
+    Record,
+    fingerprint,
+    read_result,
+    result_path,
+    timed_out_below,
+    write_record,
+)
+from tuneworth.data.dataset import Dataset, load_dataset
+from tuneworth.tuning.estimators import import_algorithm
+from tuneworth.tuning.problem import Settings
+
+Work = Callable[[Dataset, Settings, int], Record]
+
+
+def run_block(work: Work, job: Record, time_limit: float) -> Record:
+    """Compute the replicates that are not stored yet, and return the job's receipt."""
+    require_versions(job["software"]["libraries"])
+    settings = job["settings"]
+    header = {"settings": settings, "software": job["software"], "fingerprint": fingerprint(job)}
+    dataset = load_dataset(Path(job["data"]))
+    # Loaded once here, and inherited by each replicate's process.
+    import_algorithm(settings["algorithm"] | job["location"])
+    catalog.entries("metrics")
+    timeouts = []
+    for replicate in job["replicates"]:
+        path = result_path(Path(job["folder"]), replicate)
+        record = read_result(path) if path.exists() else None
+        if record is None or timed_out_below(record, time_limit):
+            record = run_isolated(partial(work, dataset, settings, replicate), time_limit)
+            write_record(path, record | header | {"replicate": replicate})
+            print(f"replicate {replicate}: {record['status']} ({record['seconds']:.1f} s)", flush=True)
+        if "timed_out_at" in record:
+            timeouts.append(record["timed_out_at"])
+    return {"replicates": job["replicates"], "timed_out_at": min(timeouts, default=None)}

@@ -1,0 +1,64 @@
+"""One replicate's data: its split, its preprocessing and its folds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tuneworth.core.seeds import derive_seed
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.preprocessing import make_preprocessor
+from tuneworth.data.splits import make_folds, split_off_test
+from tuneworth.metrics import Context
+
+Settings = dict[str, Any]  # the `settings` half of a fingerprint: see plan/tuning.py
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Rows to fit, and other rows to score."""
+
+    X: Array
+    y: Array
+    X_new: Array
+    y_new: Array
+
+
+@dataclass(frozen=True)
+class Problem:
+    folds: list[Part]  # of the training part: all that a search may see
+    final: Part  # the training part, and the test part
+    classes: int  # 0 for regression
+    context: Context
+    split_seed: int
+    fold_seed: int
+
+
+def prepare_problem(dataset: Dataset, settings: Settings, replicate: int) -> Problem:
+    identity = (settings["seed"], settings["dataset"]["name"], replicate)
+    split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
+    train, test = split_off_test(dataset, settings["test_size"], split_seed)
+    return pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
+
+
+def pose_problem(
+    dataset: Dataset, settings: Settings, train: Array, test: Array, seeds: tuple[int, int]
+) -> Problem:
+    preprocessor = make_preprocessor(dataset, settings["scaler"])
+    X, y = preprocessor.fit_transform(dataset.X[train]), dataset.y[train]
+    final = Part(X, y, preprocessor.transform(dataset.X[test]), dataset.y[test])
+    folds = [
+        Part(X[fitted], y[fitted], X[scored], y[scored])
+        for fitted, scored in make_folds(dataset, train, settings["folds"], seeds[1])
+    ]
+    context = Context(X.shape[1], dataset.positive)
+    return Problem(folds, final, len(dataset.labels), context, *seeds)
+
+
+def model_seed(settings: Settings, replicate: int, index: int = 0) -> int:
+    """The tuned arm uses the default arm's first seed, so equal models gain exactly nothing."""
+    names = settings["dataset"]["name"], settings["algorithm"]["name"]
+    return derive_seed(settings["seed"], *names, replicate, "model", index)
+
+
+def search_seed(settings: Settings, replicate: int) -> int:
+    names = settings["dataset"]["name"], settings["algorithm"]["name"]
+    return derive_seed(settings["seed"], *names, replicate, "search")
