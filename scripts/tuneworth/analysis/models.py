@@ -1,0 +1,88 @@
+"""Which model: on one dataset by validation score, and across datasets by rank."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.analysis.gains import ROUNDING, comparable, direction, family_means, gain
+from tuneworth.analysis.intervals import over_splits
+from tuneworth.analysis.ranks import Ranking, holm, rank_methods
+from tuneworth.analysis.verdicts import score_step
+
+ARMS = ["default", "tuned"]
+SCORES = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
+COLUMNS = [
+    *("task", "dataset", "metric", "rank", "algorithm", "arm", "validation", "test"),
+    *("replicates", "behind", "p_holm", "standing", *SCORES),
+]
+BEST, TIED, WORSE = "recommended", "cannot be told from it", "worse"
+
+
+def rank_models(replicates: pd.DataFrame, confidence: float) -> pd.DataFrame:
+    """Each dataset's algorithms in order, for each metric, from the replicates of one search.
+
+    Validation scores alone choose each algorithm's arm and the order. An algorithm that lacks
+    some splits comes after those that have them all, since its mean is not comparable. Test scores
+    then say, split by split, which algorithms are worse than the first.
+    """
+    scored = replicates.dropna(subset=["default", "tuned"])
+    rows = []
+    for key, group in scored.groupby(["task", "dataset", "metric"], sort=False):
+        names = dict(zip(("task", "dataset", "metric"), key, strict=True))
+        rows += [names | row for row in _rank_on_dataset(group, key[0], key[2], confidence)]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _rank_on_dataset(
+    group: pd.DataFrame, task: str, metric: str, confidence: float
+) -> list[dict[str, Any]]:
+    sign = direction(metric)
+    values = group[SCORES].to_numpy()
+    splits, split_names = pd.factorize(group["replicate"])
+    rows, tests = [], {}
+    for algorithm, where in group.groupby("algorithm", sort=False).indices.items():
+        means = dict(zip(SCORES, values[where].mean(axis=0), strict=True))
+        lead = sign * (means["tuned_validation"] - means["default_validation"])
+        arm = "tuned" if lead > ROUNDING else "default"
+        tests[algorithm] = np.full(len(split_names), np.nan)
+        tests[algorithm][splits[where]] = values[where, SCORES.index(arm)]
+        chosen = {"arm": arm, "validation": means[f"{arm}_validation"], "test": means[arm]}
+        rows.append({"algorithm": algorithm, "replicates": len(where)} | means | chosen)
+    rows.sort(key=lambda row: (-row["replicates"], -sign * row["validation"], row["algorithm"]))
+
+    n_test, n_train = group["n_test"].mean(), group["n_train"].mean()
+    gaps = []
+    for row in rows[1:]:
+        paired = gain(metric, tests[row["algorithm"]], tests[rows[0]["algorithm"]])
+        paired = paired[~np.isnan(paired)]
+        gaps.append(over_splits(paired, n_test / n_train, confidence, score_step(task, n_test)))
+    rows[0] |= {"rank": 1, "behind": 0.0, "p_holm": math.nan, "standing": BEST}
+    adjusted = holm([gap.p_value for gap in gaps])
+    for index, (gap, p_holm) in enumerate(zip(gaps, adjusted, strict=True), start=1):
+        standing = WORSE if gap.mean > 0 and p_holm < 1 - confidence else TIED
+        rows[index] |= {"rank": index + 1, "behind": gap.mean, "p_holm": p_holm}
+        rows[index]["standing"] = standing
+    return rows
+
+
+def rank_across_datasets(
+    replicates: pd.DataFrame, metric: str, families: Mapping[str, str], confidence: float
+) -> tuple[Ranking, int] | None:
+    """Default and tuned algorithms ranked on test scores, and the count of datasets behind it.
+
+    Ranks need a full table. Algorithms that lack half of the datasets are left out, and then the
+    splits that any other lacks. None when fewer than two datasets remain.
+    """
+    scored = replicates[replicates["metric"] == metric].dropna(subset=ARMS)
+    covered = scored.groupby("algorithm")["dataset"].transform("nunique")
+    scored = scored[covered > scored["dataset"].nunique() / 2]
+    scored = scored.assign(**{arm: comparable(metric, scored[arm]) for arm in ARMS})
+    wide = scored.pivot(index=["dataset", "replicate"], columns="algorithm", values=ARMS).dropna()
+    wide.columns = [f"{algorithm} ({arm})" for arm, algorithm in wide.columns]
+    by_dataset = wide.groupby("dataset").mean()
+    if len(by_dataset) < 2:
+        return None
+    return rank_methods(family_means(by_dataset, families), 1 - confidence), len(by_dataset)
