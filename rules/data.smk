@@ -1,0 +1,117 @@
+"""Datasets: downloaded, prepared, and checked against each study's settings.
+
+Needs:  config.datasets, and each study's `datasets`
+Makes:  data/<dataset>/<digest>/arrays.npz and summary.json
+        workflow/check_datasets/<study>.json, which training waits for
+
+The digest covers the source's bytes, the options and the reader's code. So no source file is an
+input, and touching or moving one reruns nothing.
+"""
+
+import json
+
+from tuneworth.core.errors import UserError, exit_on_user_error
+from tuneworth.plan.software import script_digest
+
+
+def prepared(name):
+    dataset = PLAN.datasets[name]
+    if dataset.missing:
+        with exit_on_user_error():
+            raise UserError(dataset.missing)
+    return dataset.folder / "summary.json"
+
+
+def checked(study):
+    return OUT / "workflow" / "check_datasets" / f"{study}.json"
+
+
+def dataset_spec(wildcards, output):
+    """Taking `output` keeps Snakemake from tracking the spec, which holds paths."""
+    return json.dumps(DATASETS[wildcards.dataset].spec)
+
+
+def download_of(wildcards):
+    is_remote = "cache" in DATASETS[wildcards.dataset].source
+    return [OUT / "workflow" / "download_dataset" / wildcards.dataset] if is_remote else []
+
+
+def dataset_memory(wildcards, attempt):
+    dataset = DATASETS[wildcards.dataset]
+    return attempt * (1000 + 50 * dataset.rows * dataset.features // 10**6)
+
+
+def split_settings(wildcards):
+    study = PLAN.config[wildcards.study]
+    settings = {key: study[key] for key in ("test_size", "folds") if key in study}
+    return json.dumps(settings | {"code": script_digest("check_datasets")}, sort_keys=True)
+
+
+localrules:
+    download_dataset,
+    check_datasets,
+
+
+rule download_dataset:
+    """Fill the cache. It is local because compute nodes are often offline."""
+    output:
+        done=temp(touch(OUT / "workflow" / "download_dataset" / "{dataset}")),
+    log:
+        OUT / "logs" / "download_dataset" / "{dataset}.log",
+    conda:
+        "../envs/data.yaml"
+    resources:
+        mem_mb=dataset_memory,
+        runtime=60,
+    params:
+        script=script("download_dataset"),
+        spec=dataset_spec,
+    shell:
+        "{params.script:q} --dataset {params.spec:q} &> {log:q}"
+
+
+rule prepare_dataset:
+    input:
+        download=download_of,
+    output:
+        summary=OUT / "data" / "{dataset}" / "{digest}" / "summary.json",
+        arrays=OUT / "data" / "{dataset}" / "{digest}" / "arrays.npz",
+    log:
+        OUT / "logs" / "prepare_dataset" / "{dataset}.{digest}.log",
+    conda:
+        "../envs/data.yaml"
+    resources:
+        mem_mb=dataset_memory,
+        runtime=30,
+    params:
+        script=script("prepare_dataset"),
+        spec=dataset_spec,
+    shell:
+        "{params.script:q} --dataset {params.spec:q} --summary {output.summary:q} &> {log:q}"
+
+
+rule check_datasets:
+    input:
+        summaries=lambda wildcards: [
+            prepared(name) for name in PLAN.config[wildcards.study]["datasets"]
+        ],
+    output:
+        gate=checked("{study}"),
+    log:
+        OUT / "logs" / "check_datasets" / "{study}.log",
+    conda:
+        "../envs/data.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        script=script("check_datasets"),
+        settings=split_settings,
+    shell:
+        """
+        {params.script:q} \
+            --study {wildcards.study:q} \
+            --settings {params.settings:q} \
+            --gate {output.gate:q} \
+            --summaries {input.summaries:q} &> {log:q}
+        """

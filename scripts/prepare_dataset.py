@@ -1,0 +1,20 @@
+"""Turn a dataset's source into the arrays and the summary that training reads."""
+
+import argparse
+import json
+from pathlib import Path
+
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.data.dataset import save_dataset
+from tuneworth.data.prepare import prepare
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--dataset", type=json.loads, required=True)
+parser.add_argument("--summary", type=Path, required=True)
+args = parser.parse_args()
+
+with exit_on_user_error():
+    dataset, notes = prepare(args.dataset)
+    save_dataset(dataset, args.summary.parent, notes)
+for warning in notes["warnings"]:
+    print(f"warning: {warning}")

@@ -1,0 +1,1 @@
+"""A table of any kind as a Dataset."""

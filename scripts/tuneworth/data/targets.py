@@ -1,0 +1,46 @@
+"""A target's values as the fields of a Dataset."""
+
+from typing import Any
+
+import numpy as np
+
+from tuneworth.core.errors import UserError, match_name
+from tuneworth.data.dataset import Array
+
+TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def encode_target(values: Array, options: dict[str, Any]) -> dict[str, Any]:
+    """`values` are all numbers, all booleans or all text, and none is missing."""
+    if options["task"] == "regression":
+        return {"task": "regression", "y": values.astype(np.float64), "labels": []}
+    classes, y, counts = np.unique(values, return_inverse=True, return_counts=True)
+    labels = [plain(label) for label in classes.tolist()]
+    return {
+        "task": "classification",
+        "y": y.astype(np.int64),
+        "labels": labels,
+        "positive": _positive(labels, counts, options.get("positive")),
+        "stratify": options.get("stratify", False),
+    }
+
+
+def plain(value: Any) -> Any:
+    """1 for 1.0, since a file's format decides which of them is read."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _positive(labels: list[Any], counts: Array, named: Any) -> int | None:
+    if len(labels) != 2:
+        if named is not None:
+            raise UserError(f"`positive` needs two classes, but there are {len(labels)}.")
+        return None
+    if named is None:
+        return 0 if counts[0] < counts[1] else 1
+    texts = [str(label) for label in labels]
+    # YAML reads a bare yes or true as a boolean, whichever of them the file has.
+    truths = [TRUTH.get(text.lower()) for text in texts]
+    truth = TRUTH.get(str(named).lower())
+    if truth is not None and truth in truths:
+        return truths.index(truth)
+    return texts.index(match_name(str(plain(named)), texts, "positive class"))
