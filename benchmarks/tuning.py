@@ -58,7 +58,11 @@ def load(name: str, task: str, cache: Path) -> Dataset:
 def measure(algorithm: str, name: str, trials: int, engine: str, args: Any) -> list[Record]:
     """One replicate of both arms."""
     entry = catalog.entries("algorithms")[algorithm] | {"name": algorithm}
-    code = "" if engine == "reference" else digest([script_digest(s) for s in ("tune", "evaluate_defaults")])
+    code = (
+        ""
+        if engine == "reference"
+        else digest([script_digest(s) for s in ("tune", "evaluate_defaults")])
+    )
     records = []
     for arm, run in ARMS.items():
         path = args.output / engine / code / algorithm / name / f"{arm}.json"

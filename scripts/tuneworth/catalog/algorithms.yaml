@@ -6,6 +6,7 @@
 #   deterministic   the default model ignores its seed, so the fast engine fits it once
 #   non_negative    the estimator refuses negative features
 #   kernel_matrix   fitting holds a rows x rows matrix in memory
+#   defaults        the library's defaults, where get_params hides them or spells them otherwise
 #   inert           parameters known to change nothing, and why
 #   cost            rough milliseconds a fit: [fixed, per 1,000 cells]. It sizes jobs, and no result.
 
@@ -69,6 +70,7 @@ LGBMClassifier:
       colsample_bytree: {float: [0.4, 1.0]}
       reg_lambda: {float: [0.0, 10.0]}
     class_weight: &class_weights [null, balanced]
+  defaults: {bagging_fraction: 1.0}
   cost: [10, 4]
 
 LinearSVC:
@@ -91,6 +93,7 @@ LogisticRegression:
   practical:
     C: {float: [0.001, 1000.0], log: true}
     class_weight: *class_weights
+  defaults: {penalty: l2}
   cost: [1, 0.2]
 
 MultinomialNB:
@@ -112,6 +115,7 @@ PassiveAggressiveClassifier:
     C: {float: [0.01, 10.0], log: true}
     fit_intercept: [true, false]
     max_iter: {int: [10, 1000], log: true}
+  defaults: {C: 1.0}
   cost: [2, 0.1]
 
 RandomForestClassifier:
@@ -163,6 +167,9 @@ XGBClassifier:
       subsample: {float: [0.5, 1.0]}
       colsample_bytree: {float: [0.4, 1.0]}
     class_weight: *class_weights
+  defaults: &xgboost_defaults
+    {n_estimators: 100, learning_rate: 0.3, gamma: 0.0, max_depth: 6, min_child_weight: 1.0,
+     subsample: 1.0, colsample_bytree: 1.0, class_weight: null}
   cost: [15, 4]
 
 AdaBoostRegressor:
@@ -181,6 +188,7 @@ BayesianRidge:
     alpha_1: {float: [1.0e-7, 1.0e-5], log: true}
     lambda_1: {float: [1.0e-7, 1.0e-5], log: true}
     tol: {float: [1.0e-5, 0.1], log: true}
+  defaults: {n_iter: 300}
   cost: [1, 0.05]
 
 DecisionTreeRegressor:
@@ -228,6 +236,7 @@ LGBMRegressor:
     lambda_l2: {float: [1.0e-8, 10.0], log: true}
     num_leaves: {int: [2, 256]}
   practical: *practical_lightgbm
+  defaults: {lambda_l1: 0.0, lambda_l2: 0.0}
   cost: [5, 3]
 
 LinearRegression:
@@ -238,6 +247,7 @@ LinearRegression:
   space:
     fit_intercept: [true, false]
     normalize: [true, false]
+  defaults: {normalize: false}
   cost: [0.1, 0.01]
 
 LinearSVR:
@@ -255,6 +265,7 @@ PassiveAggressiveRegressor:
   translate: passive_aggressive
   fixed: {loss: epsilon_insensitive, penalty: null, learning_rate: pa1}
   space: *passive_aggressive
+  defaults: {C: 1.0}
   cost: [1, 0.1]
 
 RandomForestRegressor:
@@ -282,6 +293,7 @@ XGBRegressor:
   deterministic: true
   space: *xgboost
   practical: *practical_xgboost
+  defaults: *xgboost_defaults
   cost: [15, 12]
 
 # Not in Table 1, and so not part of `algorithms: all` under `spaces: paper`.

@@ -1,11 +1,13 @@
 """Atomic writes, and file names made from users' text."""
 
+import csv
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from tuneworth.core.seeds import digest
 
@@ -27,6 +29,20 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def csv_rows(path: Path, columns: list[str]) -> Iterator[Callable[[Mapping[str, Any]], Any]]:
+    """A function that adds a row to a CSV file, which appears once it is whole."""
+    with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        yield lambda row: writer.writerow([spreadsheet_text(row.get(name)) for name in columns])
+
+
+def spreadsheet_text(cell: Any) -> Any:
+    """Text that a spreadsheet would run as a formula, marked as text."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
 def slug(name: str) -> str:

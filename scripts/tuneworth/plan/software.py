@@ -4,12 +4,12 @@ import ast
 import hashlib
 from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from tuneworth.core.libraries import installed_version
 from tuneworth.core.seeds import digest
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -36,14 +36,10 @@ class Software:
         return pinned if self.conda else installed_version(library) or pinned
 
 
-@cache
-def installed_version(library: str) -> str | None:
-    for distribution in (library, f"{library}-cpu"):
-        try:
-            return metadata.version(distribution)
-        except metadata.PackageNotFoundError:
-            continue
-    return None
+def fingerprint_parts(identity: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+    """A dataset's identity, split into its share of the settings and of the software."""
+    settings = {key: value for key, value in identity.items() if key != "software"}
+    return settings, identity.get("software")
 
 
 @cache
@@ -67,6 +63,18 @@ def script_digest(script: str) -> str:
             digests[path], imported = _inspect(path)
             pending.extend(imported)
     return digest(sorted(digests.values()))
+
+
+def workflow_digest() -> str:
+    """A digest of all that ships, templates and catalog included."""
+    shipped = sorted(SCRIPTS.glob("*.py")) + sorted((SCRIPTS / "tuneworth").rglob("*.*"))
+    return digest(
+        [
+            source_digest(path) if path.suffix == ".py" else path.read_text(encoding="utf-8")
+            for path in shipped
+            if path.suffix != ".pyc" and not path.name.startswith(".")
+        ]
+    )
 
 
 def source_digest(path: Path) -> str:

@@ -25,7 +25,9 @@ def _baseline(contest: Contest) -> float | None:
             if not problem.classes:
                 return np.full(rows, part.y.mean())
             shares = np.bincount(part.y, minlength=problem.classes) / len(part.y)
-            return np.full(rows, shares.argmax()) if needs == "labels" else np.tile(shares, (rows, 1))
+            return (
+                np.full(rows, shares.argmax()) if needs == "labels" else np.tile(shares, (rows, 1))
+            )
 
         return predict
 

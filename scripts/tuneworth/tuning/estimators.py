@@ -32,7 +32,10 @@ class NoSuchOutput(Exception):
 
 def import_algorithm(algorithm: Algorithm) -> Any:
     """The algorithm's class, which may live in a file beside the user's config."""
-    if "folder" in algorithm and (folder := str(Path(algorithm["folder"]).resolve())) not in sys.path:
+    if (
+        "folder" in algorithm
+        and (folder := str(Path(algorithm["folder"]).resolve())) not in sys.path
+    ):
         sys.path.append(folder)
     return load(algorithm["class"])
 

@@ -1,10 +1,13 @@
 """A job of the tuning study: a block of replicates, each isolated and stored as it finishes."""
 
+import argparse
+import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from tuneworth import catalog
+from tuneworth.core.errors import exit_on_user_error
 from tuneworth.core.isolation import run_isolated
 from tuneworth.core.libraries import require_versions
 from tuneworth.core.records import (
@@ -20,6 +23,17 @@ from tuneworth.tuning.estimators import import_algorithm
 from tuneworth.tuning.problem import Settings
 
 Work = Callable[[Dataset, Settings, int], Record]
+
+
+def run_job(work: Work, description: str | None) -> None:
+    """The command line that every training script of this study shares."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--job", type=json.loads, required=True)
+    parser.add_argument("--receipt", type=Path, required=True)
+    parser.add_argument("--time-limit", type=float, required=True, help="seconds a replicate")
+    args = parser.parse_args()
+    with exit_on_user_error():
+        write_record(args.receipt, run_block(work, args.job, args.time_limit))
 
 
 def run_block(work: Work, job: Record, time_limit: float) -> Record:
@@ -38,7 +52,9 @@ def run_block(work: Work, job: Record, time_limit: float) -> Record:
         if record is None or timed_out_below(record, time_limit):
             record = run_isolated(partial(work, dataset, settings, replicate), time_limit)
             write_record(path, record | header | {"replicate": replicate})
-            print(f"replicate {replicate}: {record['status']} ({record['seconds']:.1f} s)", flush=True)
+            print(
+                f"replicate {replicate}: {record['status']} ({record['seconds']:.1f} s)", flush=True
+            )
         if "timed_out_at" in record:
             timeouts.append(record["timed_out_at"])
     return {"replicates": job["replicates"], "timed_out_at": min(timeouts, default=None)}

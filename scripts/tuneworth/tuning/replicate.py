@@ -41,7 +41,9 @@ def run_replicate(arm: Arm, dataset: Dataset, settings: Settings, replicate: int
 def reason_to_skip(problem: Problem, settings: Settings) -> str | None:
     algorithm, X = settings["algorithm"], problem.final.X
     if algorithm.get("non_negative") and X.min() < 0:
-        return f"skipped: it needs non-negative features, and scaler {settings['scaler']} leaves some"
+        return (
+            f"skipped: it needs non-negative features, and scaler {settings['scaler']} leaves some"
+        )
     gigabytes = KERNEL_COPIES * 8 * len(X) ** 2 / 1e9
     if algorithm.get("kernel_matrix") and gigabytes > settings["memory_limit_gb"]:
         return (

@@ -9,7 +9,9 @@ from tuneworth.tuning.problem import Settings, model_seed, search_seed
 
 def tune(contest: Contest, settings: Settings, replicate: int) -> Record:
     hold_search(contest, settings, replicate)
-    return contest.record(test_every_leader=True) | {"search_seed": search_seed(settings, replicate)}
+    return contest.record(test_every_leader=True) | {
+        "search_seed": search_seed(settings, replicate)
+    }
 
 
 def hold_search(contest: Contest, settings: Settings, replicate: int) -> None:

@@ -1,0 +1,43 @@
+"""Is hyperparameter tuning worth it? config.yaml has the settings, and README.md the commands."""
+
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+# Shipped files lie beside this one, and the user's in the working directory.
+sys.path.insert(0, str(Path(str(workflow.current_basedir), "scripts")))
+
+
+include: "rules/common.smk"
+include: "rules/data.smk"
+include: "rules/tuning.smk"
+include: "rules/nn.smk"
+include: "rules/tables.smk"
+include: "rules/figures.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        TUNING_OUTPUTS,
+        NN_OUTPUTS,
+        REPORT,
+
+
+rule tuning:
+    input:
+        TUNING_OUTPUTS,
+
+
+rule nn:
+    input:
+        NN_OUTPUTS,
+
+
+rule report:
+    input:
+        REPORT,

@@ -1,0 +1,16 @@
+# Downloading and preparing datasets. Versions are those of requirements.lock.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - charset-normalizer==3.5.3
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - pmlb==1.0.1.post3
+      - pooch==1.9.0
+      - pyarrow==27.0.0
+      - python-calamine==0.11.0
+      - pyyaml==6.0.5
+      - scikit-learn==1.9.1
+      - scipy==1.17.1

@@ -1,0 +1,16 @@
+# The tuning study. It has no TensorFlow. Versions are those of requirements.lock.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - deap==1.4.4
+      - lightgbm==4.7.0
+      - numpy==2.4.6
+      - optuna==5.1.0
+      - pandas==3.1.2
+      - pyyaml==6.0.5
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - xgboost==3.2.0 ; sys_platform != 'linux'
+      - xgboost-cpu==3.2.0 ; sys_platform == 'linux'

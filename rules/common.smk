@@ -1,0 +1,86 @@
+"""Needs the config. Makes the plan, and the helpers through which every other rule reads it."""
+
+import os
+
+from snakemake.settings.types import DeploymentMethod
+
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.plan.jobs import discard_records, receipt_path, void_broken_receipts
+from tuneworth.plan.software import SCRIPTS
+from tuneworth.plan.study import Plan
+
+CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+
+with exit_on_user_error():
+    PLAN = Plan(config, [Path(file) for file in workflow.configfiles], CONDA)
+    PLAN_FILE = PLAN.file
+
+OUT = PLAN.output_dir
+DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
+
+if not CONDA:
+    # The scripts' `python` is then Snakemake's own, whether or not its environment is activated.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+if workflow.is_main_process:
+    void_broken_receipts(PLAN.jobs(), OUT, PLAN.config["tuning"]["time_limit"])
+
+
+def script(name):
+    """A Path, which Snakemake does not track: a moved or reinstalled workflow reruns nothing."""
+    return SCRIPTS / f"{name}.py"
+
+
+def receipt(rule):
+    return receipt_path(OUT, rule, "{job}")
+
+
+def receipts(rule):
+    return [job.receipt(OUT) for job in PLAN.jobs(rule)]
+
+
+def from_job(rule, read):
+    return lambda wildcards: read(PLAN.job(rule, wildcards.job))
+
+
+def job_argument(rule):
+    return from_job(rule, lambda job: job.argument)
+
+
+def job_inputs(rule):
+    """Ancient, since the job's name already changes with its data."""
+    return from_job(
+        rule,
+        lambda job: [ancient(prepared(job.dataset)), *(other.receipt(OUT) for other in job.after)],
+    )
+
+
+def job_memory(rule):
+    return lambda wildcards, attempt: PLAN.job(rule, wildcards.job).memory(attempt)
+
+
+def job_runtime(rule):
+    return lambda wildcards, attempt: PLAN.job(rule, wildcards.job).runtime_minutes(attempt)
+
+
+def discard_forced_records():
+    """A job skips the records that exist, so forcing it has to remove them."""
+    training = {(job.rule, job.key): job for job in PLAN.jobs()}
+    for job in workflow.dag.needrun_jobs():
+        key = (job.rule.name, job.wildcards_dict.get("job"))
+        if key in training and workflow.dag.reason(job).forced:
+            discard_records(training[key])
+
+
+onstart:
+    discard_forced_records()
+
+
+rule save_plan:
+    output:
+        PLAN_FILE,
+    log:
+        OUT / "logs/save_plan.log",
+    localrule: True
+    run:
+        PLAN.save()

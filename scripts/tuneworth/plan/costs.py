@@ -1,0 +1,36 @@
+"""Rough time and memory of tuning work, to batch it and to size a scheduler's requests."""
+
+from typing import Any
+
+from tuneworth.plan.datasets import PlannedDataset
+
+UNKNOWN_COST = (30, 15)  # as `cost` in catalog/algorithms.yaml
+REFERENCE_SLOWDOWN = 6
+# With its cache, a further metric's search costs the fast engine this share of the first.
+FURTHER_METRIC = 0.45
+BASE_MEMORY_MB = 600
+_GROWS_WITH_CLASSES = ("GradientBoostingClassifier", "XGBClassifier", "LGBMClassifier")
+
+
+def replicate_seconds(
+    algorithm: dict[str, Any], dataset: PlannedDataset, trials: int, tuning: dict[str, Any]
+) -> float:
+    fixed, per_thousand_cells = algorithm.get("cost", UNKNOWN_COST)
+    rows = dataset.rows * (1 - tuning["test_size"])
+    milliseconds = fixed + per_thousand_cells * rows * dataset.features / 1000
+    if algorithm.get("kernel_matrix"):
+        milliseconds += (rows / 300) ** 3 / 2
+    if algorithm["name"] in _GROWS_WITH_CLASSES and dataset.classes > 2:
+        milliseconds *= dataset.classes
+    searches = 1 + FURTHER_METRIC * (len(tuning["metrics"][dataset.task]) - 1)
+    slowdown = REFERENCE_SLOWDOWN if tuning["engine"] == "reference" else 1
+    return float(milliseconds / 1000 * tuning["folds"] * trials * searches * slowdown)
+
+
+def memory_mb(algorithm: dict[str, Any], dataset: PlannedDataset, tuning: dict[str, Any]) -> int:
+    copies = tuning["folds"] * 2 + 6  # each fold, as given and as its library stores it
+    megabytes = copies * 8 * dataset.rows * dataset.features / 1e6
+    if algorithm.get("kernel_matrix"):
+        kernel = 3 * 8 * (dataset.rows * (1 - tuning["test_size"])) ** 2 / 1e6
+        megabytes += kernel if kernel <= 1000 * tuning["memory_limit_gb"] else 0
+    return BASE_MEMORY_MB + round(megabytes)

@@ -1,0 +1,150 @@
+"""The tuning study as series of replicates, and the jobs that compute them in blocks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tuneworth.core.errors import UserError
+from tuneworth.core.files import slug
+from tuneworth.core.records import DEFAULT_ARM, fingerprint, result_path
+from tuneworth.plan import costs
+from tuneworth.plan.algorithms import Algorithm
+from tuneworth.plan.config import Config
+from tuneworth.plan.datasets import PlannedDataset
+from tuneworth.plan.estimator_code import find_estimator_code
+from tuneworth.plan.jobs import Job
+from tuneworth.plan.software import Software, fingerprint_parts
+
+# What of an algorithm decides its results. The space matters to the tuned arm alone.
+_MODEL_KEYS = (
+    "name",
+    "class",
+    "fixed",
+    "translate",
+    "deterministic",
+    "non_negative",
+    "kernel_matrix",
+)
+_SEARCH_KEYS = ("space", "default_first")
+_PROTOCOL_KEYS = ("folds", "test_size", "scaler", "engine")
+_LIBRARIES = ["numpy", "scipy", "scikit-learn"]
+_SEARCH_LIBRARIES = {"bayesian": ["optuna"], "genetic": ["deap"]}
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Every replicate of one arm of one algorithm on one dataset."""
+
+    dataset: PlannedDataset
+    algorithm: Algorithm
+    arm: str  # the default arm, or a search
+    config: Config
+    software: Software
+    code_folders: tuple[Path, ...]  # where the user's own modules may lie
+
+    @property
+    def rule(self) -> str:
+        return "evaluate_defaults" if self.arm == DEFAULT_ARM else "tune"
+
+    @cached_property
+    def label(self) -> str:
+        return f"{self.dataset.slug}/{slug(self.algorithm['name'])}/{self.arm}"
+
+    @cached_property
+    def work(self) -> dict[str, Any]:
+        """All that decides a result, and nothing else: the input of the fingerprint."""
+        return {"settings": self._settings(), "software": self.software_for(self.rule)}
+
+    @cached_property
+    def folder(self) -> Path:
+        return Path(self.config["output_dir"], "tuning/records", self.label, fingerprint(self.work))
+
+    @cached_property
+    def location(self) -> dict[str, str]:
+        folder = find_estimator_code(self.algorithm["class"], self.code_folders).folder
+        return {"folder": str(folder)} if folder else {}
+
+    @property
+    def replicate_seconds(self) -> float:
+        once = self.arm == DEFAULT_ARM and self.algorithm.get("deterministic")
+        trials = 1 if once else self.work["settings"]["trials"]
+        return costs.replicate_seconds(self.algorithm, self.dataset, trials, self.config["tuning"])
+
+    def software_for(self, script: str) -> dict[str, Any]:
+        code = find_estimator_code(self.algorithm["class"], self.code_folders)
+        libraries = _LIBRARIES + code.libraries + _SEARCH_LIBRARIES.get(self.arm, [])
+        return self.software.describe(script, libraries) | {
+            "data": fingerprint_parts(self.dataset.identity)[1],
+            "estimator": code.digests,
+        }
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "dataset": self.dataset.name,
+            "algorithm": self.algorithm["name"],
+            "arm": self.arm,
+            "folder": str(self.folder),
+            "replicates": self.config["tuning"]["replicates"],
+        }
+
+    def jobs(self) -> list[Job]:
+        tuning = self.config["tuning"]
+        size, total = tuning["replicates_per_job"], tuning["replicates"]
+        if size == "auto":
+            size = max(1, int(60 * self.config["job_minutes"] / self.replicate_seconds))
+        return [self.job(range(first, min(first + size, total))) for first in range(0, total, size)]
+
+    def job(self, replicates: range) -> Job:
+        places = {
+            "data": str(self.dataset.folder),
+            "folder": str(self.folder),
+            "location": self.location,
+        }
+        return Job(
+            rule=self.rule,
+            label=f"{self.label}/{replicates[0]}-{replicates[-1]}",
+            spec=self.work | places | {"replicates": list(replicates)},
+            dataset=self.dataset.name,
+            records=tuple(result_path(self.folder, replicate) for replicate in replicates),
+            seconds=len(replicates) * self.replicate_seconds,
+            memory_mb=costs.memory_mb(self.algorithm, self.dataset, self.config["tuning"]),
+        )
+
+    def _settings(self) -> dict[str, Any]:
+        tuning, tuned = self.config["tuning"], self.arm != DEFAULT_ARM
+        keys = _MODEL_KEYS + _SEARCH_KEYS if tuned else _MODEL_KEYS
+        settings = {key: tuning[key] for key in _PROTOCOL_KEYS} | {
+            "seed": self.config["seed"],
+            "dataset": fingerprint_parts(self.dataset.identity)[0],
+            "algorithm": {key: self.algorithm[key] for key in keys if key in self.algorithm},
+            "arm": self.arm,
+            "trials": tuning["trials" if tuned else "default_trials"],
+            "metrics": sorted(tuning["metrics"][self.dataset.task]),
+        }
+        if self.arm == "genetic":
+            settings["genetic"] = self.config["genetic"]
+        if self.algorithm.get("kernel_matrix"):
+            settings["memory_limit_gb"] = tuning["memory_limit_gb"]
+        return settings
+
+
+def plan_series(
+    config: Config,
+    datasets: dict[str, PlannedDataset],
+    algorithms: dict[str, Algorithm],
+    software: Software,
+    code_folders: tuple[Path, ...],
+) -> list[Series]:
+    arms = [DEFAULT_ARM, *config["tuning"]["searches"]]
+    series = [
+        Series(datasets[name], algorithm, arm, config, software, code_folders)
+        for name in config["tuning"]["datasets"]
+        for algorithm in algorithms.values()
+        if algorithm["task"] == datasets[name].task
+        for arm in arms
+    ]
+    if config["tuning"]["datasets"] and not series:
+        task = datasets[config["tuning"]["datasets"][0]].task
+        raise UserError(f"tuning.algorithms has no {task} algorithm, which its datasets need.")
+    return series
