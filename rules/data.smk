@@ -1,12 +1,7 @@
-"""Datasets: downloaded, prepared, and checked against each study's settings.
-
-Needs:  config.datasets, and each study's `datasets`
-Makes:  data/<dataset>/<digest>/arrays.npz and summary.json
-        workflow/check_datasets/<study>.json, which training waits for
-
-The digest covers the source's bytes, the options and the reader's code. So no source file is an
-input, and touching or moving one reruns nothing.
-"""
+# Needs the config's datasets. Makes each one's arrays and summary, and a gate for each study.
+#
+# A prepared folder is named by a digest of the source's bytes, the options and the reader's code.
+# So no source file is an input, and touching or moving one reruns nothing.
 
 import json
 
@@ -23,7 +18,7 @@ def prepared(name):
 
 
 def checked(study):
-    return OUT / "workflow" / "check_datasets" / f"{study}.json"
+    return OUT / f"workflow/checked/{study}_datasets.json"
 
 
 def dataset_spec(wildcards, output):
@@ -33,7 +28,7 @@ def dataset_spec(wildcards, output):
 
 def download_of(wildcards):
     is_remote = "cache" in DATASETS[wildcards.dataset].source
-    return [OUT / "workflow" / "download_dataset" / wildcards.dataset] if is_remote else []
+    return [OUT / "workflow/download_dataset" / wildcards.dataset] if is_remote else []
 
 
 def dataset_memory(wildcards, attempt):
@@ -47,17 +42,13 @@ def split_settings(wildcards):
     return json.dumps(settings | {"code": script_digest("check_datasets")}, sort_keys=True)
 
 
-localrules:
-    download_dataset,
-    check_datasets,
-
-
 rule download_dataset:
     """Fill the cache. It is local because compute nodes are often offline."""
     output:
-        done=temp(touch(OUT / "workflow" / "download_dataset" / "{dataset}")),
+        done=temp(touch(OUT / "workflow/download_dataset/{dataset}")),
     log:
-        OUT / "logs" / "download_dataset" / "{dataset}.log",
+        OUT / "logs/download_dataset/{dataset}.log",
+    localrule: True
     conda:
         "../envs/data.yaml"
     resources:
@@ -67,17 +58,17 @@ rule download_dataset:
         script=script("download_dataset"),
         spec=dataset_spec,
     shell:
-        "{params.script:q} --dataset {params.spec:q} &> {log:q}"
+        "python {params.script:q} --dataset {params.spec:q} &> {log:q}"
 
 
 rule prepare_dataset:
     input:
         download=download_of,
     output:
-        summary=OUT / "data" / "{dataset}" / "{digest}" / "summary.json",
-        arrays=OUT / "data" / "{dataset}" / "{digest}" / "arrays.npz",
+        summary=OUT / "data/{dataset}/{digest}/summary.json",
+        arrays=OUT / "data/{dataset}/{digest}/arrays.npz",
     log:
-        OUT / "logs" / "prepare_dataset" / "{dataset}.{digest}.log",
+        OUT / "logs/prepare_dataset/{dataset}.{digest}.log",
     conda:
         "../envs/data.yaml"
     resources:
@@ -87,7 +78,7 @@ rule prepare_dataset:
         script=script("prepare_dataset"),
         spec=dataset_spec,
     shell:
-        "{params.script:q} --dataset {params.spec:q} --summary {output.summary:q} &> {log:q}"
+        "python {params.script:q} --dataset {params.spec:q} --summary {output.summary:q} &> {log:q}"
 
 
 rule check_datasets:
@@ -98,7 +89,8 @@ rule check_datasets:
     output:
         gate=checked("{study}"),
     log:
-        OUT / "logs" / "check_datasets" / "{study}.log",
+        OUT / "logs/check_datasets/{study}.log",
+    localrule: True
     conda:
         "../envs/data.yaml"
     resources:
@@ -109,7 +101,7 @@ rule check_datasets:
         settings=split_settings,
     shell:
         """
-        {params.script:q} \
+        python {params.script:q} \
             --study {wildcards.study:q} \
             --settings {params.settings:q} \
             --gate {output.gate:q} \

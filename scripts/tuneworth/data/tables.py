@@ -1,1 +1,207 @@
-"""A table of any kind as a Dataset."""
+"""A table of any kind as a Dataset: its rows, its target, its groups and its features."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.core.errors import UserError
+from tuneworth.core.limits import MIN_ROWS, refuse_above_limit
+from tuneworth.data.benchmarks import TARGET, benchmark_frame
+from tuneworth.data.columns import ColumnReader, cite, is_boolean, refuse_infinity
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.downloads import fetch_from_openml
+from tuneworth.data.layout import Table, find_column, tidy_name
+from tuneworth.data.readers import read_file, table_from_frame
+from tuneworth.data.targets import TRUTH, encode_target
+
+Options = dict[str, Any]
+_NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
+_NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
+_TOTALS = r"(?i)(grand |sub)?(totals?|sum|average|mean)\b.{0,20}"
+
+
+def read_table(spec: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
+    options = spec["options"]
+    if spec["kind"] == "file":
+        return build_dataset(read_file(Path(spec["path"]), options), options)
+    if spec["kind"] == "openml":
+        bunch = fetch_from_openml(spec)
+        frame, targets = bunch.frame, bunch.target_names
+    else:
+        frame, targets = benchmark_frame(spec), [TARGET]
+    if "target" not in options:
+        if len(targets) != 1:
+            raise UserError(f"the source names {len(targets)} targets. Set `target` to a column.")
+        options = options | {"target": targets[0]}
+    return build_dataset(table_from_frame(frame), options)
+
+
+def build_dataset(table: Table, options: Options) -> tuple[Dataset, dict[str, Any]]:
+    """The dataset, and notes on what was left out or looks wrong."""
+    target, values, dropped_rows = _keep_labelled_rows(table, options)
+    _check_target(values, target, options["task"])
+    reader = ColumnReader(table, options)
+    left_out = dict.fromkeys(_listed(table, options, "drop"), "listed under `drop`")
+    groups = None
+    if "group" in options:
+        group = find_column(options["group"], table.frame.columns, "`group`")
+        if group == target:
+            raise UserError(f"{target!r} is the target, so it cannot be the `group`.")
+        groups = _number_groups(reader.clean(table.frame[group]), table)
+        left_out[group] = "names the groups"
+    names = [name for name in table.frame.columns if name != target and name not in left_out]
+    X, columns, empty = _read_features(table, reader, names, _listed(table, options, "categorical"))
+    dataset = Dataset(X=X, columns=columns, groups=groups, **encode_target(values, options))
+    return dataset, {
+        "target": target,
+        "dropped_rows": dropped_rows,
+        "left_out": left_out | empty,
+        "reading": table.reading,
+        "warnings": table.warnings,
+    }
+
+
+def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
+    keep = [column["name"] not in names for column in dataset.columns]
+    if not any(keep):
+        raise UserError(_NO_FEATURES)
+    if all(keep):
+        return dataset
+    return replace(dataset, X=dataset.X[:, keep], columns=list(compress(dataset.columns, keep)))
+
+
+def _keep_labelled_rows(table: Table, options: Options) -> tuple[str, Array, int]:
+    """Drop the other rows from `table`. Gives the target's name, its values and the count."""
+    target = find_column(options["target"], table.frame.columns, "target")
+    if target in _listed(table, options, "drop"):
+        raise UserError(f"{target!r} is the target, so it cannot be under `drop`.")
+    if f"{target}.1" in table.frame.columns and f"{target}.1" not in options.get("drop", []):
+        raise UserError(f"two columns are called {target!r}. Rename one, or drop '{target}.1'.")
+    reader = ColumnReader(table, options)
+    _drop_furniture(table, target)
+    cells = _read_target(table.frame[target], reader, options.get("task"), table)
+    unlabelled = table.frame[cells.isna()]
+    filled = unlabelled.apply(lambda column: reader.clean(column).notna()).any(axis="columns")
+    if dropped := int(filled.sum()):
+        table.warnings.append(
+            f"{dropped} row(s) have no target and are left out, first row {filled.idxmax()}."
+        )
+    if len(unlabelled):
+        table.frame = table.frame[cells.notna()]
+    if len(table.frame) < MIN_ROWS:
+        raise UserError(f"only {len(table.frame)} rows have a target. A study needs {MIN_ROWS}.")
+    return target, cells.dropna().infer_objects().to_numpy(), dropped
+
+
+def _listed(table: Table, options: Options, key: str) -> list[str]:
+    return [find_column(name, table.frame.columns, f"`{key}`") for name in options.get(key, [])]
+
+
+def _drop_furniture(table: Table, target: str) -> None:
+    """Leave out repeats of the header, and a row of totals at the foot."""
+    frame, unwanted = table.frame, {}
+    if frame[target].dtype == "str":
+        for row, cells in frame[frame[target].str.strip() == target].iterrows():
+            if 2 * sum(tidy_name(cell) == name for name, cell in cells.items()) > len(cells):
+                unwanted[row] = "repeats the header"
+    for name in frame.columns[:2]:
+        if frame[name].dtype == "str" and name != target:
+            text = frame[name].str.strip()
+            totals = text[text.str.fullmatch(_TOTALS)]
+            if len(totals) == 1 and totals.index[0] in frame.index[-5:]:
+                unwanted[totals.index[0]] = f"is headed {totals.iloc[0]!r}"
+    if unwanted:
+        table.frame = frame.drop(index=list(unwanted))
+        for why, row in {why: row for row, why in reversed(unwanted.items())}.items():
+            table.warnings.append(f"row {row} {why}. Such rows are left out.")
+
+
+def _read_target(raw: pd.Series, reader: ColumnReader, task: str | None, table: Table) -> pd.Series:
+    """Numbers, booleans or text, with NaN for no target."""
+    cells = reader.clean(raw)
+    values, _, words = reader.numbers(cells)
+    if words.empty and not np.isnan(values).all():
+        refuse_infinity(values, cells)
+        return pd.Series(values, cells.index)
+    mostly_numbers = np.count_nonzero(~np.isnan(values)) > len(words)
+    if task == "regression" and not words.empty:
+        remedy = (
+            "list such words under `missing`" if mostly_numbers else "set `task: classification`"
+        )
+        raise UserError(
+            f"the target {raw.name!r} must be numbers, but has {cite(words)}. Correct that, or "
+            f"{remedy}."
+        )
+    if mostly_numbers:
+        table.warnings.append(
+            f"the target {raw.name!r} is mostly numbers, but has {cite(words)}. Each such word is "
+            "a class, unless it is listed under `missing`."
+        )
+    text = reader.clean(raw, keep=_NONE_AS_CLASS).astype("str")
+    if text.notna().any() and is_boolean(text.dropna()):
+        return _one_spelling(text)
+    reader.warn_of_letter_case(text)
+    return text
+
+
+def _one_spelling(text: pd.Series) -> pd.Series:
+    """Booleans for true and false, and otherwise the commonest spellings of yes and no."""
+    truths = text.str.lower().map(TRUTH)
+    if text.dropna().str.lower().isin(["true", "false"]).all():
+        return truths
+    return truths.map({truth: words.mode()[0] for truth, words in text.groupby(truths)})
+
+
+def _check_target(values: Array, name: str, task: str) -> None:
+    distinct = pd.unique(values).tolist()
+    if len(distinct) == 1:
+        raise UserError(
+            f"the target {name!r} has one class or value, {distinct[0]!r}: nothing to predict."
+        )
+    if task == "classification":
+        remedy = "If it is a quantity, set `task: regression`."
+        refuse_above_limit(len(distinct), "classes", f"the target {name!r}", remedy)
+        if 2 * len(distinct) > len(values):
+            raise UserError(
+                f"the target {name!r} has {len(distinct)} classes in {len(values)} rows. {remedy}"
+            )
+
+
+def _number_groups(cells: pd.Series, table: Table) -> Array:
+    """By first appearance, so that a file's format cannot change a split."""
+    codes, _ = pd.factorize(cells)
+    if (lone := codes < 0).any():
+        table.warnings.append(
+            f"{lone.sum()} row(s) have no {cells.name!r}, first row {cells.index[lone][0]}. "
+            "Each counts as a group of its own."
+        )
+        codes[lone] = codes.max() + 1 + np.arange(lone.sum())
+    return np.asarray(codes, dtype=np.int64)
+
+
+def _read_features(
+    table: Table, reader: ColumnReader, names: list[str], categorical: list[str]
+) -> tuple[Array, list[dict[str, Any]], dict[str, str]]:
+    by_column = np.empty((len(names), len(table.frame)))
+    columns: list[dict[str, Any]] = []
+    left_out = {}
+    for name in names:
+        cells = table.frame[name]
+        marked = name in categorical or isinstance(cells.dtype, pd.CategoricalDtype)
+        values, column = reader.feature(cells, marked)
+        absent = np.isnan(values)
+        if absent.all():
+            left_out[name] = "is empty"
+        elif not absent.any() and values.min() == values.max():
+            left_out[name] = "has a single value"
+        else:
+            by_column[len(columns)] = values
+            columns.append(column)
+    if not columns:
+        raise UserError(_NO_FEATURES)
+    return np.ascontiguousarray(by_column[: len(columns)].T), columns, left_out

@@ -148,7 +148,7 @@ def _plan(name: str, config: Config, software: Software) -> PlannedDataset:
 
 
 def _identity(name: str, checksum: str, source: dict[str, Any]) -> dict[str, Any]:
-    return {"name": name, "checksum": checksum, **source["options"], "reader": source["software"]}
+    return {"name": name, "checksum": checksum, **source["options"], "software": source["software"]}
 
 
 def _options(name: str, entry: Config, known_task: str | None) -> Config:

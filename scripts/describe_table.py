@@ -1,0 +1,16 @@
+"""Print, as JSON, what a file holds. `tuneworth init` calls this; no rule does."""
+
+import argparse
+import json
+from pathlib import Path
+
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.data.survey import survey
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--path", type=Path, required=True)
+parser.add_argument("--options", type=json.loads, required=True)
+args = parser.parse_args()
+
+with exit_on_user_error():
+    print(json.dumps(survey(args.path, args.options)))

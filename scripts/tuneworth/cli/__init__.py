@@ -1,0 +1,51 @@
+"""The `tuneworth` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import io
+import sys
+from importlib import import_module
+
+from tuneworth import __version__
+from tuneworth.core.errors import exit_on_user_error
+
+COMMANDS = {
+    "init": "write config.yaml, for your table, a preset or the demo",
+    "run": "run the study; other arguments go to Snakemake",
+    "status": "show how far a study is",
+    "report": "build the report from the results so far",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # labels may be beyond the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    name = _top_parser().parse_args(arguments[:1]).command
+    command = import_module(f"tuneworth.cli.{name}")  # only now, so that --help is quick
+    parser = argparse.ArgumentParser(
+        f"tuneworth {name}", description=command.__doc__, allow_abbrev=False
+    )
+    command.add_arguments(parser)
+    if name == "run":
+        args, args.snakemake = parser.parse_known_args(arguments[1:])
+    else:
+        args = parser.parse_args(arguments[1:])
+    try:
+        with exit_on_user_error():
+            return int(command.run(args))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "tuneworth",
+        description="Is hyperparameter tuning worth it, for which algorithm, and at what cost?",
+        epilog="Start with: tuneworth init --data FILE --target COLUMN, then tuneworth run",
+    )
+    parser.add_argument("--version", action="version", version=f"tuneworth {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

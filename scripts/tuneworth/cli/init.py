@@ -1,0 +1,122 @@
+"""Write config.yaml in this folder: for your table, from a preset, or else the demo."""
+
+import argparse
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from tuneworth.cli.starter import describe_findings, starter_config
+from tuneworth.core.errors import UserError, match_name
+from tuneworth.plan.config import DEFAULTS, LOCAL
+from tuneworth.plan.software import SCRIPTS, WORKFLOW
+from tuneworth.plan.table_files import explain_absence
+
+TASKS = ["classification", "regression"]
+_LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}
+# Each is a key of the dataset's entry in the config.
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "target": {"metavar": "COLUMN", "help": "the column to predict"},
+    "task": {"choices": TASKS, "help": "inferred where it is clear"},
+    "positive": {"metavar": "LABEL", "help": "of two classes; by default the rarer"},
+    "group": {"metavar": "COLUMN", "help": "rows that share its value stay together in splits"},
+    "drop": {**_LIST, "metavar": "COLUMN", "help": "columns to leave out"},
+    "categorical": {**_LIST, "metavar": "COLUMN", "help": "columns whose numbers are codes"},
+    "missing": {**_LIST, "metavar": "TEXT", "help": "further spellings of a missing value"},
+    "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: . or ,"},
+    "day_first": {"action": argparse.BooleanOptionalAction, "help": "01/02/2024 is in February"},
+    "separator": {"metavar": "CHARACTER", "help": "between a row's cells"},
+    "encoding": {"help": "such as cp1250"},
+    "header_row": {"type": int, "metavar": "NUMBER", "help": "counted from 1"},
+    "sheet": {"metavar": "NAME", "help": "of a workbook"},
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--data", metavar="FILE", help="CSV, TSV (also .gz), Parquet or Excel")
+    source.add_argument("--preset", metavar="NAME", help=", ".join(_presets()))
+    table = parser.add_argument_group("with --data")
+    for key, declaration in _SETTINGS.items():
+        table.add_argument(_flag(key), **declaration)
+
+
+def run(args: argparse.Namespace) -> int:
+    options = {key: getattr(args, key) for key in _SETTINGS if getattr(args, key) is not None}
+    if LOCAL.exists() or LOCAL.is_symlink():
+        raise UserError(f"{LOCAL} exists, and init never overwrites. Edit it, or move it away.")
+    if args.data is not None:
+        text = _config_for_table(Path(args.data), options)
+    elif options:
+        raise UserError(f"{_flag(next(iter(options)))} needs --data FILE.")
+    elif args.preset is not None:
+        text = _presets()[match_name(args.preset, _presets(), "preset")].read_text("utf-8")
+    else:
+        text = DEFAULTS.read_text("utf-8")
+    try:
+        with LOCAL.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise UserError(f"cannot write {LOCAL} here: {error.strerror}.") from error
+    print(f"Wrote {LOCAL}. Next: tuneworth run")
+    return 0
+
+
+def _flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+def _presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((WORKFLOW / "presets").glob("*.yaml"))}
+
+
+def _config_for_table(path: Path, options: dict[str, Any]) -> str:
+    _check_options(path, options)
+    found = _survey(path, options)
+    if "question" in found:
+        found = _survey(path, options | {"task": _ask_task(found["question"])})
+    if found["task"] == "regression" and "positive" in options:
+        raise UserError("--positive needs classes, but the task is regression.")
+    print(describe_findings(path, found))
+    return starter_config(path, options, found)
+
+
+def _check_options(path: Path, options: dict[str, Any]) -> None:
+    if absence := explain_absence(path.expanduser()):
+        raise UserError(absence)
+    if "target" not in options:
+        raise UserError("--data needs --target COLUMN, the column to predict.")
+    if options.get("separator") == r"\t":
+        options["separator"] = "\t"
+    if len(options.get("separator", ",")) != 1:
+        raise UserError(r"--separator must be one character, or \t for a tab.")
+    if options.get("header_row", 1) < 1:
+        raise UserError("--header-row counts from 1.")
+
+
+def _survey(path: Path, options: dict[str, Any]) -> dict[str, Any]:
+    """In a process of its own, since this package imports no numeric library."""
+    arguments = [f"--path={path.expanduser()}", f"--options={json.dumps(options)}"]
+    command = [sys.executable, str(SCRIPTS / "describe_table.py"), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode == 0:
+        return dict(json.loads(done.stdout))
+    cause = done.stderr.strip().removeprefix("tuneworth: ") or "reading stopped. Is memory short?"
+    named = [_flag(key) for key in _SETTINGS if f"`{key}`" in cause or f"`{key}:" in cause]
+    flags = ", ".join(named).replace("--day-first", "--day-first or --no-day-first")
+    raise UserError(f"{path}: {cause}" + (f" With init, use {flags}." if named else ""))
+
+
+def _ask_task(question: str) -> str:
+    refusal = UserError(f"{question} Add --task classification or --task regression.")
+    if not sys.stdin.isatty():
+        raise refusal
+    try:
+        answer = input(f"{question}\nIs the task classification or regression? [c/r] ")
+    except EOFError:
+        raise refusal from None
+    chosen = [task for task in TASKS if task.startswith(answer.strip().lower())]
+    if len(chosen) != 1:
+        raise refusal
+    return chosen[0]

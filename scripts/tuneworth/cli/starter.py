@@ -1,0 +1,131 @@
+"""What `init` says about a table, and the config that it writes for it."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tuneworth import catalog
+
+Summary = dict[str, Any]  # as scripts/describe_table.py prints it
+_IMBALANCE = 1.5  # the commonest class's rows over the rarest's
+_SHOWN = 8
+
+_TEMPLATE = """\
+# A quick first answer. After a run, results/config.yaml lists every other setting.
+datasets:
+  {name}:
+{entry}
+
+tuning:
+  datasets: [{name}]
+  algorithms: {algorithms}
+  spaces: practical   # sound ranges, with the library's default as the first trial
+  metrics:
+    {task}: [{metric}]
+  scaler: standard
+  replicates: 5       # random splits. More narrow the intervals, and finished ones are kept
+  trials: 15          # configurations tried in each
+  folds: 3
+  default_trials: 1   # one fit of the default model, as you would use it
+
+nn:
+  datasets: []        # name a two-class dataset here to compare searches on a neural network
+"""
+_COMMENTS = {
+    "drop": "columns left out",
+    "positive": "the class of interest",
+    "stratify": "every split keeps the classes' shares",
+    "group": "rows that share it stay on one side of every split",
+}
+
+
+def starter_config(path: Path, options: dict[str, Any], found: Summary) -> str:
+    task = found["task"]
+    shortlist = [
+        name
+        for name, algorithm in catalog.entries("algorithms").items()
+        if algorithm["task"] == task and "practical" in algorithm
+    ]
+    lines = [
+        f"    {key}: {_yaml(value)}" + (f"  # {_COMMENTS[key]}" if key in _COMMENTS else "")
+        for key, value in _entry(path, options, found).items()
+    ]
+    return _TEMPLATE.format(
+        name=_yaml(path.name.lstrip(".").split(".")[0].strip() or "table"),
+        entry="\n".join(lines),
+        algorithms=_yaml(shortlist),
+        task=task,
+        metric=_metric(found),
+    )
+
+
+def _entry(path: Path, options: dict[str, Any], found: Summary) -> dict[str, Any]:
+    entry = {"path": str(path), "target": "", "task": found["task"]} | options
+    entry["target"] = found["target"]
+    if drop := [*options.get("drop", []), *found["identifiers"]]:
+        entry["drop"] = drop
+    if found["positive"] is not None and (_is_imbalanced(found) or "positive" in options):
+        entry["positive"] = found["labels"][found["positive"]]
+    if _is_imbalanced(found) and min(found["class_counts"]) > 1:
+        entry["stratify"] = True
+    return entry
+
+
+def _is_imbalanced(found: Summary) -> bool:
+    counts = found["class_counts"]
+    return bool(counts and max(counts) > _IMBALANCE * min(counts))
+
+
+def _metric(found: Summary) -> str:
+    if found["task"] == "regression":
+        return "r2"
+    return "balanced_accuracy" if _is_imbalanced(found) else "accuracy"
+
+
+def _yaml(value: Any) -> str:
+    """On one line, and quoted so that it reads back the same, inside a list too."""
+    values = value if isinstance(value, list) else [value]
+    plain = all(str(item).isprintable() for item in values)
+    style = None if plain else '"'
+    text = yaml.safe_dump(
+        [value], default_flow_style=True, default_style=style, allow_unicode=True, width=sys.maxsize
+    )
+    return text.strip()[1:-1]
+
+
+def describe_findings(path: Path, found: Summary) -> str:
+    reading = [f"{key.replace('_', ' ')} {value!r}" for key, value in found["reading"].items()]
+    facts = [
+        ("File", f"{path} ({', '.join(reading)})" if reading else str(path)),
+        ("Rows", f"{found['rows']:,}"),
+        ("Target", f"{found['target']}: {found['task']}, scored by {_metric(found)}"),
+        ("Classes", _some(_classes(found))),
+    ]
+    for kind, heading in (("number", "Numbers"), ("category", "Categories"), ("date", "Dates")):
+        columns = [column for column in found["columns"] if column["kind"] == kind]
+        facts.append((heading, _some([_column(column) for column in columns])))
+    left_out = found["left_out"] | found["identifiers"]
+    facts += [("Left out", f"{name}: {why}") for name, why in left_out.items()]
+    facts += [("Warning", warning) for warning in found["warnings"]]
+    return "\n".join(f"{heading:<12}{fact}" for heading, fact in facts if fact) + "\n"
+
+
+def _classes(found: Summary) -> list[str]:
+    counts = enumerate(zip(found["labels"], found["class_counts"], strict=True))
+    return [
+        f"{label} ({count:,}{', positive' if position == found['positive'] else ''})"
+        for position, (label, count) in counts
+    ]
+
+
+def _column(column: dict[str, Any]) -> str:
+    if "levels" in column:
+        return f"{column['name']} ({len(column['levels'])} levels)"
+    return f"{column['name']} (yes or no)" if column.get("boolean") else str(column["name"])
+
+
+def _some(items: list[str]) -> str:
+    rest = f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
+    return ", ".join(items[:_SHOWN]) + rest

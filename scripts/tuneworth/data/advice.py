@@ -1,0 +1,107 @@
+"""Signs that a column should not be a feature. They change no array."""
+
+import re
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.preprocessing import MAX_LEVELS
+
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|key|index|row|nr|no|number)\W*$|^id[\W_]|^unnamed: )|[a-z]I[dD]$"
+)
+_GROUP_NAME = re.compile(r"(?i:(^|[\W_])id$|patient|subject|participant)|[a-z]I[dD]$")
+_LEAK_ROWS = 5000
+_LEAK_STRENGTH = 0.98
+_RARE_CLASS_ROWS = 5
+
+
+def advise(dataset: Dataset) -> list[str]:
+    identifiers = find_identifiers(dataset)
+    advice = [
+        f"column {name!r} {why}. If it only identifies rows, add it to `drop`."
+        for name, why in identifiers.items()
+    ]
+    sample = np.random.default_rng(0).permutation(len(dataset.y))[:_LEAK_ROWS]
+    X, y = dataset.X[sample], dataset.y[sample]
+    for position, column in enumerate(dataset.columns):
+        name, values = column["name"], X[:, position]
+        if _predictive_strength(values, y, column, dataset) > _LEAK_STRENGTH:
+            advice.append(
+                f"column {name!r} alone gives the target away. If it is not known before the "
+                "target is, add it to `drop`."
+            )
+        if name in identifiers:
+            continue
+        if dataset.groups is None and _GROUP_NAME.search(name) and _repeats(values, column):
+            advice.append(
+                f"column {name!r} looks like an identifier that several rows share. To keep "
+                "them on one side of every split, set it as `group`."
+            )
+        elif len(column.get("levels", [])) > MAX_LEVELS:
+            advice.append(
+                f"column {name!r} has {len(column['levels']):,} levels. All but the commonest "
+                f"{MAX_LEVELS - 1} count as one."
+            )
+    return advice + _rare_classes(dataset)
+
+
+def find_identifiers(dataset: Dataset) -> dict[str, str]:
+    """The columns that look like names or numbers of rows, and why."""
+    found = {}
+    for position, column in enumerate(dataset.columns):
+        if why := _why_identifier(dataset.X[:, position], column):
+            found[column["name"]] = why
+    return found
+
+
+def _why_identifier(values: Array, column: dict[str, Any]) -> str | None:
+    if column["kind"] == "category":
+        levels, rows = len(column["levels"]), np.count_nonzero(~np.isnan(values))
+        if levels >= 10 and levels > (0.5 if levels > MAX_LEVELS else 0.9) * rows:
+            return f"looks like an identifier or free text ({levels:,} values in {rows:,} rows)"
+    elif column["kind"] == "number" and (values[:100] % 1 == 0).all():
+        distinct = len(np.unique(values))
+        is_dense = np.ptp(values) < 1.2 * len(values)
+        if distinct > 0.95 * len(values) and (is_dense or _ID_NAME.search(column["name"])):
+            return "looks like an identifier (a different whole number in nearly every row)"
+    return None
+
+
+def _repeats(values: Array, column: dict[str, Any]) -> bool:
+    whole = column["kind"] != "date" and (values % 1 == 0).all()
+    return bool(whole and 5 < len(np.unique(values)) < len(values))
+
+
+def _predictive_strength(
+    values: Array, y: Array, column: dict[str, Any], dataset: Dataset
+) -> float:
+    """How alike the targets of neighbours in this column are: 0 by chance, 1 at the most."""
+    order = np.argsort(values, kind="stable")  # the rows are shuffled, so ties are in random order
+    values, y = np.nan_to_num(values[order], nan=np.inf), y[order]
+    ties = values[1:] == values[:-1]
+    # Levels have no order, so only rows of one level are neighbours.
+    pairs = ties if column["kind"] == "category" else np.ones_like(ties)
+    if pairs.sum() < len(y) / 2 or y.min() == y.max():
+        return 0.0
+    if dataset.task == "regression":
+        ranks = rankdata(y)
+        return float(1 - np.sqrt(np.mean(np.diff(ranks)[pairs] ** 2) / (2 * ranks.var())))
+    changes = (y[1:] != y[:-1]) & pairs
+    boundaries = min(np.count_nonzero(changes & ~ties), len(dataset.labels) - 1)
+    by_chance = pairs.sum() * (1 - np.sum((np.bincount(y) / len(y)) ** 2))
+    return float(1 - (changes.sum() - boundaries) / by_chance) if by_chance >= 5 else 0.0
+
+
+def _rare_classes(dataset: Dataset) -> list[str]:
+    counts = np.bincount(dataset.y) if dataset.labels else []
+    rare = [
+        f"{label!r} ({count})"
+        for label, count in zip(dataset.labels, counts, strict=True)
+        if count < _RARE_CLASS_ROWS
+    ]
+    if not rare:
+        return []
+    return [f"some classes have too few rows to be in every split: {', '.join(rare[:5])}."]

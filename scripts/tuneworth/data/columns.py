@@ -1,0 +1,139 @@
+"""What each column holds: numbers, booleans, dates or categories."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.core.errors import UserError
+from tuneworth.data import spellings
+from tuneworth.data.dataset import Array
+from tuneworth.data.layout import Table
+from tuneworth.data.parsing import NumberReader, by_level, read_dates
+from tuneworth.data.targets import TRUTH, plain
+
+FEW_VALUES = 10  # so few numbers among words are levels, as in 0, 1, 2, 3+
+Coded = tuple[Array, dict[str, Any]]  # a column of Dataset.X, and its entry in Dataset.columns
+
+
+class ColumnReader:
+    """Codes a table's columns, and adds to its warnings."""
+
+    def __init__(self, table: Table, options: dict[str, Any]):
+        self._warnings = table.warnings
+        self._day_first = options.get("day_first")
+        self._own_missing = [str(plain(word)).strip() for word in options.get("missing", [])]
+        self._missing_numbers = pd.to_numeric(pd.Series(self._own_missing), "coerce").dropna()
+        self._parser = NumberReader(
+            table.frame, options.get("decimal"), table.reading.get("separator")
+        )
+
+    def feature(self, cells: pd.Series, categorical: bool) -> Coded:
+        cells = self.clean(cells)
+        values, column = self._code(cells, categorical)
+        refuse_infinity(values, cells)
+        own_missing = {"missing": self._own_missing} if self._own_missing else {}
+        return values, {"name": cells.name} | column | own_missing
+
+    def clean(self, cells: pd.Series, keep: tuple[str, ...] = ()) -> pd.Series:
+        """Numbers or stripped text, with every spelling of "missing" but `keep` as NaN."""
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            cells = pd.Series(np.asarray(cells), cells.index, name=cells.name)
+        if cells.dtype.kind == "m":
+            cells = cells / spellings.ONE_DAY
+        if cells.dtype.kind in "iuf":
+            return cells.mask(cells.isin(self._missing_numbers))
+        text = cells.astype("str").str.strip()
+        absent = text.isin([word for word in spellings.MISSING if word not in keep])
+        absent |= text.isin(self._own_missing)
+        return text.mask(absent) if absent.any() else text
+
+    def numbers(self, cells: pd.Series) -> tuple[Array, str, pd.Series]:
+        """A clean column's values, its decimal mark, and the cells that are no numbers."""
+        if cells.dtype != "str":
+            return cells.to_numpy(np.float64, na_value=np.nan), ".", cells.iloc[:0]
+        values, mark = self._parser.read(cells)
+        words = _unread(cells, values)
+        return np.where(np.isin(values, self._missing_numbers), np.nan, values), mark, words
+
+    def _code(self, cells: pd.Series, categorical: bool) -> Coded:
+        values, mark, words = self.numbers(cells)
+        if words.empty and categorical:
+            refuse_infinity(values, cells)
+            codes, column = _category(pd.Series(values))
+            return codes, column | {"decimal": mark}
+        if categorical:
+            return self._text_category(cells)
+        if words.empty or self._mostly(values, words, "numbers"):
+            return values, {"kind": "number", "decimal": mark}
+        if is_boolean(words) and np.isnan(values).all():
+            truths = by_level(cells, lambda levels: levels.str.lower().map(TRUTH))
+            return truths, {"kind": "number", "boolean": True}
+        if 2 * cells.str.fullmatch(spellings.DATE).sum() > len(words):
+            days, day_first = read_dates(cells, self._day_first)
+            if (words := _unread(cells, days)).empty or self._mostly(days, words, "dates"):
+                return days, {"kind": "date", "day_first": day_first}
+        return self._text_category(cells)
+
+    def _mostly(self, values: Array, words: pd.Series, kind: str) -> bool:
+        """Whether to keep the values and give up the words. Either way the words are reported."""
+        read = values[~np.isnan(values)]
+        distinct = len(np.unique(read))
+        if len(read) < len(words) and distinct <= max(FEW_VALUES, words.nunique()):
+            return False
+        keep = distinct > FEW_VALUES or words.value_counts().max() == 1
+        outcome = (
+            "They count as missing. To accept that, list them under `missing`"
+            if keep
+            else "It is read as categories. To accept that, list it under `categorical`"
+        )
+        self._warnings.append(
+            f"column {words.name!r} holds {kind}, but {len(words)} cell(s) do not: "
+            f"{cite(words)}. {outcome}."
+        )
+        return bool(keep)
+
+    def _text_category(self, text: pd.Series) -> Coded:
+        self.warn_of_letter_case(text)
+        return _category(text)
+
+    def warn_of_letter_case(self, text: pd.Series) -> None:
+        """Such values are not merged, since case can matter: Aa and AA are two genotypes."""
+        levels = text.dropna().drop_duplicates()
+        folded = levels.str.lower()
+        if (repeated := folded.duplicated()).any():
+            alike = levels[folded == folded[repeated].iloc[0]]
+            self._warnings.append(
+                f"column {text.name!r} has values that differ only in letter case, and they are "
+                f"kept apart: {cite(alike)}."
+            )
+
+
+def is_boolean(text: pd.Series) -> bool:
+    return bool(text.drop_duplicates().str.lower().isin(TRUTH).all())
+
+
+def cite(cells: pd.Series) -> str:
+    """The first few distinct cells, with their rows."""
+    distinct = cells.drop_duplicates()
+    shown = [f"{str(cell)[:40]!r} in row {row}" for row, cell in distinct.head(3).items()]
+    return ", ".join(shown) + (" and others" if len(distinct) > len(shown) else "")
+
+
+def refuse_infinity(values: Array, cells: pd.Series) -> None:
+    if (infinite := np.isinf(values)).any():
+        raise UserError(
+            f"column {cells.name!r} has an infinite value: {cite(cells[infinite])}. Correct it, "
+            "or list it under `missing`."
+        )
+
+
+def _unread(text: pd.Series, values: Array) -> pd.Series:
+    words = text[np.isnan(values)].dropna()
+    return words[~words.isin(spellings.DASHES)]
+
+
+def _category(cells: pd.Series) -> Coded:
+    codes, levels = pd.factorize(cells, sort=True)
+    column = {"kind": "category", "levels": [plain(level) for level in levels.tolist()]}
+    return np.where(codes < 0, np.nan, codes), column

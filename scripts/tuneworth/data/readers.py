@@ -1,0 +1,94 @@
+"""A user's file as a table with named columns. columns.py decides what the cells mean."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+from python_calamine import CalamineError
+
+from tuneworth.core.errors import UserError, describe, match_name
+from tuneworth.core.limits import refuse_above_limit, refuse_large_table
+from tuneworth.data.delimited import read_delimited
+from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
+
+
+def read_file(path: Path, options: dict[str, Any]) -> Table:
+    reader = READERS.get(path.suffix.lower(), read_delimited)
+    try:
+        refuse_above_limit(path.stat().st_size, "bytes", "the file")
+        if path.stat().st_size == 0:
+            raise UserError("the file is empty.")
+        return reader(path, options)
+    except (OSError, EOFError, ValueError, zlib.error, CalamineError, pa.ArrowException) as error:
+        raise UserError(
+            f"cannot read {path} ({describe(error)}). Check that the file is whole, and of the "
+            "kind that its name says."
+        ) from error
+
+
+def table_from_frame(frame: pd.DataFrame) -> Table:
+    """For sources that have names and types already. Their rows count from 1."""
+    named = frame.set_axis(column_names(frame.columns), axis="columns")
+    return Table(named.set_axis(pd.RangeIndex(1, len(frame) + 1)))
+
+
+def read_parquet(path: Path, options: dict[str, Any]) -> Table:
+    with pyarrow.parquet.ParquetFile(path) as file:
+        refuse_large_table(file.metadata.num_rows, file.metadata.num_columns)
+        names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        columns = file.read(names)
+    for column in columns.schema:
+        if pa.types.is_nested(column.type) and column.name not in options.get("drop", []):
+            raise UserError(f"column {column.name!r} holds lists or records. Add it to `drop`.")
+    return table_from_frame(columns.to_pandas(ignore_metadata=True))
+
+
+def read_workbook(path: Path, options: dict[str, Any]) -> Table:
+    with pd.ExcelFile(path, engine="calamine") as book:
+        sheet = _find_sheet(book, options)
+        cells = book.parse(sheet, header=None, dtype=object, na_filter=False)
+    refuse_large_table(*cells.shape)
+    head = _as_rows(cells.head(head_rows(options)))
+    header = find_header(head, options)
+    cells = cells.set_axis(column_names(head[header]), axis="columns").iloc[header + 1 :]
+    cells.index += 1
+    decimal = options.get("decimal", ".")
+    frame = pd.DataFrame({name: _of_one_type(cells[name], decimal) for name in cells})
+    return Table(frame, {"sheet": sheet, "header_row": header + 1})
+
+
+def _find_sheet(book: pd.ExcelFile, options: dict[str, Any]) -> str:
+    if "sheet" in options:
+        return match_name(str(options["sheet"]), book.sheet_names, "sheet")
+    heads = book.parse(None, header=None, dtype=object, na_filter=False, nrows=head_rows(options))
+    filled = [name for name, head in heads.items() if head.size]
+    named = [
+        name for name in filled if any(names_target(row, options) for row in _as_rows(heads[name]))
+    ]
+    if len(named) > 1:
+        raise UserError(f"sheets {named} all have the target. Set `sheet` to one of them.")
+    return str((named or filled or book.sheet_names)[0])
+
+
+def _as_rows(cells: pd.DataFrame) -> Rows:
+    return [["" if pd.isna(cell) else str(cell) for cell in row] for row in cells.to_numpy()]
+
+
+def _of_one_type(cells: pd.Series, decimal: str) -> pd.Series:
+    """Numbers if every cell holds one, and otherwise the text that a CSV export would have."""
+    cells = cells.mask(cells.isin([""]))
+    if pd.api.types.infer_dtype(cells) in ("integer", "floating", "mixed-integer-float"):
+        return cells.astype(float)
+    return cells.map(
+        lambda cell: str(cell).replace(".", decimal) if isinstance(cell, float) else str(cell),
+        na_action="ignore",
+    ).astype("str")
+
+
+READERS = {
+    **dict.fromkeys([".parquet", ".pq"], read_parquet),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
+}

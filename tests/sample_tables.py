@@ -1,0 +1,49 @@
+"""A small table with every kind of column, and a way to read files as the workflow does."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.data.prepare import prepare
+from tuneworth.plan.config import load_config
+from tuneworth.plan.datasets import plan_datasets
+from tuneworth.plan.software import Software
+
+
+def customers(rows=60):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(
+        {
+            "âge": rng.integers(18, 60, rows),
+            "spend": rng.uniform(5, 4000, rows).round(2),
+            "city": rng.choice(["Zürich", "São Paulo", "Paris, TX"], rows),
+            "member": rng.random(rows) < 0.5,
+            "joined": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 300, rows), "D"),
+            "Churned": np.where(rng.random(rows) < 0.3, "yes", "no"),
+        }
+    )
+    frame.loc[3, "spend"] = frame.loc[5, "city"] = frame.loc[7, "joined"] = None
+    return frame
+
+
+def plan(tuning=(), nn=(), **settings):
+    """The planned datasets, and the config as planning leaves it."""
+    tuning = tuning if isinstance(tuning, dict) else {"datasets": list(tuning)}
+    config = load_config({"tuning": tuning, "nn": {"datasets": list(nn)}, **settings})
+    return plan_datasets(config, Software()), config
+
+
+def plan_entry(entry, **settings):
+    return plan(["t"], datasets={"t": entry}, **settings)[0]["t"]
+
+
+def read(path, **options):
+    """The dataset and its notes."""
+    entry = {"path": str(path), "target": "Churned", "task": "classification"} | options
+    return prepare(plan_entry(entry).spec)
+
+
+def read_frame(frame, folder, **options):
+    frame.to_csv(path := Path(folder, "t.csv"), index=False)
+    return read(path, **options)
