@@ -1,11 +1,14 @@
 """One look for every figure. Importing this module applies it."""
 
+import math
 import textwrap
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tuneworth.core.files import atomic
@@ -79,3 +82,33 @@ def save_figure(figure: Figure, stem: Path) -> None:
         figure.set_layout_engine("none")  # laying it out again would double the cost
         with atomic(Path(f"{stem}.pdf")) as draft:
             figure.savefig(draft, metadata={"CreationDate": None})
+
+
+def name_rows(axes: Axes, names: Iterable[str]) -> None:
+    """Label the rows 0, 1, ... from the top."""
+    labels = [shorten(name) for name in names]
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+
+
+def annotate_rows(axes: Axes, texts: Iterable[str]) -> None:
+    """A column of text to the right of the rows."""
+    for row, text in enumerate(texts):
+        axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
+
+
+def tame_outliers(axes: Axes, reach: float = 60) -> None:
+    """Make the x axis logarithmic on both sides of zero when values lie beyond `reach`."""
+    low, high = axes.dataLim.intervalx
+    if max(-low, high) <= reach:
+        axes.locator_params(axis="x", nbins=5)
+        return
+    axes.set_xscale("symlog", linthresh=1)
+    axes.set_xlim(min(low * 2, -1), max(high * 2, 1))
+    decades = math.log10(max(-low, 1)) + math.log10(max(high, 1))
+    step = math.ceil(decades / 4)
+    ticks = [0, *(sign * 10.0**power for sign in (-1, 1) for power in range(step, 300, step))]
+    left, right = axes.get_xlim()
+    axes.set_xticks([tick for tick in ticks if left <= tick <= right])
+    axes.set_xticks([], minor=True)
+    plain_log_ticks(axes.xaxis)

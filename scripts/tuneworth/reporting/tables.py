@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from tuneworth.core.files import write_text
+from tuneworth.core.files import csv_rows, write_text
 
 MISSING = "–"
 
@@ -43,7 +44,7 @@ class Layout:
 
 def number(value: Any, digits: int = 3, signed: bool = False) -> str:
     """A number for a cell or a sentence: a dash when it is missing, and never a negative zero."""
-    if pd.isna(value) or not math.isfinite(value):
+    if _is_missing(value):
         return MISSING
     if round(value, digits) == 0:
         return f"{0:.{digits}f}"
@@ -51,47 +52,52 @@ def number(value: Any, digits: int = 3, signed: bool = False) -> str:
     return format(value, f"{'+' if signed else ''}{form}").replace("-", "−")
 
 
-def write_table(stem: Path, tidy: pd.DataFrame, layout: Layout) -> None:
-    """Write `stem` with the suffixes .csv, .md and .tex."""
+def write_table(stem: Path, tidy: pd.DataFrame, *layouts: Layout) -> None:
+    """Write `stem` with the suffixes .csv, .md and .tex. A table may be laid out in parts."""
     write_csv(Path(f"{stem}.csv"), tidy)
-    write_text(Path(f"{stem}.md"), _markdown(layout))
-    write_text(Path(f"{stem}.tex"), _latex(layout))
+    write_text(Path(f"{stem}.md"), "\n".join(map(_markdown, layouts)))
+    write_text(Path(f"{stem}.tex"), "\n".join(map(_latex, layouts)))
 
 
 def write_csv(path: Path, tidy: pd.DataFrame) -> None:
-    safe = tidy.astype(object).map(_csv_cell)
-    write_text(path, safe.to_csv(index=False, lineterminator="\n"))
+    """A missing or infinite number leaves its cell empty."""
+    with csv_rows(path, list(tidy.columns)) as write_row:
+        for row in tidy.to_dict("records"):
+            write_row({name: value for name, value in row.items() if not _is_missing(value)})
 
 
-def read_csv(path: Path, text: Sequence[str]) -> pd.DataFrame:
+def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.DataFrame:
     """A tidy file. The `text` columns stay text, even where a name is `NA` or `007`."""
-    columns = pd.read_csv(path, nrows=0).columns
+    columns = pd.read_csv(path, nrows=0).columns.drop(list(skip), errors="ignore")
     frame = pd.read_csv(
         path,
+        usecols=columns,
         dtype={column: str if column in text else float for column in columns},
         keep_default_na=False,
         na_values={column: [""] for column in columns if column not in text},
         float_precision="round_trip",
     )
     for column in columns.intersection(text):
-        frame[column] = frame[column].str.replace(r"^'(?=[=+\-@])", "", regex=True)
+        frame[column] = frame[column].str.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)
     return frame
 
 
-def read_layout(stem: Path) -> Layout:
-    """The layout that `write_table` was given, from its Markdown file."""
-    title, grid, *notes = Path(f"{stem}.md").read_text("utf-8").strip().split("\n\n")
+def read_layouts(stem: Path) -> list[Layout]:
+    """The layouts that `write_table` was given, from its Markdown file."""
+    parts = re.split(r"^### ", Path(f"{stem}.md").read_text("utf-8"), flags=re.MULTILINE)
+    return [_parse_markdown(part) for part in parts[1:]]
+
+
+def _parse_markdown(part: str) -> Layout:
+    title, grid, *notes = part.rstrip().split("\n\n")
     header, _, *rows = (
         [_unescape(cell) for cell in line[2:-2].split(" | ")] for line in grid.split("\n")
     )
-    return Layout(_unescape(title.removeprefix("### ")), header, rows, list(map(_unescape, notes)))
+    return Layout(_unescape(title), header, rows, list(map(_unescape, notes)))
 
 
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    # A spreadsheet would run such text as a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@")) else value
+def _is_missing(value: Any) -> bool:
+    return value is None or value is pd.NA or (isinstance(value, Real) and not math.isfinite(value))
 
 
 def _markdown(layout: Layout) -> str:

@@ -1,0 +1,111 @@
+"""For how long: the gain against trials and against seconds."""
+
+import math
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from tuneworth.analysis.budget import budget_curves, summarise_budget
+from tuneworth.reporting import style, wording
+from tuneworth.reporting.section import Block, Picture, Section, Table
+from tuneworth.reporting.study import Study
+from tuneworth.reporting.tables import Layout, number, write_csv
+from tuneworth.reporting.wording import counted, duration, gain_unit, signed
+
+AXES = {"trials": ("trial", "Trials"), "seconds": ("seconds", "Seconds in the plain library")}
+PANELS_A_ROW = 4
+NOTE = (
+    "Break-even is the trial from which the mean test gain stays above zero, and 90% the first to "
+    "reach that share of the final gain; a dash means that the search ends with no gain. Both are "
+    "read off a noisy curve, and have no interval. Seconds are the median over datasets."
+)
+
+
+def advise_budget(study: Study) -> Section:
+    curves = budget_curves(study.replicates, study.leaders, study.families)
+    summary = summarise_budget(curves)
+    write_csv(study.out / "tables/budget_curves.csv", curves)
+    study.write_table("budget", summary, _layout(summary))
+    findings = []
+    blocks: list[Block] = [
+        "After each trial, the configuration that leads on validation is scored on the test rows, "
+        "which the search never sees. The gap between the two curves is gain that did not carry "
+        "over. Each panel has its own scale."
+    ]
+    for task in study.tasks:
+        metric = study.main_metric(task)
+        own = curves[curves["metric"] == metric].dropna(subset="test_gain")
+        lacking = f"No {task} search has a score, so there is no curve of gain against budget."
+        for axis in AXES:
+            name = f"budget_{axis}_{task}"
+            study.save_figure(name, _plot(own, axis) if len(own) else style.placeholder(lacking))
+            caption = f"Gain against {axis} on {study.subject(task)}."
+            blocks += [Picture(name, caption, folded=axis == "seconds")] if len(own) else []
+        if len(own):
+            findings.append(_finding(study, task, summary[summary["metric"] == metric]))
+        else:
+            blocks.append(lacking)
+    blocks += [Table("budget", folded=True)] if len(summary) else []
+    return Section("For how long?", findings, blocks)
+
+
+def _finding(study: Study, task: str, rows: pd.DataFrame) -> str:
+    gaining = rows[rows["test_gain"] > study.min_gain]
+    trials = counted(study.settings["trials"], "trial")
+    sentence = f"no estimated gain exceeds {study.min_gain:g} after {trials}"
+    if len(gaining):
+        who = (
+            f"the median of the {len(gaining)} algorithms that gain over {study.min_gain:g}"
+            if len(gaining) > 1
+            else gaining["algorithm"].iloc[0]
+        )
+        sentence = (
+            f"{who} reaches 90% of its gain after {math.ceil(gaining['trials_to_90'].median())} "
+            f"of {trials} ({duration(gaining['seconds_to_90'].median())})"
+        )
+    validation, test = rows[["validation_gain", "test_gain"]].mean()
+    return (
+        f"On {study.subject(task)}, {sentence}. The mean gain is {signed(validation)} on "
+        f"validation and {signed(test)} on the test rows."
+    )
+
+
+def _layout(summary: pd.DataFrame) -> Layout:
+    rows = [
+        [
+            *(row.algorithm, wording.label(row.metric)),
+            *map(signed, (row.test_gain, row.validation_gain, row.not_carried_over)),
+            *(number(row.break_even_trials, 0), wording.seconds(row.break_even_seconds)),
+            *(number(row.trials_to_90, 0), wording.seconds(row.seconds_to_90)),
+            *(number(row.trials, 0), wording.seconds(row.seconds)),
+        ]
+        for row in summary.itertuples()
+    ]
+    costs = [f"{point}: {axis}" for point in ("Break-even", "90%", "In all") for axis in AXES]
+    header = ["Algorithm", "Metric", "Test gain", "Validation gain", "Not carried over", *costs]
+    return Layout("Budget", header, rows, [NOTE])
+
+
+def _plot(curves: pd.DataFrame, axis: str) -> Figure:
+    column, axis_label = AXES[axis]
+    algorithms = list(curves.groupby("algorithm", sort=False))
+    across = min(PANELS_A_ROW, len(algorithms))
+    down = math.ceil(len(algorithms) / across)
+    figure = style.new_figure(max(5.5, 2.3 * across), max(2.8, 0.8 + 1.35 * down))
+    for index, (algorithm, curve) in enumerate(algorithms, start=1):
+        axes = figure.add_subplot(down, across, index)
+        steps = {"drawstyle": "steps-post", "marker": "o" if len(curve) == 1 else ""}
+        axes.plot(curve[column], curve["test_gain"], label="test", **steps)
+        axes.plot(curve[column], curve["validation_gain"], "--", label="validation", **steps)
+        axes.axhline(0, color=style.GREY, linewidth=0.7, zorder=0)
+        low, high = axes.get_ylim()
+        axes.set_ylim(min(low, -0.005), max(high, 0.005))  # so that noise looks like noise
+        axes.set_title(style.shorten(algorithm, 28), fontsize=9)
+        axes.xaxis.set_major_locator(MaxNLocator(3, integer=axis == "trials"))
+        axes.yaxis.set_major_locator(MaxNLocator(3))
+        axes.tick_params(labelsize=8)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
+    figure.supxlabel(axis_label)
+    figure.supylabel(f"Mean {gain_unit(curves['metric'].iloc[0])}")
+    return figure

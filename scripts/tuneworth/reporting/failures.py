@@ -1,0 +1,72 @@
+"""What gave no score, and why."""
+
+import pandas as pd
+
+from tuneworth.core.records import OK
+from tuneworth.reporting.section import Section, Table
+from tuneworth.reporting.study import Study
+from tuneworth.reporting.tables import Layout, number, read_csv
+from tuneworth.reporting.wording import counted, listed
+
+KEYS = ["dataset", "algorithm", "search"]
+COLUMNS = [*KEYS, "kind", "cause", "metrics", "replicates", "results"]
+PENDING, FAILED_TRIALS = "pending", "failed trials"
+
+
+def write_failures(study: Study) -> None:
+    failures = _collect(study.all_searches)
+    shown = failures[failures["kind"] != PENDING]
+    rows = [
+        [*row[:4], row.cause, row.metrics, number(row.replicates, 0)]
+        for row in shown.itertuples(index=False)
+    ]
+    header = ["Dataset", "Algorithm", "Search", "Kind", "Cause", "Metrics", "Replicates"]
+    layout = Layout("Failures", header, rows, _summary(failures) or ["Nothing failed."])
+    study.write_table("failures", failures, layout)
+
+
+def failures_section(study: Study) -> Section:
+    failures = read_csv(study.out / "tables/failures.csv", COLUMNS[:-2])
+    if failures.empty:
+        return Section("Failures", [], ["Every replicate and trial of the tuning study ran."])
+    lost = failures[failures["kind"] != FAILED_TRIALS]
+    if (failures["kind"] == PENDING).all():
+        return Section("Failures", _summary(lost), ["Nothing has failed so far."])
+    return Section("Failures", _summary(lost), [Table("failures")])
+
+
+def _collect(rows: pd.DataFrame) -> pd.DataFrame:
+    lost = rows[rows["status"] != OK]
+    lost = lost.assign(
+        kind=[status.partition(":")[0] for status in lost["status"]],
+        cause=[status.partition(":")[2].strip() for status in lost["status"]],
+    )
+    partial = rows[(rows["status"] == OK) & (rows["failed_trials"] > 0)]
+    totals = partial.groupby(KEYS)["failed_trials"].transform("sum")
+    causes = [f"{counted(total, 'trial')} failed, and the search went on" for total in totals]
+    both = pd.concat([lost, partial.assign(kind=FAILED_TRIALS, cause=causes)])
+    if both.empty:
+        return pd.DataFrame(columns=COLUMNS)
+    groups = both.groupby([*KEYS, "kind", "cause"], sort=False)
+    return groups.agg(
+        metrics=("metric", lambda names: ", ".join(names.unique())),
+        replicates=("replicate", "nunique"),
+        results=("replicate", "size"),
+    ).reset_index()
+
+
+def _summary(failures: pd.DataFrame) -> list[str]:
+    counts = failures.groupby("kind")["results"].sum()
+    lost = counts.drop([PENDING, FAILED_TRIALS], errors="ignore")
+    sentences = []
+    if len(lost):
+        kinds = listed(f"{kind} {number(count, 0)}" for kind, count in lost.items())
+        sentences.append(
+            f"The statistics leave out {counted(lost.sum(), 'result')} with no score ({kinds}). "
+            "A result is one metric of one replicate."
+        )
+    if PENDING in counts:
+        sentences.append(f"Still to run: {counted(counts[PENDING], 'result')}.")
+    if FAILED_TRIALS in counts:
+        sentences.append("A replicate with failed trials keeps the best of those that ran.")
+    return sentences

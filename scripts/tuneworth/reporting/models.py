@@ -1,0 +1,156 @@
+"""Which model: the choice on each dataset, and the ranks across datasets."""
+
+from typing import Any
+
+import pandas as pd
+
+from tuneworth.analysis.gains import direction
+from tuneworth.analysis.intervals import MIN_FAMILIES
+from tuneworth.analysis.models import TIED, rank_across_datasets, rank_models
+from tuneworth.reporting import style, wording
+from tuneworth.reporting.critical_difference import critical_difference
+from tuneworth.reporting.section import Block, Picture, Section, Table
+from tuneworth.reporting.study import Study
+from tuneworth.reporting.tables import MISSING, Layout, number
+from tuneworth.reporting.wording import counted, in_sentence, listed
+
+FEW_DATASETS = 4  # each gets a sentence and a table of its own
+RANK_COLUMNS = [
+    "task",
+    "metric",
+    "model",
+    "mean_rank",
+    "datasets",
+    "families",
+    "differs_from_first",
+]
+NOTE = (
+    "Validation scores decide the order, and whether an algorithm is taken tuned or with its "
+    "defaults; one that lacks some splits comes last. Test scores, paired by split and with Holm's "
+    "correction, decide which are worse than the first. The winner's score is optimistic when many "
+    "compete. The constant predictor ignores the features."
+)
+
+
+def advise_models(study: Study) -> Section:
+    models = rank_models(study.replicates, study.confidence)
+    main = models[models["metric"].isin(list(map(study.main_metric, study.tasks)))]
+    datasets = dict(list(main.groupby("dataset", sort=False)))
+    ordered = [datasets[name] for name in study.settings["datasets"] if name in datasets]
+    few = 0 < len(ordered) <= FEW_DATASETS
+    layouts = [_leaderboard(rows) for rows in ordered] if few else [_winners(ordered)]
+    last = layouts.pop()
+    study.write_table(
+        "models", models, *layouts, Layout(last.title, last.header, last.rows, [NOTE])
+    )
+
+    findings = [_recommendation(rows) for rows in ordered] if few else []
+    blocks: list[Block] = [Table("models", folded=not few)]
+    if not ordered:
+        blocks = ["No replicate has a score, so no model can be recommended."]
+    ranks = []
+    for task in study.tasks:
+        rows, sentence, block = _across_datasets(study, task)
+        ranks += rows
+        findings += [sentence] if rows and not few else []
+        blocks += [block] if block not in blocks else []
+    _write_ranks(study, pd.DataFrame(ranks, columns=RANK_COLUMNS))
+    blocks += [Table("ranks", folded=True)] if ranks else []
+    blocks.append("The target “models” saves each dataset's winner as a fitted pipeline.")
+    return Section("Which model?", findings, blocks)
+
+
+def _name(row: Any) -> str:
+    return f"{row.algorithm} ({row.arm})"
+
+
+def _recommendation(rows: pd.DataFrame) -> str:
+    best, tied = next(rows.itertuples()), rows[rows["standing"] == TIED]
+    sentence = (
+        f"On {best.dataset}, {_name(best)} "
+        f"{'leads on validation' if len(rows) > 1 else 'is the only algorithm with results'}. "
+        f"Its test {in_sentence(best.metric)} is {number(best.test)}, against "
+        f"{number(best.baseline)} for a constant predictor."
+    )
+    if direction(best.metric) * (best.test - best.baseline) <= 0:
+        return f"{sentence} That is no better, so it cannot be recommended."
+    if len(rows) == 1:
+        return sentence
+    if best.replicates < 2:
+        return f"{sentence} One replicate cannot tell it from the others."
+    if tied.empty:
+        return f"{sentence} Every other algorithm scores worse."
+    others = "any of the others" if len(tied) == len(rows) - 1 > 1 else listed(tied["algorithm"], 4)
+    return f"{sentence} The sample cannot tell it from {others}."
+
+
+def _leaderboard(rows: pd.DataFrame) -> Layout:
+    best = next(rows.itertuples())
+    cells = [
+        [
+            *(str(row.rank), _name(row), row.standing, number(row.validation), number(row.test)),
+            *(number(row.default), number(row.tuned), str(row.replicates)),
+        ]
+        for row in rows.itertuples()
+    ]
+    cells.append(["", "Constant predictor", "", MISSING, number(best.baseline), *[MISSING] * 3])
+    header = ["Rank", "Model", "Standing", "Validation", "Test", "Test, default", "Test, tuned"]
+    title = f"Models on {best.dataset}, by {in_sentence(best.metric)}"
+    return Layout(title, [*header, "Replicates"], cells)
+
+
+def _winners(datasets: list[pd.DataFrame]) -> Layout:
+    cells = []
+    for rows in datasets:
+        best, tied = next(rows.itertuples()), rows.loc[rows["standing"] == TIED, "algorithm"]
+        scores = map(number, (best.validation, best.test, best.baseline))
+        others = "any other" if len(tied) == len(rows) - 1 > 1 else listed(tied, 4)
+        cells.append([best.dataset, wording.label(best.metric), _name(best), *scores, others])
+    header = ["Dataset", "Metric", "Recommended", "Validation", "Test", "Constant predictor"]
+    return Layout("The model for each dataset", [*header, "Cannot be told from"], cells)
+
+
+def _across_datasets(study: Study, task: str) -> tuple[list[tuple[Any, ...]], str, Block]:
+    metric, name = study.main_metric(task), f"ranks_{task}"
+    result = rank_across_datasets(study.replicates, metric, study.families, study.confidence)
+    if result is None:
+        lacking = "Ranking algorithms across datasets needs results on two or more of one task."
+        study.save_figure(name, style.placeholder(lacking))
+        return [], lacking, lacking
+    ranking, datasets = result
+    models, first = list(ranking.ranks.index), ranking.ranks.index[0]
+    differs = {model: model != first and ranking.differ(first, model) for model in models}
+    sample = f"{counted(datasets, 'dataset')} in {counted(ranking.blocks, 'family', 'families')}"
+    title = f"Mean rank by test {in_sentence(metric)} over {sample} (1 is best)"
+    study.save_figure(name, critical_difference(ranking, title))
+
+    tied = [model for model in models[1:] if not differs[model]]
+    caption = (
+        "A bar joins models that Wilcoxon's test, with Holm's correction, cannot tell apart. "
+        f"Friedman's p: {wording.p_value(ranking.friedman_p)}."
+    )
+    others = "any of the others" if len(tied) == len(models) - 1 else listed(tied, 3)
+    doubt = f"It cannot be told from {others}." if tied else "It differs from every other model."
+    if ranking.blocks < MIN_FAMILIES:
+        caption = doubt = f"Testing the differences needs {MIN_FAMILIES} families of datasets."
+    absent = [a for a in study.algorithms(task) if f"{a} (tuned)" not in models]
+    if absent:
+        caption += f" Left out for lack of results: {listed(absent)}."
+    if datasets < len(study.datasets(task)):
+        caption += " Datasets on which some algorithm has no score are left out."
+    rows = [
+        (task, metric, model, rank, datasets, ranking.blocks, differs[model])
+        for model, rank in ranking.ranks.items()
+    ]
+    sentence = f"In {task}, {first} has the best mean rank over {sample}. {doubt}"
+    return rows, sentence, Picture(name, caption)
+
+
+def _write_ranks(study: Study, ranks: pd.DataFrame) -> None:
+    rows = [
+        [row.task, row.model, number(row.mean_rank, 2), "yes" if row.differs_from_first else "no"]
+        for row in ranks.itertuples()
+    ]
+    header = ["Task", "Model", "Mean rank", "Shown to differ from the first"]
+    notes = ["Ranks need two or more datasets of a task. Each family counts once."]
+    study.write_table("ranks", ranks, Layout("Mean ranks across datasets", header, rows, notes))

@@ -1,0 +1,176 @@
+"""Is tuning worth it? The verdict tables, their figure and their sentences."""
+
+import math
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tuneworth.analysis.intervals import MIN_FAMILIES
+from tuneworth.analysis.verdicts import KEEP, TUNE, UNDECIDED, dataset_verdicts, overall_verdicts
+from tuneworth.reporting import style, wording
+from tuneworth.reporting.actions import action, tally
+from tuneworth.reporting.section import Block, Picture, Section, Table
+from tuneworth.reporting.study import Study
+from tuneworth.reporting.tables import Layout, number
+from tuneworth.reporting.wording import counted, gain_unit, listed, signed
+
+COLUMNS = [
+    *("task", "algorithm", "metric", "gain", "low", "high", "verdict", "dataset", "unit", "n"),
+    *("missing", "median", "wins", "ties", "losses", "harm_rate", "p_value", "p_holm", "fits"),
+    *("seconds", "replicates_to_settle", "action"),
+]
+MARKS = {TUNE: (style.BLUE, "o"), KEEP: (style.RED, "s"), UNDECIDED: (style.GREY, "D")}
+MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alone
+
+
+def advise_verdicts(study: Study) -> Section:
+    by_dataset = dataset_verdicts(study.replicates, study.min_gain, study.confidence)
+    overall = overall_verdicts(by_dataset, study.families, study.min_gain, study.confidence)
+    for table in (by_dataset, overall):
+        table["action"] = [action(row, study.min_gain, by_dataset) for row in table.itertuples()]
+    parts = [_layout(study, overall, task) for task in study.tasks]
+    study.write_table("verdict", overall[COLUMNS], *parts)
+    study.write_table("verdict_by_dataset", by_dataset[COLUMNS], _by_dataset(study, by_dataset))
+
+    findings: list[str] = []
+    blocks: list[Block] = [_explanation(study)]
+    for task in study.tasks:
+        rows = overall[overall["metric"] == study.main_metric(task)].dropna(subset="gain")
+        rows = rows.sort_values("gain", ascending=False, kind="stable")
+        findings.append(_finding(study, task, rows, by_dataset))
+        figure = _forest(study, task, rows) if len(rows) else style.placeholder(findings[-1])
+        study.save_figure(f"verdict_{task}", figure)
+        caption = f"What tuning gains on {study.subject(task)}."
+        blocks.append(Picture(f"verdict_{task}", caption) if len(rows) else findings[-1])
+    blocks.append(Table("verdict"))
+    if len(by_dataset) > len(overall):
+        blocks.append(Table("verdict_by_dataset", folded=True))
+    return Section("Is tuning worth it?", findings, blocks)
+
+
+def _explanation(study: Study) -> str:
+    return (
+        "The gain is the tuned model's test score minus the default model's, on the same split. "
+        f"The verdict is “tune” when its {100 * study.confidence:g}% interval lies above "
+        f"{study.min_gain:g}, the smallest gain worth having (analysis.min_gain), and “keep "
+        "defaults” when it lies below. It holds for the spaces of Table 1 and for "
+        f"{counted(study.settings['trials'], 'trial')} of {study.search} search."
+    )
+
+
+def _finding(study: Study, task: str, rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
+    metric = study.main_metric(task)
+    opening = f"On {study.subject(task)} ({gain_unit(metric)})"
+    if rows.empty:
+        return f"{opening}, no replicate has a score, so there is no verdict."
+    if rows["low"].isna().all():
+        return f"{opening}, {_without_intervals(rows, by_dataset[by_dataset['metric'] == metric])}"
+    tune, keep, undecided = (rows[rows["verdict"] == kind] for kind in (TUNE, KEEP, UNDECIDED))
+    sentences = [f"{opening}, the results do not show that tuning pays."]
+    if len(tune):
+        sentences = [f"{opening}, tuning pays for {listed(map(_with_gain, tune.itertuples()))}."]
+    if len(keep):
+        sentences.append(f"Keep the defaults of {listed(keep['algorithm'])}.")
+    if len(undecided):
+        first = next(undecided.itertuples())
+        estimate = f"{signed(first.gain)}, interval {wording.interval(first.low, first.high)}"
+        estimate = signed(first.gain) if math.isnan(first.low) else estimate
+        sentences.append(
+            f"The sample cannot decide for {first.algorithm} ({estimate})."
+            if len(undecided) == 1
+            else f"The sample cannot decide for {len(undecided)} algorithms, of which "
+            f"{first.algorithm} has the highest estimate ({estimate})."
+        )
+    return " ".join(sentences)
+
+
+def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
+    highest = f"The highest estimate is for {_with_gain(next(rows.itertuples()))}."
+    if (rows["unit"] == "replicates").all():
+        return f"one replicate gives no verdict: it takes two or more. {highest}"
+    families = counted(rows["n"].max(), "family", "families")
+    return (
+        f"a general verdict needs {MIN_FAMILIES} unrelated families of datasets, and the results "
+        f"cover {families}. Verdicts for each dataset and algorithm: {tally(by_dataset)}. {highest}"
+    )
+
+
+def _with_gain(row: Any) -> str:
+    return f"{row.algorithm} ({signed(row.gain)})"
+
+
+def _cells(row: Any) -> list[str]:
+    return [
+        *(row.algorithm, wording.label(row.metric), row.verdict, signed(row.gain)),
+        *(wording.interval(row.low, row.high), f"{row.wins} / {row.ties} / {row.losses}"),
+        *(wording.percent(row.harm_rate), wording.seconds(row.seconds)),
+    ]
+
+
+def _header(study: Study) -> list[str]:
+    interval = f"{100 * study.confidence:g}% interval"
+    counts = "Wins / ties / losses"
+    return ["Algorithm", "Metric", "Verdict", "Gain", interval, counts, "Harm", "Seconds"]
+
+
+def _layout(study: Study, overall: pd.DataFrame, task: str) -> Layout:
+    rows = [
+        [*_cells(row), signed(row.median), wording.p_value(row.p_holm), row.action]
+        for metric in study.metrics(task)
+        for row in overall[overall["metric"] == metric].itertuples()
+    ]
+    single = len(study.datasets(task)) == 1
+    notes = [
+        "Intervals and p-values allow for the overlap between splits (Nadeau and Bengio); wins, "
+        "ties and losses count replicates."
+        if single
+        else "Each family of related datasets counts once, in the gain, its t interval, the wins, "
+        "ties and losses, and Wilcoxon's test.",
+        "Harm is how often the tuned model scored below the default. Seconds are those of one "
+        "search in the plain library. p tests for any gain or loss, with Holm's correction across "
+        "algorithms; intervals are not corrected. R² is floored at 0. For errors, the gain is the "
+        "share by which they fall, floored at −1.",
+    ]
+    header = [*_header(study), "Median", "p", "What to do"]
+    return Layout(f"Verdicts on {study.subject(task)}", header, rows, notes)
+
+
+def _by_dataset(study: Study, verdicts: pd.DataFrame) -> Layout:
+    notes = ["Intervals allow for the overlap between splits. One replicate gives no verdict."]
+    if len(verdicts) > MOST_ROWS:
+        verdicts = verdicts[verdicts["metric"].isin(list(map(study.main_metric, study.tasks)))]
+        rows = [[row.dataset, *_cells(row)] for row in verdicts.itertuples()]
+        header = ["Dataset", *_header(study)]
+        notes.append("verdict_by_dataset.csv has every metric, and what to do in each case.")
+    else:
+        rows = [[row.dataset, *_cells(row), row.action] for row in verdicts.itertuples()]
+        header = ["Dataset", *_header(study), "What to do"]
+    return Layout("Verdicts on each dataset", header, sorted(rows, key=lambda row: row[0]), notes)
+
+
+def _forest(study: Study, task: str, rows: pd.DataFrame) -> Figure:
+    figure = style.new_figure(8, 1.3 + 0.26 * len(rows))
+    axes = figure.subplots()
+    for position, row in enumerate(rows.itertuples()):
+        colour, marker = MARKS[row.verdict]
+        axes.plot([row.low, row.high], [position] * 2, color=colour, linewidth=1.6)
+        axes.plot(row.gain, position, marker, color=colour, markersize=5)
+    axes.axvline(0, color="black", linewidth=0.6, zorder=0)
+    threshold = f"smallest gain worth having, {study.min_gain:g}"
+    axes.axvline(study.min_gain, color=style.ORANGE, linestyle="--", label=threshold, zorder=0)
+    unit = gain_unit(study.main_metric(task))
+    shown = "no intervals" if rows["low"].isna().all() else f"{100 * study.confidence:g}% intervals"
+    # A few very wide intervals would squeeze every estimate into one spot.
+    reach = max(0.15, 3 * rows["gain"].abs().max(), 3 * study.min_gain)
+    left, right = axes.get_xlim()
+    if max(-left, right) > reach:
+        axes.set_xlim(max(left, -reach), min(right, reach))
+        shown += ", cut at the edges"
+    axes.set_xlabel(f"{unit[0].upper()}{unit[1:]} ({shown})")
+    style.name_rows(axes, rows["algorithm"])
+    style.annotate_rows(
+        axes, (f"{number(r.gain, 3, True)}  {r.verdict}" for r in rows.itertuples())
+    )
+    figure.legend(loc="outside upper center")
+    return figure
