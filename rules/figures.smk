@@ -1,4 +1,4 @@
-"""Needs the gathered tuning results. Makes the first paper's figures."""
+# Needs the gathered tuning results. Makes the first paper's figures.
 
 
 rule plot_tuning:

@@ -1,4 +1,4 @@
-"""Needs both studies' tables and figures. Makes the page, and its opening as plain text."""
+# Needs both studies' tables and figures. Makes the page, and its opening as plain text.
 
 REPORT = OUT / "report.html"
 

@@ -1,4 +1,4 @@
-"""Needs the gathered tuning results. Makes the first paper's tables, and the advice."""
+# Needs the gathered tuning results. Makes the first paper's tables, and the advice.
 
 from tuneworth import catalog
 from tuneworth.core.files import slug
@@ -67,7 +67,7 @@ rule estimate_tunability:
         python {params.script:q} \
             --plan {input.plan:q} \
             --algorithm={params.algorithm:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 

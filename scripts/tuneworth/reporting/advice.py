@@ -1,4 +1,4 @@
-"""The advice of the tuning study. Each adviser writes its tables and figures, and gives a section."""
+"""The tuning study's advice. Each adviser writes its tables and figures, and gives a section."""
 
 from tuneworth.core.records import read_record, write_record
 from tuneworth.reporting.budget import advise_budget

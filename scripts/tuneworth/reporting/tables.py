@@ -75,7 +75,6 @@ def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.Da
         dtype={column: str if column in text else float for column in columns},
         keep_default_na=False,
         na_values={column: [""] for column in columns if column not in text},
-        float_precision="round_trip",
     )
     for column in columns.intersection(text):
         frame[column] = frame[column].str.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)

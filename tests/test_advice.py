@@ -1,0 +1,111 @@
+"""Advice on models, budgets and searches, from results whose answer is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from synthetic import dataset, make_plan, table, write_results
+from tuneworth.analysis.budget import budget_curves, summarise_budget
+from tuneworth.analysis.models import rank_models
+from tuneworth.core.records import write_record
+from tuneworth.reporting.models import advise_models
+from tuneworth.reporting.parameters import advise_parameters, write_estimates
+from tuneworth.reporting.searches import advise_searches
+from tuneworth.reporting.study import Study
+
+SHARED = {"task": "regression", "dataset": "d", "n_test": 300, "n_train": 700, "baseline": 0}
+
+
+def model_rows(metric, **algorithms):
+    """Each algorithm is (default validation, tuned validation, test score of both, replicates)."""
+    rng = np.random.default_rng(0)
+    luck = rng.normal(0, 0.05, 10)  # of a split: only a paired comparison sees through it
+    return pd.DataFrame(
+        SHARED
+        | {"metric": metric, "algorithm": name, "replicate": replicate}
+        | {"default_validation": default, "tuned_validation": tuned}
+        | dict.fromkeys(("default", "tuned"), test + luck[replicate] + rng.normal(0, 0.003))
+        for name, (default, tuned, test, count) in algorithms.items()
+        for replicate in range(count)
+    )
+
+
+def test_validation_ranks_the_models_and_paired_test_scores_tell_them_apart():
+    rows = model_rows(
+        "r2",
+        lucky=(0.6, 0.7, 0.9, 10),
+        untuned=(0.8, 0.75, 0.7, 10),
+        twin=(0.6, 0.78, 0.7, 10),
+        behind=(0.6, 0.6, 0.67, 10),
+        patchy=(0.9, 0.99, 0.7, 3),
+    )
+    ranked = rank_models(rows, 0.95).set_index("algorithm")
+    assert list(ranked.index) == ["untuned", "twin", "lucky", "behind", "patchy"]
+    assert list(ranked["arm"][:4]) == ["default", "tuned", "tuned", "default"]
+    assert list(ranked.index[ranked["standing"] == "worse"]) == ["behind"]
+
+
+def test_the_lowest_error_wins():
+    rows = model_rows("rmse", large=(3, 2, 2, 10), small=(1.5, 1, 1, 10))
+    ranked = rank_models(rows, 0.95)[["algorithm", "arm", "standing"]].to_numpy().tolist()
+    assert ranked == [["small", "tuned", "recommended"], ["large", "tuned", "worse"]]
+
+
+def test_the_budget_curve_follows_the_validation_leader_even_downhill():
+    key = {"algorithm": "a", "metric": "r2", "dataset": "d"}
+    run = SHARED | key | {"default": 0.5, "default_validation": 0.5, "gain": 0.1, "trials": 8}
+    runs = pd.DataFrame([run | {"replicate": r, "tuned_plain_seconds": 16} for r in (0, 1)])
+    leads = [
+        (0, 1, 0.5, 0.6),
+        (0, 3, 0.6, 0.3),
+        (0, 5, 0.8, 0.6),
+        (1, 1, 0.5, 0.5),
+        (1, 7, 0.8, 0.6),
+    ]
+    leaders = pd.DataFrame(leads, columns=["replicate", "trial", "validation", "test"]).assign(
+        **key
+    )
+    curves = budget_curves(runs, leaders.assign(plain_seconds=2 * leaders["trial"]), {"d": "d"})
+    assert list(curves["test_gain"]) == pytest.approx(
+        [0.05, 0.05, -0.1, -0.1, 0.05, 0.05, 0.1, 0.1]
+    )
+    row = summarise_budget(curves).iloc[0]
+    assert list(row[["break_even_trials", "break_even_seconds", "trials_to_90"]]) == [5, 10, 7]
+    assert row["not_carried_over"] == pytest.approx(0.2)
+
+
+def test_a_better_search_is_found_and_an_exhausted_space_is_left_out(tmp_path):
+    datasets = {f"d{index}": dataset() for index in range(12)}
+    algorithms = {"LinearSVC": 0, "LogisticRegression": 0.2}
+    plan = make_plan(tmp_path, datasets, algorithms, searches=["grid", "random", "genetic"])
+    write_results(plan, search_bonus={"genetic": 0.03})
+    section = advise_searches(Study(plan))
+    gains = table(tmp_path, "searches").set_index("search")["gain"].to_dict()
+    assert gains == pytest.approx({"genetic": 0.03, "grid": 0, "random": 0}, abs=0.003)
+    assert list(table(tmp_path, "search_pairs").query("differ")["first"]) == ["genetic"] * 2
+    assert "genetic ranks above" in section.findings[0]
+    assert "whole space: LogisticRegression" in section.blocks[0]
+
+
+def test_ranks_across_datasets_leave_out_and_name_an_algorithm_without_results(tmp_path):
+    datasets = {f"d{index}": dataset(family=f"f{index // 2}") for index in range(20)}
+    plan = make_plan(tmp_path, datasets, {"LinearSVC": 0.15, "Flat": 0, "Broken": 0})
+    write_results(plan, lambda key: "error: no" if key["algorithm"] == "Broken" else "ok")
+    section = advise_models(Study(plan))
+    ranks = table(tmp_path, "ranks")
+    assert list(ranks.iloc[0][["model", "mean_rank", "families"]]) == ["LinearSVC (tuned)", 1, 10]
+    assert list(ranks["differs_from_first"]) == [False, True, True, True]
+    assert "lack of results: Broken" in section.blocks[1].caption
+
+
+def test_parameters_are_ranked_from_records_and_spaces_get_warnings(tmp_path):
+    algorithms = {"DecisionTreeClassifier": 0, "LGBMClassifier": 0}
+    plan = make_plan(tmp_path, {"d": dataset()}, algorithms, trials=40)
+    write_results(plan)
+    defaults = {"max_depth": None, "criterion": "gini", "min_impurity_decrease": 0.0}
+    write_record(tmp_path / "tuning/algorithms/DecisionTreeClassifier.json", {"defaults": defaults})
+    write_estimates(Study(plan))
+    advise_parameters(Study(plan))
+    firsts = table(tmp_path, "tunability").query("rank == 1")
+    assert list(firsts["parameter"]) == ["criterion", "bagging_fraction"]
+    assert list(table(tmp_path, "space_warnings")["parameter"]) == ["max_depth", "bagging_fraction"]
