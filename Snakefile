@@ -18,6 +18,8 @@ include: "rules/nn.smk"
 include: "rules/tables.smk"
 include: "rules/figures.smk"
 include: "rules/report.smk"
+include: "rules/extras.smk"
+include: "rules/forecast.smk"
 
 
 rule all:
@@ -41,3 +43,18 @@ rule nn:
 rule report:
     input:
         REPORT,
+
+
+rule forecast:
+    input:
+        FORECAST,
+
+
+rule defaults:
+    input:
+        LEARNED_DEFAULTS,
+
+
+rule models:
+    input:
+        MODELS,

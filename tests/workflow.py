@@ -1,9 +1,12 @@
 """Drives the real workflow in a folder of its own."""
 
 import csv
+import os
 import re
+import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -50,6 +53,72 @@ class Study:
         listing = self.run("--dry-run", *args, **options).stdout
         return Counter(re.findall(r"^(?:local)?rule (\w+):", listing, flags=re.MULTILINE))
 
+    def tuneworth(self, *args):
+        program = "import sys; from tuneworth.cli import main; sys.exit(main())"
+        env = os.environ | {"PYTHONPATH": str(self.root / "scripts")}
+        command = [sys.executable, "-c", program, *args]
+        return subprocess.check_output(command, cwd=self.folder, env=env, text=True)
+
     def rows(self, name="tuning/replicates.csv"):
         with (self.results / name).open(encoding="utf-8", newline="") as file:
             return list(csv.DictReader(file))
+
+    def scores(self, name="tuning/replicates.csv"):
+        """The rows without their timings, which no two runs share."""
+        return [{k: v for k, v in row.items() if "seconds" not in k} for row in self.rows(name)]
+
+    def records(self):
+        """When each training record was written, by its path below the results."""
+        files = self.results.glob("*/records/**/[!.]*.json")
+        return {file.relative_to(self.results): file.stat().st_mtime_ns for file in files}
+
+
+REPLICATES = "results/tuning/replicates.csv"
+TINY_NETWORK = {
+    "datasets": ["sklearn/breast_cancer"],
+    "searches": ["grid", "random"],
+    "budget": 2,
+    "repeats": 2,
+    "epochs": 1,
+    "baselines": False,
+    "space": {
+        "hidden_layers": [[8]],
+        "optimizer": ["sgd"],
+        "loss": ["binary_crossentropy"],
+        "activation": ["relu", "tanh"],
+        "dropout": [0.0, 0.2],
+        "validation_split": [0.2],
+    },
+}
+
+
+def tuning_only(datasets, algorithms, **tuning):
+    small = {"replicates": 2, "trials": 3, "default_trials": 1, "folds": 2}
+    chosen = {"datasets": datasets, "algorithms": algorithms}
+    return {"tuning": small | chosen | tuning, "nn": {"datasets": []}}
+
+
+def copy_workflow(folder):
+    """The workflow's files, to edit or to stand for a reinstall."""
+    for name in ("rules", "scripts", "envs", "profiles"):
+        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def faulty_study(folder, faults, **tuning):
+    """A study with one algorithm for each fault of faulty.py, named after it."""
+    entry = {"class": "faulty.Faulty", "task": "regression", "space": {"alpha": [0.1, 1, 10]}}
+    algorithms = {str(fault): entry | {"fixed": {"fault": fault}} for fault in faults}
+    config = tuning_only(["sklearn/diabetes"], list(algorithms), **tuning)
+    study = Study(folder, config | {"algorithms": algorithms})
+    shutil.copy(ROOT / "tests/faulty.py", folder)
+    return study
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)

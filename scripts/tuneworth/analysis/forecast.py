@@ -11,6 +11,7 @@ from tuneworth.core.spaces import parse_space, space_size
 SHARED_TRIALS = 10  # TPE starts at random, alike for every metric
 FURTHER_METRIC = 0.4  # after that, the share of a further metric's trials that are new
 RECORD_BYTES, METRIC_BYTES, TRIAL_BYTES = 1100, 450, 60
+VISIT_BYTES = 250  # a network in the record of a search
 BLOCK_BYTES = 4096  # of a file system
 
 
@@ -41,9 +42,19 @@ def tuning_loads(plan: Record, timings: Record) -> list[Load]:
     return loads
 
 
+def network_load(estimates: Record, timing: Record) -> Load:
+    """Training scales as the timed network did, and all else as starting and compiling did."""
+    jobs, training = estimates["rough_job_seconds"], estimates["rough_training_seconds"]
+    seconds = training * timing["network"] / estimates["rough_sample_seconds"]
+    seconds += max(sum(jobs) - training, 0) * timing["start_up"] / estimates["rough_start_up"]
+    size = estimates["networks"] * timing["result_bytes"] + estimates["visits"] * VISIT_BYTES
+    return Load("Network study", seconds, max(jobs) * seconds / sum(jobs), size, len(jobs))
+
+
 def wall_seconds(loads: list[Load], cores: int) -> float:
     """The cores share the work, but no job is split between them."""
-    return max(sum(load.seconds for load in loads) / cores, *(load.longest_job for load in loads))
+    shared = sum(load.seconds for load in loads) / cores
+    return max([shared, *(load.longest_job for load in loads)])
 
 
 def _fit_seconds(samples: dict[float, Record], rough: float) -> dict[str, float]:

@@ -23,7 +23,7 @@ def _of_labels(metric: Callable[..., float], **options: object) -> Scorer:
 
 
 def _of_ranking(metric: Callable[..., float]) -> Scorer:
-    """For the positive class of two; for more, the mean over the classes present, one against rest."""
+    """For the positive class of two; of more, the mean of each present class against the rest."""
 
     def score(truth: Array, scores: Array, context: Context) -> float:
         present = np.unique(truth)

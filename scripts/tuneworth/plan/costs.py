@@ -12,8 +12,8 @@ BASE_MEMORY_MB = 600
 _GROWS_WITH_CLASSES = ("GradientBoostingClassifier", "XGBClassifier", "LGBMClassifier")
 
 
-def replicate_seconds(
-    algorithm: dict[str, Any], dataset: PlannedDataset, trials: int, tuning: dict[str, Any]
+def fit_seconds(
+    algorithm: dict[str, Any], dataset: PlannedDataset, tuning: dict[str, Any]
 ) -> float:
     fixed, per_thousand_cells = algorithm.get("cost", UNKNOWN_COST)
     rows = dataset.rows * (1 - tuning["test_size"])
@@ -22,9 +22,16 @@ def replicate_seconds(
         milliseconds += (rows / 300) ** 3 / 2
     if algorithm["name"] in _GROWS_WITH_CLASSES and dataset.classes > 2:
         milliseconds *= dataset.classes
+    return float(milliseconds / 1000)
+
+
+def replicate_seconds(
+    algorithm: dict[str, Any], dataset: PlannedDataset, trials: int, tuning: dict[str, Any]
+) -> float:
     searches = 1 + FURTHER_METRIC * (len(tuning["metrics"][dataset.task]) - 1)
     slowdown = REFERENCE_SLOWDOWN if tuning["engine"] == "reference" else 1
-    return float(milliseconds / 1000 * tuning["folds"] * trials * searches * slowdown)
+    fits: float = tuning["folds"] * trials * searches
+    return fit_seconds(algorithm, dataset, tuning) * fits * slowdown
 
 
 def memory_mb(algorithm: dict[str, Any], dataset: PlannedDataset, tuning: dict[str, Any]) -> int:

@@ -18,6 +18,7 @@ from tuneworth.core.seeds import digest
 from tuneworth.plan.algorithms import plan_algorithms
 from tuneworth.plan.config import LOCAL, load_config, read_config
 from tuneworth.plan.datasets import plan_datasets
+from tuneworth.plan.forecast import describe_forecast
 from tuneworth.plan.jobs import Job
 from tuneworth.plan.nn import describe_nn, plan_nn
 from tuneworth.plan.software import Software, workflow_digest
@@ -33,7 +34,7 @@ class Plan:
     def __init__(
         self, settings: Mapping[str, Any], files: Sequence[Path] = (), conda: bool = False
     ) -> None:
-        """`settings` came from `files`. Without any, they lie over the working directory's config."""
+        """`settings` came from `files`. With no file, they lie over ./config.yaml."""
         local = read_config(LOCAL) if not files and LOCAL.exists() else {}
         self.config = load_config(local, settings)
         self.output_dir = Path(self.config["output_dir"])
@@ -50,7 +51,7 @@ class Plan:
         }
         self.algorithms = {name: used[name] for name in algorithms if name in used}
         self._jobs: dict[str, dict[str, Job]] = {}
-        self.add(job for series in self.series for job in series.jobs())
+        self.add(series.job(block) for series in self.series for block in series.blocks)
         self.add(plan_nn(self.config, self.datasets, self.software))
 
     def add(self, jobs: Iterable[Job]) -> None:
@@ -76,6 +77,7 @@ class Plan:
             "algorithms": self.algorithms,
             "series": [series.describe() for series in self.series],
             "nn": describe_nn(self.config, self.datasets, self.software),
+            "forecast": describe_forecast(self.config, self.datasets, self.software),
             "libraries": {name: self.software.version(name) for name in _REPORTED},
             "conda": self.software.conda,
             "code": workflow_digest(),
@@ -101,5 +103,15 @@ def plan_folder(output_dir: Path) -> Path:
 
 
 def write_plan(path: Path, description: Record) -> None:
-    """Not with sorted keys, as records are: the order of datasets and algorithms is for display."""
+    """Its keys stay unsorted, since tables show datasets and algorithms in this order."""
     write_text(path, json.dumps(description | {"format": FORMAT}, allow_nan=False))
+
+
+def mark_outdated(output_dir: Path) -> None:
+    """Have the workflow gather again, after something else has written its tables.
+
+    The plan's file gains a line: a running workflow still needs it, and a touch alone is not
+    enough for Snakemake, which compares checksums.
+    """
+    for path in plan_folder(output_dir).glob("[!.]*.json"):
+        write_text(path, path.read_text(encoding="utf-8") + "\n")

@@ -7,6 +7,7 @@ from typing import Any
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.files import slug
+from tuneworth.core.protocol import arm_settings
 from tuneworth.core.records import DEFAULT_ARM, fingerprint, result_path
 from tuneworth.plan import costs
 from tuneworth.plan.algorithms import Algorithm
@@ -16,18 +17,6 @@ from tuneworth.plan.estimator_code import find_estimator_code
 from tuneworth.plan.jobs import Job
 from tuneworth.plan.software import Software, fingerprint_parts
 
-# What of an algorithm decides its results. The space matters to the tuned arm alone.
-_MODEL_KEYS = (
-    "name",
-    "class",
-    "fixed",
-    "translate",
-    "deterministic",
-    "non_negative",
-    "kernel_matrix",
-)
-_SEARCH_KEYS = ("space", "default_first")
-_PROTOCOL_KEYS = ("folds", "test_size", "scaler", "engine")
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
 _SEARCH_LIBRARIES = {"bayesian": ["optuna"], "genetic": ["deap"]}
 
@@ -54,7 +43,14 @@ class Series:
     @cached_property
     def work(self) -> dict[str, Any]:
         """All that decides a result, and nothing else: the input of the fingerprint."""
-        return {"settings": self._settings(), "software": self.software_for(self.rule)}
+        dataset, data_software = fingerprint_parts(self.dataset.identity)
+        code = find_estimator_code(self.algorithm["class"], self.code_folders)
+        libraries = _LIBRARIES + code.libraries + _SEARCH_LIBRARIES.get(self.arm, [])
+        software = self.software.describe(self.rule, libraries)
+        return {
+            "settings": arm_settings(self.config, dataset, self.algorithm, self.arm),
+            "software": software | {"data": data_software, "estimator": code.digests},
+        }
 
     @cached_property
     def folder(self) -> Path:
@@ -71,14 +67,6 @@ class Series:
         trials = 1 if once else self.work["settings"]["trials"]
         return costs.replicate_seconds(self.algorithm, self.dataset, trials, self.config["tuning"])
 
-    def software_for(self, script: str) -> dict[str, Any]:
-        code = find_estimator_code(self.algorithm["class"], self.code_folders)
-        libraries = _LIBRARIES + code.libraries + _SEARCH_LIBRARIES.get(self.arm, [])
-        return self.software.describe(script, libraries) | {
-            "data": fingerprint_parts(self.dataset.identity)[1],
-            "estimator": code.digests,
-        }
-
     def describe(self) -> dict[str, Any]:
         return {
             "dataset": self.dataset.name,
@@ -86,14 +74,20 @@ class Series:
             "arm": self.arm,
             "folder": str(self.folder),
             "replicates": self.config["tuning"]["replicates"],
+            "jobs": len(self.blocks),
+            "rough_fit_seconds": costs.fit_seconds(
+                self.algorithm, self.dataset, self.config["tuning"]
+            ),
         }
 
-    def jobs(self) -> list[Job]:
+    @cached_property
+    def blocks(self) -> list[range]:
+        """The replicates of each job."""
         tuning = self.config["tuning"]
         size, total = tuning["replicates_per_job"], tuning["replicates"]
         if size == "auto":
             size = max(1, int(60 * self.config["job_minutes"] / self.replicate_seconds))
-        return [self.job(range(first, min(first + size, total))) for first in range(0, total, size)]
+        return [range(first, min(first + size, total)) for first in range(0, total, size)]
 
     def job(self, replicates: range) -> Job:
         places = {
@@ -110,23 +104,6 @@ class Series:
             seconds=len(replicates) * self.replicate_seconds,
             memory_mb=costs.memory_mb(self.algorithm, self.dataset, self.config["tuning"]),
         )
-
-    def _settings(self) -> dict[str, Any]:
-        tuning, tuned = self.config["tuning"], self.arm != DEFAULT_ARM
-        keys = _MODEL_KEYS + _SEARCH_KEYS if tuned else _MODEL_KEYS
-        settings = {key: tuning[key] for key in _PROTOCOL_KEYS} | {
-            "seed": self.config["seed"],
-            "dataset": fingerprint_parts(self.dataset.identity)[0],
-            "algorithm": {key: self.algorithm[key] for key in keys if key in self.algorithm},
-            "arm": self.arm,
-            "trials": tuning["trials" if tuned else "default_trials"],
-            "metrics": sorted(tuning["metrics"][self.dataset.task]),
-        }
-        if self.arm == "genetic":
-            settings["genetic"] = self.config["genetic"]
-        if self.algorithm.get("kernel_matrix"):
-            settings["memory_limit_gb"] = tuning["memory_limit_gb"]
-        return settings
 
 
 def plan_series(

@@ -38,7 +38,7 @@ class Contest:
         return self._merit(validation)
 
     def leaders(self) -> list[int]:
-        """The candidates that beat all before them. The last one wins, so a tie keeps the earlier."""
+        """The candidates that beat all before them. A tie keeps the earlier one."""
         best, leaders = -math.inf, []
         for index, candidate in enumerate(self.candidates):
             if (merit := self._merit(candidate.validation)) > best:

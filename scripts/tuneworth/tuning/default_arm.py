@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from tuneworth.core.protocol import Settings
 from tuneworth.core.records import Record
 from tuneworth.data.dataset import Array
 from tuneworth.tuning.contest import Contest
 from tuneworth.tuning.estimators import Predictor
-from tuneworth.tuning.problem import Part, Settings, model_seed
+from tuneworth.tuning.problem import Part, model_seed
 
 
 def evaluate_defaults(contest: Contest, settings: Settings, replicate: int) -> Record:

@@ -1,7 +1,8 @@
 """The choice between the two engines, which give the same results."""
 
+from tuneworth.core.protocol import Settings
 from tuneworth.tuning.fast import FastEngine
-from tuneworth.tuning.problem import Problem, Settings
+from tuneworth.tuning.problem import Problem
 from tuneworth.tuning.reference import ReferenceEngine
 
 Engine = ReferenceEngine

@@ -22,7 +22,7 @@ def tree_grower(
     min_weight_leaf: float = 0.0,
     min_impurity_decrease: float = 0.0,
 ) -> Grow:
-    """scikit-learn's own compiled builder, set up once for many trees. Each draws once from `rng`."""
+    """scikit-learn's compiled builder, set up once for many trees. Each draws once from `rng`."""
     from sklearn.tree._classes import CRITERIA_CLF, CRITERIA_REG
     from sklearn.tree._splitter import BestSplitter
     from sklearn.tree._tree import DepthFirstTreeBuilder, Tree

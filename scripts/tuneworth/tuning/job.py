@@ -10,6 +10,7 @@ from tuneworth import catalog
 from tuneworth.core.errors import exit_on_user_error
 from tuneworth.core.isolation import run_isolated
 from tuneworth.core.libraries import require_versions
+from tuneworth.core.protocol import Settings
 from tuneworth.core.records import (
     Record,
     fingerprint,
@@ -20,7 +21,6 @@ from tuneworth.core.records import (
 )
 from tuneworth.data.dataset import Dataset, load_dataset
 from tuneworth.tuning.estimators import import_algorithm
-from tuneworth.tuning.problem import Settings
 
 Work = Callable[[Dataset, Settings, int], Record]
 

@@ -1,15 +1,13 @@
 """One replicate's data: its split, its preprocessing and its folds."""
 
 from dataclasses import dataclass
-from typing import Any
 
+from tuneworth.core.protocol import Settings
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.splits import make_folds, split_off_test
 from tuneworth.metrics import Context
-
-Settings = dict[str, Any]  # the `settings` half of a fingerprint: see plan/tuning.py
 
 
 @dataclass(frozen=True, eq=False)

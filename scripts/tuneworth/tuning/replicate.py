@@ -7,11 +7,12 @@ from contextlib import contextmanager
 
 from sklearn.exceptions import ConvergenceWarning
 
+from tuneworth.core.protocol import Settings
 from tuneworth.core.records import OK, Record
 from tuneworth.data.dataset import Dataset
 from tuneworth.tuning.contest import Contest
 from tuneworth.tuning.engines import make_engine
-from tuneworth.tuning.problem import Problem, Settings, prepare_problem
+from tuneworth.tuning.problem import Problem, prepare_problem
 
 Arm = Callable[[Contest, Settings, int], Record]
 # Solving a kernel system holds about this many rows x rows matrices of 8-byte numbers.

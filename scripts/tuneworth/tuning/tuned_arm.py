@@ -1,10 +1,11 @@
 """The tuned arm: a search of the algorithm's space for each metric."""
 
+from tuneworth.core.protocol import Settings
 from tuneworth.core.records import Record
 from tuneworth.core.spaces import parse_space
 from tuneworth.search import Budget, run_search
 from tuneworth.tuning.contest import Contest
-from tuneworth.tuning.problem import Settings, model_seed, search_seed
+from tuneworth.tuning.problem import model_seed, search_seed
 
 
 def tune(contest: Contest, settings: Settings, replicate: int) -> Record:

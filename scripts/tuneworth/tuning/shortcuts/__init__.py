@@ -41,7 +41,8 @@ _GRADIENT_BOOSTING = Shortcut(
 _XGBOOST = Shortcut("native_api", "xgboost", boosters.xgboost_model, (*_SIZE_AND_RATE, "gamma"))
 _LIGHTGBM = Shortcut(
     "native_api", "lightgbm", boosters.lightgbm_model,
-    (*_SIZE_AND_RATE, "bagging_fraction", "lambda_l1", "lambda_l2", "num_leaves", "verbose", "force_col_wise"),
+    (*_SIZE_AND_RATE, "bagging_fraction", "lambda_l1", "lambda_l2", "num_leaves",
+     "verbose", "force_col_wise"),
 )  # fmt: skip
 
 SHORTCUTS = {

@@ -1,0 +1,54 @@
+# Every target sets up .venv from requirements.lock first.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+PMLB_CACHE ?= pmlb_cache
+BENCHMARK_DIR ?= results/benchmark
+# Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
+ALGORITHMS ?=
+
+.PHONY: demo test check test-conda test-slurm lock
+.PHONY: benchmark benchmark-tuning benchmark-nn benchmark-scale
+
+demo: $(READY)
+	$(BIN)/snakemake --cores all
+
+test: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+	$(BIN)/lint-imports
+
+test-conda: $(READY)
+	$(BIN)/pytest -m conda -rs
+
+test-slurm: $(READY)
+	$(BIN)/pytest -m slurm -rs
+
+benchmark: benchmark-tuning benchmark-nn benchmark-scale
+
+benchmark-tuning: $(READY)
+	$(BIN)/python benchmarks/tuning.py --output $(BENCHMARK_DIR)/tuning --pmlb-cache $(PMLB_CACHE) \
+		$(if $(ALGORITHMS),--algorithms $(ALGORITHMS))
+
+benchmark-nn: $(READY)
+	$(BIN)/python benchmarks/nn.py --output $(BENCHMARK_DIR)/nn --pmlb-cache $(PMLB_CACHE)
+
+benchmark-scale: $(READY)
+	$(BIN)/python benchmarks/scale.py --output $(BENCHMARK_DIR)/scale
+
+# Needs uv. Afterwards copy the versions that changed into envs/; a test holds the two together.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
+
+$(READY): requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,49 @@
+"""An estimator that misbehaves on request. Tests copy it beside a study's config."""
+
+import ctypes
+import os
+import signal
+import sys
+from pathlib import Path
+
+from sklearn.linear_model import Ridge
+
+
+class Faulty(Ridge):
+    def __init__(self, alpha=1.0, fault=None):
+        super().__init__(alpha=alpha)
+        self.fault = fault
+
+    def fit(self, X, y):
+        if self.fault and not Path("cured").exists():
+            FAULTS[self.fault]()
+        return super().fit(X, y)
+
+
+def hang():
+    ctypes.PyDLL(None).sleep(600)  # in compiled code, holding the interpreter's lock
+
+
+def hang_after_the_first_replicate():
+    tuning = Path(sys.argv[0]).stem == "tune"
+    if tuning and any(Path("results").glob("tuning/records/*/*/bayesian/*/000.json")):
+        Path("hanging").write_text(os.environ.get("SLURM_JOB_ID", ""))
+        hang()
+
+
+def be_killed_once():
+    """As the kernel's out-of-memory killer does it."""
+    if not Path("killed").exists():
+        Path("killed").touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+FAULTS = {
+    "hang": hang,
+    "hang_later": hang_after_the_first_replicate,
+    "raise": lambda: 1 / 0,
+    "crash": lambda: ctypes.string_at(0),
+    "killed": be_killed_once,
+    "full_disk": lambda: Path("/dev/full").write_text("x"),
+    "no_memory": lambda: bytearray(1 << 60),
+}

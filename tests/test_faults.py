@@ -1,0 +1,106 @@
+"""Hangs, crashes, kills and a full disk, in the real workflow."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tuneworth.core.errors import UserError
+from tuneworth.core.records import read_record, write_record
+from workflow import REPLICATES, faulty_study, wait_until
+
+
+def test_a_models_faults_are_recorded_and_shown_and_a_longer_limit_reruns_only_timeouts(tmp_path):
+    study = faulty_study(tmp_path, [None, "hang", "raise", "crash"], replicates=1, time_limit=4)
+    study.run("results/tables/failures.csv")
+    assert {row["algorithm"]: (row["status"], row["tuned"] != "") for row in study.rows()} == {
+        "None": ("ok", True),
+        "hang": ("timeout: no result within 4 s", False),
+        "raise": ("error: ZeroDivisionError: division by zero", False),
+        "crash": ("crash: the process died of SIGSEGV", False),
+    }
+    assert {row["algorithm"] for row in study.rows("tables/failures.csv")} == {
+        "hang",
+        "raise",
+        "crash",
+    }
+    assert ["tuned", "replicates", "1", "3", "0"] in map(
+        str.split, study.tuneworth("status").splitlines()
+    )
+
+    before = study.records()
+    (tmp_path / "cured").touch()
+    study.config["tuning"]["time_limit"] = 60
+    assert study.planned(REPLICATES)["tune"] == 1
+    study.run(REPLICATES)
+    assert {path.parts[3] for path, time in study.records().items() if before[path] != time} == {
+        "hang"
+    }
+    assert {row["status"] for row in study.rows() if row["algorithm"] == "hang"} == {"ok"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_machines_faults_fail_the_job_and_store_nothing(tmp_path):
+    study = faulty_study(tmp_path, ["full_disk", "no_memory"])
+    done = study.run(REPLICATES, "--keep-going", check=False)
+    assert done.returncode
+    assert "No space left on device" in done.stdout
+    assert "MemoryError" in done.stdout
+    assert not study.records()
+
+
+def test_a_job_killed_for_memory_is_retried(tmp_path):
+    study = faulty_study(tmp_path, ["killed"])
+    assert "got SIGKILL" in study.run(REPLICATES, "--retries", "1").stdout
+    assert {row["status"] for row in study.rows()} == {"ok"}
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    study = faulty_study(tmp_path_factory.mktemp("unbroken"), ["hang_later"], replicates=3)
+    (study.folder / "cured").touch()
+    study.run(REPLICATES)
+    return study
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_resumes_and_ends_with_the_same_scores(tmp_path, unbroken, interruption):
+    study = faulty_study(tmp_path, ["hang_later"], replicates=3)
+    study.save()
+    with subprocess.Popen(
+        study.command(REPLICATES), start_new_session=True, stderr=subprocess.DEVNULL
+    ) as run:
+        try:
+            wait_until((tmp_path / "hanging").exists)
+            during = study.tuneworth("status")
+        finally:
+            os.killpg(run.pid, interruption)
+    assert ["tuned", "replicates", "1", "0", "2"] in map(str.split, during.splitlines())
+    before = study.records()
+
+    (tmp_path / "cured").touch()
+    if (done := study.run(REPLICATES, check=False)).returncode:
+        assert "--unlock" in done.stdout
+        study.run("--unlock")
+        study.run(REPLICATES)
+    assert before.items() <= study.records().items()
+    assert study.scores() == unbroken.scores()
+
+
+def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):
+    path = tmp_path / "record.json"
+    write_record(path, {"score": 1.0})
+    with pytest.raises(ValueError, match="JSON"):
+        write_record(path, {"score": float("nan")})
+    assert read_record(path) == {"score": 1.0, "format": 1}
+    assert list(tmp_path.iterdir()) == [path]
+    for text, message in [
+        ('{"format": 2}', "Upgrade"),
+        ('{"format": 1, "x": NaN}', "damaged"),
+        ("[]", "damaged"),
+    ]:
+        path.write_text(text)
+        with pytest.raises(UserError, match=message):
+            read_record(path)

@@ -1,0 +1,78 @@
+"""Every metric, in both engines, against scikit-learn called directly."""
+
+import math
+
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+from tuneworth import catalog
+from tuneworth.metrics import Context, fast, reference
+from tuneworth.tuning.gather import improvement_pct
+
+FEATURES = 3
+METRICS = catalog.entries("metrics")
+EXPECTED = {
+    "accuracy": sk.accuracy_score,
+    "balanced_accuracy": sk.balanced_accuracy_score,
+    "f1_macro": lambda y, p: sk.f1_score(y, p, average="macro"),
+    "f1_weighted": lambda y, p: sk.f1_score(y, p, average="weighted"),
+    "mcc": sk.matthews_corrcoef,
+    "roc_auc": lambda y, p: sk.roc_auc_score(y, p, multi_class="ovr"),
+    "average_precision": sk.average_precision_score,
+    "log_loss": sk.log_loss,
+    "r2": sk.r2_score,
+    "adjusted_r2": lambda y, p: (
+        1 - (1 - sk.r2_score(y, p)) * (len(y) - 1) / (len(y) - FEATURES - 1)
+    ),
+    "complement_rmse": lambda y, p: 1 - sk.root_mean_squared_error(y, p),
+    "rmse": sk.root_mean_squared_error,
+    "mae": sk.mean_absolute_error,
+}
+
+
+def draw(name, rng):
+    rows = int(rng.integers(12, 400))
+    if METRICS[name]["task"] == "regression":
+        return rng.normal(size=rows) * 100 * (rng.random() > 0.1), rng.normal(size=rows) * 50
+    if METRICS[name]["needs"] == "labels":  # some classes are only true, and some only predicted
+        return rng.choice([0, 1, 3, 4, 5, 6, 7, 8, 9], rows), rng.integers(
+            0, rng.integers(1, 12), rows
+        )
+    return np.arange(rows) % 3, rng.dirichlet(np.ones(3), rows)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", METRICS)
+def test_a_metric_equals_scikit_learns_and_the_engines_agree_to_the_bit(name):
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        truth, output = draw(name, rng)
+        score = reference.SCORERS[name](truth, output, Context(FEATURES))
+        assert score == pytest.approx(EXPECTED[name](truth, output), rel=1e-12)
+        assert fast.SCORERS[name](truth, output, Context(FEATURES)) == score
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_the_catalog_knows_which_direction_is_better(name):
+    truth, poor = draw(name, np.random.default_rng(1))
+    perfect = truth if poor.ndim == 1 else np.eye(3)[truth]
+    good, bad = (reference.SCORERS[name](truth, out, Context(FEATURES)) for out in (perfect, poor))
+    assert improvement_pct(bad, good, name) > 0
+
+
+def test_ranking_metrics_follow_the_positive_class():
+    truth, scores = np.array([0, 1, 1, 1, 0, 1]), np.array([0.6, 0.7, 0.2, 0.1, 0.9, 0.65])
+    got = reference.SCORERS["average_precision"](truth, np.c_[scores, 1 - scores], Context(1, 0))
+    assert got == sk.average_precision_score(truth, scores, pos_label=0)
+
+
+def test_adjusted_r2_is_undefined_without_degrees_of_freedom():
+    assert math.isnan(fast.SCORERS["adjusted_r2"](np.arange(4.0), np.ones(4), Context(3)))
+
+
+def test_improvement_is_the_papers():
+    assert improvement_pct(0.5, 0.6, "accuracy") == pytest.approx(20)
+    assert improvement_pct(-2.0, -1.0, "r2") == pytest.approx(50)
+    assert improvement_pct(0.0, 0.1, "r2") == pytest.approx(10_000)
+    assert improvement_pct(4.0, 3.0, "mae") == pytest.approx(25)

@@ -1,0 +1,216 @@
+"""What each kind of change recomputes, counted on the real workflow."""
+
+import copy
+import os
+import shutil
+
+import numpy as np
+import pytest
+import yaml
+
+from workflow import REPLICATES, TINY_NETWORK, Study, copy_workflow, tuning_only
+
+TUNING_RULES = {"tune", "evaluate_defaults"}
+NETWORK_RULES = {"train_networks", "search_networks", "save_networks"}
+OWN_ESTIMATOR = """
+from sklearn.linear_model import Ridge
+
+class Mine(Ridge):
+    pass
+"""
+
+
+def write_table(path, seed):
+    rows = np.random.default_rng(seed).normal(size=(60, 3))
+    np.savetxt(path, rows, delimiter=",", header="a,b,y", comments="")
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    config = tuning_only(["table"], ["LGBMRegressor", "Mine"]) | {
+        "datasets": {"table": {"path": "table.csv", "target": "y", "task": "regression"}},
+        "algorithms": {
+            "Mine": {"class": "mine.Mine", "task": "regression", "space": {"alpha": [1, 2]}}
+        },
+        "nn": TINY_NETWORK,
+    }
+    study = Study(tmp_path_factory.mktemp("finished"), config)
+    write_table(study.folder / "table.csv", 0)
+    (study.folder / "mine.py").write_text(OWN_ESTIMATOR)
+    study.run()
+    return study
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    """The finished study, moved to another folder."""
+    shutil.copytree(finished.folder, tmp_path / "moved")
+    return Study(tmp_path / "moved", copy.deepcopy(finished.config))
+
+
+def recomputed(study, *args, **options):
+    """Run up to replicates.csv, and name each record written: (dataset, algorithm, arm, replicate)."""
+    before = study.records()
+    study.run(REPLICATES, *args, **options)
+    written = [path for path, time in study.records().items() if before.get(path) != time]
+    return {(*path.parts[2:5], int(path.stem)) for path in written}
+
+
+def records(
+    datasets="table", algorithms="LGBMRegressor Mine", arms="default bayesian", replicates=(0, 1)
+):
+    return {
+        (dataset, algorithm, arm, replicate)
+        for dataset in datasets.split()
+        for algorithm in algorithms.split()
+        for arm in arms.split()
+        for replicate in replicates
+    }
+
+
+def edit(study, tmp_path, file, addition):
+    study.root = copy_workflow(tmp_path / "edited")
+    with (study.root / "scripts/tuneworth" / file).open("a") as source:
+        source.write(addition)
+
+
+def test_a_second_run_does_nothing(finished):
+    assert "Nothing to be done" in finished.run().stdout
+
+
+def test_a_move_a_touch_a_comment_reordered_keys_and_a_reinstall_change_nothing(study, tmp_path):
+    edit(study, tmp_path, "tuning/contest.py", "\n# a comment\n")
+    (study.folder / "table.csv").touch()
+    (study.folder / "mine.py").write_text(f'"""A docstring."""\n{OWN_ESTIMATOR}  # a comment\n')
+    reordered = yaml.safe_dump(study.config, sort_keys=True)
+    (study.folder / "config.yaml").write_text(f"# a comment\n{reordered}")
+    assert "Nothing to be done" in study.run(save=False).stdout
+
+
+def test_more_replicates_compute_only_the_new_ones(study):
+    before = study.scores()
+    study.config["tuning"]["replicates"] = 3
+    assert recomputed(study) == records(replicates=[2])
+    assert [row for row in study.scores() if row["replicate"] != "2"] == before
+
+
+def test_another_dataset_or_algorithm_or_search_computes_only_its_own(study):
+    study.config["tuning"]["algorithms"] = ["Mine", "KernelRidge"]
+    study.config["tuning"]["searches"] = ["bayesian", "random"]
+    assert study.planned()["tune"] == 3
+    new = records(algorithms="KernelRidge", arms="default bayesian random")
+    assert recomputed(study) == new | records(algorithms="Mine", arms="random")
+    study.config["tuning"] |= {"datasets": ["table", "sklearn/diabetes"], "searches": ["random"]}
+    assert study.planned()["tune"] == 2
+    assert recomputed(study) == records("sklearn-diabetes", "Mine KernelRidge", "default random")
+
+
+def test_a_space_recomputes_its_tuning_and_not_its_defaults(study):
+    study.config["algorithms"]["Mine"]["space"]["alpha"] = [1, 3]
+    assert recomputed(study) == records(algorithms="Mine", arms="bayesian")
+
+
+def test_an_own_estimators_file_recomputes_that_algorithm(study):
+    (study.folder / "mine.py").write_text(OWN_ESTIMATOR.replace("pass", "edited = True"))
+    assert recomputed(study) == records(algorithms="Mine")
+
+
+def test_a_datasets_bytes_recompute_that_dataset(study):
+    write_table(study.folder / "table.csv", 1)
+    assert not study.planned().keys() & NETWORK_RULES
+    assert recomputed(study) == records()
+
+
+@pytest.mark.parametrize("change", ["code", "setting"])
+def test_reporting_code_and_analysis_settings_train_nothing(study, tmp_path, change):
+    if change == "code":
+        edit(study, tmp_path, "reporting/paper_tables.py", "\nEDITED = True\n")
+    else:
+        study.config["analysis"] = {"min_gain": 0.05}
+    planned = study.planned()
+    assert {"write_tuning_tables", "write_advice", "build_report"} <= planned.keys()
+    assert not planned.keys() & (TUNING_RULES | NETWORK_RULES)
+
+
+def test_a_librarys_version_recomputes_the_algorithms_that_use_it(study, tmp_path):
+    metadata = tmp_path / "site/lightgbm-99.0.dist-info/METADATA"
+    metadata.parent.mkdir(parents=True)
+    metadata.write_text("Name: lightgbm\nVersion: 99.0\n")
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    assert not study.planned(env=env).keys() & NETWORK_RULES
+    assert recomputed(study, env=env) == records(algorithms="LGBMRegressor")
+
+
+@pytest.mark.parametrize(
+    ("file", "rules"), [("tuning/contest.py", TUNING_RULES), ("nn/draws.py", NETWORK_RULES)]
+)
+def test_training_code_recomputes_its_own_study_alone(study, tmp_path, file, rules):
+    edit(study, tmp_path, file, "\nEDITED = True\n")
+    assert study.planned().keys() & (TUNING_RULES | NETWORK_RULES) == rules
+
+
+def test_forcing_a_rule_really_recomputes_and_rebatching_does_not(study):
+    before = study.scores()
+    assert recomputed(study, "--forcerun", "tune") == records(arms="bayesian")
+    study.config["tuning"]["replicates_per_job"] = 1
+    assert study.planned()["tune"] == 4
+    assert recomputed(study) == set()
+    assert study.scores() == before
+
+
+def test_without_snakemakes_metadata_no_stale_record_is_gathered(study):
+    before = study.scores()
+    shutil.rmtree(study.folder / ".snakemake")
+    study.config["tuning"]["trials"] = 4
+    assert recomputed(study) == records(arms="bayesian")
+    assert {row["trials"] for row in study.rows()} == {"4"}
+    shutil.rmtree(study.folder / ".snakemake")
+    study.config["tuning"]["trials"] = 3
+    assert recomputed(study) == set()
+    assert study.scores() == before
+
+
+def test_a_removed_algorithm_leaves_the_tables_and_keeps_its_records(study):
+    before = study.records()
+    study.config["tuning"]["algorithms"] = ["Mine"]
+    study.run("results/tables/table2.csv")
+    assert {row["algorithm"] for row in study.rows("tables/table2.csv")} == {"Mine"}
+    assert study.records() == before
+
+
+def test_a_damaged_record_is_named_and_its_remedy_works(study):
+    before = study.scores()
+    record = next(study.results.glob("tuning/records/table/Mine/bayesian/*/001.json"))
+    record.write_text(record.read_text()[:100])
+    done = study.run(REPLICATES, "--forcerun", "gather_tuning", check=False)
+    assert done.returncode
+    assert f"{record.relative_to(study.folder)} is damaged" in done.stdout
+    assert "Delete it and run the workflow again" in done.stdout
+    record.unlink()
+    assert recomputed(study) == {("table", "Mine", "bayesian", 1)}
+    assert study.scores() == before
+
+
+def test_status_and_report_of_an_unfinished_run(study):
+    study.config["tuning"]["replicates"] = 3
+    study.save()
+    before = study.records()
+    assert ["tuned", "replicates", "4", "0", "2"] in map(
+        str.split, study.tuneworth("status").splitlines()
+    )
+    assert "unfinished" in study.tuneworth("report")
+    assert "unfinished" in (study.results / "tables/table2.md").read_text()
+    assert "unfinished" in (study.results / "report.html").read_text()
+    assert {row["status"][:7] for row in study.rows() if row["replicate"] == "2"} == {"pending"}
+    assert study.records() == before
+    # Back at the finished settings, the workflow does not take those tables for its own.
+    study.config["tuning"]["replicates"] = 2
+    assert "gather_tuning" in study.planned()
+
+
+def test_report_reads_the_records_of_earlier_code(study, tmp_path):
+    before, networks = study.scores(), study.scores("nn/runs.csv")
+    edit(study, tmp_path, "core/seeds.py", "\nEDITED = True\n")
+    assert "earlier version" in study.tuneworth("report")
+    assert (study.scores(), study.scores("nn/runs.csv")) == (before, networks)
+    assert "earlier version" in (study.results / "report.html").read_text()

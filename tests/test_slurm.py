@@ -1,0 +1,49 @@
+"""Both studies through a real single-node SLURM, with one job killed on the way."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+
+import pytest
+
+from workflow import ROOT, TINY_NETWORK, faulty_study
+
+OPTIONS = [
+    *("--profile", ROOT / "profiles/slurm", "--latency-wait", "5"),
+    *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
+    *("--seconds-between-status-checks", "2"),
+]
+# Once a job hangs in its second replicate, kill it as an operator would.
+CANCEL_THEN_CURE = """
+(until [ -s hanging ]; do sleep 0.2; done; touch cured; scancel --signal KILL --full "$(cat hanging)") &
+"$@"
+"""
+
+
+@pytest.mark.slurm
+def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
+    assert os.geteuid() == 0, "this test starts SLURM's daemons, which needs root"
+    assert shutil.which("slurmd"), "install slurmctld, slurmd, slurm-client, munge and iproute2"
+    local, cluster = (
+        faulty_study(tmp_path / name, ["hang_later"]) for name in ("local", "cluster")
+    )
+    for study in (local, cluster):
+        study.config["nn"] = TINY_NETWORK
+        study.save()
+    (local.folder / "cured").touch()
+    local.run()
+
+    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", *OPTIONS]
+    with tempfile.TemporaryDirectory() as state:  # short, since it holds a socket
+        slurm = ["bash", ROOT / "tests/slurm.sh", state, "bash", "-c", CANCEL_THEN_CURE, "-"]
+        done = subprocess.run(
+            [*slurm, *snakemake], cwd=cluster.folder, capture_output=True, text=True, timeout=1800
+        )
+    assert done.returncode == 0, done.stderr[-5000:]
+    memory = re.findall(r"^rule tune:.*?mem_mb=(\d+)", done.stderr, flags=re.MULTILINE | re.DOTALL)
+    assert list(map(int, memory)) == [int(memory[0]), 2 * int(memory[0])]
+    for table in ("tuning/replicates.csv", "nn/runs.csv"):
+        assert cluster.scores(table) == local.scores(table)

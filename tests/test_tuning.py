@@ -1,0 +1,194 @@
+"""One replicate's protocol, and the contract that every built-in algorithm meets."""
+
+import warnings
+from dataclasses import replace
+
+import lightgbm
+import numpy as np
+import pytest
+import sklearn
+import xgboost
+from sklearn.datasets import load_wine
+from sklearn.linear_model import PassiveAggressiveClassifier, PassiveAggressiveRegressor
+from sklearn.model_selection import KFold, cross_val_score, train_test_split
+from sklearn.preprocessing import MinMaxScaler
+
+from samples import ALGORITHMS, as_dataset, awkward_dataset, settings_for, with_few_trees
+from tuneworth.data.splits import split_off_test
+from tuneworth.tuning.checks import check_algorithm, library_defaults
+from tuneworth.tuning.default_arm import evaluate_defaults
+from tuneworth.tuning.estimators import estimator_call
+from tuneworth.tuning.replicate import run_replicate
+from tuneworth.tuning.tuned_arm import tune
+
+LIBRARIES = {"sklearn": sklearn, "xgboost": xgboost, "lightgbm": lightgbm}
+SPACES = [
+    (name, kind)
+    for name in ALGORITHMS
+    for kind in ("space", "practical")
+    if kind in ALGORITHMS[name]
+]
+
+
+def run(arm, name, dataset=None, **changes):
+    algorithm = with_few_trees(ALGORITHMS[name])
+    dataset = dataset or awkward_dataset(algorithm["task"], 0)
+    return run_replicate(arm, dataset, settings_for(algorithm, **changes), 0)
+
+
+def test_the_catalog_has_the_papers_26_algorithms():
+    tasks = [algorithm["task"] for algorithm in ALGORITHMS.values() if "space" in algorithm]
+    assert tasks.count("classification") == tasks.count("regression") == 13
+
+
+@pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
+@pytest.mark.parametrize(("name", "kind"), SPACES)
+def test_every_algorithm_runs_without_deprecations_and_its_expression_gives_its_score(name, kind):
+    algorithm = with_few_trees(ALGORITHMS[name], kind, most=6)
+    check_algorithm(algorithm)
+    assert library_defaults(algorithm).keys() == algorithm["space"].keys()
+    X, y = load_wine(return_X_y=True)
+    X, y, metric = (
+        (X, y, "accuracy") if algorithm["task"] == "classification" else (X[:, 1:], X[:, 0], "r2")
+    )
+    settings = settings_for(algorithm, metrics=[metric], trials=6, engine="reference", folds=2)
+    record = run_replicate(tune, as_dataset(X, y, algorithm["task"]), settings, 0)
+    result = record["metrics"][metric]
+    assert not [trial for trial in result["trials"] if "deprecat" in trial.get("status", "")]
+    assert sum("status" in trial for trial in result["trials"]) <= (2 if "Neighbors" in name else 0)
+
+    X_train, X_test, y_train, y_test = train_test_split(
+        X, y, test_size=0.3, random_state=record["split_seed"]
+    )
+    scaler = MinMaxScaler().fit(X_train)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        model = eval(result["estimator"], dict(LIBRARIES)).fit(scaler.transform(X_train), y_train)
+        assert model.score(scaler.transform(X_test), y_test) == pytest.approx(
+            result["test"], abs=1e-12
+        )
+
+
+def test_a_trials_score_is_scikit_learns_cross_validation():
+    X, y = load_wine(return_X_y=True)
+    record = run(tune, "KNeighborsClassifier", as_dataset(X, y, "classification"))
+    X_train, _, y_train, _ = train_test_split(
+        X, y, test_size=0.3, random_state=record["split_seed"]
+    )
+    X_train, folds = (
+        MinMaxScaler().fit_transform(X_train),
+        KFold(3, shuffle=True, random_state=record["fold_seed"]),
+    )
+    for trial in record["metrics"]["f1_macro"]["trials"]:
+        model = sklearn.neighbors.KNeighborsClassifier(**trial["params"])
+        expected = cross_val_score(model, X_train, y_train, cv=folds, scoring="f1_macro").mean()
+        assert trial["score"] == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("search", ["grid", "random", "bayesian", "genetic", "default"])
+def test_test_labels_change_no_choice(search):
+    arm = evaluate_defaults if search == "default" else tune
+    dataset = awkward_dataset("regression", 0)
+    options = {"arm": search, "trials": 13}
+    honest = run_replicate(arm, dataset, settings_for(ALGORITHMS["SGDRegressor"], **options), 0)
+    _, test = split_off_test(dataset, 0.3, honest["split_seed"])
+    y = dataset.y.copy()
+    y[test] = -y[test]
+    tampered = run_replicate(
+        arm, replace(dataset, y=y), settings_for(ALGORITHMS["SGDRegressor"], **options), 0
+    )
+    for metric, before in honest["metrics"].items():
+        after = tampered["metrics"][metric]
+        assert (after["estimator"], after["validation"]) == (
+            before["estimator"],
+            before["validation"],
+        )
+        assert after["test"] != before["test"]
+
+
+@pytest.mark.parametrize(("metric", "best"), [("r2", max), ("mae", min)])
+def test_exactly_the_leaders_have_test_scores(metric, best):
+    result = run(tune, "KNeighborsRegressor", metrics=[metric], trials=15)["metrics"][metric]
+    scores = [trial["score"] for trial in result["trials"]]
+    leaders = {scores.index(best(scores[:end])) for end in range(1, 16)}
+    assert {index for index, trial in enumerate(result["trials"]) if "test" in trial} == leaders
+    assert result["validation"] == best(scores)
+    assert result["test"] == result["trials"][max(leaders)]["test"]
+
+
+def test_a_failed_trial_is_recorded_and_the_search_goes_on():
+    tiny = awkward_dataset("classification", 0, rows=24)
+    result = run(tune, "KNeighborsClassifier", tiny, trials=12)["metrics"]["accuracy"]
+    failed = [trial for trial in result["trials"] if trial["score"] is None]
+    assert failed
+    assert all("n_neighbors" in trial["status"] for trial in failed)
+    assert (result["status"], len(result["trials"])) == ("ok", 12)
+
+
+def test_adjusted_r2_selects_by_r2_on_small_folds_and_is_undefined_on_a_small_test_part():
+    small, tiny = (
+        run(tune, "KernelRidge", awkward_dataset("regression", 0, rows))["metrics"]
+        for rows in (34, 24)
+    )
+    assert small["adjusted_r2"]["selected_by"] == "r2"
+    assert small["adjusted_r2"]["params"] == small["r2"]["params"]
+    assert small["adjusted_r2"]["test"] < small["r2"]["test"]
+    assert tiny["adjusted_r2"]["status"].startswith("undefined")
+    assert tiny["r2"]["status"] == "ok"
+
+
+def test_skips_state_their_reason():
+    assert "non-negative" in run(tune, "MultinomialNB", scaler="standard")["status"]
+    assert "memory_limit_gb" in run(tune, "KernelRidge", memory_limit_gb=1e-6)["status"]
+    results = run(tune, "LinearSVC", metrics=["log_loss", "roc_auc"])["metrics"]
+    assert results["log_loss"]["status"] == "skipped: the estimator gives no probabilities"
+    assert results["roc_auc"]["test"] > 0.7
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "roc_auc", "log_loss"])
+def test_xgboost_copes_with_a_class_missing_from_a_fold(metric):
+    dataset = awkward_dataset("classification", 0)
+    y = dataset.y * 2
+    y[:1] = 1
+    record = run(
+        tune, "XGBClassifier", as_dataset(dataset.X, y, "classification"), metrics=[metric]
+    )
+    assert all(trial["score"] is not None for trial in record["metrics"][metric]["trials"])
+
+
+def test_with_the_default_as_first_trial_an_unbeaten_default_gains_nothing():
+    algorithm = ALGORITHMS["RandomForestRegressor"] | {
+        "space": {"max_depth": [1]},
+        "default_first": True,
+    }
+    dataset = awkward_dataset("regression", 0)
+    tuned = run_replicate(tune, dataset, settings_for(algorithm, trials=2), 0)["metrics"]["r2"]
+    default = run_replicate(evaluate_defaults, dataset, settings_for(algorithm, trials=1), 0)
+    assert [trial["params"] for trial in tuned["trials"]] == [{}, {"max_depth": 1}]
+    assert tuned["test"] == default["metrics"]["r2"]["test"]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("original", [PassiveAggressiveClassifier, PassiveAggressiveRegressor])
+@pytest.mark.parametrize("params", [{}, {"C": 0.03, "fit_intercept": False, "max_iter": 20}])
+def test_the_passive_aggressive_translation_is_the_original_model(original, params):
+    algorithm = ALGORITHMS[original.__name__]
+    data = awkward_dataset(algorithm["task"], 1)
+    translated = estimator_call(algorithm, params, 7, data.y).build().fit(data.X, data.y)
+    np.testing.assert_array_equal(
+        translated.coef_, original(random_state=7, **params).fit(data.X, data.y).coef_
+    )
+
+
+def test_friedmans_threshold_is_on_the_summed_squared_error():
+    X, y = np.arange(10.0).reshape(-1, 1), np.repeat([0.0, 1.0], 5)  # the one split saves 2.5
+
+    def leaves(threshold):
+        params = {"criterion": "friedman_mse", "min_impurity_decrease": threshold}
+        return (
+            estimator_call(ALGORITHMS["DecisionTreeRegressor"], params, 0, y)
+            .build()
+            .fit(X, y)
+            .get_n_leaves()
+        )
+
+    assert (leaves(2.4), leaves(2.6)) == (2, 1)
