@@ -31,36 +31,36 @@ def script(name):
     return SCRIPTS / f"{name}.py"
 
 
-def receipt(rule):
-    return receipt_path(OUT, rule, "{job}")
+def receipt(name):
+    return receipt_path(OUT, name, "{job}")
 
 
-def receipts(rule):
-    return [job.receipt(OUT) for job in PLAN.jobs(rule)]
+def receipts(name):
+    return [job.receipt(OUT) for job in PLAN.jobs(name)]
 
 
-def from_job(rule, read):
-    return lambda wildcards: read(PLAN.job(rule, wildcards.job))
+def from_job(name, read):
+    return lambda wildcards: read(PLAN.job(name, wildcards.job))
 
 
-def job_argument(rule):
-    return from_job(rule, lambda job: job.argument)
+def job_argument(name):
+    return from_job(name, lambda job: job.argument)
 
 
-def job_inputs(rule):
+def job_inputs(name):
     """Ancient, since the job's name already changes with its data."""
     return from_job(
-        rule,
+        name,
         lambda job: [ancient(prepared(job.dataset)), *(other.receipt(OUT) for other in job.after)],
     )
 
 
-def job_memory(rule):
-    return lambda wildcards, attempt: PLAN.job(rule, wildcards.job).memory(attempt)
+def job_memory(name):
+    return lambda wildcards, attempt: PLAN.job(name, wildcards.job).memory(attempt)
 
 
-def job_runtime(rule):
-    return lambda wildcards, attempt: PLAN.job(rule, wildcards.job).runtime_minutes(attempt)
+def job_runtime(name):
+    return lambda wildcards, attempt: PLAN.job(name, wildcards.job).runtime_minutes(attempt)
 
 
 def discard_forced_records():

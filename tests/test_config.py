@@ -76,8 +76,8 @@ def test_a_faulty_estimator_is_named_before_training(changes, message):
 
 def test_spellings_that_cannot_mislead_give_the_same_plan():
     clean = """
-        tuning: {datasets: [sklearn/diabetes], algorithms: [SGDRegressor], trials: 5, scaler: robust,
-                 metrics: {regression: [mae]}}
+        tuning: {datasets: [sklearn/diabetes], algorithms: [SGDRegressor], trials: 5,
+                 scaler: robust, metrics: {regression: [mae]}}
         algorithms: {SGDRegressor: {space: {alpha: {float: [0.0001, 1.0]}, penalty: [l2, null]}}}
     """
     typed = """

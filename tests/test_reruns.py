@@ -49,7 +49,7 @@ def study(finished, tmp_path):
 
 
 def recomputed(study, *args, **options):
-    """Run up to replicates.csv, and name each record written: (dataset, algorithm, arm, replicate)."""
+    """Run up to replicates.csv. For each record written: dataset, algorithm, arm, replicate."""
     before = study.records()
     study.run(REPLICATES, *args, **options)
     written = [path for path, time in study.records().items() if before.get(path) != time]

@@ -56,7 +56,8 @@ def test_a_seed_decides_the_trials_whatever_the_objective_does_with_global_state
 def test_a_seed_reproduces_in_another_process():
     program = (
         "from tuneworth.search import *; from tuneworth.core.spaces import parse_space\n"
-        f"print([run_search(n, parse_space({DECLARED}), lambda p: p['rate'], Budget(14), 5) for n in SEARCHES])"
+        f"space = parse_space({DECLARED})\n"
+        "print([run_search(n, space, lambda p: p['rate'], Budget(14), 5) for n in SEARCHES])"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     here = [run_search(name, SPACE, lambda p: p["rate"], Budget(14), 5) for name in SEARCHES]

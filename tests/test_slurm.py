@@ -18,7 +18,8 @@ OPTIONS = [
 ]
 # Once a job hangs in its second replicate, kill it as an operator would.
 CANCEL_THEN_CURE = """
-(until [ -s hanging ]; do sleep 0.2; done; touch cured; scancel --signal KILL --full "$(cat hanging)") &
+(until [ -s hanging ]; do sleep 0.2; done
+ touch cured; scancel --signal KILL --full "$(cat hanging)") &
 "$@"
 """
 

@@ -87,7 +87,7 @@ class Plan:
 
     @cached_property
     def file(self) -> Path:
-        """Named by its content, so that the steps that read it run again exactly when it changes."""
+        """Named by its content, so the steps that read it rerun exactly when it changes."""
         return plan_folder(self.output_dir) / f"{digest(self.description)}.json"
 
     def save(self) -> None:

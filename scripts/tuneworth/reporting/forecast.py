@@ -65,7 +65,7 @@ def _gaps(plan: Record, timings: Record) -> list[str]:
         [f"Left out, for lack of data: the network study on {listed(absent)}."] if absent else []
     )
     return notes + [
-        f"{algorithm} could not be timed on {dataset} ({fit['status']}), so its share may be far off."
+        f"{algorithm} could not be timed on {dataset} ({fit['status']}), so it may be far off."
         for algorithm, timing in timings.get("algorithms", {}).items()
         for dataset, fit in timing["fits"].items()
         if fit["status"] != OK
