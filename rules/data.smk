@@ -105,5 +105,5 @@ rule check_datasets:
             --study {wildcards.study:q} \
             --settings {params.settings:q} \
             --gate {output.gate:q} \
-            --summaries {input.summaries:q} &> {log:q}
+            --summaries {input.summaries:q} &>{log:q}
         """

@@ -59,8 +59,8 @@ def _decode(content: bytes, options: dict[str, Any]) -> tuple[str, str]:
     match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=10).best()
     if match is None or "\0" in str(match):
         raise UserError(
-            f"the file is not text in {' or '.join(encodings)}. Set `encoding`, or, if it is "
-            "Excel, Parquet or gzip, end its name with .xlsx, .parquet or .gz."
+            f"the file is not text in {' or '.join(encodings)}, or it holds a NUL byte. Set "
+            "`encoding`, or end the name of such a file with .xlsx, .parquet or .gz."
         )
     return str(match), match.encoding
 
@@ -105,7 +105,7 @@ def _parse(content: bytes, separator: str, names: list[str], header_row: int) ->
         # Only a single thread numbers the rows.
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
         pyarrow.csv.ParseOptions(
-            separator,
+            delimiter=separator,
             newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,

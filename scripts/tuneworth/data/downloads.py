@@ -44,9 +44,9 @@ def fetch_from_openml(spec: dict[str, Any]) -> Any:
     """scikit-learn's Bunch for the dataset, from the cache once it is there."""
     from sklearn.datasets import fetch_openml  # slow to import, and PMLB needs none of it
 
-    try:
+    try:  # with pandas 3.1, the quicker parser fails on a nominal column such as {0,1}
         return fetch_openml(
-            data_id=int(spec["key"]), data_home=spec["cache"], as_frame=True, parser="pandas"
+            data_id=int(spec["key"]), data_home=spec["cache"], as_frame=True, parser="liac-arff"
         )
     except (OSError, ValueError) as error:
         raise UserError(

@@ -14,6 +14,8 @@ from tuneworth.core.limits import refuse_above_limit, refuse_large_table
 from tuneworth.data.delimited import read_delimited
 from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
 
+_AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
+
 
 def read_file(path: Path, options: dict[str, Any]) -> Table:
     reader = READERS.get(path.suffix.lower(), read_delimited)
@@ -49,7 +51,7 @@ def read_parquet(path: Path, options: dict[str, Any]) -> Table:
 def read_workbook(path: Path, options: dict[str, Any]) -> Table:
     with pd.ExcelFile(path, engine="calamine") as book:
         sheet = _find_sheet(book, options)
-        cells = book.parse(sheet, header=None, dtype=object, na_filter=False)
+        cells = pd.read_excel(book, sheet, **_AS_THEY_ARE)
     refuse_large_table(*cells.shape)
     head = _as_rows(cells.head(head_rows(options)))
     header = find_header(head, options)
@@ -63,7 +65,7 @@ def read_workbook(path: Path, options: dict[str, Any]) -> Table:
 def _find_sheet(book: pd.ExcelFile, options: dict[str, Any]) -> str:
     if "sheet" in options:
         return match_name(str(options["sheet"]), book.sheet_names, "sheet")
-    heads = book.parse(None, header=None, dtype=object, na_filter=False, nrows=head_rows(options))
+    heads = pd.read_excel(book, None, **_AS_THEY_ARE, nrows=head_rows(options))
     filled = [name for name, head in heads.items() if head.size]
     named = [
         name for name in filled if any(names_target(row, options) for row in _as_rows(heads[name]))

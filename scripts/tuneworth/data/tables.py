@@ -86,7 +86,8 @@ def _keep_labelled_rows(table: Table, options: Options) -> tuple[str, Array, int
     _drop_furniture(table, target)
     cells = _read_target(table.frame[target], reader, options.get("task"), table)
     unlabelled = table.frame[cells.isna()]
-    filled = unlabelled.apply(lambda column: reader.clean(column).notna()).any(axis="columns")
+    cleaned = pd.DataFrame({name: reader.clean(unlabelled[name]) for name in unlabelled})
+    filled = cleaned.notna().any(axis="columns")  # blank rows are not worth a mention
     if dropped := int(filled.sum()):
         table.warnings.append(
             f"{dropped} row(s) have no target and are left out, first row {filled.idxmax()}."

@@ -1,0 +1,195 @@
+"""One contract for every source. Downloads come from a server on loopback."""
+
+import gzip
+import hashlib
+import json
+import os
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from sklearn import datasets
+from sklearn.datasets import _openml
+
+from sample_tables import customers, plan, plan_entry
+from tuneworth import catalog
+from tuneworth.core.errors import UserError
+from tuneworth.data.dataset import load_dataset, save_dataset
+from tuneworth.data.downloads import download
+from tuneworth.data.prepare import prepare
+from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.plan.datasets import PMLB_COMMIT
+from workflow import PMLB, ROOT, Study, needs_pmlb
+
+IRIS = datasets.load_iris(as_frame=True).frame.set_axis([*"abcd", "target"], axis="columns")
+PMLB_FILE = f"{PMLB_COMMIT}/datasets/iris/iris.tsv.gz"
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """Serves iris as PMLB and OpenML would. Gives its folder, and settings that point to it."""
+    root = tmp_path / "served"
+    httpd = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root))
+    threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
+    url = f"http://127.0.0.1:{httpd.server_port}"
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for address in ("_SEARCH_NAME", "_DATA_INFO", "_DATA_FEATURES", "_DATA_QUALITIES"):
+        monkeypatch.setattr(_openml, address, f"{url}/{address}/{{}}")
+    monkeypatch.setattr(_openml.time, "sleep", lambda seconds: None)
+    packed = gzip.compress(IRIS.to_csv(sep="\t", index=False).encode())
+    (row,) = (row for row in catalog.rows("pmlb") if row["name"] == "iris")
+    monkeypatch.setitem(row, "sha256", hashlib.sha256(packed).hexdigest())
+    for name, content in {PMLB_FILE: packed, **openml_files(url)}.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+    caches = {f"{kind}_cache": str(tmp_path / "cache") for kind in ("pmlb", "openml")}
+    yield root, {"pmlb_url": url, **caches}
+    httpd.shutdown()
+    httpd.server_close()
+
+
+def openml_files(url):
+    header = "".join(f"@attribute {name} numeric\n" for name in "abcd")
+    rows = IRIS.to_csv(index=False, header=False)
+    arff = f"@relation iris\n{header}@attribute target {{0,1,2}}\n@data\n{rows}".encode()
+    about = {"name": "iris", "version": "1", "status": "active", "format": "ARFF"}
+    about |= {"url": f"{url}/iris.arff", "md5_checksum": hashlib.md5(arff).hexdigest()}
+    features = [
+        {"index": str(index), "name": name, "is_ignore": "false", "is_row_identifier": "false"}
+        | {"data_type": "nominal" if name == "target" else "numeric"}
+        | {"is_target": str(name == "target").lower(), "number_of_missing_values": "0"}
+        for index, name in enumerate(IRIS)
+    ]
+    documents = {
+        "_DATA_INFO/61": {"data_set_description": about | {"description": ""}},
+        "_DATA_FEATURES/61": {"data_features": {"feature": features}},
+        "_DATA_QUALITIES/61": {"data_qualities": {"quality": []}},
+    }
+    return {"iris.arff": arff} | {name: json.dumps(d).encode() for name, d in documents.items()}
+
+
+@pytest.mark.parametrize("source", ["sklearn/iris", "pmlb/iris", "openml/61", "file"])
+@pytest.mark.parametrize("options", [{}, {"stratify": True}, {"drop": [], "missing": [-1]}])
+def test_every_source_gives_the_same_dataset(server, tmp_path, source, options):
+    root, settings = server
+    IRIS.to_csv(tmp_path / "iris.csv", index=False)
+    own = {"path": str(tmp_path / "iris.csv"), "target": "target"}
+    entry = (own if source == "file" else {"source": source}) | {"task": "classification"}
+    planned = plan_entry(entry | options, **settings)
+    if "cache" in planned.source:
+        download(planned.spec)
+    root.rename(tmp_path / "offline")
+    dataset, notes = prepare(planned.spec)
+    save_dataset(dataset, tmp_path / "prepared", notes)
+    loaded = load_dataset(tmp_path / "prepared")
+    np.testing.assert_array_equal(loaded.X, IRIS[[*"abcd"]])
+    np.testing.assert_array_equal(loaded.y, IRIS["target"])
+    assert (loaded.labels, loaded.stratify) == ([0, 1, 2], "stratify" in options)
+    assert (notes["checksum"], notes["warnings"]) == (planned.checksum, [])
+    assert str(tmp_path) not in json.dumps(planned.identity)
+    raw = pd.DataFrame(loaded.X, columns=[column["name"] for column in loaded.columns])
+    np.testing.assert_array_equal(raw_rows_step(loaded).transform(raw), loaded.X)
+
+
+@pytest.mark.parametrize("row", catalog.rows("sklearn"), ids=lambda row: row["name"])
+def test_the_catalog_describes_the_bundled_datasets(row):
+    folder = Path(datasets.__file__).with_name("data")
+    content = b"".join((folder / name).read_bytes() for name in row["files"].split(","))
+    planned = plan_entry({"source": f"sklearn/{row['name']}"})
+    dataset, _ = prepare(planned.spec)
+    assert planned.checksum == hashlib.sha256(content).hexdigest()
+    assert (*dataset.X.shape, len(dataset.labels)) == (
+        planned.rows,
+        planned.features,
+        planned.classes,
+    )
+
+
+@pytest.mark.parametrize(("content", "cause"), [(None, "404"), (b"other", "wrong checksum")])
+def test_a_failed_download_names_the_dataset_and_leaves_nothing(server, tmp_path, content, cause):
+    root, settings = server
+    (root / PMLB_FILE).write_bytes(content) if content else (root / PMLB_FILE).unlink()
+    with pytest.raises(UserError, match=f"pmlb/iris.*{cause}.*pmlb_url"):
+        download(plan_entry({"source": "pmlb/iris"}, **settings).spec)
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+def test_other_bytes_in_the_cache_are_refused_and_kept(server, tmp_path):
+    (cached := tmp_path / "cache/iris/iris.tsv.gz").parent.mkdir(parents=True)
+    cached.write_bytes(b"mine")
+    with pytest.raises(UserError, match=r"pmlb/iris.*Delete it"):
+        prepare(plan_entry({"source": "pmlb/iris"}, **server[1]).spec)
+    assert cached.read_bytes() == b"mine"
+
+
+def test_an_unknown_openml_number(server):
+    planned = plan(nn=["OpenML/62"], **server[1])[0]["openml/62"]
+    with pytest.raises(UserError, match=r"openml/62.*Check the number"):
+        download(planned.spec)
+
+
+@needs_pmlb
+def test_pmlb_is_read_as_the_paper_read_it():
+    import pmlb
+
+    dataset, notes = prepare(plan_entry({"source": "pmlb/penguins"}, pmlb_cache=str(PMLB)).spec)
+    X, y = pmlb.fetch_data("penguins", return_X_y=True, local_cache_dir=str(PMLB))
+    np.testing.assert_array_equal(dataset.X, X)
+    np.testing.assert_array_equal(dataset.y, y)
+    assert notes["dropped_rows"] == 11
+
+
+def test_the_suite_is_the_papers_without_the_withdrawn(capsys):
+    planned, config = plan(["pmlb/paper", "PMLB/Iris"])
+    tasks = [dataset.task for dataset in planned.values()]
+    assert (tasks.count("classification"), tasks.count("regression")) == (144 - 2, 106)
+    assert config["tuning"]["datasets"] == list(planned)
+    assert "diabetes and pima" in capsys.readouterr().err
+    small, _ = plan({"datasets": ["pmlb/paper"], "max_rows": 150, "exclude": ["pmlb/parity5"]})
+    assert max(dataset.rows for dataset in small.values()) == 150
+    assert "pmlb/parity5" in planned.keys() - small.keys()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"tuning": ["pmlb/sonnar"]}, "Did you mean 'pmlb/sonar'"),
+        ({"tuning": ["openml/61"]}, "needs its task"),
+        ({"tuning": ["openml/iris"]}, "number"),
+        ({"tuning": {"datasets": ["pmlb/paper"], "exclude": ["sonnar"]}}, "Did you mean 'sonar'"),
+        ({"nn": ["sklearn/iris"]}, "two classes"),
+        ({"nn": ["sklearn/diabetes"]}, "two classes"),
+        ({"datasets": {"t": {"target": "y"}}}, "either `path`"),
+        ({"datasets": {"t": {"path": "t.csv"}}}, "needs `target`"),
+    ],
+)
+def test_planning_refuses(settings, message):
+    with pytest.raises(UserError, match=message):
+        plan(**settings)
+
+
+def test_only_bytes_and_options_decide_the_prepared_folder(tmp_path):
+    def folder(path, **options):
+        entry = {"path": str(path), "target": "Churned", "task": "classification"}
+        return plan_entry(entry | options).folder
+
+    customers().to_csv(path := tmp_path / "a.csv")
+    first = folder(path)
+    os.utime(path := path.rename(tmp_path / "b.csv"), (0, 0))
+    assert folder(path, help="ask Ada") == first != folder(path, stratify=True)
+    path.write_bytes(path.read_bytes().replace(b"yes", b"YES", 1))
+    assert folder(path) != first
+
+
+def test_missing_santander_stops_the_network_study_but_not_tuning(tmp_path):
+    config = yaml.safe_load((ROOT / "presets/paper.yaml").read_bytes())
+    config["tuning"] = {"datasets": ["sklearn/iris"], "algorithms": ["RidgeClassifier"]}
+    study = Study(tmp_path, config)
+    refused = study.run(check=False)
+    assert refused.returncode and "Kaggle" in refused.stdout and "Traceback" not in refused.stdout
+    assert study.planned("tuning")["prepare_dataset"] == 1
