@@ -97,11 +97,12 @@ def compare(suite: str, args: Any) -> None:
     totals = []
     for algorithm in args.algorithms:
         names = datasets[catalog.entries("algorithms")[algorithm]["task"]]
+        names = [name for name in names if not args.datasets or name in args.datasets]
         records = {
             engine: [r for name in names for r in measure(algorithm, name, trials, engine, args)]
             for engine in args.engines
         }
-        if len(records) < len(ENGINES):
+        if not names or len(records) < len(ENGINES):
             continue
         slow, fast = (sum(record["seconds"] for record in records[engine]) for engine in ENGINES)
         same = results_only(records["reference"]) == results_only(records["fast"])
@@ -121,6 +122,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--pmlb-cache", type=Path, required=True)
     parser.add_argument("--algorithms", nargs="+", choices=paper, default=paper, metavar="NAME")
+    parser.add_argument("--datasets", nargs="+", metavar="NAME", help="only these of a suite's")
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES)
     args = parser.parse_args()

@@ -53,6 +53,7 @@ def _scores(study: Study, record: Record) -> pd.DataFrame:
     own = rows[(rows["algorithm"] == record["algorithm"]) & (rows["metric"] == record["metric"])]
     tried = pd.DataFrame(record["scores"], columns=["dataset", "replicate", "status", "learned"])
     paired = own[["dataset", "algorithm", "replicate", "metric", "default", "tuned"]]
+    paired = paired.astype({"replicate": int})
     return paired.merge(
         tried.astype({"replicate": int, "learned": float}), on=["dataset", "replicate"]
     )
