@@ -2,10 +2,21 @@
 
 Needs:  prepared datasets
 Makes:  nn/records, of every network, search, saved winner and baseline
+        nn/*.csv and nn/models, gathered from them
+        tables/nn_* and figures/nn_*
 """
 
-NN_RULES = ("train_networks", "search_networks", "save_networks", "fit_baselines")
-NN_OUTPUTS = [path for name in NN_RULES for path in receipts(name)]
+NN_JOBS = PLAN.jobs("train_networks", "search_networks", "save_networks", "fit_baselines")
+NN_SLUGS = [PLAN.datasets[name].slug for name in PLAN.config["nn"]["datasets"]]
+NN_TABLES = "parameters comparison undersampling oversampling repeats pairs values".split()
+NN_FIGURES = "loss confusion roc progress regret values".split()
+
+
+def nn_reporting_memory(wildcards, attempt):
+    """Every trial of every search is read at once, at about 4 kB each."""
+    studies = PLAN.description["nn"]["studies"]
+    trials = sum(one["repeats"] * one["evaluations"] for s in studies for one in s["searches"])
+    return attempt * (1000 + trials // 250)
 
 
 rule train_networks:
@@ -79,3 +90,62 @@ use rule train_networks as fit_baselines with:
     params:
         script=script("fit_baselines"),
         job=job_argument("fit_baselines"),
+
+
+rule gather_nn:
+    input:
+        receipts=[job.receipt(OUT) for job in NN_JOBS],
+        checks=checked("nn"),
+        plan=PLAN_FILE,
+    output:
+        runs=OUT / "nn/runs.csv",
+        trials=OUT / "nn/trials.csv",
+        baselines=OUT / "nn/baselines.csv",
+        models=directory(OUT / "nn/models"),
+    log:
+        OUT / "logs/gather_nn.log",
+    conda:
+        "../envs/report.yaml"
+    resources:
+        mem_mb=nn_reporting_memory,
+        runtime=15,
+    params:
+        script=script("gather_nn"),
+    shell:
+        "python {params.script:q} --plan {input.plan:q} &> {log:q}"
+
+
+use rule gather_nn as write_nn_tables with:
+    input:
+        runs=OUT / "nn/runs.csv",
+        plan=PLAN_FILE,
+    output:
+        tables=expand(OUT / "tables/nn_{name}.{suffix}", name=NN_TABLES, suffix=["csv", "md", "tex"]),
+    log:
+        OUT / "logs/write_nn_tables.log",
+    params:
+        script=script("write_nn_tables"),
+
+
+use rule gather_nn as plot_nn with:
+    input:
+        runs=OUT / "nn/runs.csv",
+        plan=PLAN_FILE,
+    output:
+        figures=expand(
+            OUT / "figures/nn_{kind}_{dataset}.{suffix}",
+            kind=NN_FIGURES,
+            dataset=NN_SLUGS,
+            suffix=["png", "pdf"],
+        ),
+    log:
+        OUT / "logs/plot_nn.log",
+    params:
+        script=script("plot_nn"),
+
+
+NN_OUTPUTS = (
+    [*rules.gather_nn.output, *rules.write_nn_tables.output, *rules.plot_nn.output]
+    if NN_SLUGS
+    else []
+)

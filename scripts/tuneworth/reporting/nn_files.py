@@ -1,0 +1,51 @@
+"""The network study's tidy files, and its saved models under plain names."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from tuneworth.analysis.nn_results import NetworkResults, load_results
+from tuneworth.core.errors import UserError
+from tuneworth.core.files import atomic, write_text
+from tuneworth.core.records import Record, result_path
+from tuneworth.reporting.tables import write_csv
+
+# With a pending row among them, pandas would write these as 3.0.
+_WHOLE_NUMBERS = [
+    *("evaluations", "tp", "fp", "fn", "tn", "evaluations_to_top", "n_train", "n_test", "rows"),
+    *("split_seed", "search_seed", "network_seed"),
+]
+
+
+def gather_networks(plan: Record) -> None:
+    out, studies = Path(plan["config"]["output_dir"]), load_results(plan)
+    for name in ("runs", "trials", "baselines"):
+        write_csv(out / f"nn/{name}.csv", stack([getattr(results, name) for results in studies]))
+    (out / "nn/models").mkdir(exist_ok=True)
+    for earlier in [*out.glob("nn/models/*/*.keras"), *out.glob("nn/models/*/*.json")]:
+        earlier.unlink()
+    for results in studies:
+        for search in results.winners:
+            _copy_model(results, search, out / results.model_path(search))
+
+
+def stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    tidy = pd.concat([frame for frame in frames if len(frame)] or frames, ignore_index=True)
+    return tidy.astype({column: "Int64" for column in _WHOLE_NUMBERS if column in tidy})
+
+
+def _copy_model(results: NetworkResults, search: str, path: Path) -> None:
+    record, folder = results.winners[search], Path(results.planned[search]["winner"]["folder"])
+    if not (folder / record["file"]).exists():
+        raise UserError(
+            f"the model {folder / record['file']} is gone. Delete {result_path(folder, 0)} and "
+            "run the workflow again: only that model is trained."
+        )
+    with atomic(path) as draft:
+        shutil.copyfile(folder / record["file"], draft)
+    split = results.medians[search]["split"]
+    about = {"dataset": results.name, "search": search, "positive": split["positive"]}
+    about |= {key: record[key] for key in ("repeat", "params", "test", "inputs", "test_rows")}
+    write_text(path.with_suffix(".json"), json.dumps(about, ensure_ascii=False) + "\n")

@@ -1,0 +1,92 @@
+"""The paper's three figures of each search, drawn for its median repeat."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from sklearn.metrics import roc_curve
+
+from tuneworth.analysis.nn_results import NetworkResults
+from tuneworth.analysis.nn_scores import with_rates
+from tuneworth.reporting import nn_notes
+from tuneworth.reporting.nn_notes import SEARCH_NAMES
+from tuneworth.reporting.style import GREY, SEARCH_STYLES, new_figure, placeholder, shorten
+from tuneworth.reporting.tables import number
+
+
+def loss_figure(results: NetworkResults) -> Figure:
+    figure, panels = _panels(results, "Loss by run", list(results.medians), 3.1, sharey=True)
+    for search, axes in panels.items():
+        trials = results.trials_of(search)
+        run = trials[trials["repeat"] == results.medians[search]["repeat"]]
+        loss, best = 1 - run["validation"], 1 - run["best_validation"]
+        dots = {"s": 8 if len(run) < 300 else 2, "alpha": 0.5 if len(run) < 3000 else 0.1}
+        axes.scatter(run["evaluation"], loss, color=GREY, linewidths=0, rasterized=True, **dots)
+        colour = SEARCH_STYLES[search]["color"]
+        axes.step(run["evaluation"], best, where="post", color=colour, linewidth=2)
+        unscored = f"\n{loss.isna().sum():,} without a score" if loss.isna().any() else "\n"
+        axes.set_title(f"{SEARCH_NAMES[search]}: best {number(best.iloc[-1], 4)}{unscored}")
+        axes.set_xlabel("Run")
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    figure.supylabel(f"1 − validation {nn_notes.objective_name(results)}")
+    return figure
+
+
+def confusion_figure(results: NetworkResults) -> Figure:
+    figure, panels = _panels(results, "Confusion on the test rows", list(results.medians), 3.5)
+    for search, axes in panels.items():
+        record = results.medians[search]
+        scores = with_rates(record["winner"]["test"])
+        names = np.array([["tp", "fp"], ["fn", "tn"]])  # as in the paper's Table I
+        counts = np.vectorize(scores.get)(names)
+        shares = counts / np.maximum(counts.sum(axis=0), 1)
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        for (row, column), count in np.ndenumerate(counts):
+            colour = "white" if shares[row, column] > 0.55 else "black"
+            text = f"{names[row, column].upper()}\n{count:,}"
+            axes.text(column, row, text, ha="center", va="center", color=colour)
+        classes = [shorten(str(record["split"][side]), 12) for side in ("positive", "negative")]
+        axes.set_xticks([0, 1], classes)
+        axes.set_yticks([0, 1], classes, rotation=90, va="center")
+        rates = (
+            f"TPR (sensitivity) {shares[0, 0]:.3f}\nFPR {shares[0, 1]:.3f}\n"
+            f"specificity {shares[1, 1]:.3f}"
+        )
+        axes.set(
+            title=SEARCH_NAMES[search], xlabel=f"True class\n\n{rates}", ylabel="Predicted class"
+        )
+        axes.spines[:].set_visible(False)
+    return figure
+
+
+def roc_figure(results: NetworkResults) -> Figure:
+    saved = {
+        search: one for search, one in results.winners.items() if one["test"]["auc"] is not None
+    }
+    if not saved:
+        return placeholder("A ROC curve needs a saved model, and both classes among the test rows.")
+    figure, panels = _panels(results, "ROC on the test rows", list(saved), 3.0, sharey=True)
+    for search, axes in panels.items():
+        record = saved[search]
+        false_rate, true_rate, _ = roc_curve(record["test_targets"], record["test_probabilities"])
+        axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle=":")
+        axes.plot(false_rate, true_rate, color=SEARCH_STYLES[search]["color"], linewidth=2)
+        title = f"{SEARCH_NAMES[search]}: AUC {number(record['test']['auc'], 4)}"
+        axes.set(title=title, xlabel="False positive rate", aspect="equal")
+    figure.supylabel("True positive rate")
+    return figure
+
+
+def titled_figure(results: NetworkResults, title: str, width: float, height: float) -> Figure:
+    figure = new_figure(width, height)
+    figure.suptitle(f"{title}: {shorten(results.name)}")
+    return figure
+
+
+def _panels(
+    results: NetworkResults, title: str, searches: list[str], height: float, sharey: bool = False
+) -> tuple[Figure, dict[str, Any]]:
+    figure = titled_figure(results, title, max(5.5, 2.4 * len(searches)), height)
+    axes = figure.subplots(1, len(searches), sharey=sharey, squeeze=False)[0]
+    return figure, dict(zip(searches, axes, strict=True))

@@ -1,0 +1,39 @@
+"""Small prepared datasets and settings for the network study's tests."""
+
+import numpy as np
+from sklearn.datasets import load_breast_cancer
+
+from tuneworth.data.dataset import Dataset, save_dataset
+
+SETTINGS = {
+    "dataset": {"name": "cancer"},
+    "seed": 0,
+    "split_seed": 7,
+    "test_size": 0.25,
+    "epochs": 2,
+    "batch_size": 128,
+    "input_width": 16,
+    "engine": "fast",
+}
+PARAMS = {
+    "hidden_layers": [8],
+    "optimizer": "sgd",
+    "loss": "binary_crossentropy",
+    "activation": "tanh",
+    "dropout": 0.0,
+    "validation_split": 0.3,
+}
+
+
+def save_cancer(folder, **changes):
+    """The malignant tumours, class 0, are the rarer and so the positive class."""
+    X, y = load_breast_cancer(return_X_y=True)
+    columns = [{"name": f"x{number}", "kind": "number"} for number in range(X.shape[1])]
+    fields = {"X": X, "y": y, "columns": columns, "labels": ["malignant", "benign"], "positive": 0}
+    dataset = Dataset(task="classification", **fields | changes)
+    save_dataset(dataset, folder, {})
+    return dataset
+
+
+def flatten(weights):
+    return np.concatenate([weight.ravel() for weight in weights]).astype(float)
