@@ -1,10 +1,5 @@
-"""The network study.
-
-Needs:  prepared datasets
-Makes:  nn/records, of every network, search, saved winner and baseline
-        nn/*.csv and nn/models, gathered from them
-        tables/nn_* and figures/nn_*
-"""
+# Needs prepared datasets. Makes a record of every network, search, saved winner and baseline,
+# and from those the second paper's tidy CSVs, models, tables and figures.
 
 NN_JOBS = PLAN.jobs("train_networks", "search_networks", "save_networks", "fit_baselines")
 NN_SLUGS = [PLAN.datasets[name].slug for name in PLAN.config["nn"]["datasets"]]
@@ -40,7 +35,7 @@ rule train_networks:
         python {params.script:q} \
             --job {params.job:q} \
             --receipt {output.receipt:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 
@@ -120,7 +115,9 @@ use rule gather_nn as write_nn_tables with:
         runs=OUT / "nn/runs.csv",
         plan=PLAN_FILE,
     output:
-        tables=expand(OUT / "tables/nn_{name}.{suffix}", name=NN_TABLES, suffix=["csv", "md", "tex"]),
+        tables=expand(
+            OUT / "tables/nn_{name}.{suffix}", name=NN_TABLES, suffix=["csv", "md", "tex"]
+        ),
     log:
         OUT / "logs/write_nn_tables.log",
     params:

@@ -164,5 +164,6 @@ def test_saved_model_takes_the_inputs_that_its_record_describes(tmp_path):
         return np.nan_to_num(values, nan=entry["if_missing"])
 
     inputs = np.column_stack([encode(entry) for entry in describe_inputs(trainer.problem)])
-    predicted = keras.saving.load_model(tmp_path / "model.keras").predict(inputs, verbose=0)
+    # Called, since predict would round the inputs to float32, and the huge column to a constant.
+    predicted = keras.saving.load_model(tmp_path / "model.keras")(inputs).numpy()
     assert predicted[:, 0] == pytest.approx(trainer.engine.predict(0), abs=1e-5)

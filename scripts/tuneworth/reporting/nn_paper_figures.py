@@ -41,7 +41,7 @@ def confusion_figure(results: NetworkResults) -> Figure:
         names = np.array([["tp", "fp"], ["fn", "tn"]])  # as in the paper's Table I
         counts = np.vectorize(scores.get)(names)
         shares = counts / np.maximum(counts.sum(axis=0), 1)
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         for (row, column), count in np.ndenumerate(counts):
             colour = "white" if shares[row, column] > 0.55 else "black"
             text = f"{names[row, column].upper()}\n{count:,}"
