@@ -29,10 +29,10 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
         )
     average = " on average" if row.unit == "families" else ""
     if row.verdict == TUNE:
-        return f"Tune: it probably gains at least {number(row.low)}{average}, for {cost}."
-    bound = f"tuning probably gains at most {number(max(row.high, 0))}{average}"
-    if row.high < 0:
-        bound = f"tuning probably loses at least {number(-row.high)}{average}"
+        return f"Tune: it probably gains at least {number(_down(row.low))}{average}, for {cost}."
+    bound = f"tuning probably gains at most {number(-_down(-row.high))}{average}"
+    if row.high <= -0.001:
+        bound = f"tuning probably loses at least {number(_down(-row.high))}{average}"
     elif row.high >= 1:
         bound = "the sample puts no useful bound on the gain"
     if row.verdict == KEEP:
@@ -40,7 +40,7 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
     if row.gain > min_gain:
         advice = (
             f"Tune if you can spare {cost}: the gain looks worth having, but could be as low as "
-            f"{signed(max(row.low, -1))}{average}."
+            f"{signed(_down(max(row.low, -1)))}{average}."
         )
     else:
         advice = f"Use the defaults: {bound}, for {cost}."
@@ -50,6 +50,11 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
 def tally(verdicts: pd.DataFrame) -> str:
     counts = verdicts["verdict"].value_counts()
     return listed(f"{counts[kind]} “{kind}”" for kind in (TUNE, KEEP, UNDECIDED) if kind in counts)
+
+
+def _down(bound: float) -> float:
+    """Rounded so that the bound stays true."""
+    return math.floor(1000 * bound) / 1000
 
 
 def _remedy(row: Any) -> str:

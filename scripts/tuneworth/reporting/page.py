@@ -28,7 +28,7 @@ TUNING_OFF = Section(
     "Is tuning worth it?", [], ["The tuning study is off: tuning.datasets is empty."]
 )
 NN_OFF = Section("The network study", [], ["The network study is off: nn.datasets is empty."])
-LONG = 60  # rows; a longer table starts folded
+LONG = 100  # rows; a longer table starts folded
 
 
 def write_report(plan: Record) -> None:

@@ -25,7 +25,7 @@ def plot_paper_figures(study: Study) -> None:
 
 def paper_section(study: Study) -> Section:
     blocks: list[Block] = [
-        "Tables 2 and 3 follow Sipper (2022) to the letter. Percent improvement explodes where a "
+        "Tables 2 and 3 use the definitions of Sipper (2022). Percent improvement explodes where a "
         "default score is near zero, and the hp_score rewards erratic gains as much as large ones, "
         "so the advice above does not rest on them.",
         Table("table2"),
@@ -35,7 +35,7 @@ def paper_section(study: Study) -> Section:
         Table("table1", folded=True),
         Picture("datasets", "The size of the datasets.", folded=True),
     ]
-    return Section("The first paper's tables", [], blocks)
+    return Section("Percent improvement and hp_score", [], blocks)
 
 
 def _datasets(study: Study) -> Figure:
@@ -119,7 +119,7 @@ def _hp_scores(table3: pd.DataFrame) -> Figure:
     if not tasks:
         return style.placeholder("The hp_score needs two or more algorithms with results.")
     figure = style.new_figure(4.7 * len(tasks), 1.1 + 0.27 * max(len(rows) for _, rows in tasks))
-    panels = figure.subplots(1, len(tasks), squeeze=False)[0]
+    panels = figure.subplots(1, len(tasks), squeeze=False, gridspec_kw={"wspace": 0.1})[0]
     for axes, (task, rows) in zip(panels, tasks, strict=True):
         axes.barh(range(len(rows)), rows["hp_score"], 0.65)
         axes.axvline(0, color=style.GREY, linewidth=0.8)

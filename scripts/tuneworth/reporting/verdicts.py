@@ -43,6 +43,7 @@ def advise_verdicts(study: Study) -> Section:
         study.save_figure(f"verdict_{task}", figure)
         caption = f"What tuning gains on {study.subject(task)}."
         blocks.append(Picture(f"verdict_{task}", caption) if len(rows) else findings[-1])
+    findings.append(_scope(study))
     blocks.append(Table("verdict"))
     if len(by_dataset) > len(overall):
         blocks.append(Table("verdict_by_dataset", folded=True))
@@ -54,8 +55,16 @@ def _explanation(study: Study) -> str:
         "The gain is the tuned model's test score minus the default model's, on the same split. "
         f"The verdict is “tune” when its {100 * study.confidence:g}% interval lies above "
         f"{study.min_gain:g}, the smallest gain worth having (analysis.min_gain), and “keep "
-        "defaults” when it lies below. It holds for the spaces of Table 1 and for "
-        f"{counted(study.settings['trials'], 'trial')} of {study.search} search."
+        "defaults” when it lies below. Table 1, further down, lists the spaces."
+    )
+
+
+def _scope(study: Study) -> str:
+    papers = all(map(study.has_paper_space, study.plan["algorithms"]))
+    return (
+        f"This holds for {counted(study.settings['trials'], 'trial')} of {study.search} search "
+        f"over the {'published' if papers else 'configured'} spaces, with {study.min_gain:g} as the "
+        "smallest gain worth having."
     )
 
 
@@ -90,9 +99,12 @@ def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
     if (rows["unit"] == "replicates").all():
         return f"one replicate gives no verdict: it takes two or more. {highest}"
     families = counted(rows["n"].max(), "family", "families")
+    paying = by_dataset[by_dataset["verdict"] == TUNE].nlargest(len(by_dataset), "gain")
+    cases = listed((f"{_with_gain(row)} on {row.dataset}" for row in paying.itertuples()), 4)
+    ending = f"Tuning pays for {cases}." if cases else highest
     return (
         f"a general verdict needs {MIN_FAMILIES} unrelated families of datasets, and the results "
-        f"cover {families}. Verdicts for each dataset and algorithm: {tally(by_dataset)}. {highest}"
+        f"cover {families}. Verdicts for each dataset and algorithm: {tally(by_dataset)}. {ending}"
     )
 
 
@@ -116,7 +128,7 @@ def _header(study: Study) -> list[str]:
 
 def _layout(study: Study, overall: pd.DataFrame, task: str) -> Layout:
     rows = [
-        [*_cells(row), signed(row.median), wording.p_value(row.p_holm), row.action]
+        [*_cells(row), wording.p_value(row.p_holm), row.action]
         for metric in study.metrics(task)
         for row in overall[overall["metric"] == metric].itertuples()
     ]
@@ -132,7 +144,7 @@ def _layout(study: Study, overall: pd.DataFrame, task: str) -> Layout:
         "algorithms; intervals are not corrected. R² is floored at 0. For errors, the gain is the "
         "share by which they fall, floored at −1.",
     ]
-    header = [*_header(study), "Median", "p", "What to do"]
+    header = [*_header(study), "p", "What to do"]
     return Layout(f"Verdicts on {study.subject(task)}", header, rows, notes)
 
 
