@@ -29,19 +29,17 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
         )
     average = " on average" if row.unit == "families" else ""
     if row.verdict == TUNE:
-        return f"Tune: it probably gains at least {number(_down(row.low))}{average}, for {cost}."
-    bound = f"tuning probably gains at most {number(-_down(-row.high))}{average}"
+        return f"Tune: it probably gains at least {number(row.low)}{average}, for {cost}."
+    bound = f"tuning probably gains at most {number(max(row.high, 0.001))}{average}"
     if row.high <= -0.001:
-        bound = f"tuning probably loses at least {number(_down(-row.high))}{average}"
+        bound = f"tuning probably loses at least {number(-row.high)}{average}"
     elif row.high >= 1:
         bound = "the sample puts no useful bound on the gain"
     if row.verdict == KEEP:
         return f"Keep the defaults: {bound}, for {cost}."
     if row.gain > min_gain:
-        advice = (
-            f"Tune if you can spare {cost}: the gain looks worth having, but could be as low as "
-            f"{signed(_down(max(row.low, -1)))}{average}."
-        )
+        doubt = f"as low as {signed(row.low)}{average}" if row.low > -1 else "a loss"
+        advice = f"Tune if you can spare {cost}: the gain looks worth having, but could be {doubt}."
     else:
         advice = f"Use the defaults: {bound}, for {cost}."
     return f"{advice} {_remedy(row)}"
@@ -50,11 +48,6 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
 def tally(verdicts: pd.DataFrame) -> str:
     counts = verdicts["verdict"].value_counts()
     return listed(f"{counts[kind]} “{kind}”" for kind in (TUNE, KEEP, UNDECIDED) if kind in counts)
-
-
-def _down(bound: float) -> float:
-    """Rounded so that the bound stays true."""
-    return math.floor(1000 * bound) / 1000
 
 
 def _remedy(row: Any) -> str:

@@ -56,7 +56,7 @@ def _finding(study: Study, task: str, rows: pd.DataFrame) -> str:
     sentence = f"no estimated gain exceeds {study.min_gain:g} after {trials}"
     if len(gaining):
         who = (
-            f"the median of the {len(gaining)} algorithms that gain over {study.min_gain:g}"
+            f"the median of the {len(gaining)} algorithms that seem to gain over {study.min_gain:g}"
             if len(gaining) > 1
             else gaining["algorithm"].iloc[0]
         )
@@ -66,8 +66,8 @@ def _finding(study: Study, task: str, rows: pd.DataFrame) -> str:
         )
     validation, test = rows[["validation_gain", "test_gain"]].mean()
     return (
-        f"On {study.subject(task)}, {sentence}. The mean gain is {signed(validation)} on "
-        f"validation and {signed(test)} on the test rows."
+        f"On {study.subject(task)}, {sentence}. Over all algorithms, the mean gain is "
+        f"{signed(validation)} on validation and {signed(test)} on the test rows."
     )
 
 

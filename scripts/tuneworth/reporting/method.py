@@ -39,8 +39,8 @@ def _protocol(tuning: Record) -> str:
     return (
         f"Each dataset is split at random {counted(tuning['replicates'], 'time')}, with "
         f"{100 * tuning['test_size']:g}% of it held out for testing; preprocessing (scaler: "
-        f"{tuning['scaler']}) never sees those rows. For each metric, {listed(tuning['searches'])} "
-        f"search has a budget of {counted(tuning['trials'], 'trial')}, each scored by "
+        f"{tuning['scaler']}) never sees those rows. For each metric, a search "
+        f"({listed(tuning['searches'])}) gets {counted(tuning['trials'], 'trial')}, each scored by "
         f"{tuning['folds']}-fold cross-validation of the training rows. The default model is the "
         f"best of {counted(tuning['default_trials'], 'seed')}, scored the same way. Both winners "
         "are refitted on the training rows and scored on the test rows. All algorithms and "

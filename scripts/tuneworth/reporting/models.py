@@ -127,7 +127,7 @@ def _across_datasets(study: Study, task: str) -> tuple[list[tuple[Any, ...]], st
     tied = [model for model in models[1:] if not differs[model]]
     caption = (
         "A bar joins models that Wilcoxon's test, with Holm's correction, cannot tell apart. "
-        f"Friedman's p: {wording.p_value(ranking.friedman_p)}."
+        f"Overall p: {wording.p_value(ranking.friedman_p)}."
     )
     others = "any of the others" if len(tied) == len(models) - 1 else listed(tied, 3)
     doubt = f"It cannot be told from {others}." if tied else "It differs from every other model."

@@ -23,6 +23,10 @@ ONE_SEARCH = (
     "grid]."
 )
 NO_COMMON_GROUND = "No space larger than the budget has {task} results from every search."
+MEANS = (
+    "Means over the splits that every search finished. p tests whether any searches differ: "
+    "Friedman's test, or Wilcoxon's for two."
+)
 GRID = (
     "The grid takes every value of a choice. Ranges get one more level in turn while the grid fits "
     "the budget, at the centres of equal cells on their own scale, so it may use fewer trials."
@@ -111,8 +115,8 @@ def _write_means(study: Study, comparisons: dict[str, SearchComparison]) -> None
         ]
         for row in tidy.itertuples()
     ]
-    header = ["Task", "Search", "Mean rank", "Test gain", "Trials", "Seconds", "Friedman's p"]
-    note = "Means over the splits that every search finished." if rows else ONE_SEARCH
+    header = ["Task", "Search", "Mean rank", "Test gain", "Trials", "Seconds", "p"]
+    note = MEANS if rows else ONE_SEARCH
     study.write_table("searches", tidy, Layout("Searches compared", header, cells, [note]))
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from tuneworth.analysis.intervals import MIN_FAMILIES
 from tuneworth.analysis.verdicts import KEEP, TUNE, UNDECIDED, dataset_verdicts, overall_verdicts
 from tuneworth.reporting import style, wording
-from tuneworth.reporting.actions import action, tally
+from tuneworth.reporting.actions import FEW_REPLICATES, action, tally
 from tuneworth.reporting.section import Block, Picture, Section, Table
 from tuneworth.reporting.study import Study
 from tuneworth.reporting.tables import Layout, number
@@ -55,16 +55,20 @@ def _explanation(study: Study) -> str:
         "The gain is the tuned model's test score minus the default model's, on the same split. "
         f"The verdict is “tune” when its {100 * study.confidence:g}% interval lies above "
         f"{study.min_gain:g}, the smallest gain worth having (analysis.min_gain), and “keep "
-        "defaults” when it lies below. Table 1, further down, lists the spaces."
+        "defaults” when it lies below. Table 1 lists the spaces."
     )
 
 
 def _scope(study: Study) -> str:
     papers = all(map(study.has_paper_space, study.plan["algorithms"]))
+    rough = study.settings["replicates"] < FEW_REPLICATES and any(
+        len(study.datasets(task)) < MIN_FAMILIES for task in study.tasks
+    )
+    caution = " So few replicates leave the verdicts rough: raise tuning.replicates." * rough
     return (
         f"This holds for {counted(study.settings['trials'], 'trial')} of {study.search} search "
-        f"over the {'published' if papers else 'configured'} spaces, with {study.min_gain:g} as the "
-        "smallest gain worth having."
+        f"over the {'published' if papers else 'configured'} spaces, with {study.min_gain:g} "
+        f"as the smallest gain worth having.{caution}"
     )
 
 
