@@ -121,8 +121,11 @@ def _layout(study: Study, table: pd.DataFrame) -> Layout:
         f"{study.min_gain:g} of an optimum. Fit is the forest's median out-of-bag R². It has none "
         "where the trials cover the whole space, and are looked up."
     )
-    title = "Tunability, as a surrogate predicts it"
-    return Layout(title, [*header, "Best single setting", "Fit", "Note"], rows, [note])
+    header += ["Best single setting", "Fit", "Note"]
+    if table["tunability"].isna().all():
+        for cells in (header, *rows):
+            del cells[2]
+    return Layout("What each parameter is predicted to do", header, rows, [note])
 
 
 def _warnings(study: Study, algorithm: str) -> list[tuple[str, str]]:

@@ -1,6 +1,5 @@
 """Is tuning worth it? The verdict tables, their figure and their sentences."""
 
-import math
 from typing import Any
 
 import pandas as pd
@@ -80,21 +79,21 @@ def _finding(study: Study, task: str, rows: pd.DataFrame, by_dataset: pd.DataFra
     if rows["low"].isna().all():
         return f"{opening}, {_without_intervals(rows, by_dataset[by_dataset['metric'] == metric])}"
     tune, keep, undecided = (rows[rows["verdict"] == kind] for kind in (TUNE, KEEP, UNDECIDED))
-    sentences = [f"{opening}, the results do not show that tuning pays."]
+    answer = (
+        "the sample gives no clear case for tuning" if len(undecided) else "tuning does not pay"
+    )
     if len(tune):
-        sentences = [f"{opening}, tuning pays for {listed(map(_with_gain, tune.itertuples()))}."]
+        answer = f"tuning pays for {listed(map(_with_gain, tune.itertuples()))}"
+    sentences = [f"{opening}, {answer}."]
     if len(keep):
         sentences.append(f"Keep the defaults of {listed(keep['algorithm'])}.")
-    if len(undecided):
-        first = next(undecided.itertuples())
-        estimate = f"{signed(first.gain)}, interval {wording.interval(first.low, first.high)}"
-        estimate = signed(first.gain) if math.isnan(first.low) else estimate
-        sentences.append(
-            f"The sample cannot decide for {first.algorithm} ({estimate})."
-            if len(undecided) == 1
-            else f"The sample cannot decide for {len(undecided)} algorithms, of which "
-            f"{first.algorithm} has the highest estimate ({estimate})."
-        )
+    promising = undecided["gain"] > study.min_gain
+    if promising.any():
+        names = listed(map(_with_gain, undecided[promising].itertuples()), 4)
+        sentences.append(f"Undecided, but worth tuning if you can spare the time: {names}.")
+    if not promising.all():
+        names = listed(undecided.loc[~promising, "algorithm"], 4)
+        sentences.append(f"Undecided, with no sign of a worthwhile gain: {names}.")
     return " ".join(sentences)
 
 
