@@ -3,12 +3,6 @@
 REPORT = OUT / "report.html"
 
 
-def learned_defaults_text(wildcards):
-    """A param, since as an input the table would draw its training into every run."""
-    table = OUT / "tables/learned_defaults.csv"
-    return table.read_text("utf-8") if table.exists() else ""
-
-
 rule build_report:
     input:
         tuning=TUNING_OUTPUTS,

@@ -1,30 +1,7 @@
 # Needs the gathered tuning results. Makes the first paper's tables, and the advice.
 
-from tuneworth import catalog
-from tuneworth.core.files import slug
 
-TUNED = PLAN.config["tuning"]["datasets"]
-TASKS = sorted({algorithm["task"] for algorithm in PLAN.algorithms.values()})
-ON_PAPER_DATASETS = any(
-    f"pmlb/{row['name']}" in TUNED for row in catalog.rows("pmlb") if row["in_paper"] == "yes"
-)
-TUNABILITY = [OUT / f"tuning/tunability/{slug(name)}.json" for name in PLAN.algorithms]
-# With few datasets, starting Python for each algorithm would cost more than its surrogates.
-JOB_PER_ALGORITHM = len(TUNED) > 10
-
-
-def tuning_tables(*names):
-    return [OUT / f"tables/{name}.{suffix}" for name in names for suffix in ("csv", "md", "tex")]
-
-
-def tuning_figures(*names, per_task=()):
-    stems = [*names, *(f"{name}_{task}" for name in per_task for task in TASKS)]
-    return [OUT / f"figures/{stem}.{suffix}" for stem in stems for suffix in ("png", "pdf")]
-
-
-def reporting_memory(wildcards, attempt):
-    results = len(TUNED) * len(PLAN.algorithms) * PLAN.config["tuning"]["replicates"]
-    return attempt * (1000 + results * len(PLAN.config["tuning"]["searches"]) // 100)
+include: "reporting_common.smk"
 
 
 rule write_tuning_tables:
