@@ -12,6 +12,9 @@ sys.path.insert(0, str(Path(str(workflow.current_basedir), "scripts")))
 
 
 include: "rules/common.smk"
+include: "rules/data_common.smk"
+include: "rules/reporting_common.smk"
+include: "rules/plan.smk"
 include: "rules/data.smk"
 include: "rules/tuning.smk"
 include: "rules/nn.smk"

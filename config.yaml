@@ -30,8 +30,8 @@ tuning:                     # tuned against default (Sipper 2022)
   algorithms: all           # or a list of names; all is every one that has a space, and your own
   spaces: paper             # paper (Table 1) or practical (sound spaces for a shortlist)
   searches: [bayesian]      # grid, random, bayesian, genetic; the first feeds Tables 2 and 3
-  replicates: 2             # random splits of each dataset; the paper has 30
-  trials: 8                 # configurations tried by a search; the paper has 50
+  replicates: 3             # random splits of each dataset; the paper has 30
+  trials: 12                # configurations tried by a search; the paper has 50
   default_trials: 2         # seeds tried for the default model; the paper has 50
   folds: 3                  # of the cross-validation on the training part; the paper has 5
   test_size: 0.3

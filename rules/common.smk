@@ -1,4 +1,4 @@
-"""Needs the config. Makes the plan, and the helpers through which every other rule reads it."""
+# Needs the config. Makes the plan, and the helpers through which every other rule reads it.
 
 import os
 
@@ -20,7 +20,7 @@ DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
 
 if not CONDA:
     # The scripts' `python` is then Snakemake's own, whether or not its environment is activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
 if workflow.is_main_process:
     void_broken_receipts(PLAN.jobs(), OUT, PLAN.config["tuning"]["time_limit"])
@@ -70,17 +70,3 @@ def discard_forced_records():
         key = (job.rule.name, job.wildcards_dict.get("job"))
         if key in training and workflow.dag.reason(job).forced:
             discard_records(training[key])
-
-
-onstart:
-    discard_forced_records()
-
-
-rule save_plan:
-    output:
-        PLAN_FILE,
-    log:
-        OUT / "logs/save_plan.log",
-    localrule: True
-    run:
-        PLAN.save()

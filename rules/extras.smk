@@ -1,20 +1,7 @@
-"""Needs the gathered tuning results. Makes final models and learned defaults, on request."""
+# Needs the gathered tuning results. Makes final models and learned defaults, on request.
 
-ALGORITHM_NAMES = {slug(name): name for name in PLAN.algorithms}
 MODELS = [OUT / f"models/{PLAN.datasets[name].slug}.joblib" for name in TUNED]
 LEARNED_DEFAULTS = [OUT / "defaults/learned.yaml"] if TUNED else []
-
-
-def tuning_jobs_memory(wildcards, attempt):
-    return max(job.memory(attempt) for job in PLAN.jobs("tune"))
-
-
-def tuning_jobs_runtime(wildcards, attempt):
-    return max(job.runtime_minutes(attempt) for job in PLAN.jobs("tune"))
-
-
-def algorithm_name(wildcards):
-    return ALGORITHM_NAMES[wildcards.algorithm]
 
 
 rule fit_model:

@@ -1,12 +1,7 @@
-"""Needs a few prepared datasets. Times a small sample, and makes the table of what a run costs."""
+# Needs a few prepared datasets. Times a small sample, and makes the table of what a run costs.
 
 FORECAST = tuning_tables("forecast")
 SAMPLES = PLAN.description["forecast"]
-
-
-def available_cores(wildcards):
-    """On a cluster the jobs allowed at once, since each takes one core."""
-    return workflow.resource_settings.cores or workflow.resource_settings.nodes or 1
 
 
 rule time_tuning:
@@ -42,7 +37,7 @@ rule time_networks:
     conda:
         "../envs/nn.yaml"
     resources:
-        mem_mb=lambda wildcards, attempt: max(j.memory(attempt) for j in PLAN.jobs("save_networks")),
+        mem_mb=network_jobs_memory,
         runtime=30,
     params:
         script=script("time_networks"),

@@ -7,13 +7,6 @@ NN_TABLES = "parameters comparison undersampling oversampling repeats pairs valu
 NN_FIGURES = "loss confusion roc progress regret values".split()
 
 
-def nn_reporting_memory(wildcards, attempt):
-    """Every trial of every search is read at once, at about 4 kB each."""
-    studies = PLAN.description["nn"]["studies"]
-    trials = sum(one["repeats"] * one["evaluations"] for s in studies for one in s["searches"])
-    return attempt * (1000 + trials // 250)
-
-
 rule train_networks:
     input:
         data=job_inputs("train_networks"),

@@ -1,4 +1,4 @@
-# The file names and resources that tables.smk, figures.smk and report.smk share.
+# The file names and resources of the rules that follow training.
 
 from tuneworth import catalog
 from tuneworth.core.files import slug
@@ -9,6 +9,7 @@ ON_PAPER_DATASETS = any(
     f"pmlb/{row['name']}" in TUNED for row in catalog.rows("pmlb") if row["in_paper"] == "yes"
 )
 TUNABILITY = [OUT / f"tuning/tunability/{slug(name)}.json" for name in PLAN.algorithms]
+ALGORITHM_NAMES = {slug(name): name for name in PLAN.algorithms}
 # With few datasets, starting Python for each algorithm would cost more than its surrogates.
 JOB_PER_ALGORITHM = len(TUNED) > 10
 
@@ -31,3 +32,31 @@ def learned_defaults_text(wildcards):
     """A param, since as an input the table would draw its training into every run."""
     table = OUT / "tables/learned_defaults.csv"
     return table.read_text("utf-8") if table.exists() else ""
+
+
+def nn_reporting_memory(wildcards, attempt):
+    """Every trial of every search is read at once, at about 4 kB each."""
+    studies = PLAN.description["nn"]["studies"]
+    trials = sum(one["repeats"] * one["evaluations"] for s in studies for one in s["searches"])
+    return attempt * (1000 + trials // 250)
+
+
+def tuning_jobs_memory(wildcards, attempt):
+    return max(job.memory(attempt) for job in PLAN.jobs("tune"))
+
+
+def tuning_jobs_runtime(wildcards, attempt):
+    return max(job.runtime_minutes(attempt) for job in PLAN.jobs("tune"))
+
+
+def algorithm_name(wildcards):
+    return ALGORITHM_NAMES[wildcards.algorithm]
+
+
+def available_cores(wildcards):
+    """On a cluster the jobs allowed at once, since each takes one core."""
+    return workflow.resource_settings.cores or workflow.resource_settings.nodes or 1
+
+
+def network_jobs_memory(wildcards, attempt):
+    return max(job.memory(attempt) for job in PLAN.jobs("save_networks"))

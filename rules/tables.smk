@@ -1,9 +1,6 @@
 # Needs the gathered tuning results. Makes the first paper's tables, and the advice.
 
 
-include: "reporting_common.smk"
-
-
 rule write_tuning_tables:
     input:
         replicates=OUT / "tuning/replicates.csv",

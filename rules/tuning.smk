@@ -1,4 +1,4 @@
-"""Needs prepared datasets. Makes a record for each replicate, and gathers them into tidy CSVs."""
+# Needs prepared datasets. Makes a record for each replicate, and gathers them into tidy CSVs.
 
 ALGORITHMS_CHECKED = OUT / "workflow/checked/algorithms"
 # A resource and not a param, so that a change reruns only the jobs that timed out.
