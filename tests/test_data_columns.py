@@ -12,6 +12,7 @@ from sample_tables import customers, read, read_frame
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.fitness import check_datasets
+from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.raw_rows import UNSEEN, raw_rows_step
 from tuneworth.data.splits import make_folds, split_off_test
 
@@ -37,6 +38,13 @@ def test_few_numbers_and_a_word_are_levels(tmp_path):
     dataset, notes = read_frame(FRAME.assign(kids=["0", "1", "2", "3+"] * 50), tmp_path)
     assert dataset.columns[-1]["levels"] == ["0", "1", "2", "3+"]
     assert "'3+' in row 5" in notes["warnings"][0]
+
+
+@pytest.mark.parametrize("tick", [1, "yes"])
+def test_a_tick_or_blank_column_survives_imputation(tmp_path, tick):
+    dataset, _ = read_frame(FRAME[["Churned"]].assign(ticked=[tick, None] * 100), tmp_path)
+    ticked, blank = make_preprocessor(dataset, "none").fit_transform(dataset.X)[:2]
+    assert ticked.tolist() != blank.tolist()
 
 
 def test_codes_and_own_missing_values(tmp_path):
@@ -191,3 +199,17 @@ def test_the_raw_rows_step_loads_without_this_package(messy, tmp_path):
     subprocess.run(
         [sys.executable, "-W", "error::UserWarning", "-c", program], cwd=tmp_path, check=True
     )
+
+
+def test_raw_rows_from_parquets_own_types(tmp_path):
+    frame = FRAME.assign(
+        joined=FRAME["joined"].dt.tz_localize("UTC"),
+        member=pd.array([True, False, None, True] * 50, "boolean"),
+        tags=[[1], [2]] * 100,
+        wait=pd.to_timedelta([6, 36] * 100, "h"),
+    )
+    frame.to_parquet(tmp_path / "t.parquet")
+    dataset, notes = read(tmp_path / "t.parquet")
+    assert dataset.X[:2, -1].tolist() == [0.25, 1.5]
+    assert "'tags'" in notes["warnings"][0]
+    np.testing.assert_array_equal(raw_rows_step(dataset).transform(frame), dataset.X)

@@ -144,6 +144,17 @@ def test_pmlb_is_read_as_the_paper_read_it():
     assert notes["dropped_rows"] == 11
 
 
+@needs_pmlb
+def test_the_workflow_downloads_once(server, tmp_path):
+    root, settings = server
+    (root / PMLB_FILE).write_bytes(pinned := (PMLB / "iris/iris.tsv.gz").read_bytes())
+    tuning = {"datasets": ["pmlb/iris"], "algorithms": ["RidgeClassifier"]}
+    study = Study(tmp_path / "study", settings | {"tuning": tuning, "nn": {"datasets": []}})
+    study.run("--until", "check_datasets")
+    assert (tmp_path / "cache/iris/iris.tsv.gz").read_bytes() == pinned
+    assert not {"download_dataset", "prepare_dataset"} & study.planned().keys()
+
+
 def test_the_suite_is_the_papers_without_the_withdrawn(capsys):
     planned, config = plan(["pmlb/paper", "PMLB/Iris"])
     tasks = [dataset.task for dataset in planned.values()]

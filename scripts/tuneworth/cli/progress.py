@@ -12,8 +12,8 @@ _ROUTINE = re.compile(
     r"\[\w{3} \w{3} .*\]$|=+$|-+ +-+$|\w+ +(\d+|count)$|host: |Using |Building DAG|Provided "
     r"|Rules claiming|Job stats:|Select jobs|Execute \d+ jobs|Assuming unrestricted|Removing "
     r"|Touching |Complete log|Shutting down|Exiting because|WorkflowError:$|At least one job did"
-    r"|RuleException:$|CalledProcessError in |Waiting for running|Will exit after"
-    r"|Config file .* is extended"
+    r"|RuleException:$|CalledProcessError in |Waiting for running"
+    r"|Config file .* is extended|Conda environments: ignored|Elapsed time: "
 )
 _BLOCK = re.compile(r"SNAKEMAKE$|(?:local)?rule (?P<rule>\w+):$|Error in rule (?P<failed>\w+):$")
 _DIGEST = re.compile(r"\.[0-9a-f]{12}$")
@@ -59,6 +59,8 @@ class Progress:
             self.checked_study = self._job[-1] if "check_datasets" in self._job[:1] else ""
             elapsed = timedelta(seconds=round(time.monotonic() - self._started))
             yield f"[{steps[1]:>{len(steps[2])}}/{steps[2]}] {elapsed}  {' '.join(self._job)}"
+        elif total := re.fullmatch(r"total +(\d+)", line):
+            yield f"Steps to run: {total[1]}"
         elif line.startswith("Nothing to be done"):
             self.ran = True
             yield "Everything is up to date."

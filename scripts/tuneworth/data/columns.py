@@ -29,11 +29,17 @@ class ColumnReader:
         )
 
     def feature(self, cells: pd.Series, categorical: bool) -> Coded:
+        notes: dict[str, Any] = {"duration": True} if cells.dtype.kind == "m" else {}
+        if self._own_missing:
+            notes["missing"] = self._own_missing
+        if not (categorical or notes) and (quick := self._parser.read_plain(cells)) is not None:
+            return quick, {"name": cells.name, "kind": "number", "decimal": "."}
         cells = self.clean(cells)
         values, column = self._code(cells, categorical)
         refuse_infinity(values, cells)
-        own_missing = {"missing": self._own_missing} if self._own_missing else {}
-        return values, {"name": cells.name} | column | own_missing
+        if column["kind"] != "category" and _is_tick_or_blank(values):
+            values, column = self._code(cells, categorical=True)
+        return values, {"name": cells.name} | column | notes
 
     def clean(self, cells: pd.Series, keep: tuple[str, ...] = ()) -> pd.Series:
         """Numbers or stripped text, with every spelling of "missing" but `keep` as NaN."""
@@ -126,6 +132,12 @@ def refuse_infinity(values: Array, cells: pd.Series) -> None:
             f"column {cells.name!r} has an infinite value: {cite(cells[infinite])}. Correct it, "
             "or list it under `missing`."
         )
+
+
+def _is_tick_or_blank(values: Array) -> bool:
+    """Imputing the one value of such a column would erase all that it says."""
+    blank = np.isnan(values)
+    return bool(blank.any() and not blank.all() and np.ptp(values[~blank]) == 0)
 
 
 def _unread(text: pd.Series, values: Array) -> pd.Series:

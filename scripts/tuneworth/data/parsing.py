@@ -1,17 +1,21 @@
 """Numbers and dates from text. Where text has two readings, a setting decides."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tuneworth.core.errors import UserError
 from tuneworth.data import spellings
 from tuneworth.data.dataset import Array
 
 _SAMPLE_ROWS = 1000
+_SAMPLE_CELLS = 200_000
+_NO_THOUSANDS = r"^-?(0|\d{4,})?\.|\.(\d\d?|\d{4,})$"  # a point that can only be a decimal mark
 
 
 class NumberReader:
@@ -20,7 +24,6 @@ class NumberReader:
     def __init__(self, frame: pd.DataFrame, decimal: str | None, separator: str | None):
         self._frame, self._decimal = frame, decimal
         self._point_is_usual = separator != ";"
-        self._table_marks: set[str] | None = None
 
     def read(self, text: pd.Series) -> tuple[Array, str]:
         """The values, with NaN where there is no number, and the decimal mark."""
@@ -30,13 +33,28 @@ class NumberReader:
             by_level(text, lambda levels: _parse(levels, mark)) if plain is None else plain
         ), mark
 
+    def read_plain(self, cells: pd.Series) -> Array | None:
+        """The values, if the text is plainly finite numbers. Most columns of a large table are."""
+        if cells.dtype != "str" or self._decimal == ",":
+            return None
+        text = pa.array(cells)
+        try:
+            values = np.asarray(pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64()))
+        except pa.ArrowInvalid:
+            return None
+        present = values[~np.isnan(values)]
+        if not (len(present) and np.isfinite(present).all() and np.ptp(present)):
+            return None
+        is_certain = _anywhere(text[:_SAMPLE_ROWS], _NO_THOUSANDS) or not _anywhere(text, "[.]")
+        return values if is_certain and self._point_is_usual else None
+
     def _find_mark(self, text: pd.Series) -> str:
         marked = text[text.str.contains("[.,]")].drop_duplicates()
         if mark := _evident_mark(marked):
             return mark
         doubtful = marked[_is_number(_tidy(marked), ".")]
-        if len(others := self._marks_elsewhere()) == 1:
-            return next(iter(others))
+        if len(self._table_marks) == 1:
+            return next(iter(self._table_marks))
         if doubtful.empty or (self._point_is_usual and not doubtful.str.contains(",").any()):
             return "."
         raise UserError(
@@ -44,12 +62,12 @@ class NumberReader:
             'decimal mark or a thousands separator. Set `decimal: "."` or `decimal: ","`.'
         )
 
-    def _marks_elsewhere(self) -> set[str]:
-        if self._table_marks is None:
-            sample = self._frame.head(_SAMPLE_ROWS).select_dtypes("str")
-            marks = (_evident_mark(sample[name].str.strip()) for name in sample)
-            self._table_marks = {mark for mark in marks if mark}
-        return self._table_marks
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        sample = self._frame.select_dtypes("str")
+        rows = min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(1, sample.shape[1]))
+        cells = pd.Series(sample.head(rows).to_numpy().ravel(), dtype="str").str.strip()
+        return {mark for mark, count in _count_marks(cells).items() if count}
 
 
 def by_level(text: pd.Series, convert: Callable[[pd.Series], Any]) -> Array:
@@ -57,6 +75,10 @@ def by_level(text: pd.Series, convert: Callable[[pd.Series], Any]) -> Array:
     codes, levels = pd.factorize(text)
     values = np.asarray(convert(pd.Series(levels, dtype="str")), dtype=np.float64)
     return np.append(values, np.nan)[codes]  # a missing cell's code is -1
+
+
+def _anywhere(text: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
 
 
 def _tidy(text: pd.Series) -> pd.Series:
@@ -69,15 +91,19 @@ def _is_number(tidy: pd.Series, mark: str) -> pd.Series:
     return tidy.str.fullmatch(spellings.number_pattern(mark))
 
 
-def _evident_mark(text: pd.Series) -> str | None:
-    """The mark that most of the values with just one reading have."""
+def _count_marks(text: pd.Series) -> dict[str, int]:
+    """For each decimal mark, the values that are numbers with that mark alone."""
     marked = text[text.str.contains("[.,]")]
     if marked.empty:
-        return None
+        return {".": 0, ",": 0}
     tidy = _tidy(marked)
-    point, comma = _is_number(tidy, "."), _is_number(tidy, ",")
-    lead = int((point & ~comma).sum() - (comma & ~point).sum())
-    return None if lead == 0 else "." if lead > 0 else ","
+    point, comma = (_is_number(tidy, mark).to_numpy() for mark in ".,")
+    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+
+
+def _evident_mark(text: pd.Series) -> str | None:
+    counts = _count_marks(text)
+    return None if counts["."] == counts[","] else max(counts, key=counts.__getitem__)
 
 
 def _cast(text: pd.Series, mark: str) -> Array | None:

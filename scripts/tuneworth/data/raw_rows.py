@@ -60,6 +60,8 @@ def _column_steps(column: dict[str, Any]) -> Steps:
         steps = [*_number_steps(column), _look_up(codes)]
     else:
         steps = [*_AS_TEXT, _look_up(_text_codes(column))]
+    if column.get("duration"):
+        steps = [pd.to_timedelta, methodcaller("div", spellings.ONE_DAY), *steps]
     as_matrix = [methodcaller("to_numpy", float, na_value=np.nan), methodcaller("reshape", -1, 1)]
     return [itemgetter(column["name"]), *steps, *as_matrix]
 

@@ -42,10 +42,12 @@ def read_parquet(path: Path, options: dict[str, Any]) -> Table:
         refuse_large_table(file.metadata.num_rows, file.metadata.num_columns)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
         columns = file.read(names)
-    for column in columns.schema:
-        if pa.types.is_nested(column.type) and column.name not in options.get("drop", []):
-            raise UserError(f"column {column.name!r} holds lists or records. Add it to `drop`.")
-    return table_from_frame(columns.to_pandas(ignore_metadata=True))
+    warnings = []
+    for position, column in enumerate(columns.schema):
+        if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
+            columns = columns.set_column(position, column.name, pa.nulls(len(columns)))
+            warnings.append(f"column {column.name!r} holds {column.type}, which counts as empty.")
+    return Table(table_from_frame(columns.to_pandas(ignore_metadata=True)).frame, {}, warnings)
 
 
 def read_workbook(path: Path, options: dict[str, Any]) -> Table:

@@ -85,18 +85,25 @@ def _keep_labelled_rows(table: Table, options: Options) -> tuple[str, Array, int
     reader = ColumnReader(table, options)
     _drop_furniture(table, target)
     cells = _read_target(table.frame[target], reader, options.get("task"), table)
-    unlabelled = table.frame[cells.isna()]
-    cleaned = pd.DataFrame({name: reader.clean(unlabelled[name]) for name in unlabelled})
-    filled = cleaned.notna().any(axis="columns")  # blank rows are not worth a mention
-    if dropped := int(filled.sum()):
-        table.warnings.append(
-            f"{dropped} row(s) have no target and are left out, first row {filled.idxmax()}."
-        )
-    if len(unlabelled):
-        table.frame = table.frame[cells.notna()]
+    dropped = _drop_unlabelled(table, cells.isna(), reader) if cells.hasnans else 0
     if len(table.frame) < MIN_ROWS:
         raise UserError(f"only {len(table.frame)} rows have a target. A study needs {MIN_ROWS}.")
     return target, cells.dropna().infer_objects().to_numpy(), dropped
+
+
+def _drop_unlabelled(table: Table, unlabelled: pd.Series, reader: ColumnReader) -> int:
+    """Blank rows are dropped too, but not counted."""
+    rows, table.frame = table.frame[unlabelled], table.frame[~unlabelled]
+    filled = pd.Series(False, rows.index)
+    for name in rows:
+        filled |= reader.clean(rows[name]).notna()
+        if filled.all():
+            break
+    if filled.any():
+        table.warnings.append(
+            f"{filled.sum()} row(s) have no target and are left out, first row {filled.idxmax()}."
+        )
+    return int(filled.sum())
 
 
 def _listed(table: Table, options: Options, key: str) -> list[str]:

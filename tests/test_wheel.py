@@ -1,0 +1,70 @@
+"""Builds and installs the wheel, then follows docs/own-data.md with it in an empty folder."""
+
+import doctest
+import os
+import re
+import shlex
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+from workflow import ROOT, Study
+
+
+def call(*command, cwd):
+    env = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    done = subprocess.run(
+        command,
+        cwd=cwd,
+        env=env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def install_wheel(folder):
+    """The `bin` of a new environment that holds only the wheel, and borrows the libraries."""
+    call(sys.executable, "-m", "build", "--no-isolation", "--wheel", "-o", ".", ROOT, cwd=folder)
+    (wheel,) = folder.glob("*.whl")
+    venv.create(home := folder / "venv", symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--python", home / "bin/python"]
+    call(*pip, "install", "--no-deps", "--no-index", wheel, cwd=folder)
+    # The .pth files among the libraries, which name the checkout, are not read this way.
+    (packages,) = home.glob("lib/python*/site-packages")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    return home / "bin"
+
+
+def follow(page, programs, folder):
+    """Save each block that is headed by a file name, and type each command of a console block."""
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
+        if language != "console":
+            (folder / block.split()[1]).write_text(block, encoding="utf-8")
+            continue
+        for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            command, _, shown = step.partition("\n")
+            program, *arguments = shlex.split(command)
+            said = call(programs / program, *arguments, cwd=folder)
+            assert doctest.OutputChecker().check_output(shown, said, doctest.ELLIPSIS), said
+    return said
+
+
+def test_the_wheel_takes_a_messy_table_and_an_own_estimator_to_an_answer(tmp_path):
+    programs = install_wheel(tmp_path)
+    (folder := tmp_path / "empty").mkdir()
+    where = "from tuneworth.plan.software import WORKFLOW; print(WORKFLOW)"
+    workflow = Path(call(programs / "python", "-c", where, cwd=folder).strip())
+    assert workflow.is_relative_to(tmp_path.resolve())
+
+    said = follow((ROOT / "docs/own-data.md").read_text(encoding="utf-8"), programs, folder)
+
+    assert (folder / "results/findings.txt").read_text(encoding="utf-8").strip() in said
+    assert "Cutoff" in (folder / "results/report.html").read_text(encoding="utf-8")
+    rows = Study(folder, {}).rows()
+    assert [(row["algorithm"], row["status"]) for row in rows] == [("Cutoff", "ok")] * 5
+    assert sum(float(row["tuned"]) - float(row["default"]) for row in rows) > 0
