@@ -1,4 +1,4 @@
-"""Is hyperparameter tuning worth it? config.yaml has the settings, and README.md the commands."""
+# Is hyperparameter tuning worth it? config.yaml has the settings, and README.md the commands.
 
 import sys
 from pathlib import Path

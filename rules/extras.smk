@@ -28,7 +28,7 @@ rule fit_model:
             --dataset={params.dataset:q} \
             --ranking {input.ranking:q} \
             --model {output.model:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 
@@ -54,7 +54,7 @@ rule learn_defaults:
             --plan {input.plan:q} \
             --algorithm={params.algorithm:q} \
             --output {output.learned:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 
@@ -79,7 +79,7 @@ rule try_defaults:
             --plan {input.plan:q} \
             --learned {input.learned:q} \
             --output {output.tried:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 

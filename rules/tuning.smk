@@ -12,8 +12,8 @@ rule check_algorithms:
         touch(ALGORITHMS_CHECKED),
     log:
         OUT / "logs/check_algorithms.log",
-    localrule: True
     priority: 10
+    localrule: True
     conda:
         "../envs/tuning.yaml"
     params:
@@ -45,7 +45,7 @@ rule tune:
             --job {params.job:q} \
             --time-limit {resources.time_limit} \
             --receipt {output.receipt:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 
