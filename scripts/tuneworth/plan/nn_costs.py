@@ -1,4 +1,4 @@
-"""Rough seconds and memory of the network study's work, as measured on one core of an AMD EPYC."""
+"""Rough seconds and memory of the network study's work, on one core of an AMD EPYC."""
 
 import itertools
 import math
@@ -12,8 +12,8 @@ START_SECONDS = 7.0  # importing TensorFlow and scikit-learn
 REFERENCE_MODELS_PER_JOB = 200
 
 # Seconds for a model, for a weight in a step, and for a weight and a row.
-_ENGINES = {"fast": (0.003, 3e-9, 1.0e-10), "reference": (1.0, 1.5e-8, 1.6e-10)}
-# Each classifier of Tables IV and V, with its seconds for a cell of the training matrix.
+_ENGINES = {"fast": (0.003, 3e-9, 1.0e-10), "reference": (1.5, 4e-8, 1.5e-10)}
+# Each classifier of Tables IV and V, with a guess at its seconds for a cell of the training matrix.
 BASELINES = {
     "SVM (linear kernel)": 3e-7,
     "SVM (polynomial kernel)": None,
