@@ -74,7 +74,7 @@ def roc_figure(results: NetworkResults) -> Figure:
         axes.plot(false_rate, true_rate, color=SEARCH_STYLES[search]["color"], linewidth=2)
         title = f"{SEARCH_NAMES[search]}: AUC {number(record['test']['auc'], 4)}"
         axes.set(title=title, xlabel="False positive rate", aspect="equal")
-    figure.supylabel("True positive rate")
+    figure.axes[0].set_ylabel("True positive rate")
     return figure
 
 
