@@ -110,7 +110,9 @@ def values_figure(results: NetworkResults) -> Figure:
 def _draw_band(axes: Any, search: str, band: Any) -> None:
     look = style.SEARCH_STYLES[search]
     marker = "o" if len(band) == 1 else ""
-    axes.step(band.index, band["median"], marker, where="post", label=SEARCH_NAMES[search], **look)
+    axes.step(
+        band.index, band["median"], marker=marker, where="post", label=SEARCH_NAMES[search], **look
+    )
     edges = band["low"], band["high"]
     axes.fill_between(band.index, *edges, step="post", color=look["color"], alpha=0.15, linewidth=0)
     axes.set_xscale("log")
