@@ -25,27 +25,32 @@ include: "rules/extras.smk"
 include: "rules/forecast.smk"
 
 
+# The targets ask for the receipts too, so that a job whose record was deleted runs again.
 rule all:
     default_target: True
     input:
+        TUNING_RECEIPTS,
+        NN_RECEIPTS,
+        REPORT,
         TUNING_OUTPUTS,
         NN_OUTPUTS,
-        REPORT,
 
 
 rule tuning:
     input:
+        TUNING_RECEIPTS,
         TUNING_OUTPUTS,
 
 
 rule nn:
     input:
+        NN_RECEIPTS,
         NN_OUTPUTS,
 
 
 rule report:
     input:
-        REPORT,
+        rules.all.input,
 
 
 rule forecast:

@@ -23,7 +23,7 @@ SNAKEMAKE = [
     "-m",
     "snakemake",
     "--snakefile",
-    WORKFLOW / "Snakefile",
+    f"{WORKFLOW}/Snakefile",
     "--cores",
     "1",
 ]
@@ -79,7 +79,7 @@ def write_synthetic_records(series: Series) -> int:
     series.folder.mkdir(parents=True, exist_ok=True)
     for replicate in range(count):
         result_path(series.folder, replicate).write_text(text)
-    return count * len(text)
+    return int(count) * len(text)
 
 
 def synthetic_result(series: Series, metric: str, rng: random.Random) -> Record:

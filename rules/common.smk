@@ -22,9 +22,6 @@ if not CONDA:
     # The scripts' `python` is then Snakemake's own, whether or not its environment is activated.
     os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
-if workflow.is_main_process:
-    void_broken_receipts(PLAN.jobs(), OUT, PLAN.config["tuning"]["time_limit"])
-
 
 def script(name):
     """A Path, which Snakemake does not track: a moved or reinstalled workflow reruns nothing."""

@@ -2,6 +2,7 @@
 # and from those the second paper's tidy CSVs, models, tables and figures.
 
 NN_JOBS = PLAN.jobs("train_networks", "search_networks", "save_networks", "fit_baselines")
+NN_RECEIPTS = [job.receipt(OUT) for job in NN_JOBS]
 NN_SLUGS = [PLAN.datasets[name].slug for name in PLAN.config["nn"]["datasets"]]
 NN_TABLES = "parameters comparison undersampling oversampling repeats pairs values".split()
 NN_FIGURES = "loss confusion roc progress regret values".split()
@@ -82,7 +83,7 @@ use rule train_networks as fit_baselines with:
 
 rule gather_nn:
     input:
-        receipts=[job.receipt(OUT) for job in NN_JOBS],
+        receipts=NN_RECEIPTS,
         checks=checked("nn"),
         plan=PLAN_FILE,
     output:

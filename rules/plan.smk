@@ -1,5 +1,16 @@
 # Needs the config. Makes the saved plan, which every gather and reporting script reads.
 
+# Snakemake remakes a missing file for outputs that exist only if one of its inputs is newer than
+# them. This input is new exactly when the saved plan is not the present one.
+PLAN_CLOCK = Path(".snakemake/plan_clock")
+
+if workflow.is_main_process:
+    void_broken_receipts(PLAN.jobs(), OUT, PLAN.config["tuning"]["time_limit"])
+    PLAN_CLOCK.parent.mkdir(exist_ok=True)
+    PLAN_CLOCK.touch()
+    if PLAN_FILE.exists():
+        os.utime(PLAN_CLOCK, (0, 0))
+
 
 onstart:
     discard_forced_records()
@@ -9,6 +20,8 @@ onstart:
 
 
 rule save_plan:
+    input:
+        clock=PLAN_CLOCK,
     output:
         PLAN_FILE,
     log:

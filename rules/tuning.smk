@@ -1,6 +1,7 @@
 # Needs prepared datasets. Makes a record for each replicate, and gathers them into tidy CSVs.
 
 ALGORITHMS_CHECKED = OUT / "workflow/checked/algorithms"
+TUNING_RECEIPTS = receipts("tune") + receipts("evaluate_defaults")
 # A resource and not a param, so that a change reruns only the jobs that timed out.
 TIME_LIMIT = str(PLAN.config["tuning"]["time_limit"])
 
@@ -68,7 +69,7 @@ use rule tune as evaluate_defaults with:
 
 rule gather_tuning:
     input:
-        receipts=receipts("tune") + receipts("evaluate_defaults"),
+        receipts=TUNING_RECEIPTS,
         checks=[checked("tuning"), ALGORITHMS_CHECKED],
         plan=PLAN_FILE,
     output:

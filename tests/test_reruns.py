@@ -191,6 +191,12 @@ def test_a_damaged_record_is_named_and_its_remedy_works(study):
     assert study.scores() == before
 
 
+def test_a_deleted_record_is_recomputed(study):
+    next(study.results.glob("tuning/records/table/Mine/default/*/000.json")).unlink()
+    planned = study.planned()
+    assert (planned["evaluate_defaults"], planned["tune"]) == (1, 0)
+
+
 def test_status_and_report_of_an_unfinished_run(study):
     study.config["tuning"]["replicates"] = 3
     study.save()

@@ -21,7 +21,7 @@ def held_out_defaults(
 ) -> dict[str, Params]:
     """For each dataset, the default learned without the fold that holds its family."""
     shuffled = sorted({families[name] for name in trials}, key=lambda name: derive_seed(seed, name))
-    held_out = {}
+    held_out: dict[str, Params] = {}
     for fold in range(min(FOLDS, len(shuffled))):
         excluded = set(shuffled[fold::FOLDS])
         others = {name: trials[name] for name in trials if families[name] not in excluded}

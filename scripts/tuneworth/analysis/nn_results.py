@@ -116,7 +116,7 @@ class NetworkResults:
 
     def _run(self, record: Record) -> Record:
         settings, trials = record["settings"], record["trials"]
-        row = record | record["split"] | settings | {"dataset": self.name}
+        row: Record = record | record["split"] | settings | {"dataset": self.name}
         row["evaluations"] = len(trials)
         if record["status"] != OK:
             return row

@@ -28,7 +28,8 @@ def main(argv: list[str] | None = None) -> int:
     )
     command.add_arguments(parser)
     if name == "run":
-        args, args.snakemake = parser.parse_known_args(arguments[1:])
+        args, others = parser.parse_known_args(arguments[1:])
+        args.snakemake = others
     else:
         args = parser.parse_args(arguments[1:])
     try:

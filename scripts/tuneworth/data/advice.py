@@ -96,7 +96,7 @@ def _predictive_strength(
 
 
 def _rare_classes(dataset: Dataset) -> list[str]:
-    counts = np.bincount(dataset.y) if dataset.labels else []
+    counts = np.bincount(dataset.y).tolist() if dataset.labels else []
     rare = [
         f"{label!r} ({count})"
         for label, count in zip(dataset.labels, counts, strict=True)

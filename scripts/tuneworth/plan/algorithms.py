@@ -48,7 +48,7 @@ def _own(name: str, declared: Algorithm, built_in: Algorithm) -> Algorithm:
     # The catalog's translation and traits describe its own class, and no other.
     inherits = all(declared.get(key) in (None, built_in.get(key)) for key in ("class", "task"))
     base = built_in if inherits else {key: built_in[key] for key in ("task",) if built_in}
-    algorithm = base | declared | {"name": name, "space": literal(declared["space"])}
+    algorithm: Algorithm = base | declared | {"name": name, "space": literal(declared["space"])}
     if "fixed" in declared:
         algorithm["fixed"] = base.get("fixed", {}) | literal(declared["fixed"])
         algorithm.pop("deterministic", None)

@@ -19,10 +19,10 @@ LOCAL = Path("config.yaml")
 
 def load_config(*layers: Mapping[str, Any]) -> Config:
     """The defaults, then each layer in turn. Mappings merge; a list replaces a list."""
-    config = read_config(DEFAULTS)
+    merged = read_config(DEFAULTS)
     for layer in layers:
-        config = _merge(config, layer)
-    config = validated(config, load_schema())
+        merged = _merge(merged, layer)
+    config: Config = validated(merged, load_schema())
     for task, names in config["tuning"]["metrics"].items():
         valid = [
             name for name, entry in catalog.entries("metrics").items() if entry["task"] == task

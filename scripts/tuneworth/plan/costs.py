@@ -40,4 +40,4 @@ def memory_mb(algorithm: dict[str, Any], dataset: PlannedDataset, tuning: dict[s
     if algorithm.get("kernel_matrix"):
         kernel = 3 * 8 * (dataset.rows * (1 - tuning["test_size"])) ** 2 / 1e6
         megabytes += kernel if kernel <= 1000 * tuning["memory_limit_gb"] else 0
-    return BASE_MEMORY_MB + round(megabytes)
+    return BASE_MEMORY_MB + int(megabytes)

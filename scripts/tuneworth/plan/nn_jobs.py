@@ -70,7 +70,7 @@ def _search_jobs(study: NetworkStudy, grid: tuple[Job, ...]) -> list[Job]:
     limit = min(_job_seconds(study), SHORT_JOB_SECONDS) if grid else _job_seconds(study)
     jobs = []
     for number, block in enumerate(_pack(runs, limit)):
-        series = [
+        series: list[Record] = [
             study.search(search) | {"repeats": [repeat for _, repeat in group]}
             for search, group in itertools.groupby(block, lambda run: run[0])
         ]

@@ -1,6 +1,7 @@
 """For how long: the gain against trials and against seconds."""
 
 import math
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -95,7 +96,10 @@ def _plot(curves: pd.DataFrame, axis: str) -> Figure:
     figure = style.new_figure(max(5.5, 2.3 * across), max(2.8, 0.8 + 1.35 * down))
     for index, (algorithm, curve) in enumerate(algorithms, start=1):
         axes = figure.add_subplot(down, across, index)
-        steps = {"drawstyle": "steps-post", "marker": "o" if len(curve) == 1 else ""}
+        steps: dict[str, Any] = {
+            "drawstyle": "steps-post",
+            "marker": "o" if len(curve) == 1 else "",
+        }
         axes.plot(curve[column], curve["test_gain"], label="test", **steps)
         axes.plot(curve[column], curve["validation_gain"], "--", label="validation", **steps)
         axes.axhline(0, color=style.GREY, linewidth=0.7, zorder=0)

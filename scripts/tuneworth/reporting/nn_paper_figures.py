@@ -44,7 +44,7 @@ def confusion_figure(results: NetworkResults) -> Figure:
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         for (row, column), count in np.ndenumerate(counts):
             colour = "white" if shares[row, column] > 0.55 else "black"
-            text = f"{names[row, column].upper()}\n{count:,}"
+            text = f"{str(names[row, column]).upper()}\n{count:,}"
             axes.text(column, row, text, ha="center", va="center", color=colour)
         classes = [shorten(str(record["split"][side]), 12) for side in ("positive", "negative")]
         axes.set_xticks([0, 1], classes)

@@ -36,9 +36,13 @@ def nn_section(plan: Record) -> Section:
     blocks: list[Block] = [
         "After Alibrahim and Ludwig (2021): each search tunes the same Keras network on the same "
         "split, sees only validation scores, and has its choice tested once.",
-        *(Table("nn_parameters"), Table("nn_comparison"), *pictures("loss", "confusion", "roc")),
+        Table("nn_parameters"),
+        Table("nn_comparison"),
+        *pictures("loss", "confusion", "roc"),
         Heading("The searches over their repeats"),
-        *(Table("nn_repeats"), Table("nn_pairs"), *pictures("progress", "regret")),
+        Table("nn_repeats"),
+        Table("nn_pairs"),
+        *pictures("progress", "regret"),
     ]
     if "grid" in plan["config"]["nn"]["searches"]:
         blocks += [Heading("What matters in the space"), *pictures("values")]
