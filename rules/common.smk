@@ -1,15 +1,18 @@
 # Needs the config. Makes the plan, and the helpers through which every other rule reads it.
 
 import os
+import time
 
 from snakemake.settings.types import DeploymentMethod
 
 from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.libraries import PLANNED_AT
 from tuneworth.plan.jobs import discard_records, receipt_path, void_broken_receipts
 from tuneworth.plan.software import SCRIPTS
 from tuneworth.plan.study import Plan
 
 CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+os.environ.update({PLANNED_AT: str(time.time())})
 
 with exit_on_user_error():
     PLAN = Plan(config, [Path(file) for file in workflow.configfiles], CONDA)
@@ -61,9 +64,15 @@ def job_runtime(name):
 
 
 def discard_forced_records():
-    """A job skips the records that exist, so forcing it has to remove them."""
-    training = {(job.rule, job.key): job for job in PLAN.jobs()}
+    """A job skips the records that exist, so forcing it has to remove them.
+
+    Not by a job's `reason`, which also calls it forced when a killed run left it incomplete.
+    """
+    named = set(map(str, workflow.dag_settings.forcerun))
     for job in workflow.dag.needrun_jobs():
-        key = (job.rule.name, job.wildcards_dict.get("job"))
-        if key in training and workflow.dag.reason(job).forced:
-            discard_records(training[key])
+        if job.rule not in workflow.dag.forcerules and named.isdisjoint(job.output):
+            continue
+        if "job" in job.wildcards_dict:
+            discard_records(PLAN.job(job.rule.name, job.wildcards.job).records)
+        elif job.rule.name == "try_defaults":
+            discard_records([OUT / "defaults/records" / job.wildcards.algorithm])

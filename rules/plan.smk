@@ -5,7 +5,7 @@
 PLAN_CLOCK = Path(".snakemake/plan_clock")
 
 if workflow.is_main_process:
-    void_broken_receipts(PLAN.jobs(), OUT, PLAN.config["tuning"]["time_limit"])
+    void_broken_receipts(PLAN.jobs(), OUT)
     PLAN_CLOCK.parent.mkdir(exist_ok=True)
     PLAN_CLOCK.touch()
     if PLAN_FILE.exists():

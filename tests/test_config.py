@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from samples import ALGORITHMS
 from tuneworth.core.errors import UserError
 from tuneworth.plan.config import DEFAULTS, load_config, load_schema, read_config
 from tuneworth.plan.study import Plan
@@ -65,6 +66,7 @@ def test_a_fault_is_named(settings, message):
         ({"space": {"alpah": [1]}}, "Did you mean 'alpha'"),
         ({"space": {"alpha": {"float": [-1, 1]}}}, "'alpha' parameter"),
         ({"task": "classification"}, "is a regressor"),
+        (ALGORITHMS["LogisticRegression"] | {"space": {"penalty": [None]}}, "use a large C"),
         ({"class": "xgboost.XGBRegressor", "space": {"max_dept": [1]}}, "'max_depth'"),
         ({"class": "lightgbm.LGBMRegressor", "space": {"lambda_l3": [1]}}, "no parameter"),
     ],

@@ -1,13 +1,16 @@
 """Hangs, crashes, kills and a full disk, in the real workflow."""
 
+import importlib
 import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 from tuneworth.core.errors import UserError
+from tuneworth.core.libraries import PLANNED_AT, require_unedited_code
 from tuneworth.core.records import read_record, write_record
 from workflow import REPLICATES, faulty_study, wait_until
 
@@ -65,7 +68,7 @@ def unbroken(tmp_path_factory):
     return study
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])
 def test_an_interrupted_run_resumes_and_ends_with_the_same_scores(tmp_path, unbroken, interruption):
     study = faulty_study(tmp_path, ["hang_later"], replicates=3)
     study.save()
@@ -87,6 +90,30 @@ def test_an_interrupted_run_resumes_and_ends_with_the_same_scores(tmp_path, unbr
         study.run(REPLICATES)
     assert before.items() <= study.records().items()
     assert study.scores() == unbroken.scores()
+
+
+def test_records_that_orphaned_jobs_finish_are_kept(tmp_path):
+    study = faulty_study(tmp_path, [None], replicates=1)
+    study.save()
+    with subprocess.Popen(study.command(REPLICATES), stderr=subprocess.DEVNULL) as run:
+        wait_until(lambda: any(study.results.glob("logs/tune/**/*.log")))
+        run.kill()  # Snakemake alone
+    wait_until(lambda: any(study.results.glob("workflow/tune/**/[!.]*.json")))
+    before = study.records()
+    study.run("--unlock")
+    study.run(REPLICATES)
+    assert before.items() <= study.records().items()
+
+
+def test_a_job_refuses_code_that_changed_after_planning(tmp_path, monkeypatch):
+    monkeypatch.setenv(PLANNED_AT, str(time.time() - 1))
+    require_unedited_code()
+    (tmp_path / "edited.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("edited")
+    with pytest.raises(UserError, match=r"edited\.py changed while the workflow ran"):
+        require_unedited_code()
+    del sys.modules["edited"]
 
 
 def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):

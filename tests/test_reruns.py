@@ -3,11 +3,15 @@
 import copy
 import os
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 
+from tuneworth.core.records import read_record
+from tuneworth.plan.progress import adopt_earlier_records
+from tuneworth.plan.study import Plan
 from workflow import REPLICATES, TINY_NETWORK, Study, copy_workflow, tuning_only
 
 TUNING_RULES = {"tune", "evaluate_defaults"}
@@ -110,9 +114,17 @@ def test_a_space_recomputes_its_tuning_and_not_its_defaults(study):
     assert recomputed(study) == records(algorithms="Mine", arms="bayesian")
 
 
-def test_an_own_estimators_file_recomputes_that_algorithm(study):
+def test_an_own_estimators_file_recomputes_that_algorithm(study, monkeypatch):
+    monkeypatch.chdir(study.folder)
+    earlier = [series.folder for series in Plan({}).series]
     (study.folder / "mine.py").write_text(OWN_ESTIMATOR.replace("pass", "edited = True"))
     assert recomputed(study) == records(algorithms="Mine")
+
+    # With the new tuned arm unfinished, a report sets the earlier one beside its own defaults.
+    saved = read_record(next(study.results.glob("workflow/plan/*.json")))
+    Path(saved["series"][-1]["folder"], "001.json").unlink()
+    assert adopt_earlier_records(saved)
+    assert [Path(series["folder"]) for series in saved["series"]] == earlier
 
 
 def test_a_datasets_bytes_recompute_that_dataset(study):

@@ -192,3 +192,13 @@ def test_friedmans_threshold_is_on_the_summed_squared_error():
         )
 
     assert (leaves(2.4), leaves(2.6)) == (2, 1)
+
+
+@pytest.mark.parametrize("test_size", [0.2, 0.3, 0.4, 0.7])
+def test_a_stratified_split_of_groups_keeps_to_the_test_size(test_size):
+    groups = np.arange(200) // 2
+    dataset = replace(awkward_dataset("classification", 0, 200), groups=groups, stratify=True)
+    train, test = split_off_test(dataset, test_size, seed=0)
+    assert len(test) / 200 == pytest.approx(test_size, abs=0.03)
+    assert sorted([*train, *test]) == list(range(200))
+    assert set(groups[train]).isdisjoint(groups[test])

@@ -10,6 +10,7 @@ from scipy import special
 from tuneworth.analysis.gains import ROUNDING
 from tuneworth.analysis.ranks import MIN_BLOCKS, signed_rank_p
 
+MIN_EQUAL_SPLITS = 5
 MIN_FAMILIES = MIN_BLOCKS
 MOST_REPLICATES = 200
 
@@ -28,9 +29,9 @@ def over_splits(
 ) -> Estimate:
     """The corrected resampled t interval of Nadeau and Bengio 2003 (Machine Learning 52).
 
-    `test_ratio` is test rows over training rows. Where scores move by a `step` of one test row,
-    a few splits often give the very same gain. That is no proof of certainty, so the spread is
-    then taken to be that of rounding to the step.
+    `test_ratio` is test rows over training rows. A few splits often give the very same gain, which
+    is no proof of certainty. They get no interval, and more get the spread of rounding: to the
+    `step` of one test row, or to that gain if it is larger, as one row of a rare class can be.
     """
     values = np.asarray(gains, dtype=float)
     count = len(values)
@@ -38,7 +39,9 @@ def over_splits(
         return Estimate(float(values[0]) if count else math.nan)
     mean, spread = float(values.mean()), float(values.std(ddof=1))
     if spread < ROUNDING:
-        spread = step / math.sqrt(12)
+        if count < MIN_EQUAL_SPLITS:
+            return Estimate(mean)
+        spread = max(step, abs(mean)) / math.sqrt(12)
     error = spread * math.sqrt(1 / count + test_ratio)
     half = _t_quantile(count - 1, confidence) * error
     p_value = 2 * special.stdtr(count - 1, -abs(mean) / error) if error else float(mean == 0)

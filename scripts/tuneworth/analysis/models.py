@@ -19,14 +19,15 @@ COLUMNS = [
     *("replicates", "behind", "p_holm", "standing", *SCORES),
 ]
 BEST, TIED, WORSE = "recommended", "cannot be told from it", "worse"
+BETTER, INCOMPLETE = "better on the test parts", "too few splits"
 
 
 def rank_models(replicates: pd.DataFrame, confidence: float) -> pd.DataFrame:
     """Each dataset's algorithms in order, for each metric, from the replicates of one search.
 
-    Validation scores alone choose each algorithm's arm and the order. An algorithm that lacks
-    some splits comes after those that have them all, since its mean is not comparable. Test scores
-    then say, split by split, which algorithms are worse than the first.
+    Validation scores alone choose each algorithm's arm and the order. The order rests on the
+    splits that the algorithms share, and one that lacks half of all splits comes last. Test scores
+    then say, split by split, which algorithms differ from the first.
     """
     scored = replicates.dropna(subset=["default", "tuned"])
     rows = []
@@ -42,16 +43,19 @@ def _rank_on_dataset(
     sign = direction(metric)
     values = group[SCORES].to_numpy()
     splits, split_names = pd.factorize(group["replicate"])
-    rows, tests = [], {}
+    rows, tests, validations = [], {}, {}
     for algorithm, where in group.groupby("algorithm", sort=False).indices.items():
         means = dict(zip(SCORES, values[where].mean(axis=0), strict=True))
         lead = sign * (means["tuned_validation"] - means["default_validation"])
         arm = "tuned" if lead > ROUNDING else "default"
-        tests[algorithm] = np.full(len(split_names), np.nan)
-        tests[algorithm][splits[where]] = values[where, SCORES.index(arm)]
+        by_split = np.full((len(split_names), len(SCORES)), np.nan)
+        by_split[splits[where]] = values[where]
+        tests[algorithm] = by_split[:, SCORES.index(arm)]
+        validations[algorithm] = sign * by_split[:, SCORES.index(f"{arm}_validation")]
         chosen = {"arm": arm, "validation": means[f"{arm}_validation"], "test": means[arm]}
         rows.append({"algorithm": algorithm, "replicates": len(where)} | means | chosen)
-    rows.sort(key=lambda row: (-row["replicates"], -sign * row["validation"], row["algorithm"]))
+    merit = _merit_on_shared_splits(pd.DataFrame(validations))
+    rows.sort(key=lambda row: (-merit.get(row["algorithm"], -math.inf), row["algorithm"]))
 
     n_test, n_train = group["n_test"].mean(), group["n_train"].mean()
     gaps = []
@@ -62,10 +66,20 @@ def _rank_on_dataset(
     rows[0] |= {"rank": 1, "behind": 0.0, "p_holm": math.nan, "standing": BEST}
     adjusted = holm([gap.p_value for gap in gaps])
     for index, (gap, p_holm) in enumerate(zip(gaps, adjusted, strict=True), start=1):
-        standing = WORSE if gap.mean > 0 and p_holm < 1 - confidence else TIED
+        standing = (WORSE if gap.mean > 0 else BETTER) if p_holm < 1 - confidence else TIED
+        if standing == TIED and rows[index]["algorithm"] not in merit:
+            standing = INCOMPLETE
         rows[index] |= {"rank": index + 1, "behind": gap.mean, "p_holm": p_holm}
         rows[index]["standing"] = standing
     return rows
+
+
+def _merit_on_shared_splits(validations: pd.DataFrame) -> dict[str, float]:
+    """Splits by algorithms, to the means of those with over half as many splits as the fullest."""
+    counts = validations.count()
+    eligible = validations.loc[:, counts > counts.max() / 2]
+    shared = eligible.dropna()
+    return dict((eligible if shared.empty else shared).mean())
 
 
 def rank_across_datasets(

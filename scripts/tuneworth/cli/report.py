@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _describe_records(description: Record) -> str:
-    earlier = adopt_earlier_records([description["series"], description["nn"]])
+    earlier = adopt_earlier_records(description)
     progress = count_progress(description)
     if not any(done + failed for done, failed, _ in progress.values()):
         raise UserError("there are no records for these settings yet. Start with `tuneworth run`.")

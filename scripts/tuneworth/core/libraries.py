@@ -1,10 +1,17 @@
-"""Versions of installed libraries, read without importing them."""
+"""Checks that a job runs the libraries and the code that its fingerprint names."""
 
+import math
+import os
+import sys
+import time
 from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from tuneworth.core.errors import UserError
+
+PLANNED_AT = "TUNEWORTH_PLANNED_AT"  # the variable in which the workflow says when it read the code
 
 
 @cache
@@ -25,3 +32,14 @@ def require_versions(planned: Mapping[str, str | None]) -> None:
                 f"this job was planned for {library} {version}, but its Python has "
                 f"{installed_version(library) or 'none'}. Install that version, or use --sdm conda."
             )
+
+
+def require_unedited_code() -> None:
+    """Refuse to go on if a module that is loaded has changed since the workflow took its digest."""
+    planned_at = float(os.environ.get(PLANNED_AT, math.inf))
+    names = (
+        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
+    )
+    for file in map(Path, filter(None, names)):
+        if file.is_file() and planned_at < file.stat().st_mtime <= time.time():
+            raise UserError(f"{file} changed while the workflow ran. Run the workflow again.")

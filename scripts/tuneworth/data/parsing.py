@@ -74,7 +74,7 @@ def by_level(text: pd.Series, convert: Callable[[pd.Series], Any]) -> Array:
     """Convert each distinct text once."""
     codes, levels = pd.factorize(text)
     values = np.asarray(convert(pd.Series(levels, dtype="str")), dtype=np.float64)
-    return np.append(values, np.nan).take(codes)  # a missing cell's code is -1
+    return np.asarray(np.append(values, np.nan)[codes])  # a missing cell's code is -1
 
 
 def _anywhere(text: pa.Array, pattern: str) -> bool:

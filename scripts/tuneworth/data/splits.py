@@ -16,11 +16,24 @@ def split_off_test(dataset: Dataset, test_size: float, seed: int) -> Split:
             rows, test_size=test_size, random_state=seed, stratify=strata
         )
         return train, test
-    if dataset.stratify:  # scikit-learn stratifies groups only into equal folds
-        return make_folds(dataset, rows, max(2, round(1 / test_size)), seed)[0]
+    if dataset.stratify:
+        return _stratified_groups(dataset, test_size, seed)
     splitter = model_selection.GroupShuffleSplit(1, test_size=test_size, random_state=seed)
     train, test = next(splitter.split(rows, groups=dataset.groups))
     return train, test
+
+
+def _stratified_groups(dataset: Dataset, test_size: float, seed: int) -> Split:
+    """scikit-learn stratifies groups only into equal folds, so the test part is some of ten."""
+    rows = np.arange(len(dataset.y))
+    count = min(10, len(np.unique(np.asarray(dataset.groups))), np.bincount(dataset.y).max())
+    folds = [scored for _, scored in make_folds(dataset, rows, count, seed)]
+    # The first folds get the largest groups, so the choice among them is drawn too.
+    chosen = np.random.default_rng(seed).permutation(count)[
+        : np.clip(round(test_size * count), 1, count - 1)
+    ]
+    test = np.sort(np.concatenate([folds[index] for index in chosen]))
+    return np.setdiff1d(rows, test), test
 
 
 def make_folds(dataset: Dataset, rows: Array, count: int, seed: int) -> list[Split]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.libraries import require_versions
+from tuneworth.core.libraries import require_unedited_code, require_versions
 from tuneworth.core.records import Record, fingerprint, result_path, write_record
 
 
@@ -21,6 +21,7 @@ def run_job(work: Callable[[Record], Record], description: str | None) -> None:
 
 def stamp(place: Record) -> Record:
     """What every record in a planned folder says about how it was made."""
+    require_unedited_code()
     require_versions(place["software"]["libraries"])
     work = {"settings": place["settings"], "software": place["software"]}
     return work | {"fingerprint": fingerprint(work)}

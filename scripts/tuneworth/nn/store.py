@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tuneworth.core.libraries import require_unedited_code
 from tuneworth.core.nn_shards import shard_name
 from tuneworth.core.records import OK, Record, read_result, write_record
 from tuneworth.core.seeds import canonical
@@ -64,6 +65,7 @@ class Store:
         if self._trainer is None:
             from tuneworth.nn.training import Trainer  # late: looking up needs no TensorFlow
 
+            require_unedited_code()
             self._trainer = Trainer(self.data, self.stamp["settings"])
         self.trained += 1
         return self._trainer.train(params)

@@ -57,7 +57,8 @@ def _imported_packages(file: Path) -> set[str]:
 
 
 def _distributions(package: str) -> list[str]:
-    return [_KNOWN[package]] if package in _KNOWN else _installed_packages().get(package, [])
+    """One that is not installed here may be pinned, under its own name, in a conda env."""
+    return [_KNOWN[package]] if package in _KNOWN else _installed_packages().get(package, [package])
 
 
 @cache

@@ -32,6 +32,7 @@ class Job:
     seconds: float  # estimated
     memory_mb: int  # estimated
     after: tuple["Job", ...] = ()
+    time_limit: float = 0  # seconds a replicate. Not in `spec`: it decides only what timed out
 
     @cached_property
     def argument(self) -> str:
@@ -46,7 +47,11 @@ class Job:
         return receipt_path(output_dir, self.rule, self.key)
 
     def runtime_minutes(self, attempt: int) -> int:
-        return (START_UP_MINUTES + math.ceil(RUNTIME_MARGIN * self.seconds / 60)) << (attempt - 1)
+        """From the third attempt there is room for a fit that hangs to reach its own limit."""
+        room = math.ceil(self.time_limit / 60) if attempt >= 3 else 0
+        return room + (
+            (START_UP_MINUTES + math.ceil(RUNTIME_MARGIN * self.seconds / 60)) << (attempt - 1)
+        )
 
     def memory(self, attempt: int) -> int:
         return self.memory_mb << (attempt - 1)
@@ -56,26 +61,26 @@ def receipt_path(output_dir: Path, rule: str, key: str) -> Path:
     return output_dir / "workflow" / rule / f"{key}.json"
 
 
-def void_broken_receipts(jobs: Iterable[Job], output_dir: Path, time_limit: float) -> None:
+def void_broken_receipts(jobs: Iterable[Job], output_dir: Path) -> None:
     """Make a job run again if a record is gone, or if it timed out under a shorter limit."""
     for job in jobs:
         receipt = job.receipt(output_dir)
-        if receipt.exists() and not _holds(receipt, job, time_limit):
+        if receipt.exists() and not _holds(receipt, job):
             receipt.unlink()
 
 
-def _holds(receipt: Path, job: Job, time_limit: float) -> bool:
+def _holds(receipt: Path, job: Job) -> bool:
     try:
-        if timed_out_below(read_record(receipt), time_limit):
+        if timed_out_below(read_record(receipt), job.time_limit):
             return False
     except UserError:
         return False
     return all(path.exists() for path in job.records)
 
 
-def discard_records(job: Job) -> None:
+def discard_records(paths: Iterable[Path]) -> None:
     """Before a forced job starts, so that it recomputes and can still resume if interrupted."""
-    for path in job.records:
+    for path in paths:
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         else:

@@ -11,14 +11,13 @@ from tuneworth.core.records import Record, fingerprint
 from tuneworth.core.seeds import canonical, derive_seed
 from tuneworth.plan.datasets import PlannedDataset
 from tuneworth.plan.nn_costs import BASELINES
-from tuneworth.plan.software import Software, fingerprint_parts
+from tuneworth.plan.software import SEARCH_LIBRARIES, Software, fingerprint_parts
 
 SAMPLINGS = ("undersampling", "oversampling")
 
 _TRAINING_KEYS = ("epochs", "batch_size", "input_width", "engine")
 _TRAINING_LIBRARIES = ["numpy", "scikit-learn", "keras", "tensorflow"]
 _BASELINE_LIBRARIES = ["numpy", "scipy", "scikit-learn", "imbalanced-learn"]
-_SEARCH_LIBRARIES = {"bayesian": ["optuna"], "genetic": ["deap"]}
 _LONG_NAMES = {
     "mse": "mean_squared_error",
     "mae": "mean_absolute_error",
@@ -78,7 +77,7 @@ class NetworkStudy:
             "budget": self.size if search == "grid" else self.nn["budget"],
             "options": options.get(search, {}),
         }
-        libraries = _TRAINING_LIBRARIES + _SEARCH_LIBRARIES.get(search, [])
+        libraries = _TRAINING_LIBRARIES + SEARCH_LIBRARIES.get(search, [])
         return self._place(f"searches/{search}", settings, "search_networks", libraries)
 
     def winner(self, search: str) -> Record:

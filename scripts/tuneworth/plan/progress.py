@@ -1,12 +1,16 @@
 """How far a study is, from the records on disk alone."""
 
+import itertools
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from tuneworth.core.records import DEFAULT_ARM, OK, Record, read_result, result_path
+from tuneworth.core.seeds import canonical
 from tuneworth.plan.nn import nn_progress
+from tuneworth.plan.software import SEARCH_LIBRARIES
 
+_SEARCH_ONLY = set(itertools.chain(*SEARCH_LIBRARIES.values()))
 Progress = dict[str, tuple[int, int, int]]  # done, failed and remaining, by kind of work
 
 
@@ -20,27 +24,55 @@ def count_progress(description: Record) -> Progress:
     return tuning | nn_progress(description["nn"])
 
 
-def adopt_earlier_records(node: Any) -> int:
+def adopt_earlier_records(description: Record) -> bool:
     """Point each `folder` at the fullest one with its settings, whatever software filled it.
 
-    Returns how many were changed. One series never mixes the records of two folders.
+    Returns whether any changed. One series never mixes the records of two folders.
     """
-    if isinstance(node, list):
-        return sum(map(adopt_earlier_records, node))
-    if not isinstance(node, dict):
-        return 0
-    changed = sum(map(adopt_earlier_records, node.values()))
-    if "folder" in node:
-        current = Path(node["folder"])
-        node["folder"] = str(_fullest_sibling(current))
-        changed += node["folder"] != str(current)
-    return changed
+    before = canonical(description)
+    pairs = itertools.groupby(description["series"], lambda one: (one["dataset"], one["algorithm"]))
+    for _, (default, first, *others) in pairs:
+        current = first["folder"]
+        first["folder"] = _fullest(_siblings(current))
+        # A gain compares two arms, so they must have run the same estimator on the same data.
+        wanted = _model_software(Path(first["folder"]))
+        for series in (default, *others):
+            ours, *earlier = _siblings(series["folder"])
+            order = [ours, *earlier] if first["folder"] == current else [*earlier, ours]
+            alike = [folder for folder in order if wanted in (None, _model_software(folder))]
+            nowhere = ours.with_name("none") if ours.exists() else ours
+            series["folder"] = _fullest(alike or [nowhere])
+    _adopt_each(description["nn"])
+    return canonical(description) != before
 
 
-def _fullest_sibling(current: Path) -> Path:
-    settings = current.name.split("-")[0]
-    siblings = sorted(current.parent.glob(f"{settings}-*"), key=lambda path: -path.stat().st_mtime)
-    return max([current, *siblings], key=lambda folder: len(list(folder.rglob("[!.]*.json"))))
+def _adopt_each(node: Any) -> None:
+    if isinstance(node, dict) and "folder" in node:
+        node["folder"] = _fullest(_siblings(node["folder"]))
+    if isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            _adopt_each(child)
+
+
+def _siblings(folder: str) -> list[Path]:
+    """The folder itself, then the others with its settings, newest first."""
+    current = Path(folder)
+    others = set(current.parent.glob(f"{current.name.split('-')[0]}-*")) - {current}
+    return [current, *sorted(others, key=lambda path: -path.stat().st_mtime)]
+
+
+def _fullest(folders: list[Path]) -> str:
+    return str(max(folders, key=lambda folder: len(list(folder.glob("[!.]*.json")))))
+
+
+def _model_software(folder: Path) -> Any:
+    """What a folder's records say of their software, less what differs between arms."""
+    for path in folder.glob("[!.]*.json"):
+        software = read_result(path)["software"]
+        libraries = software["libraries"].items()
+        shared = {name: version for name, version in libraries if name not in _SEARCH_ONLY}
+        return software["estimator"], software["data"], shared
+    return None
 
 
 def _state(path: Path) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from tuneworth.core.errors import UserError
 from tuneworth.core.libraries import installed_version
 from tuneworth.core.seeds import digest
 
@@ -16,6 +17,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the workflow inside the package; a checkout has the package inside the workflow.
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
 SCRIPTS = WORKFLOW / "scripts"
+SEARCH_LIBRARIES = {"bayesian": ["optuna"], "genetic": ["deap"]}
 # Wording a message or writing a file decides no result.
 _NEUTRAL = {"tuneworth", "tuneworth.core.errors", "tuneworth.core.files"}
 
@@ -48,7 +50,9 @@ def pinned_versions() -> dict[str, str]:
     pins = {}
     for env in sorted((WORKFLOW / "envs").glob("*.yaml")):
         for requirement in yaml.safe_load(env.read_bytes())["dependencies"][-1]["pip"]:
-            name, version = requirement.split(";")[0].strip().split("==")
+            name, _, version = requirement.split(";")[0].strip().partition("==")
+            if not version:
+                raise UserError(f"{env}: pin {name} as {name}==VERSION, so that records name it.")
             pins[name.removesuffix("-cpu")] = version
     return pins
 

@@ -15,10 +15,9 @@ from tuneworth.plan.config import Config
 from tuneworth.plan.datasets import PlannedDataset
 from tuneworth.plan.estimator_code import find_estimator_code
 from tuneworth.plan.jobs import Job
-from tuneworth.plan.software import Software, fingerprint_parts
+from tuneworth.plan.software import SEARCH_LIBRARIES, Software, fingerprint_parts
 
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
-_SEARCH_LIBRARIES = {"bayesian": ["optuna"], "genetic": ["deap"]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,7 @@ class Series:
         """All that decides a result, and nothing else: the input of the fingerprint."""
         dataset, data_software = fingerprint_parts(self.dataset.identity)
         code = find_estimator_code(self.algorithm["class"], self.code_folders)
-        libraries = _LIBRARIES + code.libraries + _SEARCH_LIBRARIES.get(self.arm, [])
+        libraries = _LIBRARIES + code.libraries + SEARCH_LIBRARIES.get(self.arm, [])
         software = self.software.describe(self.rule, libraries)
         return {
             "settings": arm_settings(self.config, dataset, self.algorithm, self.arm),
@@ -103,6 +102,7 @@ class Series:
             records=tuple(result_path(self.folder, replicate) for replicate in replicates),
             seconds=len(replicates) * self.replicate_seconds,
             memory_mb=costs.memory_mb(self.algorithm, self.dataset, self.config["tuning"]),
+            time_limit=self.config["tuning"]["time_limit"],
         )
 
 

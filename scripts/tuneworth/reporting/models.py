@@ -6,7 +6,7 @@ import pandas as pd
 
 from tuneworth.analysis.gains import direction
 from tuneworth.analysis.intervals import MIN_FAMILIES
-from tuneworth.analysis.models import TIED, rank_across_datasets, rank_models
+from tuneworth.analysis.models import BETTER, TIED, WORSE, rank_across_datasets, rank_models
 from tuneworth.reporting import style, wording
 from tuneworth.reporting.critical_difference import critical_difference
 from tuneworth.reporting.section import Block, Picture, Section, Table
@@ -26,7 +26,7 @@ RANK_COLUMNS = [
 ]
 NOTE = (
     "Validation scores decide the order, and whether an algorithm is taken tuned or with its "
-    "defaults; one that lacks some splits comes last. Test scores, paired by split and with Holm's "
+    "defaults; one that lacks half the splits comes last. Test scores, paired and with Holm's "
     "correction, decide which are worse than the first. The winner's score is optimistic when many "
     "compete. The constant predictor ignores the features."
 )
@@ -78,8 +78,11 @@ def _recommendation(rows: pd.DataFrame) -> str:
         return sentence
     if best.replicates < 2:
         return f"{sentence} One replicate cannot tell it from the others."
+    if not (better := rows.loc[rows["standing"] == BETTER, "algorithm"]).empty:
+        return f"{sentence} On the test parts, though, it loses to {listed(better, 4)}."
     if tied.empty:
-        return f"{sentence} Every other algorithm scores worse."
+        compared = "" if (rows["standing"].iloc[1:] == WORSE).all() else " with enough splits"
+        return f"{sentence} Every other algorithm{compared} scores worse."
     others = "any of the others" if len(tied) == len(rows) - 1 > 1 else listed(tied["algorithm"], 4)
     return f"{sentence} The sample cannot tell it from {others}."
 

@@ -26,9 +26,9 @@ def check_algorithm(algorithm: Algorithm) -> None:
     if not (inspect.isclass(kind) and hasattr(kind, "fit") and hasattr(kind, "predict")):
         raise UserError(f"{where}: {algorithm['class']} is not a class with fit and predict.")
     for params in [{}, *_extremes(algorithm)]:
-        call = _model_call(algorithm, params)
-        _check_names(call, kind, where)
         try:
+            call = _model_call(algorithm, params)
+            _check_names(call, kind)
             model = call.build()
             internals.check_parameter_values(model)
         except Exception as error:
@@ -66,7 +66,7 @@ def _model_call(algorithm: Algorithm, params: Params) -> Call:
     return call.args[-1] if call.args else call  # a translation may wrap the model
 
 
-def _check_names(call: Call, kind: Any, where: str) -> None:
+def _check_names(call: Call, kind: Any) -> None:
     parameters = inspect.signature(kind).parameters
     valid = set(parameters)
     if call.path.startswith("lightgbm."):  # the boosters take any name, and ignore a wrong one
@@ -76,7 +76,7 @@ def _check_names(call: Call, kind: Any, where: str) -> None:
     elif any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         return
     for name in sorted(call.kwargs.keys() - valid):
-        raise UserError(f"{where}: {call.path} has no parameter {name!r}. {suggest(name, valid)}")
+        raise TypeError(f"{call.path} has no parameter {name!r}. {suggest(name, valid)}")
 
 
 def _check_task(model: Any, task: str, where: str) -> None:

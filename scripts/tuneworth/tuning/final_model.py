@@ -46,7 +46,8 @@ def save_recommended_model(plan: Record, name: str, ranking: Path, stem: Path) -
     )
     if record["status"] != OK:
         raise UserError(f"no model of {algorithm} on {name}: {record['status']}")
-    quoted = {"metric": metric, "test_score_of_replicates": float(best["test"])}
+    arm = "tuned" if record["params"] else "default"
+    quoted = {"metric": metric, "test_score_of_replicates": float(best[arm])}
     write_record(Path(f"{stem}.json"), record | quoted | {"dataset": name, "algorithm": algorithm})
     print(f"{name}: {record['estimator']}")
 

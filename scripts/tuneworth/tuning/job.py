@@ -9,7 +9,7 @@ from pathlib import Path
 from tuneworth import catalog
 from tuneworth.core.errors import exit_on_user_error
 from tuneworth.core.isolation import run_isolated
-from tuneworth.core.libraries import require_versions
+from tuneworth.core.libraries import require_unedited_code, require_versions
 from tuneworth.core.protocol import Settings
 from tuneworth.core.records import (
     Record,
@@ -45,6 +45,7 @@ def run_block(work: Work, job: Record, time_limit: float) -> Record:
     # Loaded once here, and inherited by each replicate's process.
     import_algorithm(settings["algorithm"] | job["location"])
     catalog.entries("metrics")
+    require_unedited_code()
     timeouts = []
     for replicate in job["replicates"]:
         path = result_path(Path(job["folder"]), replicate)

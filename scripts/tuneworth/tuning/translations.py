@@ -36,16 +36,21 @@ def linear_regression(call: Call, y: Array) -> Call:
 
 
 def logistic_regression(call: Call, y: Array) -> Call:
-    if "penalty" in call.kwargs:
-        today = {"l1": {"l1_ratio": 1}, "l2": {"l1_ratio": 0}, "elasticnet": {}}
-        call = call.without("penalty").given(**today[call.kwargs["penalty"]])
+    penalty = call.kwargs.get("penalty", "elasticnet")
+    if penalty not in ("l1", "l2", "elasticnet"):
+        raise ValueError(
+            f"penalty is l1, l2 or elasticnet, not {penalty!r}. For none, use a large C"
+        )
+    call = call.without("penalty")
+    if penalty != "elasticnet":
+        call = call.given(l1_ratio=int(penalty == "l1"))
     if call.kwargs.get("solver") == "liblinear" and len(np.unique(y)) > 2:
         return Call("sklearn.multiclass.OneVsRestClassifier", args=(call,))
     return call
 
 
 def passive_aggressive(call: Call, y: Array) -> Call:
-    return call.without("C").given(eta0=call.kwargs.get("C", 1.0))
+    return call.without("C").given(eta0=call.kwargs.get("C", call.kwargs.get("eta0", 1.0)))
 
 
 def random_forest(call: Call, y: Array) -> Call:
