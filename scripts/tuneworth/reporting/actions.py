@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tuneworth.analysis.intervals import MIN_FAMILIES, MOST_REPLICATES
+from tuneworth.analysis.intervals import MIN_EQUAL_SPLITS, MIN_FAMILIES, MOST_REPLICATES
 from tuneworth.analysis.verdicts import KEEP, TUNE, UNDECIDED
 from tuneworth.reporting.tables import number
 from tuneworth.reporting.wording import counted, duration, listed, signed
@@ -18,6 +18,12 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
         return "No replicate has a score: see the failures."
     cost = f"{counted(row.fits, 'fit')} and {duration(row.seconds)}"
     if math.isnan(row.low):
+        if row.unit == "replicates" and row.n > 1:
+            step = f"Tune if you can spare {cost}" if row.gain > min_gain else "Use the defaults"
+            return (
+                f"{step}: all {row.n} splits gave the same gain, {signed(row.gain)}. "
+                f"An interval for that needs {MIN_EQUAL_SPLITS} replicates."
+            )
         if row.unit == "replicates":
             return (
                 f"One replicate gives no verdict: raise tuning.replicates. A search takes {cost}."
