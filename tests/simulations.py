@@ -70,7 +70,10 @@ def real_splits(replicates, rows=200, studies=400, seed=0):
 
 
 def coverage(verdicts, truth):
-    return ((verdicts["low"] <= truth) & (truth <= verdicts["high"])).mean()
+    """Among the intervals given: a few splits that all gain the same get none."""
+    given = verdicts.dropna(subset="low")
+    assert len(given) > 0.8 * len(verdicts)
+    return ((given["low"] <= truth) & (truth <= given["high"])).mean()
 
 
 def says_tune(verdicts):

@@ -45,6 +45,12 @@ def test_validation_ranks_the_models_and_paired_test_scores_tell_them_apart():
     assert list(ranked.index[ranked["standing"] == "worse"]) == ["behind"]
 
 
+def test_one_missing_split_does_not_cost_the_better_model_its_lead():
+    rows = model_rows("r2", poor=(0.6, 0.6, 0.6, 5), good=(0.9, 0.9, 0.9, 4))
+    ranked = rank_models(rows, 0.95)[["algorithm", "standing"]].to_numpy().tolist()
+    assert ranked == [["good", "recommended"], ["poor", "worse"]]
+
+
 def test_the_lowest_error_wins():
     rows = model_rows("rmse", large=(3, 2, 2, 10), small=(1.5, 1, 1, 10))
     ranked = rank_models(rows, 0.95)[["algorithm", "arm", "standing"]].to_numpy().tolist()

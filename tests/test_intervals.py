@@ -1,5 +1,7 @@
 """Gains, intervals, verdicts and rank tests, against hand calculations and known truths."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from scipy import stats
 
 import simulations as sim
 from tuneworth.analysis.gains import gain
+from tuneworth.analysis.intervals import over_splits
 from tuneworth.analysis.published import median_interval
 from tuneworth.analysis.ranks import holm, rank_methods
 
@@ -114,3 +117,10 @@ def test_the_medians_interval_matches_scipys_bootstrap():
     ours = median_interval(rows, {name: name for name in range(200)}, 0.95, 0)
     theirs = stats.bootstrap([values], np.median, method="percentile", rng=0).confidence_interval
     assert ours == pytest.approx(tuple(theirs), abs=0.08)
+
+
+def test_equal_gains_of_one_rare_row_are_no_certainty():
+    one_rare_row, one_row = 1 / 30, 1 / 1500
+    assert math.isnan(over_splits([one_rare_row] * 2, 3 / 7, 0.95, one_row).low)
+    assert math.isnan(over_splits([0.0] * 4, 3 / 7, 0.95).high)
+    assert over_splits([one_rare_row] * 5, 3 / 7, 0.95, one_row).low < one_rare_row / 2

@@ -100,6 +100,8 @@ def _finding(study: Study, task: str, rows: pd.DataFrame, by_dataset: pd.DataFra
 def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
     highest = f"The highest estimate is for {_with_gain(next(rows.itertuples()))}."
     if (rows["unit"] == "replicates").all():
+        if rows["n"].max() > 1:
+            return f"every split gave the same gain, so a verdict takes more replicates. {highest}"
         return f"one replicate gives no verdict: it takes two or more. {highest}"
     families = counted(rows["n"].max(), "family", "families")
     paying = by_dataset[by_dataset["verdict"] == TUNE].nlargest(len(by_dataset), "gain")
