@@ -202,3 +202,9 @@ def test_a_stratified_split_of_groups_keeps_to_the_test_size(test_size):
     assert len(test) / 200 == pytest.approx(test_size, abs=0.03)
     assert sorted([*train, *test]) == list(range(200))
     assert set(groups[train]).isdisjoint(groups[test])
+
+
+def test_a_default_is_spelled_as_the_space_spells_it():
+    forest = ALGORITHMS["RandomForestRegressor"]
+    assert library_defaults(forest)["max_features"] == "auto"
+    assert library_defaults(forest | {"space": forest["practical"]})["max_features"] == 1.0

@@ -276,6 +276,7 @@ RandomForestRegressor:
   practical:
     max_features: {float: [0.1, 1.0]}
     min_samples_leaf: {int: [1, 30], log: true}
+  defaults: {max_features: auto}
   cost: [15, 25]
 
 SGDRegressor:

@@ -124,7 +124,7 @@ def _hp_scores(table3: pd.DataFrame) -> Figure:
         axes.barh(range(len(rows)), rows["hp_score"], 0.65)
         axes.axvline(0, color=style.GREY, linewidth=0.8)
         style.name_rows(axes, rows["algorithm"])
+        axes.set(title=task.capitalize(), xlabel="hp_score")
         style.tame_outliers(axes)
         style.annotate_rows(axes, [number(score, 2) for score in rows["hp_score"]])
-        axes.set(title=task.capitalize(), xlabel="hp_score")
     return figure

@@ -104,6 +104,7 @@ def tame_outliers(axes: Axes, reach: float = 60) -> None:
         axes.locator_params(axis="x", nbins=5)
         return
     axes.set_xscale("symlog", linthresh=1)
+    axes.set_xlabel(f"{axes.get_xlabel()} (log scale)".strip())
     axes.set_xlim(min(low * 2, -1), max(high * 2, 1))
     decades = math.log10(max(-low, 1)) + math.log10(max(high, 1))
     step = math.ceil((decades + 1) / 4)

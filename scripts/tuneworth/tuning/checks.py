@@ -42,7 +42,9 @@ def library_defaults(algorithm: Algorithm) -> Params:
     stated = model.get_params() if hasattr(model, "get_params") else {}
     if algorithm["class"].startswith("xgboost."):  # which says None for "left to the C++ core"
         stated = {name: value for name, value in stated.items() if value is not None}
-    stated |= algorithm.get("defaults", {}) | algorithm.get("fixed", {})
+    space = parse_space(algorithm["space"])
+    found = {name: value for name, value in stated.items() if value in space.get(name, ())}
+    stated |= algorithm.get("defaults", {}) | found | algorithm.get("fixed", {})
     return {
         name: stated[name]
         for name in algorithm["space"]
