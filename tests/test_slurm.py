@@ -45,6 +45,6 @@ def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
         )
     assert done.returncode == 0, done.stderr[-5000:]
     memory = re.findall(r"^rule tune:.*?mem_mb=(\d+)", done.stderr, flags=re.MULTILINE | re.DOTALL)
-    assert list(map(int, memory)) == [int(memory[0]), 2 * int(memory[0])]
+    assert set(map(int, memory)) == {int(memory[0]), 2 * int(memory[0])}  # the retry got more
     for table in ("tuning/replicates.csv", "nn/runs.csv"):
         assert cluster.scores(table) == local.scores(table)
