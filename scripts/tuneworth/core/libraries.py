@@ -35,11 +35,11 @@ def require_versions(planned: Mapping[str, str | None]) -> None:
 
 
 def require_unedited_code() -> None:
-    """Refuse to go on if a module that is loaded has changed since the workflow took its digest."""
+    """Refuse to go on if our code or the user's has changed since the workflow took its digest."""
     planned_at = float(os.environ.get(PLANNED_AT, math.inf))
-    names = (
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    )
-    for file in map(Path, filter(None, names)):
-        if file.is_file() and planned_at < file.stat().st_mtime <= time.time():
+    for name, module in list(sys.modules.items()):
+        file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
+        # Libraries answer to their versions, and a conda env is built after planning.
+        is_library = file.is_relative_to(sys.prefix) and not name.startswith("tuneworth")
+        if not is_library and file.is_file() and planned_at < file.stat().st_mtime <= time.time():
             raise UserError(f"{file} changed while the workflow ran. Run the workflow again.")
