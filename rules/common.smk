@@ -69,8 +69,9 @@ def discard_forced_records():
     Not by a job's `reason`, which also calls it forced when a killed run left it incomplete.
     """
     named = set(map(str, workflow.dag_settings.forcerun))
+    forced = {each.name for each in workflow.dag.forcerules}
     for job in workflow.dag.needrun_jobs():
-        if job.rule not in workflow.dag.forcerules and named.isdisjoint(job.output):
+        if job.rule.name not in forced and named.isdisjoint(job.output):
             continue
         if "job" in job.wildcards_dict:
             discard_records(PLAN.job(job.rule.name, job.wildcards.job).records)
