@@ -32,7 +32,7 @@ def make_plan(folder, datasets, algorithms, **tuning):
     """`algorithms` maps built-in names, or any name with RidgeClassifier's space, to true gains."""
     config = yaml.safe_load((ROOT / "config.yaml").read_text())
     config["output_dir"], config["nn"]["datasets"] = str(folder), []
-    config["tuning"] |= {"datasets": list(datasets), "trials": 12, **tuning}
+    config["tuning"] |= {"datasets": list(datasets), "replicates": 2, "trials": 12, **tuning}
     known = catalog.entries("algorithms")
     return {
         "config": config,
