@@ -22,6 +22,7 @@ from tuneworth.core.records import Record, read_record, write_record
 from tuneworth.core.seeds import digest
 from tuneworth.data.dataset import Dataset
 from tuneworth.plan.software import script_digest
+from tuneworth.search import load_search
 from tuneworth.tuning.default_arm import evaluate_defaults
 from tuneworth.tuning.estimators import import_algorithm
 from tuneworth.tuning.replicate import run_replicate
@@ -73,6 +74,7 @@ def measure(algorithm: str, name: str, trials: int, engine: str, args: Any) -> l
                 **{"metrics": METRICS[entry["task"]], "engine": engine, "memory_limit_gb": 16},
             }
             import_algorithm(entry)
+            load_search("bayesian")
             dataset = load(name, entry["task"], args.pmlb_cache)
             work = partial(run_replicate, run, dataset, settings, 0)
             write_record(path, run_isolated(work, TIME_LIMIT))

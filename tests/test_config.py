@@ -115,6 +115,21 @@ def test_the_paper_preset_is_the_papers_protocol():
     assert {len(job.records) for job in plan.jobs("tune")} > {1, 30}
 
 
+def test_cheap_algorithms_share_a_job_unless_their_libraries_differ():
+    def jobs(**changes):
+        algorithms = ["MultinomialNB", "LGBMClassifier", "LinearSVC", "KNeighborsClassifier"]
+        tuning = {"datasets": ["sklearn/wine"], "algorithms": algorithms} | changes
+        return [
+            sorted(block["settings"]["algorithm"]["name"] for block in job.spec["blocks"])
+            for job in Plan({"tuning": tuning}).jobs("tune")
+        ]
+
+    shared = ["KNeighborsClassifier", "LinearSVC", "MultinomialNB"]
+    assert sorted(jobs()) == [shared, ["LGBMClassifier"]]
+    assert list(map(len, jobs(replicates_per_job=3))) == [1] * 4
+    assert list(map(len, jobs(trials=2000))) == [1] * 4
+
+
 @pytest.mark.parametrize(
     "preset", sorted((ROOT / "presets").glob("*.yaml")), ids=lambda path: path.stem
 )

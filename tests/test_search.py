@@ -11,7 +11,7 @@ import pytest
 from tuneworth.core.seeds import canonical
 from tuneworth.core.spaces import parse_space
 from tuneworth.plan.config import load_schema
-from tuneworth.search import SEARCHES, WORST, Budget, run_search
+from tuneworth.search import WORST, Budget, run_search
 from tuneworth.search.grid import discretise
 
 DECLARED = {
@@ -20,6 +20,7 @@ DECLARED = {
     "layers": [[10], [10, 5]],
 }
 SPACE = parse_space(DECLARED)
+SEARCHES = load_schema()["properties"]["tuning"]["properties"]["searches"]["items"]["enum"]
 every_search = pytest.mark.parametrize("name", SEARCHES)
 
 
@@ -27,9 +28,11 @@ def bowl(params):
     return -(math.log10(params["rate"]) ** 2) - (params["depth"] - 3) ** 2 - len(params["layers"])
 
 
-def test_the_schema_offers_exactly_these_searches():
-    offered = load_schema()["properties"]["tuning"]["properties"]["searches"]["items"]["enum"]
-    assert set(offered) == set(SEARCHES)
+@every_search
+def test_a_search_imports_no_other_searchs_library(name):
+    program = f"import sys, tuneworth.search as s; s.load_search('{name}'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert ("optuna" in loaded, "deap" in loaded) == (name == "bayesian", name == "genetic")
 
 
 @every_search
@@ -57,7 +60,7 @@ def test_a_seed_reproduces_in_another_process():
     program = (
         "from tuneworth.search import *; from tuneworth.core.spaces import parse_space\n"
         f"space = parse_space({DECLARED})\n"
-        "print([run_search(n, space, lambda p: p['rate'], Budget(14), 5) for n in SEARCHES])"
+        f"print([run_search(n, space, lambda p: p['rate'], Budget(14), 5) for n in {SEARCHES}])"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     here = [run_search(name, SPACE, lambda p: p["rate"], Budget(14), 5) for name in SEARCHES]

@@ -21,7 +21,7 @@ class Load:
     seconds: float
     longest_job: float
     bytes: float
-    jobs: int
+    jobs: float  # a fraction, if it shares its job
 
 
 def tuning_loads(plan: Record, timings: Record) -> list[Load]:
@@ -38,7 +38,7 @@ def tuning_loads(plan: Record, timings: Record) -> list[Load]:
         seconds, size = _replicate(plan["config"]["tuning"], algorithm, series["arm"], fit, timing)
         total = series["replicates"] * seconds + series["jobs"] * timings["start_up"]
         files = series["replicates"] * _on_disk(size) + series["jobs"] * 3 * BLOCK_BYTES
-        loads.append(Load(name, total, total / series["jobs"], files, series["jobs"]))
+        loads.append(Load(name, total, total / max(series["jobs"], 1), files, series["jobs"]))
     return loads
 
 

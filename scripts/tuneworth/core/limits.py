@@ -3,6 +3,8 @@
 from tuneworth.core.errors import UserError
 
 MIN_ROWS = 20
+# A category's rarer levels share one column, so that no table explodes in width.
+MAX_LEVELS = 50
 MAXIMUM = {
     "bytes": 8_000_000_000,
     "rows": 10_000_000,

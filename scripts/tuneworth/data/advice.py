@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from tuneworth.core.limits import MAX_LEVELS
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.preprocessing import MAX_LEVELS
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|row|nr|no|number)\W*$|^id[\W_]|^unnamed: )|[a-z]I[dD]$"

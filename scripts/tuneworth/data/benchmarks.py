@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets
 
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.targets import encode_target
@@ -15,6 +14,8 @@ TARGET = "target"
 def benchmark_frame(spec: dict[str, Any]) -> pd.DataFrame:
     """The features and `target`. A PMLB file must be in the cache already."""
     if spec["kind"] == "sklearn":
+        from sklearn import datasets  # slow to import, and PMLB needs none of it
+
         return getattr(datasets, f"load_{spec['key']}")(as_frame=True).frame
     import pmlb  # only the environment that prepares datasets has it
 

@@ -5,12 +5,11 @@ from typing import Any
 import pooch
 
 from tuneworth.core.errors import UserError
-from tuneworth.core.limits import refuse_above_limit
+from tuneworth.core.limits import MAX_LEVELS, refuse_above_limit
 from tuneworth.data.advice import advise
 from tuneworth.data.benchmarks import read_benchmark
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.downloads import download_pmlb
-from tuneworth.data.preprocessing import MAX_LEVELS
 from tuneworth.data.tables import read_table
 
 

@@ -6,6 +6,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
+from tuneworth.core.limits import MAX_LEVELS
 from tuneworth.data.dataset import Dataset
 
 SCALERS = {
@@ -14,8 +15,6 @@ SCALERS = {
     "robust": preprocessing.RobustScaler,
     "none": preprocessing.FunctionTransformer,
 }
-# A category's rarer levels share one column, so that no table explodes in width.
-MAX_LEVELS = 50
 
 
 def make_preprocessor(dataset: Dataset, scaler: str) -> Pipeline:

@@ -8,6 +8,7 @@ UNKNOWN_COST = (30, 15)  # as `cost` in catalog/algorithms.yaml
 REFERENCE_SLOWDOWN = 6
 # With its cache, a further metric's search costs the fast engine this share of the first.
 FURTHER_METRIC = 0.45
+TRIAL_SECONDS = 0.007  # to propose, score and record a trial of one metric
 BASE_MEMORY_MB = 600
 _GROWS_WITH_CLASSES = ("GradientBoostingClassifier", "XGBClassifier", "LGBMClassifier")
 
@@ -28,10 +29,11 @@ def fit_seconds(
 def replicate_seconds(
     algorithm: dict[str, Any], dataset: PlannedDataset, trials: int, tuning: dict[str, Any]
 ) -> float:
-    searches = 1 + FURTHER_METRIC * (len(tuning["metrics"][dataset.task]) - 1)
+    metrics = len(tuning["metrics"][dataset.task])
     slowdown = REFERENCE_SLOWDOWN if tuning["engine"] == "reference" else 1
-    fits: float = tuning["folds"] * trials * searches
-    return fit_seconds(algorithm, dataset, tuning) * fits * slowdown
+    fits: float = tuning["folds"] * trials * (1 + FURTHER_METRIC * (metrics - 1))
+    fitting = fit_seconds(algorithm, dataset, tuning) * fits * slowdown
+    return fitting + TRIAL_SECONDS * trials * metrics
 
 
 def memory_mb(algorithm: dict[str, Any], dataset: PlannedDataset, tuning: dict[str, Any]) -> int:

@@ -23,6 +23,7 @@ from tuneworth.plan.jobs import Job
 from tuneworth.plan.nn import describe_nn, plan_nn
 from tuneworth.plan.software import Software, workflow_digest
 from tuneworth.plan.tuning import plan_series
+from tuneworth.plan.tuning_jobs import job_shares, make_job, plan_batches
 
 _REPORTED = (
     *("scikit-learn", "xgboost", "lightgbm", "optuna", "deap", "tensorflow", "keras"),
@@ -51,7 +52,8 @@ class Plan:
         }
         self.algorithms = {name: used[name] for name in algorithms if name in used}
         self._jobs: dict[str, dict[str, Job]] = {}
-        self.add(series.job(block) for series in self.series for block in series.blocks)
+        self._batches = plan_batches(self.series)
+        self.add(map(make_job, self._batches))
         self.add(plan_nn(self.config, self.datasets, self.software))
 
     def add(self, jobs: Iterable[Job]) -> None:
@@ -68,6 +70,7 @@ class Plan:
     @cached_property
     def description(self) -> Record:
         """All that the gather and reporting scripts are told."""
+        shares = job_shares(self._batches)
         return {
             "config": self.config,
             "datasets": {
@@ -75,7 +78,7 @@ class Plan:
                 for name, dataset in self.datasets.items()
             },
             "algorithms": self.algorithms,
-            "series": [series.describe() for series in self.series],
+            "series": [series.describe() | {"jobs": shares[series]} for series in self.series],
             "nn": describe_nn(self.config, self.datasets, self.software),
             "forecast": describe_forecast(self.config, self.datasets, self.software),
             "libraries": {name: self.software.version(name) for name in _REPORTED},

@@ -1,4 +1,4 @@
-"""The tuning study as series of replicates, and the jobs that compute them in blocks."""
+"""The tuning study as series of replicates."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,13 +8,12 @@ from typing import Any
 from tuneworth.core.errors import UserError
 from tuneworth.core.files import slug
 from tuneworth.core.protocol import arm_settings
-from tuneworth.core.records import DEFAULT_ARM, fingerprint, result_path
+from tuneworth.core.records import DEFAULT_ARM, fingerprint
 from tuneworth.plan import costs
 from tuneworth.plan.algorithms import Algorithm
 from tuneworth.plan.config import Config
 from tuneworth.plan.datasets import PlannedDataset
 from tuneworth.plan.estimator_code import find_estimator_code
-from tuneworth.plan.jobs import Job
 from tuneworth.plan.software import SEARCH_LIBRARIES, Software, fingerprint_parts
 
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
@@ -60,7 +59,7 @@ class Series:
         folder = find_estimator_code(self.algorithm["class"], self.code_folders).folder
         return {"folder": str(folder)} if folder else {}
 
-    @property
+    @cached_property
     def replicate_seconds(self) -> float:
         once = self.arm == DEFAULT_ARM and self.algorithm.get("deterministic")
         trials = 1 if once else self.work["settings"]["trials"]
@@ -73,37 +72,10 @@ class Series:
             "arm": self.arm,
             "folder": str(self.folder),
             "replicates": self.config["tuning"]["replicates"],
-            "jobs": len(self.blocks),
             "rough_fit_seconds": costs.fit_seconds(
                 self.algorithm, self.dataset, self.config["tuning"]
             ),
         }
-
-    @cached_property
-    def blocks(self) -> list[range]:
-        """The replicates of each job."""
-        tuning = self.config["tuning"]
-        size, total = tuning["replicates_per_job"], tuning["replicates"]
-        if size == "auto":
-            size = max(1, int(60 * self.config["job_minutes"] / self.replicate_seconds))
-        return [range(first, min(first + size, total)) for first in range(0, total, size)]
-
-    def job(self, replicates: range) -> Job:
-        places = {
-            "data": str(self.dataset.folder),
-            "folder": str(self.folder),
-            "location": self.location,
-        }
-        return Job(
-            rule=self.rule,
-            label=f"{self.label}/{replicates[0]}-{replicates[-1]}",
-            spec=self.work | places | {"replicates": list(replicates)},
-            dataset=self.dataset.name,
-            records=tuple(result_path(self.folder, replicate) for replicate in replicates),
-            seconds=len(replicates) * self.replicate_seconds,
-            memory_mb=costs.memory_mb(self.algorithm, self.dataset, self.config["tuning"]),
-            time_limit=self.config["tuning"]["time_limit"],
-        )
 
 
 def plan_series(

@@ -1,5 +1,6 @@
 """The forecast as a table, and as a sentence."""
 
+import math
 from pathlib import Path
 
 import pandas as pd
@@ -49,7 +50,7 @@ def write_forecast(plan: Record, timings: Record, cores: int) -> str:
 def _row(part: str, loads: list[Load], cores: int) -> Record:
     return {
         "part": part,
-        "jobs": sum(load.jobs for load in loads),
+        "jobs": math.ceil(round(sum(load.jobs for load in loads), 6)),
         "cpu_hours": sum(load.seconds for load in loads) / 3600,
         "wall_hours": wall_seconds(loads, cores) / 3600,
         "disk_mb": sum(load.bytes for load in loads) / 1e6,

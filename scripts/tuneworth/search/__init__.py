@@ -7,15 +7,7 @@ from typing import Any
 
 from tuneworth.core.seeds import canonical
 from tuneworth.core.spaces import Params, Space, space_size
-from tuneworth.search import bayesian, genetic, grid, random
 from tuneworth.search.contract import Proposer
-
-SEARCHES: dict[str, Proposer] = {
-    "grid": grid.propose,
-    "random": random.propose,
-    "bayesian": bayesian.propose,
-    "genetic": genetic.propose,
-}
 
 WORST = -math.inf
 # A search on a budget of distinct configurations has stalled after this many repeats in a row.
@@ -34,6 +26,22 @@ class Trial:
     score: float
 
 
+def load_search(name: str) -> Proposer:
+    """Imported on demand, so that a job loads Optuna or DEAP only if it uses it."""
+    match name:
+        case "grid":
+            from tuneworth.search.grid import propose
+        case "random":
+            from tuneworth.search.random import propose
+        case "bayesian":
+            from tuneworth.search.bayesian import propose
+        case "genetic":
+            from tuneworth.search.genetic import propose
+        case _:
+            raise KeyError(name)
+    return propose
+
+
 def run_search(
     name: str,
     space: Space,
@@ -44,7 +52,7 @@ def run_search(
 ) -> list[Trial]:
     """Maximise `objective`, which answers WORST for a failure. Returns the trials that counted."""
     limit = min(budget.limit, space_size(space)) if budget.distinct else budget.limit
-    proposals = SEARCHES[name](space, budget.limit, seed, options or {})
+    proposals = load_search(name)(space, budget.limit, seed, options or {})
     trials: list[Trial] = []
     scores: dict[str, float] = {}
     score, repeats = None, 0

@@ -1,8 +1,8 @@
-"""A job of the tuning study: a block of replicates, each isolated and stored as it finishes."""
+"""A job of the tuning study: blocks of replicates, each isolated and stored as it finishes."""
 
 import argparse
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +25,9 @@ from tuneworth.tuning.estimators import import_algorithm
 Work = Callable[[Dataset, Settings, int], Record]
 
 
-def run_job(work: Work, description: str | None) -> None:
+def run_job(
+    work: Work, description: str | None, preload: Callable[[Settings], object] | None = None
+) -> None:
     """The command line that every training script of this study shares."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--job", type=json.loads, required=True)
@@ -33,29 +35,40 @@ def run_job(work: Work, description: str | None) -> None:
     parser.add_argument("--time-limit", type=float, required=True, help="seconds a replicate")
     args = parser.parse_args()
     with exit_on_user_error():
-        write_record(args.receipt, run_block(work, args.job, args.time_limit))
+        # All is loaded once here, and inherited by each replicate's process.
+        dataset, blocks = load_dataset(Path(args.job["data"])), args.job["blocks"]
+        for block in blocks:
+            require_versions(block["software"]["libraries"])
+            import_algorithm(block["settings"]["algorithm"] | block["location"])
+            if preload:
+                preload(block["settings"])
+        catalog.entries("metrics")
+        require_unedited_code()
+        timeouts = [
+            record["timed_out_at"]
+            for block in blocks
+            for record in _complete_block(work, dataset, block, args.time_limit)
+            if "timed_out_at" in record
+        ]
+        write_record(args.receipt, {"timed_out_at": min(timeouts, default=None)})
 
 
-def run_block(work: Work, job: Record, time_limit: float) -> Record:
-    """Compute the replicates that are not stored yet, and return the job's receipt."""
-    require_versions(job["software"]["libraries"])
-    settings = job["settings"]
-    header = {"settings": settings, "software": job["software"], "fingerprint": fingerprint(job)}
-    dataset = load_dataset(Path(job["data"]))
-    # Loaded once here, and inherited by each replicate's process.
-    import_algorithm(settings["algorithm"] | job["location"])
-    catalog.entries("metrics")
-    require_unedited_code()
-    timeouts = []
-    for replicate in job["replicates"]:
-        path = result_path(Path(job["folder"]), replicate)
+def _complete_block(
+    work: Work, dataset: Dataset, block: Record, time_limit: float
+) -> Iterator[Record]:
+    """The block's records, computed unless they are stored already."""
+    settings = block["settings"]
+    header = {
+        "settings": settings,
+        "software": block["software"],
+        "fingerprint": fingerprint(block),
+    }
+    for replicate in block["replicates"]:
+        path = result_path(Path(block["folder"]), replicate)
         record = read_result(path) if path.exists() else None
         if record is None or timed_out_below(record, time_limit):
             record = run_isolated(partial(work, dataset, settings, replicate), time_limit)
             write_record(path, record | header | {"replicate": replicate})
-            print(
-                f"replicate {replicate}: {record['status']} ({record['seconds']:.1f} s)", flush=True
-            )
-        if "timed_out_at" in record:
-            timeouts.append(record["timed_out_at"])
-    return {"replicates": job["replicates"], "timed_out_at": min(timeouts, default=None)}
+            outcome = f"{record['status']} ({record['seconds']:.1f} s)"
+            print(f"{settings['algorithm']['name']}, replicate {replicate}: {outcome}", flush=True)
+        yield record

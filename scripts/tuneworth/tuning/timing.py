@@ -12,7 +12,7 @@ from tuneworth.core.records import OK, Record
 from tuneworth.core.seeds import canonical
 from tuneworth.core.spaces import Choice, Params, Space, parse_space
 from tuneworth.data.dataset import Dataset
-from tuneworth.search import Budget, run_search
+from tuneworth.search import Budget, load_search, run_search
 from tuneworth.tuning.engines import make_engine
 from tuneworth.tuning.planned import load_pair
 from tuneworth.tuning.problem import prepare_problem
@@ -81,6 +81,7 @@ def _spread(space: Space) -> list[Params]:
 
 
 def _time_search(name: str, space: Space, trials: int) -> float:
+    load_search(name)
     rng, timed, started = random.Random(0), min(trials, 100), time.process_time()
     run_search(name, space, lambda params: rng.random(), Budget(timed), seed=0)
     return float((time.process_time() - started) * trials / timed)

@@ -8,6 +8,8 @@ from tuneworth.data.dataset import Array
 from tuneworth.tuning.internals import bag_sampler, boosting_loss, tree_grower
 from tuneworth.tuning.shortcuts.fold import Fold
 
+_DEPTH = 3
+_NODES = 2 ** (_DEPTH + 1) - 1  # the most that a tree can have
 _EPSILON = np.finfo(np.float64).eps
 _FLAT = 1e-150  # scikit-learn takes no step where the curvature is below this
 
@@ -19,33 +21,27 @@ def gradient_boosting(
     learning_rate: float = 0.1,
     subsample: float = 1.0,
 ) -> Array:
-    rng, loss, draw_bag = (
-        np.random.RandomState(random_state),
-        boosting_loss(fold.classes),
-        bag_sampler(),
-    )
-    grow = tree_grower(fold.X.shape, 0, rng, max_depth=3)
+    rng, loss = np.random.RandomState(random_state), boosting_loss(fold.classes)
+    grow, draw_bag = tree_grower(fold.X.shape, 0, rng, max_depth=_DEPTH), bag_sampler()
     rows = len(fold.y)
     both = np.vstack([fold.X, fold.X_new])  # one pass down each tree serves fitting and predicting
-    raw = np.tile(_starting_point(fold, loss), (len(both), 1))
+    raw = np.tile(_starting_point(fold, loss), (len(both), 1))  # a column for each tree of a stage
     fitted = raw[:rows] if fold.classes > 2 else raw[:rows, 0]
-    members = (
-        [(fold.y == label) * 1.0 for label in range(fold.classes)]
-        if fold.classes > 2
-        else [fold.target]
-    )
+    members = np.eye(fold.classes)[:, fold.y] if fold.classes > 2 else fold.target[None]
+    first_nodes = _NODES * np.arange(raw.shape[1])[:, None]
     bag, weights = np.arange(rows), np.ones(rows)
     for _ in range(n_estimators):
         if subsample < 1.0:
             mask = draw_bag(rows, max(1, int(subsample * rows)), rng)
             bag, weights = mask.nonzero()[0], mask.astype(np.float64)
         residuals = np.ascontiguousarray(-loss.gradient(fold.target, fitted).reshape(rows, -1).T)
-        for column, (residual, member) in enumerate(zip(residuals, members, strict=True)):
-            tree = grow(fold.X, residual, weights)
-            leaves, steps = tree.apply(both), tree.value[:, 0, 0]
-            if fold.classes:
-                _set_newton_steps(steps, leaves, bag, residual, member, fold.classes)
-            raw[:, column] += (learning_rate * steps).take(leaves)
+        trees = [grow(fold.X, residual, weights) for residual in residuals]
+        if fold.classes:
+            leaves = np.array([tree.apply(both) for tree in trees]) + first_nodes
+            bagged = (each.take(bag, axis=1) for each in (leaves, residuals, members))
+            raw += (learning_rate * _newton_steps(*bagged)).take(leaves.T)
+        else:
+            raw[:, 0] += (learning_rate * trees[0].value[:, 0, 0]).take(trees[0].apply(both))
     if fold.classes > 2:
         return raw[rows:].argmax(axis=1)  # type: ignore[no-any-return]
     return raw[rows:, 0] >= 0 if fold.classes else raw[rows:, 0]
@@ -60,21 +56,23 @@ def _starting_point(fold: Fold, loss: Any) -> Array:
     return loss.link.link(tiled if fold.classes > 2 else tiled[:, 1].copy())[0]  # type: ignore[no-any-return]
 
 
-def _set_newton_steps(
-    steps: Array, leaves: Array, bag: Array, residual: Array, member: Array, classes: int
-) -> None:
-    """Each leaf's mean residual over its mean curvature, summed in the library's order of rows."""
-    bagged_leaves = leaves.take(bag)
-    by_leaf = bag.take(bagged_leaves.argsort(kind="stable"))
-    terms = np.empty((2, len(bag)))
-    residual.take(by_leaf, out=terms[0])
-    probability = member.take(by_leaf) - terms[0]
-    np.multiply(probability, 1 - probability, out=terms[1])
-    shrink = (classes - 1) / classes if classes > 2 else 1.0
-    start = 0
-    for leaf, count in enumerate(np.bincount(bagged_leaves).tolist()):
-        if count:
-            slope, curvature = np.add.reduce(terms[:, start : start + count], axis=1).tolist()
-            curvature /= count
-            steps[leaf] = 0.0 if abs(curvature) < _FLAT else slope / count * shrink / curvature
-            start += count
+def _newton_steps(leaves: Array, residuals: Array, members: Array) -> Array:
+    """Each leaf's mean residual over its mean curvature, for all the trees of a stage at once.
+
+    The arguments have a row for each tree. Sums must round as the library's do: a stable sort
+    keeps its order of rows, and each node gets a leading zero, from which `sum` starts too.
+    """
+    trees, nodes = len(leaves), _NODES * len(leaves)
+    keys = np.concatenate([np.arange(nodes), leaves.ravel()])
+    terms = np.zeros((2, len(keys)))
+    terms[0, nodes:] = residuals.ravel()
+    probabilities = (members - residuals).ravel()
+    np.multiply(probabilities, 1 - probabilities, out=terms[1, nodes:])
+    sizes = np.bincount(keys)
+    order = keys.astype(np.min_scalar_type(nodes)).argsort(kind="stable")  # a radix sort
+    sums = np.add.reduceat(terms.take(order, axis=1), sizes.cumsum() - sizes, axis=1)
+    slopes, curvatures = sums / np.maximum(sizes - 1, 1)
+    if trees > 1:
+        slopes *= (trees - 1) / trees
+    curved = np.abs(curvatures) >= _FLAT
+    return np.divide(slopes, curvatures, out=np.zeros(nodes), where=curved)  # type: ignore[no-any-return]
