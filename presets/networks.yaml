@@ -1,4 +1,5 @@
-# Alibrahim and Ludwig's protocol and whole grid, on two public datasets in place of Santander.
+# Alibrahim and Ludwig's whole grid on two small public datasets. They give few steps an epoch, so
+# training takes more and smaller batches than on Santander.
 output_dir: results/networks
 
 tuning:
@@ -8,8 +9,8 @@ nn:
   datasets: [pmlb/wdbc, pmlb/spambase]
   budget: 500
   repeats: 30
-  epochs: 5
-  batch_size: 512
+  epochs: 10
+  batch_size: 128
   space:
     hidden_layers: [[100], [150], [150, 75], [150, 100, 50]]
     optimizer: [sgd, rmsprop, adagrad, adam, adamax, nadam]

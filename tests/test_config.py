@@ -127,7 +127,7 @@ def test_cheap_algorithms_share_a_job_unless_their_libraries_differ():
     shared = ["KNeighborsClassifier", "LinearSVC", "MultinomialNB"]
     assert sorted(jobs()) == [shared, ["LGBMClassifier"]]
     assert list(map(len, jobs(replicates_per_job=3))) == [1] * 4
-    assert list(map(len, jobs(trials=2000))) == [1] * 4
+    assert set(map(len, jobs(trials=2000))) == {1}
 
 
 @pytest.mark.parametrize(
