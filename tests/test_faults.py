@@ -46,12 +46,12 @@ def test_a_models_faults_are_recorded_and_shown_and_a_longer_limit_reruns_only_t
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_machines_faults_fail_the_job_and_store_nothing(tmp_path):
-    study = faulty_study(tmp_path, ["full_disk", "no_memory"])
+    study = faulty_study(tmp_path, ["full_disk", "no_memory", None])
     done = study.run(REPLICATES, "--keep-going", check=False)
     assert done.returncode
     assert "No space left on device" in done.stdout
-    assert "MemoryError" in done.stdout
-    assert not study.records()
+    assert "no_memory: MemoryError" in done.stdout
+    assert {path.parts[3] for path in study.records()} == {"None"}
 
 
 def test_a_job_killed_for_memory_is_retried(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tuneworth import catalog
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.isolation import run_isolated
+from tuneworth.core.isolation import MachineError, run_isolated
 from tuneworth.core.libraries import require_unedited_code, require_versions
 from tuneworth.core.protocol import Settings
 from tuneworth.core.records import (
@@ -44,13 +44,21 @@ def run_job(
                 preload(block["settings"])
         catalog.entries("metrics")
         require_unedited_code()
-        timeouts = [
-            record["timed_out_at"]
-            for block in blocks
-            for record in _complete_block(work, dataset, block, args.time_limit)
-            if "timed_out_at" in record
-        ]
-        write_record(args.receipt, {"timed_out_at": min(timeouts, default=None)})
+        write_record(args.receipt, _complete_job(work, dataset, blocks, args.time_limit))
+
+
+def _complete_job(work: Work, dataset: Dataset, blocks: list[Record], time_limit: float) -> Record:
+    """The receipt. An algorithm that runs out of memory does not hold up the job's others."""
+    timeouts, faults = [], []
+    for block in blocks:
+        try:
+            records = _complete_block(work, dataset, block, time_limit)
+            timeouts += [record["timed_out_at"] for record in records if "timed_out_at" in record]
+        except MachineError as fault:
+            faults.append(f"{block['settings']['algorithm']['name']}: {fault}")
+    if faults:
+        raise MachineError("; ".join(faults))
+    return {"timed_out_at": min(timeouts, default=None)}
 
 
 def _complete_block(
