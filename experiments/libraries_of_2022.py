@@ -44,7 +44,7 @@ def score(row: pd.Series, params: dict[str, Any], seed: int, split: Split) -> fl
     X, X_new, y, y_new = split
     module = ALGORITHMS[row["algorithm"]]["class"].rpartition(".")[0]
     kind = getattr(importlib.import_module(module), row["algorithm"])
-    seeded = "random_state" in inspect.signature(kind).parameters
+    seeded = module == "xgboost" or "random_state" in inspect.signature(kind).parameters
     model = kind(**params, **({"random_state": seed} if seeded else {}))
     if row["task"] == "classification":
         labels, codes = np.unique(y, return_inverse=True)

@@ -136,3 +136,11 @@ def test_run_explains_a_fault_then_a_lock_and_redoes_nothing_after_a_move(tmp_pa
     monkeypatch.chdir(first.rename(tmp_path / "moved"))
     os.utime(path)
     assert tuneworth("run", gate).stderr == "Everything is up to date.\n"
+
+
+def test_status_layers_several_config_files_as_the_workflow_does(capsys):
+    Path("base.yaml").write_text("tuning: {algorithms: [KernelRidge], replicates: 7}")
+    Path("over.yaml").write_text("tuning: {datasets: [sklearn/diabetes]}\nnn: {datasets: []}")
+    assert not main(["status", "--configfile", "base.yaml", "over.yaml"])
+    rows = map(str.split, capsys.readouterr().out.splitlines())
+    assert ["tuned", "replicates", "0", "0", "7"] in rows

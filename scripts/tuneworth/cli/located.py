@@ -13,19 +13,25 @@ SAVED = Path("results/config.yaml")  # by a run, for a folder that has no config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--configfile", type=Path, help=f"as given to the run (default: {LOCAL})")
+    parser.add_argument(
+        "--configfile",
+        type=Path,
+        nargs="+",
+        default=[],
+        help=f"as given to the run (default: {LOCAL})",
+    )
     parser.add_argument("--directory", "-d", type=Path, default=Path(), help="where it ran")
 
 
 def locate_plan(args: argparse.Namespace) -> Plan:
-    file = args.configfile and args.configfile.resolve()
+    files = [file.resolve() for file in args.configfile]
     if not args.directory.is_dir():
         raise UserError(f"there is no folder {args.directory}.")
     os.chdir(args.directory)
-    file = file or next((path.resolve() for path in (LOCAL, SAVED) if path.exists()), None)
-    if file is None:
+    files = files or [path.resolve() for path in (LOCAL, SAVED) if path.exists()][:1]
+    if not files:
         raise UserError(f"there is no {LOCAL} here. Name the study's file with --configfile.")
-    settings = read_config(file)
-    saved = plan_folder(Path(load_config(settings)["output_dir"])).glob("[!.]*.json")
+    settings = load_config(*map(read_config, files))
+    saved = plan_folder(Path(settings["output_dir"])).glob("[!.]*.json")
     # Under conda the envs' library versions count, and not this Python's.
-    return Plan(settings, [file], conda=any(read_record(path, "conda")["conda"] for path in saved))
+    return Plan(settings, files, conda=any(read_record(path, "conda")["conda"] for path in saved))

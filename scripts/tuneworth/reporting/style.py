@@ -107,15 +107,9 @@ def tame_outliers(axes: Axes, reach: float = 60) -> None:
     axes.set_xlabel(f"{axes.get_xlabel()} (log scale)".strip())
     axes.set_xlim(min(low * 2, -1), max(high * 2, 1))
     decades = math.log10(max(-low, 1)) + math.log10(max(high, 1))
-    step = math.ceil((decades + 1) / 4)
-    ticks = [
-        0,
-        *(
-            sign * 10.0**power
-            for sign in (-1, 1)
-            for power in range(step if step > 1 else 0, 300, step)
-        ),
-    ]
+    step = math.ceil(decades / 5)
+    powers = range(0 if decades <= 3 else step, 300, step)  # ±1 fits beside 0 on a short axis only
+    ticks = [0, *(sign * 10.0**power for sign in (-1, 1) for power in powers)]
     left, right = axes.get_xlim()
     axes.set_xticks([tick for tick in ticks if left <= tick <= right])
     axes.set_xticks([], minor=True)
