@@ -90,34 +90,39 @@ def repeat(row: pd.Series, cache: Path, searching: bool) -> dict[str, Any]:
     split, seed = split_of(row, cache), int(row["tuned_seed"])
     result = dict(row[[*KEY, "default", "tuned", "improvement_pct"]])
     try:
-        # The paper's code refits an unseeded default, so its 50 seeds select nothing.
-        default = score(row, {}, seed, split)
-        tuned = score(
-            row, search(row, split) if searching else json.loads(row["params"]), seed, split
-        )
-        status = "ok"
+        params = search(row, split) if searching else json.loads(row["params"])
+        old = {
+            "tuned_2022": score(row, params, seed, split),
+            "default_2022": score(row, {}, int(row["default_seed"]), split),
+            # The paper's code refits an unseeded default, so its 50 seeds select nothing.
+            "unselected_2022": score(row, {}, seed, split),
+        }
     except ValueError as error:
-        default, tuned, status = np.nan, np.nan, f"error: {error}"
-    improvement = 100 * (tuned - default) / (abs(default) if abs(default) >= 1e-9 else 0.001)
-    old = {"default_2022": default, "tuned_2022": tuned, "improvement_pct_2022": improvement}
-    return result | old | {"status": status}
+        failed = dict.fromkeys(("tuned_2022", "default_2022", "unselected_2022"), np.nan)
+        return result | failed | {"status": f"error: {error}"}
+    return result | old | {"status": "ok"}
+
+
+def improvement(tuned: pd.Series, default: pd.Series) -> pd.Series:
+    return 100 * (tuned - default) / default.abs().mask(default.abs() < 1e-9, 0.001)
 
 
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
-    moved = (results["default"] - results["default_2022"]).abs() > 1e-6
-    return (
-        results.assign(moved=moved, failed=results["status"] != "ok")
-        .groupby(["algorithm", "metric"])
-        .agg(
-            splits=("dataset", "size"),
-            failed=("failed", "sum"),
-            default_differs=("moved", "sum"),
-            median=("improvement_pct", "median"),
-            median_2022=("improvement_pct_2022", "median"),
-            mean=("improvement_pct", "mean"),
-            mean_2022=("improvement_pct_2022", "mean"),
-        )
+    """Percent improvement: today, with the old libraries, and with an unselected default too."""
+    results = results.assign(
+        failed=results["status"] != "ok",
+        default_moved=(results["default"] - results["default_2022"]).abs() > 1e-6,
+        today=results["improvement_pct"],
+        old=improvement(results["tuned_2022"], results["default_2022"]),
+        unselected=improvement(results["tuned_2022"], results["unselected_2022"]),
     )
+    columns = {"splits": ("dataset", "size")}
+    columns |= {count: (count, "sum") for count in ("failed", "default_moved")}
+    for statistic in ("median", "mean"):
+        columns |= {
+            f"{statistic}_{arm}": (arm, statistic) for arm in ("today", "old", "unselected")
+        }
+    return results.groupby(["algorithm", "metric"]).agg(**columns)
 
 
 def main() -> None:
@@ -142,7 +147,9 @@ def main() -> None:
         if tuple(row[KEY]) not in done:
             result = pd.DataFrame([repeat(row, args.pmlb_cache, args.search)])
             result.to_csv(args.output, mode="a", header=not args.output.exists(), index=False)
-    print(summarise(pd.read_csv(args.output).merge(rows[KEY])).round(1).to_string())
+    summary = summarise(pd.read_csv(args.output).merge(rows[KEY])).round(2)
+    summary.to_csv(args.output.with_suffix(".summary.csv"))
+    print(summary.to_string())
 
 
 if __name__ == "__main__":
