@@ -104,6 +104,12 @@ def test_ranks_across_datasets_leave_out_and_name_an_algorithm_without_results(t
     assert "lack of results: Broken" in section.blocks[1].caption
 
 
+def test_sentences_count_only_the_datasets_that_have_results(tmp_path):
+    plan = make_plan(tmp_path, {name: dataset() for name in "abc"}, {"LinearSVC": 0})
+    write_results(plan, lambda key: "pending: no record yet" if key["dataset"] == "b" else "ok")
+    assert Study(plan).subject("classification") == "2 of 3 classification datasets"
+
+
 def test_parameters_are_ranked_from_records_and_spaces_get_warnings(tmp_path):
     algorithms = {"DecisionTreeClassifier": 0, "LGBMClassifier": 0}
     plan = make_plan(tmp_path, {"d": dataset()}, algorithms, trials=40)

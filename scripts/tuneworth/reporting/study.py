@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from tuneworth import catalog
 from tuneworth.analysis.gains import with_gains
-from tuneworth.core.records import Record, read_record
+from tuneworth.core.records import OK, Record, read_record
 from tuneworth.reporting.style import save_figure
 from tuneworth.reporting.tables import Layout, read_csv, write_table
 from tuneworth.reporting.wording import counted, listed
@@ -63,8 +63,13 @@ class Study:
         return self.metrics(task)[0]
 
     def subject(self, task: str) -> str:
-        names = self.datasets(task)
-        return names[0] if len(names) == 1 else counted(len(names), f"{task} dataset")
+        """What the results rest on: fewer datasets than planned, if some have no score."""
+        names, rows = self.datasets(task), self.replicates
+        if len(names) == 1:
+            return names[0]
+        scored = rows.loc[(rows["task"] == task) & (rows["status"] == OK), "dataset"].nunique()
+        planned = counted(len(names), f"{task} dataset")
+        return planned if scored == len(names) else f"{scored} of {planned}"
 
     def has_paper_space(self, algorithm: str) -> bool:
         published = catalog.entries("algorithms").get(algorithm, {}).get("space")
