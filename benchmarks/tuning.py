@@ -74,7 +74,7 @@ def measure(algorithm: str, name: str, trials: int, engine: str, args: Any) -> l
                 **{"metrics": METRICS[entry["task"]], "engine": engine, "memory_limit_gb": 16},
             }
             import_algorithm(entry)
-            load_search("bayesian")
+            load_search("bayesian")  # so that its import is not timed
             dataset = load(name, entry["task"], args.pmlb_cache)
             work = partial(run_replicate, run, dataset, settings, 0)
             write_record(path, run_isolated(work, TIME_LIMIT))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from tuneworth.core.files import slug
 from tuneworth.core.records import result_path
 from tuneworth.core.seeds import canonical
 from tuneworth.plan import costs
@@ -67,10 +66,10 @@ def job_shares(batches: list[Batch]) -> dict[Series, float]:
 def make_job(batch: Batch) -> Job:
     first, replicates = batch[0].series, batch[0].replicates
     dataset, tuning = first.dataset, first.config["tuning"]
-    algorithms = slug(first.algorithm["name"]) + (f"+{len(batch) - 1}" if batch[1:] else "")
+    others = f"+{len(batch) - 1}" if len(batch) > 1 else ""
     return Job(
         rule=first.rule,
-        label=f"{dataset.slug}/{algorithms}/{first.arm}/{replicates[0]}-{replicates[-1]}",
+        label=f"{first.label}/{replicates[0]}-{replicates[-1]}{others}",
         spec={"data": str(dataset.folder), "blocks": [block.spec for block in batch]},
         dataset=dataset.name,
         records=tuple(

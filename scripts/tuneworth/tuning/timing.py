@@ -81,7 +81,7 @@ def _spread(space: Space) -> list[Params]:
 
 
 def _time_search(name: str, space: Space, trials: int) -> float:
-    load_search(name)
+    load_search(name)  # so that its import is not timed
     rng, timed, started = random.Random(0), min(trials, 100), time.process_time()
     run_search(name, space, lambda params: rng.random(), Budget(timed), seed=0)
     return float((time.process_time() - started) * trials / timed)
