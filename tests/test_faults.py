@@ -12,7 +12,7 @@ import pytest
 from tuneworth.core.errors import UserError
 from tuneworth.core.libraries import PLANNED_AT, require_unedited_code
 from tuneworth.core.records import read_record, write_record
-from workflow import REPLICATES, faulty_study, wait_until
+from workflow import REPLICATES, Study, faulty_study, tuning_only, wait_until
 
 
 def test_a_models_faults_are_recorded_and_shown_and_a_longer_limit_reruns_only_timeouts(tmp_path):
@@ -42,6 +42,18 @@ def test_a_models_faults_are_recorded_and_shown_and_a_longer_limit_reruns_only_t
         "hang"
     }
     assert {row["status"] for row in study.rows() if row["algorithm"] == "hang"} == {"ok"}
+
+
+def test_failed_trials_are_shown_with_their_cause(tmp_path):
+    config = tuning_only(["sklearn/iris"], ["KNeighborsClassifier"], searches=["grid"])
+    config["tuning"]["metrics"] = {"classification": ["accuracy"]}
+    config["algorithms"] = {"KNeighborsClassifier": {"space": {"n_neighbors": [3, 500]}}}
+    study = Study(tmp_path, config)
+    study.run("results/tables/failures.csv")
+    assert [(row["status"], row["failed_trials"]) for row in study.rows()] == [("ok", "1")] * 2
+    (failure,) = study.rows("tables/failures.csv")
+    assert failure["cause"].startswith("The search went on after 2 failed trials.")
+    assert "n_neighbors = 500" in failure["cause"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")

@@ -41,10 +41,7 @@ def _collect(rows: pd.DataFrame) -> pd.DataFrame:
         kind=[status.partition(":")[0] for status in lost["status"]],
         cause=[status.partition(":")[2].strip() for status in lost["status"]],
     )
-    partial = rows[(rows["status"] == OK) & (rows["failed_trials"] > 0)]
-    totals = partial.groupby(KEYS)["failed_trials"].transform("sum")
-    causes = [f"{counted(total, 'trial')} failed, and the search went on" for total in totals]
-    both = pd.concat([lost, partial.assign(kind=FAILED_TRIALS, cause=causes)])
+    both = pd.concat([lost, _with_failed_trials(rows)])
     if both.empty:
         return pd.DataFrame(columns=COLUMNS)
     groups = both.groupby([*KEYS, "kind", "cause"], sort=False)
@@ -53,6 +50,20 @@ def _collect(rows: pd.DataFrame) -> pd.DataFrame:
         replicates=("replicate", "nunique"),
         results=("replicate", "size"),
     ).reset_index()
+
+
+def _with_failed_trials(rows: pd.DataFrame) -> pd.DataFrame:
+    """One cause for each search, since an error's text often varies with the trial."""
+    partial = rows[(rows["status"] == OK) & (rows["failed_trials"] > 0)]
+    searches = partial.groupby(KEYS)
+    totals = searches["failed_trials"].transform("sum")
+    errors = searches["first_trial_error"].transform("first")
+    causes = [
+        f"The search went on after {counted(total, 'failed trial')}. "
+        f"First cause: {error.partition(':')[2].strip()}"
+        for total, error in zip(totals, errors, strict=True)
+    ]
+    return partial.assign(kind=FAILED_TRIALS, cause=causes)
 
 
 def _summary(failures: pd.DataFrame) -> list[str]:

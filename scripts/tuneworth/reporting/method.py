@@ -37,7 +37,7 @@ def method_section(plan: Record) -> Section:
 
 def _protocol(tuning: Record) -> str:
     return (
-        f"Each dataset is split at random {counted(tuning['replicates'], 'time')}, with "
+        f"Each dataset gets {counted(tuning['replicates'], 'random split')}, with "
         f"{100 * tuning['test_size']:g}% of it held out for testing; preprocessing (scaler: "
         f"{tuning['scaler']}) never sees those rows. For each metric, a search "
         f"({listed(tuning['searches'])}) gets {counted(tuning['trials'], 'trial')}, each scored by "

@@ -14,7 +14,10 @@ from tuneworth.reporting.style import save_figure
 from tuneworth.reporting.tables import Layout, read_csv, write_table
 from tuneworth.reporting.wording import counted, listed
 
-TEXT = ["task", "dataset", "algorithm", "search", "metric", "status", "selected_by", "engine"]
+TEXT = [
+    *("task", "dataset", "algorithm", "search", "metric"),
+    *("status", "selected_by", "engine", "first_trial_error"),
+]
 UNUSED = ["params", "estimator", "default_estimator"]
 PAPER_PROTOCOL = {
     "replicates": (30, "replicate"),

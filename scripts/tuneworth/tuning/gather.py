@@ -19,7 +19,7 @@ REPLICATE_COLUMNS = [
     *("split_seed", "tuned_seed", "default_seed", "task", "default_estimator"),
     *("default_validation", "tuned_validation", "selected_by", "n_train", "n_test", "baseline"),
     *("trials", "failed_trials", "fits", "tuned_seconds", "default_seconds"),
-    *("tuned_plain_seconds", "default_plain_seconds", "engine"),
+    *("tuned_plain_seconds", "default_plain_seconds", "engine", "first_trial_error"),
 ]
 PENDING = {"status": "pending: not computed yet"}
 
@@ -67,6 +67,7 @@ def _compare(default: Record, tuned: Record, metric: str) -> tuple[Row, list[Row
         return row, []
     scale = _plain_scale(plain, best, tuned["settings"]["engine"])
     row |= _scores(plain, best, metric) | _costs(plain, best, tuned["settings"], scale)
+    row |= _failed_trials(best["trials"])
     return row, _leaders(best["trials"], scale)
 
 
@@ -106,7 +107,6 @@ def _costs(default: Record, tuned: Record, settings: Record, scale: float) -> Ro
     seconds = sum(trial["seconds"] for trial in trials)
     return {
         "trials": len(trials),
-        "failed_trials": sum(trial["score"] is None for trial in trials),
         "fits": len(trials) * settings["folds"] + 1,
         "tuned_seconds": round(seconds, 6),
         "default_seconds": round(sum(trial["seconds"] for trial in default["trials"]), 6),
@@ -114,6 +114,11 @@ def _costs(default: Record, tuned: Record, settings: Record, scale: float) -> Ro
         "default_plain_seconds": default["plain_seconds"],
         "engine": settings["engine"],
     }
+
+
+def _failed_trials(trials: list[Record]) -> Row:
+    errors = [trial["status"] for trial in trials if trial["score"] is None]
+    return {"failed_trials": len(errors), "first_trial_error": errors[0] if errors else None}
 
 
 def _leaders(trials: list[Record], scale: float) -> list[Row]:
