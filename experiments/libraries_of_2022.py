@@ -24,8 +24,8 @@ from sklearn import metrics, model_selection, preprocessing
 
 CATALOG = Path(__file__).parents[1] / "scripts/tuneworth/catalog/algorithms.yaml"
 ALGORITHMS = yaml.safe_load(CATALOG.read_bytes())
-TRIALS, FOLDS = 50, 5
-KEY = ["dataset", "algorithm", "replicate", "metric"]
+FOLDS = 5
+KEY = ["dataset", "algorithm", "replicate", "metric", "search_trials"]
 Split = list[Any]  # as train_test_split returns it
 
 
@@ -74,7 +74,7 @@ def search(row: pd.Series, split: Split) -> dict[str, Any]:
         return float(np.mean(scores))
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
-    study.optimize(objective, TRIALS, catch=(ValueError,))
+    study.optimize(objective, int(row["search_trials"]), catch=(ValueError,))
     return dict(study.best_params)
 
 
@@ -86,11 +86,11 @@ def suggest(trial: optuna.Trial, name: str, values: Any) -> Any:
     return trial.suggest_float(name, *values["float"], log=values.get("log", False))
 
 
-def repeat(row: pd.Series, cache: Path, searching: bool) -> dict[str, Any]:
+def repeat(row: pd.Series, cache: Path) -> dict[str, Any]:
     split, seed = split_of(row, cache), int(row["tuned_seed"])
     result = dict(row[[*KEY, "default", "tuned", "improvement_pct"]])
     try:
-        params = search(row, split) if searching else json.loads(row["params"])
+        params = search(row, split) if row["search_trials"] else json.loads(row["params"])
         old = {
             "tuned_2022": score(row, params, seed, split),
             "default_2022": score(row, {}, int(row["default_seed"]), split),
@@ -133,19 +133,22 @@ def main() -> None:
     parser.add_argument("--metrics", nargs="+", default=["accuracy", "r2"])
     parser.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=list(ALGORITHMS))
     parser.add_argument("--datasets", nargs="+", help="only these, without pmlb/")
-    parser.add_argument("--search", action="store_true", help="search again, as the paper did")
+    parser.add_argument(
+        "--search", type=int, default=0, metavar="TRIALS", help="search again; the paper used 50"
+    )
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     rows = pd.read_csv(args.replicates).query(
         "status == 'ok' and metric in @args.metrics and algorithm in @args.algorithms"
     )
+    rows = rows.assign(search_trials=args.search)
     if args.datasets:
         rows = rows[rows["dataset"].str.removeprefix("pmlb/").isin(args.datasets)]
     done = set(pd.read_csv(args.output).set_index(KEY).index) if args.output.exists() else set()
     for _, row in rows.iterrows():
         if tuple(row[KEY]) not in done:
-            result = pd.DataFrame([repeat(row, args.pmlb_cache, args.search)])
+            result = pd.DataFrame([repeat(row, args.pmlb_cache)])
             result.to_csv(args.output, mode="a", header=not args.output.exists(), index=False)
     summary = summarise(pd.read_csv(args.output).merge(rows[KEY])).round(2)
     summary.to_csv(args.output.with_suffix(".summary.csv"))
