@@ -1,10 +1,10 @@
 """Better defaults: the page's part for the table that the target `defaults` makes."""
 
 from tuneworth.reporting import wording
-from tuneworth.reporting.section import Section
+from tuneworth.reporting.section import Section, Table
 from tuneworth.reporting.study import Study
-from tuneworth.reporting.tables import Layout, number, read_csv
-from tuneworth.reporting.wording import counted, signed
+from tuneworth.reporting.tables import read_csv
+from tuneworth.reporting.wording import counted
 
 TITLE = "Better defaults?"
 HOW = (
@@ -22,23 +22,10 @@ def defaults_section(study: Study) -> Section:
         stale = "The results have been gathered again since it last ran, so its table is not shown."
         return Section(TITLE, [], [f"{HOW} {stale}"])
     table = read_csv(path, ["task", "algorithm", "metric"])
-    rows = [
-        [
-            *(row.algorithm, wording.label(row.metric), number(row.datasets, 0)),
-            *(number(row.families, 0), signed(row.default_gain), signed(row.tuning_gain)),
-            wording.percent(row.share_recovered),
-        ]
-        for row in table.itertuples()
-    ]
-    header = ["Algorithm", "Metric", "Datasets", "Families", "Gain of the learned default"]
-    note = "Test gains over the library's default, on families that had no part in the learning."
-    layout = Layout(
-        "Learned defaults", [*header, "Gain of tuning", "Share recovered"], rows, [note]
-    )
     shares = table.loc[table["tuning_gain"] > study.min_gain, "share_recovered"].dropna()
     finding = (
         f"Where tuning gains over {study.min_gain:g} ({counted(len(shares), 'algorithm')}), a "
         f"learned default recovers a median of {wording.percent(shares.median())} of the gain "
         "with no search."
     )
-    return Section(TITLE, [finding] if len(shares) else [], [layout])
+    return Section(TITLE, [finding] if len(shares) else [], [Table("learned_defaults")])
