@@ -181,6 +181,17 @@ def test_only_what_is_missing_is_trained(copied):
     assert run(wider, "train_networks") == [{"trained": 12}]
 
 
+@pytest.mark.parametrize(("objective", "name"), [("accuracy", "accuracy"), ("auc", "AUC")])
+def test_the_first_finding_speaks_of_the_objective(copied, objective, name):
+    plan = make_plan(copied.output_dir, objective=objective)
+    run(plan, "search_networks")
+    gather_networks(plan.description)
+    scores = pd.read_csv(plan.output_dir / "nn/runs.csv").query("is_median")[objective]
+    finding = nn_section(plan.description).findings[0]
+    assert f"a test {name} of {scores.min():.3f}" in finding
+    assert f"commoner class reaches {0.5 if objective == 'auc' else 90 / 143:.3f}" in finding
+
+
 def test_a_damaged_shard_is_named(copied):
     shard = copied.jobs("train_networks")[0].records[0]
     shard.write_text(shard.read_text()[:100])

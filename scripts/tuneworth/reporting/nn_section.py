@@ -1,6 +1,7 @@
 """The network study's part of the page."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 
 from tuneworth.analysis import nn_repeats
 from tuneworth.analysis.nn_results import NetworkResults, load_results
@@ -11,7 +12,7 @@ from tuneworth.reporting.nn_paper_tables import comparison_rows
 from tuneworth.reporting.nn_tables import share
 from tuneworth.reporting.section import Block, Heading, Picture, Section, Table
 from tuneworth.reporting.tables import number
-from tuneworth.reporting.wording import counted, duration, listed
+from tuneworth.reporting.wording import counted, duration
 
 _BANDS = "Lines are medians over the repeats, and bands span their middle 80%."
 _CAPTIONS = {
@@ -61,27 +62,36 @@ def findings_of(results: NetworkResults) -> list[str]:
     if not results.medians:
         return [" ".join([f"On {results.name}, no search has a result.", *faults])]
     findings = [
-        _test_finding(results),
+        " ".join([*_test_finding(results), *_baseline_finding(results), *faults]),
         " ".join([*_pair_finding(results), *_grid_finding(results)]),
-        " ".join([*_baseline_finding(results), *faults]),
     ]
     return [finding for finding in findings if finding]
 
 
-def _test_finding(results: NetworkResults) -> str:
+def _test_finding(results: NetworkResults) -> Iterator[str]:
     runs = {run["search"]: run for run in comparison_rows(results) if run["status"] == OK}
-    majority = runs.pop(MAJORITY)["accuracy"]
-    scores = sorted(run["accuracy"] for run in runs.values())
-    span = " to ".join(dict.fromkeys([number(scores[0]), number(scores[-1])]))
-    margin = max(run["accuracy_high"] - run["accuracy_low"] for run in runs.values()) / 2
-    sentence = (
-        f"On {results.name}, the searches' networks reach a test accuracy of {span} (median "
-        f"repeats; the test rows alone leave about ±{number(margin)}), and always answering the "
-        f"commoner class reaches {number(majority)}."
+    majority = runs.pop(MAJORITY)
+    by_auc = results.nn["objective"] == "auc" and majority["auc"] is not None
+    score, name = ("auc", "AUC") if by_auc else ("accuracy", "accuracy")
+    bounds = {
+        search: (run[f"{score}_low"], run[f"{score}_high"])
+        for search, run in runs.items()
+        if math.isfinite(run.get(f"{score}_low", math.nan))  # an AUC may have no interval
+    }
+    margin = max(((high - low) / 2 for low, high in bounds.values()), default=None)
+    noise = "" if margin is None else f"; the test rows alone leave about ±{number(margin)}"
+    yield (
+        f"On {results.name}, the searches' networks reach a test {name} of "
+        f"{_span(run[score] for run in runs.values())} (median repeats{noise}), and always "
+        f"answering the commoner class reaches {number(majority[score])}."
     )
-    if unproven := [search for search, run in runs.items() if run["accuracy_low"] <= majority]:
-        sentence += f" The choice of {searches_named(unproven)} is not clearly better than that."
-    return sentence
+    if unproven := [search for search, (low, _) in bounds.items() if low <= majority[score]]:
+        yield f"The choice of {searches_named(unproven)} is not clearly better than that."
+
+
+def _span(scores: Iterable[float]) -> str:
+    ordered = sorted(scores)
+    return " to ".join(dict.fromkeys([number(ordered[0]), number(ordered[-1])]))
 
 
 def _pair_finding(results: NetworkResults) -> Iterator[str]:
@@ -91,11 +101,12 @@ def _pair_finding(results: NetworkResults) -> Iterator[str]:
         better, worse = (pair["first"], pair["second"])[:: 1 if pair["first_wins"] > 0.5 else -1]
         ahead.setdefault(better, []).append(worse)
     budget = counted(min(results.nn["budget"], results.study["size"]), "network")
+    scope = f"Within {budget}, on the validation rows of {results.name},"
     if ahead:
         wins = [f"{searches_named([one])} beats {searches_named(ahead[one])}" for one in ahead]
-        yield f"Within {budget}, {listed(wins)} on validation; this holds for this dataset alone."
+        yield f"{scope} {', and '.join(wins)}. This need not hold for other data."
     elif pairs["p_holm"].notna().any():
-        yield f"Within {budget}, the repeats show no search to beat another on validation."
+        yield f"{scope} the repeats show no search to beat another."
     elif len(pairs):
         yield f"Telling the searches apart needs at least {nn_repeats.MIN_REPEATS} repeats of each."
 
@@ -123,10 +134,9 @@ def _baseline_finding(results: NetworkResults) -> Iterator[str]:
     classic = results.baselines["auc"].dropna()
     networks = [record["winner"]["test"]["auc"] for record in results.medians.values()]
     if len(classic) and None not in networks:
-        span = " to ".join(dict.fromkeys([number(min(networks)), number(max(networks))]))
         yield (
-            f"The untuned classic classifiers have a test AUC of {number(classic.min())} to "
-            f"{number(classic.max())}, and the tuned networks {span}."
+            f"The untuned classic classifiers have a test AUC of {_span(classic)}, and the tuned "
+            f"networks {_span(networks)}."
         )
     if failed := int((results.baselines["status"] != OK).sum()):
         yield f"Tables IV and V lack {counted(failed, 'result')}."
