@@ -11,7 +11,7 @@ ALGORITHMS ?=
 .PHONY: benchmark benchmark-tuning benchmark-nn benchmark-scale
 
 demo: $(READY)
-	$(BIN)/snakemake --cores all
+	$(BIN)/tuneworth run
 
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile

@@ -52,6 +52,12 @@ def test_init_copies_the_demo_or_a_preset_and_never_overwrites(arguments, origin
     assert Path("config.yaml").read_bytes() == (ROOT / original).read_bytes()
 
 
+def test_init_in_the_checkout_never_advises_moving_the_defaults(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    with pytest.raises(SystemExit, match="Run init in another folder"):
+        main(["init"])
+
+
 def test_init_writes_awkward_names_so_that_they_read_back(capsys):
     path, identifier = "no, $1: #été.csv", 'id, "a"\n[b]'
     frame = FRAME.assign(**{identifier: range(200)}).rename(columns={"Churned": "1e3"})

@@ -42,6 +42,7 @@ def install_wheel(folder):
 
 def follow(page, programs, folder):
     """Save each block that is headed by a file name, and type each command of a console block."""
+    transcript = ""
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
         if language != "console":
             (folder / block.split()[1]).write_text(block, encoding="utf-8")
@@ -51,7 +52,8 @@ def follow(page, programs, folder):
             program, *arguments = shlex.split(command)
             said = call(programs / program, *arguments, cwd=folder)
             assert doctest.OutputChecker().check_output(shown, said, doctest.ELLIPSIS), said
-    return said
+            transcript += said
+    return transcript
 
 
 def test_the_wheel_takes_a_messy_table_and_an_own_estimator_to_an_answer(tmp_path):

@@ -44,6 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = {key: getattr(args, key) for key in _SETTINGS if getattr(args, key) is not None}
+    if LOCAL.resolve() == DEFAULTS.resolve():
+        raise UserError(f"the {LOCAL} here holds tuneworth's defaults. Run init in another folder.")
     if LOCAL.exists() or LOCAL.is_symlink():
         raise UserError(f"{LOCAL} exists, and init never overwrites. Edit it, or move it away.")
     if args.data is not None:

@@ -13,6 +13,13 @@ from tuneworth.core.records import read_record
 from tuneworth.plan.config import DEFAULTS, LOCAL, read_config
 from tuneworth.plan.software import WORKFLOW
 
+# What each target that runs only on request makes, under output_dir.
+ON_REQUEST = {
+    "models": ["models"],
+    "defaults": ["defaults/learned.yaml", "tables/learned_defaults.md"],
+    "forecast": ["tables/forecast.md"],
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--raw", action="store_true", help="show Snakemake's own log, in full")
@@ -38,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
             if progress.checked_study:
                 _warn(output_dir, progress.checked_study, warned)
     if process.returncode == 0 and progress.ran:
-        _conclude(output_dir)
+        _conclude(output_dir, given.others)
     elif process.returncode and progress.ran:
         _say(["The run stopped. Finished work is kept, and `tuneworth run` resumes it."])
     return process.returncode if process.returncode >= 0 else 128 - process.returncode
@@ -52,7 +59,8 @@ def _peek(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--config", "-C", nargs="*", default=[])
     cores = ("--cores", "-c", "--jobs", "-j", "--profile", "--workflow-profile", "--executor", "-e")
     parser.add_argument(*cores, dest="sets_cores", nargs="?", const=True)
-    return parser.parse_known_args(arguments)[0]
+    given, given.others = parser.parse_known_args(arguments)
+    return given
 
 
 def _output_dir(given: argparse.Namespace) -> Path:
@@ -75,7 +83,15 @@ def _warn(output_dir: Path, study: str, warned: set[str]) -> None:
     warned.update(warnings)
 
 
-def _conclude(output_dir: Path) -> None:
+def _conclude(output_dir: Path, arguments: list[str]) -> None:
+    made = [output_dir / path for target in arguments for path in ON_REQUEST.get(target, [])]
+    if not made or {"all", "report"} & set(arguments):
+        _show_findings(output_dir)
+    for path in made:
+        print(f"See {path.resolve()}")
+
+
+def _show_findings(output_dir: Path) -> None:
     findings, settings = output_dir / "findings.txt", output_dir / "config.yaml"
     # After a run of some other target, the findings may belong to earlier settings.
     if findings.exists() and findings.stat().st_mtime >= settings.stat().st_mtime:

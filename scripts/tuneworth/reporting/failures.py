@@ -11,6 +11,7 @@ from tuneworth.reporting.wording import counted, listed
 KEYS = ["dataset", "algorithm", "search"]
 COLUMNS = [*KEYS, "kind", "cause", "metrics", "replicates", "results"]
 PENDING, FAILED_TRIALS = "pending", "failed trials"
+NONE = "Every replicate and trial of the tuning study ran."
 
 
 def write_failures(study: Study) -> None:
@@ -21,14 +22,14 @@ def write_failures(study: Study) -> None:
         for row in shown.itertuples(index=False)
     ]
     header = ["Dataset", "Algorithm", "Search", "Kind", "Cause", "Metrics", "Replicates"]
-    layout = Layout("Failures", header, rows, _summary(failures) or ["Nothing failed."])
+    layout = Layout("Failures", header, rows, _summary(failures) or [NONE])
     study.write_table("failures", failures, layout)
 
 
 def failures_section(study: Study) -> Section:
     failures = read_csv(study.out / "tables/failures.csv", COLUMNS[:-2])
     if failures.empty:
-        return Section("Failures", [], ["Every replicate and trial of the tuning study ran."])
+        return Section("Failures", [], [NONE])
     lost = failures[failures["kind"] != FAILED_TRIALS]
     if (failures["kind"] == PENDING).all():
         return Section("Failures", _summary(lost), ["Nothing has failed so far."])
