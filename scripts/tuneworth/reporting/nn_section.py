@@ -87,6 +87,8 @@ def _test_finding(results: NetworkResults) -> Iterator[str]:
     )
     if unproven := [search for search, (low, _) in bounds.items() if low <= majority[score]]:
         yield f"The choice of {searches_named(unproven)} is not clearly better than that."
+    if flat := [search for search, run in runs.items() if run["one_class"]]:
+        yield f"Cut at 0.5, the choice of {searches_named(flat)} gives every test row one answer."
 
 
 def _span(scores: Iterable[float]) -> str:
