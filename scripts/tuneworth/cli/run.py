@@ -59,7 +59,8 @@ def _peek(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--config", "-C", nargs="*", default=[])
     cores = ("--cores", "-c", "--jobs", "-j", "--profile", "--workflow-profile", "--executor", "-e")
     parser.add_argument(*cores, dest="sets_cores", nargs="?", const=True)
-    given, given.others = parser.parse_known_args(arguments)
+    given, others = parser.parse_known_args(arguments)
+    given.others = others  # the targets are among them
     return given
 
 
