@@ -6,8 +6,9 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
+SLOW := cli faults nn_engines nn_study page reruns snakemake_internals upgrades wheel workflow
 
-.PHONY: demo test check test-conda test-slurm lock
+.PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-tuning benchmark-nn benchmark-scale
 
 demo: $(READY)
@@ -15,6 +16,15 @@ demo: $(READY)
 
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile
+
+# All but the tests that start the workflow or train networks.
+test-quick: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto $(addprefix --ignore tests/test_,$(addsuffix .py,$(SLOW)))
+
+# After an edit to training code that changes no result. docs/architecture.md explains it.
+versions: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest tests/test_upgrades.py -k gives_the_golden_records
+	$(BIN)/python tests/releases.py versions
 
 check: $(READY)
 	$(BIN)/ruff check .

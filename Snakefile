@@ -12,16 +12,12 @@ sys.path.insert(0, str(Path(str(workflow.current_basedir), "scripts")))
 
 
 include: "rules/common.smk"
-include: "rules/data_common.smk"
-include: "rules/reporting_common.smk"
 include: "rules/plan.smk"
 include: "rules/data.smk"
 include: "rules/tuning.smk"
-include: "rules/nn.smk"
-include: "rules/tables.smk"
-include: "rules/figures.smk"
+include: "rules/networks.smk"
 include: "rules/report.smk"
-include: "rules/extras.smk"
+include: "rules/on_request.smk"
 include: "rules/forecast.smk"
 
 

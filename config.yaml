@@ -23,13 +23,17 @@ datasets: {}
 #       criterion: [gini, entropy]
 algorithms: {}
 
+# Your own searches, for either study: any Optuna sampler. One that takes `seed` gets it.
+#   cma: {sampler: optuna.samplers.CmaEsSampler, options: {popsize: 8}}
+searches: {}
+
 tuning:                     # tuned against default (Sipper 2022)
   datasets: [sklearn/wine, sklearn/diabetes]  # also pmlb/NAME, the suite pmlb/paper, or your own. [] turns it off
   max_rows: null            # leave a suite's larger datasets out
   exclude: []               # leave these out of a suite
   algorithms: all           # or a list of names; all is every one that has a space, and your own
   spaces: paper             # paper (Table 1) or practical (sound spaces for a shortlist)
-  searches: [bayesian]      # grid, random, bayesian, genetic; the first feeds Tables 2 and 3
+  searches: [bayesian]      # grid, random, bayesian, genetic or your own; the first feeds Tables 2 and 3
   replicates: 3             # random splits of each dataset; the paper has 30
   trials: 12                # configurations tried by a search; the paper has 50
   default_trials: 2         # seeds tried for the default model; the paper has 50
@@ -77,3 +81,4 @@ analysis:                   # changing these trains nothing
   confidence: 0.95
 
 job_minutes: 30             # cheap work is batched, and costly work split, to about this length
+keep_outdated: false        # keep records that other code or library versions made; the report says so

@@ -19,13 +19,16 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", CUDA_VISIBLE_DE
 import numpy as np
 import pmlb
 
-from tuneworth.core.files import write_text
-from tuneworth.core.records import Record, write_record
-from tuneworth.core.spaces import Params
+from tuneworth.config.loading import read_config
+from tuneworth.core.extensions import WORKFLOW
+from tuneworth.core.seeds import canonical
+from tuneworth.core.status import Kind
 from tuneworth.data.dataset import Dataset, save_dataset
-from tuneworth.nn.training import Trainer
-from tuneworth.plan.config import read_config
-from tuneworth.plan.software import WORKFLOW
+from tuneworth.data.settings import DatasetIdentity
+from tuneworth.data.summary import Column, Notes
+from tuneworth.networks.settings import Configuration, TrainingSettings
+from tuneworth.networks.train.training import Trainer
+from tuneworth.store.files import Row, write_text
 
 SYNTHETIC = "synthetic"  # of Santander's size: 150,000 training rows of 200 features
 # Epochs, batch size, and configurations for each of the four architectures.
@@ -39,17 +42,18 @@ def load(name: str, cache: Path) -> Dataset:
         y = (X[:, :20].sum(axis=1) > 5.7).astype(int)  # about a tenth are positive
     else:
         X, y = pmlb.fetch_data(name, return_X_y=True, local_cache_dir=str(cache))
-    columns = [{"name": str(index), "kind": "number"} for index in range(X.shape[1])]
+    columns = [Column(name=str(index), kind="number") for index in range(X.shape[1])]
     return Dataset(X.astype(float), y, "classification", columns, [0, 1], positive=1)
 
 
-def sample_configurations(each: int) -> list[Params]:
+def sample_configurations(each: int) -> list[Configuration]:
     """Every architecture with an optimizer of its own, so that four graphs serve the sample."""
     rng = random.Random(0)
     optimizers = rng.sample(SPACE["optimizer"], len(SPACE["hidden_layers"]))
     return [
-        {name: rng.choice(values) for name, values in SPACE.items()}
-        | {"hidden_layers": layers, "optimizer": optimizer}
+        Configuration(**{name: rng.choice(values) for name, values in SPACE.items()}).but(
+            hidden_layers=layers, optimizer=optimizer
+        )
         for layers, optimizer in zip(SPACE["hidden_layers"], optimizers, strict=True)
         for _ in range(each)
     ]
@@ -61,13 +65,13 @@ def cpu_seconds(work: Callable[[], Any]) -> float:
     return time.process_time() - started
 
 
-def useful_flops(trainer: Trainer, params: Params) -> int:
+def useful_flops(trainer: Trainer, params: Configuration) -> int:
     """Of the matrix products alone. The first layer needs no gradient of its input."""
     problem, settings = trainer.problem, trainer.settings
-    widths = [problem.X.shape[1], settings["input_width"], *params["hidden_layers"], 1]
+    widths = [problem.X.shape[1], settings.input_width, *params.hidden_layers, 1]
     weights = [math.prod(pair) for pair in itertools.pairwise(widths)]
-    fitted = problem.validation_start(params["validation_split"])
-    training = settings["epochs"] * fitted * (6 * sum(weights) - 2 * weights[0])
+    fitted = problem.validation_start(params.validation_split)
+    training = settings.epochs * fitted * (6 * sum(weights) - 2 * weights[0])
     return int(training + 2 * sum(weights) * (len(problem.y) - fitted))
 
 
@@ -76,20 +80,31 @@ def peak_flops() -> float:
     return 2 * 1500**3 / min(cpu_seconds(lambda: matrix @ matrix) for _ in range(8))
 
 
-def measure(name: str, cache: Path) -> list[Record]:
+def measure(name: str, cache: Path) -> list[Row]:
     epochs, batch_size, each = CASES[name]
-    settings = {"dataset": {"name": name}, "seed": 0, "split_seed": 0, "test_size": 0.25}
-    settings |= {"epochs": epochs, "batch_size": batch_size, "input_width": 200}
+    settings = TrainingSettings(
+        dataset=DatasetIdentity(name=name, checksum=""),
+        seed=0,
+        split_seed=0,
+        test_size=0.25,
+        epochs=epochs,
+        batch_size=batch_size,
+        input_width=200,
+        engine="fast",
+    )
     with tempfile.TemporaryDirectory() as folder:
-        save_dataset(load(name, cache), Path(folder), {})
-        fast = Trainer(Path(folder), settings | {"engine": "fast"})
-        reference = Trainer(Path(folder), settings | {"engine": "reference"})
+        save_dataset(load(name, cache), Path(folder), Notes())
+        fast = Trainer(Path(folder), settings)
+        reference = Trainer(Path(folder), settings.but(engine="reference"))
     configurations = sample_configurations(each)
     if name != SYNTHETIC:
         reference.train(configurations[0])  # the first fit of a process loads more of Keras
     rows = []
     for params in configurations:
-        row = {"params": params, "compile": cpu_seconds(partial(fast.engine.prepare, params))}
+        row = {
+            "params": params.as_json(),
+            "compile": cpu_seconds(partial(fast.engine.prepare, params)),
+        }
         for engine, trainer in (("fast", fast), ("reference", reference)):
             trainer.engine.prepare(params)
             row[engine] = cpu_seconds(partial(train_or_stop, trainer, params))
@@ -97,13 +112,13 @@ def measure(name: str, cache: Path) -> list[Record]:
     return rows
 
 
-def train_or_stop(trainer: Trainer, params: Params) -> None:
-    status = trainer.train(params)["status"]
-    if status.startswith("error"):
+def train_or_stop(trainer: Trainer, params: Configuration) -> None:
+    status = trainer.train(params).status
+    if status.kind == Kind.ERROR:
         raise SystemExit(f"{params}: {status}")
 
 
-def summary_line(name: str, rows: list[Record], peak: float) -> str:
+def summary_line(name: str, rows: list[Row], peak: float) -> str:
     fast, reference, flops = (
         statistics.mean(row[key] for row in rows) for key in ("fast", "reference", "flops")
     )
@@ -128,7 +143,9 @@ def main() -> None:
         *(summary_line(name, rows, peak) for name, rows in measured.items()),
         f"\nMean CPU seconds a network. The core's float32 peak: {peak / 1e9:.0f} GFLOP/s.\n",
     ]
-    write_record(args.output / "measurements.json", {"peak_flops": peak, "networks": measured})
+    write_text(
+        args.output / "measurements.json", canonical({"peak_flops": peak, "networks": measured})
+    )
     write_text(args.output / "summary.md", "\n".join(lines))
     print("\n".join(lines))
 

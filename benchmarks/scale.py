@@ -9,13 +9,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tuneworth.core.records import DEFAULT_ARM, FORMAT, OK, Record, fingerprint, result_path
-from tuneworth.core.seeds import canonical
-from tuneworth.core.spaces import parse_space, sample
-from tuneworth.plan.config import read_config
-from tuneworth.plan.software import SCRIPTS, WORKFLOW
-from tuneworth.plan.study import Plan, write_plan
-from tuneworth.plan.tuning import Series
+from tuneworth.config.loading import read_config
+from tuneworth.core.extensions import SCRIPTS, WORKFLOW
+from tuneworth.core.status import OK
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.search.spaces import parse_space, sample
+from tuneworth.store.records import numbered
+from tuneworth.tuning.plan import Arm
+from tuneworth.tuning.records import Replicate, TrialRecord, Winner
+from tuneworth.tuning.settings import ArmSettings
 
 PAPER = WORKFLOW / "presets/paper.yaml"
 SNAKEMAKE = [
@@ -46,57 +48,63 @@ def measured(*command: Any) -> str:
 
 def dry_run() -> None:
     cost = measured(*SNAKEMAKE, "tuning", "--dry-run", "--configfile", PAPER)
-    jobs = Plan(read_config(PAPER)).jobs("tune", "evaluate_defaults")
+    jobs = make_plan(read_config(PAPER)).jobs("tune", "evaluate_defaults")
     print(f"Dry run of {len(jobs):,} training jobs: {cost}")
 
 
 def gather() -> None:
     settings = read_config(PAPER)
     settings["tuning"]["datasets"] += STAND_INS
-    plan = Plan(settings)
-    size = sum(map(write_synthetic_records, plan.series))
+    plan = make_plan(settings)
+    arms = [arm for comparison in plan.tuning.comparisons for arm in comparison.arms]
+    size = sum(write_synthetic_records(arm, plan.config.tuning.replicates) for arm in arms)
     for replicates in (6, 30):
-        series = [one | {"replicates": replicates} for one in plan.description["series"]]
-        write_plan(Path("plan.json"), plan.description | {"series": series})
+        tuning = plan.tuning.but(settings=plan.tuning.settings.but(replicates=replicates))
+        Path("plan.json").write_text(plan.but(tuning=tuning).text)
         cost = measured(sys.executable, SCRIPTS / "gather_tuning.py", "--plan", "plan.json")
-        print(f"Gathering {len(series) // 2 * replicates:,} replicates: {cost}")
-    tables = sum(path.stat().st_size for path in plan.output_dir.glob("tuning/*.csv"))
+        print(f"Gathering {len(arms) // 2 * replicates:,} replicates: {cost}")
+    tables = sum(path.stat().st_size for path in plan.out.glob("tuning/*.csv"))
     print(f"Disk: {size / 1e9:.2f} GB of records, {tables / 1e6:.0f} MB of CSV")
-    shutil.rmtree(plan.output_dir)
+    shutil.rmtree(plan.out)
 
 
-def write_synthetic_records(series: Series) -> int:
-    """The same made-up record for every replicate of a series. Returns the bytes written."""
-    rng, settings = random.Random(series.label), series.work["settings"]
-    record = series.work | {
-        **{"format": FORMAT, "fingerprint": fingerprint(series.work), "status": OK, "seconds": 1.0},
-        **{"split_seed": 1, "fold_seed": 2, "n_train": 700, "n_test": 300},
-        "metrics": {
-            metric: synthetic_result(series, metric, rng) for metric in settings["metrics"]
-        },
+def write_synthetic_records(arm: Arm, count: int) -> int:
+    """The same made-up scores for every replicate of an arm. Returns the bytes written."""
+    rng = random.Random(str(arm.folder))
+    results = {
+        metric: synthetic_result(arm.settings, metric, rng) for metric in arm.settings.metrics
     }
-    text, count = canonical(record), series.config["tuning"]["replicates"]
-    series.folder.mkdir(parents=True, exist_ok=True)
-    for replicate in range(count):
-        result_path(series.folder, replicate).write_text(text)
-    return int(count) * len(text)
+    record = Replicate(status=OK, replicate=0, split_seed=1, n_train=700, n_test=300).but(
+        metrics=results
+    )
+    text = arm.write(numbered(0), record).read_text()
+    for replicate in range(1, count):
+        own = text.replace('"replicate":0', f'"replicate":{replicate}')
+        (arm.folder / numbered(replicate)).write_text(own)
+    return count * len(text)
 
 
-def synthetic_result(series: Series, metric: str, rng: random.Random) -> Record:
-    space = {} if series.arm == DEFAULT_ARM else parse_space(series.algorithm["space"])
-    trials: list[Record] = []
-    best: Record = {"score": -1.0}
-    for _ in range(series.work["settings"]["trials"]):
-        trial: Record = {"params": sample(space, rng), "score": rng.random(), "seconds": 0.123456}
-        if trial["score"] > best["score"]:
-            best = trial = trial | {"test": rng.random()}
-        trials.append(trial)
-    return {
-        **{"status": OK, "selected_by": metric, "trials": trials, "seed": 3, "baseline": 0.5},
-        **{"params": best["params"], "validation": best["score"], "test": best["test"]},
-        **{"refit_seconds": 0.1, "plain_seconds": 0.2},
-        "estimator": f"{series.algorithm['class']}(**{best['params']})",
-    }
+def synthetic_result(settings: ArmSettings, metric: str, rng: random.Random) -> Winner:
+    space, trials, best = parse_space(settings.algorithm.space), [], 0.0
+    for _ in range(settings.trials):
+        score = rng.random()
+        trial = TrialRecord(params=sample(space, rng), score=score, seconds=0.123456)
+        trials.append(trial.but(test=rng.random()) if score > best else trial)
+        best = max(best, score)
+    return Winner(
+        status=OK,
+        selected_by=metric,
+        trials=trials,
+        paths=["plain"],
+        baseline=0.5,
+        params=trial.params,
+        seed=3,
+        estimator=f"{settings.algorithm.class_path}(**{trial.params})",
+        validation=best,
+        test=rng.random(),
+        refit_seconds=0.1,
+        plain_seconds=0.2,
+    )
 
 
 def job_memory() -> None:
@@ -104,21 +112,19 @@ def job_memory() -> None:
     for name in ("RandomForestClassifier", "XGBClassifier", "LGBMClassifier"):
         for trees, replicates in [(1000, 1), (20, 1), (20, 30)]:
             tuning = {"datasets": ["sklearn/breast_cancer"], "algorithms": [name], "trials": 1}
-            plan = Plan(
+            plan = make_plan(
                 {
                     "tuning": tuning | {"replicates": replicates, "folds": 5},
                     "algorithms": {name: {"space": {"n_estimators": [trees]}}},
                 }
             )
             (job,) = plan.jobs("tune")
-            if not Path(job.spec["data"]).exists():
-                subprocess.run(
-                    [*SNAKEMAKE, f"{job.spec['data']}/summary.json", "--quiet", "all"], check=True
-                )
+            if not (data := plan.datasets[job.dataset].folder).exists():
+                subprocess.run([*SNAKEMAKE, f"{data}/summary.json", "--quiet", "all"], check=True)
             options = ["--job", job.argument, "--receipt", "receipt.json", "--time-limit", "600"]
             cost = measured(sys.executable, SCRIPTS / "tune.py", *options)
             print(f"{name}, {trees} trees, {replicates} replicates: {cost}")
-    shutil.rmtree(plan.output_dir)
+    shutil.rmtree(plan.out)
 
 
 def main() -> None:

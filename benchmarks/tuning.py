@@ -1,7 +1,7 @@
 """CPU time of the reference and the fast tuning engine, under the paper's protocol.
 
 Each measurement is stored as it finishes, so the same command resumes. The reference's are kept
-until you delete them; the fast engine's are taken again whenever the training code has changed.
+until you delete them; the fast engine's are taken again whenever the code has changed.
 """
 
 import argparse
@@ -16,17 +16,19 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy
 import numpy as np
 import pmlb
 
-from tuneworth import catalog
-from tuneworth.core.isolation import run_isolated
-from tuneworth.core.records import Record, read_record, write_record
-from tuneworth.core.seeds import digest
+from tuneworth.core.extensions import import_object
+from tuneworth.core.struct import Task
 from tuneworth.data.dataset import Dataset
-from tuneworth.plan.software import script_digest
+from tuneworth.data.settings import DatasetIdentity
+from tuneworth.data.summary import Column
+from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.search import load_search
-from tuneworth.tuning.default_arm import evaluate_defaults
-from tuneworth.tuning.estimators import import_algorithm
-from tuneworth.tuning.replicate import run_replicate
-from tuneworth.tuning.tuned_arm import tune
+from tuneworth.store.code_digests import workflow_digest
+from tuneworth.store.isolation import run_isolated
+from tuneworth.store.records import read_record, write_record
+from tuneworth.tuning.records import Replicate
+from tuneworth.tuning.settings import ArmSettings, Engine
+from tuneworth.tuning.train.arms import run_replicate
 
 SUITES: dict[str, tuple[int, dict[str, list[str]]]] = {  # trials, and datasets by task
     "paper": (
@@ -42,48 +44,53 @@ METRICS = {
     "classification": ["accuracy", "balanced_accuracy", "f1_macro"],
     "regression": ["r2", "adjusted_r2", "complement_rmse"],
 }
-ARMS = {"default": evaluate_defaults, "bayesian": tune}
+ARMS = ["default", "bayesian"]
 ENGINES = ["reference", "fast"]
 TIME_LIMIT = 86400
 
 
-def load(name: str, task: str, cache: Path) -> Dataset:
+def load(name: str, task: Task, cache: Path) -> Dataset:
     X, y = pmlb.fetch_data(name, return_X_y=True, local_cache_dir=str(cache))
-    columns = [{"name": str(index), "kind": "number"} for index in range(X.shape[1])]
+    columns = [Column(name=str(index), kind="number") for index in range(X.shape[1])]
     if task == "regression":
         return Dataset(X.astype(float), y.astype(float), task, columns, [])
     labels, codes = np.unique(y, return_inverse=True)
     return Dataset(X.astype(float), codes, task, columns, labels.tolist())
 
 
-def measure(algorithm: str, name: str, trials: int, engine: str, args: Any) -> list[Record]:
+def measure(algorithm: str, name: str, trials: int, engine: Engine, args: Any) -> list[Replicate]:
     """One replicate of both arms."""
-    entry = catalog.entries("algorithms")[algorithm] | {"name": algorithm}
-    code = (
-        ""
-        if engine == "reference"
-        else digest([script_digest(s) for s in ("tune", "evaluate_defaults")])
-    )
+    entry = built_in_algorithms()[algorithm]
+    code = "" if engine == "reference" else workflow_digest()
     records = []
-    for arm, run in ARMS.items():
+    for arm in ARMS:
         path = args.output / engine / code / algorithm / name / f"{arm}.json"
         if not path.exists():
-            settings = {
-                **{"seed": 0, "dataset": {"name": f"pmlb/{name}"}, "algorithm": entry, "arm": arm},
-                **{"trials": trials, "folds": 5, "test_size": 0.3, "scaler": "minmax"},
-                **{"metrics": METRICS[entry["task"]], "engine": engine, "memory_limit_gb": 16},
-            }
-            import_algorithm(entry)
-            load_search("bayesian")  # so that its import is not timed
-            dataset = load(name, entry["task"], args.pmlb_cache)
-            work = partial(run_replicate, run, dataset, settings, 0)
-            write_record(path, run_isolated(work, TIME_LIMIT))
-        records.append(read_record(path, "metrics"))
+            settings = ArmSettings(
+                seed=0,
+                dataset=DatasetIdentity(name=f"pmlb/{name}", checksum=""),
+                algorithm=entry,
+                arm=arm,
+                trials=trials,
+                folds=5,
+                test_size=0.3,
+                scaler="minmax",
+                metrics=METRICS[entry.task],
+                engine=engine,
+                memory_limit_gb=16,
+            )
+            import_object(entry.class_path)
+            load_search("bayesian")  # so that imports are not timed
+            work = partial(run_replicate, load(name, entry.task, args.pmlb_cache), settings, 0)
+            write_record(path, run_isolated(work, Replicate, TIME_LIMIT))
+        records.append(read_record(path, Replicate))
     return records
 
 
 def results_only(value: Any) -> Any:
     """A record without what may differ between engines: times, and the paths taken."""
+    if isinstance(value, Replicate):
+        return results_only(value.as_json())
     if isinstance(value, list):
         return [results_only(item) for item in value]
     if isinstance(value, dict):
@@ -98,7 +105,7 @@ def compare(suite: str, args: Any) -> None:
     print("| Algorithm | Reference (s) | Fast (s) | Ratio | Identical |\n|---|--:|--:|--:|---|")
     totals = []
     for algorithm in args.algorithms:
-        names = datasets[catalog.entries("algorithms")[algorithm]["task"]]
+        names = datasets[built_in_algorithms()[algorithm].task]
         names = [name for name in names if not args.datasets or name in args.datasets]
         records = {
             engine: [r for name in names for r in measure(algorithm, name, trials, engine, args)]
@@ -106,7 +113,7 @@ def compare(suite: str, args: Any) -> None:
         }
         if not names or len(records) < len(ENGINES):
             continue
-        slow, fast = (sum(record["seconds"] for record in records[engine]) for engine in ENGINES)
+        slow, fast = (sum(record.seconds for record in records[engine]) for engine in ENGINES)
         same = results_only(records["reference"]) == results_only(records["fast"])
         totals.append((slow, fast))
         cells = f"{slow:.1f} | {fast:.1f} | {slow / fast:.1f} | {'yes' if same else 'NO'}"
@@ -119,7 +126,7 @@ def compare(suite: str, args: Any) -> None:
 
 
 def main() -> None:
-    paper = [name for name, entry in catalog.entries("algorithms").items() if "space" in entry]
+    paper = [name for name, entry in built_in_algorithms().items() if entry.space]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--pmlb-cache", type=Path, required=True)

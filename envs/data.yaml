@@ -11,6 +11,7 @@ dependencies:
       - pooch==1.9.0
       - pyarrow==27.0.0
       - python-calamine==0.11.0
+      - pydantic==2.14.4
       - pyyaml==6.0.5
       - scikit-learn==1.9.1
       - scipy==1.17.1

@@ -22,7 +22,7 @@ import pandas as pd
 import yaml
 from sklearn import metrics, model_selection, preprocessing
 
-CATALOG = Path(__file__).parents[1] / "scripts/tuneworth/catalog/algorithms.yaml"
+CATALOG = Path(__file__).parents[1] / "scripts/tuneworth/models/algorithms.yaml"
 ALGORITHMS = yaml.safe_load(CATALOG.read_bytes())
 FOLDS = 5
 KEY = ["dataset", "algorithm", "replicate", "metric", "search_trials"]

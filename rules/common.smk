@@ -1,27 +1,39 @@
-# Needs the config. Makes the plan, and the helpers through which every other rule reads it.
+# Needs the config. Makes the plan, and the helpers through which all other rules read it.
 
 import os
 import time
+from functools import cache
 
-from snakemake.settings.types import DeploymentMethod
+from tuneworth.core.errors import UserError, exit_on_user_error
+from tuneworth.core.extensions import SCRIPTS
+from tuneworth.core.seeds import canonical
+from tuneworth.data.summary import warnings_path
+from tuneworth.pipeline import snakemake_internals as internals
+from tuneworth.pipeline.plan import SNAPSHOT, Plan, make_plan
+from tuneworth.report.declarations import declared_files, sections_path
+from tuneworth.store.code_digests import workflow_digest
+from tuneworth.store.files import slug, write_text
+from tuneworth.store.jobs import forced_marker, receipt_path
+from tuneworth.store.libraries import PLANNED_AT
+from tuneworth.store.records import read_record
 
-from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.libraries import PLANNED_AT
-from tuneworth.plan.jobs import discard_records, receipt_path, void_broken_receipts
-from tuneworth.plan.software import SCRIPTS
-from tuneworth.plan.study import Plan
-
-CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 os.environ.update({PLANNED_AT: str(time.time())})
 
+# `tuneworth report` hands over a plan of its own, and then nothing is prepared or trained.
+SNAPSHOT_FILE = os.environ.get(SNAPSHOT)
 with exit_on_user_error():
-    PLAN = Plan(config, [Path(file) for file in workflow.configfiles], CONDA)
-    PLAN_FILE = PLAN.file
+    if SNAPSHOT_FILE:
+        PLAN = read_record(Path(SNAPSHOT_FILE), Plan)
+    else:
+        PLAN = make_plan(config, internals.config_files(workflow), internals.uses_conda(workflow))
 
-OUT = PLAN.output_dir
+OUT = PLAN.out
 DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
+STUDIES = {study.key: study for study in (PLAN.tuning, PLAN.networks)}
+ALGORITHMS = {slug(name): name for name in PLAN.tuning.algorithms}
+JOBS = {} if SNAPSHOT_FILE else {(job.rule, job.key): job for job in PLAN.jobs()}
 
-if not CONDA:
+if not internals.uses_conda(workflow):
     # The scripts' `python` is then Snakemake's own, whether or not its environment is activated.
     os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
@@ -31,49 +43,119 @@ def script(name):
     return SCRIPTS / f"{name}.py"
 
 
+# Datasets
+
+
+def prepared(name):
+    dataset = PLAN.datasets[name]
+    if dataset.missing:
+        with exit_on_user_error():
+            raise UserError(dataset.missing)
+    return dataset.folder / "summary.json"
+
+
+def checks_of(study):
+    """What must have passed before a study trains."""
+    algorithms = [OUT / "workflow/checked/algorithms"] if study == "tuning" else []
+    return [] if SNAPSHOT_FILE else [warnings_path(OUT, study), *algorithms]
+
+
+def dataset_spec(wildcards, output):
+    """Taking `output` keeps Snakemake from tracking the spec, which holds paths."""
+    return canonical(DATASETS[wildcards.dataset].as_json())
+
+
+def download_of(wildcards):
+    is_remote = DATASETS[wildcards.dataset].source.cache
+    return [OUT / "workflow/download_dataset" / wildcards.dataset] if is_remote else []
+
+
+def dataset_memory(wildcards, attempt):
+    dataset = DATASETS[wildcards.dataset]
+    return attempt * (1000 + 50 * dataset.rows * dataset.features // 10**6)
+
+
+# Training jobs
+
+
 def receipt(name):
     return receipt_path(OUT, name, "{job}")
 
 
-def receipts(name):
-    return [job.receipt(OUT) for job in PLAN.jobs(name)]
+@cache
+def receipt_of(job):
+    with exit_on_user_error():
+        return job.receipt(OUT, forced=internals.is_forced_by_name(workflow, job.rule))
 
 
-def from_job(name, read):
-    return lambda wildcards: read(PLAN.job(name, wildcards.job))
+def receipts(*names):
+    """A function, since Snakemake knows what is forced only once it builds the DAG."""
+    return lambda wildcards: [receipt_of(job) for (name, _), job in JOBS.items() if name in names]
+
+
+def job_of(name, wildcards):
+    return JOBS[name, wildcards.job.partition("~")[0]]
 
 
 def job_argument(name):
-    return from_job(name, lambda job: job.argument)
+    return lambda wildcards: job_of(name, wildcards).argument
 
 
 def job_inputs(name):
-    """Ancient, since the job's name already changes with its data."""
-    return from_job(
-        name,
-        lambda job: [ancient(prepared(job.dataset)), *(other.receipt(OUT) for other in job.after)],
-    )
+    """The data is ancient, since the job's name already changes with it."""
+
+    def inputs(wildcards):
+        job = job_of(name, wildcards)
+        return [ancient(prepared(job.dataset)), *map(receipt_of, job.after)]
+
+    return inputs
 
 
 def job_memory(name):
-    return lambda wildcards, attempt: PLAN.job(name, wildcards.job).memory(attempt)
+    return lambda wildcards, attempt: job_of(name, wildcards).memory(attempt)
 
 
 def job_runtime(name):
-    return lambda wildcards, attempt: PLAN.job(name, wildcards.job).runtime_minutes(attempt)
+    return lambda wildcards, attempt: job_of(name, wildcards).runtime_minutes(attempt)
 
 
-def discard_forced_records():
-    """A job skips the records that exist, so forcing it has to remove them.
+def largest_memory(name):
+    return lambda wildcards, attempt: max(job.memory(attempt) for job in PLAN.jobs(name))
 
-    Not by a job's `reason`, which also calls it forced when a killed run left it incomplete.
-    """
-    named = set(map(str, workflow.dag_settings.forcerun))
-    forced = {each.name for each in workflow.dag.forcerules}
-    for job in workflow.dag.needrun_jobs():
-        if job.rule.name not in forced and named.isdisjoint(job.output):
-            continue
-        if "job" in job.wildcards_dict:
-            discard_records(PLAN.job(job.rule.name, job.wildcards.job).records)
-        elif job.rule.name == "try_defaults":
-            discard_records([OUT / "defaults/records" / job.wildcards.algorithm])
+
+def longest_runtime(name):
+    return lambda wildcards, attempt: max(job.runtime_minutes(attempt) for job in PLAN.jobs(name))
+
+
+def mark_forced_jobs():
+    """A job skips the records that exist, so it has to be told when it is forced."""
+    training_rules = {"try_defaults", *(job.rule for job in JOBS.values())}
+    for name, output in internals.forced_outputs(workflow):
+        if name in training_rules:
+            write_text(forced_marker(output), "")
+
+
+# Tables and figures
+
+
+def section_files(study, name):
+    """The outputs of a step that makes sections: all that their functions declare."""
+    return [sections_path(study, name), *declared_files(study, name)]
+
+
+def tuning_report_memory(wildcards, attempt):
+    results = sum(len(one.arms) - 1 for one in PLAN.tuning.comparisons)
+    return attempt * (1000 + results * PLAN.tuning.settings.replicates // 50)
+
+
+def network_report_memory(wildcards, attempt):
+    """Every trial of every search is read at once, at about 4 kB each."""
+    searches = [search for part in PLAN.networks.parts for search in part.searches.items()]
+    trials = sum(PLAN.networks.evaluations(name) * one.settings.repeats for name, one in searches)
+    return attempt * (1000 + trials // 250)
+
+
+def learned_defaults_text(wildcards):
+    """A param, since as an input the section would draw its training into every run."""
+    section = sections_path(PLAN.tuning, "write_defaults")
+    return section.read_text("utf-8") if section.exists() else ""

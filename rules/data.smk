@@ -1,4 +1,4 @@
-# Needs the config's datasets. Makes each one's arrays and summary, and a gate for each study.
+# Needs the config's datasets. Makes each one's arrays and summary, and checks them for each study.
 #
 # A prepared folder is named by a digest of the source's bytes, the options and the reader's code.
 # So no source file is an input, and touching or moving one reruns nothing.
@@ -40,16 +40,14 @@ rule prepare_dataset:
         script=script("prepare_dataset"),
         spec=dataset_spec,
     shell:
-        "python {params.script:q} --dataset {params.spec:q} --summary {output.summary:q} &> {log:q}"
+        "python {params.script:q} --dataset {params.spec:q} &> {log:q}"
 
 
 rule check_datasets:
     input:
-        summaries=lambda wildcards: [
-            prepared(name) for name in PLAN.config[wildcards.study]["datasets"]
-        ],
+        summaries=lambda wildcards: list(map(prepared, STUDIES[wildcards.study].datasets)),
     output:
-        gate=checked("{study}"),
+        warnings=warnings_path(OUT, "{study}"),
     log:
         OUT / "logs/check_datasets/{study}.log",
     localrule: True
@@ -60,12 +58,12 @@ rule check_datasets:
         runtime=10,
     params:
         script=script("check_datasets"),
-        settings=split_settings,
+        needs=lambda wildcards: canonical(STUDIES[wildcards.study].split_needs().as_json()),
+        code=workflow_digest(),
     shell:
         """
         python {params.script:q} \
-            --study {wildcards.study:q} \
-            --settings {params.settings:q} \
-            --gate {output.gate:q} \
+            --needs {params.needs:q} \
+            --output {output.warnings:q} \
             --summaries {input.summaries:q} &>{log:q}
         """

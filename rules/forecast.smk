@@ -1,16 +1,17 @@
 # Needs a few prepared datasets. Times a small sample, and makes the table of what a run costs.
 
-FORECAST = tuning_tables("forecast")
-SAMPLES = PLAN.description["forecast"]
+FORECAST = [OUT / f"tables/forecast.{suffix}" for suffix in ("csv", "md", "tex")]
+TIMED = {
+    "tuning": [name for task in PLAN.tuning.tasks for name in PLAN.tuning.timed_datasets(task)],
+    "nn": [name for name, dataset in PLAN.networks.datasets.items() if not dataset.missing],
+}
 
 
 rule time_tuning:
     input:
-        data=lambda wildcards: [
-            prepared(name) for names in SAMPLES["tuning"].values() for name in names
-        ],
-        checks=ALGORITHMS_CHECKED,
-        plan=PLAN_FILE,
+        data=lambda wildcards: list(map(prepared, TIMED["tuning"])),
+        checks=rules.check_algorithms.output,
+        plan=PLAN.file,
     output:
         timings=OUT / "workflow/timings/tuning.json",
     log:
@@ -18,7 +19,7 @@ rule time_tuning:
     conda:
         "../envs/tuning.yaml"
     resources:
-        mem_mb=tuning_jobs_memory,
+        mem_mb=largest_memory("tune"),
         runtime=60,
     params:
         script=script("time_tuning"),
@@ -28,8 +29,8 @@ rule time_tuning:
 
 rule time_networks:
     input:
-        data=lambda wildcards: [prepared(name) for name in SAMPLES["nn"]],
-        plan=PLAN_FILE,
+        data=lambda wildcards: list(map(prepared, TIMED["nn"])),
+        plan=PLAN.file,
     output:
         timings=OUT / "workflow/timings/nn.json",
     log:
@@ -37,7 +38,7 @@ rule time_networks:
     conda:
         "../envs/nn.yaml"
     resources:
-        mem_mb=network_jobs_memory,
+        mem_mb=largest_memory("save_networks"),
         runtime=30,
     params:
         script=script("time_networks"),
@@ -47,8 +48,8 @@ rule time_networks:
 
 rule write_forecast:
     input:
-        timings=[OUT / f"workflow/timings/{part}.json" for part in SAMPLES if SAMPLES[part]],
-        plan=PLAN_FILE,
+        timings=[OUT / f"workflow/timings/{part}.json" for part in TIMED if TIMED[part]],
+        plan=PLAN.file,
     output:
         tables=FORECAST,
     log:
@@ -58,12 +59,13 @@ rule write_forecast:
         "../envs/report.yaml"
     params:
         script=script("write_forecast"),
-        cores=available_cores,
+        cores=lambda wildcards: internals.available_cores(workflow),
+        timings=OUT / "workflow/timings",
     shell:
         """
         python {params.script:q} \
             --plan {input.plan:q} \
             --cores {params.cores} \
-            --timings {input.timings:q} \
+            --timings {params.timings:q} \
             2>&1 | tee {log:q}
         """

@@ -1,31 +1,38 @@
 # Needs the config. Makes the saved plan, which every gather and reporting script reads.
 
-# Snakemake remakes a missing file for outputs that exist only if one of its inputs is newer than
-# them. This input is new exactly when the saved plan is not the present one.
-PLAN_CLOCK = Path(".snakemake/plan_clock")
+PLAN_DRAFT = Path(".snakemake/tuneworth", PLAN.file.name)
 
-if workflow.is_main_process:
-    void_broken_receipts(PLAN.jobs(), OUT)
-    PLAN_CLOCK.parent.mkdir(exist_ok=True)
-    PLAN_CLOCK.touch()
-    if PLAN_FILE.exists():
-        os.utime(PLAN_CLOCK, (0, 0))
+if internals.is_main_process(workflow):
+    # A draft is fixed now, so that the run keeps to its plan whatever becomes of the config.
+    write_text(PLAN_DRAFT, PLAN.text)
+    internals.logger.info(f"Results go to {OUT}.", extra={"plan": PLAN, "folder": Path.cwd()})
+    with exit_on_user_error():
+        for note in [] if SNAPSHOT_FILE else PLAN.notes_on_earlier_records():
+            internals.logger.warning(note)
 
 
 onstart:
-    discard_forced_records()
-    # Snakemake's rate limiter starts one more endless timer with each finished job, and after
-    # some hundreds of jobs they cost a good part of a core.
-    workflow.scheduler.job_rate_limiter = None
+    mark_forced_jobs()
+    internals.drop_default_rate_limit(workflow)
 
 
+onsuccess:
+    PLAN_DRAFT.unlink(missing_ok=True)
+
+
+# Snakemake remakes a missing file for outputs that exist only if one of its inputs is newer than
+# them. So the draft counts as new exactly when the saved plan is not the present one.
 rule save_plan:
     input:
-        clock=PLAN_CLOCK,
+        draft=ancient(PLAN_DRAFT) if PLAN.file.exists() else PLAN_DRAFT,
     output:
-        PLAN_FILE,
+        PLAN.file,
     log:
         OUT / "logs/save_plan.log",
     localrule: True
-    run:
-        PLAN.save()
+    conda:
+        "../envs/report.yaml"
+    params:
+        script=script("save_plan"),
+    shell:
+        "python {params.script:q} --plan {input.draft:q} &> {log:q}"

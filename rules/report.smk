@@ -7,7 +7,7 @@ rule build_report:
     input:
         tuning=TUNING_OUTPUTS,
         nn=NN_OUTPUTS,
-        plan=PLAN_FILE,
+        plan=PLAN.file,
     output:
         page=REPORT,
         findings=OUT / "findings.txt",

@@ -1,16 +1,19 @@
-# Needs prepared datasets. Makes a record for each replicate, and gathers them into tidy CSVs.
+# Needs prepared datasets. Makes a record for each replicate, and from those the first paper's tidy
+# CSVs, its tables and figures, and the advice.
 
-ALGORITHMS_CHECKED = OUT / "workflow/checked/algorithms"
-TUNING_RECEIPTS = receipts("tune") + receipts("evaluate_defaults")
+TUNING_RECEIPTS = receipts("tune", "evaluate_defaults")
+TUNABILITY = [OUT / f"tuning/tunability/{name}.json" for name in ALGORITHMS]
+# With few datasets, starting Python for each algorithm would cost more than its surrogates.
+JOB_PER_ALGORITHM = len(PLAN.tuning.datasets) > 10
 # A resource and not a param, so that a change reruns only the jobs that timed out.
-TIME_LIMIT = str(PLAN.config["tuning"]["time_limit"])
+TIME_LIMIT = str(PLAN.tuning.settings.time_limit)
 
 
 rule check_algorithms:
     input:
-        plan=PLAN_FILE,
+        plan=PLAN.file,
     output:
-        touch(ALGORITHMS_CHECKED),
+        touch(OUT / "workflow/checked/algorithms"),
     log:
         OUT / "logs/check_algorithms.log",
     priority: 10
@@ -26,7 +29,7 @@ rule check_algorithms:
 rule tune:
     input:
         data=job_inputs("tune"),
-        checks=ancient([checked("tuning"), ALGORITHMS_CHECKED]),
+        checks=ancient(checks_of("tuning")),
     output:
         receipt=receipt("tune"),
     log:
@@ -53,7 +56,7 @@ rule tune:
 use rule tune as evaluate_defaults with:
     input:
         data=job_inputs("evaluate_defaults"),
-        checks=ancient([checked("tuning"), ALGORITHMS_CHECKED]),
+        checks=ancient(checks_of("tuning")),
     output:
         receipt=receipt("evaluate_defaults"),
     log:
@@ -70,15 +73,15 @@ use rule tune as evaluate_defaults with:
 rule gather_tuning:
     input:
         receipts=TUNING_RECEIPTS,
-        checks=[checked("tuning"), ALGORITHMS_CHECKED],
-        plan=PLAN_FILE,
+        checks=checks_of("tuning"),
+        plan=PLAN.file,
     output:
         replicates=OUT / "tuning/replicates.csv",
         leaders=OUT / "tuning/leaders.csv",
     log:
         OUT / "logs/gather_tuning.log",
     conda:
-        "../envs/tuning.yaml"
+        "../envs/report.yaml"
     resources:
         mem_mb=1000,
         runtime=60,
@@ -86,3 +89,77 @@ rule gather_tuning:
         script=script("gather_tuning"),
     shell:
         "python {params.script:q} --plan {input.plan:q} &> {log:q}"
+
+
+rule write_tuning_tables:
+    input:
+        replicates=OUT / "tuning/replicates.csv",
+        plan=PLAN.file,
+    output:
+        section_files(PLAN.tuning, "write_tuning_tables"),
+    log:
+        OUT / "logs/write_tuning_tables.log",
+    conda:
+        "../envs/report.yaml"
+    resources:
+        mem_mb=tuning_report_memory,
+        runtime=30,
+    params:
+        script=script("write_tuning_tables"),
+    shell:
+        "python {params.script:q} --plan {input.plan:q} &> {log:q}"
+
+
+use rule write_tuning_tables as plot_tuning with:
+    output:
+        section_files(PLAN.tuning, "plot_tuning"),
+    log:
+        OUT / "logs/plot_tuning.log",
+    params:
+        script=script("plot_tuning"),
+
+
+rule estimate_tunability:
+    input:
+        replicates=OUT / "tuning/replicates.csv",
+        plan=PLAN.file,
+    output:
+        estimates=OUT / "tuning/tunability/{algorithm}.json" if JOB_PER_ALGORITHM else TUNABILITY,
+    log:
+        OUT / f"logs/estimate_tunability/{'{algorithm}' if JOB_PER_ALGORITHM else 'all'}.log",
+    conda:
+        "../envs/report.yaml"
+    resources:
+        mem_mb=tuning_report_memory,
+        runtime=30,
+    params:
+        script=script("estimate_tunability"),
+        algorithm=lambda wildcards: wildcards.get("algorithm", ""),
+    shell:
+        """
+        python {params.script:q} \
+            --plan {input.plan:q} \
+            --algorithm={params.algorithm:q} \
+            &>{log:q}
+        """
+
+
+use rule write_tuning_tables as write_advice with:
+    input:
+        replicates=OUT / "tuning/replicates.csv",
+        leaders=OUT / "tuning/leaders.csv",
+        tunability=TUNABILITY,
+        plan=PLAN.file,
+    output:
+        section_files(PLAN.tuning, "write_advice"),
+    log:
+        OUT / "logs/write_advice.log",
+    params:
+        script=script("write_advice"),
+
+
+TUNING_OUTPUTS = (
+    [*rules.write_tuning_tables.output, *rules.plot_tuning.output, *rules.write_advice.output]
+    if PLAN.tuning.datasets
+    else []
+)

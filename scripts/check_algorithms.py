@@ -1,20 +1,18 @@
-"""Import every algorithm and check its space, so that a fault shows before training starts."""
-
-import argparse
-from pathlib import Path
+"""Import every algorithm and search, and check its settings, before any training starts."""
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.files import slug
-from tuneworth.core.records import read_record, write_record
-from tuneworth.tuning.checks import check_algorithm, library_defaults
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--plan", type=Path, required=True)
-args = parser.parse_args()
+from tuneworth.models.checks import check_algorithm, library_defaults
+from tuneworth.pipeline.plan import plan_arguments
+from tuneworth.store.files import slug
+from tuneworth.store.records import write_record
+from tuneworth.tuning.records import LibraryDefaults
+from tuneworth.tuning.train.loading import load_code
 
 with exit_on_user_error():
-    plan = read_record(args.plan)
-    folder = Path(plan["config"]["output_dir"], "tuning", "algorithms")
-    for name, algorithm in plan["algorithms"].items():
+    plan, _ = plan_arguments(__doc__)
+    for name, algorithm in plan.tuning.algorithms.items():
         check_algorithm(algorithm)
-        write_record(folder / f"{slug(name)}.json", {"defaults": library_defaults(algorithm)})
+        defaults = LibraryDefaults(defaults=library_defaults(algorithm))
+        write_record(plan.out / f"tuning/algorithms/{slug(name)}.json", defaults)
+    for arm in plan.tuning.comparisons[0].arms:
+        load_code(arm)

@@ -1,20 +1,18 @@
 """Refuse, before any training, the datasets that a study's settings cannot split."""
 
 import argparse
-import json
 from pathlib import Path
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.records import write_record
-from tuneworth.data.fitness import check_datasets
+from tuneworth.data.checks import check_datasets
+from tuneworth.data.settings import SplitNeeds
+from tuneworth.store.records import write_record
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--study", choices=["tuning", "nn"], required=True)
-parser.add_argument("--settings", type=json.loads, required=True)
+parser.add_argument("--needs", type=SplitNeeds.model_validate_json, required=True)
 parser.add_argument("--summaries", type=Path, nargs="*", required=True)
-parser.add_argument("--gate", type=Path, required=True)
+parser.add_argument("--output", type=Path, required=True)
 args = parser.parse_args()
 
 with exit_on_user_error():
-    warnings = check_datasets(args.summaries, args.study, args.settings)
-    write_record(args.gate, {"settings": args.settings, "warnings": warnings})
+    write_record(args.output, check_datasets(args.summaries, args.needs))

@@ -4,7 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
+from tuneworth.config.loading import checked
 from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.seeds import canonical
+from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.survey import survey
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -13,4 +16,4 @@ parser.add_argument("--options", type=json.loads, required=True)
 args = parser.parse_args()
 
 with exit_on_user_error():
-    print(json.dumps(survey(args.path, args.options)))
+    print(canonical(survey(args.path, checked(DatasetOptions, args.options)).as_json()))

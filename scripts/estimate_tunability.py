@@ -1,17 +1,12 @@
 """Fit surrogates to the stored trials, and measure how much each parameter matters."""
 
-import argparse
-from pathlib import Path
-
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.records import read_record
-from tuneworth.reporting.parameters import write_estimates
-from tuneworth.reporting.study import Study
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--plan", type=Path, required=True)
-parser.add_argument("--algorithm", default="", help="its name or slug; without it, every one")
-args = parser.parse_args()
+from tuneworth.pipeline.plan import plan_arguments
+from tuneworth.store.files import slug
+from tuneworth.tuning.analysis.tunability import write_tunability
 
 with exit_on_user_error():
-    write_estimates(Study(read_record(args.plan)), args.algorithm)
+    plan, args = plan_arguments(__doc__, algorithm=str)  # its slug, or nothing for every one
+    for algorithm in plan.tuning.algorithms.values():
+        if args.algorithm in ("", slug(algorithm.name)):
+            write_tunability(plan.tuning, algorithm)

@@ -1,9 +1,9 @@
-"""Score an algorithm's default model on one dataset, for a block of replicates."""
+"""Score an algorithm's default model on one dataset, for some replicates."""
 
-from functools import partial
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.store.jobs import job_arguments
+from tuneworth.tuning.jobs import TuningJob
+from tuneworth.tuning.train.job import run_tuning_job
 
-from tuneworth.tuning.default_arm import evaluate_defaults
-from tuneworth.tuning.job import run_job
-from tuneworth.tuning.replicate import run_replicate
-
-run_job(partial(run_replicate, evaluate_defaults), __doc__)
+with exit_on_user_error():
+    run_tuning_job(*job_arguments(__doc__, TuningJob))

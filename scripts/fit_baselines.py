@@ -1,6 +1,10 @@
 """Fit classic classifiers on the resampled training part."""
 
-from tuneworth.nn.baselines import fit_baselines
-from tuneworth.nn.job import run_job
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.networks.jobs import BaselineJob
+from tuneworth.networks.train.job import fit_baselines
+from tuneworth.store.jobs import job_arguments
 
-run_job(fit_baselines, __doc__)
+with exit_on_user_error():
+    job, run, _ = job_arguments(__doc__, BaselineJob)
+    fit_baselines(job, run)

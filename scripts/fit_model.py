@@ -1,19 +1,18 @@
 """Search once more on all rows of a dataset, and save its recommended model."""
 
-import argparse
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.records import read_record
-from tuneworth.tuning.final_model import save_recommended_model
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--plan", type=Path, required=True)
-parser.add_argument("--dataset", required=True)
-parser.add_argument("--ranking", type=Path, required=True)
-parser.add_argument("--model", type=Path, required=True)
-args = parser.parse_args()
+from tuneworth.core.errors import UserError, exit_on_user_error
+from tuneworth.pipeline.plan import plan_arguments
+from tuneworth.store.records import read_record
+from tuneworth.tuning.records import Recommendations
+from tuneworth.tuning.train.final_model import save_recommended_model
 
 with exit_on_user_error():
-    plan = read_record(args.plan)
-    save_recommended_model(plan, args.dataset, args.ranking, args.model.with_suffix(""))
+    plan, args = plan_arguments(__doc__, dataset=str, recommendations=Path, model=Path)
+    best = read_record(args.recommendations, Recommendations).by_dataset.get(args.dataset)
+    if best is None:
+        raise UserError(
+            f"no algorithm has a score on {args.dataset}. tables/failures.md has the causes."
+        )
+    save_recommended_model(plan.tuning, args.dataset, best, args.model)

@@ -1,16 +1,10 @@
 """Plot the datasets, each algorithm's improvements and the hp_scores."""
 
-import argparse
-from pathlib import Path
-
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.records import read_record
-from tuneworth.reporting.paper_figures import plot_paper_figures
-from tuneworth.reporting.study import Study
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--plan", type=Path, required=True)
-args = parser.parse_args()
+from tuneworth.pipeline.plan import plan_arguments
+from tuneworth.report.writing import write_sections
+from tuneworth.tuning.analysis.results import TuningResults
 
 with exit_on_user_error():
-    plot_paper_figures(Study(read_record(args.plan)))
+    plan, _ = plan_arguments(__doc__)
+    write_sections(plan.tuning, "plot_tuning", TuningResults(plan.tuning))

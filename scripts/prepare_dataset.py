@@ -1,20 +1,18 @@
 """Turn a dataset's source into the arrays and the summary that training reads."""
 
 import argparse
-import json
-from pathlib import Path
 
 from tuneworth.core.errors import exit_on_user_error
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.prepare import prepare
+from tuneworth.data.settings import PlannedDataset
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--dataset", type=json.loads, required=True)
-parser.add_argument("--summary", type=Path, required=True)
+parser.add_argument("--dataset", type=PlannedDataset.model_validate_json, required=True)
 args = parser.parse_args()
 
 with exit_on_user_error():
     dataset, notes = prepare(args.dataset)
-    save_dataset(dataset, args.summary.parent, notes)
-for warning in notes["warnings"]:
-    print(f"warning: {warning}")
+    save_dataset(dataset, args.dataset.folder, notes)
+    for warning in notes.warnings:
+        print(f"warning: {warning}")

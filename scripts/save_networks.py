@@ -1,6 +1,10 @@
 """Save each search's winning network as a Keras model."""
 
-from tuneworth.nn.export import save_winners
-from tuneworth.nn.job import run_job
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.networks.jobs import ExportJob
+from tuneworth.networks.train.job import save_winners
+from tuneworth.store.jobs import job_arguments
 
-run_job(save_winners, __doc__)
+with exit_on_user_error():
+    job, run, _ = job_arguments(__doc__, ExportJob)
+    save_winners(job, run)

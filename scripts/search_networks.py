@@ -1,6 +1,10 @@
 """Run some repeats of the searches over the networks."""
 
-from tuneworth.nn.job import run_job
-from tuneworth.nn.searches import run_searches
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.networks.jobs import SearchJob
+from tuneworth.networks.train.job import run_searches
+from tuneworth.store.jobs import job_arguments
 
-run_job(run_searches, __doc__)
+with exit_on_user_error():
+    job, run, _ = job_arguments(__doc__, SearchJob)
+    run_searches(job, run)

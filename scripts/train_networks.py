@@ -1,6 +1,10 @@
 """Train a share of the grid of networks."""
 
-from tuneworth.nn.grid import train_shards
-from tuneworth.nn.job import run_job
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.networks.jobs import GridJob
+from tuneworth.networks.train.job import train_grid
+from tuneworth.store.jobs import job_arguments
 
-run_job(train_shards, __doc__)
+with exit_on_user_error():
+    job, run, _ = job_arguments(__doc__, GridJob)
+    train_grid(job, run)

@@ -1,10 +1,9 @@
-"""Search an algorithm's space on one dataset, for a block of replicates."""
+"""Search an algorithm's space on one dataset, for some replicates."""
 
-from functools import partial
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.store.jobs import job_arguments
+from tuneworth.tuning.jobs import TuningJob
+from tuneworth.tuning.train.job import run_tuning_job
 
-from tuneworth.search import load_search
-from tuneworth.tuning.job import run_job
-from tuneworth.tuning.replicate import run_replicate
-from tuneworth.tuning.tuned_arm import tune
-
-run_job(partial(run_replicate, tune), __doc__, lambda settings: load_search(settings["arm"]))
+with exit_on_user_error():
+    run_tuning_job(*job_arguments(__doc__, TuningJob))

@@ -1,17 +1,13 @@
 """Set the learned defaults' test gains beside tuning's, and export the defaults as YAML."""
 
-import argparse
-from pathlib import Path
-
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.records import read_record
-from tuneworth.reporting.defaults_table import write_learned_defaults
-from tuneworth.reporting.study import Study
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--plan", type=Path, required=True)
-parser.add_argument("--tried", type=Path, required=True, help="the folder of try_defaults' records")
-args = parser.parse_args()
+from tuneworth.pipeline.plan import plan_arguments
+from tuneworth.report.writing import write_sections
+from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.sections.learned_defaults import export_learned_defaults
 
 with exit_on_user_error():
-    write_learned_defaults(Study(read_record(args.plan)), args.tried)
+    plan, _ = plan_arguments(__doc__)
+    results = TuningResults(plan.tuning)
+    export_learned_defaults(results)
+    write_sections(plan.tuning, "write_defaults", results)

@@ -1,18 +1,26 @@
 """Predict a config's CPU hours, wall time and disk use from the timed samples."""
 
-import argparse
 from pathlib import Path
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.core.records import read_record
-from tuneworth.reporting.forecast import write_forecast
-
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--plan", type=Path, required=True)
-parser.add_argument("--timings", type=Path, nargs="*", required=True)
-parser.add_argument("--cores", type=int, required=True)
-args = parser.parse_args()
+from tuneworth.networks.analysis.forecast import network_load
+from tuneworth.networks.records import NetworkTimings
+from tuneworth.pipeline.plan import plan_arguments
+from tuneworth.report.forecast import write_forecast
+from tuneworth.store.records import read_record
+from tuneworth.tuning.analysis.forecast import tuning_loads, untimed_notes
+from tuneworth.tuning.records import TuningTimings
 
 with exit_on_user_error():
-    timings = {key: value for path in args.timings for key, value in read_record(path).items()}
-    print(write_forecast(read_record(args.plan), timings, args.cores))
+    plan, args = plan_arguments(__doc__, timings=Path, cores=int)
+    loads, gaps = [], []
+    if plan.tuning.datasets:
+        timings = read_record(args.timings / "tuning.json", TuningTimings)
+        loads, gaps = tuning_loads(plan.tuning, timings), untimed_notes(timings)
+    for part in plan.networks.parts:
+        if part.dataset.missing:
+            gaps.append(f"Left out, for lack of data: the network study on {part.dataset.name}.")
+        else:
+            timed = read_record(args.timings / "nn.json", NetworkTimings).by_dataset
+            loads.append(network_load(plan.networks, part, timed[part.dataset.name]))
+    print(write_forecast(plan.out, loads, gaps, args.cores))

@@ -4,17 +4,19 @@ import numpy as np
 from sklearn.datasets import load_breast_cancer
 
 from tuneworth.data.dataset import Dataset, save_dataset
+from tuneworth.data.summary import Column, Notes
+from tuneworth.networks.settings import Configuration, TrainingSettings
 
-SETTINGS = {
-    "dataset": {"name": "cancer"},
-    "seed": 0,
-    "split_seed": 7,
-    "test_size": 0.25,
-    "epochs": 2,
-    "batch_size": 128,
-    "input_width": 16,
-    "engine": "fast",
-}
+SETTINGS = TrainingSettings(
+    dataset={"name": "cancer", "checksum": ""},
+    seed=0,
+    split_seed=7,
+    test_size=0.25,
+    epochs=2,
+    batch_size=128,
+    input_width=16,
+    engine="fast",
+)
 PARAMS = {
     "hidden_layers": [8],
     "optimizer": "sgd",
@@ -25,13 +27,16 @@ PARAMS = {
 }
 
 
+NETWORK = Configuration(**PARAMS)
+
+
 def save_cancer(folder, **changes):
     """The malignant tumours, class 0, are the rarer and so the positive class."""
     X, y = load_breast_cancer(return_X_y=True)
-    columns = [{"name": f"x{number}", "kind": "number"} for number in range(X.shape[1])]
+    columns = [Column(name=f"x{number}", kind="number") for number in range(X.shape[1])]
     fields = {"X": X, "y": y, "columns": columns, "labels": ["malignant", "benign"], "positive": 0}
     dataset = Dataset(task="classification", **fields | changes)
-    save_dataset(dataset, folder, {})
+    save_dataset(dataset, folder, Notes())
     return dataset
 
 

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.data.prepare import prepare
-from tuneworth.plan.config import load_config
-from tuneworth.plan.datasets import plan_datasets
-from tuneworth.plan.software import Software
+from tuneworth.data.sources import plan_dataset
+from tuneworth.pipeline.config import load_config
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.store.libraries import Environment
 
 
 def customers(rows=60):
@@ -30,18 +31,18 @@ def customers(rows=60):
 def plan(tuning=(), nn=(), **settings):
     """The planned datasets, and the config as planning leaves it."""
     tuning = tuning if isinstance(tuning, dict) else {"datasets": list(tuning)}
-    config = load_config({"tuning": tuning, "nn": {"datasets": list(nn)}, **settings})
-    return plan_datasets(config, Software()), config
+    made = make_plan({"tuning": tuning, "nn": {"datasets": list(nn)}, **settings}, [Path("unread")])
+    return made.datasets, made.config
 
 
 def plan_entry(entry, **settings):
-    return plan(["t"], datasets={"t": entry}, **settings)[0]["t"]
+    return plan_dataset("t", load_config({"datasets": {"t": entry}, **settings}), Environment())
 
 
 def read(path, **options):
     """The dataset and its notes."""
     entry = {"path": str(path), "target": "Churned", "task": "classification"} | options
-    return prepare(plan_entry(entry).spec)
+    return prepare(plan_entry(entry))
 
 
 def read_frame(frame, folder, **options):

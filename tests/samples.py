@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from tuneworth import catalog
+from tuneworth.core.struct import Struct
 from tuneworth.data.dataset import Dataset
+from tuneworth.data.summary import Column
+from tuneworth.models.catalog import built_in_algorithms
+from tuneworth.models.settings import OwnAlgorithm
+from tuneworth.search.spaces import parse_space
+from tuneworth.tuning.settings import ArmSettings
 
-ALGORITHMS = {name: entry | {"name": name} for name, entry in catalog.entries("algorithms").items()}
+ALGORITHMS = built_in_algorithms()
 PAPER_METRICS = {
     "classification": ["accuracy", "balanced_accuracy", "f1_macro"],
     "regression": ["r2", "adjusted_r2", "complement_rmse"],
@@ -13,7 +18,7 @@ PAPER_METRICS = {
 
 
 def as_dataset(X, y, task):
-    columns = [{"name": f"x{index}", "kind": "number"} for index in range(X.shape[1])]
+    columns = [Column(name=f"x{index}", kind="number") for index in range(X.shape[1])]
     if task == "regression":
         return Dataset(X, y.astype(float), task, columns, [])
     labels, codes = np.unique(y, return_inverse=True)
@@ -36,32 +41,39 @@ def awkward_dataset(task, seed, rows=None):
 
 
 def settings_for(algorithm, **changes):
-    return {
-        "seed": 0,
-        "dataset": {"name": "sample"},
-        "algorithm": algorithm,
-        "arm": "bayesian",
-        "trials": 3,
-        "folds": 3,
-        "test_size": 0.3,
-        "scaler": "minmax",
-        "metrics": PAPER_METRICS[algorithm["task"]],
-        "engine": "fast",
-        "memory_limit_gb": 16,
-    } | changes
+    return ArmSettings(
+        seed=0,
+        dataset={"name": "sample", "checksum": ""},
+        algorithm=algorithm,
+        arm="bayesian",
+        trials=3,
+        folds=3,
+        test_size=0.3,
+        scaler="minmax",
+        metrics=PAPER_METRICS[algorithm.task],
+        engine="fast",
+        memory_limit_gb=16,
+    ).but(**changes)
 
 
 def with_few_trees(algorithm, space="space", most=25):
-    dimensions = algorithm[space]
+    dimensions = getattr(algorithm, space)
     few = {"n_estimators": {"int": [2, most]}} if "n_estimators" in dimensions else {}
-    return algorithm | {"space": dimensions | few}
+    return algorithm.but(space=dimensions | few)
+
+
+def space_of(declared):
+    """A space from its form in a config."""
+    return parse_space(OwnAlgorithm(space=declared).space)
 
 
 def results_only(value):
     """A record without its times and the paths that it took."""
+    if isinstance(value, Struct):
+        return results_only(value.as_json())
     if isinstance(value, list):
         return [results_only(item) for item in value]
     if isinstance(value, dict):
-        kept = [key for key in value if not key.endswith("seconds") and key != "paths"]
+        kept = [key for key in value if not key.endswith(("seconds", "overhead", "paths"))]
         return {key: results_only(value[key]) for key in kept}
     return value

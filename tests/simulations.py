@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from tuneworth.analysis.verdicts import dataset_verdicts, overall_verdicts
+from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
 
 THRESHOLD = 0.01
 SHAPES = {  # each with mean 0 and standard deviation 1

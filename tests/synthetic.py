@@ -1,106 +1,112 @@
 """Gathered results with a known truth, made without training anything."""
 
-import json
 import random
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
-import yaml
 
-from tuneworth import catalog
-from tuneworth.core.files import csv_rows, slug
-from tuneworth.core.records import fingerprint, result_path, write_record
-from tuneworth.core.spaces import parse_space, sample
-from tuneworth.reporting.advice import write_advice
-from tuneworth.reporting.failures import write_failures
-from tuneworth.reporting.page import write_report
-from tuneworth.reporting.paper_figures import plot_paper_figures
-from tuneworth.reporting.paper_tables import write_paper_tables
-from tuneworth.reporting.parameters import write_estimates
-from tuneworth.reporting.study import Study
-from tuneworth.tuning.gather import LEADER_COLUMNS, REPLICATE_COLUMNS, improvement_pct
-from workflow import ROOT
+from tuneworth.core.status import OK
+from tuneworth.models.catalog import built_in_algorithms
+from tuneworth.pipeline.page import build_report
+from tuneworth.pipeline.plan import Plan, make_plan
+from tuneworth.report.writing import read_sections, write_sections
+from tuneworth.search.spaces import parse_space, sample
+from tuneworth.store.files import csv_rows
+from tuneworth.store.records import numbered
+from tuneworth.tuning.analysis.gather import LEADER_COLUMNS, REPLICATE_COLUMNS, improvement_pct
+from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.analysis.tunability import write_tunability
+from tuneworth.tuning.records import Replicate, Trials
 
 
-def dataset(task="classification", family=None, rows=1000, features=8, classes=2):
-    sizes = {"rows": rows, "features": features, "classes": classes}
-    return {"task": task, "family": family, "checksum": "0123abcd" * 8, **sizes}
+class Planted(NamedTuple):
+    plan: Plan
+    gains: dict  # each algorithm's true one
+
+    @property
+    def results(self):
+        return TuningResults(self.plan.tuning)
 
 
-def make_plan(folder, datasets, algorithms, **tuning):
+def dataset(task="classification", family=None):
+    return {"path": "absent.csv", "target": "y", "task": task, "family": family}
+
+
+def plant(folder, datasets, algorithms, **tuning):
     """`algorithms` maps built-in names, or any name with RidgeClassifier's space, to true gains."""
-    config = yaml.safe_load((ROOT / "config.yaml").read_text())
-    config["output_dir"], config["nn"]["datasets"] = str(folder), []
-    config["tuning"] |= {"datasets": list(datasets), "replicates": 2, "trials": 12, **tuning}
-    known = catalog.entries("algorithms")
-    return {
-        "config": config,
-        "datasets": {
-            name: facts | {"family": facts["family"] or name, "folder": str(folder / slug(name))}
-            for name, facts in datasets.items()
-        },
-        "algorithms": {
-            name: known.get(name, known["RidgeClassifier"]) | {"true_gain": gain}
-            for name, gain in algorithms.items()
-        },
-        "series": [],
-        "libraries": {"numpy": np.__version__},
-        "version": "0",
-        "snapshot": None,
+    ridge = built_in_algorithms()["RidgeClassifier"].as_json()
+    own = {key: ridge[key] for key in ("class", "task", "space")}
+    config = {
+        "output_dir": str(folder),
+        "datasets": datasets,
+        "algorithms": {name: own for name in algorithms if name not in built_in_algorithms()},
+        "tuning": {"datasets": list(datasets), "algorithms": list(algorithms), "replicates": 2}
+        | tuning,
+        "nn": {"datasets": []},
     }
+    return Planted(make_plan(config, [Path("unread.yaml")]), algorithms)
 
 
-def write_results(plan, status=lambda key: "ok", search_bonus=None):
+def write_results(planted, status=lambda key: "ok", search_bonus=None):
     """replicates.csv, leaders.csv, and one record of trials for each dataset and algorithm."""
-    folder, rng = Path(plan["config"]["output_dir"], "tuning"), random.Random(0)
-    settings = plan["config"]["tuning"]
+    plan, rng = planted.plan.tuning, random.Random(0)
+    folder, settings = plan.out / "tuning", plan.settings
     with (
         csv_rows(folder / "replicates.csv", REPLICATE_COLUMNS) as write_replicate,
         csv_rows(folder / "leaders.csv", LEADER_COLUMNS) as write_leader,
     ):
-        for key, facts, default, gain in _truths(plan, rng):
-            for search in settings["searches"]:
+        for key, facts, default, gain in _truths(plan, planted.gains, rng):
+            for search in settings.searches:
                 full = key | {"search": search}
-                row = full | {"task": facts["task"], "status": status(full)}
+                row = full | {"task": facts.task, "status": status(full)}
                 if row["status"] == "ok":
                     bonus = (search_bonus or {}).get(search, 0)
                     row |= _scores(key["metric"], default, gain + bonus + rng.gauss(0, 0.004))
-                    row |= _costs(facts["rows"], settings)
+                    row |= _costs(1000, settings)
                     for leader in _leaders(row, rng):
                         write_leader(full | leader)
                     if (
                         key["replicate"] == 0
-                        and key["metric"] == settings["metrics"][row["task"]][0]
+                        and key["metric"] == settings.metrics.of(facts.task)[0]
                     ):
                         _write_trials(plan, full, rng)
                 write_replicate(row)
 
 
-def report(plan):
+def sections(planted, *rules):
+    """Run these rules' functions, and give the sections that they saved, by title."""
+    plan = planted.plan.tuning
+    for algorithm in plan.algorithms.values():
+        write_tunability(plan, algorithm)
+    for rule in rules:
+        write_sections(plan, rule, planted.results)
+    return {section.title: section for _, section in read_sections(plan, *rules)}
+
+
+def report(planted):
     """Run every reporting step, and give the output folder."""
-    study = Study(json.loads(json.dumps(plan)))
-    steps = write_paper_tables, write_failures, plot_paper_figures, write_estimates, write_advice
-    for step in steps:
-        step(study)
-    write_report(study.plan)
-    return study.out
+    sections(planted, "write_tuning_tables", "plot_tuning", "write_advice")
+    build_report(planted.plan)
+    return planted.plan.out
+
+
+def tidy(section, name):
+    return next(block.tidy for block in section.blocks if getattr(block, "name", "") == name)
 
 
 def table(folder, name):
     return pd.read_csv(folder / f"tables/{name}.csv", keep_default_na=False, na_values=[""])
 
 
-def _truths(plan, rng):
-    settings = plan["config"]["tuning"]
-    for name, facts in plan["datasets"].items():
+def _truths(plan, gains, rng):
+    settings = plan.settings
+    for name, facts in plan.datasets.items():
         level = rng.uniform(0.55, 0.75)
-        for algorithm, entry in plan["algorithms"].items():
-            if entry["task"] != facts["task"]:
-                continue
-            gain, own_level = entry["true_gain"] * rng.gauss(1, 0.3), level + rng.gauss(0, 0.01)
-            for replicate in range(settings["replicates"]):
-                for metric in settings["metrics"][facts["task"]]:
+        for algorithm in plan.algorithms_of(facts.task):
+            gain, own_level = gains[algorithm] * rng.gauss(1, 0.3), level + rng.gauss(0, 0.01)
+            for replicate in range(settings.replicates):
+                for metric in settings.metrics.of(facts.task):
                     key = {"dataset": name, "algorithm": algorithm, "replicate": replicate}
                     yield key | {"metric": metric}, facts, own_level + rng.gauss(0, 0.01), gain
 
@@ -113,8 +119,8 @@ def _scores(metric, default, gain):
 
 def _costs(rows, settings):
     costs = {"n_train": round(0.7 * rows), "n_test": round(0.3 * rows), "failed_trials": 0}
-    fits = settings["trials"] * settings["folds"] + 1
-    return costs | {"trials": settings["trials"], "fits": fits, "tuned_plain_seconds": fits / 10}
+    fits = settings.trials * settings.folds + 1
+    return costs | {"trials": settings.trials, "fits": fits, "tuned_plain_seconds": fits / 10}
 
 
 def _leaders(row, rng):
@@ -128,16 +134,18 @@ def _leaders(row, rng):
 
 def _write_trials(plan, key, rng):
     """The score depends on the space's first parameter alone."""
-    space = parse_space(plan["algorithms"][key["algorithm"]]["space"])
-    tried = [sample(space, rng) for _ in range(plan["config"]["tuning"]["trials"])]
+    space = parse_space(plan.algorithms[key["algorithm"]].space)
+    tried = [sample(space, rng) for _ in range(plan.settings.trials)]
     values = sorted({params[min(space)] for params in tried})
     trials = [
-        {"params": params, "score": 0.7 + 0.1 * values.index(params[min(space)]) / len(values)}
+        {
+            "params": params,
+            "score": 0.7 + 0.1 * values.index(params[min(space)]) / len(values),
+            "seconds": 1,
+        }
         for params in tried
     ]
-    record = {"settings": key, "software": {}, "status": "ok", "seconds": 1}
-    record |= {"fingerprint": fingerprint(record), "metrics": {key["metric"]: {"trials": trials}}}
-    folder = Path(plan["config"]["output_dir"], "records", record["fingerprint"])
-    write_record(result_path(folder, 0), record)
-    names = {"dataset": key["dataset"], "algorithm": key["algorithm"], "arm": key["search"]}
-    plan["series"].append(names | {"folder": str(folder)})
+    result = Trials(status=OK, selected_by=key["metric"], trials=trials, paths=[])
+    arms = plan.comparison(key["dataset"], key["algorithm"]).arms
+    (arm,) = (arm for arm in arms if arm.name == key["search"])
+    arm.write(numbered(0), Replicate(status=OK, replicate=0, metrics={key["metric"]: result}))

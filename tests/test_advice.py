@@ -4,14 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from synthetic import dataset, make_plan, table, write_results
-from tuneworth.analysis.budget import budget_curves, summarise_budget
-from tuneworth.analysis.models import rank_models
-from tuneworth.core.records import write_record
-from tuneworth.reporting.models import advise_models
-from tuneworth.reporting.parameters import advise_parameters, write_estimates
-from tuneworth.reporting.searches import advise_searches
-from tuneworth.reporting.study import Study
+from synthetic import dataset, plant, tidy, write_results
+from tuneworth.store.records import write_record
+from tuneworth.tuning.analysis.budget import budget_curves, summarise_budget
+from tuneworth.tuning.analysis.models import rank_models
+from tuneworth.tuning.analysis.tunability import write_tunability
+from tuneworth.tuning.records import LibraryDefaults
+from tuneworth.tuning.sections.models import advise_models
+from tuneworth.tuning.sections.parameters import advise_parameters
+from tuneworth.tuning.sections.searches import advise_searches
 
 SHARED = {"task": "regression", "dataset": "d", "n_test": 300, "n_train": 700, "baseline": 0}
 
@@ -83,41 +84,43 @@ def test_the_budget_curve_follows_the_validation_leader_even_downhill():
 def test_a_better_search_is_found_and_an_exhausted_space_is_left_out(tmp_path):
     datasets = {f"d{index}": dataset() for index in range(12)}
     algorithms = {"LinearSVC": 0, "LogisticRegression": 0.2}
-    plan = make_plan(tmp_path, datasets, algorithms, searches=["grid", "random", "genetic"])
-    write_results(plan, search_bonus={"genetic": 0.03})
-    section = advise_searches(Study(plan))
-    gains = table(tmp_path, "searches").set_index("search")["gain"].to_dict()
+    planted = plant(tmp_path, datasets, algorithms, searches=["grid", "random", "genetic"])
+    write_results(planted, search_bonus={"genetic": 0.03})
+    section = advise_searches(planted.results)
+    gains = tidy(section, "searches").set_index("search")["gain"].to_dict()
     assert gains == pytest.approx({"genetic": 0.03, "grid": 0, "random": 0}, abs=0.003)
-    assert list(table(tmp_path, "search_pairs").query("differ")["first"]) == ["genetic"] * 2
+    assert list(tidy(section, "search_pairs").query("differ")["first"]) == ["genetic"] * 2
     assert "genetic ranks above" in section.findings[0]
     assert "whole space: LogisticRegression" in section.blocks[0]
 
 
 def test_ranks_across_datasets_leave_out_and_name_an_algorithm_without_results(tmp_path):
     datasets = {f"d{index}": dataset(family=f"f{index // 2}") for index in range(20)}
-    plan = make_plan(tmp_path, datasets, {"LinearSVC": 0.15, "Flat": 0, "Broken": 0})
-    write_results(plan, lambda key: "error: no" if key["algorithm"] == "Broken" else "ok")
-    section = advise_models(Study(plan))
-    ranks = table(tmp_path, "ranks")
+    planted = plant(tmp_path, datasets, {"LinearSVC": 0.15, "Flat": 0, "Broken": 0})
+    write_results(planted, lambda key: "error: no" if key["algorithm"] == "Broken" else "ok")
+    section = advise_models(planted.results)
+    ranks = tidy(section, "ranks")
     assert list(ranks.iloc[0][["model", "mean_rank", "families"]]) == ["LinearSVC (tuned)", 1, 10]
     assert list(ranks["differs_from_first"]) == [False, True, True, True]
     assert "lack of results: Broken" in section.blocks[1].caption
 
 
 def test_sentences_count_only_the_datasets_that_have_results(tmp_path):
-    plan = make_plan(tmp_path, {name: dataset() for name in "abc"}, {"LinearSVC": 0})
-    write_results(plan, lambda key: "pending: no record yet" if key["dataset"] == "b" else "ok")
-    assert Study(plan).subject("classification") == "2 of 3 classification datasets"
+    planted = plant(tmp_path, {name: dataset() for name in "abc"}, {"LinearSVC": 0})
+    write_results(planted, lambda key: "pending: no record yet" if key["dataset"] == "b" else "ok")
+    assert planted.results.subject("classification") == "2 of 3 classification datasets"
 
 
 def test_parameters_are_ranked_from_records_and_spaces_get_warnings(tmp_path):
     algorithms = {"DecisionTreeClassifier": 0, "LGBMClassifier": 0}
-    plan = make_plan(tmp_path, {"d": dataset()}, algorithms, trials=40)
-    write_results(plan)
+    planted = plant(tmp_path, {"d": dataset()}, algorithms, trials=40)
+    write_results(planted)
     defaults = {"max_depth": None, "criterion": "gini", "min_impurity_decrease": 0.0}
-    write_record(tmp_path / "tuning/algorithms/DecisionTreeClassifier.json", {"defaults": defaults})
-    write_estimates(Study(plan))
-    advise_parameters(Study(plan))
-    firsts = table(tmp_path, "tunability").query("rank == 1")
+    path = tmp_path / "tuning/algorithms/DecisionTreeClassifier.json"
+    write_record(path, LibraryDefaults(defaults=defaults))
+    for algorithm in planted.plan.tuning.algorithms.values():
+        write_tunability(planted.plan.tuning, algorithm)
+    section = advise_parameters(planted.results)
+    firsts = tidy(section, "tunability").query("rank == 1")
     assert list(firsts["parameter"]) == ["criterion", "bagging_fraction"]
-    assert list(table(tmp_path, "space_warnings")["parameter"]) == ["max_depth", "bagging_fraction"]
+    assert list(tidy(section, "space_warnings")["parameter"]) == ["max_depth", "bagging_fraction"]

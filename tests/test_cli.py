@@ -13,7 +13,7 @@ import yaml
 from sample_tables import customers
 from tuneworth import __version__
 from tuneworth.cli import main
-from tuneworth.plan.study import Plan
+from tuneworth.pipeline.plan import make_plan
 from workflow import ROOT
 
 FRAME = customers(200)
@@ -63,7 +63,7 @@ def test_init_writes_awkward_names_so_that_they_read_back(capsys):
     frame = FRAME.assign(**{identifier: range(200)}).rename(columns={"Churned": "1e3"})
     frame.to_csv(path, index=False)
     main(["init", "--data", path, "--target", "1E3"])
-    config = Plan({}).config
+    config = make_plan({}).config.as_json()
     (entry,) = config["datasets"].values()
     assert entry == {
         **{"path": path, "target": "1e3", "task": "classification"},

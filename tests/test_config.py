@@ -4,10 +4,12 @@ import pytest
 import yaml
 
 from samples import ALGORITHMS
+from tuneworth.config.loading import DEFAULTS, read_config
 from tuneworth.core.errors import UserError
-from tuneworth.plan.config import DEFAULTS, load_config, load_schema, read_config
-from tuneworth.plan.study import Plan
-from tuneworth.tuning.checks import check_algorithm
+from tuneworth.models.checks import check_algorithm
+from tuneworth.models.settings import Algorithm
+from tuneworth.pipeline.config import Config, load_config
+from tuneworth.pipeline.plan import make_plan
 from workflow import ROOT, Study
 
 RIDGE = {"class": "sklearn.linear_model.Ridge", "task": "regression", "space": {"alpha": [1.0]}}
@@ -22,11 +24,11 @@ def own(**changes):
     return {"algorithms": {"Mine": RIDGE | changes}}
 
 
-def test_every_setting_of_the_schema_has_a_default():
-    defaults, schema = read_config(DEFAULTS), load_schema()["properties"]
-    assert defaults.keys() == schema.keys()
+def test_every_setting_has_a_default():
+    defaults, fields = read_config(DEFAULTS), Config.model_fields
+    assert defaults.keys() == fields.keys()
     for section in ("tuning", "nn", "genetic", "analysis"):
-        assert defaults[section].keys() == schema[section]["properties"].keys()
+        assert defaults[section].keys() == fields[section].annotation.model_fields.keys()
 
 
 @pytest.mark.parametrize(
@@ -50,12 +52,21 @@ def test_every_setting_of_the_schema_has_a_default():
         (own(space={"alpha": {"log": True}}), "needs either"),
         (own(fixed={"class_weight": {0: 1, 1: 5}}), "text keys"),
         (own(**{"class": "Ridge()"}), "import path"),
+        ({"tuning": {"trials": True}}, "tuning.trials: True is not of type 'integer'"),
+        ({"tuning": {"scaler": "robus"}}, "tuning.scaler: .*Did you mean 'robust'"),
+        ({"tuning": {"replicates_per_job": 0}}, "tuning.replicates_per_job: 0 is less than"),
+        ({"tuning": {"searches": ["grid", "Grid"]}}, "twice"),
+        ({"tuning": 3}, "tuning: 3 is no mapping"),
+        ({"nn": {"space": {"loss": ["hubber"]}}}, "nn.space.loss.0: .*Did you mean 'huber'"),
+        ({"datasets": {"t": {"source": "sklearn/iris", "grup": "a"}}}, "Did you mean 'group'"),
+        ({"searches": {"mine": {"options": {}}}}, "searches.mine.sampler: this key is required"),
+        ({"searches": {"Grid": {"sampler": "optuna.samplers.GridSampler"}}}, "built in"),
         ({"algorithms": {"Mine": {"space": {"alpha": [1]}}}}, "needs a `class`"),
     ],
 )
 def test_a_fault_is_named(settings, message):
     with pytest.raises(UserError, match=message):
-        Plan(settings)
+        make_plan(settings)
 
 
 @pytest.mark.parametrize(
@@ -66,14 +77,17 @@ def test_a_fault_is_named(settings, message):
         ({"space": {"alpah": [1]}}, "Did you mean 'alpha'"),
         ({"space": {"alpha": {"float": [-1, 1]}}}, "'alpha' parameter"),
         ({"task": "classification"}, "is a regressor"),
-        (ALGORITHMS["LogisticRegression"] | {"space": {"penalty": [None]}}, "use a large C"),
+        (
+            ALGORITHMS["LogisticRegression"].as_json() | {"space": {"penalty": [None]}},
+            "use a large C",
+        ),
         ({"class": "xgboost.XGBRegressor", "space": {"max_dept": [1]}}, "'max_depth'"),
         ({"class": "lightgbm.LGBMRegressor", "space": {"lambda_l3": [1]}}, "no parameter"),
     ],
 )
 def test_a_faulty_estimator_is_named_before_training(changes, message):
     with pytest.raises(UserError, match=message):
-        check_algorithm(RIDGE | changes | {"name": "Mine"})
+        check_algorithm(Algorithm(**RIDGE | changes | {"name": "Mine"}))
 
 
 def test_spellings_that_cannot_mislead_give_the_same_plan():
@@ -89,30 +103,34 @@ def test_spellings_that_cannot_mislead_give_the_same_plan():
                  metrics: {regression: MAE}}
     """
     first, second = (
-        [job.key for job in Plan(yaml.safe_load(text)).jobs()] for text in (clean, typed)
+        [job.key for job in make_plan(yaml.safe_load(text)).jobs()] for text in (clean, typed)
     )
     assert first == second
 
 
 def test_an_entry_with_a_built_ins_name_replaces_its_space_and_keeps_its_translation():
-    plan = Plan({"algorithms": {"BayesianRidge": {"space": {"n_iter": [5, 50]}}}})
-    assert len(plan.algorithms) == 26
-    assert plan.algorithms["BayesianRidge"]["space"] == {"n_iter": [5, 50]}
-    check_algorithm(plan.algorithms["BayesianRidge"])
+    plan = make_plan({"algorithms": {"BayesianRidge": {"space": {"n_iter": [5, 50]}}}})
+    assert len(plan.tuning.algorithms) == 26
+    assert plan.tuning.algorithms["BayesianRidge"].space == {"n_iter": [5, 50]}
+    check_algorithm(plan.tuning.algorithms["BayesianRidge"])
+
+
+def replicates_in(job):
+    return sum(len(piece.numbers) for piece in job.spec.work)
 
 
 def test_the_paper_preset_is_the_papers_protocol():
-    plan = Plan(read_config(ROOT / "presets/paper.yaml"))
-    tuning = plan.config["tuning"]
+    plan = make_plan(read_config(ROOT / "presets/paper.yaml"))
+    tuning = plan.config.tuning.as_json()
     assert [tuning[key] for key in ("replicates", "trials", "default_trials", "folds")] == [
         30,
         50,
         50,
         5,
     ]
-    assert sum(len(job.records) for job in plan.jobs("tune")) == 248 * 13 * 30
+    assert sum(replicates_in(job) for job in plan.jobs("tune")) == 248 * 13 * 30
     assert len(plan.jobs()) < 20_000  # cheap replicates are batched
-    assert {len(job.records) for job in plan.jobs("tune")} > {1, 30}
+    assert {replicates_in(job) for job in plan.jobs("tune")} > {1, 30}
 
 
 def test_cheap_algorithms_share_a_job_unless_their_libraries_differ():
@@ -120,8 +138,8 @@ def test_cheap_algorithms_share_a_job_unless_their_libraries_differ():
         algorithms = ["MultinomialNB", "LGBMClassifier", "LinearSVC", "KNeighborsClassifier"]
         tuning = {"datasets": ["sklearn/wine"], "algorithms": algorithms} | changes
         return [
-            sorted(block["settings"]["algorithm"]["name"] for block in job.spec["blocks"])
-            for job in Plan({"tuning": tuning}).jobs("tune")
+            sorted(piece.arm.settings.algorithm.name for piece in job.spec.work)
+            for job in make_plan({"tuning": tuning}).jobs("tune")
         ]
 
     shared = ["KNeighborsClassifier", "LinearSVC", "MultinomialNB"]
@@ -134,7 +152,7 @@ def test_cheap_algorithms_share_a_job_unless_their_libraries_differ():
     "preset", sorted((ROOT / "presets").glob("*.yaml")), ids=lambda path: path.stem
 )
 def test_presets_are_valid(preset):
-    assert load_config(read_config(preset))["output_dir"].startswith("results")
+    assert load_config(read_config(preset)).output_dir.startswith("results")
 
 
 def test_snakemake_shows_a_fault_as_one_short_message(tmp_path):

@@ -10,11 +10,12 @@ import pytest
 
 from sample_tables import customers, read, read_frame
 from tuneworth.core.errors import UserError
+from tuneworth.data.checks import check_datasets
 from tuneworth.data.dataset import save_dataset
-from tuneworth.data.fitness import check_datasets
 from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.raw_rows import UNSEEN, raw_rows_step
-from tuneworth.data.splits import make_folds, split_off_test
+from tuneworth.data.settings import SplitNeeds
+from tuneworth.data.splits import splitter_of
 
 FRAME = customers(200)
 
@@ -28,16 +29,16 @@ def with_cell(name, row, value):
 def test_a_stray_word_is_reported_with_its_row_and_counts_as_missing(tmp_path):
     frame = with_cell("spend", 40, "about 12")
     dataset, notes = read_frame(frame, tmp_path)
-    assert dataset.columns[1]["kind"] == "number"
+    assert dataset.columns[1].kind == "number"
     assert np.flatnonzero(np.isnan(dataset.X[:, 1])).tolist() == [3, 40]
-    assert "'about 12' in row 42" in notes["warnings"][0]
-    assert read_frame(frame, tmp_path, missing=["about 12"])[1]["warnings"] == []
+    assert "'about 12' in row 42" in notes.warnings[0]
+    assert read_frame(frame, tmp_path, missing=["about 12"])[1].warnings == []
 
 
 def test_few_numbers_and_a_word_are_levels(tmp_path):
     dataset, notes = read_frame(FRAME.assign(kids=["0", "1", "2", "3+"] * 50), tmp_path)
-    assert dataset.columns[-1]["levels"] == ["0", "1", "2", "3+"]
-    assert "'3+' in row 5" in notes["warnings"][0]
+    assert dataset.columns[-1].levels == ["0", "1", "2", "3+"]
+    assert "'3+' in row 5" in notes.warnings[0]
 
 
 @pytest.mark.parametrize("tick", [1, "yes"])
@@ -50,15 +51,15 @@ def test_a_tick_or_blank_column_survives_imputation(tmp_path, tick):
 def test_codes_and_own_missing_values(tmp_path):
     frame = FRAME.assign(plan=[10, 2, 2, -99] * 50)
     dataset, _ = read_frame(frame, tmp_path, categorical=["PLAN"], missing=[-99])
-    assert dataset.columns[-1]["levels"] == [2, 10]
+    assert dataset.columns[-1].levels == [2, 10]
     np.testing.assert_array_equal(dataset.X[:4, -1], [1, 0, 0, np.nan])
 
 
 def test_rows_without_a_target_are_dropped_and_counted(tmp_path):
     dataset, notes = read_frame(with_cell("Churned", [4, 9], ["", "N/A"]), tmp_path)
     np.testing.assert_array_equal(dataset.X[:, 0], FRAME["âge"].drop([4, 9]))
-    assert notes["dropped_rows"] == 2
-    assert "first row 6" in notes["warnings"][0]
+    assert notes.dropped_rows == 2
+    assert "first row 6" in notes.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -90,14 +91,14 @@ def test_labels_and_the_positive_class(tmp_path, cycle, options, labels, positiv
     ],
 )
 def test_suspicious_columns(tmp_path, values, warning):
-    (said,) = read_frame(FRAME.assign(extra=values), tmp_path)[1]["warnings"]
+    (said,) = read_frame(FRAME.assign(extra=values), tmp_path)[1].warnings
     assert "'extra'" in said and warning in said
 
 
 def test_a_regression_leak_is_told_from_a_strong_feature(tmp_path):
     noise = np.random.default_rng(0).normal(0, 300, 200)
     frame = FRAME.assign(tax=FRAME["spend"] * 0.2, guess=FRAME["spend"] + noise).dropna()
-    (said,) = read_frame(frame, tmp_path, target="spend", task="regression")[1]["warnings"]
+    (said,) = read_frame(frame, tmp_path, target="spend", task="regression")[1].warnings
     assert "'tax' alone gives the target away" in said
 
 
@@ -131,11 +132,13 @@ def test_refusals(tmp_path, frame, options, message):
 def test_a_patient_never_straddles_a_split(tmp_path, stratify):
     patients = np.random.default_rng(0).choice([f"P{n}" for n in range(30)], 200)
     frame = FRAME.assign(patient=patients)
-    assert "`group`" in read_frame(frame, tmp_path)[1]["warnings"][0]
+    assert "`group`" in read_frame(frame, tmp_path)[1].warnings[0]
     dataset, _ = read_frame(frame, tmp_path, group="Patient", stratify=stratify)
-    assert "patient" not in [column["name"] for column in dataset.columns]
-    train, test = split_off_test(dataset, 0.3, seed=1)
-    folds = [(train[fit], train[held]) for fit, held in make_folds(dataset, train, 3, seed=1)]
+    assert "patient" not in [column.name for column in dataset.columns]
+    train, test = splitter_of(dataset).holdout(0.3, seed=1)
+    folds = [
+        (train[fit], train[held]) for fit, held in splitter_of(dataset).folds(train, 3, seed=1)
+    ]
     for one, other in [(train, test), *folds]:
         assert not set(patients[one]) & set(patients[other])
 
@@ -152,7 +155,8 @@ def test_datasets_unfit_for_a_study(tmp_path, frame, options, study, message):
     dataset, notes = read_frame(frame, tmp_path, **options)
     save_dataset(dataset, tmp_path, notes)
     with pytest.raises(UserError, match=message):
-        check_datasets([tmp_path / "summary.json"], study, {"test_size": 0.3, "folds": 5})
+        needs = SplitNeeds(study=study, test_size=0.3, folds=5, two_classes=study == "nn")
+        check_datasets([tmp_path / "summary.json"], needs)
 
 
 @pytest.fixture
@@ -211,5 +215,5 @@ def test_raw_rows_from_parquets_own_types(tmp_path):
     frame.to_parquet(tmp_path / "t.parquet")
     dataset, notes = read(tmp_path / "t.parquet")
     assert dataset.X[:2, -1].tolist() == [0.25, 1.5]
-    assert "'tags'" in notes["warnings"][0]
+    assert "'tags'" in notes.warnings[0]
     np.testing.assert_array_equal(raw_rows_step(dataset).transform(frame), dataset.X)

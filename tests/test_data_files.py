@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from sample_tables import customers, read, read_frame
-from tuneworth.core import limits
 from tuneworth.core.errors import UserError
+from tuneworth.data import limits
 
 FRAME = customers()
 CSV = FRAME.to_csv(index=False)
@@ -28,8 +28,8 @@ def assert_is_the_table(dataset):
     )
     np.testing.assert_array_equal(dataset.X, expected.to_numpy(float))
     np.testing.assert_array_equal(dataset.y, FRAME["Churned"] == "yes")
-    assert [column["name"] for column in dataset.columns] == list(expected)
-    assert dataset.columns[2]["levels"] == cities
+    assert [column.name for column in dataset.columns] == list(expected)
+    assert dataset.columns[2].levels == cities
     assert dataset.labels == ["no", "yes"]
 
 
@@ -67,7 +67,7 @@ def test_text_files(tmp_path, name):
     (tmp_path / name).write_bytes(FILES[name])
     dataset, notes = read(tmp_path / name)
     assert_is_the_table(dataset)
-    assert notes["warnings"] == []
+    assert notes.warnings == []
 
 
 def test_parquet_with_its_own_types_and_index(tmp_path):
@@ -82,7 +82,7 @@ def test_workbook_sheet_is_the_one_with_the_target(tmp_path):
         FRAME.to_excel(book, sheet_name="2024", index=False, startrow=2, startcol=1)
     dataset, notes = read(path)
     assert_is_the_table(dataset)
-    assert notes["reading"] == {"sheet": "2024", "header_row": 3}
+    assert notes.reading.as_json() == {"sheet": "2024", "header_row": 3}
     with pd.ExcelWriter(path, mode="a") as book:
         FRAME.head(30).to_excel(book, sheet_name="Half", index=False)
     with pytest.raises(UserError, match="Set `sheet`"):
@@ -96,7 +96,7 @@ def test_repeated_headers_totals_and_remarks_are_left_out_and_reported(tmp_path)
     (tmp_path / "t.csv").write_text("\n".join(rows), encoding="utf-8")
     dataset, notes = read(tmp_path / "t.csv")
     assert_is_the_table(dataset)
-    said = " ".join(notes["warnings"])
+    said = " ".join(notes.warnings)
     assert "row 31 repeats" in said and "row 63 is headed 'Total'" in said and "row 64" in said
 
 
@@ -106,7 +106,7 @@ def test_settings_decide_what_cannot_be_detected(tmp_path):
     with pytest.raises(UserError, match=r"`separator`|target"):
         read(path)
     dataset, _ = read(path, separator="~", encoding="windows-1250", header_row=1)
-    assert dataset.columns[2]["levels"] == ["Brno", "Paris, TX", "Łódź"]
+    assert dataset.columns[2].levels == ["Brno", "Paris, TX", "Łódź"]
 
 
 @pytest.mark.parametrize(

@@ -2,17 +2,19 @@
 
 import random
 
-from tuneworth.analysis.defaults import held_out_defaults
-from tuneworth.core.spaces import parse_space, sample
+from samples import space_of
+from tuneworth.search.spaces import sample
+from tuneworth.tuning.analysis.defaults import held_out_defaults
+from tuneworth.tuning.analysis.surrogate import Risk
 
-SPACE = parse_space({"x": {"float": [0, 1]}})
+SPACE = space_of({"x": {"float": [0, 1]}})
 FAMILIES = {"a1": "a", "a2": "a", "b": "b", "c": "c"}
 
 
 def trials_with_optimum(optimum):
     rng = random.Random(0)
     configurations = [sample(SPACE, rng) for _ in range(60)]
-    return [{"params": params, "risk": (params["x"] - optimum) ** 2} for params in configurations]
+    return [Risk(params, (params["x"] - optimum) ** 2) for params in configurations]
 
 
 def test_a_familys_own_trials_move_every_default_but_its_own():

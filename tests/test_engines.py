@@ -7,26 +7,24 @@ import numpy as np
 import pytest
 
 from samples import ALGORITHMS, awkward_dataset, results_only, settings_for, with_few_trees
-from tuneworth.core.libraries import installed_version
-from tuneworth.core.spaces import parse_space, sample
-from tuneworth.tuning import shortcuts
-from tuneworth.tuning.default_arm import evaluate_defaults
-from tuneworth.tuning.engines import make_engine
-from tuneworth.tuning.estimators import estimator_call, fit_plain
-from tuneworth.tuning.problem import prepare_problem
-from tuneworth.tuning.replicate import run_replicate
-from tuneworth.tuning.shortcuts.fold import Declined, Fold
-from tuneworth.tuning.tuned_arm import tune
+from tuneworth.core.status import OK
+from tuneworth.models import shortcuts
+from tuneworth.models.estimators import estimator_call, fit_plain
+from tuneworth.models.shortcuts.fold import Declined, Fold
+from tuneworth.search.spaces import parse_space, sample
+from tuneworth.store.libraries import installed_version
+from tuneworth.tuning.train.arms import make_engine, run_replicate
+from tuneworth.tuning.train.problem import prepare_problem
 
-PAPER = [name for name, algorithm in ALGORITHMS.items() if "space" in algorithm]
-WITH_SHORTCUT = [name for name in PAPER if ALGORITHMS[name]["class"] in shortcuts.SHORTCUTS]
+PAPER = [name for name, algorithm in ALGORITHMS.items() if algorithm.space]
+WITH_SHORTCUT = [name for name in PAPER if ALGORITHMS[name].class_path in shortcuts.SHORTCUTS]
 # Raise it to verify a new library version.
 DATASETS = int(os.environ.get("TUNEWORTH_PROPERTY_DATASETS", "6"))
 
 
 def engine_for(name, **changes):
     settings = settings_for(ALGORITHMS[name], **changes)
-    dataset = awkward_dataset(ALGORITHMS[name]["task"], 0)
+    dataset = awkward_dataset(ALGORITHMS[name].task, 0)
     return make_engine(prepare_problem(dataset, settings, 0), settings)
 
 
@@ -38,10 +36,10 @@ def test_the_locked_libraries_are_the_verified_ones():
 @pytest.mark.parametrize("name", WITH_SHORTCUT)
 def test_a_shortcut_predicts_exactly_what_the_estimator_does(name):
     algorithm = with_few_trees(ALGORITHMS[name], most=60)
-    space, rng, compared = parse_space(algorithm["space"]), random.Random(name), 0
+    space, rng, compared = parse_space(algorithm.space), random.Random(name), 0
     for seed in range(DATASETS):
         problem = prepare_problem(
-            awkward_dataset(algorithm["task"], seed), settings_for(algorithm), seed
+            awkward_dataset(algorithm.task, seed), settings_for(algorithm), seed
         )
         part = problem.folds[0]
         fold = Fold.of(part, bool(problem.classes))  # shared by the trials, as in a search
@@ -51,7 +49,7 @@ def test_a_shortcut_predicts_exactly_what_the_estimator_does(name):
                 quick = fold.labels(shortcuts.find_shortcut(call).predict(fold, **call.kwargs))
             except Declined:
                 continue
-            plain = fit_plain(call, part.X, part.y, part.X_new, problem.classes)("labels")
+            plain = fit_plain(algorithm, call, part, problem.classes)("labels")
             np.testing.assert_array_equal(quick, plain, err_msg=call.expression())
             compared += 1
     assert compared >= 2.5 * DATASETS
@@ -60,31 +58,27 @@ def test_a_shortcut_predicts_exactly_what_the_estimator_does(name):
 @pytest.mark.parametrize("name", PAPER)
 def test_both_engines_write_the_same_record(name):
     algorithm = with_few_trees(ALGORITHMS[name], most=5)
-    dataset = awkward_dataset(algorithm["task"], 1, rows=60)
-    costly = "n_estimators" in algorithm["space"]
+    dataset = awkward_dataset(algorithm.task, 1, rows=60)
+    costly = "n_estimators" in algorithm.space
     # 12 trials take the Bayesian search past its random start.
-    for arm, trials in [(tune, 4 if costly else 12), (evaluate_defaults, 1 if costly else 3)]:
+    for arm, trials in [("bayesian", 4 if costly else 12), ("default", 1 if costly else 3)]:
         fast, reference = (
             run_replicate(
-                arm, dataset, settings_for(algorithm, engine=engine, trials=trials, folds=2), 0
+                dataset, settings_for(algorithm, arm=arm, engine=engine, trials=trials, folds=2), 0
             )
             for engine in ("fast", "reference")
         )
         assert results_only(fast) == results_only(reference)
-        assert {result["status"] for result in fast["metrics"].values()} == {"ok"}
+        assert {result.status for result in fast.metrics.values()} == {OK}
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in ALGORITHMS if ALGORITHMS[name].get("deterministic")]
-)
+@pytest.mark.parametrize("name", [name for name in ALGORITHMS if ALGORITHMS[name].deterministic])
 def test_a_default_declared_deterministic_ignores_its_seed(name):
     algorithm = ALGORITHMS[name]
-    problem = prepare_problem(awkward_dataset(algorithm["task"], 3), settings_for(algorithm), 0)
+    problem = prepare_problem(awkward_dataset(algorithm.task, 3), settings_for(algorithm), 0)
     part = problem.final
     calls = [estimator_call(algorithm, {}, seed, part.y) for seed in range(4)]
-    first, *others = (
-        fit_plain(c, part.X, part.y, part.X_new, problem.classes)("labels") for c in calls
-    )
+    first, *others = (fit_plain(algorithm, c, part, problem.classes)("labels") for c in calls)
     assert all(np.array_equal(first, other) for other in others)
 
 

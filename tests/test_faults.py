@@ -1,6 +1,7 @@
 """Hangs, crashes, kills and a full disk, in the real workflow."""
 
 import importlib
+import json
 import os
 import signal
 import subprocess
@@ -10,8 +11,10 @@ import time
 import pytest
 
 from tuneworth.core.errors import UserError
-from tuneworth.core.libraries import PLANNED_AT, require_unedited_code
-from tuneworth.core.records import read_record, write_record
+from tuneworth.core.status import OK
+from tuneworth.store.libraries import PLANNED_AT, require_unedited_code
+from tuneworth.store.records import FORMAT, read_record, write_record
+from tuneworth.tuning.records import DefaultTest
 from workflow import REPLICATES, Study, faulty_study, tuning_only, wait_until
 
 
@@ -130,16 +133,16 @@ def test_a_job_refuses_code_that_changed_after_planning(tmp_path, monkeypatch):
 
 def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):
     path = tmp_path / "record.json"
-    write_record(path, {"score": 1.0})
+    write_record(path, DefaultTest(status=OK, score=1.0))
     with pytest.raises(ValueError, match="JSON"):
-        write_record(path, {"score": float("nan")})
-    assert read_record(path) == {"score": 1.0, "format": 1}
+        write_record(path, DefaultTest(status=OK, score=float("nan")))
+    assert json.loads(path.read_text()) == {"status": "ok", "score": 1.0, "format": FORMAT}
     assert list(tmp_path.iterdir()) == [path]
     for text, message in [
-        ('{"format": 2}', "Upgrade"),
+        (json.dumps({"format": FORMAT + 1}), "Upgrade"),
         ('{"format": 1, "x": NaN}', "damaged"),
         ("[]", "damaged"),
     ]:
         path.write_text(text)
         with pytest.raises(UserError, match=message):
-            read_record(path)
+            read_record(path, DefaultTest)

@@ -8,10 +8,10 @@ import pytest
 from scipy import stats
 
 import simulations as sim
-from tuneworth.analysis.gains import gain
-from tuneworth.analysis.intervals import over_splits
-from tuneworth.analysis.published import median_interval
-from tuneworth.analysis.ranks import holm, rank_methods
+from tuneworth.stats.gains import gain
+from tuneworth.stats.intervals import over_splits
+from tuneworth.stats.ranks import holm, rank_methods
+from tuneworth.tuning.analysis.published import median_interval
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-from tuneworth import catalog
-from tuneworth.metrics import Context, fast, reference
-from tuneworth.tuning.gather import improvement_pct
+from tuneworth.metrics import fast, reference
+from tuneworth.metrics.reference import Context
+from tuneworth.metrics.settings import METRICS
+from tuneworth.tuning.analysis.gather import improvement_pct
 
 FEATURES = 3
-METRICS = catalog.entries("metrics")
 EXPECTED = {
     "accuracy": sk.accuracy_score,
     "balanced_accuracy": sk.balanced_accuracy_score,
@@ -33,9 +33,9 @@ EXPECTED = {
 
 def draw(name, rng):
     rows = int(rng.integers(12, 400))
-    if METRICS[name]["task"] == "regression":
+    if METRICS[name].task == "regression":
         return rng.normal(size=rows) * 100 * (rng.random() > 0.1), rng.normal(size=rows) * 50
-    if METRICS[name]["needs"] == "labels":  # some classes are only true, and some only predicted
+    if METRICS[name].needs == "labels":  # some classes are only true, and some only predicted
         return rng.choice([0, 1, 3, 4, 5, 6, 7, 8, 9], rows), rng.integers(
             0, rng.integers(1, 12), rows
         )

@@ -1,16 +1,20 @@
 """The compiled engine against model.fit, its dropout, and the saved models."""
 
+from typing import get_args
+
 import numpy as np
 import pytest
 
-from nn_samples import PARAMS, SETTINGS, flatten, save_cancer
-from tuneworth.core.nn_shards import SWITCHED_ACTIVATIONS, SWITCHED_LOSSES
-from tuneworth.nn.draws import draw
-from tuneworth.nn.dropout import drop, fold
-from tuneworth.nn.export import describe_inputs, standalone_model
-from tuneworth.nn.network import keras, make_optimizer, tf
-from tuneworth.nn.training import Trainer
-from tuneworth.plan.config import load_schema
+from nn_samples import NETWORK, SETTINGS, flatten, save_cancer
+from tuneworth.core.status import OK
+from tuneworth.data.summary import Column
+from tuneworth.networks.settings import Activation, Loss, Optimizer
+from tuneworth.networks.shards import SWITCHED_ACTIVATIONS, SWITCHED_LOSSES
+from tuneworth.networks.train.dropout import drop, fold
+from tuneworth.networks.train.export import describe_inputs, standalone_model
+from tuneworth.networks.train.network import keras, make_optimizer, tf
+from tuneworth.networks.train.random_start import random_start
+from tuneworth.networks.train.training import Trainer
 
 OPTIMIZERS = ["sgd", "rmsprop", "adagrad", "adam", "adamax", "nadam"]
 
@@ -29,13 +33,13 @@ def fast(data):
 
 @pytest.fixture(scope="module")
 def reference(data):
-    return Trainer(data, SETTINGS | {"engine": "reference"})
+    return Trainer(data, SETTINGS.but(**{"engine": "reference"}))
 
 
 def movement(trainer, params):
     """How far training moved each weight: the weights themselves would agree without any."""
-    assert trainer.train(params)["status"] == "ok"
-    start = draw(trainer.problem, trainer.settings, params).weights
+    assert trainer.train(params).status == OK
+    start = random_start(trainer.problem, trainer.settings, params).weights
     return flatten(trainer.engine.weights()) - flatten(start)
 
 
@@ -52,16 +56,16 @@ def movement(trainer, params):
     ids=str,
 )
 def test_first_steps_agree_with_fit(fast, reference, change):
-    expected = movement(reference, PARAMS | change)
-    difference = movement(fast, PARAMS | change) - expected
+    expected = movement(reference, NETWORK.but(**change))
+    difference = movement(fast, NETWORK.but(**change)) - expected
     assert np.linalg.norm(difference) < 1e-4 * np.linalg.norm(expected)
 
 
 def test_whole_run_agrees_with_fit_given_arrays(data):
     """Keras cuts the validation rows and the batches itself here."""
-    trainer = Trainer(data, SETTINGS | {"epochs": 10, "batch_size": 32})
-    params, problem = PARAMS | {"optimizer": "adam"}, trainer.problem
-    result, draws = trainer.train(params), draw(problem, trainer.settings, params)
+    trainer = Trainer(data, SETTINGS.but(**{"epochs": 10, "batch_size": 32}))
+    params, problem = NETWORK.but(**{"optimizer": "adam"}), trainer.problem
+    result, draws = trainer.train(params), random_start(problem, trainer.settings, params)
     dense = keras.layers.Dense
     layers = [keras.Input((30,)), dense(16, "relu"), dense(8, "tanh"), dense(1, "sigmoid")]
     model = keras.Sequential(layers)
@@ -71,36 +75,36 @@ def test_whole_run_agrees_with_fit_given_arrays(data):
         rows = [*order, *range(len(order), problem.n_train)]
         options = {"batch_size": 32, "validation_split": 0.3, "shuffle": False, "verbose": 0}
         history = model.fit(problem.X[rows], problem.y[rows], **options).history
-    assert result["validation"]["accuracy"] == pytest.approx(history["val_accuracy"][0])
-    assert result["validation"]["mse"] == pytest.approx(history["val_mse"][0], rel=1e-4)
+    assert result.validation.accuracy == pytest.approx(history["val_accuracy"][0])
+    assert result.validation.mse == pytest.approx(history["val_mse"][0], rel=1e-4)
     expected = model.predict(problem.X[problem.n_train :], verbose=0)[:, 0]
     assert trainer.engine.predict(problem.n_train) == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_result_owes_nothing_to_the_training_before_it(fast):
-    params = PARAMS | {"optimizer": "nadam", "dropout": 0.3}
+    params = NETWORK.but(**{"optimizer": "nadam", "dropout": 0.3})
     first = movement(fast, params)
-    fast.train(params | {"learning_rate": 1e30, "activation": "exponential"})
+    fast.train(params.but(**{"learning_rate": 1e30, "activation": "exponential"}))
     assert np.array_equal(movement(fast, params), first)
 
 
 def test_one_graph_serves_every_run_time_choice(fast):
-    fast.train(PARAMS)
-    fast.train(PARAMS | {"loss": "log_cosh", "dropout": 0.1, "validation_split": 0.2})
+    fast.train(NETWORK)
+    fast.train(NETWORK.but(**{"loss": "log_cosh", "dropout": 0.1, "validation_split": 0.2}))
     assert fast.engine.loop.train.experimental_get_tracing_count() == 1
 
 
 def test_divergence_is_recorded_without_a_score(fast):
-    result = fast.train(PARAMS | {"learning_rate": 1e30, "activation": "exponential"})
-    assert result["status"].startswith("diverged")
-    assert result["validation"] is result["test"] is None
+    result = fast.train(NETWORK.but(**{"learning_rate": 1e30, "activation": "exponential"}))
+    assert result.status.kind == "diverged"
+    assert result.validation is result.test is None
 
 
 def test_dropout_acts_in_training_alone(fast):
-    fast.engine.prepare(PARAMS)
-    draws, fitted = draw(fast.problem, SETTINGS, PARAMS), []
+    fast.engine.prepare(NETWORK)
+    draws, fitted = random_start(fast.problem, SETTINGS, NETWORK), []
     for rate in (0.0, 0.5):
-        fast.engine.fit(PARAMS | {"dropout": rate}, draws)
+        fast.engine.fit(NETWORK.but(**{"dropout": rate}), draws)
         fitted.append(fast.engine.weights())
     assert not np.allclose(flatten(fitted[0]), flatten(fitted[1]), atol=1e-4)
     w1, b1, w2, b2, w3, b3 = fitted[1]
@@ -130,13 +134,12 @@ def test_dropout_masks_are_independent():
         assert abs(z.mean()) < 0.03 and z.std() == pytest.approx(1, abs=0.03) and z.max() < 6
 
 
-def test_keras_knows_every_name_in_the_schema():
-    space = load_schema()["properties"]["nn"]["properties"]["space"]["properties"]
-    for name in space["loss"]["items"]["enum"]:
+def test_keras_knows_every_name_that_a_config_may_use():
+    for name in get_args(Loss):
         assert keras.losses.get(name)(tf.ones((3, 1)), tf.fill((3, 1), 0.5)).shape == (3,)
-    for name in space["activation"]["items"]["enum"]:
+    for name in get_args(Activation):
         assert keras.activations.get(name)(tf.ones((3, 5))).shape == (3, 5)
-    for name in space["optimizer"]["items"]["enum"]:
+    for name in get_args(Optimizer):
         optimizer = make_optimizer(name)
         optimizer.build([keras.Variable(np.arange(6.0).reshape(2, 3), dtype="float32")])
         # The compiled engine resets each variable to one value.
@@ -150,18 +153,18 @@ def test_saved_model_takes_the_inputs_that_its_record_describes(tmp_path):
     )
     X[::9, 1] = X[::5, 0] = np.nan
     levels = [f"level {number}" for number in range(60)]
-    columns = [{"name": "c", "kind": "category", "levels": levels}]
-    columns += [{"name": name, "kind": "number"} for name in ("huge", "tiny")]
+    columns = [Column(name="c", kind="category", levels=levels)]
+    columns += [Column(name=name, kind="number") for name in ("huge", "tiny")]
     save_cancer(tmp_path, X=X, columns=columns)
-    trainer = Trainer(tmp_path, SETTINGS | {"engine": "reference"})
-    trainer.train(PARAMS)
-    standalone_model(trainer, PARAMS).save(tmp_path / "model.keras")
+    trainer = Trainer(tmp_path, SETTINGS.but(**{"engine": "reference"}))
+    trainer.train(NETWORK)
+    standalone_model(trainer, NETWORK).save(tmp_path / "model.keras")
 
     def encode(entry):
-        values = X[trainer.problem.rows, ["c", "huge", "tiny"].index(entry["column"])]
-        if "levels" in entry:
-            return [(None if np.isnan(v) else levels[int(v)]) in entry["levels"] for v in values]
-        return np.nan_to_num(values, nan=entry["if_missing"])
+        values = X[trainer.problem.rows, ["c", "huge", "tiny"].index(entry.column)]
+        if entry.levels:
+            return [(None if np.isnan(v) else levels[int(v)]) in entry.levels for v in values]
+        return np.nan_to_num(values, nan=entry.if_missing)
 
     inputs = np.column_stack([encode(entry) for entry in describe_inputs(trainer.problem)])
     # Called, since predict would round the inputs to float32, and the huge column to a constant.

@@ -8,11 +8,12 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from tuneworth.analysis.nn_repeats import compare_searches, progress_band
-from tuneworth.analysis.nn_scores import accuracy_interval, auc_interval, with_rates
-from tuneworth.core.nn_ranking import rank
-from tuneworth.nn.scores import score_probabilities
-from tuneworth.reporting.nn_paper_tables import clock
+from tuneworth.networks.analysis.rates import accuracy_interval, auc_interval, with_rates
+from tuneworth.networks.analysis.repeats import compare_searches, progress_band
+from tuneworth.networks.ranking import rank
+from tuneworth.networks.records import Scores
+from tuneworth.networks.sections.paper_tables import clock
+from tuneworth.networks.train.scores import score_probabilities
 
 
 @pytest.mark.parametrize("top", [1.0, 0.4], ids=["both answers", "one answer"])
@@ -36,7 +37,7 @@ def test_scores_equal_scikit_learns(top):
 
 
 def test_accuracy_interval_solves_wilsons_equation():
-    for end in accuracy_interval({"tp": 30, "tn": 51, "fp": 12, "fn": 7}, 0.95):
+    for end in accuracy_interval(Scores(accuracy=0.81, auc=None, tp=30, tn=51, fp=12, fn=7), 0.95):
         assert abs(0.81 - end) == pytest.approx(1.959964 * np.sqrt(end * (1 - end) / 100))
 
 
@@ -49,7 +50,7 @@ def test_auc_interval_covers_the_truth():
 
 def test_ties_go_to_the_lower_brier_score_and_failures_last():
     trials = [(0.9, 0.1, 1), (0.9, 0.2, 9), (0.9, 0.2, 2), (0.0, 1.0, 3), (None, None, 99)]
-    records = [dict(zip(("validation", "brier", "seed"), one, strict=True)) for one in trials]
+    records = [SimpleNamespace(validation=v, brier=brier, seed=seed) for v, brier, seed in trials]
     assert sorted(records, key=rank) == records[::-1]
 
 

@@ -14,20 +14,25 @@ from sklearn import metrics
 from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 
-from nn_samples import PARAMS, SETTINGS, save_cancer
+from nn_samples import NETWORK, PARAMS, SETTINGS, save_cancer
+from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
-from tuneworth.core.records import read_result
 from tuneworth.data.dataset import load_dataset, save_dataset
-from tuneworth.nn import baselines, export, grid, problem, searches, store
-from tuneworth.nn.network import keras, tf
-from tuneworth.nn.training import Trainer
-from tuneworth.plan.config import read_config
-from tuneworth.plan.nn import nn_progress
-from tuneworth.plan.study import Plan
-from tuneworth.reporting.nn_figures import plot_networks
-from tuneworth.reporting.nn_files import gather_networks
-from tuneworth.reporting.nn_section import nn_section
-from tuneworth.reporting.nn_tables import write_nn_tables
+from tuneworth.data.splitters.random import RandomSplitter
+from tuneworth.data.summary import Notes
+from tuneworth.networks.analysis.gather import gather_networks
+from tuneworth.networks.analysis.results import load_results
+from tuneworth.networks.records import SearchRecord, ShardRecord
+from tuneworth.networks.sections.findings import state_findings
+from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
+from tuneworth.networks.train.network import keras, tf
+from tuneworth.networks.train.problem import load_problem
+from tuneworth.networks.train.trained import TrainedNetworks
+from tuneworth.networks.train.training import Trainer
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.report.writing import write_sections
+from tuneworth.store.jobs import JobRun
+from tuneworth.store.records import read_result
 from workflow import ROOT
 
 SPACE = {name: [value] for name, value in PARAMS.items()} | {
@@ -45,17 +50,17 @@ NN = {
     "space": SPACE,
 }
 WORK = {
-    "train_networks": grid.train_shards,
-    "search_networks": searches.run_searches,
-    "save_networks": export.save_winners,
-    "fit_baselines": baselines.fit_baselines,
+    "train_networks": train_grid,
+    "search_networks": run_searches,
+    "save_networks": save_winners,
+    "fit_baselines": fit_baselines,
 }
 OTHERS = ["bayesian", "genetic", "random"]
 
 
-def make_plan(folder, job_minutes=30, **nn):
+def plan_in(folder, job_minutes=30, **nn):
     settings = {"output_dir": str(folder), "tuning": {"datasets": []}, "job_minutes": job_minutes}
-    return Plan(settings | {"nn": NN | nn}, [Path("unread.yaml")])
+    return make_plan(settings | {"nn": NN | nn}, [Path("unread.yaml")])
 
 
 def prepare(plan):
@@ -65,63 +70,81 @@ def prepare(plan):
 
 
 def run(plan, *rules):
-    return [WORK[rule](job.spec) for rule in rules for job in plan.jobs(rule)]
+    """How many results each job computed."""
+    runs = [(job, JobRun(job.receipt(plan.out))) for rule in rules for job in plan.jobs(rule)]
+    for job, job_run in runs:
+        WORK[job.rule](job.spec, job_run)
+    return [job_run.computed for _, job_run in runs]
+
+
+def stored(plan):
+    """The networks that have been trained."""
+    paths = plan.networks.parts[0].training.folder.iterdir()
+    return [result for path in paths for result in read_result(path, ShardRecord).results]
+
+
+def write_tables(plan):
+    write_sections(plan.networks, "write_nn_tables", load_results(plan.networks))
+
+
+def findings(plan):
+    return state_findings(load_results(plan.networks)).findings
 
 
 def visits(plan, keys=("params", "validation", "brier", "test")):
-    series = {one["search"]: one for one in plan.description["nn"]["studies"][0]["searches"]}
-    paths = [path for name in OTHERS for path in sorted(Path(series[name]["folder"]).iterdir())]
+    paths = [path for name in OTHERS for path in plan.networks.parts[0].searches[name].repeats()]
     assert len(paths) == 9
     return [
-        (record["best_trial"], [[trial[key] for key in keys] for trial in record["trials"]])
-        for record in map(read_result, paths)
+        (record.best_trial, [[getattr(trial, key) for key in keys] for trial in record.trials])
+        for record in (read_result(path, SearchRecord) for path in paths)
     ]
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    plan = make_plan(tmp_path_factory.mktemp("study"))
+    plan = plan_in(tmp_path_factory.mktemp("study"))
     prepare(plan)
     run(plan, *WORK)
-    gather_networks(plan.description)
+    gather_networks(plan.networks)
     return plan
 
 
 @pytest.fixture
 def copied(finished, tmp_path):
-    shutil.copytree(finished.output_dir, tmp_path, dirs_exist_ok=True)
-    return make_plan(tmp_path)
+    shutil.copytree(finished.out, tmp_path, dirs_exist_ok=True)
+    return plan_in(tmp_path)
 
 
 def test_training_on_demand_finds_what_looking_up_does(finished, tmp_path):
-    plan = make_plan(tmp_path, searches=OTHERS)
+    plan = plan_in(tmp_path, searches=OTHERS)
     prepare(plan)
-    (receipt,) = run(plan, "train_networks", "search_networks")
+    run(plan, "train_networks", "search_networks")
     assert visits(plan) == visits(finished)
-    assert receipt["trained"] == len({str(trial[0]) for _, one in visits(plan) for trial in one})
+    assert len(stored(plan)) == len({str(trial[0]) for _, one in visits(plan) for trial in one})
 
 
 def test_looking_up_imports_no_tensorflow(copied):
     (job,) = copied.jobs("search_networks")
-    for path in job.records:
+    records = [path for one in copied.networks.parts[0].searches.values() for path in one.repeats()]
+    for path in records:
         path.unlink()
-    arguments = ["--job", job.argument, "--receipt", copied.output_dir / "receipt.json"]
+    arguments = ["--job", job.argument, "--receipt", copied.out / "receipt.json"]
     command = [sys.executable, "-X", "importtime", ROOT / "scripts/search_networks.py", *arguments]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert all(path.exists() for path in job.records)
+    assert all(path.exists() for path in records)
     assert "| optuna" in " ".join(imports.split()) and "| tensorflow" not in " ".join(
         imports.split()
     )
 
 
 def test_test_labels_change_no_choice(finished, tmp_path, monkeypatch):
-    plan = make_plan(tmp_path, searches=OTHERS)
+    plan = plan_in(tmp_path, searches=OTHERS)
     folder = prepare(plan)
-    dataset, settings = load_dataset(folder), plan.jobs()[0].spec["networks"]["settings"]
-    split = problem.split_off_test(replace(dataset, stratify=True), 0.25, settings["split_seed"])
+    dataset, settings = load_dataset(folder), plan.networks.parts[0].training.settings
+    split = RandomSplitter(replace(dataset, stratify=True)).holdout(0.25, settings.split_seed)
     dataset.y[split[1]] ^= 1
-    save_dataset(dataset, folder, {})
-    monkeypatch.setattr(problem, "split_off_test", lambda *_: split)  # it is stratified by label
+    save_dataset(dataset, folder, Notes())
+    monkeypatch.setattr(RandomSplitter, "holdout", lambda *_: split)  # it is stratified by label
     run(plan, "search_networks")
     seen = ("params", "validation", "brier")
     assert visits(plan, seen) == visits(finished, seen)
@@ -129,13 +152,13 @@ def test_test_labels_change_no_choice(finished, tmp_path, monkeypatch):
 
 
 def test_saved_models_give_the_reported_scores(finished):
-    runs = pd.read_csv(finished.output_dir / "nn/runs.csv").dropna(subset="model")
+    runs = pd.read_csv(finished.out / "nn/runs.csv").dropna(subset="model")
     assert sorted(runs["search"]) == sorted(["grid", *OTHERS])
     X, y = load_breast_cancer(return_X_y=True)
     for row in runs.itertuples():
         parts = train_test_split(X, y == 0, stratify=y, test_size=0.25, random_state=row.split_seed)
         X_test, truth = parts[1], parts[3]
-        model = keras.saving.load_model(finished.output_dir / row.model)
+        model = keras.saving.load_model(finished.out / row.model)
         probability = model.predict(X_test, verbose=0)[:, 0]
         answer = probability > 0.5
         assert [row.tn, row.fp, row.fn, row.tp] == list(
@@ -147,7 +170,7 @@ def test_saved_models_give_the_reported_scores(finished):
 
 
 def test_runs_follow_from_their_trials(finished):
-    runs, trials = (pd.read_csv(finished.output_dir / f"nn/{n}.csv") for n in ("runs", "trials"))
+    runs, trials = (pd.read_csv(finished.out / f"nn/{n}.csv") for n in ("runs", "trials"))
     assert trials["status"].str.startswith("diverged").any()
     order = {"by": ["validation", "brier"], "ascending": [False, True]}
     optimum = trials[trials["search"] == "grid"].sort_values(**order).iloc[0]
@@ -165,7 +188,7 @@ def test_runs_follow_from_their_trials(finished):
 
 
 def test_baselines_resample_the_training_part_alone(finished):
-    table = pd.read_csv(finished.output_dir / "nn/baselines.csv")
+    table = pd.read_csv(finished.out / "nn/baselines.csv")
     assert len(table) == 18 and set(table["status"]) == {"ok"}
     assert set(table["tp"] + table["fn"]) == {53} and set(table["tn"] + table["fp"]) == {90}
     assert table["rows"].value_counts().to_dict() == {2 * 159: 9, 2 * 267: 7, 400: 2}
@@ -174,44 +197,43 @@ def test_baselines_resample_the_training_part_alone(finished):
 
 
 def test_only_what_is_missing_is_trained(copied):
-    assert {count for receipt in run(copied, *WORK) for count in receipt.values()} == {0}
-    wider = make_plan(copied.output_dir, space=SPACE | {"dropout": [0.2, 0.0, 0.1]})
-    done, failed, remaining = nn_progress(wider.description["nn"])["network trainings"]
+    assert set(run(copied, *WORK)) == {0}
+    wider = plan_in(copied.out, space=SPACE | {"dropout": [0.2, 0.0, 0.1]})
+    done, failed, remaining = wider.progress()["network trainings"]
     assert (done + failed, remaining) == (24, 12) and failed > 0
-    assert run(wider, "train_networks") == [{"trained": 12}]
+    assert run(wider, "train_networks") == [12]
 
 
 @pytest.mark.parametrize(("objective", "name"), [("accuracy", "accuracy"), ("auc", "AUC")])
 def test_the_first_finding_speaks_of_the_objective(copied, objective, name):
-    plan = make_plan(copied.output_dir, objective=objective)
+    plan = plan_in(copied.out, objective=objective)
     run(plan, "search_networks")
-    gather_networks(plan.description)
-    scores = pd.read_csv(plan.output_dir / "nn/runs.csv").query("is_median")[objective]
-    finding = nn_section(plan.description).findings[0]
+    gather_networks(plan.networks)
+    scores = pd.read_csv(plan.out / "nn/runs.csv").query("is_median")[objective]
+    finding = findings(plan)[0]
     assert f"a test {name} of {scores.min():.3f}" in finding
     assert f"commoner class reaches {0.5 if objective == 'auc' else 90 / 143:.3f}" in finding
 
 
 def test_a_damaged_shard_is_named(copied):
-    shard = copied.jobs("train_networks")[0].records[0]
+    shard = min(copied.networks.parts[0].training.folder.iterdir())
     shard.write_text(shard.read_text()[:100])
     with pytest.raises(UserError, match=f"{shard.name} is damaged"):
         run(copied, "train_networks")
 
 
 def test_results_reach_the_disk_while_a_job_runs(tmp_path, monkeypatch):
-    plan = make_plan(tmp_path, engine="reference")
-    data, job = prepare(plan), plan.jobs("train_networks")[0]
-    monkeypatch.setattr(store, "FLUSH_SECONDS", 0)
-    result = store.Store(data, job.spec["networks"]).result(PARAMS)
-    (shard,) = Path(job.spec["networks"]["folder"]).iterdir()
-    assert read_result(shard)["results"] == [result]
+    plan = plan_in(tmp_path, engine="reference")
+    prepare(plan)
+    monkeypatch.setattr("tuneworth.networks.train.trained.FLUSH_SECONDS", 0)
+    result = TrainedNetworks(plan.networks.parts[0].training).result(NETWORK)
+    assert stored(plan) == [result]
 
 
 def test_a_fault_of_the_machine_is_never_a_result(tmp_path, monkeypatch):
     save_cancer(tmp_path)
-    trainer = Trainer(tmp_path, SETTINGS | {"engine": "reference"})
-    assert trainer.train(PARAMS | {"activation": "unheard of"})["status"].startswith("error: ")
+    trainer = Trainer(tmp_path, SETTINGS.but(engine="reference"))
+    assert trainer.train(NETWORK.but(activation="unheard of")).status.kind == "error"
     for fault in (MemoryError(), tf.errors.ResourceExhaustedError(None, None, "OOM")):
 
         def fail(*_, fault=fault):
@@ -219,13 +241,13 @@ def test_a_fault_of_the_machine_is_never_a_result(tmp_path, monkeypatch):
 
         monkeypatch.setattr(trainer.engine, "fit", fail)
         with pytest.raises(type(fault)):
-            trainer.train(PARAMS)
+            trainer.train(NETWORK)
 
 
 def test_no_group_straddles_a_cut(tmp_path):
     groups = np.arange(569) % 40
-    save_cancer(tmp_path, groups=groups)
-    split = problem.load_problem(tmp_path, SETTINGS)
+    save_cancer(tmp_path, splitter="group", split_by=groups)
+    split = load_problem(tmp_path, SETTINGS)
     start = split.validation_start(0.3)
     parts = [set(part) for part in np.split(groups[split.rows], [start, split.n_train])]
     assert sum(map(len, parts)) == 40
@@ -234,19 +256,21 @@ def test_no_group_straddles_a_cut(tmp_path):
 
 @pytest.mark.parametrize("lost", ["searches/genetic/*/001.json", "*"])
 def test_a_snapshot_shows_what_is_missing(copied, lost):
-    for path in list(copied.output_dir.glob(f"nn/records/*/{lost}")):
+    for path in list(copied.out.glob(f"nn/records/*/{lost}")):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    for step in (gather_networks, write_nn_tables, *[plot_networks] * (lost == "*")):
-        step(copied.description)
-    statuses = pd.read_csv(copied.output_dir / "nn/runs.csv")["status"]
+    gather_networks(copied.networks)
+    write_tables(copied)
+    if lost == "*":
+        write_sections(copied.networks, "plot_nn", load_results(copied.networks))
+    statuses = pd.read_csv(copied.out / "nn/runs.csv")["status"]
     assert statuses.str.startswith("pending").sum() == (10 if lost == "*" else 1)
-    assert "pending" in (copied.output_dir / "tables/nn_comparison.md").read_text()
-    assert "pending" in " ".join(nn_section(copied.description).findings)
+    assert "pending" in (copied.out / "tables/nn_comparison.md").read_text()
+    assert "pending" in " ".join(findings(copied))
 
 
 def test_the_papers_grid_is_split_without_gap_or_overlap(tmp_path):
     paper = read_config(ROOT / "presets/paper.yaml")["nn"]["space"]
-    jobs = make_plan(tmp_path, 0.5, space=paper, epochs=30).jobs("train_networks")
-    shards = [json.dumps(shard) for job in jobs for shard in job.spec["shards"]]
+    jobs = plan_in(tmp_path, 0.5, space=paper, epochs=30).jobs("train_networks")
+    shards = [json.dumps(shard) for job in jobs for shard in job.spec.shards]
     assert 25 * len(shards) == 25 * len(set(shards)) == 28_800
     assert len(jobs) > 24 and max(job.seconds for job in jobs) < 45

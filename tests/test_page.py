@@ -6,10 +6,11 @@ import shutil
 
 import pytest
 
-from synthetic import dataset, make_plan, report, table, write_results
-from tuneworth.core.files import write_text
-from tuneworth.reporting.learned_defaults import defaults_section
-from tuneworth.reporting.study import Study
+from synthetic import dataset, plant, report, sections, table, write_results
+from tuneworth.core.status import OK
+from tuneworth.store.records import write_record
+from tuneworth.tuning.records import DefaultTest, LearnedDefaults
+from tuneworth.tuning.sections.learned_defaults import defaults_on_the_page
 
 ODD = '=<b>$x^$</b> | "50%"'
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
@@ -20,11 +21,11 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 def folder(tmp_path_factory):
     datasets = {name: dataset() for name in [ODD, "NA", "007", "d", "e", "f"]}
     gains = {"LinearSVC": 0.1, "SGDClassifier": -0.02, ODD: -0.1, "MultinomialNB": 0}
-    plan = make_plan(tmp_path_factory.mktemp("page"), datasets, gains, searches=["grid", "random"])
+    planted = plant(tmp_path_factory.mktemp("page"), datasets, gains, searches=["grid", "random"])
     write_results(
-        plan, lambda key: "skipped: <why>" if key["algorithm"] == "MultinomialNB" else "ok"
+        planted, lambda key: "skipped: <why>" if key["algorithm"] == "MultinomialNB" else "ok"
     )
-    return report(plan)
+    return report(planted)
 
 
 @pytest.fixture
@@ -116,21 +117,32 @@ LACKING = {
 @pytest.mark.parametrize("case", LACKING)
 def test_each_part_says_what_it_lacks(tmp_path, case):
     settings, status, sentences = LACKING[case]
-    plan = make_plan(tmp_path, algorithms={"LinearSVR": 0.1}, **settings)
-    write_results(plan, status)
-    text = readable_text(report(plan))
+    planted = plant(tmp_path, algorithms={"LinearSVR": 0.1}, **settings)
+    write_results(planted, status)
+    text = readable_text(report(planted))
     assert [sentence for sentence in sentences if sentence not in text] == []
     assert set(table(tmp_path, "verdict")["verdict"]) == {"undecided"}
     assert_no_nan(tmp_path)
 
 
 def test_learned_defaults_are_shown_until_the_results_change(tmp_path):
-    plan = make_plan(tmp_path, ONE, {"LinearSVR": 0.1})
-    write_results(plan)
-    assert "only on request" in defaults_section(Study(plan)).blocks[0]
-    header = "task,algorithm,metric,datasets,families,default_gain,tuning_gain,share_recovered"
-    rows = f"{header}\nregression,LinearSVR,r2,9,6,0.03,0.04,0.75\n"
-    write_text(tmp_path / "tables/learned_defaults.csv", rows)
-    assert "a median of 75%" in defaults_section(Study(plan)).findings[0]
-    write_results(plan)
-    assert not defaults_section(Study(plan)).findings
+    planted = plant(tmp_path, ONE, {"LinearSVR": 0.1})
+    write_results(planted)
+    plan = planted.plan.tuning
+
+    def shown():
+        return defaults_on_the_page(plan)[0][1]
+
+    assert "only on request" in shown().blocks[0]
+    rows = planted.results.replicates.query("metric == 'r2'")
+    tests = [
+        DefaultTest(status=OK, score=row.default + 0.75 * row.gain) for row in rows.itertuples()
+    ]
+    learned = LearnedDefaults(
+        algorithm="LinearSVR", metric="r2", params={}, held_out={}, tests={"d": tests}
+    )
+    write_record(tmp_path / "defaults/tried/LinearSVR.json", learned)
+    sections(planted, "write_defaults")
+    assert "a median of 75%" in shown().findings[0]
+    write_results(planted)
+    assert not shown().findings

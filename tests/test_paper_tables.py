@@ -5,28 +5,32 @@ import statistics
 import pandas as pd
 import pytest
 
-from synthetic import dataset, make_plan, table, write_results
-from tuneworth import catalog
-from tuneworth.analysis.improvement import hp_scores
-from tuneworth.analysis.published import published_table2
-from tuneworth.reporting.paper_tables import write_paper_tables
-from tuneworth.reporting.published import compare_with_paper
-from tuneworth.reporting.study import Study
+from synthetic import dataset, plant, sections, table, tidy, write_results
+from tuneworth.core.extensions import PACKAGE
+from tuneworth.store.files import read_tsv
+from tuneworth.tuning.analysis.improvement import hp_scores
+from tuneworth.tuning.analysis.published import published_table2
+from tuneworth.tuning.sections.published import compare_with_paper
 
 
 def test_the_published_table_2_gives_the_published_table_3():
     ours = hp_scores(published_table2()).set_index("algorithm")["hp_score"]
-    printed = {row["algorithm"]: float(row["hp_score"]) for row in catalog.rows("sipper_table3")}
+    printed = {
+        row["algorithm"]: float(row["hp_score"])
+        for row in read_tsv(PACKAGE / "tuning/analysis/sipper_table3.tsv")
+    }
     assert ours.to_dict() == pytest.approx(printed, abs=0.035, rel=0.035)
     assert [printed[name] for name in ours.index] == list(printed.values())
 
 
 def test_table_2_rests_on_the_first_searchs_scored_replicates(tmp_path):
     datasets = {"a": dataset(), "b": dataset()}
-    plan = make_plan(tmp_path, datasets, {"LinearSVC": 0.05}, searches=["grid", "random"])
+    planted = plant(tmp_path, datasets, {"LinearSVC": 0.05}, searches=["grid", "random"])
     failed = {"dataset": "a", "replicate": 1}.items()
-    write_results(plan, lambda key: "error: no" if failed <= key.items() else "ok", {"random": 0.1})
-    write_paper_tables(Study(plan))
+    write_results(
+        planted, lambda key: "error: no" if failed <= key.items() else "ok", {"random": 0.1}
+    )
+    sections(planted, "write_tuning_tables")
     rows = pd.read_csv(tmp_path / "tuning/replicates.csv")
     rows = rows.query("search == 'grid' and metric == 'f1_macro' and status == 'ok'")
     values = list(100 * (rows["tuned"] / rows["default"] - 1))
@@ -39,9 +43,12 @@ def test_table_2_rests_on_the_first_searchs_scored_replicates(tmp_path):
 @pytest.mark.parametrize("replicates", [2, 30])
 def test_notes_name_a_reduced_protocol_and_a_snapshot(tmp_path, replicates):
     protocol = {"replicates": replicates, "trials": 50, "default_trials": 50, "folds": 5}
-    plan = make_plan(tmp_path, {"a": dataset()}, {"LinearSVC": 0.05}, **protocol)
-    write_results(plan)
-    write_paper_tables(Study(plan | {"snapshot": "The run is unfinished."}))
+    planted = plant(tmp_path, {"a": dataset()}, {"LinearSVC": 0.05}, **protocol)
+    write_results(planted)
+    sections(
+        planted._replace(plan=planted.plan.as_snapshot("The run is unfinished.")),
+        "write_tuning_tables",
+    )
     for name in ("table2.md", "table3.tex"):
         text = (tmp_path / "tables" / name).read_text()
         assert "The run is unfinished." in text
@@ -53,15 +60,15 @@ def test_notes_name_a_reduced_protocol_and_a_snapshot(tmp_path, replicates):
 def test_the_comparison_takes_only_the_papers_datasets_and_spaces(tmp_path):
     names = ["pmlb/sonar", "pmlb/iris", "pmlb/ecoli", "pmlb/cars", "pmlb/crx", "mine"]
     gains = {"RidgeClassifier": 0, "KNeighborsClassifier": 0.02, "MultinomialNB": 0.1, "Own": 0.2}
-    plan = make_plan(tmp_path, {name: dataset() for name in names}, gains)
-    write_results(plan)
-    section = compare_with_paper(Study(plan))
-    both = table(tmp_path, "published_table2")
+    planted = plant(tmp_path, {name: dataset() for name in names}, gains)
+    write_results(planted)
+    section = compare_with_paper(planted.results)
+    both = tidy(section, "published_table2")
     assert set(both["algorithm"]) == set(gains) - {"Own"}
     assert set(both["reps"]) == {10}
     assert (both["low"] <= both["median"]).all() and (both["median"] <= both["high"]).all()
     assert "5 of its 144 classification datasets" in section.blocks[0]
     pool = published_table2().query("algorithm in @gains")
-    recomputed = table(tmp_path, "published_table3").set_index("algorithm")["published_hp_score"]
+    recomputed = tidy(section, "published_table3").set_index("algorithm")["published_hp_score"]
     expected = hp_scores(pool).set_index("algorithm")["hp_score"]
     assert recomputed.to_dict() == pytest.approx(expected.to_dict())

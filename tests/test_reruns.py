@@ -3,15 +3,15 @@
 import copy
 import os
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 
-from tuneworth.core.records import read_record
-from tuneworth.plan.progress import adopt_earlier_records
-from tuneworth.plan.study import Plan
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.store.code_digests import parse_source
+from tuneworth.store.libraries import installed_version
+from tuneworth.store.own_code import find_own_code
 from workflow import REPLICATES, TINY_NETWORK, Study, copy_workflow, tuning_only
 
 TUNING_RULES = {"tune", "evaluate_defaults"}
@@ -83,7 +83,7 @@ def test_a_second_run_does_nothing(finished):
 
 
 def test_a_move_a_touch_a_comment_reordered_keys_and_a_reinstall_change_nothing(study, tmp_path):
-    edit(study, tmp_path, "tuning/contest.py", "\n# a comment\n")
+    edit(study, tmp_path, "tuning/train/objective.py", "\n# a comment\n")
     (study.folder / "table.csv").touch()
     (study.folder / "mine.py").write_text(f'"""A docstring."""\n{OWN_ESTIMATOR}  # a comment\n')
     reordered = yaml.safe_dump(study.config, sort_keys=True)
@@ -116,15 +116,17 @@ def test_a_space_recomputes_its_tuning_and_not_its_defaults(study):
 
 def test_an_own_estimators_file_recomputes_that_algorithm(study, monkeypatch):
     monkeypatch.chdir(study.folder)
-    earlier = [series.folder for series in Plan({}).series]
+    earlier = [arm.folder for arm in make_plan({}).tuning.comparisons[-1].arms]
     (study.folder / "mine.py").write_text(OWN_ESTIMATOR.replace("pass", "edited = True"))
     assert recomputed(study) == records(algorithms="Mine")
 
     # With the new tuned arm unfinished, a report sets the earlier one beside its own defaults.
-    saved = read_record(next(study.results.glob("workflow/plan/*.json")))
-    Path(saved["series"][-1]["folder"], "001.json").unlink()
-    assert adopt_earlier_records(saved)
-    assert [Path(series["folder"]) for series in saved["series"]] == earlier
+    parse_source.cache_clear()
+    find_own_code.cache_clear()
+    comparison = make_plan({"keep_outdated": True}).tuning.comparisons[-1]
+    (comparison.arms[-1].folder / "001.json").unlink()
+    assert [path.parent for path in comparison.find(1, unfinished=True)] == earlier
+    assert [path.parent for path in comparison.find(0)] == [arm.folder for arm in comparison.arms]
 
 
 def test_a_datasets_bytes_recompute_that_dataset(study):
@@ -136,7 +138,7 @@ def test_a_datasets_bytes_recompute_that_dataset(study):
 @pytest.mark.parametrize("change", ["code", "setting"])
 def test_reporting_code_and_analysis_settings_train_nothing(study, tmp_path, change):
     if change == "code":
-        edit(study, tmp_path, "reporting/paper_tables.py", "\nEDITED = True\n")
+        edit(study, tmp_path, "tuning/sections/paper_tables.py", "\nEDITED = True\n")
     else:
         study.config["analysis"] = {"min_gain": 0.05}
     planned = study.planned()
@@ -144,17 +146,69 @@ def test_reporting_code_and_analysis_settings_train_nothing(study, tmp_path, cha
     assert not planned.keys() & (TUNING_RULES | NETWORK_RULES)
 
 
-def test_a_librarys_version_recomputes_the_algorithms_that_use_it(study, tmp_path):
-    metadata = tmp_path / "site/lightgbm-99.0.dist-info/METADATA"
+def with_another_lightgbm(folder):
+    metadata = folder / "site/lightgbm-99.0.dist-info/METADATA"
     metadata.parent.mkdir(parents=True)
     metadata.write_text("Name: lightgbm\nVersion: 99.0\n")
-    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    return os.environ | {"PYTHONPATH": str(folder / "site")}
+
+
+def test_outdated_records_are_counted_with_their_cause_and_one_flag_keeps_them(study, tmp_path):
+    env, before = with_another_lightgbm(tmp_path), study.records()
+    cause = f"lightgbm {installed_version('lightgbm')} became 99.0"
+    for command in (["status"], ["run", "--dry-run"]):
+        said = study.tuneworth(*command, env=env)
+        assert f"4 of 8 records exist but do not count: {cause}" in said
+    study.config["tuning"]["replicates"] = 3
+    study.save()
+    study.tuneworth("run", "--keep-outdated", env=env)
+    assert {path.name for path, _ in study.records().items() - before.items()} == {"002.json"}
+    for name in ("report.html", "tables/table2.md"):
+        text = (study.results / name).read_text()
+        assert (
+            "4 of 12 records are kept from an earlier version of the code or its libraries: "
+            + cause
+            in text
+        )
+
+
+def test_no_outdated_record_is_kept_beside_a_newer_one_that_it_is_compared_with(study, tmp_path):
+    study.config["keep_outdated"] = True
+    next(study.results.glob("tuning/records/table/LGBMRegressor/bayesian/*/001.json")).unlink()
+    again = recomputed(study, env=with_another_lightgbm(tmp_path))
+    assert again == records(algorithms="LGBMRegressor", replicates=[1])
+
+
+def test_status_names_the_setting_for_which_records_do_not_count(study):
+    study.config["tuning"]["trials"] = 4
+    study.save()
+    assert "4 of 8 records exist but do not count: trials 3 became 4." in study.tuneworth("status")
+
+
+def test_a_new_reader_recomputes_only_where_the_values_change(study, tmp_path):
+    edit(study, tmp_path, "data/tables.py", "\nEDITED = True\n")
+    assert "8 of 8 records count only if the next run reads" in study.tuneworth("status")
+    assert recomputed(study) == set()
+    reader = study.root / "scripts/tuneworth/data/tables.py"
+    reader.write_text(reader.read_text().replace("(columns)] = values", "(columns)] = -values"))
+    before = study.records()
+    said = study.tuneworth("run", REPLICATES)
+    assert "do not count: the dataset's values are now read differently" in said
+    assert len(study.records().keys() - before.keys()) == 8
+
+
+def test_a_librarys_version_recomputes_the_algorithms_that_use_it(study, tmp_path):
+    env = with_another_lightgbm(tmp_path)
     assert not study.planned(env=env).keys() & NETWORK_RULES
     assert recomputed(study, env=env) == records(algorithms="LGBMRegressor")
 
 
 @pytest.mark.parametrize(
-    ("file", "rules"), [("tuning/contest.py", TUNING_RULES), ("nn/draws.py", NETWORK_RULES)]
+    ("file", "rules"),
+    [
+        ("tuning/train/objective.py", TUNING_RULES),
+        ("networks/train/random_start.py", NETWORK_RULES),
+    ],
 )
 def test_training_code_recomputes_its_own_study_alone(study, tmp_path, file, rules):
     edit(study, tmp_path, file, "\nEDITED = True\n")
@@ -168,6 +222,11 @@ def test_forcing_a_rule_really_recomputes_and_rebatching_does_not(study):
     assert study.planned()["tune"] == 4
     assert recomputed(study) == set()
     assert study.scores() == before
+
+
+def test_a_rule_is_forced_even_while_the_plan_changes(study):
+    study.config["analysis"] = {"min_gain": 0.05}
+    assert recomputed(study, "--forcerun", "evaluate_defaults") == records(arms="default")
 
 
 def test_without_snakemakes_metadata_no_stale_record_is_gathered(study):

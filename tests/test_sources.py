@@ -17,13 +17,14 @@ from sklearn import datasets
 from sklearn.datasets import _openml
 
 from sample_tables import customers, plan, plan_entry
-from tuneworth import catalog
 from tuneworth.core.errors import UserError
+from tuneworth.core.extensions import PACKAGE
 from tuneworth.data.dataset import load_dataset, save_dataset
 from tuneworth.data.downloads import download
 from tuneworth.data.prepare import prepare
 from tuneworth.data.raw_rows import raw_rows_step
-from tuneworth.plan.datasets import PMLB_COMMIT
+from tuneworth.data.sources import PMLB_COMMIT, public_datasets
+from tuneworth.store.files import read_tsv
 from workflow import PMLB, ROOT, Study, needs_pmlb
 
 IRIS = datasets.load_iris(as_frame=True).frame.set_axis([*"abcd", "target"], axis="columns")
@@ -42,8 +43,8 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setattr(_openml, address, f"{url}/{address}/{{}}")
     monkeypatch.setattr(_openml.time, "sleep", lambda seconds: None)
     packed = gzip.compress(IRIS.to_csv(sep="\t", index=False).encode())
-    (row,) = (row for row in catalog.rows("pmlb") if row["name"] == "iris")
-    monkeypatch.setitem(row, "sha256", hashlib.sha256(packed).hexdigest())
+    iris = public_datasets()["pmlb/iris"].but(sha256=hashlib.sha256(packed).hexdigest())
+    monkeypatch.setitem(public_datasets(), "pmlb/iris", iris)
     for name, content in {PMLB_FILE: packed, **openml_files(url)}.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content)
@@ -81,28 +82,28 @@ def test_every_source_gives_the_same_dataset(server, tmp_path, source, options):
     own = {"path": str(tmp_path / "iris.csv"), "target": "target"}
     entry = (own if source == "file" else {"source": source}) | {"task": "classification"}
     planned = plan_entry(entry | options, **settings)
-    if "cache" in planned.source:
-        download(planned.spec)
+    if planned.source.cache:
+        download(planned)
     root.rename(tmp_path / "offline")
-    dataset, notes = prepare(planned.spec)
+    dataset, notes = prepare(planned)
     save_dataset(dataset, tmp_path / "prepared", notes)
     loaded = load_dataset(tmp_path / "prepared")
     np.testing.assert_array_equal(loaded.X, IRIS[[*"abcd"]])
     np.testing.assert_array_equal(loaded.y, IRIS["target"])
     assert (loaded.labels, loaded.stratify) == ([0, 1, 2], "stratify" in options)
-    assert (notes["checksum"], notes["warnings"]) == (planned.checksum, [])
-    assert str(tmp_path) not in json.dumps(planned.identity)
-    raw = pd.DataFrame(loaded.X, columns=[column["name"] for column in loaded.columns])
+    assert (notes.checksum, notes.warnings) == (planned.identity.checksum, [])
+    assert str(tmp_path) not in planned.identity.model_dump_json()
+    raw = pd.DataFrame(loaded.X, columns=[column.name for column in loaded.columns])
     np.testing.assert_array_equal(raw_rows_step(loaded).transform(raw), loaded.X)
 
 
-@pytest.mark.parametrize("row", catalog.rows("sklearn"), ids=lambda row: row["name"])
+@pytest.mark.parametrize("row", read_tsv(PACKAGE / "data/sklearn.tsv"), ids=lambda row: row["name"])
 def test_the_catalog_describes_the_bundled_datasets(row):
     folder = Path(datasets.__file__).with_name("data")
     content = b"".join((folder / name).read_bytes() for name in row["files"].split(","))
     planned = plan_entry({"source": f"sklearn/{row['name']}"})
-    dataset, _ = prepare(planned.spec)
-    assert planned.checksum == hashlib.sha256(content).hexdigest()
+    dataset, _ = prepare(planned)
+    assert planned.identity.checksum == hashlib.sha256(content).hexdigest()
     assert (*dataset.X.shape, len(dataset.labels)) == (
         planned.rows,
         planned.features,
@@ -115,7 +116,7 @@ def test_a_failed_download_names_the_dataset_and_leaves_nothing(server, tmp_path
     root, settings = server
     (root / PMLB_FILE).write_bytes(content) if content else (root / PMLB_FILE).unlink()
     with pytest.raises(UserError, match=f"pmlb/iris.*{cause}.*pmlb_url"):
-        download(plan_entry({"source": "pmlb/iris"}, **settings).spec)
+        download(plan_entry({"source": "pmlb/iris"}, **settings))
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
 
 
@@ -123,25 +124,25 @@ def test_other_bytes_in_the_cache_are_refused_and_kept(server, tmp_path):
     (cached := tmp_path / "cache/iris/iris.tsv.gz").parent.mkdir(parents=True)
     cached.write_bytes(b"mine")
     with pytest.raises(UserError, match=r"pmlb/iris.*Delete it"):
-        prepare(plan_entry({"source": "pmlb/iris"}, **server[1]).spec)
+        prepare(plan_entry({"source": "pmlb/iris"}, **server[1]))
     assert cached.read_bytes() == b"mine"
 
 
 def test_an_unknown_openml_number(server):
     planned = plan(nn=["OpenML/62"], **server[1])[0]["openml/62"]
     with pytest.raises(UserError, match=r"openml/62.*Check the number"):
-        download(planned.spec)
+        download(planned)
 
 
 @needs_pmlb
 def test_pmlb_is_read_as_the_paper_read_it():
     import pmlb
 
-    dataset, notes = prepare(plan_entry({"source": "pmlb/penguins"}, pmlb_cache=str(PMLB)).spec)
+    dataset, notes = prepare(plan_entry({"source": "pmlb/penguins"}, pmlb_cache=str(PMLB)))
     X, y = pmlb.fetch_data("penguins", return_X_y=True, local_cache_dir=str(PMLB))
     np.testing.assert_array_equal(dataset.X, X)
     np.testing.assert_array_equal(dataset.y, y)
-    assert notes["dropped_rows"] == 11
+    assert notes.dropped_rows == 11
 
 
 @needs_pmlb
@@ -159,7 +160,7 @@ def test_the_suite_is_the_papers_without_the_withdrawn(capsys):
     planned, config = plan(["pmlb/paper", "PMLB/Iris"])
     tasks = [dataset.task for dataset in planned.values()]
     assert (tasks.count("classification"), tasks.count("regression")) == (144 - 2, 106)
-    assert config["tuning"]["datasets"] == list(planned)
+    assert config.tuning.datasets == list(planned)
     assert "diabetes and pima" in capsys.readouterr().err
     small, _ = plan({"datasets": ["pmlb/paper"], "max_rows": 150, "exclude": ["pmlb/parity5"]})
     assert max(dataset.rows for dataset in small.values()) == 150

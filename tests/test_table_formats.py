@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tuneworth.reporting.tables import Layout, number, read_csv, read_layouts, write_table
+from tuneworth.core.wording import number
+from tuneworth.report.section import SavedSections, Section, Table
+from tuneworth.report.tables import Layout, read_csv, write_table
+from tuneworth.store.records import read_record, write_record
 
 NAMES = ["=1+1", "NA", "007", "a | b", "_x_ <b>", "50% & $5 #1", "back\\slash", "### title"]
 
@@ -13,7 +16,10 @@ def test_names_survive_every_format(tmp_path):
     tidy = pd.DataFrame({"name": NAMES, "score": [np.nan, np.inf, *[-0.5] * 6]})
     layout = Layout("T_1", ["Name", "Score"], [[n, number(s)] for n, s in tidy.to_numpy()], NAMES)
     write_table(tmp_path / "t", tidy, layout, layout)
-    assert read_layouts(tmp_path / "t") == [layout, layout]
+    saved = SavedSections(by_position=[(1, Section("T", [], [Table("t", tidy, [layout, layout])]))])
+    write_record(tmp_path / "saved.json", saved)
+    ((_, section),) = read_record(tmp_path / "saved.json", SavedSections).by_position
+    assert section.blocks[0].layouts == [layout, layout]
     assert list(read_csv(tmp_path / "t.csv", ["name"])["name"]) == NAMES
     assert (tmp_path / "t.csv").read_text().startswith("name,score\n'=1+1,\nNA,\n007,-0.5\n")
     assert r"| a \| b | −0.500 |" in (tmp_path / "t.md").read_text()

@@ -5,11 +5,13 @@ import random
 
 import pytest
 
-from tuneworth.analysis.surrogate import as_risks
-from tuneworth.analysis.tunability import estimate_tunability, learn_default
-from tuneworth.core.spaces import parse_space, sample
+from samples import space_of
+from tuneworth.search.spaces import sample
+from tuneworth.tuning.analysis.surrogate import Risk, as_risks
+from tuneworth.tuning.analysis.tunability import estimate_tunability, learn_default
+from tuneworth.tuning.records import TrialRecord
 
-SPACE = parse_space(
+SPACE = space_of(
     {
         "planted": {"float": [0.001, 1000.0], "log": True},
         "minor": ["a", "b", None],
@@ -23,12 +25,12 @@ def trials_around(optimum, seed):
     rng, trials = random.Random(seed), []
     for params in (sample(SPACE, rng) for _ in range(150)):
         risk = 0.05 * abs(math.log10(params["planted"] / optimum)) + 0.01 * bool(params["minor"])
-        trials.append({"params": params, "risk": risk + rng.gauss(0, 0.002)})
+        trials.append(Risk(params, risk + rng.gauss(0, 0.002)))
     return trials
 
 
 def estimate(trials, space=SPACE):
-    return estimate_tunability(trials, space, {name: name for name in trials}, 0.01)
+    return estimate_tunability(trials, space, {name: name for name in trials}, 0.01).as_json()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -64,15 +66,18 @@ def test_a_large_family_has_one_vote_and_other_datasets_have_none():
 
 
 def test_a_covered_space_is_looked_up_and_a_few_trials_give_nothing():
-    trials = [{"params": {"x": x}, "risk": risk} for x, risk in [(1, 0.3), (1.0, 0), ("a", 0.3)]]
-    result = estimate({"d": trials}, parse_space({"x": [1, 1.0, "a"]}))
+    trials = [Risk({"x": x}, risk) for x, risk in [(1, 0.3), (1.0, 0), ("a", 0.3)]]
+    result = estimate({"d": trials}, space_of({"x": [1, 1.0, "a"]}))
     assert result["parameters"]["x"]["sensitivity"] == pytest.approx(0.2)
     assert repr(result["learned_default"]["x"]) == "1.0"
     assert learn_default({"d": trials_around(1, 0)[:9]}, SPACE, {"d": "d"}) is None
 
 
 def test_risks_follow_the_metrics_direction_and_a_failed_trial_is_the_worst():
-    trials = [{"params": {"x": x}, "score": score} for x, score in enumerate([0.5, None, 0.4])]
-    trials.append({"params": {}, "score": 0.9})
-    assert [t["risk"] for t in as_risks(trials, "accuracy")] == pytest.approx([0, 0.1, 0.1])
-    assert [t["risk"] for t in as_risks(trials, "rmse")] == pytest.approx([0.2, 0.2, 0])
+    trials = [
+        TrialRecord(params={"x": x}, score=score, seconds=0)
+        for x, score in enumerate([0.5, None, 0.4])
+    ]
+    trials.append(TrialRecord(params={}, score=0.9, seconds=0))
+    assert [t.risk for t in as_risks(trials, "accuracy")] == pytest.approx([0, 0.1, 0.1])
+    assert [t.risk for t in as_risks(trials, "rmse")] == pytest.approx([0.2, 0.2, 0])

@@ -1,7 +1,9 @@
 """One replicate's protocol, and the contract that every built-in algorithm meets."""
 
+import sys
 import warnings
 from dataclasses import replace
+from types import SimpleNamespace
 
 import lightgbm
 import numpy as np
@@ -14,30 +16,35 @@ from sklearn.model_selection import KFold, cross_val_score, train_test_split
 from sklearn.preprocessing import MinMaxScaler
 
 from samples import ALGORITHMS, as_dataset, awkward_dataset, settings_for, with_few_trees
-from tuneworth.data.splits import split_off_test
-from tuneworth.tuning.checks import check_algorithm, library_defaults
-from tuneworth.tuning.default_arm import evaluate_defaults
-from tuneworth.tuning.estimators import estimator_call
-from tuneworth.tuning.replicate import run_replicate
-from tuneworth.tuning.tuned_arm import tune
+from tuneworth.core.extensions import ADAPTERS
+from tuneworth.data.dataset import Dataset
+from tuneworth.data.splits import splitter_of
+from tuneworth.data.summary import Column
+from tuneworth.models.checks import check_algorithm, library_defaults
+from tuneworth.models.estimators import estimator_call
+from tuneworth.tuning.train.arms import run_replicate
 
 LIBRARIES = {"sklearn": sklearn, "xgboost": xgboost, "lightgbm": lightgbm}
 SPACES = [
     (name, kind)
     for name in ALGORITHMS
     for kind in ("space", "practical")
-    if kind in ALGORITHMS[name]
+    if getattr(ALGORITHMS[name], kind)
 ]
 
 
-def run(arm, name, dataset=None, **changes):
+def stored(dataset, settings):
+    """The first replicate, as its record holds it."""
+    return run_replicate(dataset, settings, 0).as_json()
+
+
+def run(name, dataset=None, **changes):
     algorithm = with_few_trees(ALGORITHMS[name])
-    dataset = dataset or awkward_dataset(algorithm["task"], 0)
-    return run_replicate(arm, dataset, settings_for(algorithm, **changes), 0)
+    return stored(dataset or awkward_dataset(algorithm.task, 0), settings_for(algorithm, **changes))
 
 
 def test_the_catalog_has_the_papers_26_algorithms():
-    tasks = [algorithm["task"] for algorithm in ALGORITHMS.values() if "space" in algorithm]
+    tasks = [algorithm.task for algorithm in ALGORITHMS.values() if algorithm.space]
     assert tasks.count("classification") == tasks.count("regression") == 13
 
 
@@ -46,13 +53,13 @@ def test_the_catalog_has_the_papers_26_algorithms():
 def test_every_algorithm_runs_without_deprecations_and_its_expression_gives_its_score(name, kind):
     algorithm = with_few_trees(ALGORITHMS[name], kind, most=6)
     check_algorithm(algorithm)
-    assert library_defaults(algorithm).keys() == algorithm["space"].keys()
+    assert library_defaults(algorithm).keys() == algorithm.space.keys()
     X, y = load_wine(return_X_y=True)
     X, y, metric = (
-        (X, y, "accuracy") if algorithm["task"] == "classification" else (X[:, 1:], X[:, 0], "r2")
+        (X, y, "accuracy") if algorithm.task == "classification" else (X[:, 1:], X[:, 0], "r2")
     )
     settings = settings_for(algorithm, metrics=[metric], trials=6, engine="reference", folds=2)
-    record = run_replicate(tune, as_dataset(X, y, algorithm["task"]), settings, 0)
+    record = stored(as_dataset(X, y, algorithm.task), settings)
     result = record["metrics"][metric]
     assert not [trial for trial in result["trials"] if "deprecat" in trial.get("status", "")]
     assert sum("status" in trial for trial in result["trials"]) <= (2 if "Neighbors" in name else 0)
@@ -70,7 +77,7 @@ def test_every_algorithm_runs_without_deprecations_and_its_expression_gives_its_
 
 def test_a_trials_score_is_scikit_learns_cross_validation():
     X, y = load_wine(return_X_y=True)
-    record = run(tune, "KNeighborsClassifier", as_dataset(X, y, "classification"))
+    record = run("KNeighborsClassifier", as_dataset(X, y, "classification"))
     X_train, _, y_train, _ = train_test_split(
         X, y, test_size=0.3, random_state=record["split_seed"]
     )
@@ -86,16 +93,13 @@ def test_a_trials_score_is_scikit_learns_cross_validation():
 
 @pytest.mark.parametrize("search", ["grid", "random", "bayesian", "genetic", "default"])
 def test_test_labels_change_no_choice(search):
-    arm = evaluate_defaults if search == "default" else tune
     dataset = awkward_dataset("regression", 0)
     options = {"arm": search, "trials": 13}
-    honest = run_replicate(arm, dataset, settings_for(ALGORITHMS["SGDRegressor"], **options), 0)
-    _, test = split_off_test(dataset, 0.3, honest["split_seed"])
+    honest = stored(dataset, settings_for(ALGORITHMS["SGDRegressor"], **options))
+    _, test = splitter_of(dataset).holdout(0.3, honest["split_seed"])
     y = dataset.y.copy()
     y[test] = -y[test]
-    tampered = run_replicate(
-        arm, replace(dataset, y=y), settings_for(ALGORITHMS["SGDRegressor"], **options), 0
-    )
+    tampered = stored(replace(dataset, y=y), settings_for(ALGORITHMS["SGDRegressor"], **options))
     for metric, before in honest["metrics"].items():
         after = tampered["metrics"][metric]
         assert (after["estimator"], after["validation"]) == (
@@ -107,7 +111,7 @@ def test_test_labels_change_no_choice(search):
 
 @pytest.mark.parametrize(("metric", "best"), [("r2", max), ("mae", min)])
 def test_exactly_the_leaders_have_test_scores(metric, best):
-    result = run(tune, "KNeighborsRegressor", metrics=[metric], trials=15)["metrics"][metric]
+    result = run("KNeighborsRegressor", metrics=[metric], trials=15)["metrics"][metric]
     scores = [trial["score"] for trial in result["trials"]]
     leaders = {scores.index(best(scores[:end])) for end in range(1, 16)}
     assert {index for index, trial in enumerate(result["trials"]) if "test" in trial} == leaders
@@ -117,7 +121,7 @@ def test_exactly_the_leaders_have_test_scores(metric, best):
 
 def test_a_failed_trial_is_recorded_and_the_search_goes_on():
     tiny = awkward_dataset("classification", 0, rows=24)
-    result = run(tune, "KNeighborsClassifier", tiny, trials=12)["metrics"]["accuracy"]
+    result = run("KNeighborsClassifier", tiny, trials=12)["metrics"]["accuracy"]
     failed = [trial for trial in result["trials"] if trial["score"] is None]
     assert failed
     assert all("n_neighbors" in trial["status"] for trial in failed)
@@ -126,8 +130,7 @@ def test_a_failed_trial_is_recorded_and_the_search_goes_on():
 
 def test_adjusted_r2_selects_by_r2_on_small_folds_and_is_undefined_on_a_small_test_part():
     small, tiny = (
-        run(tune, "KernelRidge", awkward_dataset("regression", 0, rows))["metrics"]
-        for rows in (34, 24)
+        run("KernelRidge", awkward_dataset("regression", 0, rows))["metrics"] for rows in (34, 24)
     )
     assert small["adjusted_r2"]["selected_by"] == "r2"
     assert small["adjusted_r2"]["params"] == small["r2"]["params"]
@@ -137,9 +140,9 @@ def test_adjusted_r2_selects_by_r2_on_small_folds_and_is_undefined_on_a_small_te
 
 
 def test_skips_state_their_reason():
-    assert "non-negative" in run(tune, "MultinomialNB", scaler="standard")["status"]
-    assert "memory_limit_gb" in run(tune, "KernelRidge", memory_limit_gb=1e-6)["status"]
-    results = run(tune, "LinearSVC", metrics=["log_loss", "roc_auc"])["metrics"]
+    assert "non-negative" in run("MultinomialNB", scaler="standard")["status"]
+    assert "memory_limit_gb" in run("KernelRidge", memory_limit_gb=1e-6)["status"]
+    results = run("LinearSVC", metrics=["log_loss", "roc_auc"])["metrics"]
     assert results["log_loss"]["status"] == "skipped: the estimator gives no probabilities"
     assert results["roc_auc"]["test"] > 0.7
 
@@ -149,20 +152,17 @@ def test_xgboost_copes_with_a_class_missing_from_a_fold(metric):
     dataset = awkward_dataset("classification", 0)
     y = dataset.y * 2
     y[:1] = 1
-    record = run(
-        tune, "XGBClassifier", as_dataset(dataset.X, y, "classification"), metrics=[metric]
-    )
+    record = run("XGBClassifier", as_dataset(dataset.X, y, "classification"), metrics=[metric])
     assert all(trial["score"] is not None for trial in record["metrics"][metric]["trials"])
 
 
 def test_with_the_default_as_first_trial_an_unbeaten_default_gains_nothing():
-    algorithm = ALGORITHMS["RandomForestRegressor"] | {
-        "space": {"max_depth": [1]},
-        "default_first": True,
-    }
+    algorithm = ALGORITHMS["RandomForestRegressor"].but(
+        space={"max_depth": [1]}, default_first=True
+    )
     dataset = awkward_dataset("regression", 0)
-    tuned = run_replicate(tune, dataset, settings_for(algorithm, trials=2), 0)["metrics"]["r2"]
-    default = run_replicate(evaluate_defaults, dataset, settings_for(algorithm, trials=1), 0)
+    tuned = stored(dataset, settings_for(algorithm, trials=2))["metrics"]["r2"]
+    default = stored(dataset, settings_for(algorithm, arm="default", trials=1))
     assert [trial["params"] for trial in tuned["trials"]] == [{}, {"max_depth": 1}]
     assert tuned["test"] == default["metrics"]["r2"]["test"]
 
@@ -172,7 +172,7 @@ def test_with_the_default_as_first_trial_an_unbeaten_default_gains_nothing():
 @pytest.mark.parametrize("params", [{}, {"C": 0.03, "fit_intercept": False, "max_iter": 20}])
 def test_the_passive_aggressive_translation_is_the_original_model(original, params):
     algorithm = ALGORITHMS[original.__name__]
-    data = awkward_dataset(algorithm["task"], 1)
+    data = awkward_dataset(algorithm.task, 1)
     translated = estimator_call(algorithm, params, 7, data.y).build().fit(data.X, data.y)
     np.testing.assert_array_equal(
         translated.coef_, original(random_state=7, **params).fit(data.X, data.y).coef_
@@ -197,8 +197,10 @@ def test_friedmans_threshold_is_on_the_summed_squared_error():
 @pytest.mark.parametrize("test_size", [0.2, 0.3, 0.4, 0.7])
 def test_a_stratified_split_of_groups_keeps_to_the_test_size(test_size):
     groups = np.arange(200) // 2
-    dataset = replace(awkward_dataset("classification", 0, 200), groups=groups, stratify=True)
-    train, test = split_off_test(dataset, test_size, seed=0)
+    dataset = replace(
+        awkward_dataset("classification", 0, 200), splitter="group", split_by=groups, stratify=True
+    )
+    train, test = splitter_of(dataset).holdout(test_size, seed=0)
     assert len(test) / 200 == pytest.approx(test_size, abs=0.03)
     assert sorted([*train, *test]) == list(range(200))
     assert set(groups[train]).isdisjoint(groups[test])
@@ -207,4 +209,34 @@ def test_a_stratified_split_of_groups_keeps_to_the_test_size(test_size):
 def test_a_default_is_spelled_as_the_space_spells_it():
     forest = ALGORITHMS["RandomForestRegressor"]
     assert library_defaults(forest)["max_features"] == "auto"
-    assert library_defaults(forest | {"space": forest["practical"]})["max_features"] == 1.0
+    assert library_defaults(forest.but(space=forest.practical))["max_features"] == 1.0
+
+
+@pytest.mark.parametrize("engine", ["fast", "reference"])
+def test_an_adapter_fits_in_its_own_way_on_native_categories_and_no_scored_row(monkeypatch, engine):
+    rng, seen = np.random.default_rng(0), []
+    X = np.column_stack([rng.integers(0, 9, 200), np.arange(200.0)])
+    y = np.isin(X[:, 0], [1, 4, 7]).astype(int)
+    X[::20, 0] = np.nan
+    columns = [Column(name="code", kind="category"), Column(name="row", kind="number")]
+
+    def fit(model, X, y, is_category):
+        seen.append(X)
+        model.fit(X, y, categorical_feature=np.flatnonzero(is_category).tolist())
+
+    monkeypatch.setitem(sys.modules, f"{ADAPTERS.package}.native", SimpleNamespace(fit=fit))
+    stumps = {
+        "num_leaves": [2],
+        "n_estimators": [1],
+        "learning_rate": [1.0],
+        "min_child_samples": [1],
+    }
+    algorithm = ALGORITHMS["LGBMClassifier"].but(
+        translate="native", native_categories=True, space=stumps
+    )
+    algorithm = algorithm.but(fixed=algorithm.fixed | {"min_data_per_group": 1, "cat_smooth": 0})
+    dataset = Dataset(X, y, "classification", columns, [0, 1], 1)
+    record = stored(dataset, settings_for(algorithm, engine=engine, trials=1))
+    assert record["metrics"]["accuracy"]["test"] > 0.93  # one split of an ordered column gets 0.7
+    _, test = splitter_of(dataset).holdout(0.3, record["split_seed"])
+    assert np.isnan(seen[-1]).any() and not np.isin(np.vstack(seen)[:, 1], test).any()

@@ -59,7 +59,7 @@ def follow(page, programs, folder):
 def test_the_wheel_takes_a_messy_table_and_an_own_estimator_to_an_answer(tmp_path):
     programs = install_wheel(tmp_path)
     (folder := tmp_path / "empty").mkdir()
-    where = "from tuneworth.plan.software import WORKFLOW; print(WORKFLOW)"
+    where = "from tuneworth.core.extensions import WORKFLOW; print(WORKFLOW)"
     workflow = Path(call(programs / "python", "-c", where, cwd=folder).strip())
     assert workflow.is_relative_to(tmp_path.resolve())
 

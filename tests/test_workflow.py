@@ -13,7 +13,7 @@ from sklearn import datasets, metrics
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
 
-from workflow import PMLB, REPLICATES, Study, needs_pmlb, tuning_only
+from workflow import PMLB, REPLICATES, TINY_NETWORK, Study, needs_pmlb, tuning_only
 
 SCORERS = {
     "accuracy": metrics.accuracy_score,
@@ -139,3 +139,25 @@ def test_learned_defaults_are_really_fitted_on_the_studys_splits(tmp_path):
     )
     exported = yaml.safe_load((study.results / "defaults/learned.yaml").read_text())
     assert exported["KernelRidge"].keys() == {"kernel", "alpha", "gamma"}
+
+
+def test_an_optuna_sampler_is_a_search_in_both_studies(tmp_path):
+    (tmp_path / "samplers.py").write_text(
+        "import optuna\nclass Mine(optuna.samplers.RandomSampler): pass\n"
+    )
+    searches = {
+        "cma": {"sampler": "optuna.samplers.CmaEsSampler", "options": {"popsize": 4}},
+        "my/own": {"sampler": "samplers.Mine"},
+    }
+    config = tuning_only(["sklearn/diabetes"], ["KernelRidge"], searches=list(searches), trials=6)
+    network = TINY_NETWORK | {"searches": list(searches)}
+    study = Study(tmp_path, config | {"searches": searches, "nn": network})
+    study.run()
+    for table in ("tuning/replicates.csv", "nn/runs.csv"):
+        found = {(row["search"], row["status"]) for row in study.rows(table)}
+        assert found == {("cma", "ok"), ("my/own", "ok")}
+    assert "| cma | my/own |" in (study.results / "tables/nn_parameters.md").read_text()
+    (tmp_path / "samplers.py").write_text("from optuna.samplers import TPESampler as Mine\n")
+    assert "2 of 6 records exist but do not count: the code of your sampler" in study.tuneworth(
+        "status"
+    )

@@ -53,11 +53,19 @@ class Study:
         listing = self.run("--dry-run", *args, **options).stdout
         return Counter(re.findall(r"^(?:local)?rule (\w+):", listing, flags=re.MULTILINE))
 
-    def tuneworth(self, *args):
-        program = "import sys; from tuneworth.cli import main; sys.exit(main())"
-        env = os.environ | {"PYTHONPATH": str(self.root / "scripts")}
-        command = [sys.executable, "-c", program, *args]
-        return subprocess.check_output(command, cwd=self.folder, env=env, text=True)
+    def tuneworth(self, *args, env=os.environ):
+        """All that the command printed."""
+        paths = os.pathsep.join([str(self.root / "scripts"), env.get("PYTHONPATH", "")])
+        done = subprocess.run(
+            [sys.executable, "-m", "tuneworth", *args],
+            cwd=self.folder,
+            env={**env, "PYTHONPATH": paths.rstrip(os.pathsep)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout[-4000:]
+        return done.stdout
 
     def rows(self, name="tuning/replicates.csv"):
         with (self.results / name).open(encoding="utf-8", newline="") as file:

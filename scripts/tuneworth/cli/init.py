@@ -1,6 +1,7 @@
 """Write config.yaml in this folder: for your table, from a preset, or else the demo."""
 
 import argparse
+import ast
 import json
 import subprocess
 import sys
@@ -8,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from tuneworth.cli.starter import describe_findings, starter_config
+from tuneworth.config.loading import DEFAULTS, LOCAL
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.plan.config import DEFAULTS, LOCAL
-from tuneworth.plan.software import SCRIPTS, WORKFLOW
-from tuneworth.plan.table_files import explain_absence
+from tuneworth.core.extensions import SCRIPTS, SPLITTERS, WORKFLOW
+from tuneworth.data.settings import SPLIT_KEYS
+from tuneworth.data.summary import Survey
+from tuneworth.data.table_files import explain_absence
 
 TASKS = ["classification", "regression"]
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}
@@ -20,7 +23,11 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "target": {"metavar": "COLUMN", "help": "the column to predict"},
     "task": {"choices": TASKS, "help": "inferred where it is clear"},
     "positive": {"metavar": "LABEL", "help": "of two classes; by default the rarer"},
-    "group": {"metavar": "COLUMN", "help": "rows that share its value stay together in splits"},
+    **{
+        key: {"metavar": "COLUMN", "help": ast.get_docstring(ast.parse(file.read_bytes()))}
+        for key, file in SPLITTERS.files.items()
+        if key in SPLIT_KEYS
+    },
     "drop": {**_LIST, "metavar": "COLUMN", "help": "columns to leave out"},
     "categorical": {**_LIST, "metavar": "COLUMN", "help": "columns whose numbers are codes"},
     "missing": {**_LIST, "metavar": "TEXT", "help": "further spellings of a missing value"},
@@ -76,12 +83,13 @@ def _presets() -> dict[str, Path]:
 def _config_for_table(path: Path, options: dict[str, Any]) -> str:
     _check_options(path, options)
     found = _survey(path, options)
-    if "question" in found:
-        found = _survey(path, options | {"task": _ask_task(found["question"])})
-    if found["task"] == "regression" and "positive" in options:
+    if found.summary is None:
+        found = _survey(path, options | {"task": _ask_task(found.question)})
+    assert found.summary is not None  # the task is settled now
+    if found.summary.task == "regression" and "positive" in options:
         raise UserError("--positive needs classes, but the task is regression.")
-    print(describe_findings(path, found))
-    return starter_config(path, options, found)
+    print(describe_findings(path, found.summary, found.identifiers))
+    return starter_config(path, options, found.summary, list(found.identifiers))
 
 
 def _check_options(path: Path, options: dict[str, Any]) -> None:
@@ -97,13 +105,13 @@ def _check_options(path: Path, options: dict[str, Any]) -> None:
         raise UserError("--header-row counts from 1.")
 
 
-def _survey(path: Path, options: dict[str, Any]) -> dict[str, Any]:
+def _survey(path: Path, options: dict[str, Any]) -> Survey:
     """In a process of its own, since this package imports no numeric library."""
     arguments = [f"--path={path.expanduser()}", f"--options={json.dumps(options)}"]
     command = [sys.executable, str(SCRIPTS / "describe_table.py"), *arguments]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode == 0:
-        return dict(json.loads(done.stdout))
+        return Survey.model_validate_json(done.stdout)
     cause = done.stderr.strip().removeprefix("tuneworth: ") or "reading stopped. Is memory short?"
     named = [_flag(key) for key in _SETTINGS if f"`{key}`" in cause or f"`{key}:" in cause]
     flags = ", ".join(named).replace("--day-first", "--day-first or --no-day-first")

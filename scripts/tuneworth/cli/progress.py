@@ -1,97 +1,123 @@
-"""Snakemake's log, cut down to a line for each finished job and the cause of each failure.
+"""Snakemake's log events, cut down to a line for each finished job and each failure's cause."""
 
-A line that is not known to be routine is shown, so a change in Snakemake hides nothing.
-"""
-
+import logging
 import re
+import sys
+import textwrap
 import time
-from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import timedelta
+from pathlib import Path
+from typing import Any
 
-_ROUTINE = re.compile(
-    r"\[\w{3} \w{3} .*\]$|=+$|-+ +-+$|\w+ +(\d+|count)$|host: |Using |Building DAG|Provided "
-    r"|Rules claiming|Job stats:|Select jobs|Execute \d+ jobs|Assuming unrestricted|Removing "
-    r"|Touching |Complete log|Shutting down|Exiting because|WorkflowError:$|At least one job did"
-    r"|RuleException:$|CalledProcessError in |Waiting for running"
-    r"|Config file .* is extended|Conda environments: ignored|Elapsed time: "
-)
-_BLOCK = re.compile(r"SNAKEMAKE$|(?:local)?rule (?P<rule>\w+):$|Error in rule (?P<failed>\w+):$")
-_DIGEST = re.compile(r"\.[0-9a-f]{12}$")
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+
+from tuneworth.core.extensions import WORKFLOW
+from tuneworth.data.summary import DatasetWarnings, warnings_path
+from tuneworth.pipeline.plan import Plan
+from tuneworth.pipeline.snakemake_internals import NOTHING_TO_DO, run_snakemake
+from tuneworth.store.records import read_record
+
 LOCKED = (
     "tuneworth: this folder is locked. Either another run is using it, or one was killed.\n"
     "If none is running, lift the lock with `tuneworth run --unlock`. Finished work is kept."
 )
 
 
-class Progress:
-    def __init__(self) -> None:
-        self.ran = False  # False for a dry run, --unlock and the like
-        self.checked_study = ""  # whose datasets the latest line reports as checked
-        self._started = time.monotonic()
-        self._jobs: dict[str, list[str]] = {}  # a job's rule and wildcards, by its id
-        self._job: list[str] = []
-        self._failures: set[str] = set()
-        self._is_repeat = False
-        self._rulers = 0
-        self._read: Callable[[str], Iterator[str]] = self._plain
+def run_workflow(arguments: list[str], log: "RunLog") -> int:
+    class Handler(LogHandlerBase):
+        writes_to_stream = not log.raw  # otherwise Snakemake prints its own log too
+        writes_to_file = needs_rulegraph = has_formatter = False
+        has_filter = True
 
-    def feed(self, line: str) -> list[str]:
-        """The lines to show for one of Snakemake's."""
-        self.checked_study = ""
-        return list(self._read(line.rstrip()))
+        def emit(self, record: logging.LogRecord) -> None:
+            log.handle(record)
 
-    def _plain(self, line: str) -> Iterator[str]:
-        self._read = self._plain
-        if block := _BLOCK.match(line):
-            self._job, self._read = [block["rule"]], self._block
-        elif line.startswith("Command '"):
-            self._read = self._failed_command
-            yield from self._failed_command(line)
-        elif failure := re.match(r"Logfile (.*):$", line):
-            self._read, self._is_repeat = self._log, failure[1] in self._failures
-            self._failures.add(failure[1])
-            if not self._is_repeat:
-                yield f"A job failed. From {failure[1]}:"
-        elif finished := re.match(r"Finished jobid: (\d+) \(Rule: (\w+)\)", line):
-            self._job = self._jobs.get(finished[1], [finished[2]])
-        elif steps := re.match(r"(\d+) of (\d+) steps", line):
-            self.ran = True
-            self.checked_study = self._job[-1] if "check_datasets" in self._job[:1] else ""
-            elapsed = timedelta(seconds=round(time.monotonic() - self._started))
-            yield f"[{steps[1]:>{len(steps[2])}}/{steps[2]}] {elapsed}  {' '.join(self._job)}"
-        elif total := re.fullmatch(r"total +(\d+)", line):
-            yield f"Steps to run: {total[1]}"
-        elif line.startswith("Nothing to be done"):
-            self.ran = True
-            yield "Everything is up to date."
-        elif line.startswith("LockException"):
-            self._read = lambda line: iter(())
-            yield LOCKED
-        elif line and not _ROUTINE.match(line):
-            yield line
+    code = run_snakemake(["--snakefile", str(WORKFLOW / "Snakefile"), *arguments], Handler)
+    log.close(code)
+    return code
 
-    def _block(self, line: str) -> Iterator[str]:
-        """The indented details under a heading."""
-        key, _, value = line.strip().partition(": ")
-        if line and not line.startswith((" ", "=")):
-            yield from self._plain(line)
-        elif key == "jobid" and self._job[0]:
-            self._jobs[value] = self._job
-        elif key == "wildcards":
-            wildcards = re.findall(r"(\w+)=([^,]*)", value)
-            self._job += [_DIGEST.sub("", text) for name, text in wildcards if name != "digest"]
 
-    def _failed_command(self, line: str) -> Iterator[str]:
-        if ending := re.search(r"' (returned non-zero exit status|died with) (.*)", line):
-            self._read = self._plain
-            if ending[2] != "1.":
-                yield f"A job {ending[1]} {ending[2]}"
+@dataclass
+class RunLog:
+    raw: bool = False  # Snakemake's own log takes the place of ours
+    quiet: bool = False  # only failures are shown
+    ran: bool = False  # False for a dry run, --unlock and the like
+    plan: Plan | None = None
+    folder: Path = field(default_factory=Path.cwd)  # the workflow's working directory
+    _started: float = field(default_factory=time.monotonic)
+    _jobs: dict[int, list[str]] = field(default_factory=dict)  # each one's rule and wildcards
+    _finished: list[str] = field(default_factory=list)
+    _said: set[str] = field(default_factory=set)
+    _remarks: list[str] | None = field(default_factory=list)  # shown only if no job is planned
+    _failed: bool = False
 
-    def _log(self, line: str) -> Iterator[str]:
-        """A failed job's log, between two rulers. Snakemake prints it twice."""
-        if re.fullmatch("=+", line):
-            self._rulers += 1
-            if self._rulers % 2 == 0:
-                self._read = self._plain
-        elif not self._is_repeat:
-            yield f"  {line}"
+    def handle(self, record: Any) -> None:
+        match getattr(record, "event", None):
+            case LogEvent.RUN_INFO:
+                self._remarks = None
+                self._say_once(f"Steps to run: {record.stats['total']}", routine=True)
+            case LogEvent.JOB_INFO:
+                names = [text for name, text in record.wildcards.items() if name != "digest"]
+                label = [re.sub(r"\.[0-9a-f]{12}(~\d+)?$", "", name) for name in names]
+                self._jobs[record.jobid] = [record.rule_name, *label]
+            case LogEvent.JOB_FINISHED:
+                self._finished = self._jobs.get(record.job_id, [])
+            case LogEvent.PROGRESS:
+                self._show_progress(record.done, record.total)
+            case LogEvent.JOB_ERROR:
+                self._show_failure(record)
+            case LogEvent.ERROR if record.exception == "LockException":
+                self._say_once(LOCKED)
+            case LogEvent.ERROR | None:
+                self._handle_message(record)
+
+    def close(self, code: int) -> None:
+        for remark in (self._remarks or []) if code == 0 else []:
+            self._say_once(remark)
+
+    def _handle_message(self, record: Any) -> None:
+        text = record.getMessage().strip()
+        if hasattr(record, "plan"):
+            self.plan, self.folder = record.plan, record.folder
+        elif text == NOTHING_TO_DO:
+            self.ran, self._remarks = True, None
+            self._say_once("Everything is up to date.")
+        elif record.levelno < logging.WARNING:
+            if self._remarks is not None:
+                self._remarks.append(text)
+        # Snakemake wraps a job's failure in errors of its own, which add nothing to the job's log.
+        elif not (
+            self._failed or (getattr(record, "exception", "") == "RuleException" and self._jobs)
+        ):
+            self._say_once(text)
+
+    def _show_progress(self, done: int, total: int) -> None:
+        self.ran = True
+        elapsed = timedelta(seconds=round(time.monotonic() - self._started))
+        line = f"[{done:>{len(str(total))}}/{total}] {elapsed}  {' '.join(self._finished)}"
+        self._say_once(line, routine=True)
+        if self.plan and self._finished[:1] == ["check_datasets"]:
+            path = warnings_path(self.folder / self.plan.out, study=self._finished[1])
+            warnings = read_record(path, DatasetWarnings).warnings if path.exists() else []
+            for warning in warnings:
+                self._say_once(f"Warning: {warning}", even_raw=True)
+            # Only now is it known whether a new reader gives the same values. The copy looks anew.
+            for note in Plan.model_validate(self.plan.as_json()).notes_on_earlier_records():
+                self._say_once(note, even_raw=True)
+
+    def _show_failure(self, record: Any) -> None:
+        self._failed = True
+        logs = [self.folder / name for name in record.log if (self.folder / name).is_file()]
+        text = "".join(path.read_text("utf-8", errors="replace") for path in logs).strip()
+        causes = filter(
+            None, [record.rule_msg, text or "It left no message, so it was probably killed."]
+        )
+        details = textwrap.indent("\n".join(causes), "  ")
+        self._say_once(f"A job failed. From {', '.join(record.log)}:\n{details}")
+
+    def _say_once(self, text: str, routine: bool = False, even_raw: bool = False) -> None:
+        if text not in self._said and (even_raw or not self.raw) and not (routine and self.quiet):
+            print(text, file=sys.stderr, flush=True)
+        self._said.add(text)

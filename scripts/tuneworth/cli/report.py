@@ -2,64 +2,56 @@
 is unfinished, or that an earlier version of the code made."""
 
 import argparse
-import subprocess
-import sys
+import os
 import tempfile
 from pathlib import Path
 
-from tuneworth.cli import located
+from tuneworth.cli.config_paths import add_study_arguments, enter_study, plan_as_run
+from tuneworth.cli.progress import RunLog, run_workflow
 from tuneworth.core.errors import UserError
-from tuneworth.core.records import Record
-from tuneworth.plan.progress import adopt_earlier_records, count_progress
-from tuneworth.plan.software import SCRIPTS
-from tuneworth.plan.study import mark_outdated, write_plan
+from tuneworth.pipeline.plan import SNAPSHOT, plan_folder
+from tuneworth.store.files import write_text
+from tuneworth.study import Counts
 
-STEPS = {
-    "tuning": [
-        "gather_tuning",
-        "write_tuning_tables",
-        "plot_tuning",
-        "estimate_tunability",
-        "write_advice",
-    ],
-    "nn": ["gather_nn", "write_nn_tables", "plot_nn"],
-}
-
-add_arguments = located.add_arguments
+add_arguments = add_study_arguments
 
 
 def run(args: argparse.Namespace) -> int:
-    plan = located.locate_plan(args)
-    description = plan.description
-    description["snapshot"] = _describe_records(description)
-    print(description["snapshot"], flush=True)
-    steps = [step for study in STEPS if plan.config[study]["datasets"] for step in STEPS[study]]
-    try:
-        _run_steps([*steps, "build_report"], description)
-    finally:
-        mark_outdated(plan.output_dir)
-    print(f"Report: {(plan.output_dir / 'report.html').resolve()}")
-    return 0
+    files = enter_study(args)
+    plan = plan_as_run(files, keep_outdated=True)
+    snapshot = plan.as_snapshot(_describe_progress(plan.progress()))
+    print(*[snapshot.tuning.snapshot, *snapshot.notes_on_earlier_records()], sep="\n", flush=True)
+    # Given a snapshot, the workflow leaves out every rule that trains. A run may hold the lock.
+    with tempfile.TemporaryDirectory() as folder:
+        write_text(saved := Path(folder, "plan.json"), snapshot.text)
+        os.environ[SNAPSHOT] = str(saved)
+        try:
+            code = run_workflow(
+                ["report", "--forceall", "--nolock", "--cores", "all"], RunLog(quiet=True)
+            )
+        finally:
+            del os.environ[SNAPSHOT]
+            _mark_outdated(plan.out)
+    if code == 0:
+        print(f"Report: {(plan.out / 'report.html').resolve()}")
+    return code
 
 
-def _describe_records(description: Record) -> str:
-    earlier = adopt_earlier_records(description)
-    progress = count_progress(description)
-    if not any(done + failed for done, failed, _ in progress.values()):
+def _describe_progress(progress: dict[str, Counts]) -> str:
+    if not any(counts.done + counts.failed for counts in progress.values()):
         raise UserError("there are no records for these settings yet. Start with `tuneworth run`.")
     lacking = [
-        f"{left:,} of {done + failed + left:,} {kind}"
-        for kind, (done, failed, left) in progress.items()
-        if left
+        f"{n.remaining:,} of {sum(n):,} {kind}" for kind, n in progress.items() if n.remaining
     ]
     state = f"an unfinished run, which lacks {', '.join(lacking)}" if lacking else "a finished run"
-    origin = "Some or all were made by an earlier version of the code or of its libraries."
-    return f"Built from the records of {state}. {origin if earlier else ''}".strip()
+    return f"Built from the records of {state}."
 
 
-def _run_steps(steps: list[str], description: Record) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        write_plan(file := Path(folder, "plan.json"), description)
-        for step in steps:
-            if subprocess.run([sys.executable, SCRIPTS / f"{step}.py", "--plan", file]).returncode:
-                raise UserError(f"the step {step} failed, for the reason above.")
+def _mark_outdated(output_dir: Path) -> None:
+    """Have the next run make its own tables again.
+
+    Its plan's file gains a line: a running workflow still needs the file, and a touch alone is not
+    enough for Snakemake, which compares checksums.
+    """
+    for path in plan_folder(output_dir).glob("[!.]*.json"):
+        write_text(path, path.read_text(encoding="utf-8") + "\n")

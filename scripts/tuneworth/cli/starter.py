@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from tuneworth import catalog
+from tuneworth.data.summary import Column, Summary
+from tuneworth.models.catalog import built_in_algorithms
 
-Summary = dict[str, Any]  # as scripts/describe_table.py prints it
 _IMBALANCE = 1.5  # the commonest class's rows over the rarest's
 _SHOWN = 8
 
@@ -41,16 +41,16 @@ _COMMENTS = {
 }
 
 
-def starter_config(path: Path, options: dict[str, Any], found: Summary) -> str:
-    task = found["task"]
+def starter_config(
+    path: Path, options: dict[str, Any], found: Summary, identifiers: list[str]
+) -> str:
+    task = found.task
     shortlist = [
-        name
-        for name, algorithm in catalog.entries("algorithms").items()
-        if algorithm["task"] == task and "practical" in algorithm
+        name for name, one in built_in_algorithms().items() if one.task == task and one.practical
     ]
     lines = [
         f"    {key}: {_yaml(value)}" + (f"  # {_COMMENTS[key]}" if key in _COMMENTS else "")
-        for key, value in _entry(path, options, found).items()
+        for key, value in _entry(path, options, found, identifiers).items()
     ]
     return _TEMPLATE.format(
         name=_yaml(path.name.lstrip(".").split(".")[0].strip() or "table"),
@@ -61,25 +61,27 @@ def starter_config(path: Path, options: dict[str, Any], found: Summary) -> str:
     )
 
 
-def _entry(path: Path, options: dict[str, Any], found: Summary) -> dict[str, Any]:
-    entry = {"path": str(path), "target": "", "task": found["task"]} | options
-    entry["target"] = found["target"]
-    if drop := [*options.get("drop", []), *found["identifiers"]]:
+def _entry(
+    path: Path, options: dict[str, Any], found: Summary, identifiers: list[str]
+) -> dict[str, Any]:
+    entry = {"path": str(path), "target": "", "task": found.task} | options
+    entry["target"] = found.target
+    if drop := [*options.get("drop", []), *identifiers]:
         entry["drop"] = drop
-    if found["positive"] is not None and (_is_imbalanced(found) or "positive" in options):
-        entry["positive"] = found["labels"][found["positive"]]
-    if _is_imbalanced(found) and min(found["class_counts"]) > 1:
+    if found.positive is not None and (_is_imbalanced(found) or "positive" in options):
+        entry["positive"] = found.labels[found.positive]
+    if _is_imbalanced(found) and min(found.class_counts) > 1:
         entry["stratify"] = True
     return entry
 
 
 def _is_imbalanced(found: Summary) -> bool:
-    counts = found["class_counts"]
+    counts = found.class_counts
     return bool(counts and max(counts) > _IMBALANCE * min(counts))
 
 
 def _metric(found: Summary) -> str:
-    if found["task"] == "regression":
+    if found.task == "regression":
         return "r2"
     return "balanced_accuracy" if _is_imbalanced(found) else "accuracy"
 
@@ -95,35 +97,35 @@ def _yaml(value: Any) -> str:
     return text.strip()[1:-1]
 
 
-def describe_findings(path: Path, found: Summary) -> str:
-    reading = [f"{key.replace('_', ' ')} {value!r}" for key, value in found["reading"].items()]
+def describe_findings(path: Path, found: Summary, identifiers: dict[str, str]) -> str:
+    reading = [f"{key.replace('_', ' ')} {value!r}" for key, value in found.reading.given().items()]
     facts = [
         ("File", f"{path} ({', '.join(reading)})" if reading else str(path)),
-        ("Rows", f"{found['rows']:,}"),
-        ("Target", f"{found['target']}: {found['task']}, scored by {_metric(found)}"),
+        ("Rows", f"{found.rows:,}"),
+        ("Target", f"{found.target}: {found.task}, scored by {_metric(found)}"),
         ("Classes", _some(_classes(found))),
     ]
     for kind, heading in (("number", "Numbers"), ("category", "Categories"), ("date", "Dates")):
-        columns = [column for column in found["columns"] if column["kind"] == kind]
+        columns = [column for column in found.columns if column.kind == kind]
         facts.append((heading, _some([_column(column) for column in columns])))
-    left_out = found["left_out"] | found["identifiers"]
+    left_out = found.left_out | identifiers
     facts += [("Left out", f"{name}: {why}") for name, why in left_out.items()]
-    facts += [("Warning", warning) for warning in found["warnings"]]
+    facts += [("Warning", warning) for warning in found.warnings]
     return "\n".join(f"{heading:<12}{fact}" for heading, fact in facts if fact) + "\n"
 
 
 def _classes(found: Summary) -> list[str]:
-    counts = enumerate(zip(found["labels"], found["class_counts"], strict=True))
+    counts = enumerate(zip(found.labels, found.class_counts, strict=True))
     return [
-        f"{label} ({count:,}{', positive' if position == found['positive'] else ''})"
+        f"{label} ({count:,}{', positive' if position == found.positive else ''})"
         for position, (label, count) in counts
     ]
 
 
-def _column(column: dict[str, Any]) -> str:
-    if "levels" in column:
-        return f"{column['name']} ({len(column['levels'])} levels)"
-    return f"{column['name']} (yes or no)" if column.get("boolean") else str(column["name"])
+def _column(column: Column) -> str:
+    if column.levels:
+        return f"{column.name} ({len(column.levels)} levels)"
+    return f"{column.name} (yes or no)" if column.boolean else column.name
 
 
 def _some(items: list[str]) -> str:

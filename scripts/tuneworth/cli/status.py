@@ -2,17 +2,22 @@
 
 import argparse
 
-from tuneworth.cli import located
-from tuneworth.plan.progress import count_progress
+from tuneworth.cli.config_paths import add_study_arguments, enter_study, plan_as_run
 
-add_arguments = located.add_arguments
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_study_arguments(parser)
+    parser.add_argument("--keep-outdated", action="store_true", help="as given to the run")
 
 
 def run(args: argparse.Namespace) -> int:
-    progress = count_progress(located.locate_plan(args).description)
+    plan = plan_as_run(enter_study(args), **{"keep_outdated": True} if args.keep_outdated else {})
+    progress = plan.progress()
     print(f"{'':20}{'done':>10}{'failed':>10}{'remaining':>11}")
     for kind, (done, failed, remaining) in progress.items():
         print(f"{kind:20}{done:>10}{failed:>10}{remaining:>11}")
-    if any(failed for _, failed, _ in progress.values()):
+    if any(counts.failed for counts in progress.values()):
         print("\nFailed counts skipped, undefined and diverged too. The report gives the causes.")
+    for note in plan.notes_on_earlier_records():
+        print(f"\n{note}")
     return 0

@@ -1,1 +1,1 @@
-"""Spaces, seeds, records and errors. Standard library only."""
+"""What every other package builds on: errors, seeds, statuses and the base of typed data."""

@@ -1,13 +1,14 @@
 """Signs that a column should not be a feature. They change no array."""
 
 import re
-from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 
-from tuneworth.core.limits import MAX_LEVELS
 from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.limits import MAX_LEVELS
+from tuneworth.data.settings import RANDOM
+from tuneworth.data.summary import Column
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|row|nr|no|number)\W*$|^id[\W_]|^unnamed: )|[a-z]I[dD]$"
@@ -27,7 +28,7 @@ def advise(dataset: Dataset) -> list[str]:
     sample = np.random.default_rng(0).permutation(len(dataset.y))[:_LEAK_ROWS]
     X, y = dataset.X[sample], dataset.y[sample]
     for position, column in enumerate(dataset.columns):
-        name, values = column["name"], X[:, position]
+        name, values = column.name, X[:, position]
         if _predictive_strength(values, y, column, dataset) > _LEAK_STRENGTH:
             advice.append(
                 f"column {name!r} alone gives the target away. If it is not known before the "
@@ -35,14 +36,14 @@ def advise(dataset: Dataset) -> list[str]:
             )
         if name in identifiers:
             continue
-        if dataset.groups is None and _GROUP_NAME.search(name) and _repeats(values, column):
+        if dataset.splitter == RANDOM and _GROUP_NAME.search(name) and _repeats(values, column):
             advice.append(
                 f"column {name!r} looks like an identifier that several rows share. To keep "
                 "them on one side of every split, set it as `group`."
             )
-        elif len(column.get("levels", [])) > MAX_LEVELS:
+        elif len(column.levels) > MAX_LEVELS:
             advice.append(
-                f"column {name!r} has {len(column['levels']):,} levels. All but the commonest "
+                f"column {name!r} has {len(column.levels):,} levels. All but the commonest "
                 f"{MAX_LEVELS - 1} count as one."
             )
     return advice + _rare_classes(dataset)
@@ -53,37 +54,35 @@ def find_identifiers(dataset: Dataset) -> dict[str, str]:
     found = {}
     for position, column in enumerate(dataset.columns):
         if why := _why_identifier(dataset.X[:, position], column):
-            found[column["name"]] = why
+            found[column.name] = why
     return found
 
 
-def _why_identifier(values: Array, column: dict[str, Any]) -> str | None:
-    if column["kind"] == "category":
-        levels, rows = len(column["levels"]), np.count_nonzero(~np.isnan(values))
+def _why_identifier(values: Array, column: Column) -> str | None:
+    if column.kind == "category":
+        levels, rows = len(column.levels), np.count_nonzero(~np.isnan(values))
         if levels >= 10 and levels > (0.5 if levels > MAX_LEVELS else 0.9) * rows:
             return f"looks like an identifier or free text ({levels:,} values in {rows:,} rows)"
-    elif column["kind"] == "number" and (values[:100] % 1 == 0).all():
+    elif column.kind == "number" and (values[:100] % 1 == 0).all():
         distinct = len(np.unique(values))
         is_dense = np.ptp(values) < 1.2 * len(values)
-        if distinct > 0.95 * len(values) and (is_dense or _ID_NAME.search(column["name"])):
+        if distinct > 0.95 * len(values) and (is_dense or _ID_NAME.search(column.name)):
             return "looks like an identifier (a different whole number in nearly every row)"
     return None
 
 
-def _repeats(values: Array, column: dict[str, Any]) -> bool:
-    whole = column["kind"] != "date" and (values % 1 == 0).all()
+def _repeats(values: Array, column: Column) -> bool:
+    whole = column.kind != "date" and (values % 1 == 0).all()
     return bool(whole and 5 < len(np.unique(values)) < len(values))
 
 
-def _predictive_strength(
-    values: Array, y: Array, column: dict[str, Any], dataset: Dataset
-) -> float:
+def _predictive_strength(values: Array, y: Array, column: Column, dataset: Dataset) -> float:
     """How alike the targets of neighbours in this column are: 0 by chance, 1 at the most."""
     order = np.argsort(values, kind="stable")  # the rows are shuffled, so ties are in random order
     values, y = np.nan_to_num(values[order], nan=np.inf), y[order]
     ties = values[1:] == values[:-1]
     # Levels have no order, so only rows of one level are neighbours.
-    pairs = ties if column["kind"] == "category" else np.ones_like(ties)
+    pairs = ties if column.kind == "category" else np.ones_like(ties)
     if pairs.sum() < len(y) / 2 or y.min() == y.max():
         return 0.0
     if dataset.task == "regression":

@@ -1,34 +1,32 @@
 """scikit-learn's and PMLB's datasets, whose numbers are taken as they are."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.targets import encode_target
+from tuneworth.data.settings import DatasetOptions, Source
+from tuneworth.data.summary import Column, Notes
+from tuneworth.data.targets import with_target
 
 TARGET = "target"
 
 
-def benchmark_frame(spec: dict[str, Any]) -> pd.DataFrame:
+def benchmark_frame(source: Source) -> pd.DataFrame:
     """The features and `target`. A PMLB file must be in the cache already."""
-    if spec["kind"] == "sklearn":
+    if source.kind == "sklearn":
         from sklearn import datasets  # slow to import, and PMLB needs none of it
 
-        return getattr(datasets, f"load_{spec['key']}")(as_frame=True).frame
+        return getattr(datasets, f"load_{source.key}")(as_frame=True).frame
     import pmlb  # only the environment that prepares datasets has it
 
-    return pmlb.fetch_data(spec["key"], local_cache_dir=spec["cache"], dropna=False)
+    return pmlb.fetch_data(source.key, local_cache_dir=str(source.cache), dropna=False)
 
 
-def read_benchmark(spec: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
-    whole = benchmark_frame(spec)
+def read_benchmark(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]:
+    whole = benchmark_frame(source)
     frame = whole.dropna()  # as pmlb does by default, and so the paper
     features = frame.drop(columns=TARGET)
-    dataset = Dataset(
-        X=np.ascontiguousarray(features, dtype=np.float64),
-        columns=[{"name": name, "kind": "number"} for name in features.columns],
-        **encode_target(frame[TARGET].to_numpy(), spec["options"]),
-    )
-    return dataset, {"target": TARGET, "dropped_rows": len(whole) - len(frame)}
+    X = np.ascontiguousarray(features, dtype=np.float64)
+    columns = [Column(name=name, kind="number") for name in features.columns]
+    dataset = with_target(X, columns, frame[TARGET].to_numpy(), options)
+    return dataset, Notes(target=TARGET, dropped_rows=len(whole) - len(frame))

@@ -10,36 +10,36 @@ from tuneworth.data import spellings
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table
 from tuneworth.data.parsing import NumberReader, by_level, read_dates
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Column
 from tuneworth.data.targets import TRUTH, plain
 
 FEW_VALUES = 10  # so few numbers among words are levels, as in 0, 1, 2, 3+
-Coded = tuple[Array, dict[str, Any]]  # a column of Dataset.X, and its entry in Dataset.columns
+Coded = tuple[Array, Column]  # a column of Dataset.X, and its entry in Dataset.columns
 
 
 class ColumnReader:
     """Codes a table's columns, and adds to its warnings."""
 
-    def __init__(self, table: Table, options: dict[str, Any]):
+    def __init__(self, table: Table, options: DatasetOptions):
         self._warnings = table.warnings
-        self._day_first = options.get("day_first")
-        self._own_missing = [str(plain(word)).strip() for word in options.get("missing", [])]
+        self._day_first = options.day_first
+        self._own_missing = [str(plain(word)).strip() for word in options.missing]
         self._missing_numbers = pd.to_numeric(pd.Series(self._own_missing), "coerce").dropna()
-        self._parser = NumberReader(
-            table.frame, options.get("decimal"), table.reading.get("separator")
-        )
+        self._parser = NumberReader(table.frame, options.decimal, table.reading.separator)
 
     def feature(self, cells: pd.Series, categorical: bool) -> Coded:
         notes: dict[str, Any] = {"duration": True} if cells.dtype.kind == "m" else {}
         if self._own_missing:
             notes["missing"] = self._own_missing
         if not (categorical or notes) and (quick := self._parser.read_plain(cells)) is not None:
-            return quick, {"name": cells.name, "kind": "number", "decimal": "."}
+            return quick, Column(name=cells.name, kind="number", decimal=".")
         cells = self.clean(cells)
         values, column = self._code(cells, categorical)
         refuse_infinity(values, cells)
-        if column["kind"] != "category" and _is_tick_or_blank(values):
+        if column.kind != "category" and _is_tick_or_blank(values):
             values, column = self._code(cells, categorical=True)
-        return values, {"name": cells.name} | column | notes
+        return values, column.but(name=cells.name, **notes)
 
     def clean(self, cells: pd.Series, keep: tuple[str, ...] = ()) -> pd.Series:
         """Numbers or stripped text, with every spelling of "missing" but `keep` as NaN."""
@@ -67,18 +67,18 @@ class ColumnReader:
         if words.empty and categorical:
             refuse_infinity(values, cells)
             codes, column = _category(pd.Series(values))
-            return codes, column | {"decimal": mark}
+            return codes, column.but(decimal=mark)
         if categorical:
             return self._text_category(cells)
         if words.empty or self._mostly(values, words, "numbers"):
-            return values, {"kind": "number", "decimal": mark}
+            return values, Column(kind="number", decimal=mark)
         if is_boolean(words) and np.isnan(values).all():
             truths = by_level(cells, lambda levels: levels.str.lower().map(TRUTH))
-            return truths, {"kind": "number", "boolean": True}
+            return truths, Column(kind="number", boolean=True)
         if 2 * cells.str.fullmatch(spellings.DATE).sum() > len(words):
             days, day_first = read_dates(cells, self._day_first)
             if (words := _unread(cells, days)).empty or self._mostly(days, words, "dates"):
-                return days, {"kind": "date", "day_first": day_first}
+                return days, Column(kind="date", day_first=day_first)
         return self._text_category(cells)
 
     def _mostly(self, values: Array, words: pd.Series, kind: str) -> bool:
@@ -147,5 +147,5 @@ def _unread(text: pd.Series, values: Array) -> pd.Series:
 
 def _category(cells: pd.Series) -> Coded:
     codes, levels = pd.factorize(cells, sort=True)
-    column = {"kind": "category", "levels": [plain(level) for level in levels.tolist()]}
+    column = Column(kind="category", levels=[plain(level) for level in levels.tolist()])
     return np.where(codes < 0, np.nan, codes), column

@@ -15,8 +15,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tuneworth.core.errors import UserError
-from tuneworth.core.limits import refuse_above_limit, refuse_large_table
 from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
+from tuneworth.data.limits import refuse_above_limit, refuse_large_table
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Reading
 
 SEPARATORS = ",;\t|"
 # Single-byte encodings cannot be told apart reliably, so any other needs `encoding`.
@@ -25,7 +27,7 @@ _HEAD_CHARACTERS = 1 << 23
 _BLOCK_BYTES = 1 << 25
 
 
-def read_delimited(path: Path, options: dict[str, Any]) -> Table:
+def read_delimited(path: Path, options: DatasetOptions) -> Table:
     text, encoding = _decode(_read_bytes(path), options)
     separator, head = _find_separator(text[:_HEAD_CHARACTERS], options)
     header = find_header(head, options)
@@ -39,7 +41,7 @@ def read_delimited(path: Path, options: dict[str, Any]) -> Table:
     content = text.encode() + b"\n" * (not text.endswith("\n"))
     del text  # a large file is held once, not twice, while it is parsed
     table = _parse(content, separator, names, header + 1)
-    table.reading = {"encoding": encoding, "separator": separator, "header_row": header + 1}
+    table.reading = Reading(encoding=encoding, separator=separator, header_row=header + 1)
     return table
 
 
@@ -54,8 +56,8 @@ def _read_bytes(path: Path) -> bytes:
     return content.getvalue()
 
 
-def _decode(content: bytes, options: dict[str, Any]) -> tuple[str, str]:
-    encodings = [_codec(options["encoding"])] if "encoding" in options else ENCODINGS
+def _decode(content: bytes, options: DatasetOptions) -> tuple[str, str]:
+    encodings = [_codec(options.encoding)] if options.encoding else ENCODINGS
     match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=10).best()
     if match is None or "\0" in str(match):
         raise UserError(
@@ -72,11 +74,11 @@ def _codec(name: str) -> str:
         raise UserError(f"unknown `encoding` {name!r}. Use a name such as cp1250.") from error
 
 
-def _find_separator(start: str, options: dict[str, Any]) -> tuple[str, Rows]:
+def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
     """The separator that reveals the target, or else the one that gives the most even rows."""
     csv.field_size_limit(_HEAD_CHARACTERS)
     heads = {}
-    for separator in options.get("separator", SEPARATORS):
+    for separator in options.separator or SEPARATORS:
         reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
         heads[separator] = list(itertools.islice(reader, head_rows(options)))
 

@@ -6,23 +6,23 @@ from typing import Any
 import pooch
 
 from tuneworth.core.errors import UserError, describe
+from tuneworth.data.settings import PlannedDataset, Source
 
 _TIMEOUT_SECONDS = 60
 
 
-def download(spec: dict[str, Any]) -> None:
-    if spec["kind"] == "pmlb":
-        download_pmlb(spec)
+def download(dataset: PlannedDataset) -> None:
+    if dataset.source.kind == "pmlb":
+        download_pmlb(dataset.source, dataset.identity.checksum)
     else:
-        fetch_from_openml(spec)
+        fetch_from_openml(dataset.source)
 
 
-def download_pmlb(spec: dict[str, Any]) -> None:
+def download_pmlb(source: Source, checksum: str) -> None:
     """Make sure that the cache holds the pinned bytes, which pmlb's own download does not."""
-    name, key = f"pmlb/{spec['key']}", spec["key"]
-    path = Path(spec["cache"]) / key / f"{key}.tsv.gz"
+    name, path = f"pmlb/{source.key}", Path(str(source.cache), source.key, f"{source.key}.tsv.gz")
     if path.is_file():
-        if pooch.file_hash(str(path)) == spec["checksum"]:
+        if pooch.file_hash(str(path)) == checksum:
             return
         raise UserError(
             f"{name}: {path} has another checksum than the pinned version. It is damaged, or "
@@ -30,26 +30,26 @@ def download_pmlb(spec: dict[str, Any]) -> None:
         )
     downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
     try:
-        pooch.retrieve(spec["url"], spec["checksum"], path.name, path.parent, downloader=downloader)
+        pooch.retrieve(source.url, checksum, path.name, path.parent, downloader=downloader)
     except (OSError, ValueError) as error:
         # pooch raises a plain ValueError for a wrong checksum, and others for a wrong address.
         cause = "it has the wrong checksum" if "SHA256" in str(error) else describe(error)
         raise UserError(
-            f"{name}: cannot download {spec['url']} ({cause}). Check the network, `pmlb_url` and "
+            f"{name}: cannot download {source.url} ({cause}). Check the network, `pmlb_url` and "
             f"that `pmlb_cache` is writable, or put the file at {path} yourself."
         ) from error
 
 
-def fetch_from_openml(spec: dict[str, Any]) -> Any:
+def fetch_from_openml(source: Source) -> Any:
     """scikit-learn's Bunch for the dataset, from the cache once it is there."""
     from sklearn.datasets import fetch_openml  # slow to import, and PMLB needs none of it
 
     try:  # with pandas 3.1, the quicker parser fails on a nominal column such as {0,1}
         return fetch_openml(
-            data_id=int(spec["key"]), data_home=spec["cache"], as_frame=True, parser="liac-arff"
+            data_id=int(source.key), data_home=str(source.cache), as_frame=True, parser="liac-arff"
         )
     except (OSError, ValueError) as error:
         raise UserError(
-            f"cannot get openml/{spec['key']} ({describe(error)}). Check the number and the "
+            f"cannot get openml/{source.key} ({describe(error)}). Check the number and the "
             "network, or copy a filled `openml_cache` from another machine."
         ) from error

@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from tuneworth.core.errors import UserError, match_name
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Reading
 
 HEAD_ROWS = 100  # the header is sought among these
 Rows = list[list[str]]
@@ -16,7 +18,7 @@ Rows = list[list[str]]
 @dataclass
 class Table:
     frame: pd.DataFrame  # indexed by the row numbers that a spreadsheet shows
-    reading: dict[str, Any] = field(default_factory=dict)  # encoding, separator, header_row, sheet
+    reading: Reading = field(default_factory=Reading)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -41,19 +43,19 @@ def column_names(header: Iterable[Any]) -> list[str]:
     return list(names)
 
 
-def names_target(row: list[str], options: dict[str, Any]) -> bool:
-    target = tidy_name(options["target"]).casefold()
+def names_target(row: list[str], options: DatasetOptions) -> bool:
+    target = tidy_name(options.target).casefold()
     return _filled(row) > 1 and any(tidy_name(cell).casefold() == target for cell in row)
 
 
-def find_header(rows: Rows, options: dict[str, Any]) -> int:
+def find_header(rows: Rows, options: DatasetOptions) -> int:
     """The header's position: the first full row that names the target, under any title."""
     if not any(map(_filled, rows)):
         raise UserError("the file is empty.")
-    if "header_row" in options:
-        if options["header_row"] > len(rows):
-            raise UserError(f"`header_row` is {options['header_row']}, past the last row.")
-        return int(options["header_row"]) - 1
+    if options.header_row:
+        if options.header_row > len(rows):
+            raise UserError(f"`header_row` is {options.header_row}, past the last row.")
+        return options.header_row - 1
     widest = max(map(_filled, rows))
     full = [position for position, row in enumerate(rows) if 2 * _filled(row) > widest]
     named = [position for position in full if names_target(rows[position], options)]
@@ -61,8 +63,8 @@ def find_header(rows: Rows, options: dict[str, Any]) -> int:
     return max(named, key=lambda position: _filled(rows[position]), default=full[0])
 
 
-def head_rows(options: dict[str, Any]) -> int:
-    return HEAD_ROWS + int(options.get("header_row", 0))
+def head_rows(options: DatasetOptions) -> int:
+    return HEAD_ROWS + (options.header_row or 0)
 
 
 def _filled(row: list[str]) -> int:

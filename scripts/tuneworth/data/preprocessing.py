@@ -6,8 +6,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
-from tuneworth.core.limits import MAX_LEVELS
 from tuneworth.data.dataset import Dataset
+from tuneworth.data.limits import MAX_LEVELS
 
 SCALERS = {
     "minmax": preprocessing.MinMaxScaler,
@@ -17,13 +17,18 @@ SCALERS = {
 }
 
 
-def make_preprocessor(dataset: Dataset, scaler: str) -> Pipeline:
-    """Steps `encode` and `scale`, from the dataset's matrix to a finite, dense one."""
+def make_preprocessor(dataset: Dataset, scaler: str, native_categories: bool = False) -> Pipeline:
+    """Steps `encode` and `scale`, from the dataset's matrix to a finite, dense one.
+
+    An algorithm with native categories takes the dataset's matrix as it is.
+    """
+    if native_categories:
+        return Pipeline([("encode", SCALERS["none"]()), ("scale", SCALERS["none"]())])
     return Pipeline([("encode", _encoder(dataset)), ("scale", SCALERS[scaler]())])
 
 
 def _encoder(dataset: Dataset) -> ColumnTransformer | preprocessing.FunctionTransformer:
-    is_category = np.array([column["kind"] == "category" for column in dataset.columns])
+    is_category = dataset.is_category
     if not is_category.any() and not np.isnan(dataset.X).any():
         return preprocessing.FunctionTransformer()
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)

@@ -19,6 +19,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from tuneworth.data import spellings
 from tuneworth.data.dataset import Dataset
+from tuneworth.data.summary import Column
 from tuneworth.data.targets import TRUTH
 
 Steps = list[Callable[[Any], Any]]
@@ -39,7 +40,7 @@ def raw_rows_step(dataset: Dataset) -> Pipeline:
             for position, column in enumerate(dataset.columns)
         ]
     )
-    example = pd.DataFrame({column["name"]: [np.nan] for column in dataset.columns})
+    example = pd.DataFrame({column.name: [np.nan] for column in dataset.columns})
     return Pipeline([("names", names), ("columns", columns)]).fit(example)
 
 
@@ -47,28 +48,28 @@ def _chain(steps: Steps) -> Pipeline:
     return make_pipeline(*map(FunctionTransformer, steps))
 
 
-def _column_steps(column: dict[str, Any]) -> Steps:
-    if column["kind"] == "date":
+def _column_steps(column: Column) -> Steps:
+    if column.kind == "date":
         steps = _date_steps(column)
-    elif column.get("boolean"):
+    elif column.boolean:
         truths = TRUTH | {"1": 1, "1.0": 1, "0": 0, "0.0": 0}
         steps = [*_AS_TEXT, attrgetter("str"), methodcaller("lower"), methodcaller("map", truths)]
-    elif column["kind"] == "number":
+    elif column.kind == "number":
         steps = _number_steps(column)
-    elif "decimal" in column:
-        codes = {level: code for code, level in enumerate(column["levels"])}
+    elif column.decimal:
+        codes = {level: code for code, level in enumerate(column.levels)}
         steps = [*_number_steps(column), _look_up(codes)]
     else:
         steps = [*_AS_TEXT, _look_up(_text_codes(column))]
-    if column.get("duration"):
+    if column.duration:
         steps = [pd.to_timedelta, methodcaller("div", spellings.ONE_DAY), *steps]
     as_matrix = [methodcaller("to_numpy", float, na_value=np.nan), methodcaller("reshape", -1, 1)]
-    return [itemgetter(column["name"]), *steps, *as_matrix]
+    return [itemgetter(column.name), *steps, *as_matrix]
 
 
-def _number_steps(column: dict[str, Any]) -> Steps:
+def _number_steps(column: Column) -> Steps:
     """Rewrites touch only text, so numbers that pandas has read pass as they are."""
-    mark = column.get("decimal", ".")
+    mark = column.decimal or "."
     rewrites = [
         (r"^\s+|\s+$", ""),
         *spellings.NUMBER_REWRITES,
@@ -76,7 +77,7 @@ def _number_steps(column: dict[str, Any]) -> Steps:
         (re.escape(spellings.THOUSANDS[mark]), ""),
         (",", "."),
     ]
-    missing = pd.to_numeric(pd.Series(column.get("missing", [])), "coerce").dropna().tolist()
+    missing = pd.to_numeric(pd.Series(column.missing), "coerce").dropna().tolist()
     return [
         *(methodcaller("replace", old, new, regex=True) for old, new in rewrites),
         partial(pd.to_numeric, errors="coerce"),
@@ -85,11 +86,11 @@ def _number_steps(column: dict[str, Any]) -> Steps:
     ]
 
 
-def _date_steps(column: dict[str, Any]) -> Steps:
-    order = spellings.month_first(column["day_first"])
+def _date_steps(column: Column) -> Steps:
+    order = spellings.month_first(column.day_first)
     return [
         *_AS_TEXT,
-        methodcaller("replace", column.get("missing", []), ""),
+        methodcaller("replace", column.missing, ""),
         methodcaller("replace", f"^(?!{spellings.DATE}$).*", "", regex=True),
         methodcaller("replace", spellings.DAY_AND_MONTH, order, regex=True),
         partial(pd.to_datetime, **spellings.DATE_PARSING),
@@ -98,9 +99,9 @@ def _date_steps(column: dict[str, Any]) -> Steps:
     ]
 
 
-def _text_codes(column: dict[str, Any]) -> dict[Any, float]:
+def _text_codes(column: Column) -> dict[Any, float]:
     """With the spellings that a level takes when pandas reads it as a number or a boolean."""
-    codes: dict[Any, float] = {level: code for code, level in enumerate(column["levels"])}
+    codes: dict[Any, float] = {level: code for code, level in enumerate(column.levels)}
     aliases = {}
     for level, code in codes.items():
         with suppress(ValueError):
@@ -108,7 +109,7 @@ def _text_codes(column: dict[str, Any]) -> dict[Any, float]:
             aliases[str(int(level))] = code
         if level.lower() in ("true", "false"):
             aliases[level.title()] = code
-    missing = [*spellings.MISSING, *column.get("missing", [])]
+    missing = [*spellings.MISSING, *column.missing]
     return aliases | codes | dict.fromkeys(missing, np.nan)
 
 

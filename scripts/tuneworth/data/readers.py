@@ -2,7 +2,6 @@
 
 import zlib
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -10,14 +9,16 @@ import pyarrow.parquet
 from python_calamine import CalamineError
 
 from tuneworth.core.errors import UserError, describe, match_name
-from tuneworth.core.limits import refuse_above_limit, refuse_large_table
 from tuneworth.data.delimited import read_delimited
 from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
+from tuneworth.data.limits import refuse_above_limit, refuse_large_table
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Reading
 
 _AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
 
 
-def read_file(path: Path, options: dict[str, Any]) -> Table:
+def read_file(path: Path, options: DatasetOptions) -> Table:
     reader = READERS.get(path.suffix.lower(), read_delimited)
     try:
         refuse_above_limit(path.stat().st_size, "bytes", "the file")
@@ -37,7 +38,7 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
     return Table(named.set_axis(pd.RangeIndex(1, len(frame) + 1)))
 
 
-def read_parquet(path: Path, options: dict[str, Any]) -> Table:
+def read_parquet(path: Path, options: DatasetOptions) -> Table:
     with pyarrow.parquet.ParquetFile(path) as file:
         refuse_large_table(file.metadata.num_rows, file.metadata.num_columns)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
@@ -47,10 +48,10 @@ def read_parquet(path: Path, options: dict[str, Any]) -> Table:
         if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
             columns = columns.set_column(position, column.name, pa.nulls(len(columns)))
             warnings.append(f"column {column.name!r} holds {column.type}, which counts as empty.")
-    return Table(table_from_frame(columns.to_pandas(ignore_metadata=True)).frame, {}, warnings)
+    return Table(table_from_frame(columns.to_pandas(ignore_metadata=True)).frame, warnings=warnings)
 
 
-def read_workbook(path: Path, options: dict[str, Any]) -> Table:
+def read_workbook(path: Path, options: DatasetOptions) -> Table:
     with pd.ExcelFile(path, engine="calamine") as book:
         sheet = _find_sheet(book, options)
         cells = pd.read_excel(book, sheet, **_AS_THEY_ARE)
@@ -59,14 +60,14 @@ def read_workbook(path: Path, options: dict[str, Any]) -> Table:
     header = find_header(head, options)
     cells = cells.set_axis(column_names(head[header]), axis="columns").iloc[header + 1 :]
     cells.index += 1
-    decimal = options.get("decimal", ".")
+    decimal = options.decimal or "."
     frame = pd.DataFrame({name: _of_one_type(cells[name], decimal) for name in cells})
-    return Table(frame, {"sheet": sheet, "header_row": header + 1})
+    return Table(frame, Reading(sheet=sheet, header_row=header + 1))
 
 
-def _find_sheet(book: pd.ExcelFile, options: dict[str, Any]) -> str:
-    if "sheet" in options:
-        return match_name(str(options["sheet"]), book.sheet_names, "sheet")
+def _find_sheet(book: pd.ExcelFile, options: DatasetOptions) -> str:
+    if options.sheet is not None:
+        return match_name(str(options.sheet), book.sheet_names, "sheet")
     heads = pd.read_excel(book, None, **_AS_THEY_ARE, nrows=head_rows(options))
     filled = [name for name, head in heads.items() if head.size]
     named = [

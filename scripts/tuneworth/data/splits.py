@@ -1,49 +1,50 @@
 """Seeded splits, which depend on the dataset alone: every algorithm and search gets the same."""
 
-import numpy as np
-from sklearn import model_selection
+import inspect
+from abc import ABC, abstractmethod
+from typing import Any
 
+import numpy as np
+
+from tuneworth.core.extensions import SPLITTERS
 from tuneworth.data.dataset import Array, Dataset
 
 Split = tuple[Array, Array]  # the rows to fit, and the rows to score
 
 
-def split_off_test(dataset: Dataset, test_size: float, seed: int) -> Split:
-    rows = np.arange(len(dataset.y))
-    if dataset.groups is None:
-        strata = dataset.y if dataset.stratify else None
-        train, test = model_selection.train_test_split(
-            rows, test_size=test_size, random_state=seed, stratify=strata
-        )
-        return train, test
-    if dataset.stratify:
-        return _stratified_groups(dataset, test_size, seed)
-    splitter = model_selection.GroupShuffleSplit(1, test_size=test_size, random_state=seed)
-    train, test = next(splitter.split(rows, groups=dataset.groups))
-    return train, test
+class Splitter(ABC):
+    """One way to split a dataset's rows. Its subclasses lie in splitters/."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset, self.rows = dataset, np.arange(len(dataset.y))
+
+    @staticmethod
+    def read_column(cells: Any, warnings: list[str]) -> Array:
+        """`Dataset.split_by`, from a pandas Series of the column that the config names."""
+        return np.asarray(cells, dtype=float)
+
+    @abstractmethod
+    def holdout(self, test_size: float, seed: int) -> Split:
+        """The training part and the test part."""
+
+    @abstractmethod
+    def folds(self, rows: Array, count: int, seed: int) -> list[Split]:
+        """Cross-validation folds, as positions within `rows`."""
+
+    def for_validation(self, rows: Array, seed: int) -> tuple[Array, Array | None]:
+        """`rows` in an order whose tail can validate, and where it may be cut (None: anywhere)."""
+        return rows, None
+
+    def size(self) -> str:
+        """For a message that says that there is too little to split."""
+        return f"{len(self.rows)} rows"
 
 
-def _stratified_groups(dataset: Dataset, test_size: float, seed: int) -> Split:
-    """scikit-learn stratifies groups only into equal folds, so the test part is some of ten."""
-    rows = np.arange(len(dataset.y))
-    count = min(10, len(np.unique(np.asarray(dataset.groups))), np.bincount(dataset.y).max())
-    folds = [scored for _, scored in make_folds(dataset, rows, count, seed)]
-    # The first folds get the largest groups, so the choice among them is drawn too.
-    chosen = np.random.default_rng(seed).permutation(count)[
-        : np.clip(round(test_size * count), 1, count - 1)
-    ]
-    test = np.sort(np.concatenate([folds[index] for index in chosen]))
-    return np.setdiff1d(rows, test), test
+def splitter_class(name: str) -> type[Splitter]:
+    module = SPLITTERS.load(name)
+    classes = [kind for _, kind in inspect.getmembers(module, inspect.isclass)]
+    return next(k for k in classes if issubclass(k, Splitter) and k.__module__ == module.__name__)
 
 
-def make_folds(dataset: Dataset, rows: Array, count: int, seed: int) -> list[Split]:
-    """Shuffled folds, as positions within `rows`."""
-    if dataset.groups is None:
-        kind = model_selection.StratifiedKFold if dataset.stratify else model_selection.KFold
-    elif dataset.stratify:
-        kind = model_selection.StratifiedGroupKFold
-    else:
-        kind = model_selection.GroupKFold
-    groups = None if dataset.groups is None else dataset.groups[rows]
-    splitter = kind(count, shuffle=True, random_state=seed)
-    return list(splitter.split(rows, dataset.y[rows], groups))
+def splitter_of(dataset: Dataset) -> Splitter:
+    return splitter_class(dataset.splitter)(dataset)

@@ -1,73 +1,73 @@
-"""A table of any kind as a Dataset: its rows, its target, its groups and its features."""
+"""A table of any kind as a Dataset: its rows, target, features and column to split by."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.core.limits import MIN_ROWS, refuse_above_limit
 from tuneworth.data.benchmarks import TARGET, benchmark_frame
 from tuneworth.data.columns import ColumnReader, cite, is_boolean, refuse_infinity
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.downloads import fetch_from_openml
 from tuneworth.data.layout import Table, find_column, tidy_name
+from tuneworth.data.limits import MIN_ROWS, refuse_above_limit
 from tuneworth.data.readers import read_file, table_from_frame
-from tuneworth.data.targets import TRUTH, encode_target
+from tuneworth.data.settings import RANDOM, DatasetOptions, Source
+from tuneworth.data.splits import splitter_class
+from tuneworth.data.summary import Column, Notes
+from tuneworth.data.targets import TRUTH, with_target
 
-Options = dict[str, Any]
 _NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
 _NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
 _TOTALS = r"(?i)(grand |sub)?(totals?|sum|average|mean)\b.{0,20}"
 
 
-def read_table(spec: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
-    options = spec["options"]
-    if spec["kind"] == "file":
-        return build_dataset(read_file(Path(spec["path"]), options), options)
-    if spec["kind"] == "openml":
-        bunch = fetch_from_openml(spec)
+def read_table(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]:
+    if source.kind == "file":
+        return build_dataset(read_file(Path(source.key), options), options)
+    if source.kind == "openml":
+        bunch = fetch_from_openml(source)
         frame, targets = bunch.frame, bunch.target_names
     else:
-        frame, targets = benchmark_frame(spec), [TARGET]
-    if "target" not in options:
+        frame, targets = benchmark_frame(source), [TARGET]
+    if options.target is None:
         if len(targets) != 1:
             raise UserError(f"the source names {len(targets)} targets. Set `target` to a column.")
-        options = options | {"target": targets[0]}
+        options = options.but(target=targets[0])
     return build_dataset(table_from_frame(frame), options)
 
 
-def build_dataset(table: Table, options: Options) -> tuple[Dataset, dict[str, Any]]:
+def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes]:
     """The dataset, and notes on what was left out or looks wrong."""
     target, values, dropped_rows = _keep_labelled_rows(table, options)
-    _check_target(values, target, options["task"])
+    _check_target(values, target, options.task)
     reader = ColumnReader(table, options)
     left_out = dict.fromkeys(_listed(table, options, "drop"), "listed under `drop`")
-    groups = None
-    if "group" in options:
-        group = find_column(options["group"], table.frame.columns, "`group`")
-        if group == target:
-            raise UserError(f"{target!r} is the target, so it cannot be the `group`.")
-        groups = _number_groups(reader.clean(table.frame[group]), table)
-        left_out[group] = "names the groups"
+    split_by = None
+    if (key := options.splitter) != RANDOM:
+        name = find_column(getattr(options, key), table.frame.columns, f"`{key}`")
+        if name == target:
+            raise UserError(f"{target!r} is the target, so it cannot be the `{key}`.")
+        split_by = splitter_class(key).read_column(reader.clean(table.frame[name]), table.warnings)
+        left_out[name] = f"is the `{key}`, which decides the splits"
     names = [name for name in table.frame.columns if name != target and name not in left_out]
     X, columns, empty = _read_features(table, reader, names, _listed(table, options, "categorical"))
-    dataset = Dataset(X=X, columns=columns, groups=groups, **encode_target(values, options))
-    return dataset, {
-        "target": target,
-        "dropped_rows": dropped_rows,
-        "left_out": left_out | empty,
-        "reading": table.reading,
-        "warnings": table.warnings,
-    }
+    dataset = replace(with_target(X, columns, values, options), splitter=key, split_by=split_by)
+    return dataset, Notes(
+        target=target,
+        dropped_rows=dropped_rows,
+        left_out=left_out | empty,
+        reading=table.reading,
+        warnings=table.warnings,
+    )
 
 
 def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
-    keep = [column["name"] not in names for column in dataset.columns]
+    keep = [column.name not in names for column in dataset.columns]
     if not any(keep):
         raise UserError(_NO_FEATURES)
     if all(keep):
@@ -75,16 +75,16 @@ def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
     return replace(dataset, X=dataset.X[:, keep], columns=list(compress(dataset.columns, keep)))
 
 
-def _keep_labelled_rows(table: Table, options: Options) -> tuple[str, Array, int]:
+def _keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Array, int]:
     """Drop the other rows from `table`. Gives the target's name, its values and the count."""
-    target = find_column(options["target"], table.frame.columns, "target")
+    target = find_column(options.target, table.frame.columns, "target")
     if target in _listed(table, options, "drop"):
         raise UserError(f"{target!r} is the target, so it cannot be under `drop`.")
-    if f"{target}.1" in table.frame.columns and f"{target}.1" not in options.get("drop", []):
+    if f"{target}.1" in table.frame.columns and f"{target}.1" not in options.drop:
         raise UserError(f"two columns are called {target!r}. Rename one, or drop '{target}.1'.")
     reader = ColumnReader(table, options)
     _drop_furniture(table, target)
-    cells = _read_target(table.frame[target], reader, options.get("task"), table)
+    cells = _read_target(table.frame[target], reader, options.task, table)
     dropped = _drop_unlabelled(table, cells.isna(), reader) if cells.hasnans else 0
     if len(table.frame) < MIN_ROWS:
         raise UserError(f"only {len(table.frame)} rows have a target. A study needs {MIN_ROWS}.")
@@ -106,8 +106,8 @@ def _drop_unlabelled(table: Table, unlabelled: pd.Series, reader: ColumnReader) 
     return int(filled.sum())
 
 
-def _listed(table: Table, options: Options, key: str) -> list[str]:
-    return [find_column(name, table.frame.columns, f"`{key}`") for name in options.get(key, [])]
+def _listed(table: Table, options: DatasetOptions, key: str) -> list[str]:
+    return [find_column(name, table.frame.columns, f"`{key}`") for name in getattr(options, key)]
 
 
 def _drop_furniture(table: Table, target: str) -> None:
@@ -165,7 +165,7 @@ def _one_spelling(text: pd.Series) -> pd.Series:
     return truths.map({truth: words.mode()[0] for truth, words in text.groupby(truths)})
 
 
-def _check_target(values: Array, name: str, task: str) -> None:
+def _check_target(values: Array, name: str, task: str | None) -> None:
     distinct = pd.unique(values).tolist()
     if len(distinct) == 1:
         raise UserError(
@@ -180,23 +180,11 @@ def _check_target(values: Array, name: str, task: str) -> None:
             )
 
 
-def _number_groups(cells: pd.Series, table: Table) -> Array:
-    """By first appearance, so that a file's format cannot change a split."""
-    codes, _ = pd.factorize(cells)
-    if (lone := codes < 0).any():
-        table.warnings.append(
-            f"{lone.sum()} row(s) have no {cells.name!r}, first row {cells.index[lone][0]}. "
-            "Each counts as a group of its own."
-        )
-        codes[lone] = codes.max() + 1 + np.arange(lone.sum())
-    return np.asarray(codes, dtype=np.int64)
-
-
 def _read_features(
     table: Table, reader: ColumnReader, names: list[str], categorical: list[str]
-) -> tuple[Array, list[dict[str, Any]], dict[str, str]]:
+) -> tuple[Array, list[Column], dict[str, str]]:
     by_column = np.empty((len(names), len(table.frame)))
-    columns: list[dict[str, Any]] = []
+    columns: list[Column] = []
     left_out = {}
     for name in names:
         cells = table.frame[name]

@@ -1,28 +1,25 @@
-"""A target's values as the fields of a Dataset."""
+"""A target's values as classes or as a quantity."""
 
 from typing import Any
 
 import numpy as np
 
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.data.dataset import Array
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Column
 
 TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def encode_target(values: Array, options: dict[str, Any]) -> dict[str, Any]:
+def with_target(X: Array, columns: list[Column], values: Array, options: DatasetOptions) -> Dataset:
     """`values` are all numbers, all booleans or all text, and none is missing."""
-    if options["task"] == "regression":
-        return {"task": "regression", "y": values.astype(np.float64), "labels": []}
+    if options.task == "regression":
+        return Dataset(X, values.astype(np.float64), "regression", columns, [])
     classes, y, counts = np.unique(values, return_inverse=True, return_counts=True)
     labels = [plain(label) for label in classes.tolist()]
-    return {
-        "task": "classification",
-        "y": y.astype(np.int64),
-        "labels": labels,
-        "positive": _positive(labels, counts, options.get("positive")),
-        "stratify": options.get("stratify", False),
-    }
+    positive, y = _positive(labels, counts, options.positive), y.astype(np.int64)
+    return Dataset(X, y, "classification", columns, labels, positive, options.stratify)
 
 
 def plain(value: Any) -> Any:

@@ -8,7 +8,9 @@ import math
 
 import numpy as np
 
-from tuneworth.metrics import Array, Context, Scorer, reference
+from tuneworth.data.dataset import Array
+from tuneworth.metrics import reference
+from tuneworth.metrics.reference import Context, Scorer
 
 
 def _tallies(truth: Array, predicted: Array) -> tuple[Array, Array, Array]:

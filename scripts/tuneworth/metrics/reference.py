@@ -1,12 +1,25 @@
-"""Every metric of catalog/metrics.yaml, by way of `sklearn.metrics`."""
+"""Every metric of metrics.yaml, by way of `sklearn.metrics`."""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn import metrics
 
-from tuneworth.metrics import Array, Context, Scorer
+from tuneworth.data.dataset import Array
+
+
+@dataclass(frozen=True)
+class Context:
+    """What some metrics need to know beyond the rows that they score."""
+
+    features: int
+    positive: int | None = None
+
+
+# Truth, then the estimator's output: labels, or a column for each class. NaN means undefined.
+Scorer = Callable[[Array, Array, Context], float]
 
 
 def adjust_r2(r2: float, rows: int, features: int) -> float:

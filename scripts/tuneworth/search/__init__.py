@@ -1,13 +1,16 @@
-"""Grid, random, Bayesian and genetic search behind one interface. None knows about models."""
+"""Every search behind one interface. None knows about models."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from importlib import import_module
+from typing import cast
 
+from tuneworth.core.extensions import SEARCHES
 from tuneworth.core.seeds import canonical
-from tuneworth.core.spaces import Params, Space, space_size
-from tuneworth.search.contract import Proposer
+from tuneworth.core.struct import Params
+from tuneworth.search.contract import Options, Proposer
+from tuneworth.search.spaces import Space, space_size
 
 WORST = -math.inf
 # A search on a budget of distinct configurations has stalled after this many repeats in a row.
@@ -26,20 +29,16 @@ class Trial:
     score: float
 
 
-def load_search(name: str) -> Proposer:
-    """Imported on demand, so that a job loads Optuna or DEAP only if it uses it."""
-    match name:
-        case "grid":
-            from tuneworth.search.grid import propose
-        case "random":
-            from tuneworth.search.random import propose
-        case "bayesian":
-            from tuneworth.search.bayesian import propose
-        case "genetic":
-            from tuneworth.search.genetic import propose
-        case _:
-            raise KeyError(name)
-    return propose
+def load_search(name: str, options: Options | None = None) -> Proposer:
+    """Imported on demand, so that a job loads Optuna or DEAP only if it uses it.
+
+    A name that is not built in is the config's own, and its options name an Optuna sampler.
+    """
+    if name in SEARCHES.files:
+        return cast(Proposer, SEARCHES.load(name).propose)
+    samplers = import_module("tuneworth.search.samplers")
+    samplers.make_sampler(options, seed=0)  # so that a wrong option is named before any training
+    return cast(Proposer, samplers.propose)
 
 
 def run_search(
@@ -48,11 +47,11 @@ def run_search(
     objective: Callable[[Params], float],
     budget: Budget,
     seed: int,
-    options: Mapping[str, Any] | None = None,
+    options: Options | None = None,
 ) -> list[Trial]:
     """Maximise `objective`, which answers WORST for a failure. Returns the trials that counted."""
     limit = min(budget.limit, space_size(space)) if budget.distinct else budget.limit
-    proposals = load_search(name)(space, budget.limit, seed, options or {})
+    proposals = load_search(name, options)(space, budget.limit, seed, options or {})
     trials: list[Trial] = []
     scores: dict[str, float] = {}
     score, repeats = None, 0

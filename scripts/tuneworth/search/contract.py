@@ -3,7 +3,8 @@
 from collections.abc import Callable, Generator, Mapping
 from typing import Any
 
-from tuneworth.core.spaces import Params, Space
+from tuneworth.core.struct import Params
+from tuneworth.search.spaces import Space
 
 Options = Mapping[str, Any]
 Proposals = Generator[Params, float, None]

@@ -1,0 +1,13 @@
+"""Choose each dataset's algorithm, by the validation scores of the replicates."""
+
+from pathlib import Path
+
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.pipeline.plan import plan_arguments
+from tuneworth.store.records import write_record
+from tuneworth.tuning.analysis.models import recommend_models
+from tuneworth.tuning.analysis.results import TuningResults
+
+with exit_on_user_error():
+    plan, args = plan_arguments(__doc__, output=Path)
+    write_record(args.output, recommend_models(TuningResults(plan.tuning)))

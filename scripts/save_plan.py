@@ -1,0 +1,8 @@
+"""Save the plan, and the settings that it came from, with the results."""
+
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.pipeline.plan import plan_arguments
+
+with exit_on_user_error():
+    plan, _ = plan_arguments(__doc__)
+    plan.save()

@@ -1,1 +1,0 @@
-"""From scores to answers: the papers' statistics, intervals, rankings and tunability."""

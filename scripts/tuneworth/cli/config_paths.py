@@ -1,0 +1,49 @@
+"""The study that `status` and `report` speak of, found as the workflow finds it."""
+
+import argparse
+import os
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict
+
+from tuneworth.config.loading import DEFAULTS, LOCAL, merge_layers, read_config
+from tuneworth.core.errors import UserError
+from tuneworth.core.struct import Struct
+from tuneworth.pipeline.plan import Plan, make_plan, plan_folder
+from tuneworth.store.records import read_record
+
+SAVED = Path("results/config.yaml")  # by a run, for a folder that has no config of its own
+
+
+class _EarlierPlan(Struct):
+    """All that is needed of a saved plan, whichever version saved it."""
+
+    model_config = ConfigDict(extra="ignore")
+    conda: bool
+
+
+def add_study_arguments(parser: argparse.ArgumentParser) -> None:
+    about = f"as given to the run (default: {LOCAL})"
+    parser.add_argument("--configfile", type=Path, nargs="+", default=[], help=about)
+    parser.add_argument("--directory", "-d", type=Path, default=Path(), help="where it ran")
+
+
+def enter_study(args: argparse.Namespace) -> list[Path]:
+    """Change to the study's folder, and give its config files."""
+    files = [file.resolve() for file in args.configfile]
+    if not args.directory.is_dir():
+        raise UserError(f"there is no folder {args.directory}.")
+    os.chdir(args.directory)
+    files = files or [path.resolve() for path in (LOCAL, SAVED) if path.exists()][:1]
+    if not files:
+        raise UserError(f"there is no {LOCAL} here. Name the study's file with --configfile.")
+    return files
+
+
+def plan_as_run(files: list[Path], **overrides: Any) -> Plan:
+    """After a run under conda the envs' library versions count, and not this Python's."""
+    settings = reduce(merge_layers, [*map(read_config, files), overrides], read_config(DEFAULTS))
+    saved = plan_folder(Path(str(settings["output_dir"]))).glob("[!.]*.json")
+    return make_plan(settings, files, any(read_record(path, _EarlierPlan).conda for path in saved))

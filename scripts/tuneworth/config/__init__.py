@@ -1,0 +1,1 @@
+"""The settings that all studies share, and how a config file becomes typed settings."""

@@ -1,0 +1,25 @@
+"""The settings that belong to no single study. config.yaml has their defaults and meanings."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from tuneworth.core.settings import Flag, Integer, Number, Positive, Settings, Text
+from tuneworth.data.settings import SourceSettings
+from tuneworth.models.settings import OwnAlgorithm
+from tuneworth.search.settings import GeneticSettings, OwnSearch
+
+
+class AnalysisSettings(Settings):
+    min_gain: Annotated[Number, Field(ge=0, lt=1)]
+    confidence: Annotated[Number, Field(ge=0.5, lt=1)]
+
+
+class SharedSettings(SourceSettings):
+    seed: Annotated[Integer, Field(ge=0)]
+    algorithms: dict[Text, OwnAlgorithm]
+    searches: dict[Text, OwnSearch]
+    genetic: GeneticSettings
+    analysis: AnalysisSettings
+    job_minutes: Positive
+    keep_outdated: Flag

@@ -1,0 +1,62 @@
+"""Whether prepared datasets can be split as a study's settings ask."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tuneworth.core.errors import UserError
+from tuneworth.data.dataset import Dataset, load_dataset
+from tuneworth.data.settings import SplitNeeds
+from tuneworth.data.splits import Splitter, splitter_of
+from tuneworth.data.summary import DatasetWarnings, Summary
+from tuneworth.store.records import read_record
+
+_FEWEST_SCORED_ROWS = 2  # R² is undefined on one
+
+
+def check_datasets(summaries: list[Path], needs: SplitNeeds) -> DatasetWarnings:
+    """The datasets' warnings, or an error that lists every dataset unfit for the study."""
+    faults, cautions = [], []
+    for path in summaries:
+        summary = read_record(path, Summary)
+        cautions += [f"{summary.name}: {warning}" for warning in summary.warnings]
+        if fault := _fault(load_dataset(path.parent, features=False), needs):
+            faults.append(f"dataset {summary.name!r}: {fault}")
+    if faults:
+        raise UserError("\n".join(faults))
+    return DatasetWarnings(warnings=cautions)
+
+
+def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
+    if needs.two_classes:
+        if len(dataset.labels) != 2:
+            return (
+                f"this study needs two classes, but the target has {len(dataset.labels)}. "
+                f"Take it out of {needs.study}.datasets."
+            )
+        dataset = replace(dataset, stratify=True)
+    if dataset.stratify and (counts := np.bincount(dataset.y)).min() < 2:
+        return (
+            f"class {dataset.labels[counts.argmin()]!r} has one row, too few for a stratified "
+            "split. Remove that row, or merge its class with another."
+        )
+    splitter = splitter_of(dataset)
+    if cause := _split_fault(splitter, needs):
+        keys = f"{needs.study}.test_size: {needs.test_size}"
+        keys += f" and {needs.study}.folds: {needs.folds}" if needs.folds else ""
+        return f"{splitter.size()} are too few for {keys} ({cause}). Change that, or add rows."
+    return None
+
+
+def _split_fault(splitter: Splitter, needs: SplitNeeds) -> str | None:
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rare classes
+            train, test = splitter.holdout(needs.test_size, seed=0)
+            folds = splitter.folds(train, needs.folds, seed=0) if needs.folds else []
+    except ValueError as error:
+        return str(error).rstrip(".")
+    smallest = min(len(rows) for rows in (train, test, *(scored for _, scored in folds)))
+    fewest = 1 if splitter.dataset.labels else _FEWEST_SCORED_ROWS
+    return f"a part would have {smallest} rows" if smallest < fewest else None

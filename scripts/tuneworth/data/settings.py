@@ -1,0 +1,121 @@
+"""A dataset's keys in the config. docs/own-data.md explains each."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from tuneworth.core.errors import UserError
+from tuneworth.core.extensions import SPLITTERS
+from tuneworth.core.settings import Cell, Count, Flag, Listed, OneOf, Settings, Text
+from tuneworth.core.struct import Struct, Task
+from tuneworth.store.files import slug
+from tuneworth.store.records import Code
+
+RANDOM = "random"  # the splitter of a dataset that names no column to split by
+SPLIT_KEYS = [name for name in SPLITTERS.files if name != RANDOM]
+_FILE_KEYS = ("separator", "encoding", "header_row", "sheet")
+
+
+class DatasetOptions(Settings):
+    """All that decides how a source is read and split. The extra keys are the splitters'."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Cell] = Field(init=False)
+
+    task: OneOf[Task] | None = None
+    target: Cell | None = None
+    positive: Cell | None = None
+    stratify: Flag = False
+    drop: Listed[Cell] = []
+    categorical: Listed[Cell] = []
+    missing: Listed[Cell] = []
+    decimal: OneOf[Literal[".", ","]] | None = None
+    day_first: Flag | None = None
+    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    encoding: Text | None = None
+    header_row: Count | None = None
+    sheet: Cell | None = None
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [*super().known_keys(), *SPLIT_KEYS]
+
+    @property
+    def splitter(self) -> str:
+        first, *others = self.__pydantic_extra__ or [RANDOM]
+        if others:
+            raise UserError(f"a dataset is split by `{first}` or by `{others[0]}`, not by both.")
+        return first
+
+
+class DatasetEntry(DatasetOptions):
+    path: Text | None = None
+    source: Text | None = None
+    family: Text | None = None
+    help: str = ""
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        if (self.path is None) == (self.source is None):
+            raise ValueError("it needs either `path` (a file) or `source`, not both.")
+        if self.path and self.target is None:
+            raise ValueError("it needs `target`, the column to predict.")
+        if self.source and (misplaced := [key for key in _FILE_KEYS if key in self.given()]):
+            raise ValueError(f"`{misplaced[0]}` applies only to a `path`. Remove it.")
+        return self
+
+
+class DatasetIdentity(DatasetOptions):
+    """A dataset's share of a record's settings. It holds no path, so a study can move."""
+
+    name: str
+    checksum: str
+
+
+class SourceSettings(Settings):
+    """The top-level settings that say where datasets come from, and where they are prepared."""
+
+    output_dir: Text
+    pmlb_cache: Text
+    pmlb_url: Text
+    openml_cache: Text
+    datasets: dict[Text, DatasetEntry]
+
+
+class Source(Struct):
+    kind: Literal["file", "sklearn", "pmlb", "openml"]
+    key: str  # a file's path, or a public dataset's name or number
+    cache: Path | None = None
+    url: str = ""
+
+
+class PlannedDataset(Struct):
+    identity: DatasetIdentity
+    source: Source
+    is_benchmark: bool  # its numbers are taken as they are, by benchmarks.py
+    reader: Code
+    task: Task
+    family: str
+    rows: int  # these three are estimates for files and OpenML
+    features: int
+    classes: int  # 0 for regression
+    folder: Path
+    missing: str | None = None  # why its file cannot be read
+
+    @property
+    def name(self) -> str:
+        return self.identity.name
+
+    @property
+    def slug(self) -> str:
+        return slug(self.name)
+
+
+class SplitNeeds(Struct):
+    """How a study will split its datasets."""
+
+    study: str
+    test_size: float
+    folds: int = 0
+    two_classes: bool = False  # and then it stratifies

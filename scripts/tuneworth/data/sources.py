@@ -1,0 +1,173 @@
+"""From the names in a config to the datasets that the workflow prepares."""
+
+import re
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict
+
+from tuneworth.core.errors import UserError, match_name
+from tuneworth.core.extensions import SPLITTERS
+from tuneworth.core.seeds import digest
+from tuneworth.core.struct import Struct, Task
+from tuneworth.data.limits import refuse_above_limit
+from tuneworth.data.settings import (
+    DatasetEntry,
+    DatasetIdentity,
+    DatasetOptions,
+    PlannedDataset,
+    Source,
+    SourceSettings,
+)
+from tuneworth.data.table_files import estimate_shape, explain_absence
+from tuneworth.store.code_digests import Method
+from tuneworth.store.files import file_checksum, read_tsv, slug
+from tuneworth.store.libraries import Environment
+
+SUITE = "pmlb/paper"
+PMLB_COMMIT = "ac4ae198e62a7828cb9ff957d805bc33197dca28"  # April 2022, when Sipper's study ran
+_OPENML = re.compile(r"openml/([1-9][0-9]*)")
+# With no other option, a benchmark's numbers are taken as they are.
+_BENCHMARK_OPTIONS = {"task", "positive", "stratify"}
+_TABLE_LIBRARIES = ["charset-normalizer", "pandas", "pyarrow", "python-calamine"]
+
+
+class Facts(Struct):
+    """What is known of a dataset before it is read. The defaults are a guess, to size jobs."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    sha256: str
+    task: Task | None = None
+    rows: int = 50_000
+    features: int = 100
+    classes: int = 2
+    family: str | None = None
+    in_paper: bool = False
+    withdrawn: bool = False
+    missing: str | None = None
+
+
+@cache
+def public_datasets() -> dict[str, Facts]:
+    """The index of scikit-learn's and PMLB's datasets."""
+    return {
+        f"{kind}/{row['name']}": Facts.model_validate({key: row[key] for key in row if row[key]})
+        for kind in ("sklearn", "pmlb")
+        for row in read_tsv(Path(__file__).with_name(f"{kind}.tsv"))
+    }
+
+
+def expand_names(
+    given: list[str], own: Iterable[str], max_rows: int | None = None, exclude: Iterable[str] = ()
+) -> list[str]:
+    """A study's datasets in their valid spelling, with a suite's members in its place."""
+    names: list[str] = []
+    for name in (_canonical(name, [*own, SUITE]) for name in given):
+        names += _suite(max_rows or sys.maxsize, exclude) if name == SUITE else [name]
+    return list(dict.fromkeys(names))
+
+
+def plan_dataset(
+    name: str, settings: SourceSettings, environment: Environment, implied_task: Task | None = None
+) -> PlannedDataset:
+    entry = settings.datasets.get(name) or DatasetEntry(source=name)
+    source, facts = _locate_file(name, entry) if entry.path else _locate(entry, settings)
+    task = entry.task or facts.task or implied_task
+    if task is None:
+        where = f"path: {entry.path}" if entry.path else f"source: {entry.source}"
+        raise UserError(
+            f"dataset {name!r} needs its task. Give it an entry under `datasets` with "
+            f"`{where}` and `task: classification` or `task: regression`."
+        )
+    options = _options(name, entry.but(task=task))
+    is_benchmark = source.kind in ("sklearn", "pmlb") and options.keys() <= _BENCHMARK_OPTIONS
+    module, libraries = ("benchmarks", []) if is_benchmark else ("tables", _TABLE_LIBRARIES)
+    method = Method(f"reader {module}", f"tuneworth.data.{module}")
+    reader = environment.code([method, Method.of(SPLITTERS, entry.splitter)], libraries)
+    identity = DatasetIdentity(name=name, checksum=facts.sha256, **options)
+    version = digest([identity.as_json(), reader.as_json()])
+    return PlannedDataset(
+        identity=identity,
+        source=source,
+        is_benchmark=is_benchmark,
+        reader=reader,
+        task=task,
+        family=entry.family or facts.family or name,
+        rows=facts.rows,
+        features=facts.features,
+        classes=facts.classes if task == "classification" else 0,
+        folder=Path(settings.output_dir, "data", slug(name), version),
+        missing=facts.missing,
+    )
+
+
+def _canonical(name: str, others: list[str]) -> str:
+    if name in others:
+        return name
+    if _OPENML.fullmatch(name.strip().lower()):
+        return name.strip().lower()
+    if name.strip().lower().startswith("openml/"):
+        raise UserError(f"{name!r} needs OpenML's number for the dataset, as in openml/61.")
+    return match_name(name, [*others, *public_datasets()], "dataset")
+
+
+def _suite(max_rows: int, exclude: Iterable[str]) -> list[str]:
+    index = {name[5:]: facts for name, facts in public_datasets().items() if "pmlb/" in name}
+    excluded = {
+        match_name(re.sub("(?i)^pmlb/", "", name.strip()), index, "dataset to exclude")
+        for name in exclude
+    }
+    chosen = [
+        name
+        for name, facts in index.items()
+        if facts.in_paper and name not in excluded and facts.rows <= max_rows
+    ]
+    withdrawn = [name for name in chosen if index[name].withdrawn]
+    if withdrawn:
+        names = " and ".join(withdrawn)
+        print(f"tuneworth: {SUITE} leaves out {names}, which PMLB withdrew.", file=sys.stderr)
+    if len(chosen) == len(withdrawn):
+        raise UserError(f"`max_rows` and `exclude` leave no dataset in {SUITE}. Relax them.")
+    return [f"pmlb/{name}" for name in chosen if name not in withdrawn]
+
+
+def _options(name: str, entry: DatasetEntry) -> dict[str, Any]:
+    """Without those that spell out a default, so that they move no fingerprint."""
+    known = DatasetOptions.known_keys()
+    options = {key: value for key, value in entry if key in known and value not in (None, [])}
+    if not entry.stratify:
+        del options["stratify"]
+    if entry.task == "regression" and (wrong := {"positive", "stratify"} & options.keys()):
+        raise UserError(f"datasets.{name}: `{min(wrong)}` needs classes, but this is regression.")
+    return options
+
+
+def _locate(entry: DatasetEntry, settings: SourceSettings) -> tuple[Source, Facts]:
+    name = _canonical(str(entry.source), [])
+    kind, key = name.split("/")
+    if kind == "openml":  # an ID's bytes never change, and fetch_openml checks their MD5
+        source = Source(kind="openml", key=key, cache=Path(settings.openml_cache).expanduser())
+        return source, Facts(sha256=f"openml:{key}", family=name)
+    source = Source(kind="sklearn", key=key)
+    if kind == "pmlb":
+        url = f"{settings.pmlb_url.rstrip('/')}/{PMLB_COMMIT}/datasets/{key}/{key}.tsv.gz"
+        source = Source(kind="pmlb", key=key, cache=Path(settings.pmlb_cache).expanduser(), url=url)
+    return source, public_datasets()[name]
+
+
+def _locate_file(name: str, entry: DatasetEntry) -> tuple[Source, Facts]:
+    path = Path(str(entry.path)).expanduser()
+    source = Source(kind="file", key=str(path))
+    if absence := explain_absence(path):
+        message = f"dataset {name!r}: {absence}\n{entry.help}".strip()
+        return source, Facts(sha256="missing", missing=message)
+    try:
+        refuse_above_limit(path.stat().st_size, "bytes", str(path))
+        rows, features = estimate_shape(path)
+        return source, Facts(sha256=file_checksum(path), rows=rows, features=features)
+    except OSError as error:
+        raise UserError(f"dataset {name!r}: cannot read {path}: {error.strerror}.") from error

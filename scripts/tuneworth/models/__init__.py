@@ -1,0 +1,1 @@
+"""The catalog of algorithms, and how a configuration becomes a fitted estimator."""

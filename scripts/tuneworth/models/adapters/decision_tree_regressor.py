@@ -1,0 +1,12 @@
+"""Table 1's criterion `friedman_mse` is gone."""
+
+from tuneworth.data.dataset import Array
+from tuneworth.models.calls import Call
+
+
+def translate(call: Call, y: Array) -> Call:
+    if call.kwargs.get("criterion") != "friedman_mse":
+        return call
+    # Both criteria choose the same splits, but Friedman's summed the decrease over the rows.
+    decrease = call.kwargs.get("min_impurity_decrease", 0.0) / len(y)
+    return call.given(criterion="squared_error", min_impurity_decrease=decrease)

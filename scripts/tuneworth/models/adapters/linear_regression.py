@@ -1,0 +1,12 @@
+"""Table 1's `normalize` is a scaler in front of the model today."""
+
+from tuneworth.data.dataset import Array
+from tuneworth.models.calls import Call
+
+
+def translate(call: Call, y: Array) -> Call:
+    model = call.without("normalize")
+    if not (call.kwargs.get("normalize") and call.kwargs.get("fit_intercept", True)):
+        return model
+    scaler = Call("sklearn.preprocessing.StandardScaler", {"with_mean": False})
+    return Call("sklearn.pipeline.make_pipeline", args=(scaler, model))

@@ -1,0 +1,20 @@
+"""Table 1's `penalty` is `l1_ratio` today, and liblinear now takes two classes only."""
+
+import numpy as np
+
+from tuneworth.data.dataset import Array
+from tuneworth.models.calls import Call
+
+
+def translate(call: Call, y: Array) -> Call:
+    penalty = call.kwargs.get("penalty", "elasticnet")
+    if penalty not in ("l1", "l2", "elasticnet"):
+        raise ValueError(
+            f"penalty is l1, l2 or elasticnet, not {penalty!r}. For none, use a large C"
+        )
+    call = call.without("penalty")
+    if penalty != "elasticnet":
+        call = call.given(l1_ratio=int(penalty == "l1"))
+    if call.kwargs.get("solver") == "liblinear" and len(np.unique(y)) > 2:
+        return Call("sklearn.multiclass.OneVsRestClassifier", args=(call,))
+    return call

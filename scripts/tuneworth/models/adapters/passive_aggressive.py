@@ -1,0 +1,8 @@
+"""The passive-aggressive models are SGD's today, where `C` is called `eta0`."""
+
+from tuneworth.data.dataset import Array
+from tuneworth.models.calls import Call
+
+
+def translate(call: Call, y: Array) -> Call:
+    return call.without("C").given(eta0=call.kwargs.get("C", call.kwargs.get("eta0", 1.0)))

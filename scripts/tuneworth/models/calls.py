@@ -1,0 +1,30 @@
+"""A constructor call as data, so that what is fitted and what is reported cannot differ."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tuneworth.core.extensions import import_object
+from tuneworth.core.struct import Params
+
+
+@dataclass(frozen=True)
+class Call:
+    path: str  # of a class or function, with its module
+    kwargs: Params = field(default_factory=dict)
+    args: tuple["Call", ...] = ()
+
+    def build(self) -> Any:
+        return import_object(self.path)(*(arg.build() for arg in self.args), **self.kwargs)
+
+    def expression(self) -> str:
+        """Python that builds the same estimator, once its top-level package is imported."""
+        arguments = [arg.expression() for arg in self.args]
+        arguments += [f"{name}={value!r}" for name, value in sorted(self.kwargs.items())]
+        return f"{self.path}({', '.join(arguments)})"
+
+    def without(self, *names: str) -> "Call":
+        kept = {name: value for name, value in self.kwargs.items() if name not in names}
+        return Call(self.path, kept, self.args)
+
+    def given(self, **kwargs: Any) -> "Call":
+        return Call(self.path, self.kwargs | kwargs, self.args)

@@ -1,0 +1,60 @@
+"""The algorithms of a study: the catalog's and the user's, each with the space to search."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from tuneworth.core.errors import UserError, match_name
+from tuneworth.models.settings import Algorithm, OwnAlgorithm
+
+
+@cache
+def built_in_algorithms() -> dict[str, Algorithm]:
+    entries = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
+    return {name: Algorithm(name=name, **entry) for name, entry in entries.items()}
+
+
+def choose_algorithms(
+    names: list[str], spaces: str, own: Mapping[str, OwnAlgorithm]
+) -> dict[str, Algorithm]:
+    """By name, in the catalog's order and then the user's."""
+    known = {name: _with_space(entry, spaces) for name, entry in built_in_algorithms().items()}
+    for name, declared in sorted(own.items()):
+        spelled = next((key for key in known if key.casefold() == name.casefold()), name)
+        known[spelled] = _own(spelled, declared, known.get(spelled))
+    chosen = set()
+    for name in names:
+        if name.strip().casefold() == "all":
+            chosen |= {key for key, algorithm in known.items() if algorithm.space}
+        else:
+            chosen.add(match_name(name, known, "algorithm"))
+    if lacking := sorted(name for name in chosen if not known[name].space):
+        raise UserError(
+            f"{lacking[0]} has no {spaces} space. Give it one under `algorithms:`, "
+            "or change tuning.spaces."
+        )
+    return {name: algorithm for name, algorithm in known.items() if name in chosen}
+
+
+def _with_space(algorithm: Algorithm, spaces: str) -> Algorithm:
+    if spaces == "paper":
+        return algorithm
+    algorithm = algorithm.but(space=algorithm.practical, inert={})
+    return algorithm.but(default_first=True) if algorithm.space else algorithm
+
+
+def _own(name: str, declared: OwnAlgorithm, built_in: Algorithm | None) -> Algorithm:
+    base = built_in.given() if built_in else {}
+    given = {key: value for key, value in declared.given().items() if value is not None}
+    # The catalog's adapter and traits describe its own class, and no other.
+    if built_in and any(given.get(key, base[key]) != base[key] for key in ("class_path", "task")):
+        base = {"task": built_in.task}
+    if "fixed" in given:
+        given["fixed"] = base.get("fixed", {}) | declared.fixed
+        base.pop("deterministic", None)
+    for key in ("class_path", "task"):
+        if key not in base | given:
+            raise UserError(f"algorithms.{name} needs a `{key.removesuffix('_path')}`.")
+    return Algorithm.model_validate(base | given | {"name": name, "inert": {}})

@@ -1,0 +1,49 @@
+"""An algorithm, as the catalog or a config declares it. algorithms.yaml explains the fields."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from tuneworth.core.settings import Flag, ImportPath, OneOf, Settings, Text, Value
+from tuneworth.core.struct import Params, Struct, Task
+from tuneworth.search.settings import DeclaredDimension
+
+
+class OwnAlgorithm(Settings):
+    """An entry under `algorithms:`."""
+
+    class_path: ImportPath | None = Field(None, alias="class")
+    task: OneOf[Task] | None = None
+    space: dict[Text, DeclaredDimension] = Field(min_length=1)
+    fixed: dict[Text, Value] = {}
+    default_first: Flag = False
+
+
+class Estimator(Struct):
+    """The part of an algorithm that decides its results, and so enters a fingerprint."""
+
+    name: str
+    class_path: str = Field(alias="class")
+    fixed: Params = {}
+    translate: str | None = None
+    deterministic: bool = False
+    non_negative: bool = False
+    kernel_matrix: bool = False
+    native_categories: bool = False
+    space: dict[str, DeclaredDimension] = {}
+    default_first: bool = False
+
+
+class Algorithm(Estimator):
+    task: Task
+    practical: dict[str, DeclaredDimension] = {}
+    defaults: Params = {}
+    inert: dict[str, str] = {}
+    cost: tuple[float, float] = (30, 15)
+    cost_per_class: bool = False
+    folder: Path | None = None  # where the user's module lies, if it is theirs
+
+    def estimator(self, tuned: bool) -> Estimator:
+        """The default model owes nothing to the space."""
+        keys = Estimator.model_fields.keys() - (set() if tuned else {"space", "default_first"})
+        return Estimator(**{key: value for key, value in self.given().items() if key in keys})

@@ -1,0 +1,73 @@
+"""Shorter ways to a library's exact predictions, and the conditions under which each is exact.
+
+A shortcut runs the library's own compiled code in the library's own order, without the Python
+around it. tests/test_engines.py holds each to the public estimator, bit for bit: run it before
+you add a version or a parameter here.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tuneworth.data.dataset import Array
+from tuneworth.models.calls import Call
+from tuneworth.models.shortcuts import adaboost, boosters, gradient_boosting, trees
+from tuneworth.store.libraries import installed_version
+
+VERIFIED_VERSIONS = {"scikit-learn": {"1.9.1"}, "xgboost": {"3.2.0"}, "lightgbm": {"4.7.0"}}
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    name: str
+    library: str
+    predict: Callable[..., Array]  # from a Fold and the estimator's parameters
+    parameters: tuple[str, ...]
+
+
+_SIZE_AND_RATE = ("n_estimators", "learning_rate")
+_TREE = Shortcut(
+    "tree_builder", "scikit-learn", trees.decision_tree,
+    ("criterion", "max_depth", "min_impurity_decrease"),
+)  # fmt: skip
+_FOREST = Shortcut(
+    "tree_builder", "scikit-learn", trees.random_forest,
+    ("n_estimators", "min_weight_fraction_leaf", "max_features"),
+)  # fmt: skip
+_ADABOOST = Shortcut("tree_builder", "scikit-learn", adaboost.adaboost, _SIZE_AND_RATE)
+_GRADIENT_BOOSTING = Shortcut(
+    "tree_builder", "scikit-learn", gradient_boosting.gradient_boosting,
+    (*_SIZE_AND_RATE, "subsample"),
+)  # fmt: skip
+_XGBOOST = Shortcut("native_api", "xgboost", boosters.xgboost_model, (*_SIZE_AND_RATE, "gamma"))
+_LIGHTGBM = Shortcut(
+    "native_api", "lightgbm", boosters.lightgbm_model,
+    (*_SIZE_AND_RATE, "bagging_fraction", "lambda_l1", "lambda_l2", "num_leaves",
+     "verbose", "force_col_wise"),
+)  # fmt: skip
+
+SHORTCUTS = {
+    f"{stem}{kind}": shortcut
+    for stem, shortcut in {
+        "sklearn.tree.DecisionTree": _TREE,
+        "sklearn.ensemble.RandomForest": _FOREST,
+        "sklearn.ensemble.AdaBoost": _ADABOOST,
+        "sklearn.ensemble.GradientBoosting": _GRADIENT_BOOSTING,
+        "xgboost.XGB": _XGBOOST,
+        "lightgbm.LGBM": _LIGHTGBM,
+    }.items()
+    for kind in ("Classifier", "Regressor")
+}
+
+
+def is_verified(library: str) -> bool:
+    return installed_version(library) in VERIFIED_VERSIONS[library]
+
+
+def find_shortcut(call: Call) -> Shortcut | None:
+    """The shortcut that is known to be exact for this call, on the installed library."""
+    shortcut = SHORTCUTS.get(call.path)
+    if shortcut is None or not is_verified(shortcut.library):
+        return None
+    seeded = isinstance(call.kwargs.get("random_state"), int)
+    known = call.kwargs.keys() <= {"random_state", *shortcut.parameters}
+    return shortcut if seeded and known else None

@@ -1,0 +1,62 @@
+"""Decision trees and random forests, as loops over scikit-learn's tree builder."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tuneworth.data.dataset import Array
+from tuneworth.models.internals import tree_grower
+from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold
+
+
+def leaf_values(tree: Any, X: Array) -> Array:
+    """For each row, its leaf's class shares, or its leaf's mean in a single column."""
+    return tree.value[:, 0].take(tree.apply(X), axis=0)  # type: ignore[no-any-return]
+
+
+def decision_tree(fold: Fold, random_state: int, **limits: Any) -> Array:
+    if limits.get("criterion") in ("poisson", "friedman_mse"):
+        raise Declined("a criterion with rules of its own")
+    grow = tree_grower(fold.X.shape, fold.classes, np.random.RandomState(random_state), **limits)
+    return _decide(leaf_values(grow(fold.X, fold.target, None), fold.X_new), fold)
+
+
+def random_forest(
+    fold: Fold,
+    random_state: int,
+    n_estimators: int = 100,
+    min_weight_fraction_leaf: float = 0.0,
+    **features: Any,
+) -> Array:
+    rows, columns = fold.X.shape
+    max_features = features.get("max_features", "sqrt" if fold.classes else 1.0)
+    rng = np.random.RandomState(random_state)
+    seeds = rng.randint(MAX_SEED, size=n_estimators).tolist()
+    grow = tree_grower(
+        fold.X.shape,
+        fold.classes,
+        rng,
+        max_features=_feature_count(max_features, columns),
+        min_weight_leaf=min_weight_fraction_leaf * rows,
+    )
+    total = np.zeros((len(fold.X_new), fold.classes or 1))
+    for seed in seeds:
+        # The bootstrap and the splitter each start from the tree's seed.
+        rng.seed(seed)
+        weights = np.bincount(rng.randint(0, rows, rows), minlength=rows).astype(np.float64)
+        rng.seed(seed)
+        total += leaf_values(grow(fold.X, fold.target, weights), fold.X_new)
+    return _decide(total / n_estimators, fold)
+
+
+def _feature_count(max_features: Any, columns: int) -> int:
+    if isinstance(max_features, float):
+        return max(1, int(max_features * columns))
+    if max_features in ("sqrt", "log2"):
+        return max(1, int(getattr(math, max_features)(columns)))
+    raise Declined(f"max_features={max_features!r}")
+
+
+def _decide(values: Array, fold: Fold) -> Array:
+    return values.argmax(axis=1) if fold.classes else values[:, 0]

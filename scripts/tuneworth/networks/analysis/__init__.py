@@ -1,0 +1,1 @@
+"""From the network study's records to numbers."""

@@ -1,0 +1,234 @@
+"""The network study's plan: for each dataset, what decides each kind of record."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tuneworth.config.shared import SharedSettings
+from tuneworth.core.errors import UserError
+from tuneworth.core.extensions import SPLITTERS, Registry
+from tuneworth.core.seeds import canonical, derive_seed
+from tuneworth.core.status import Status
+from tuneworth.core.struct import Struct
+from tuneworth.data.settings import PlannedDataset, SplitNeeds
+from tuneworth.networks import costs
+from tuneworth.networks.records import (
+    BaselineRecord,
+    ExportRecord,
+    NetworkResult,
+    SearchRecord,
+    ShardRecord,
+)
+from tuneworth.networks.settings import (
+    BaselineSettings,
+    ExportSettings,
+    NetworkSettings,
+    SearchSettings,
+    SplitSettings,
+    TrainingSettings,
+)
+from tuneworth.networks.shards import shards_of
+from tuneworth.search.registry import search_code
+from tuneworth.store.code_digests import Method
+from tuneworth.store.files import slug
+from tuneworth.store.libraries import Environment
+from tuneworth.store.records import Outcome, Software, numbered, read_result
+from tuneworth.store.work import Work
+from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
+
+SAMPLINGS = ("undersampling", "oversampling")
+GRID = "grid"  # it trains every network once, and the other searches then look their results up
+
+_TRAINING = Method("network training", "tuneworth.networks.train.training")
+_SEARCH = Method("network search", "tuneworth.networks.train.searches")
+_EXPORT = Method("network export", "tuneworth.networks.train.export")
+_BASELINES = Method("baselines", "tuneworth.networks.train.baselines")
+_TRAINING_LIBRARIES = ["numpy", "scikit-learn", "keras", "tensorflow"]
+_BASELINE_LIBRARIES = ["numpy", "scipy", "scikit-learn", "imbalanced-learn"]
+AnyWork = TypeVar("AnyWork", bound=Work)
+ONLY = numbered(0)  # the name of a record that has no repeats
+
+
+class Training(Work):
+    settings: TrainingSettings
+
+
+class Baseline(Work):
+    settings: BaselineSettings
+
+
+class Search(Work):
+    settings: SearchSettings
+    code_folder: Path | None = None  # where the user's sampler lies
+
+
+class Export(Work):
+    """Saving the network that the median repeat of a search chose."""
+
+    settings: ExportSettings
+    search: Search
+
+    def repeats(self) -> list[Path | None]:
+        return [self.search.find(numbered(repeat)) for repeat in range(self.settings.repeats)]
+
+
+class DatasetPlan(Struct):
+    dataset: PlannedDataset
+    training: Training
+    searches: dict[str, Export]
+    baselines: list[Baseline]
+
+
+class NetworkPlan(StudyPlan):
+    key = "nn"
+    title = "network study"
+    sections = Registry("section", "tuneworth.networks.sections")
+
+    settings: NetworkSettings
+    parts: list[DatasetPlan]
+
+    def evaluations(self, search: str) -> int:
+        size = self.settings.space.size
+        return size if search == GRID else min(self.settings.budget, size)
+
+    def records(self) -> Iterator[PlannedRecord]:
+        shards = shards_of(self.settings.space.levels) if GRID in self.settings.searches else []
+        for part in self.parts:
+            wanted: list[tuple[Work, str]] = [(part.training, shard.file_name) for shard in shards]
+            for export in part.searches.values():
+                wanted += [(export.search, numbered(n)) for n in range(export.settings.repeats)]
+            wanted += [(work, ONLY) for work in [*part.searches.values(), *part.baselines]]
+            yield from (PlannedRecord(work, name, work.find(name)) for work, name in wanted)
+
+    def progress(self) -> dict[str, Counts]:
+        kinds: dict[type[Work], tuple[str, type[Outcome]]] = {
+            Search: ("network searches", SearchRecord),
+            Export: ("saved networks", ExportRecord),
+            Baseline: ("baselines", BaselineRecord),
+        }
+        statuses: dict[str, list[Status | None]] = defaultdict(list)
+        for part in self.parts:
+            statuses["network trainings"] += self._training_statuses(part)
+        for work, _, path in self.records():
+            if type(work) in kinds:
+                kind, record = kinds[type(work)]
+                statuses[kind].append(read_result(path, record).status if path else None)
+        return {kind: count_statuses(found) for kind, found in statuses.items()}
+
+    def split_needs(self) -> SplitNeeds:
+        return SplitNeeds(study=self.key, test_size=self.settings.test_size, two_classes=True)
+
+    def placeholders(self) -> dict[str, list[str]]:
+        return {"dataset": [dataset.slug for dataset in self.datasets.values()]}
+
+    def _training_statuses(self, part: DatasetPlan) -> list[Status | None]:
+        """Without a grid, the count of networks still to train is an upper bound."""
+        levels = self.settings.space.levels
+        found = [
+            result.status
+            for shard in shards_of(levels)
+            for result in stored_results(part.training, shard.file_name).values()
+            if result.params.keys() == levels.keys()
+            and all(value in levels[name] for name, value in result.params.items())
+        ]
+        visits = sum(
+            self.evaluations(s) * one.repeats().count(None) for s, one in part.searches.items()
+        )
+        return [*found, *[None] * min(self.settings.space.size - len(found), visits)]
+
+
+def stored_results(training: Training, shard: str) -> dict[str, NetworkResult]:
+    """By configuration, from every folder that counts. The preferred folder has the last word."""
+    paths = filter(Path.exists, (folder / shard for folder in reversed(training.folders())))
+    results = (result for path in paths for result in read_result(path, ShardRecord).results)
+    return {canonical(result.params): result for result in results}
+
+
+def plan_networks(
+    settings: NetworkSettings,
+    shared: SharedSettings,
+    datasets: dict[str, PlannedDataset],
+    environment: Environment,
+) -> NetworkPlan:
+    parts = [_Planner(settings, shared, one, environment).plan() for one in datasets.values()]
+    return NetworkPlan(shared=shared, datasets=datasets, settings=settings, parts=parts)
+
+
+@dataclass(frozen=True)
+class _Planner:
+    nn: NetworkSettings
+    shared: SharedSettings
+    dataset: PlannedDataset
+    environment: Environment
+
+    def plan(self) -> DatasetPlan:
+        self._refuse_known_misfit()
+        split = SplitSettings(
+            dataset=self.dataset.identity,
+            seed=self.shared.seed,
+            split_seed=derive_seed(self.shared.seed, "network split", self.dataset.name),
+            test_size=self.nn.test_size,
+        )
+        keys = ("epochs", "batch_size", "input_width", "engine")
+        training = TrainingSettings(**split.given(), **{key: getattr(self.nn, key) for key in keys})
+        software = self._software([_TRAINING], _TRAINING_LIBRARIES)
+        models = costs.BASELINES if self.nn.baselines else {}
+        return DatasetPlan(
+            dataset=self.dataset,
+            training=self._work(Training, "networks", training, software),
+            searches={name: self._export(training, name) for name in self.nn.searches},
+            baselines=[self._baseline(split, model, way) for way in SAMPLINGS for model in models],
+        )
+
+    def _refuse_known_misfit(self) -> None:
+        """Only a benchmark's classes are known this early. check_datasets sees the others'."""
+        one = self.dataset
+        if one.task == "regression" or (one.is_benchmark and one.classes != 2):
+            found = f"has {one.classes} classes" if one.classes else "is a regression"
+            raise UserError(
+                f"the network study needs two classes, but {one.name!r} {found}. "
+                "Take it out of nn.datasets."
+            )
+
+    def _export(self, training: TrainingSettings, name: str) -> Export:
+        own = self.shared.searches.get(name)
+        code = search_code(name, own, self.environment)
+        options = self.shared.genetic.as_json() if name == "genetic" else {}
+        if "optuna" in code.libraries:
+            options = {"avoid_repeats": True} | (own.as_json() if own else {})
+        settings = SearchSettings(
+            **training.given(),
+            search=name,
+            space=self.nn.space.levels,
+            objective=self.nn.objective,
+            budget=self.nn.space.size if name == GRID else self.nn.budget,
+            options=options,
+        )
+        methods, libraries = [_TRAINING, _SEARCH, code.method], _TRAINING_LIBRARIES + code.libraries
+        software = self._software(methods, libraries).but(sampler=code.own.digests)
+        search = self._work(
+            Search, f"searches/{slug(name)}", settings, software, code_folder=code.own.folder
+        )
+        export = ExportSettings(**settings.given(), repeats=1 if name == GRID else self.nn.repeats)
+        software = software.but(methods=software.methods | {_EXPORT.name: _EXPORT.version})
+        return self._work(Export, f"winners/{slug(name)}", export, software, search=search)
+
+    def _baseline(self, split: SplitSettings, model: str, sampling: str) -> Baseline:
+        cap = self.nn.svm_max_rows if costs.BASELINES[model] is None else None
+        settings = BaselineSettings(**split.given(), model=model, sampling=sampling, max_rows=cap)
+        software = self._software([_BASELINES], _BASELINE_LIBRARIES)
+        return self._work(Baseline, f"baselines/{sampling}/{slug(model)}", settings, software)
+
+    def _software(self, methods: list[Method], libraries: list[str]) -> Software:
+        splitter = Method.of(SPLITTERS, self.dataset.identity.splitter)
+        code = self.environment.code([*methods, splitter], libraries)
+        return Software(**code.given(), reader=self.dataset.reader)
+
+    def _work(
+        self, kind: type[AnyWork], where: str, settings: Struct, software: Software, **fields: Any
+    ) -> AnyWork:
+        parent = Path(self.shared.output_dir, "nn/records", self.dataset.slug, where)
+        fields |= {"data": self.dataset.folder, "keep_outdated": self.shared.keep_outdated}
+        return kind.under(parent, settings, software, **fields)

@@ -1,0 +1,1 @@
+"""From the network study's numbers to its tables, figures and sentences."""

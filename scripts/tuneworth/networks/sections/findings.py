@@ -1,0 +1,119 @@
+"""The network study's answer in sentences."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from tuneworth.core.status import OK
+from tuneworth.core.wording import counted, duration, is_missing, number
+from tuneworth.networks.analysis import repeats
+from tuneworth.networks.analysis.results import NetworkResults
+from tuneworth.networks.plan import GRID
+from tuneworth.networks.sections.layout import Studies
+from tuneworth.networks.sections.notes import (
+    MAJORITY,
+    TITLE,
+    objective_name,
+    search_fault_notes,
+    searches_named,
+)
+from tuneworth.networks.sections.paper_tables import comparison_rows
+from tuneworth.networks.sections.tables import share
+from tuneworth.report.declarations import Makes
+from tuneworth.report.section import Section
+
+
+@Makes(position=10, rule="write_nn_tables")
+def state_findings(studies: Studies) -> Section:
+    introduction = (
+        "After Alibrahim and Ludwig (2021): each search tunes the same Keras network on the same "
+        "split, sees only validation scores, and has its choice tested once."
+    )
+    findings = [finding for results in studies for finding in findings_of(results)]
+    return Section(TITLE, findings, [introduction])
+
+
+def findings_of(results: NetworkResults) -> list[str]:
+    faults = search_fault_notes(results)
+    if not results.medians:
+        return [" ".join([f"On {results.name}, no search has a result.", *faults])]
+    findings = [
+        " ".join([*_test_finding(results), *_baseline_finding(results), *faults]),
+        " ".join([*_pair_finding(results), *_grid_finding(results)]),
+    ]
+    return [finding for finding in findings if finding]
+
+
+def _test_finding(results: NetworkResults) -> Iterator[str]:
+    runs = {run["search"]: run for run in comparison_rows(results) if run["status"] == OK}
+    majority = runs.pop(MAJORITY)
+    by_auc = results.nn.objective == "auc" and majority["auc"] is not None
+    score, name = ("auc", "AUC") if by_auc else ("accuracy", "accuracy")
+    bounds = {
+        search: (run[f"{score}_low"], run[f"{score}_high"])
+        for search, run in runs.items()
+        if math.isfinite(run.get(f"{score}_low", math.nan))  # an AUC may have no interval
+    }
+    margin = max(((high - low) / 2 for low, high in bounds.values()), default=None)
+    noise = "" if margin is None else f"; the test rows alone leave about ±{number(margin)}"
+    yield (
+        f"On {results.name}, the searches' networks reach a test {name} of "
+        f"{_span(run[score] for run in runs.values())} (median repeats{noise}), and always "
+        f"answering the commoner class reaches {number(majority[score])}."
+    )
+    if unproven := [search for search, (low, _) in bounds.items() if low <= majority[score]]:
+        yield f"The choice of {searches_named(unproven)} is not clearly better than that."
+    if flat := [search for search, run in runs.items() if run["one_class"]]:
+        yield f"Cut at 0.5, the choice of {searches_named(flat)} gives every test row one answer."
+
+
+def _span(scores: Iterable[float]) -> str:
+    ordered = sorted(scores)
+    return " to ".join(dict.fromkeys([number(ordered[0]), number(ordered[-1])]))
+
+
+def _pair_finding(results: NetworkResults) -> Iterator[str]:
+    pairs = repeats.compare_searches(results)
+    ahead: dict[str, list[str]] = {}
+    for pair in pairs[pairs["differ"]].to_dict("records"):
+        better, worse = (pair["first"], pair["second"])[:: 1 if pair["first_wins"] > 0.5 else -1]
+        ahead.setdefault(better, []).append(worse)
+    budget = counted(min(results.nn.budget, results.nn.space.size), "network")
+    scope = f"Within {budget}, on the validation rows of {results.name},"
+    if ahead:
+        wins = [f"{searches_named([one])} beats {searches_named(ahead[one])}" for one in ahead]
+        yield f"{scope} {', and '.join(wins)}. This need not hold for other data."
+    elif pairs["p_holm"].notna().any():
+        yield f"{scope} the repeats show no search to beat another."
+    elif len(pairs):
+        yield f"Telling the searches apart needs at least {repeats.MIN_REPEATS} repeats of each."
+
+
+def _grid_finding(results: NetworkResults) -> Iterator[str]:
+    if GRID not in results.medians:
+        return
+    summary = repeats.summarise_searches(results).set_index("search").loc[list(results.medians)]
+    grid, others = summary.loc[GRID], summary.drop(GRID)
+    yield (
+        f"The full grid of {counted(grid['median_evaluations'], 'network')} took "
+        f"{duration(grid['median_seconds'])}; {share(grid['diverged'])} of them diverged and "
+        f"{share(grid['collapsed'])} collapsed to one class."
+    )
+    if len(others):
+        yield (
+            f"On average each other search came within {number(others['mean_regret'].max(), 4)} of "
+            f"its best validation {objective_name(results)}, and the slowest took a "
+            f"median of {duration(others['median_seconds'].max())}."
+        )
+
+
+def _baseline_finding(results: NetworkResults) -> Iterator[str]:
+    """A range and no winner, since to name the best would be to choose by test scores."""
+    classic = results.baselines["auc"].dropna()
+    networks = [results.median_run(search)["auc"] for search in results.medians]
+    if len(classic) and not any(map(is_missing, networks)):
+        yield (
+            f"The untuned classic classifiers have a test AUC of {_span(classic)}, and the tuned "
+            f"networks {_span(networks)}."
+        )
+    if failed := int((results.baselines["status"] != OK).sum()):
+        yield f"Tables IV and V lack {counted(failed, 'result')}."

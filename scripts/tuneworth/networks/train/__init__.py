@@ -1,0 +1,1 @@
+"""Trains networks and classic classifiers, and writes their records."""

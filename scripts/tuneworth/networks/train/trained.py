@@ -1,0 +1,60 @@
+"""Results of trained networks, looked up where they are known and trained where they are not."""
+
+import time
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tuneworth.core.seeds import canonical
+from tuneworth.core.status import OK
+from tuneworth.networks.plan import Training, stored_results
+from tuneworth.networks.records import NetworkResult, ShardRecord
+from tuneworth.networks.settings import Configuration
+from tuneworth.networks.shards import Shard
+from tuneworth.store.records import read_result
+
+if TYPE_CHECKING:
+    from tuneworth.networks.train.training import Trainer
+
+FLUSH_SECONDS = 30
+
+
+class TrainedNetworks:
+    """A folder of shards. A shard only grows, and is replaced whole each time that it does."""
+
+    def __init__(self, training: Training, retrain: bool = False) -> None:
+        self.training, self.trained, self._retrain = training, 0, retrain
+        self._known: dict[str, NetworkResult] = {}
+        self._unsaved: dict[str, dict[str, NetworkResult]] = defaultdict(dict)  # by shard
+        self._flushed_at = time.monotonic()
+
+    def result(self, network: Configuration) -> NetworkResult:
+        shard, key = Shard.of(network).file_name, canonical(network.as_json())
+        if key not in self._known and not self._retrain:
+            self._known |= stored_results(self.training, shard)  # another job may have added it
+        if key not in self._known:
+            result = self._known[key] = self._unsaved[shard][key] = self.trainer.train(network)
+            self.trained += 1
+            if time.monotonic() - self._flushed_at + result.seconds >= FLUSH_SECONDS:
+                self.flush()
+        return self._known[key]
+
+    def flush(self) -> None:
+        while self._unsaved:
+            shard, new = self._unsaved.popitem()
+            path = self.training.folder / shard
+            stored = read_result(path, ShardRecord).results if path.exists() else []
+            results = list(({canonical(one.params): one for one in stored} | new).values())
+            seconds = round(sum(result.seconds for result in results), 5)
+            self.training.write(shard, ShardRecord(status=OK, seconds=seconds, results=results))
+        self._flushed_at = time.monotonic()
+
+    close = flush
+
+    @cached_property
+    def trainer(self) -> "Trainer":
+        from tuneworth.networks.train.training import Trainer  # looking up needs no TensorFlow
+
+        trainer = Trainer(self.training.data, self.training.settings)
+        self.training.require_planned_software()
+        return trainer

@@ -1,0 +1,84 @@
+"""The page's contents: each study's sections, and then how the results were made."""
+
+import yaml
+
+from tuneworth.core.wording import counted, listed, number
+from tuneworth.data.summary import as_prepared, read_summary
+from tuneworth.pipeline.plan import Plan
+from tuneworth.report.page import write_page
+from tuneworth.report.section import Block, Listing, Section
+from tuneworth.report.tables import Layout
+from tuneworth.report.writing import read_sections
+from tuneworth.tuning.sections.learned_defaults import defaults_on_the_page
+from tuneworth.tuning.settings import TuningSettings
+
+SOURCES = (
+    "The tuning study follows Sipper (2022), “High Per Parameter”, and the network study Alibrahim "
+    "and Ludwig (2021). Intervals over splits follow Nadeau and Bengio (2003), comparisons over "
+    "datasets Demšar (2006), and tunability Probst, Boulesteix and Bischl (2019). Each named table "
+    "is also in tables/ as CSV, Markdown and LaTeX, and each figure in figures/ as PNG and PDF."
+)
+
+
+TUNING_OFF = Section(
+    "Is tuning worth it?", [], ["The tuning study is off: tuning.datasets is empty."]
+)
+NETWORKS_OFF = Section("The network study", [], ["The network study is off: nn.datasets is empty."])
+
+
+def build_report(plan: Plan) -> None:
+    tuning, networks = [(0, TUNING_OFF)], [(0, NETWORKS_OFF)]
+    if plan.tuning.datasets:
+        tuning = read_sections(plan.tuning, "write_tuning_tables", "plot_tuning", "write_advice")
+        tuning += defaults_on_the_page(plan.tuning)
+    if plan.networks.datasets:
+        networks = read_sections(plan.networks, "write_nn_tables", "plot_nn")
+    sections = [
+        one for study in (tuning, networks) for _, one in sorted(study, key=lambda at: at[0])
+    ]
+    caveats = dict.fromkeys(caveat for study in plan.studies for caveat in study.caveats())
+    write_page([*sections, _method_section(plan)], list(caveats), plan.out)
+
+
+def _method_section(plan: Plan) -> Section:
+    tuning, summaries = plan.config.tuning, filter(None, map(read_summary, plan.datasets.values()))
+    warnings = [[summary.name, text] for summary in summaries for text in summary.warnings]
+    versions = {"tuneworth": plan.version, **plan.libraries}
+    config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)
+    blocks: list[Block] = [_protocol(tuning)] if tuning.datasets else []
+    blocks += [SOURCES, _datasets(plan)]
+    findings = []
+    if warnings:
+        blocks.append(Layout("Warnings about the data", ["Dataset", "Warning"], warnings))
+        names = listed(dict.fromkeys(name for name, _ in warnings), 3)
+        findings.append(f"Preparing {names} gave {counted(len(warnings), 'warning')}.")
+    blocks += [
+        Listing("Versions", "\n".join(f"{name} {version}" for name, version in versions.items())),
+        Listing("Config", config),
+    ]
+    return Section("Method and data", findings, blocks)
+
+
+def _protocol(tuning: TuningSettings) -> str:
+    return (
+        f"Each dataset gets {counted(tuning.replicates, 'random split')}, with "
+        f"{100 * tuning.test_size:g}% of it held out for testing; preprocessing (scaler: "
+        f"{tuning.scaler}) never sees those rows. For each metric, a search "
+        f"({listed(tuning.searches)}) gets {counted(tuning.trials, 'trial')}, each scored by "
+        f"{tuning.folds}-fold cross-validation of the training rows. The default model is the "
+        f"best of {counted(tuning.default_trials, 'seed')}, scored the same way. Both winners "
+        "are refitted on the training rows and scored on the test rows. All algorithms and "
+        "searches share their splits."
+    )
+
+
+def _datasets(plan: Plan) -> Layout:
+    rows = [
+        [
+            *(one.name, one.task, number(one.rows, 0), number(one.features, 0)),
+            *(number(one.classes or None, 0), one.family, one.identity.checksum),
+        ]
+        for one in map(as_prepared, plan.datasets.values())
+    ]
+    header = ["Dataset", "Task", "Rows", "Features", "Classes", "Family", "Checksum"]
+    return Layout("Datasets", header, rows)

@@ -1,1 +1,0 @@
-"""From a config to jobs: validation, fingerprints and batching. No numeric library."""

@@ -1,0 +1,1 @@
+"""Sections as HTML, Markdown, LaTeX and text. It knows no study."""

@@ -1,0 +1,59 @@
+"""What a study contributes to the page. All text is plain, and the page escapes it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from tuneworth.core.struct import Struct
+from tuneworth.report.tables import Layout
+
+Unsaved = Annotated[Any, Field(default=None, exclude=True)]  # it goes to files of its own
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # under tables/, without a suffix
+    tidy: Unsaved  # a DataFrame, for the CSV file
+    layouts: list[Layout]  # for readers, in one or more parts
+    folded: bool = False  # closed until the reader opens it
+    shown: bool = True  # a table with nothing to say is only written to its files
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # under figures/, without a suffix
+    figure: Unsaved  # a matplotlib Figure
+    caption: str
+    folded: bool = False
+    shown: bool = True
+
+
+@dataclass(frozen=True)
+class Heading:
+    heading: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str
+    text: str
+
+
+Block = str | Heading | Table | Layout | Picture | Listing  # a string is a paragraph
+
+
+@dataclass(frozen=True)
+class Section:
+    """Neighbours on the page that share a title are joined."""
+
+    title: str
+    findings: list[str] = field(default_factory=list)  # sentences that open the page
+    blocks: list[Block] = field(default_factory=list)  # the evidence, in order
+
+    def headed(self, heading: str) -> "Section":
+        return replace(self, blocks=[Heading(heading), *self.blocks])
+
+
+class SavedSections(Struct):
+    by_position: list[tuple[int, Section]]

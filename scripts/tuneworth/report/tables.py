@@ -1,0 +1,113 @@
+"""A table as three files: tidy CSV for programs, and Markdown and LaTeX laid out for readers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from tuneworth.core.wording import MISSING, is_missing
+from tuneworth.store.files import csv_rows, write_text
+
+_NUMERIC = re.compile(r"[<>+−-]? ?\d[\d,.]*(e[+-]?\d+)?($|[ %])")
+_MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+    | {"*": "{*}", "−": "$-$", "–": "--", "²": "$^2$", "±": r"$\pm$", "×": r"$\times$"}
+    | {"≤": r"$\leq$", "≥": r"$\geq$"}
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A table as readers see it. Every string is plain text, and is escaped on the way out."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers and so is aligned to the right."""
+        columns = [[row[index] for row in self.rows] for index in range(len(self.header))]
+        filled = [[cell for cell in column if cell not in ("", MISSING)] for column in columns]
+        return [bool(cells) and all(map(_NUMERIC.match, cells)) for cells in filled]
+
+
+def write_table(stem: Path, tidy: pd.DataFrame, *layouts: Layout) -> list[Path]:
+    """Write `stem` with the suffix .csv and, if it has a layout, with .md and .tex."""
+    write_csv(written := Path(f"{stem}.csv"), tidy)
+    forms = {Path(f"{stem}.md"): _markdown, Path(f"{stem}.tex"): _latex} if layouts else {}
+    for path, form in forms.items():
+        write_text(path, "\n".join(map(form, layouts)))
+    return [written, *forms]
+
+
+def write_csv(path: Path, tidy: pd.DataFrame) -> None:
+    """A missing or infinite number leaves its cell empty."""
+    with csv_rows(path, list(tidy.columns)) as write_row:
+        for row in tidy.to_dict("records"):
+            write_row(
+                {
+                    name: value
+                    for name, value in row.items()
+                    if value is not pd.NA and not is_missing(value)
+                }
+            )
+
+
+def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.DataFrame:
+    """A tidy file. The `text` columns stay text, even where a name is `NA` or `007`."""
+    columns = pd.read_csv(path, nrows=0).columns.drop(list(skip), errors="ignore")
+    frame = pd.read_csv(
+        path,
+        usecols=columns,
+        dtype={column: str if column in text else float for column in columns},
+        keep_default_na=False,
+        na_values={column: [""] for column in columns if column not in text},
+    )
+    for column in columns.intersection(text):
+        frame[column] = frame[column].str.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)
+    return frame
+
+
+def _markdown(layout: Layout) -> str:
+    def escape(text: str) -> str:
+        return _MARKDOWN_SPECIAL.sub(r"\\\1", " ".join(text.split()))
+
+    rule = ["---:" if numeric else "---" for numeric in layout.numeric]
+    lines = [map(escape, layout.header), rule, *(map(escape, row) for row in layout.rows)]
+    grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return "\n\n".join([f"### {escape(layout.title)}", grid, *map(escape, layout.notes)]) + "\n"
+
+
+def _latex(layout: Layout) -> str:
+    def escape(text: str) -> str:
+        return " ".join(text.split()).translate(_LATEX)
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(escape, cells)) + r" \\"
+
+    def column(index: int, numeric: bool) -> str:
+        widest = max((len(row[index]) for row in layout.rows), default=0)
+        return "r" if numeric else "p{7cm}" if widest > 45 else "l"
+
+    columns = "".join(column(index, numeric) for index, numeric in enumerate(layout.numeric))
+    lines = [
+        r"% Needs \usepackage{booktabs,longtable}",
+        rf"\begin{{longtable}}{{{columns}}}",
+        rf"\caption{{{escape(layout.title)}}} \\",
+        r"\toprule",
+        line(layout.header),
+        r"\midrule",
+        r"\endhead",
+        *map(line, layout.rows),
+        r"\bottomrule",
+        r"\end{longtable}",
+        *(rf"\par\noindent{{\footnotesize {escape(note)}\par}}" for note in layout.notes),
+    ]
+    return "\n".join(lines) + "\n"

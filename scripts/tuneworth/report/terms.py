@@ -1,0 +1,37 @@
+"""Metrics and parameters' values as they read in a sentence or a cell."""
+
+import json
+from typing import Any
+
+from tuneworth.metrics.settings import METRICS
+from tuneworth.search.spaces import Choice, Dimension
+from tuneworth.stats.gains import is_relative
+
+
+def label(metric: str) -> str:
+    return METRICS[metric].label
+
+
+def in_sentence(metric: str) -> str:
+    text = label(metric)
+    return text.lower() if text[1].islower() else text
+
+
+def gain_unit(metric: str) -> str:
+    if not is_relative(metric):
+        return f"gain in {in_sentence(metric)}"
+    return f"relative fall in {in_sentence(metric).removeprefix('1 − ')}"
+
+
+def setting(value: Any) -> str:
+    """A parameter's value, as a config would spell it."""
+    if isinstance(value, float):
+        return repr(float(f"{value:.3g}"))
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def values_of(dimension: Dimension) -> str:
+    if isinstance(dimension, Choice):
+        return ", ".join(map(setting, dimension.values))
+    kinds = ["integer"] * dimension.integer + ["log scale"] * dimension.log
+    return f"{dimension.low} to {dimension.high}" + (f" ({', '.join(kinds)})" if kinds else "")

@@ -1,0 +1,40 @@
+"""Run the functions that make a study's sections, and write their tables and figures."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tuneworth.report import style
+from tuneworth.report.declarations import declared, sections_path
+from tuneworth.report.section import Block, Picture, SavedSections, Section, Table
+from tuneworth.report.tables import write_table
+from tuneworth.store.records import read_record, write_record
+from tuneworth.study import StudyPlan
+
+
+def write_sections(plan: StudyPlan, rule: str, results: object) -> None:
+    sections, caveats = [], plan.caveats()
+    for module, name, makes in declared(plan, rule):
+        section = getattr(plan.sections.load(module), name)(results)
+        written = {file for block in section.blocks for file in _write(block, plan.out, caveats)}
+        if stray := written ^ set(makes.files(plan)):
+            raise RuntimeError(
+                f"{name} does not make just the files that it declares: {min(stray)}"
+            )
+        shown = [block for block in section.blocks if getattr(block, "shown", True)]
+        sections.append((makes.position, replace(section, blocks=shown)))
+    write_record(sections_path(plan, rule), SavedSections(by_position=sections))
+
+
+def read_sections(plan: StudyPlan, *rules: str) -> list[tuple[int, Section]]:
+    saved = [read_record(sections_path(plan, rule), SavedSections) for rule in rules]
+    return [placed for one in saved for placed in one.by_position]
+
+
+def _write(block: Block, out: Path, caveats: list[str]) -> list[Path]:
+    if isinstance(block, Picture):
+        return style.save_figure(block.figure, out / "figures" / block.name)
+    if not isinstance(block, Table):
+        return []
+    # The page states the run's caveats once, at its top. A file must carry them itself.
+    noted = [replace(last, notes=[*last.notes, *caveats]) for last in block.layouts[-1:]]
+    return write_table(out / "tables" / block.name, block.tidy, *block.layouts[:-1], *noted)

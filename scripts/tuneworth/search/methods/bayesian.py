@@ -1,0 +1,13 @@
+"""Bayesian search with Optuna's tree-structured Parzen estimator (Bergstra et al. 2011)."""
+
+import optuna
+
+from tuneworth.search.contract import Options, Proposals
+from tuneworth.search.samplers import ask_and_tell
+from tuneworth.search.spaces import Space
+
+
+def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals:
+    # Univariate and without the constant liar, as in the Optuna 2.10 of Sipper's study.
+    sampler = optuna.samplers.TPESampler(seed=seed, multivariate=False, constant_liar=False)
+    return ask_and_tell(sampler, space, seed, options.get("avoid_repeats", False))

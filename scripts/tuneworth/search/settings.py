@@ -1,0 +1,56 @@
+"""How a config declares a space, a search of its own, and the genetic search's settings."""
+
+from typing import Annotated, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from tuneworth.core.settings import (
+    Count,
+    Flag,
+    ImportPath,
+    Integer,
+    NonEmpty,
+    Number,
+    Settings,
+    Text,
+    Value,
+)
+from tuneworth.core.struct import Struct
+
+Chance = Annotated[Number, Field(ge=0, le=1)]
+
+
+class DeclaredRange(Settings):
+    integers: list[Integer] = Field([], alias="int", min_length=2, max_length=2)
+    floats: list[Number] = Field([], alias="float", min_length=2, max_length=2)
+    log: Flag = False
+
+    @model_validator(mode="after")
+    def _check_ends(self) -> Self:
+        if bool(self.integers) == bool(self.floats):
+            raise ValueError("it needs either `int: [low, high]` or `float: [low, high]`.")
+        low, high = self.integers or self.floats
+        if low > high:
+            raise ValueError(f"the range is reversed. Write [{high}, {low}].")
+        if self.log and low <= 0:
+            raise ValueError(f"a log range must start above 0, not at {low}.")
+        return self
+
+
+DeclaredDimension = Annotated[
+    Annotated[DeclaredRange, Tag("[range]")] | Annotated[NonEmpty[Value], Tag("[choices]")],
+    Discriminator(lambda given: "[range]" if isinstance(given, dict | Struct) else "[choices]"),
+]
+
+
+class GeneticSettings(Settings):
+    population: Annotated[Integer, Field(ge=2)]
+    tournament: Count
+    crossover: Chance
+    mutation: Chance
+    elite: Annotated[Integer, Field(ge=0)]
+
+
+class OwnSearch(Settings):
+    sampler: ImportPath  # of an Optuna sampler's class
+    options: dict[Text, Value] = {}

@@ -1,0 +1,1 @@
+"""Gains, intervals and rank tests. They know no study."""

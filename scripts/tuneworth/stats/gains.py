@@ -1,0 +1,64 @@
+"""The gain of one score over another, in units that can be averaged over datasets."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from tuneworth.metrics.settings import METRICS
+from tuneworth.stats.ranks import DECIMALS
+
+Floats = NDArray[np.float64]
+ROUNDING = 10.0**-DECIMALS
+
+
+def gain(metric: str, before: ArrayLike, after: ArrayLike) -> Floats:
+    """How much better `after` is: a difference, or for an error the share by which it falls.
+
+    So that no single dataset decides a mean, R² is floored at 0 and a relative gain at −1.
+    """
+    old, new = np.asarray(before, dtype=float), np.asarray(after, dtype=float)
+    if is_relative(metric):
+        old, new = _error(metric, old), _error(metric, new)
+        change = np.maximum((old - new) / old, -1)
+    else:
+        change = comparable(metric, new) - comparable(metric, old)
+    return np.asarray(np.where(np.abs(change) < ROUNDING, 0.0, change))
+
+
+def comparable(metric: str, scores: ArrayLike) -> Floats:
+    """Scores on a scale where higher is better, and a difference means the same on any dataset."""
+    values = np.asarray(scores, dtype=float)
+    if is_relative(metric):
+        return np.asarray(-np.log(_error(metric, values)))
+    return np.asarray(np.maximum(values, 0)) if METRICS[metric].gain == "floored" else values
+
+
+def is_relative(metric: str) -> bool:
+    return METRICS[metric].gain in ("relative", "complement")
+
+
+def direction(metric: str) -> int:
+    """1 where higher scores are better, and −1 where lower ones are."""
+    return -1 if METRICS[metric].lower else 1
+
+
+def with_gains(replicates: pd.DataFrame) -> pd.DataFrame:
+    """The rows with their `gain`, which is NaN where a replicate has no scores."""
+    gains = pd.Series(np.nan, replicates.index)
+    for metric, rows in replicates.groupby("metric"):
+        gains[rows.index] = gain(metric, rows["default"], rows["tuned"])
+    return replicates.assign(gain=gains)
+
+
+def family_means(by_dataset: Any, families: Mapping[str, str]) -> Any:
+    """A series or frame indexed by dataset, averaged so that each family counts once."""
+    return by_dataset.groupby(by_dataset.index.map(families)).mean()
+
+
+def _error(metric: str, scores: Floats) -> Floats:
+    return np.asarray(
+        np.maximum(1 - scores if METRICS[metric].gain == "complement" else scores, ROUNDING)
+    )

@@ -1,0 +1,1 @@
+"""What is kept on disk: records, their fingerprints and migrations, and jobs' receipts."""

@@ -1,0 +1,94 @@
+"""What has changed since a record was made, in words, and whether the record still counts."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tuneworth.core.seeds import canonical, digest
+from tuneworth.core.struct import Struct
+from tuneworth.store.code_digests import version_of
+from tuneworth.store.records import Code, Header, Software
+
+_VALUE_KEYS = ("task", "labels", "positive", "stratify")
+_COLUMN_KEYS = ("name", "kind", "levels")
+
+
+@dataclass(frozen=True)
+class Changes:
+    to_question: list[str]  # to settings or data: the record answers another question
+    to_software: list[str]  # the record is outdated, and counts only if the user keeps it
+    unverified: bool = False  # the reader has changed, and has not read the dataset yet
+
+    @property
+    def causes(self) -> list[str]:
+        return self.to_question or self.to_software
+
+
+def changes_since(header: Header, settings: Struct, software: Software, data: Path) -> Changes:
+    old, question = header.software, list(_changed_values(header.settings, settings.as_json()))
+    unverified = False
+    if not question and _changed_code(old.reader, software.reader):
+        before = header.data_digest or data_digest(data.with_name(header.prepared_as or "none"))
+        if before is None:
+            question = ["the reader changed, and the values that it read before were deleted"]
+        elif data_digest(data) not in (None, before):
+            question = ["the dataset's values are now read differently"]
+        unverified = data_digest(data) is None
+    changed = _changed_code(old, software)
+    changed += ["the code of your estimator changed"] * (old.estimator != software.estimator)
+    changed += ["the code of your sampler changed"] * (old.sampler != software.sampler)
+    changed += [
+        f"the definition of {name} changed" for name in _differing(old.metrics, software.metrics)
+    ]
+    return Changes(question, changed, unverified)
+
+
+def data_digest(folder: Path) -> str | None:
+    """A digest of a prepared dataset's values, or None if it is not there."""
+    arrays, summary = folder / "arrays.npz", folder / "summary.json"
+    if not (arrays.exists() and summary.exists()):
+        return None
+    return _digest_values(arrays.resolve(), summary.resolve(), arrays.stat().st_ctime_ns)
+
+
+@cache
+def _digest_values(arrays: Path, summary: Path, changed_at: int) -> str:
+    with zipfile.ZipFile(arrays) as archive:
+        checksums = [hashlib.sha256(archive.read(name)).hexdigest() for name in archive.namelist()]
+    facts = json.loads(summary.read_bytes())
+    columns = [[column.get(key) or None for key in _COLUMN_KEYS] for column in facts["columns"]]
+    return digest([checksums, columns, [facts[key] for key in _VALUE_KEYS]])
+
+
+def _changed_code(old: Code, new: Code) -> list[str]:
+    methods = _differing(current_versions(old), new.methods)
+    return [f"the code of “{name}” changed" for name in methods] + [
+        f"{name} {old.libraries.get(name)} became {new.libraries.get(name)}"
+        for name in _differing(old.libraries, new.libraries)
+    ]
+
+
+def current_versions(code: Code) -> dict[str, str]:
+    """A record may hold a digest that versions.yaml has come to know since."""
+    return {name: version_of(name, stored) for name, stored in code.methods.items()}
+
+
+def _changed_values(old: Any, new: Any, where: str = "") -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in _differing(old, new):
+            yield from _changed_values(old.get(key), new.get(key), f"{where}.{key}".lstrip("."))
+    elif where == "dataset.checksum":
+        yield "the dataset's file changed"
+    else:
+        yield f"{where} {json.dumps(old)} became {json.dumps(new)}"
+
+
+def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """By their JSON, since 1 and 1.0 are equal to Python and not to scikit-learn."""
+    keys = sorted(old.keys() | new.keys())
+    return [key for key in keys if canonical(old.get(key)) != canonical(new.get(key))]

@@ -1,0 +1,131 @@
+"""The version of each method: a piece of our code that decides results, such as one search.
+
+A method's digest covers its module and all of ours that it imports. versions.yaml maps the digests
+that are known to give the same results to one version. Any other digest stands for itself.
+"""
+
+import ast
+import re
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from tuneworth.core.errors import UserError
+from tuneworth.core.extensions import PACKAGE, SCRIPTS, Registry
+from tuneworth.core.seeds import digest
+
+VERSIONS_FILE = Path(__file__).with_name("versions.yaml")
+# These modules declare, check, store or word things, and decide no result.
+_NEUTRAL = re.compile(
+    r"tuneworth\.(core\.(?!seeds).*|store\..*|(.*\.)?(records|settings|summary|limits|downloads))"
+)
+
+
+class Method(NamedTuple):
+    name: str  # as records and versions.yaml have it, so it outlasts a move of the module
+    module: str
+
+    @classmethod
+    def of(cls, registry: Registry, name: str) -> "Method":
+        return cls(f"{registry.kind} {name}", f"{registry.package}.{name}")
+
+    @property
+    def version(self) -> str:
+        return version_of(self.name, _digest_with_imports(self.module))
+
+    @property
+    def libraries(self) -> set[str]:
+        """The packages that it imports, other than ours and Python's."""
+        return {name for file in _files_of(self.module) for name in imported_packages(file)}
+
+
+def version_of(method: str, code_digest: str) -> str:
+    return known_versions().get(method, {}).get(code_digest, code_digest)
+
+
+@cache
+def known_versions() -> dict[str, dict[str, str]]:
+    return dict(yaml.safe_load(VERSIONS_FILE.read_bytes()) or {})
+
+
+@cache
+def workflow_digest() -> str:
+    """A digest of all that ships, templates and catalogs included."""
+    shipped = sorted(SCRIPTS.glob("*.py")) + sorted((SCRIPTS / "tuneworth").rglob("*.*"))
+    return digest(
+        [
+            ast.dump(parse_source(path)) if path.suffix == ".py" else path.read_text("utf-8")
+            for path in shipped
+            if path.suffix != ".pyc" and not path.name.startswith(".")
+        ]
+    )
+
+
+@cache
+def parse_source(path: Path) -> ast.Module:
+    """Without comments, layout or docstrings."""
+    try:
+        tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{path} is not valid Python: {error}") from error
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = node.body[1:] if ast.get_docstring(node) is not None else node.body
+    return tree
+
+
+def imported_packages(file: Path) -> set[str]:
+    return {name.split(".")[0] for name in _imports(file)} - {"tuneworth", *sys.stdlib_module_names}
+
+
+@cache
+def _imports(file: Path) -> list[str]:
+    names = []
+    for node in ast.walk(parse_source(file)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return names
+
+
+@cache
+def _files_of(module: str) -> set[Path]:
+    pending, files = [module], set()
+    while pending:
+        file = _our_modules().get(name := pending.pop())
+        if file and file not in files and not _NEUTRAL.fullmatch(name):
+            files.add(file)
+            pending += _imports(file)
+    return files
+
+
+@cache
+def _our_modules() -> dict[str, Path]:
+    files = {path.relative_to(PACKAGE.parent): path for path in PACKAGE.rglob("*.py")}
+    return {
+        ".".join(name.with_suffix("").parts).removesuffix(".__init__"): files[name]
+        for name in files
+    }
+
+
+@cache
+def _digest_with_imports(module: str) -> str:
+    return digest(sorted(digest(_outline(parse_source(file))) for file in _files_of(module)))
+
+
+def _outline(node: Any) -> Any:
+    """A syntax tree as JSON that is the same in every Python, without the wording of errors."""
+    if isinstance(node, ast.JoinedStr):  # some versions of Python add empty pieces to an f-string
+        return ["f", _outline([one for one in node.values if getattr(one, "value", None) != ""])]
+    if isinstance(node, list):
+        return list(map(_outline, node))
+    if isinstance(node, ast.Constant) or not isinstance(node, ast.AST):
+        return repr(getattr(node, "value", node))
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "UserError":
+        return "UserError"
+    fields = {name: value for name, value in ast.iter_fields(node) if value not in (None, [])}
+    return [type(node).__name__, {name: _outline(value) for name, value in fields.items()}]

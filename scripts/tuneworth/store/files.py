@@ -1,0 +1,66 @@
+"""Atomic writes, and file names made from users' text."""
+
+import csv
+import hashlib
+import os
+import re
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tuneworth.core.seeds import digest
+
+Row = dict[str, Any]  # of a table, by column
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def csv_rows(path: Path, columns: list[str]) -> Iterator[Callable[[Row], Any]]:
+    """A function that adds a row to a CSV file, which appears once it is whole."""
+    with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        yield lambda row: writer.writerow([spreadsheet_text(row.get(name)) for name in columns])
+
+
+def read_tsv(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def spreadsheet_text(cell: Any) -> Any:
+    """Text that a spreadsheet would run as a formula, marked as text."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+
+def slug(name: str) -> str:
+    """A safe file name for any name. Different names get different slugs."""
+    if re.fullmatch(r"((sklearn|pmlb|openml)/)?\w[\w.]{0,79}", name, flags=re.ASCII):
+        return name.replace("/", "-")
+    readable = re.sub(r"\W+", "_", name, flags=re.ASCII)[:40]
+    return f"{readable}--{digest(name)[:8]}"

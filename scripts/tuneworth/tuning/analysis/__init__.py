@@ -1,0 +1,1 @@
+"""From the tuning study's records to numbers."""

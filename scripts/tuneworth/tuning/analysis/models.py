@@ -1,0 +1,116 @@
+"""Which model: on one dataset by validation score, and across datasets by rank."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.stats.gains import ROUNDING, comparable, direction, family_means, gain
+from tuneworth.stats.intervals import over_splits
+from tuneworth.stats.ranks import Ranking, holm, rank_methods
+from tuneworth.store.files import Row
+from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.analysis.verdicts import score_step
+from tuneworth.tuning.records import Recommendation, Recommendations
+
+ARMS = ["default", "tuned"]
+SCORES = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
+COLUMNS = [
+    *("task", "dataset", "metric", "rank", "algorithm", "arm", "validation", "test"),
+    *("replicates", "behind", "p_holm", "standing", *SCORES),
+]
+BEST, TIED, WORSE = "recommended", "cannot be told from it", "worse"
+BETTER, INCOMPLETE = "better on the test parts", "too few splits"
+
+
+def rank_models(replicates: pd.DataFrame, confidence: float) -> pd.DataFrame:
+    """Each dataset's algorithms in order, for each metric, from the replicates of one search.
+
+    Validation scores alone choose each algorithm's arm and the order. The order rests on the
+    splits that the algorithms share, and one that lacks half of all splits comes last. Test scores
+    then say, split by split, which algorithms differ from the first.
+    """
+    scored = replicates.dropna(subset=["default", "tuned"])
+    rows = []
+    for key, group in scored.groupby(["task", "dataset", "metric"], sort=False):
+        names = dict(zip(("task", "dataset", "metric"), key, strict=True))
+        rows += [names | row for row in _rank_on_dataset(group, key[0], key[2], confidence)]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def recommend_models(results: TuningResults) -> Recommendations:
+    """Each dataset's first algorithm by its task's first metric, where any has a score."""
+    firsts = rank_models(results.replicates, results.confidence).query("rank == 1")
+    return Recommendations(
+        by_dataset={
+            row.dataset: Recommendation(
+                algorithm=row.algorithm, default=row.default, tuned=row.tuned
+            )
+            for row in firsts.itertuples()
+            if row.metric == results.main_metric(row.task)
+        }
+    )
+
+
+def _rank_on_dataset(group: pd.DataFrame, task: str, metric: str, confidence: float) -> list[Row]:
+    sign = direction(metric)
+    values = group[SCORES].to_numpy()
+    splits, split_names = pd.factorize(group["replicate"])
+    rows, tests, validations = [], {}, {}
+    for algorithm, where in group.groupby("algorithm", sort=False).indices.items():
+        means = dict(zip(SCORES, values[where].mean(axis=0), strict=True))
+        lead = sign * (means["tuned_validation"] - means["default_validation"])
+        arm = "tuned" if lead > ROUNDING else "default"
+        by_split = np.full((len(split_names), len(SCORES)), np.nan)
+        by_split[splits[where]] = values[where]
+        tests[algorithm] = by_split[:, SCORES.index(arm)]
+        validations[algorithm] = sign * by_split[:, SCORES.index(f"{arm}_validation")]
+        chosen = {"arm": arm, "validation": means[f"{arm}_validation"], "test": means[arm]}
+        rows.append({"algorithm": algorithm, "replicates": len(where)} | means | chosen)
+    merit = _merit_on_shared_splits(pd.DataFrame(validations))
+    rows.sort(key=lambda row: (-merit.get(row["algorithm"], -math.inf), row["algorithm"]))
+
+    n_test, n_train = group["n_test"].mean(), group["n_train"].mean()
+    gaps = []
+    for row in rows[1:]:
+        paired = gain(metric, tests[row["algorithm"]], tests[rows[0]["algorithm"]])
+        paired = paired[~np.isnan(paired)]
+        gaps.append(over_splits(paired, n_test / n_train, confidence, score_step(task, n_test)))
+    rows[0] |= {"rank": 1, "behind": 0.0, "p_holm": math.nan, "standing": BEST}
+    adjusted = holm([gap.p_value for gap in gaps])
+    for index, (gap, p_holm) in enumerate(zip(gaps, adjusted, strict=True), start=1):
+        standing = (WORSE if gap.mean > 0 else BETTER) if p_holm < 1 - confidence else TIED
+        if standing == TIED and rows[index]["algorithm"] not in merit:
+            standing = INCOMPLETE
+        rows[index] |= {"rank": index + 1, "behind": gap.mean, "p_holm": p_holm}
+        rows[index]["standing"] = standing
+    return rows
+
+
+def _merit_on_shared_splits(validations: pd.DataFrame) -> dict[str, float]:
+    """Splits by algorithms, to the means of those with over half as many splits as the fullest."""
+    counts = validations.count()
+    eligible = validations.loc[:, counts > counts.max() / 2]
+    shared = eligible.dropna()
+    return dict((eligible if shared.empty else shared).mean())
+
+
+def rank_across_datasets(
+    replicates: pd.DataFrame, metric: str, families: Mapping[str, str], confidence: float
+) -> tuple[Ranking, int] | None:
+    """Default and tuned algorithms ranked on test scores, and the count of datasets behind it.
+
+    Ranks need a full table. Algorithms that lack half of the datasets are left out, and then the
+    splits that any other lacks. None when fewer than two datasets remain.
+    """
+    scored = replicates[replicates["metric"] == metric].dropna(subset=ARMS)
+    covered = scored.groupby("algorithm")["dataset"].transform("nunique")
+    scored = scored[covered > scored["dataset"].nunique() / 2]
+    scored = scored.assign(**{arm: comparable(metric, scored[arm]) for arm in ARMS})
+    wide = scored.pivot(index=["dataset", "replicate"], columns="algorithm", values=ARMS).dropna()
+    wide.columns = [f"{algorithm} ({arm})" for arm, algorithm in wide.columns]
+    by_dataset = wide.groupby("dataset").mean()
+    if len(by_dataset) < 2:
+        return None
+    return rank_methods(family_means(by_dataset, families), 1 - confidence), len(by_dataset)

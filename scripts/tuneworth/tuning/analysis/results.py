@@ -1,0 +1,61 @@
+"""The tuning study's gathered results, as every table and figure reads them."""
+
+from functools import cache, cached_property
+
+import pandas as pd
+
+from tuneworth.core.status import OK, Status
+from tuneworth.core.wording import counted
+from tuneworth.models.catalog import built_in_algorithms
+from tuneworth.report.tables import read_csv
+from tuneworth.stats.gains import with_gains
+from tuneworth.tuning.plan import TuningPlan
+
+TEXT = [
+    *("task", "dataset", "algorithm", "search", "metric"),
+    *("status", "selected_by", "engine", "first_trial_error"),
+]
+UNUSED = ["params", "estimator", "default_estimator"]
+
+
+class TuningResults:
+    def __init__(self, plan: TuningPlan) -> None:
+        self.plan, self.settings, self.out = plan, plan.settings, plan.out
+        self.min_gain = plan.shared.analysis.min_gain
+        self.confidence = plan.shared.analysis.confidence
+        self.search = plan.settings.searches[0]
+        self.families, self.tasks = plan.families, plan.tasks
+
+    def main_metric(self, task: str) -> str:
+        """The metric that sentences and figures speak of: the task's first."""
+        return self.settings.metrics.of(task)[0]
+
+    def subject(self, task: str) -> str:
+        """What the results rest on: fewer datasets than planned, if some have no score."""
+        names, rows = self.plan.datasets_of(task), self.replicates
+        if len(names) == 1:
+            return names[0]
+        scored = rows.loc[(rows["task"] == task) & (rows["status"] == OK), "dataset"].nunique()
+        planned = counted(len(names), f"{task} dataset")
+        return planned if scored == len(names) else f"{scored} of {planned}"
+
+    def has_paper_space(self, algorithm: str) -> bool:
+        published = built_in_algorithms().get(algorithm)
+        return published is not None and self.plan.algorithms[algorithm].space == published.space
+
+    @cached_property
+    def all_searches(self) -> pd.DataFrame:
+        rows = with_gains(read_csv(self.out / "tuning/replicates.csv", TEXT, UNUSED))
+        rows["status"] = rows["status"].map(cache(Status.parse))
+        position = rows["algorithm"].map(list(self.plan.algorithms).index)
+        return rows.iloc[position.argsort(kind="stable")].reset_index(drop=True)
+
+    @cached_property
+    def replicates(self) -> pd.DataFrame:
+        """The rows of the first search, which all tables but the searches' own rest on."""
+        return self.all_searches[self.all_searches["search"] == self.search]
+
+    @cached_property
+    def leaders(self) -> pd.DataFrame:
+        rows = read_csv(self.out / "tuning/leaders.csv", TEXT)
+        return rows[rows["search"] == self.search]

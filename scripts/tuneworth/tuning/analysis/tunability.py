@@ -1,0 +1,147 @@
+"""Which parameters matter, and better defaults, after Probst, Boulesteix and Bischl 2019 (JMLR 20).
+
+Every figure here is a surrogate's prediction of validation scores, and so is optimistic.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tuneworth.core.seeds import canonical
+from tuneworth.core.struct import Params
+from tuneworth.models.settings import Algorithm
+from tuneworth.search.spaces import Choice, Dimension, Space, parse_space, sample
+from tuneworth.stats.gains import Floats
+from tuneworth.stats.intervals import MIN_FAMILIES
+from tuneworth.store.files import slug
+from tuneworth.store.records import write_record
+from tuneworth.tuning.analysis.surrogate import Risk, Surrogate, can_model, encode, read_trials
+from tuneworth.tuning.plan import TuningPlan
+from tuneworth.tuning.records import ParameterEffect, Tunability
+
+CANDIDATES = 2000
+LEVELS = 21
+TAIL = 0.05
+
+
+class Landscape:
+    """Each dataset's predicted risk over one set of candidate configurations."""
+
+    def __init__(
+        self, trials: Mapping[str, list[Risk]], space: Space, families: Mapping[str, str], seed: int
+    ) -> None:
+        names = sorted(name for name in trials if can_model(trials[name], space))
+        sizes = Counter(families[name] for name in names)
+        self.space = space
+        self.families = len(sizes)
+        self.weights = np.array([1 / sizes[families[name]] / len(sizes) for name in names])
+        self.surrogates = [Surrogate(trials[name], space, seed) for name in names]
+        rng = random.Random(seed)
+        self.candidates = [sample(space, rng) for _ in range(CANDIDATES)]
+        self.risks = self.predict(self.candidates)
+
+    def predict(self, configurations: list[Params]) -> Floats:
+        """Datasets by configurations."""
+        encoded = encode(self.space, configurations)
+        return np.array([surrogate.risk(encoded) for surrogate in self.surrogates])
+
+    def best_overall(self) -> Params:
+        return self.candidates[int(np.argmin(self.weights @ self.risks))]
+
+    def optima(self) -> list[Params]:
+        return [self.candidates[index] for index in self.risks.argmin(axis=1)]
+
+    def sweep(self, name: str, starts: list[Params]) -> Floats:
+        """Datasets by levels of one parameter, the others staying at that dataset's start."""
+        values = levels(self.space[name])
+        return np.array(
+            [
+                surrogate.risk(encode(self.space, [start | {name: value} for value in values]))
+                for surrogate, start in zip(self.surrogates, starts, strict=True)
+            ]
+        )
+
+
+def levels(dimension: Dimension) -> list[Any]:
+    if isinstance(dimension, Choice):
+        return list(dimension.values)
+    return [dimension.at(step / (LEVELS - 1)) for step in range(LEVELS)]
+
+
+def learn_default(
+    trials: Mapping[str, list[Risk]], space: Space, families: Mapping[str, str], seed: int = 0
+) -> Params | None:
+    """The configuration of least predicted risk on the datasets in `trials`, and on no others.
+
+    Each family counts once. None when no dataset has trials enough for a surrogate.
+    """
+    landscape = Landscape(trials, space, families, seed)
+    return landscape.best_overall() if landscape.surrogates else None
+
+
+def estimate_tunability(
+    trials: Mapping[str, list[Risk]],
+    space: Space,
+    families: Mapping[str, str],
+    min_gain: float,
+    seed: int = 0,
+) -> Tunability:
+    """The measures of an algorithm and of each parameter."""
+    landscape = Landscape(trials, space, families, seed)
+    surrogates = landscape.surrogates
+    if not surrogates:
+        return Tunability()
+    default = landscape.best_overall()
+    at_default = landscape.predict([default])[:, 0]
+    least = landscape.risks.min(axis=1)
+    parameters = {}
+    for name in space:
+        around_optima = landscape.sweep(name, landscape.optima())
+        shortfall = around_optima - around_optima.min(axis=1, keepdims=True)
+        alone = np.minimum(landscape.sweep(name, [default] * len(least)).min(axis=1), at_default)
+        least = np.minimum(least, np.minimum(alone, around_optima.min(axis=1)))
+        parameters[name] = ParameterEffect(
+            tunability=_tunability(landscape, at_default - alone),
+            sensitivity=float(landscape.weights @ shortfall.mean(axis=1)),
+            useful=_useful_values(landscape, name, shortfall <= min_gain),
+        )
+    fits = [surrogate.oob_r2 for surrogate in surrogates if not np.isnan(surrogate.oob_r2)]
+    return Tunability(
+        datasets=len(surrogates),
+        exact=all(surrogate.exact for surrogate in surrogates),
+        oob_r2=float(np.median(fits)) if fits else None,
+        learned_default=default,
+        tunability=_tunability(landscape, at_default - least),
+        parameters=parameters,
+    )
+
+
+def write_tunability(plan: TuningPlan, algorithm: Algorithm) -> None:
+    trials = read_trials(plan, algorithm.name, plan.settings.metrics.of(algorithm.task)[0])
+    space, min_gain = parse_space(algorithm.space), plan.shared.analysis.min_gain
+    estimate = estimate_tunability(trials, space, plan.families, min_gain, plan.shared.seed % 2**32)
+    write_record(plan.out / f"tuning/tunability/{slug(algorithm.name)}.json", estimate)
+
+
+def _tunability(landscape: Landscape, by_dataset: Floats) -> float | None:
+    """With one dataset the learned default is its optimum, and nothing is left to measure."""
+    return float(landscape.weights @ by_dataset) if len(by_dataset) > 1 else None
+
+
+def _useful_values(landscape: Landscape, name: str, near_optimum: Any) -> list[Any]:
+    """A range's two ends, or a choice's values."""
+    dimension = landscape.space[name]
+    if landscape.families < MIN_FAMILIES:  # too few optima for quantiles
+        good = [v for v, near in zip(levels(dimension), near_optimum.T, strict=True) if near.any()]
+        return good if isinstance(dimension, Choice) else [good[0], good[-1]]
+    optima = [params[name] for params in landscape.optima()]
+    if isinstance(dimension, Choice):
+        texts = np.array([canonical(value) for value in optima])
+        shares = [landscape.weights[texts == canonical(v)].sum() for v in dimension.values]
+        least = min(TAIL, max(shares))
+        return [v for v, share in zip(dimension.values, shares, strict=True) if share >= least]
+    ends = np.quantile(optima, [TAIL, 1 - TAIL], weights=landscape.weights, method="inverted_cdf")
+    return list(ends.tolist())

@@ -1,0 +1,95 @@
+"""Whether tuning is worth it: the gain's interval against the smallest gain worth having."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.stats import intervals
+from tuneworth.stats.gains import ROUNDING, Floats, family_means
+from tuneworth.stats.intervals import Estimate
+from tuneworth.stats.ranks import holm
+from tuneworth.store.files import Row
+
+TUNE, KEEP, UNDECIDED = "tune", "keep defaults", "undecided"
+KEYS = ["task", "algorithm", "metric"]
+
+
+def decide(estimate: Estimate, min_gain: float) -> str:
+    if estimate.low > min_gain:
+        return TUNE
+    return KEEP if estimate.high < min_gain else UNDECIDED
+
+
+def score_step(task: str, n_test: float) -> float:
+    """The least by which a test score can move."""
+    return 1 / n_test if task == "classification" else 0.0
+
+
+def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: float) -> pd.DataFrame:
+    """A row for each dataset, algorithm and metric, from the replicates of one search."""
+    keys = [*KEYS, "dataset"]
+    scored = replicates["gain"].notna()
+    costs = replicates[["n_test", "n_train", "fits", "tuned_plain_seconds"]].where(scored)
+    means = costs.groupby([replicates[key] for key in keys], sort=False).mean()
+    positions = replicates.groupby(keys).indices
+    all_gains = replicates["gain"].to_numpy()
+    rows = []
+    for key, n_test, n_train, fits, seconds in means.itertuples():
+        planned = all_gains[positions[key]]
+        gains = planned[~np.isnan(planned)]
+        ratio = n_test / n_train
+        estimate = intervals.over_splits(gains, ratio, confidence, score_step(key[0], n_test))
+        row = dict(zip(keys, key, strict=True)) | _summary(estimate, gains, min_gain)
+        needed = math.nan
+        if row["verdict"] == UNDECIDED:
+            needed = intervals.replicates_to_settle(estimate, min_gain, ratio, confidence)
+        row |= {"unit": "replicates", "harm_rate": _mean(gains < 0), "fits": fits}
+        row |= {"seconds": seconds, "missing": len(planned) - len(gains)}
+        rows.append(row | {"replicates_to_settle": needed})
+    return _with_holm(pd.DataFrame(rows), ["dataset", "metric"])
+
+
+def overall_verdicts(
+    by_dataset: pd.DataFrame, families: Mapping[str, str], min_gain: float, confidence: float
+) -> pd.DataFrame:
+    """A row for each algorithm and metric. A task with one dataset keeps that dataset's row."""
+    rows = []
+    for key, group in by_dataset.groupby(KEYS, sort=False):
+        if len(group) == 1:
+            rows.append(group.iloc[0].to_dict())
+            continue
+        scored = group[group["n"] > 0].set_index("dataset")
+        means = family_means(scored[["gain", "harm_rate"]], families)
+        gains = means["gain"].to_numpy()
+        row = dict(zip(KEYS, key, strict=True)) | {"dataset": "", "unit": "families"}
+        row |= _summary(intervals.over_families(gains, confidence), gains, min_gain)
+        row |= scored[["fits", "seconds"]].median().to_dict()
+        row |= {"harm_rate": means["harm_rate"].mean(), "missing": group["missing"].sum()}
+        rows.append(row)
+    return _with_holm(pd.DataFrame(rows, columns=by_dataset.columns), ["task", "metric"])
+
+
+def _summary(estimate: Estimate, gains: Floats, min_gain: float) -> Row:
+    return {
+        "gain": estimate.mean,
+        "low": estimate.low,
+        "high": estimate.high,
+        "verdict": decide(estimate, min_gain),
+        "median": float(np.median(gains)) if len(gains) else math.nan,
+        "n": len(gains),
+        "wins": int((gains >= ROUNDING).sum()),
+        "ties": int((np.abs(gains) < ROUNDING).sum()),
+        "losses": int((gains <= -ROUNDING).sum()),
+        "p_value": estimate.p_value,
+    }
+
+
+def _mean(values: Any) -> float:
+    return float(values.mean()) if len(values) else math.nan
+
+
+def _with_holm(verdicts: pd.DataFrame, within: list[str]) -> pd.DataFrame:
+    return verdicts.assign(p_holm=verdicts.groupby(within)["p_value"].transform(holm))

@@ -1,0 +1,41 @@
+"""Rough time and memory of tuning work, to batch it and to size a scheduler's requests."""
+
+from tuneworth.data.settings import PlannedDataset
+from tuneworth.models.settings import Algorithm
+from tuneworth.tuning.settings import TuningSettings
+
+REFERENCE_SLOWDOWN = 6
+# With its cache, a further metric's search costs the fast engine this share of the first.
+FURTHER_METRIC = 0.45
+TRIAL_SECONDS = 0.007  # to propose, score and record a trial of one metric
+BASE_MEMORY_MB = 600
+
+
+def fit_seconds(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> float:
+    fixed, per_thousand_cells = algorithm.cost
+    rows = dataset.rows * (1 - tuning.test_size)
+    milliseconds = fixed + per_thousand_cells * rows * dataset.features / 1000
+    if algorithm.kernel_matrix:
+        milliseconds += (rows / 300) ** 3 / 2
+    if algorithm.cost_per_class and dataset.classes > 2:
+        milliseconds *= dataset.classes
+    return milliseconds / 1000
+
+
+def replicate_seconds(
+    algorithm: Algorithm, dataset: PlannedDataset, trials: int, tuning: TuningSettings
+) -> float:
+    metrics = len(tuning.metrics.of(dataset.task))
+    slowdown = REFERENCE_SLOWDOWN if tuning.engine == "reference" else 1
+    fits = tuning.folds * trials * (1 + FURTHER_METRIC * (metrics - 1))
+    fitting = fit_seconds(algorithm, dataset, tuning) * fits * slowdown
+    return fitting + TRIAL_SECONDS * trials * metrics
+
+
+def memory_mb(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> int:
+    copies = tuning.folds * 2 + 6  # each fold, as given and as its library stores it
+    megabytes = copies * 8 * dataset.rows * dataset.features / 1e6
+    if algorithm.kernel_matrix:
+        kernel = 3 * 8 * (dataset.rows * (1 - tuning.test_size)) ** 2 / 1e6
+        megabytes += kernel if kernel <= 1000 * tuning.memory_limit_gb else 0
+    return BASE_MEMORY_MB + int(megabytes)

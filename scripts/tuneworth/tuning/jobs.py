@@ -1,0 +1,92 @@
+"""The tuning study's jobs: a costly arm is split among several, and cheap ones share one."""
+
+from pathlib import Path
+
+from tuneworth.core.seeds import canonical
+from tuneworth.core.struct import Struct
+from tuneworth.search.registry import DEFAULT_ARM
+from tuneworth.store.jobs import Job
+from tuneworth.store.records import numbered
+from tuneworth.tuning import costs
+from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
+
+# A job takes two seconds to start. Up to this length, sharing one gains more than it serialises.
+SHARED_JOB_SECONDS = 60
+
+
+class Replicates(Struct):
+    """Some replicates of one arm."""
+
+    arm: Arm
+    numbers: list[int]
+    comparison: Comparison | None = None  # with `keep_outdated`, the other arms have a say
+
+    def find(self, number: int) -> Path | None:
+        if self.comparison is None:
+            return self.arm.find(numbered(number))
+        position = [arm.name for arm in self.comparison.arms].index(self.arm.name)
+        return self.comparison.find(number)[position]
+
+
+class TuningJob(Struct):
+    work: list[Replicates]  # all on one dataset
+
+
+def tuning_jobs(plan: TuningPlan) -> list[Job]:
+    return [_job(plan, batch) for batch in batches(plan)]
+
+
+def batches(plan: TuningPlan) -> list[list[Replicates]]:
+    """Each job's work. Arms share a job only if they share the dataset, name and libraries."""
+    is_auto = plan.settings.replicates_per_job == "auto"
+    room = min(SHARED_JOB_SECONDS, 60 * plan.shared.job_minutes) if is_auto else 0
+    planned: list[list[Replicates]] = []
+    filling: dict[str, list[Replicates]] = {}
+    for comparison in plan.comparisons:
+        for arm in comparison.arms:
+            pieces = _split(plan, arm, comparison if arm.keep_outdated else None)
+            if len(pieces) > 1 or _seconds(plan, pieces) > room:
+                planned += [[piece] for piece in pieces]
+                continue
+            software = arm.software
+            kind = canonical([comparison.dataset, arm.name, software.libraries, software.estimator])
+            if kind not in filling or _seconds(plan, filling[kind] + pieces) > room:
+                filling[kind] = []
+                planned.append(filling[kind])
+            filling[kind] += pieces
+    return planned
+
+
+def _job(plan: TuningPlan, batch: list[Replicates]) -> Job:
+    arm, numbers = batch[0].arm, batch[0].numbers
+    dataset = plan.datasets[arm.settings.dataset.name]
+    algorithms = [plan.algorithms[piece.arm.settings.algorithm.name] for piece in batch]
+    others = f"+{len(batch) - 1}" if len(batch) > 1 else ""
+    return Job(
+        rule="evaluate_defaults" if arm.name == DEFAULT_ARM else "tune",
+        label=f"{'/'.join(arm.folder.parts[-4:-1])}/{numbers[0]}-{numbers[-1]}{others}",
+        spec=TuningJob(work=batch),
+        dataset=dataset.name,
+        seconds=_seconds(plan, batch),
+        memory_mb=max(costs.memory_mb(one, dataset, plan.settings) for one in algorithms),
+        time_limit=plan.settings.time_limit,
+    )
+
+
+def _split(plan: TuningPlan, arm: Arm, comparison: Comparison | None) -> list[Replicates]:
+    size, total = plan.settings.replicates_per_job, plan.settings.replicates
+    if size == "auto":
+        size = max(1, int(60 * plan.shared.job_minutes / _replicate_seconds(plan, arm)))
+    pieces = [list(range(total)[first : first + size]) for first in range(0, total, size)]
+    return [Replicates(arm=arm, numbers=numbers, comparison=comparison) for numbers in pieces]
+
+
+def _seconds(plan: TuningPlan, batch: list[Replicates]) -> float:
+    return sum(len(piece.numbers) * _replicate_seconds(plan, piece.arm) for piece in batch)
+
+
+def _replicate_seconds(plan: TuningPlan, arm: Arm) -> float:
+    algorithm = plan.algorithms[arm.settings.algorithm.name]
+    trials = 1 if arm.name == DEFAULT_ARM and algorithm.deterministic else arm.settings.trials
+    dataset = plan.datasets[arm.settings.dataset.name]
+    return costs.replicate_seconds(algorithm, dataset, trials, plan.settings)

@@ -1,0 +1,266 @@
+"""The tuning study's plan: which replicates there are, and what decides each."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tuneworth.config.shared import SharedSettings
+from tuneworth.core.errors import UserError
+from tuneworth.core.extensions import ADAPTERS, SPLITTERS, Registry
+from tuneworth.core.seeds import canonical
+from tuneworth.core.status import OK, Status
+from tuneworth.core.struct import Struct
+from tuneworth.core.wording import counted, listed
+from tuneworth.data.settings import PlannedDataset, SplitNeeds
+from tuneworth.data.sources import public_datasets
+from tuneworth.metrics.settings import METRICS
+from tuneworth.models.catalog import choose_algorithms
+from tuneworth.models.settings import Algorithm
+from tuneworth.search.registry import DEFAULT_ARM, SearchCode, search_code
+from tuneworth.store.changes import current_versions
+from tuneworth.store.code_digests import Method
+from tuneworth.store.files import slug
+from tuneworth.store.libraries import Environment
+from tuneworth.store.own_code import find_own_code
+from tuneworth.store.records import Software, numbered, read_result
+from tuneworth.store.work import Work
+from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
+from tuneworth.tuning.records import Replicate
+from tuneworth.tuning.settings import ArmSettings, TuningSettings
+
+_METHOD = Method("tuning", "tuneworth.tuning.train.arms")
+_LIBRARIES = ["numpy", "scipy", "scikit-learn"]
+_PAPER_PROTOCOL = {
+    "replicates": (30, "replicate"),
+    "trials": (50, "trial"),
+    "default_trials": (50, "default model"),
+    "folds": (5, "fold"),
+}
+
+
+class Arm(Work):
+    """The replicates of one algorithm on one dataset, left at its defaults or tuned by a search."""
+
+    settings: ArmSettings
+    code_folders: list[Path] = []  # where the user's estimator and sampler lie
+
+    @property
+    def name(self) -> str:
+        return self.settings.arm
+
+
+class Comparison(Struct):
+    """The arms of one algorithm on one dataset, the default arm first."""
+
+    arms: list[Arm]
+
+    @property
+    def dataset(self) -> str:
+        return self.arms[0].settings.dataset.name
+
+    @property
+    def algorithm(self) -> str:
+        return self.arms[0].settings.algorithm.name
+
+    def find(self, replicate: int, unfinished: bool = False) -> list[Path | None]:
+        """The record of each arm that counts.
+
+        A gain must not come from a change of software. So outdated records are kept only where
+        all arms have one from the same model code, unless the run is `unfinished` anyway.
+        """
+        name = numbered(replicate)
+        current = [arm.find(name, outdated_too=False) for arm in self.arms]
+        if all(current) or not self.arms[0].keep_outdated:
+            return current
+        alike = {self._model_code(self.arms[0].software): current}
+        for position, arm in enumerate(self.arms):
+            for folder in arm.earlier:
+                paths = alike.setdefault(self._model_code(folder.software), [None] * len(current))
+                if not paths[position] and (folder.path / name).exists():
+                    paths[position] = folder.path / name
+        fullest = min(alike.values(), key=lambda paths: paths.count(None))
+        return fullest if unfinished or all(fullest) else current
+
+    def _model_code(self, software: Software) -> str:
+        """The part of an arm's software that it shares with the default arm."""
+        default, methods = self.arms[0].software, current_versions(software)
+        shared = [methods.get(name) for name in default.methods]
+        shared += [software.libraries.get(name) for name in default.libraries]
+        return canonical([shared, software.estimator, software.metrics])
+
+
+class TuningPlan(StudyPlan):
+    key = "tuning"
+    title = "tuning study"
+    sections = Registry("section", "tuneworth.tuning.sections")
+
+    settings: TuningSettings
+    algorithms: dict[str, Algorithm]
+    comparisons: list[Comparison]
+
+    def datasets_of(self, task: str) -> list[str]:
+        return [name for name, dataset in self.datasets.items() if dataset.task == task]
+
+    def algorithms_of(self, task: str) -> list[str]:
+        return [name for name, algorithm in self.algorithms.items() if algorithm.task == task]
+
+    def timed_datasets(self, task: str) -> list[str]:
+        """The forecast's sample: a small, a middling and a large one."""
+        cells = {name: one.rows * one.features for name, one in self.datasets.items()}
+        names = sorted(self.datasets_of(task), key=lambda name: (cells[name], name))
+        return list(dict.fromkeys(names[int(share * len(names))] for share in (0.1, 0.5, 0.9)))
+
+    def comparison(self, dataset: str, algorithm: str) -> Comparison:
+        return next(c for c in self.comparisons if (c.dataset, c.algorithm) == (dataset, algorithm))
+
+    @property
+    def tasks(self) -> list[str]:
+        return sorted({algorithm.task for algorithm in self.algorithms.values()})
+
+    @property
+    def families(self) -> dict[str, str]:
+        return {name: dataset.family for name, dataset in self.datasets.items()}
+
+    @property
+    def paper_datasets(self) -> list[str]:
+        index = public_datasets()
+        return [name for name in self.datasets if name in index and index[name].in_paper]
+
+    def find(self, comparison: Comparison) -> Iterator[list[Path | None]]:
+        """For each replicate, the record of each arm."""
+        for replicate in range(self.settings.replicates):
+            yield comparison.find(replicate, unfinished=bool(self.snapshot))
+
+    def records(self) -> Iterator[PlannedRecord]:
+        for comparison in self.comparisons:
+            for replicate, paths in enumerate(self.find(comparison)):
+                for arm, path in zip(comparison.arms, paths, strict=True):
+                    yield PlannedRecord(arm, numbered(replicate), path)
+
+    def progress(self) -> dict[str, Counts]:
+        statuses = defaultdict(list)
+        for comparison in self.comparisons:
+            for default, *tuned in self.find(comparison):
+                statuses["default replicates"].append(_worst_status(default))
+                statuses["tuned replicates"] += map(_worst_status, tuned)
+        return {kind: count_statuses(found) for kind, found in statuses.items()}
+
+    def split_needs(self) -> SplitNeeds:
+        return SplitNeeds(
+            study=self.key, test_size=self.settings.test_size, folds=self.settings.folds
+        )
+
+    def placeholders(self) -> dict[str, list[str]]:
+        return {"task": self.tasks}
+
+    def caveats(self) -> list[str]:
+        short = [
+            f"{counted(getattr(self.settings, key), noun)} (the paper has {full})"
+            for key, (full, noun) in _PAPER_PROTOCOL.items()
+            if getattr(self.settings, key) < full
+        ]
+        return [*super().caveats(), *[f"Reduced protocol: {listed(short)}."] * bool(short)]
+
+
+def plan_tuning(
+    settings: TuningSettings,
+    shared: SharedSettings,
+    datasets: dict[str, PlannedDataset],
+    environment: Environment,
+) -> TuningPlan:
+    tasks = {dataset.task for dataset in datasets.values()}
+    chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms)
+    algorithms = {
+        name: one.but(folder=find_own_code(one.class_path, environment.code_folders).folder)
+        for name, one in chosen.items()
+        if one.task in tasks
+    }
+    if tasks and not algorithms:
+        raise UserError(
+            f"tuning.algorithms has no {min(tasks)} algorithm, which its datasets need."
+        )
+    planner, arms = _ArmPlanner(settings, shared, environment), [DEFAULT_ARM, *settings.searches]
+    comparisons = [
+        Comparison(arms=[planner.arm(dataset, algorithm, name) for name in arms])
+        for dataset in datasets.values()
+        for algorithm in algorithms.values()
+        if algorithm.task == dataset.task
+    ]
+    return TuningPlan(
+        shared=shared,
+        datasets=datasets,
+        settings=settings,
+        algorithms=algorithms,
+        comparisons=comparisons,
+    )
+
+
+@dataclass(frozen=True)
+class _ArmPlanner:
+    tuning: TuningSettings
+    shared: SharedSettings
+    environment: Environment
+
+    def arm(self, dataset: PlannedDataset, algorithm: Algorithm, name: str) -> Arm:
+        settings = self._settings(dataset, algorithm, name)
+        search = (
+            None if name == DEFAULT_ARM else search_code(name, settings.sampler, self.environment)
+        )
+        folders = [algorithm.folder, search.own.folder if search else None]
+        where = [dataset.slug, slug(algorithm.name), slug(name)]
+        return Arm.under(
+            Path(self.shared.output_dir, "tuning/records", *where),
+            settings,
+            self._software(dataset, settings, search),
+            data=dataset.folder,
+            keep_outdated=self.shared.keep_outdated,
+            code_folders=list(filter(None, folders)),
+        )
+
+    def _settings(self, dataset: PlannedDataset, algorithm: Algorithm, arm: str) -> ArmSettings:
+        tuning, tuned = self.tuning, arm != DEFAULT_ARM
+        where_used: dict[str, Any] = {
+            "genetic": arm == "genetic" and self.shared.genetic,
+            "sampler": self.shared.searches.get(arm),
+            "memory_limit_gb": algorithm.kernel_matrix and tuning.memory_limit_gb,
+        }
+        return ArmSettings(
+            seed=self.shared.seed,
+            dataset=dataset.identity,
+            algorithm=algorithm.estimator(tuned),
+            arm=arm,
+            trials=tuning.trials if tuned else tuning.default_trials,
+            folds=tuning.folds,
+            test_size=tuning.test_size,
+            scaler=tuning.scaler,
+            metrics=sorted(tuning.metrics.of(algorithm.task)),
+            engine=tuning.engine,
+            **{key: value for key, value in where_used.items() if value},
+        )
+
+    def _software(
+        self, dataset: PlannedDataset, settings: ArmSettings, search: SearchCode | None
+    ) -> Software:
+        algorithm = settings.algorithm
+        estimator = find_own_code(algorithm.class_path, self.environment.code_folders)
+        methods = [_METHOD, Method.of(SPLITTERS, dataset.identity.splitter)]
+        methods += [Method.of(ADAPTERS, algorithm.translate)] if algorithm.translate else []
+        methods += [search.method] if search else []
+        libraries = _LIBRARIES + estimator.libraries + (search.libraries if search else [])
+        return Software(
+            **self.environment.code(methods, libraries).given(),
+            reader=dataset.reader,
+            estimator=estimator.digests,
+            sampler=search.own.digests if search else [],
+            metrics={name: METRICS[name].definition for name in settings.metrics},
+        )
+
+
+def _worst_status(path: Path | None) -> Status | None:
+    if path is None:
+        return None
+    record = read_result(path, Replicate)
+    failures = (one.status for one in record.metrics.values() if one.status != OK)
+    return next(failures, record.status)

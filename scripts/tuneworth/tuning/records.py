@@ -1,0 +1,133 @@
+"""What the tuning study stores. docs/outputs.md describes the replicates' records."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from tuneworth.core.status import OK, Status
+from tuneworth.core.struct import Params, Struct
+from tuneworth.store.records import Outcome
+
+
+class TrialRecord(Struct):
+    params: Params
+    score: float | None  # on validation
+    seconds: float
+    status: Status = OK
+    test: float | None = None  # given only for a trial that took the lead
+
+
+class Trials(Struct):
+    """One metric's trials. Where every one of them failed, that is all there is."""
+
+    status: Status
+    selected_by: str
+    trials: list[TrialRecord]
+    paths: list[str]  # the code that fitted them
+    baseline: float | None = None  # in the default arm: the test score of a constant
+    search_seed: int | None = None  # in a tuned arm
+
+
+class Winner(Trials):
+    params: Params
+    seed: int
+    estimator: str
+    validation: float
+    test: float | None
+    refit_seconds: float
+    plain_seconds: float
+
+
+class Replicate(Outcome):
+    """One that failed as a whole has little but its status."""
+
+    replicate: int | None = None
+    split_seed: int | None = None
+    fold_seed: int | None = None
+    n_train: int | None = None
+    n_test: int | None = None
+    metrics: dict[str, Annotated[Winner | Trials, Field(union_mode="left_to_right")]] = {}
+
+    def status_of(self, metric: str) -> Status:
+        return self.metrics[metric].status if self.metrics else self.status
+
+
+class LibraryDefaults(Struct):
+    """An algorithm's default for each parameter of its space."""
+
+    defaults: Params
+
+
+class ParameterEffect(Struct):
+    tunability: float | None
+    sensitivity: float
+    useful: list[Any]  # a range's two ends, or a choice's values
+
+
+class Tunability(Struct):
+    """An algorithm's estimates. They are empty where no dataset has trials enough."""
+
+    datasets: int = 0
+    exact: bool = False  # the trials cover the whole space, so nothing had to be predicted
+    oob_r2: float | None = None
+    learned_default: Params = {}
+    tunability: float | None = None
+    parameters: dict[str, ParameterEffect] = {}
+
+
+class Recommendation(Struct):
+    """A dataset's best algorithm on validation, with its arms' mean test scores."""
+
+    algorithm: str
+    default: float
+    tuned: float
+
+
+class Recommendations(Struct):
+    by_dataset: dict[str, Recommendation]
+
+
+class FinalModel(Outcome):
+    params: Params = {}
+    estimator: str = ""
+    validation: float | None = None
+    scaler: str = ""
+    columns: list[str] = []
+    dataset: str = ""
+    algorithm: str = ""
+    metric: str = ""
+    test_score_of_replicates: float | None = None
+
+
+class DefaultTest(Outcome):
+    """A learned default's test score on one split."""
+
+    score: float | None = None
+    params: Params = {}
+
+
+class LearnedDefaults(Struct):
+    algorithm: str
+    metric: str
+    params: Params | None  # learned on all datasets
+    held_out: dict[str, Params]  # for each dataset, learned without its family
+    tests: dict[str, list[DefaultTest]] = {}  # of those, by replicate
+
+
+class FitTiming(Outcome):
+    """CPU seconds of one fit: of the default model plainly and in the engine, and of a trial."""
+
+    plain: float = 0
+    default: float = 0
+    trial: float = 0
+
+
+class AlgorithmTiming(Struct):
+    fits: dict[str, FitTiming]  # by dataset
+    searches: dict[str, float]  # the seconds of each search's own bookkeeping
+    params_bytes: int
+
+
+class TuningTimings(Struct):
+    start_up: float
+    algorithms: dict[str, AlgorithmTiming]

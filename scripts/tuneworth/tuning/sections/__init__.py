@@ -1,0 +1,1 @@
+"""From the tuning study's numbers to its tables, figures and sentences."""

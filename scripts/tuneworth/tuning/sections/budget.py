@@ -1,0 +1,128 @@
+"""For how long: the gain against trials and against seconds."""
+
+import math
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from tuneworth.core import wording
+from tuneworth.core.wording import counted, duration, number, signed
+from tuneworth.report import style
+from tuneworth.report.declarations import Makes
+from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.tables import Layout
+from tuneworth.report.terms import gain_unit, label
+from tuneworth.tuning.analysis.budget import budget_curves, summarise_budget
+from tuneworth.tuning.analysis.results import TuningResults
+
+AXES = {"trials": ("trial", "Trials"), "seconds": ("seconds", "Seconds in the plain library")}
+PANELS_A_ROW = 4
+NOTE = (
+    "Break-even is the trial from which the mean test gain stays above zero, and 90% the first to "
+    "reach that share of the final gain; a dash means that the search ends with no gain. Both are "
+    "read off a noisy curve, and have no interval. Seconds are the median over datasets."
+)
+
+
+@Makes(
+    position=30,
+    rule="write_advice",
+    tables=["budget"],
+    csv=["budget_curves"],
+    figures=["budget_trials_{task}", "budget_seconds_{task}"],
+)
+def advise_budget(results: TuningResults) -> Section:
+    curves = budget_curves(results.replicates, results.leaders, results.families)
+    summary, findings = summarise_budget(curves), []
+    blocks: list[Block] = [
+        "After each trial, the configuration that leads on validation is scored on the test rows, "
+        "which the search never sees. The gap between the two curves is gain that did not carry "
+        "over. Each panel has its own scale."
+    ]
+    for task in results.tasks:
+        metric = results.main_metric(task)
+        own = curves[curves["metric"] == metric].dropna(subset="test_gain")
+        lacking = f"No {task} search has a score, so there is no curve of gain against budget."
+        for axis in AXES:
+            figure = _plot(own, axis) if len(own) else style.placeholder(lacking)
+            name, caption = (
+                f"budget_{axis}_{task}",
+                f"Gain against {axis} on {results.subject(task)}.",
+            )
+            blocks.append(Picture(name, figure, caption, axis == "seconds", shown=not own.empty))
+        if len(own):
+            findings.append(_finding(results, task, summary[summary["metric"] == metric]))
+        else:
+            blocks.append(lacking)
+    blocks.append(
+        Table("budget", summary, [_layout(summary)], folded=True, shown=not summary.empty)
+    )
+    blocks.append(Table("budget_curves", curves, []))
+    return Section("For how long?", findings, blocks)
+
+
+def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
+    gaining = rows[rows["test_gain"] > results.min_gain]
+    trials = counted(results.settings.trials, "trial")
+    sentence = f"no estimated gain exceeds {results.min_gain:g} after {trials}"
+    if len(gaining):
+        who = (
+            f"the median of the {len(gaining)} algorithms that seem to gain "
+            f"over {results.min_gain:g}"
+            if len(gaining) > 1
+            else gaining["algorithm"].iloc[0]
+        )
+        sentence = (
+            f"{who} reaches 90% of its gain after {math.ceil(gaining['trials_to_90'].median())} "
+            f"of {trials} ({duration(gaining['seconds_to_90'].median())})"
+        )
+    validation, test = rows[["validation_gain", "test_gain"]].mean()
+    return (
+        f"On {results.subject(task)}, {sentence}. Over all algorithms, the mean gain is "
+        f"{signed(validation)} on validation and {signed(test)} on the test rows."
+    )
+
+
+def _layout(summary: pd.DataFrame) -> Layout:
+    rows = [
+        [
+            *(row.algorithm, label(row.metric)),
+            *map(signed, (row.test_gain, row.validation_gain, row.not_carried_over)),
+            *(number(row.break_even_trials, 0), wording.seconds(row.break_even_seconds)),
+            *(number(row.trials_to_90, 0), wording.seconds(row.seconds_to_90)),
+            *(number(row.trials, 0), wording.seconds(row.seconds)),
+        ]
+        for row in summary.itertuples()
+    ]
+    costs = [f"{point}: {axis}" for point in ("Break-even", "90%", "In all") for axis in AXES]
+    header = ["Algorithm", "Metric", "Test gain", "Validation gain", "Not carried over", *costs]
+    return Layout("Budget", header, rows, [NOTE])
+
+
+def _plot(curves: pd.DataFrame, axis: str) -> Figure:
+    column, axis_label = AXES[axis]
+    algorithms = list(curves.groupby("algorithm", sort=False))
+    across = min(PANELS_A_ROW, len(algorithms))
+    down = math.ceil(len(algorithms) / across)
+    figure = style.new_figure(max(5.5, 2.3 * across), max(2.8, 0.8 + 1.35 * down))
+    for index, (algorithm, curve) in enumerate(algorithms, start=1):
+        axes = figure.add_subplot(down, across, index)
+        steps: dict[str, Any] = {
+            "drawstyle": "steps-post",
+            "marker": "o" if len(curve) == 1 else "",
+        }
+        axes.plot(curve[column], curve["test_gain"], label="test", **steps)
+        axes.plot(curve[column], curve["validation_gain"], "--", label="validation", **steps)
+        axes.axhline(0, color=style.GREY, linewidth=0.7, zorder=0)
+        low, high = axes.get_ylim()
+        axes.set_ylim(min(low, -0.005), max(high, 0.005))  # so that noise looks like noise
+        axes.set_title(style.shorten(algorithm, 28), fontsize=9)
+        axes.xaxis.set_major_locator(MaxNLocator(3, integer=axis == "trials"))
+        axes.yaxis.set_major_locator(MaxNLocator(3))
+        axes.tick_params(labelsize=8)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
+    figure.supxlabel(axis_label)
+    figure.supylabel(f"Mean {gain_unit(curves['metric'].iloc[0])}")
+    return figure

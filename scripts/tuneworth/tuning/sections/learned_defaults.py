@@ -1,0 +1,121 @@
+"""The outputs of the target `defaults`: how the learned defaults fared, and their values."""
+
+import pandas as pd
+import yaml
+
+from tuneworth.core import wording
+from tuneworth.core.wording import counted, number
+from tuneworth.report.declarations import Makes, sections_path
+from tuneworth.report.section import Block, Section, Table
+from tuneworth.report.tables import Layout, write_csv
+from tuneworth.report.terms import label
+from tuneworth.report.writing import read_sections
+from tuneworth.store.files import slug, write_text
+from tuneworth.store.records import read_record
+from tuneworth.tuning.analysis.defaults import judge_defaults
+from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.plan import TuningPlan
+from tuneworth.tuning.records import LearnedDefaults
+
+TITLE = "Better defaults?"
+HOW = (
+    "The target “defaults” learns a default for each algorithm on some families of datasets, fits "
+    "it on the others, and measures how much of tuning's gain it gets with no search. It needs "
+    "several unrelated datasets and trains more models, so it runs only on request."
+)
+POSITION = 60
+COLUMNS = [
+    *("task", "algorithm", "metric", "datasets", "families", "default_gain", "tuning_gain"),
+    *("share_recovered", "low", "high", "failed"),
+]
+HEADER = [
+    *("Algorithm", "Metric", "Datasets", "Families", "Gain of the learned default", "Interval"),
+    *("Gain of tuning", "Share recovered", "Failed fits"),
+]
+NOTE = (
+    "Test gains over the library's default, on families that had no part in the learning. An "
+    "algorithm needs two families with ten distinct trials each, and an interval five families. "
+    "No share is given where tuning gains too little to share. A share divides one noisy gain by "
+    "another, so trust it only where the verdict is “tune”."
+)
+YAML_HEADER = (
+    "# Learned on all of the study's datasets, in the names of each algorithm's space.\n"
+    "# tables/learned_defaults.md says how such defaults fare on datasets they have not seen.\n"
+)
+
+
+@Makes(position=60, rule="write_defaults", tables=["learned_defaults"])
+def judge_learned_defaults(results: TuningResults) -> Section:
+    rows = [
+        {
+            "task": results.plan.algorithms[one.algorithm].task,
+            "algorithm": one.algorithm,
+            "metric": one.metric,
+        }
+        | judge_defaults(_scores(results, one), one.metric, results.families, results.confidence)
+        for one in _tried(results)
+    ]
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    table["share_recovered"] = table["share_recovered"].where(
+        table["tuning_gain"] > results.min_gain
+    )
+    shares = table["share_recovered"].dropna()
+    finding = (
+        f"Where tuning gains over {results.min_gain:g} ({counted(len(shares), 'algorithm')}), a "
+        f"learned default recovers a median of {wording.percent(shares.median())} of the gain "
+        "with no search."
+    )
+    blocks: list[Block] = [Table("learned_defaults", table, [_layout(table)])]
+    return Section(TITLE, [finding] if len(shares) else [], blocks)
+
+
+def export_learned_defaults(results: TuningResults) -> None:
+    tried = _tried(results)
+    write_csv(
+        results.out / "defaults/replicates.csv", pd.concat(_scores(results, one) for one in tried)
+    )
+    learned = {one.algorithm: one.params for one in tried if one.params}
+    write_text(results.out / "defaults/learned.yaml", YAML_HEADER + yaml.safe_dump(learned))
+
+
+def defaults_on_the_page(plan: TuningPlan) -> list[tuple[int, Section]]:
+    """The saved section if it rests on the present results, and otherwise how to get it."""
+    path, stale = sections_path(plan, "write_defaults"), ""
+    if path.exists():
+        if path.stat().st_mtime >= (plan.out / "tuning/replicates.csv").stat().st_mtime:
+            return read_sections(plan, "write_defaults")
+        stale = (
+            " The results have been gathered again since it last ran, so its table is not shown."
+        )
+    return [(POSITION, Section(TITLE, [], [HOW + stale]))]
+
+
+def _tried(results: TuningResults) -> list[LearnedDefaults]:
+    paths = [results.out / f"defaults/tried/{slug(name)}.json" for name in results.plan.algorithms]
+    return [read_record(path, LearnedDefaults) for path in paths]
+
+
+def _scores(results: TuningResults, learned: LearnedDefaults) -> pd.DataFrame:
+    rows, keys = results.replicates, ["dataset", "replicate"]
+    own = rows[(rows["algorithm"] == learned.algorithm) & (rows["metric"] == learned.metric)]
+    tests = [
+        (dataset, replicate, test.status, test.score)
+        for dataset, tests in learned.tests.items()
+        for replicate, test in enumerate(tests)
+    ]
+    tried = pd.DataFrame(tests, columns=[*keys, "status", "learned"]).astype({"learned": float})
+    paired = own[["dataset", "algorithm", "replicate", "metric", "default", "tuned"]]
+    return paired.astype({"replicate": int}).merge(tried.astype({"replicate": int}), on=keys)
+
+
+def _layout(table: pd.DataFrame) -> Layout:
+    rows = [
+        [
+            *(row.algorithm, label(row.metric), number(row.datasets, 0)),
+            *(number(row.families, 0), wording.signed(row.default_gain)),
+            *(wording.interval(row.low, row.high), wording.signed(row.tuning_gain)),
+            *(wording.percent(row.share_recovered), number(row.failed, 0)),
+        ]
+        for row in table.itertuples()
+    ]
+    return Layout("Learned defaults", HEADER, rows, [NOTE])

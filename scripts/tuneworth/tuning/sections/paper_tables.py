@@ -1,0 +1,83 @@
+"""Tables 1, 2 and 3 of Sipper 2022."""
+
+import pandas as pd
+
+from tuneworth.core.seeds import canonical
+from tuneworth.core.wording import MISSING, counted, listed, number
+from tuneworth.report.declarations import Makes
+from tuneworth.report.section import Section, Table
+from tuneworth.report.tables import Layout
+from tuneworth.report.terms import label, values_of
+from tuneworth.search.spaces import parse_space
+from tuneworth.tuning.analysis.improvement import hp_scores, summarise_improvement
+from tuneworth.tuning.analysis.results import TuningResults
+
+PAPER_TITLE = "Percent improvement and hp_score"
+INTRODUCTION = (
+    "Tables 2 and 3 use the definitions of Sipper (2022). Percent improvement explodes where a "
+    "default score is near zero, and the hp_score rewards erratic gains as much as large ones, "
+    "so the advice above does not rest on them."
+)
+
+
+@Makes(position=70, rule="write_tuning_tables", tables=["table2"])
+def tabulate_improvements(results: TuningResults) -> Section:
+    table2 = summarise_improvement(results.replicates)
+    layouts = [_improvements(results, table2, task) for task in results.tasks]
+    return Section(PAPER_TITLE, [], [INTRODUCTION, Table("table2", table2, layouts)])
+
+
+@Makes(position=72, rule="write_tuning_tables", tables=["table3"])
+def tabulate_hp_scores(results: TuningResults) -> Section:
+    table3 = hp_scores(table2 := summarise_improvement(results.replicates))
+    layouts = [_scores(table2, table3, task) for task in results.tasks]
+    return Section(PAPER_TITLE, [], [Table("table3", table3, layouts, folded=True)])
+
+
+@Makes(position=73, rule="write_tuning_tables", tables=["table1"])
+def tabulate_spaces(results: TuningResults) -> Section:
+    rows = [
+        (one.task, name, parameter, values_of(parse_space(one.space)[parameter]), canonical(space))
+        for name, one in results.plan.algorithms.items()
+        for parameter, space in one.as_json()["space"].items()
+    ]
+    tidy = pd.DataFrame(rows, columns=["task", "algorithm", "parameter", "values", "space"])
+    own = [name for name in results.plan.algorithms if not results.has_paper_space(name)]
+    notes = [f"These spaces are not the paper's: {listed(own)}."] if own else []
+    header = ["Algorithm", "Hyperparameter", "Values"]
+    layout = Layout("Table 1. Search spaces", header, [row[1:4] for row in rows], notes)
+    return Section(PAPER_TITLE, [], [Table("table1", tidy, [layout], folded=True)])
+
+
+def _improvements(results: TuningResults, table2: pd.DataFrame, task: str) -> Layout:
+    metrics, cells = results.settings.metrics.of(task), table2.set_index(["algorithm", "metric"])
+    header = [f"{label(m)}: {part}" for m in metrics for part in ("median", "mean (std)")]
+    rows = []
+    for algorithm in results.plan.algorithms_of(task):
+        row, reps = [algorithm], []
+        for cell in (cells.loc[algorithm, metric] for metric in metrics):
+            spread = f"{number(cell['mean'], 1)} ({number(cell['std'], 1)})"
+            row += [number(cell["median"], 1), spread if cell["reps"] else MISSING]
+            reps.append(number(cell["reps"], 0))
+        rows.append([*row, reps[0] if len(set(reps)) == 1 else " / ".join(reps)])
+    planned = len(results.plan.datasets_of(task)) * results.settings.replicates
+    notes = [
+        f"100 × (tuned − default) / |default| on the test rows, signed so that positive favours "
+        f"tuning, with {results.search} search on {results.subject(task)}. Reps counts "
+        f"those that have a score, of {counted(planned, 'replicate')} planned."
+    ]
+    if (table2.loc[table2["task"] == task, "reps"] < 2).any():
+        notes.append("A dash marks a statistic that has too few replicates.")
+    title = f"Table 2. Percent improvement from tuning: {task}"
+    return Layout(title, ["Algorithm", *header, "Reps"], rows, notes)
+
+
+def _scores(table2: pd.DataFrame, table3: pd.DataFrame, task: str) -> Layout:
+    scores = table3[table3["task"] == task]
+    rows = [[row.algorithm, number(row.hp_score, 2)] for row in scores.itertuples()]
+    notes = ["The mean of an algorithm's statistics in Table 2, each robustly scaled in this pool."]
+    if scores["hp_score"].isna().all():
+        notes.append("The hp_score compares algorithms, so it needs two or more with results.")
+    elif table2.loc[table2["task"] == task, "std"].isna().any():
+        notes.append("Where Table 2 lacks a statistic, the mean is over those that it has.")
+    return Layout(f"Table 3. hp_score: {task}", ["Algorithm", "hp_score"], rows, notes)

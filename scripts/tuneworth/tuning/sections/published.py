@@ -1,0 +1,146 @@
+"""Our Tables 2 and 3 beside the published ones, on the paper's datasets and spaces."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tuneworth.core import wording
+from tuneworth.core.wording import counted, listed, number
+from tuneworth.report import style
+from tuneworth.report.declarations import Makes
+from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.tables import Layout
+from tuneworth.report.terms import in_sentence, label
+from tuneworth.tuning.analysis.published import compare_table2, compare_table3, rank_correlation
+from tuneworth.tuning.analysis.results import TuningResults
+
+PAPER_DATASETS = {"classification": 144, "regression": 106}
+NOTHING_SHARED = "No result shares a dataset, a space and a metric with the paper."
+
+
+@Makes(
+    position=80,
+    rule="write_advice",
+    tables=["published_table2", "published_table3", "published_agreement"],
+    figures=["published"],
+    only_with="paper_datasets",
+)
+def compare_with_paper(results: TuningResults) -> Section:
+    algorithms = [name for name in results.plan.algorithms if results.has_paper_space(name)]
+    rows = results.replicates.dropna(subset="improvement_pct")
+    rows = rows[
+        rows["dataset"].isin(results.plan.paper_datasets) & rows["algorithm"].isin(algorithms)
+    ]
+    table2 = compare_table2(rows, results.families, results.confidence, results.plan.shared.seed)
+    table3 = compare_table3(table2)
+    shown = not table2.empty
+    notes = _differences(results, rows) if shown else [NOTHING_SHARED]
+    figure = _medians(table2) if shown else style.placeholder(NOTHING_SHARED)
+    agreement, layout = _agreement(table2, table3)
+    caption = "Median improvement from tuning, here and in the paper."
+    blocks: list[Block] = [
+        " ".join(notes),
+        Picture("published", figure, caption, shown=shown),
+        Table("published_agreement", agreement, [layout], shown=shown),
+        Table("published_table2", table2, [_table2(table2, notes)], folded=True, shown=shown),
+        Table("published_table3", table3, [_table3(table3)], folded=True, shown=shown),
+    ]
+    findings = [_finding(task, own) for task, own in agreement.dropna().groupby("task")]
+    return Section("Beside the published results", findings, blocks)
+
+
+def _differences(results: TuningResults, rows: pd.DataFrame) -> list[str]:
+    counts = rows.groupby("task")["dataset"].nunique()
+    used = listed(
+        f"{n} of its {PAPER_DATASETS[task]} {task} datasets" for task, n in counts.items()
+    )
+    notes = [
+        f"The paper's figures cover all of its datasets; ours cover {used}. Library defaults have "
+        "moved since 2022, and where adjusted R² is undefined in a fold we select by R²."
+    ]
+    paper = {"scaler": "minmax", "test_size": 0.3, "search": "bayesian"}
+    ours = dict(results.settings) | {"search": results.search}
+    changed = [
+        f"{key} is {ours[key]}, not {paper[key]}" for key in paper if ours[key] != paper[key]
+    ]
+    return notes + ([f"Here {listed(changed)}."] if changed else [])
+
+
+def _table2(table2: pd.DataFrame, notes: list[str]) -> Layout:
+    rows = [
+        [
+            *(row.algorithm, label(row.metric), number(row.median, 1)),
+            *(wording.interval(row.low, row.high, 1), number(row.published_median, 1)),
+            f"{number(row.mean, 1)} ({number(row.std, 1)})",
+            f"{number(row.published_mean, 1)} ({number(row.published_std, 1)})",
+            *(number(row.reps, 0), number(row.published_reps, 0)),
+        ]
+        for row in table2.itertuples()
+    ]
+    header = ["Algorithm", "Metric", "Median", "Interval", "Published median", "Mean (std)"]
+    header += ["Published mean (std)", "Reps", "Published reps"]
+    method = "The median's interval is a bootstrap over families of datasets, and needs five."
+    return Layout("Table 2 beside the published one", header, rows, [*notes, method])
+
+
+def _table3(table3: pd.DataFrame) -> Layout:
+    rows = [
+        [row.task, row.algorithm, number(row.hp_score, 2), number(row.published_hp_score, 2)]
+        for row in table3.itertuples()
+    ]
+    note = "The published score is recomputed from its Table 2, on our algorithms and metrics."
+    header = ["Task", "Algorithm", "hp_score", "Published hp_score"]
+    return Layout("Table 3 beside the published one", header, rows, [note])
+
+
+def _agreement(table2: pd.DataFrame, table3: pd.DataFrame) -> tuple[pd.DataFrame, Layout]:
+    rows = [
+        (task, statistic, metric, len(own), rank_correlation(own, statistic))
+        for (task, metric), own in table2.groupby(["task", "metric"], sort=False)
+        for statistic in ("median", "mean")
+    ]
+    rows += [
+        (task, "hp_score", "", len(own), rank_correlation(own, "hp_score"))
+        for task, own in table3.groupby("task")
+    ]
+    tidy = pd.DataFrame(rows, columns=["task", "statistic", "metric", "algorithms", "spearman"])
+    cells = [[t, s, m and label(m), str(n), number(rho, 2)] for t, s, m, n, rho in rows]
+    header = ["Task", "Statistic", "Metric", "Algorithms", "Spearman"]
+    note = "A rank correlation needs three or more algorithms whose values differ."
+    return tidy, Layout("Agreement with the published order of algorithms", header, cells, [note])
+
+
+def _finding(task: str, agreement: pd.DataFrame) -> str:
+    medians = agreement[agreement["statistic"] == "median"].head(1)
+    parts = [
+        f"{number(row.spearman, 2)} by median improvement in {in_sentence(row.metric)}"
+        for row in medians.itertuples()
+    ]
+    scores = agreement.loc[agreement["statistic"] == "hp_score", "spearman"]
+    parts += [f"{number(rho, 2)} by hp_score" for rho in scores]
+    algorithms = counted(agreement["algorithms"].max(), f"{task} algorithm")
+    return f"Our order of {algorithms} has a rank correlation with the paper's of {listed(parts)}."
+
+
+def _medians(table2: pd.DataFrame) -> Figure:
+    tasks = [rows for _, rows in table2.groupby("task")]
+    heights = [1 + 0.24 * rows["algorithm"].nunique() for rows in tasks]
+    figure = style.new_figure(9, 0.6 + sum(heights))
+    across = table2.groupby("task")["metric"].nunique().max()
+    grid = figure.add_gridspec(len(tasks), across, height_ratios=heights)
+    for down, rows in enumerate(tasks):
+        algorithms = list(rows["algorithm"].unique())
+        for column, (metric, own) in enumerate(rows.groupby("metric", sort=False)):
+            axes = figure.add_subplot(grid[down, column])
+            positions = own["algorithm"].map(algorithms.index)
+            axes.hlines(positions, own["low"], own["high"], color=style.BLUE)
+            axes.plot(own["median"], positions, "o", markersize=4, label="here, with its interval")
+            axes.plot(own["published_median"], positions, "x", color=style.RED, label="published")
+            axes.axvline(0, color=style.GREY, linewidth=0.7, zorder=0)
+            style.name_rows(axes, algorithms)
+            style.tame_outliers(axes)
+            axes.tick_params(labelleft=column == 0)
+            axes.set_title(label(metric))
+            axes.grid(axis="y")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
+    figure.supxlabel("Median improvement from tuning, %")
+    return figure

@@ -1,0 +1,212 @@
+"""Is tuning worth it? The verdict tables, their figure and their sentences."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tuneworth.core import wording
+from tuneworth.core.wording import counted, listed, number, signed
+from tuneworth.report import style
+from tuneworth.report.declarations import Makes
+from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.tables import Layout
+from tuneworth.report.terms import gain_unit, label
+from tuneworth.stats.intervals import MIN_FAMILIES
+from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.analysis.verdicts import (
+    KEEP,
+    TUNE,
+    UNDECIDED,
+    dataset_verdicts,
+    overall_verdicts,
+)
+from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
+
+COLUMNS = [
+    *("task", "algorithm", "metric", "gain", "low", "high", "verdict", "dataset", "unit", "n"),
+    *("missing", "median", "wins", "ties", "losses", "harm_rate", "p_value", "p_holm", "fits"),
+    *("seconds", "replicates_to_settle", "action"),
+]
+MARKS = {TUNE: (style.BLUE, "o"), KEEP: (style.RED, "s"), UNDECIDED: (style.GREY, "D")}
+MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alone
+
+
+@Makes(
+    position=10,
+    rule="write_advice",
+    tables=["verdict", "verdict_by_dataset"],
+    figures=["verdict_{task}"],
+)
+def advise_verdicts(results: TuningResults) -> Section:
+    by_dataset = dataset_verdicts(results.replicates, results.min_gain, results.confidence)
+    overall = overall_verdicts(by_dataset, results.families, results.min_gain, results.confidence)
+    for table in (by_dataset, overall):
+        table["action"] = [action(row, results.min_gain, by_dataset) for row in table.itertuples()]
+    findings: list[str] = []
+    blocks: list[Block] = [_explanation(results)]
+    for task in results.tasks:
+        rows = overall[overall["metric"] == results.main_metric(task)].dropna(subset="gain")
+        rows = rows.sort_values("gain", ascending=False, kind="stable")
+        findings.append(_finding(results, task, rows, by_dataset))
+        figure = _forest(results, task, rows) if len(rows) else style.placeholder(findings[-1])
+        caption = f"What tuning gains on {results.subject(task)}."
+        blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty))
+        blocks += [findings[-1]] if rows.empty else []
+    findings.append(_scope(results))
+    layouts, several = [_by_dataset(results, by_dataset)], len(by_dataset) > len(overall)
+    blocks += [
+        Table(
+            "verdict", overall[COLUMNS], [_layout(results, overall, task) for task in results.tasks]
+        ),
+        Table("verdict_by_dataset", by_dataset[COLUMNS], layouts, folded=True, shown=several),
+    ]
+    return Section("Is tuning worth it?", findings, blocks)
+
+
+def _explanation(results: TuningResults) -> str:
+    return (
+        "The gain is the tuned model's test score minus the default model's, on the same split. "
+        f"The verdict is “tune” when its {100 * results.confidence:g}% interval lies above "
+        f"{results.min_gain:g}, the smallest gain worth having (analysis.min_gain), and “keep "
+        "defaults” when it lies below. Table 1 lists the spaces."
+    )
+
+
+def _scope(results: TuningResults) -> str:
+    papers = all(map(results.has_paper_space, results.plan.algorithms))
+    rough = results.settings.replicates < FEW_REPLICATES and any(
+        len(results.plan.datasets_of(task)) < MIN_FAMILIES for task in results.tasks
+    )
+    caution = " So few replicates leave the verdicts rough: raise tuning.replicates." * rough
+    return (
+        f"This holds for {counted(results.settings.trials, 'trial')} of {results.search} search "
+        f"over the {'published' if papers else 'configured'} spaces, with {results.min_gain:g} "
+        f"as the smallest gain worth having.{caution}"
+    )
+
+
+def _finding(
+    results: TuningResults, task: str, rows: pd.DataFrame, by_dataset: pd.DataFrame
+) -> str:
+    metric = results.main_metric(task)
+    opening = f"On {results.subject(task)} ({gain_unit(metric)})"
+    if rows.empty:
+        return f"{opening}, no replicate has a score, so there is no verdict."
+    if rows["low"].isna().all():
+        return f"{opening}, {_without_intervals(rows, by_dataset[by_dataset['metric'] == metric])}"
+    tune, keep, undecided = (rows[rows["verdict"] == kind] for kind in (TUNE, KEEP, UNDECIDED))
+    answer = (
+        "the sample gives no clear case for tuning" if len(undecided) else "tuning does not pay"
+    )
+    if len(tune):
+        answer = f"tuning pays for {listed(map(_with_gain, tune.itertuples()))}"
+    sentences = [f"{opening}, {answer}."]
+    if len(keep):
+        sentences.append(f"Keep the defaults of {listed(keep['algorithm'])}.")
+    promising = undecided["gain"] > results.min_gain
+    if promising.any():
+        names = listed(map(_with_gain, undecided[promising].itertuples()), 4)
+        sentences.append(f"Undecided, but worth tuning if you can spare the time: {names}.")
+    if not promising.all():
+        names = listed(undecided.loc[~promising, "algorithm"], 4)
+        sentences.append(f"Undecided, with no sign of a worthwhile gain: {names}.")
+    return " ".join(sentences)
+
+
+def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
+    highest = f"The highest estimate is for {_with_gain(next(rows.itertuples()))}."
+    if (rows["unit"] == "replicates").all():
+        if rows["n"].max() > 1:
+            return f"every split gave the same gain, so a verdict takes more replicates. {highest}"
+        return f"one replicate gives no verdict: it takes two or more. {highest}"
+    families = counted(rows["n"].max(), "family", "families")
+    paying = by_dataset[by_dataset["verdict"] == TUNE].nlargest(len(by_dataset), "gain")
+    cases = listed((f"{_with_gain(row)} on {row.dataset}" for row in paying.itertuples()), 4)
+    ending = f"Tuning pays for {cases}." if cases else highest
+    return (
+        f"a general verdict needs {MIN_FAMILIES} unrelated families of datasets, and the results "
+        f"cover {families}. Verdicts for each dataset and algorithm: {tally(by_dataset)}. {ending}"
+    )
+
+
+def _with_gain(row: Any) -> str:
+    return f"{row.algorithm} ({signed(row.gain)})"
+
+
+def _cells(row: Any) -> list[str]:
+    return [
+        *(row.algorithm, label(row.metric), row.verdict, signed(row.gain)),
+        *(wording.interval(row.low, row.high), f"{row.wins} / {row.ties} / {row.losses}"),
+        *(wording.percent(row.harm_rate), wording.seconds(row.seconds)),
+    ]
+
+
+def _header(results: TuningResults) -> list[str]:
+    interval = f"{100 * results.confidence:g}% interval"
+    counts = "Wins / ties / losses"
+    return ["Algorithm", "Metric", "Verdict", "Gain", interval, counts, "Harm", "Seconds"]
+
+
+def _layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
+    rows = [
+        [*_cells(row), wording.p_value(row.p_holm), row.action]
+        for metric in results.settings.metrics.of(task)
+        for row in overall[overall["metric"] == metric].itertuples()
+    ]
+    single = len(results.plan.datasets_of(task)) == 1
+    notes = [
+        "Intervals and p-values allow for the overlap between splits (Nadeau and Bengio); wins, "
+        "ties and losses count replicates."
+        if single
+        else "Each family of related datasets counts once, in the gain, its t interval, the wins, "
+        "ties and losses, and Wilcoxon's test.",
+        "Harm is how often the tuned model scored below the default. Seconds are those of one "
+        "search in the plain library. p tests for any gain or loss, with Holm's correction across "
+        "algorithms; intervals are not corrected. R² is floored at 0. For errors, the gain is the "
+        "share by which they fall, floored at −1.",
+    ]
+    header = [*_header(results), "p", "What to do"]
+    return Layout(f"Verdicts on {results.subject(task)}", header, rows, notes)
+
+
+def _by_dataset(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
+    notes = ["Intervals allow for the overlap between splits. One replicate gives no verdict."]
+    if len(verdicts) > MOST_ROWS:
+        verdicts = verdicts[verdicts["metric"].isin(list(map(results.main_metric, results.tasks)))]
+        rows = [[row.dataset, *_cells(row)] for row in verdicts.itertuples()]
+        header = ["Dataset", *_header(results)]
+        notes.append("verdict_by_dataset.csv has every metric, and what to do in each case.")
+    else:
+        rows = [[row.dataset, *_cells(row), row.action] for row in verdicts.itertuples()]
+        header = ["Dataset", *_header(results), "What to do"]
+    return Layout("Verdicts on each dataset", header, sorted(rows, key=lambda row: row[0]), notes)
+
+
+def _forest(results: TuningResults, task: str, rows: pd.DataFrame) -> Figure:
+    figure = style.new_figure(8, 1.3 + 0.26 * len(rows))
+    axes = figure.subplots()
+    for position, row in enumerate(rows.itertuples()):
+        colour, marker = MARKS[row.verdict]
+        axes.plot([row.low, row.high], [position] * 2, color=colour, linewidth=1.6)
+        axes.plot(row.gain, position, marker, color=colour, markersize=5)
+    axes.axvline(0, color="black", linewidth=0.6, zorder=0)
+    threshold = f"smallest gain worth having, {results.min_gain:g}"
+    axes.axvline(results.min_gain, color=style.ORANGE, linestyle="--", label=threshold, zorder=0)
+    unit = gain_unit(results.main_metric(task))
+    shown = (
+        "no intervals" if rows["low"].isna().all() else f"{100 * results.confidence:g}% intervals"
+    )
+    # A few very wide intervals would squeeze every estimate into one spot.
+    reach = max(0.15, 3 * rows["gain"].abs().max(), 3 * results.min_gain)
+    left, right = axes.get_xlim()
+    if max(-left, right) > reach:
+        axes.set_xlim(max(left, -reach), min(right, reach))
+        shown += ", cut at the edges"
+    axes.set_xlabel(f"{unit[0].upper()}{unit[1:]} ({shown})")
+    style.name_rows(axes, rows["algorithm"])
+    style.annotate_rows(
+        axes, (f"{number(r.gain, 3, True)}  {r.verdict}" for r in rows.itertuples())
+    )
+    figure.legend(loc="outside upper center")
+    return figure

@@ -1,0 +1,1 @@
+"""Fits the tuning study's models, and writes its records."""

@@ -1,0 +1,29 @@
+"""What a job loads once, before its replicates' processes inherit it."""
+
+from tuneworth.core.extensions import import_object
+from tuneworth.data.dataset import Dataset, load_dataset
+from tuneworth.data.splits import splitter_class
+from tuneworth.models.estimators import adapter_function
+from tuneworth.search import load_search
+from tuneworth.search.registry import DEFAULT_ARM
+from tuneworth.store.own_code import make_importable
+from tuneworth.tuning.plan import Arm, Comparison
+from tuneworth.tuning.settings import ArmSettings
+
+
+def load_code(arm: Arm) -> None:
+    """Import all that the arm's replicates will run."""
+    settings = arm.settings
+    for folder in arm.code_folders:
+        make_importable(folder)
+    import_object(settings.algorithm.class_path)
+    adapter_function(settings.algorithm, "fit")
+    splitter_class(settings.dataset.splitter)
+    if arm.name != DEFAULT_ARM:
+        load_search(arm.name, settings.search_options)
+
+
+def load_first_search(comparison: Comparison, metric: str = "") -> tuple[Dataset, ArmSettings]:
+    """For the targets beyond `all`, which use the study's own splits and seeds."""
+    load_code(arm := comparison.arms[1])
+    return load_dataset(arm.data), arm.settings.but(metrics=[metric]) if metric else arm.settings

@@ -1,0 +1,55 @@
+"""One replicate's data: its split, its preprocessing and its folds."""
+
+from dataclasses import dataclass
+
+from tuneworth.core.seeds import derive_seed
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.preprocessing import make_preprocessor
+from tuneworth.data.splits import splitter_of
+from tuneworth.metrics.reference import Context
+from tuneworth.models.estimators import Part
+from tuneworth.tuning.settings import ArmSettings
+
+
+@dataclass(frozen=True)
+class Problem:
+    folds: list[Part]  # of the training part: all that a search may see
+    final: Part  # the training part, and the test part
+    classes: int  # 0 for regression
+    context: Context
+    split_seed: int
+    fold_seed: int
+
+
+def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> Problem:
+    identity = (settings.seed, settings.dataset.name, replicate)
+    split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
+    train, test = splitter_of(dataset).holdout(settings.test_size, split_seed)
+    return pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
+
+
+def pose_problem(
+    dataset: Dataset, settings: ArmSettings, train: Array, test: Array, seeds: tuple[int, int]
+) -> Problem:
+    is_native = settings.algorithm.native_categories
+    is_category = dataset.is_category if is_native else None
+    preprocessor = make_preprocessor(dataset, settings.scaler, is_native)
+    X, y = preprocessor.fit_transform(dataset.X[train]), dataset.y[train]
+    final = Part(X, y, preprocessor.transform(dataset.X[test]), dataset.y[test], is_category)
+    folds = [
+        Part(X[fitted], y[fitted], X[scored], y[scored], is_category)
+        for fitted, scored in splitter_of(dataset).folds(train, settings.folds, seeds[1])
+    ]
+    context = Context(X.shape[1], dataset.positive)
+    return Problem(folds, final, len(dataset.labels), context, *seeds)
+
+
+def model_seed(settings: ArmSettings, replicate: int, index: int = 0) -> int:
+    """The tuned arm uses the default arm's first seed, so equal models gain exactly nothing."""
+    names = settings.dataset.name, settings.algorithm.name
+    return derive_seed(settings.seed, *names, replicate, "model", index)
+
+
+def search_seed(settings: ArmSettings, replicate: int) -> int:
+    names = settings.dataset.name, settings.algorithm.name
+    return derive_seed(settings.seed, *names, replicate, "search")

@@ -1,0 +1,126 @@
+"""The reference engine: every model fitted afresh by its library, and scored by scikit-learn."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.struct import Params
+from tuneworth.data.dataset import Array
+from tuneworth.metrics import reference
+from tuneworth.metrics.settings import METRICS
+from tuneworth.models.estimators import NoSuchOutput, Part, Predictor, estimator_call, fit_plain
+from tuneworth.models.settings import Estimator
+from tuneworth.store.isolation import is_machine_fault
+from tuneworth.tuning.train.problem import Problem
+
+PLAIN = "plain"
+Fit = Callable[[Part], Predictor]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    score: float | None  # None unless the status is ok
+    seconds: float  # of CPU
+    status: Status = OK
+    path: str = PLAIN  # the code that fitted the model
+
+
+class ReferenceEngine:
+    scorers = reference.SCORERS
+
+    def __init__(self, problem: Problem, algorithm: Estimator) -> None:
+        self.problem = problem
+        self.algorithm = algorithm
+
+    def validate(self, params: Params, seed: int, metric: str) -> Evaluation:
+        """The mean score over the folds of the training part."""
+        return self.evaluate(params, seed, metric, self.problem.folds)
+
+    def test(self, params: Params, seed: int, metric: str) -> Evaluation:
+        """The score on the test part, after a fit to the whole training part."""
+        return self.evaluate(params, seed, metric, [self.problem.final])
+
+    def test_plainly(self, params: Params, seed: int, metric: str) -> Evaluation:
+        """The same, but always through the library's public API, in every engine."""
+        return self.test(params, seed, metric)
+
+    def evaluate(self, params: Params, seed: int, metric: str, parts: list[Part]) -> Evaluation:
+        return self.measure(self.plain_fit(params, seed), [metric], parts)[metric]
+
+    def plain_fit(self, params: Params, seed: int) -> Fit:
+        def fit(part: Part) -> Predictor:
+            call = estimator_call(self.algorithm, params, seed, part.y)
+            return fit_plain(self.algorithm, call, part, self.problem.classes)
+
+        return fit
+
+    def measure(
+        self, fit: Fit, metrics: list[str], parts: list[Part], path: str = PLAIN
+    ) -> dict[str, Evaluation]:
+        """Fit each part once and score it on every metric. A failure is an answer, too."""
+        started = time.process_time()
+        scores: dict[str, list[float]] = {metric: [] for metric in metrics}
+        failures: dict[str, Status] = {}
+        try:
+            for part in parts:
+                self._score_part(fit(part), part, scores, failures)
+        except Exception as error:
+            failures = dict.fromkeys(metrics, _status_of(error)) | failures
+        seconds = time.process_time() - started
+        return {
+            metric: _summarise(scores[metric], failures.get(metric), seconds, path)
+            for metric in metrics
+        }
+
+    def _score_part(
+        self,
+        predict: Predictor,
+        part: Part,
+        scores: dict[str, list[float]],
+        failures: dict[str, Status],
+    ) -> None:
+        outputs: dict[str, Array] = {}
+        for metric in scores:
+            needs = METRICS[metric].needs
+            try:
+                if needs not in outputs:
+                    outputs[needs] = _finite(predict(needs))
+                score = self.scorers[metric](part.y_new, outputs[needs], self.problem.context)
+                scores[metric].append(float(score))
+            except Exception as error:
+                failures.setdefault(metric, _status_of(error))
+
+
+def _finite(output: Array) -> Array:
+    if not np.isfinite(output).all():
+        raise ArithmeticError("the model predicted values that are not finite")
+    return output
+
+
+def _status_of(error: Exception) -> Status:
+    if is_machine_fault(error):
+        raise error
+    return (
+        Status(Kind.SKIPPED, str(error))
+        if isinstance(error, NoSuchOutput)
+        else Status.of_error(error)
+    )
+
+
+def _summarise(
+    scores: list[float], failure: Status | None, seconds: float, path: str
+) -> Evaluation:
+    # Whether a fold is undefined depends on its rows alone, so every model skips the same ones.
+    defined = [score for score in scores if not math.isnan(score)]
+    if not failure and not defined:
+        failure = Status(Kind.UNDEFINED, "too few rows, or a single class, among the rows scored")
+    if not failure and not all(map(math.isfinite, defined)):
+        failure = Status(Kind.ERROR, "the score overflowed")
+    if failure:
+        return Evaluation(None, seconds, failure, path)
+    return Evaluation(statistics.fmean(defined), seconds, OK, path)

@@ -1,0 +1,101 @@
+"""What a release stored is taken up whole, and today's code still gives its golden records."""
+
+import json
+
+import pytest
+
+from releases import ARCHIVES, every_work, plans_of, unknown_digests, unpack
+from samples import results_only
+from tuneworth.data.dataset import load_dataset, save_dataset
+from tuneworth.data.prepare import prepare
+from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
+from tuneworth.store.code_digests import known_versions
+from tuneworth.store.jobs import JobRun
+from tuneworth.store.records import Header, read_header
+from tuneworth.tuning.plan import Arm
+from tuneworth.tuning.train.arms import run_replicate
+from tuneworth.tuning.train.loading import load_code
+from workflow import REPLICATES
+
+every_release = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+NETWORK_JOBS = {
+    "train_networks": train_grid,
+    "search_networks": run_searches,
+    "save_networks": save_winners,
+    "fit_baselines": fit_baselines,
+}
+
+
+@every_release
+def test_a_released_folder_is_taken_up_with_nothing_retrained(archive, tmp_path):
+    study = unpack(archive, tmp_path)
+    tables = ["tuning/replicates.csv", "defaults/replicates.csv", "nn/runs.csv", "nn/trials.csv"]
+    before, rows = study.records(), list(map(study.rows, tables))
+    assert "do not count" not in study.tuneworth("run", "all", "defaults")
+    assert (study.records(), list(map(study.rows, tables))) == (before, rows)
+    counts = [line.split() for line in study.tuneworth("status").splitlines()[1:]]
+    assert [row[-1] for row in counts] == ["0"] * 6
+
+    study.run(REPLICATES, "--configfile", tmp_path / "every_algorithm.yaml", save=False)
+    assert study.records() == before
+    assert study.rows() == study.rows("../every_algorithm.csv")
+
+
+def test_every_method_of_the_golden_records_has_a_known_version(tmp_path, monkeypatch):
+    unpack(ARCHIVES[-1], tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert not unknown_digests(), "run `make versions`: see docs/architecture.md"
+
+
+def assert_same(ours, golden):
+    """Another processor may round the last digits otherwise."""
+    if isinstance(golden, dict):
+        assert ours.keys() == golden.keys()
+        ours, golden = [ours[key] for key in golden], list(golden.values())
+    if isinstance(golden, list):
+        for pair in zip(ours, golden, strict=True):
+            assert_same(*pair)
+    else:
+        assert ours == (
+            pytest.approx(golden, rel=1e-5, abs=1e-7) if type(golden) is float else golden
+        )
+
+
+@every_release
+@pytest.mark.filterwarnings("ignore")
+def test_todays_code_gives_the_golden_records(archive, tmp_path, monkeypatch):
+    unpack(archive, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    compared = 0
+    for golden, fresh in zip(
+        plans_of(keep_outdated=True), plans_of(output_dir="fresh"), strict=True
+    ):
+        for planned in fresh.datasets.values():
+            dataset, notes = prepare(planned)
+            save_dataset(dataset, planned.folder, notes)
+        for job in fresh.jobs(*NETWORK_JOBS):
+            NETWORK_JOBS[job.rule](job.spec, JobRun(job.receipt(fresh.out)))
+        for old, (work, name, path) in zip(every_work(golden), every_work(fresh), strict=True):
+            if is_superseded(read_header(old.path).software, work.software):
+                continue
+            if isinstance(work, Arm):
+                load_code(work)
+                path = work.write(
+                    name, run_replicate(load_dataset(work.data), work.settings, 0).but(replicate=0)
+                )
+            assert_same(outcome(path), outcome(old.path))
+            compared += 1
+    assert compared
+
+
+def is_superseded(golden, today):
+    """Whether one of the record's methods has been given a new version, on purpose."""
+    return any(
+        version != golden.methods[name] and version in known_versions()[name].values()
+        for name, version in today.methods.items()
+    )
+
+
+def outcome(path):
+    keys = json.loads(path.read_text())
+    return results_only({key: keys[key] for key in keys.keys() - {"format", *Header.model_fields}})
