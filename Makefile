@@ -6,7 +6,8 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
-SLOW := cli faults nn_engines nn_study page reruns snakemake_internals upgrades wheel workflow
+SLOW := cli faults fingerprints idle_settings nn_engines nn_study page reruns snakemake_internals \
+	sources upgrades wheel workflow
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-tuning benchmark-nn benchmark-scale

@@ -21,6 +21,10 @@ include: "rules/on_request.smk"
 include: "rules/forecast.smk"
 
 
+with exit_on_user_error():
+    INPUTS.refuse_overwriting(lambda path: internals.is_output(workflow, path))
+
+
 # The targets ask for the receipts too, so that a job whose record was deleted runs again.
 rule all:
     default_target: True

@@ -4,7 +4,8 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - charset-normalizer==3.5.3
+      - beautifulsoup4==4.15.0
+      - liac-arff==2.5.0
       - numpy==2.4.6
       - pandas==3.1.2
       - pmlb==1.0.1.post3

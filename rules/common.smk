@@ -7,9 +7,11 @@ from functools import cache
 from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
-from tuneworth.data.summary import warnings_path
+from tuneworth.data.summary import checked_path, is_damaged
 from tuneworth.pipeline import snakemake_internals as internals
-from tuneworth.pipeline.plan import SNAPSHOT, Plan, make_plan
+from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
+from tuneworth.pipeline.inputs import Inputs
+from tuneworth.pipeline.signals import stop_at_once_on_signals
 from tuneworth.report.declarations import declared_files, sections_path
 from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.files import slug, write_text
@@ -17,17 +19,25 @@ from tuneworth.store.jobs import forced_marker, receipt_path
 from tuneworth.store.libraries import PLANNED_AT
 from tuneworth.store.records import read_record
 
-os.environ.update({PLANNED_AT: str(time.time())})
+IS_MAIN = internals.is_main_process(workflow)
+if IS_MAIN:
+    os.environ.update({PLANNED_AT: str(time.time())})
+    stop_at_once_on_signals()
 
 # `tuneworth report` hands over a plan of its own, and then nothing is prepared or trained.
 SNAPSHOT_FILE = os.environ.get(SNAPSHOT)
+# A job on a cluster takes its run's plan, which the config may no longer give.
+GIVEN_PLAN = SNAPSHOT_FILE if IS_MAIN else os.environ.get(RUNNING_PLAN)
 with exit_on_user_error():
-    if SNAPSHOT_FILE:
-        PLAN = read_record(Path(SNAPSHOT_FILE), Plan)
+    if GIVEN_PLAN and Path(GIVEN_PLAN).exists():
+        PLAN = read_record(Path(GIVEN_PLAN), Plan)
     else:
         PLAN = make_plan(config, internals.config_files(workflow), internals.uses_conda(workflow))
+    INPUTS = Inputs(PLAN, internals.config_files(workflow))
 
 OUT = PLAN.out
+# Rewritten at every start. As an input it makes a job run again, unless it is marked ancient.
+CLOCK = Path(".snakemake/tuneworth/clock")
 DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
 STUDIES = {study.key: study for study in (PLAN.tuning, PLAN.networks)}
 ALGORITHMS = {slug(name): name for name in PLAN.tuning.algorithms}
@@ -56,8 +66,19 @@ def prepared(name):
 
 def checks_of(study):
     """What must have passed before a study trains."""
-    algorithms = [OUT / "workflow/checked/algorithms"] if study == "tuning" else []
-    return [] if SNAPSHOT_FILE else [warnings_path(OUT, study), *algorithms]
+    algorithms = [checked_path(OUT)] if study == "tuning" else []
+    return [] if SNAPSHOT_FILE else [checked_path(OUT, study), *algorithms]
+
+
+def clock_if_damaged(wildcards):
+    return CLOCK if is_damaged(DATASETS[wildcards.dataset]) else ancient(CLOCK)
+
+
+def datasets_to_probe(wildcards):
+    own = [one for name, one in PLAN.tuning.algorithms.items() if PLAN.tuning.is_users(name)]
+    return sorted(
+        {prepared(name) for one in own for name in PLAN.tuning.sampled_datasets(one.task)}
+    )
 
 
 def dataset_spec(wildcards, output):
@@ -102,7 +123,7 @@ def job_argument(name):
 
 
 def job_inputs(name):
-    """The data is ancient, since the job's name already changes with it."""
+    """ancient() ignores the data's age: the job's name already changes with the data."""
 
     def inputs(wildcards):
         job = job_of(name, wildcards)
@@ -119,6 +140,11 @@ def job_runtime(name):
     return lambda wildcards, attempt: job_of(name, wildcards).runtime_minutes(attempt)
 
 
+def retries_left(wildcards, attempt):
+    """Text, so that Snakemake does not add it up over jobs."""
+    return str(max(internals.retries(workflow) + 1 - attempt, 0))
+
+
 def largest_memory(name):
     return lambda wildcards, attempt: max(job.memory(attempt) for job in PLAN.jobs(name))
 
@@ -130,9 +156,16 @@ def longest_runtime(name):
 def mark_forced_jobs():
     """A job skips the records that exist, so it has to be told when it is forced."""
     training_rules = {"try_defaults", *(job.rule for job in JOBS.values())}
-    for name, output in internals.forced_outputs(workflow):
-        if name in training_rules:
+    for name, output, is_forced in internals.planned_outputs(workflow):
+        if name in training_rules and is_forced:
             write_text(forced_marker(output), "")
+        elif name in training_rules:
+            forced_marker(output).unlink(missing_ok=True)
+
+
+def report_changed_inputs():
+    for change in INPUTS.changes():
+        internals.logger.warning(change)
 
 
 # Tables and figures
@@ -150,7 +183,7 @@ def tuning_report_memory(wildcards, attempt):
 
 def network_report_memory(wildcards, attempt):
     """Every trial of every search is read at once, at about 4 kB each."""
-    searches = [search for part in PLAN.networks.parts for search in part.searches.items()]
+    searches = [search for part in PLAN.networks.parts for search in part.exports.items()]
     trials = sum(PLAN.networks.evaluations(name) * one.settings.repeats for name, one in searches)
     return attempt * (1000 + trials // 250)
 

@@ -26,6 +26,7 @@ rule download_dataset:
 rule prepare_dataset:
     input:
         download=download_of,
+        clock=clock_if_damaged,
     output:
         summary=OUT / "data/{dataset}/{digest}/summary.json",
         arrays=OUT / "data/{dataset}/{digest}/arrays.npz",
@@ -47,7 +48,7 @@ rule check_datasets:
     input:
         summaries=lambda wildcards: list(map(prepared, STUDIES[wildcards.study].datasets)),
     output:
-        warnings=warnings_path(OUT, "{study}"),
+        notes=checked_path(OUT, "{study}"),
     log:
         OUT / "logs/check_datasets/{study}.log",
     localrule: True
@@ -64,6 +65,6 @@ rule check_datasets:
         """
         python {params.script:q} \
             --needs {params.needs:q} \
-            --output {output.warnings:q} \
+            --output {output.notes:q} \
             --summaries {input.summaries:q} &>{log:q}
         """

@@ -2,7 +2,7 @@
 
 FORECAST = [OUT / f"tables/forecast.{suffix}" for suffix in ("csv", "md", "tex")]
 TIMED = {
-    "tuning": [name for task in PLAN.tuning.tasks for name in PLAN.tuning.timed_datasets(task)],
+    "tuning": [name for task in PLAN.tuning.tasks for name in PLAN.tuning.sampled_datasets(task)],
     "nn": [name for name, dataset in PLAN.networks.datasets.items() if not dataset.missing],
 }
 

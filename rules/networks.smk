@@ -17,6 +17,7 @@ rule train_networks:
     resources:
         mem_mb=job_memory("train_networks"),
         runtime=job_runtime("train_networks"),
+        retries_left=retries_left,
     params:
         script=script("train_networks"),
         job=job_argument("train_networks"),
@@ -24,6 +25,7 @@ rule train_networks:
         """
         python {params.script:q} \
             --job {params.job:q} \
+            --retries-left {resources.retries_left} \
             --receipt {output.receipt:q} \
             &>{log:q}
         """
@@ -40,6 +42,7 @@ use rule train_networks as search_networks with:
     resources:
         mem_mb=job_memory("search_networks"),
         runtime=job_runtime("search_networks"),
+        retries_left=retries_left,
     params:
         script=script("search_networks"),
         job=job_argument("search_networks"),
@@ -56,6 +59,7 @@ use rule train_networks as save_networks with:
     resources:
         mem_mb=job_memory("save_networks"),
         runtime=job_runtime("save_networks"),
+        retries_left=retries_left,
     params:
         script=script("save_networks"),
         job=job_argument("save_networks"),
@@ -72,6 +76,7 @@ use rule train_networks as fit_baselines with:
     resources:
         mem_mb=job_memory("fit_baselines"),
         runtime=job_runtime("fit_baselines"),
+        retries_left=retries_left,
     params:
         script=script("fit_baselines"),
         job=job_argument("fit_baselines"),

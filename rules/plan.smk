@@ -2,29 +2,38 @@
 
 PLAN_DRAFT = Path(".snakemake/tuneworth", PLAN.file.name)
 
-if internals.is_main_process(workflow):
-    # A draft is fixed now, so that the run keeps to its plan whatever becomes of the config.
-    write_text(PLAN_DRAFT, PLAN.text)
-    internals.logger.info(f"Results go to {OUT}.", extra={"plan": PLAN, "folder": Path.cwd()})
+if IS_MAIN:
     with exit_on_user_error():
+        write_text(CLOCK, f"{time.time()}\n")
+        # A draft is fixed now, so that the run keeps to its plan whatever becomes of the config.
+        write_text(PLAN_DRAFT, PLAN.text)
+        os.environ.update({RUNNING_PLAN: str(PLAN_DRAFT.resolve())})
+        internals.logger.info(f"Results go to {OUT}.", extra={"plan": PLAN, "folder": Path.cwd()})
         for note in [] if SNAPSHOT_FILE else PLAN.notes_on_earlier_records():
             internals.logger.warning(note)
 
 
 onstart:
+    stop_at_once_on_signals()  # again, since the scheduler has set a handler of its own
     mark_forced_jobs()
     internals.drop_default_rate_limit(workflow)
 
 
 onsuccess:
+    report_changed_inputs()
     PLAN_DRAFT.unlink(missing_ok=True)
 
 
+onerror:
+    report_changed_inputs()
+
+
 # Snakemake remakes a missing file for outputs that exist only if one of its inputs is newer than
-# them. So the draft counts as new exactly when the saved plan is not the present one.
+# them. So the clock counts as new exactly when the saved plan is not the present one.
 rule save_plan:
     input:
-        draft=ancient(PLAN_DRAFT) if PLAN.file.exists() else PLAN_DRAFT,
+        draft=ancient(PLAN_DRAFT),
+        clock=CLOCK if IS_MAIN and not PLAN.is_saved() else ancient(CLOCK),
     output:
         PLAN.file,
     log:
@@ -34,5 +43,6 @@ rule save_plan:
         "../envs/report.yaml"
     params:
         script=script("save_plan"),
+        settings=INPUTS.settings_file,
     shell:
-        "python {params.script:q} --plan {input.draft:q} &> {log:q}"
+        "python {params.script:q} --plan {input.draft:q} --settings={params.settings:q} &> {log:q}"

@@ -11,9 +11,13 @@ TIME_LIMIT = str(PLAN.tuning.settings.time_limit)
 
 rule check_algorithms:
     input:
+        data=datasets_to_probe,
+        checks=lambda wildcards: (
+            [checked_path(OUT, "tuning")] if datasets_to_probe(wildcards) else []
+        ),
         plan=PLAN.file,
     output:
-        touch(OUT / "workflow/checked/algorithms"),
+        notes=checked_path(OUT),
     log:
         OUT / "logs/check_algorithms.log",
     priority: 10
@@ -23,7 +27,7 @@ rule check_algorithms:
     params:
         script=script("check_algorithms"),
     shell:
-        "python {params.script:q} --plan {input.plan:q} &> {log:q}"
+        "python {params.script:q} --plan {input.plan:q} --output {output.notes:q} &> {log:q}"
 
 
 rule tune:
@@ -40,6 +44,7 @@ rule tune:
         mem_mb=job_memory("tune"),
         runtime=job_runtime("tune"),
         time_limit=TIME_LIMIT,
+        retries_left=retries_left,
     params:
         script=script("tune"),
         job=job_argument("tune"),
@@ -48,6 +53,7 @@ rule tune:
         python {params.script:q} \
             --job {params.job:q} \
             --time-limit {resources.time_limit} \
+            --retries-left {resources.retries_left} \
             --receipt {output.receipt:q} \
             &>{log:q}
         """
@@ -65,6 +71,7 @@ use rule tune as evaluate_defaults with:
         mem_mb=job_memory("evaluate_defaults"),
         runtime=job_runtime("evaluate_defaults"),
         time_limit=TIME_LIMIT,
+        retries_left=retries_left,
     params:
         script=script("evaluate_defaults"),
         job=job_argument("evaluate_defaults"),

@@ -15,8 +15,12 @@ class Faulty(Ridge):
         self.fault = fault
 
     def fit(self, X, y):
-        if self.fault and not Path("cured").exists():
-            FAULTS[self.fault]()
+        # The check before training would refuse it, or use up a fault that happens once.
+        is_training = Path(sys.argv[0]).stem != "check_algorithms"
+        if self.fault and is_training and not Path("cured").exists():
+            fault, _, condition = self.fault.partition(" ")
+            if condition != "if large" or self.alpha > 5:
+                FAULTS[fault]()
         return super().fit(X, y)
 
 
@@ -44,6 +48,7 @@ FAULTS = {
     "raise": lambda: 1 / 0,
     "crash": lambda: ctypes.string_at(0),
     "killed": be_killed_once,
+    "always_killed": lambda: os.kill(os.getpid(), signal.SIGKILL),
     "full_disk": lambda: Path("/dev/full").write_text("x"),
     "no_memory": lambda: bytearray(1 << 60),
 }

@@ -27,7 +27,9 @@ def judge(gains, families=None, n_test=60, n_train=140):
     index = pd.MultiIndex.from_product(map(range, gains.shape), names=names)
     rows = pd.DataFrame({"gain": gains.ravel()}, index).reset_index()
     rows = rows.assign(task="classification", metric="accuracy", n_test=n_test, n_train=n_train)
-    by_dataset = dataset_verdicts(rows.assign(fits=1, tuned_plain_seconds=1), THRESHOLD, 0.95)
+    by_dataset = dataset_verdicts(
+        rows.assign(fits=1, tuned_plain_seconds=1, over_constant=0.3), THRESHOLD, 0.95
+    )
     if families is None:
         return by_dataset
     return overall_verdicts(by_dataset, dict(enumerate(families)), THRESHOLD, 0.95)

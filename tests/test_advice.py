@@ -9,10 +9,11 @@ from tuneworth.store.records import write_record
 from tuneworth.tuning.analysis.budget import budget_curves, summarise_budget
 from tuneworth.tuning.analysis.models import rank_models
 from tuneworth.tuning.analysis.tunability import write_tunability
-from tuneworth.tuning.records import LibraryDefaults
+from tuneworth.tuning.records import AlgorithmFacts
 from tuneworth.tuning.sections.models import advise_models
 from tuneworth.tuning.sections.parameters import advise_parameters
 from tuneworth.tuning.sections.searches import advise_searches
+from tuneworth.tuning.sections.verdicts import advise_verdicts
 
 SHARED = {"task": "regression", "dataset": "d", "n_test": 300, "n_train": 700, "baseline": 0}
 
@@ -53,7 +54,7 @@ def test_one_missing_split_does_not_cost_the_better_model_its_lead():
 
 
 def test_the_lowest_error_wins():
-    rows = model_rows("rmse", large=(3, 2, 2, 10), small=(1.5, 1, 1, 10))
+    rows = model_rows("rmse", large=(3, 2, 2, 10), small=(1.5, 1, 1, 10)).assign(baseline=4)
     ranked = rank_models(rows, 0.95)[["algorithm", "arm", "standing"]].to_numpy().tolist()
     assert ranked == [["small", "tuned", "recommended"], ["large", "tuned", "worse"]]
 
@@ -117,10 +118,76 @@ def test_parameters_are_ranked_from_records_and_spaces_get_warnings(tmp_path):
     write_results(planted)
     defaults = {"max_depth": None, "criterion": "gini", "min_impurity_decrease": 0.0}
     path = tmp_path / "tuning/algorithms/DecisionTreeClassifier.json"
-    write_record(path, LibraryDefaults(defaults=defaults))
+    write_record(path, AlgorithmFacts(defaults=defaults))
     for algorithm in planted.plan.tuning.algorithms.values():
         write_tunability(planted.plan.tuning, algorithm)
     section = advise_parameters(planted.results)
     firsts = tidy(section, "tunability").query("rank == 1")
     assert list(firsts["parameter"]) == ["criterion", "bagging_fraction"]
     assert list(tidy(section, "space_warnings")["parameter"]) == ["max_depth", "bagging_fraction"]
+
+
+@pytest.mark.parametrize(("count", "needed"), [(2, 6), (3, 7), (4, 8)])
+def test_searches_are_called_alike_only_in_a_sample_that_could_tell_them_apart(
+    tmp_path, count, needed
+):
+    searches = ["grid", "random", "bayesian", "genetic"][:count]
+    for families, expected in ((needed - 1, "too small"), (needed, "ranks above")):
+        datasets = {f"d{index}": dataset() for index in range(families)}
+        planted = plant(tmp_path, datasets, {"LinearSVC": 0}, searches=searches)
+        write_results(planted, search_bonus={name: 0.05 * n for n, name in enumerate(searches)})
+        assert expected in advise_searches(planted.results).findings[0]
+
+
+def with_replicates(planted, change):
+    write_results(planted)
+    path = planted.plan.out / "tuning/replicates.csv"
+    change(pd.read_csv(path)).to_csv(path, index=False)
+    return planted.results
+
+
+def test_a_gain_that_could_be_a_far_larger_loss_does_not_look_worth_having(tmp_path):
+    planted = plant(tmp_path, {"d": dataset()}, {"LinearSVC": 0})
+    results = with_replicates(
+        planted, lambda rows: rows.assign(tuned=rows["default"] + 0.05 * rows["replicate"])
+    )
+    section = advise_verdicts(results)
+    assert "too small to tell a gain from a loss" in tidy(section, "verdict")["action"][0]
+    assert "worth" not in section.findings[0]
+
+
+def test_a_model_no_better_than_a_constant_is_neither_kept_nor_recommended(tmp_path):
+    planted = plant(tmp_path, {"d": dataset()}, {"LinearSVC": 0}, replicates=30)
+    results = with_replicates(
+        planted, lambda rows: rows.assign(default=0.98, tuned=0.98, baseline=0.98)
+    )
+    verdicts, models = advise_verdicts(results), advise_models(results)
+    assert set(tidy(verdicts, "verdict")["verdict"]) == {"undecided"}
+    assert tidy(verdicts, "verdict")["action"][0].startswith("Do not use it")
+    assert (
+        "Keep" not in verdicts.findings[0] and "no better than a constant" in verdicts.findings[0]
+    )
+    assert set(tidy(models, "models")["standing"]) == {"no better than a constant"}
+    assert "cannot be recommended" in models.findings[0]
+
+
+def test_rivals_with_one_split_or_none_are_neither_worse_nor_close_calls(tmp_path):
+    planted = plant(
+        tmp_path, {"d": dataset()}, {"LinearSVC": 0.1, "Once": 0, "Never": 0}, replicates=5
+    )
+
+    def status(key):
+        return (
+            "ok"
+            if key["replicate"] < {"LinearSVC": 5, "Once": 1, "Never": 0}[key["algorithm"]]
+            else "error: no"
+        )
+
+    write_results(planted, status)
+    finding = advise_models(planted.results).findings[0]
+    assert (
+        "worse" not in finding and "Too few splits have a score to compare it with Once" in finding
+    )
+    section = advise_verdicts(planted.results)
+    assert set(tidy(section, "verdict").query("algorithm == 'Never'")["verdict"]) == {"no result"}
+    assert "No replicate has a score for Never" in section.findings[0]

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
@@ -150,3 +151,46 @@ def test_status_layers_several_config_files_as_the_workflow_does(capsys):
     assert not main(["status", "--configfile", "base.yaml", "over.yaml"])
     rows = map(str.split, capsys.readouterr().out.splitlines())
     assert ["tuned", "replicates", "0", "0", "7"] in rows
+
+
+def test_init_keeps_copies_together_and_counts_the_rows_left_out(capsys):
+    pd.concat([FRAME, FRAME, FRAME.head(3).assign(Churned=None)]).to_csv("t.csv", index=False)
+    main(["init", "--data", "t.csv", "--target", "Churned"])
+    said = capsys.readouterr().out
+    assert "200 of 400 rows are copies" in said and "rows: 3 with no target" in said
+    assert written()["datasets"]["t"]["duplicates"] == "together"
+
+
+def test_no_output_lands_on_an_input():
+    config = {"output_dir": ".", "tuning": {"datasets": ["t"]}, "nn": {"datasets": []}}
+    config["datasets"] = {
+        "t": {"path": "tables/models.csv", "target": "Churned", "task": "classification"}
+    }
+    Path("tables").mkdir()
+    FRAME.to_csv("tables/models.csv", index=False)
+    Path("config.yaml").write_text(yaml.safe_dump(config))
+    assert "a run would overwrite tables/models.csv" in tuneworth("run").stderr
+
+    config["datasets"]["t"]["path"] = str(Path("tables/models.csv").rename("tables/mine.csv"))
+    Path("config.yaml").write_text(text := yaml.safe_dump(config))
+    assert tuneworth("run", "--until", "save_plan").returncode == 0
+    assert Path("config.yaml").read_text() == text
+    assert "job_minutes" in Path("config.merged.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "line"),
+    [
+        (["modles"], "tuneworth: unknown target 'modles'. Did you mean 'models'?"),
+        (
+            ["--directory", "config.yaml/x", "--configfile", "config.yaml"],
+            "tuneworth: Not a directory",
+        ),
+        (["--config", "output_dir=config.yaml/x"], "Not a directory"),
+    ],
+)
+def test_an_expected_fault_ends_in_one_line(arguments, line):
+    main(["init"])
+    done = tuneworth("run", *arguments)
+    (said,) = (text for text in done.stderr.splitlines() if not text.startswith("Steps"))
+    assert done.returncode == 1 and line in said

@@ -92,12 +92,21 @@ def test_workbook_sheet_is_the_one_with_the_target(tmp_path):
 
 def test_repeated_headers_totals_and_remarks_are_left_out_and_reported(tmp_path):
     lines = CSV.splitlines()
-    rows = [*lines[:30], lines[0], *lines[30:], "Total,9999,,,,26", "Source: our shop"]
+    rows = [
+        *lines[:30],
+        lines[0],
+        *lines[30:],
+        f"Total,{FRAME['spend'].sum():.2f},,,,26",
+        "Source: our shop",
+    ]
     (tmp_path / "t.csv").write_text("\n".join(rows), encoding="utf-8")
     dataset, notes = read(tmp_path / "t.csv")
     assert_is_the_table(dataset)
     said = " ".join(notes.warnings)
-    assert "row 31 repeats" in said and "row 63 is headed 'Total'" in said and "row 64" in said
+    assert (
+        "row 31 repeats" in said and "row 63 holds the columns' totals" in said and "row 64" in said
+    )
+    assert notes.rows_left_out == {"repeating the header": 1, "of totals": 1, "of a single cell": 1}
 
 
 def test_settings_decide_what_cannot_be_detected(tmp_path):

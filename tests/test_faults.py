@@ -1,13 +1,19 @@
 """Hangs, crashes, kills and a full disk, in the real workflow."""
 
+import copy
 import importlib
 import json
 import os
+import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
+import numpy as np
+import psutil
 import pytest
 
 from tuneworth.core.errors import UserError
@@ -60,13 +66,29 @@ def test_failed_trials_are_shown_with_their_cause(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-def test_a_machines_faults_fail_the_job_and_store_nothing(tmp_path):
-    study = faulty_study(tmp_path, ["full_disk", "no_memory", None])
-    done = study.run(REPLICATES, "--keep-going", check=False)
-    assert done.returncode
-    assert "No space left on device" in done.stdout
-    assert "no_memory: MemoryError" in done.stdout
+def test_a_full_disk_fails_the_job_in_one_line_and_stores_nothing(tmp_path):
+    study = faulty_study(tmp_path, ["full_disk", None])
+    study.save()
+    said = study.tuneworth("run", REPLICATES, "--keep-going", code=1)
+    assert "full_disk: OSError: [Errno 28] No space left on device" in said
+    assert "Traceback" not in said
     assert {path.parts[3] for path in study.records()} == {"None"}
+
+
+def test_a_trial_that_is_always_out_of_memory_fails_and_the_study_goes_on(tmp_path):
+    faults = ["no_memory if large", "always_killed if large", "no_memory", None]
+    study = faulty_study(
+        tmp_path, faults, searches=["grid"], replicates=1, metrics={"regression": ["r2"]}
+    )
+    study.run(REPLICATES)
+    rows, cause = (
+        {row["algorithm"]: row for row in study.rows()},
+        "crash: out of memory on every try",
+    )
+    assert rows["no_memory"]["status"] == cause
+    for row in (rows[name] for name in faults[:2]):
+        assert (row["status"], row["failed_trials"], row["first_trial_error"]) == ("ok", "1", cause)
+        assert row["tuned"] == rows["None"]["tuned"]
 
 
 def test_a_job_killed_for_memory_is_retried(tmp_path):
@@ -81,6 +103,115 @@ def unbroken(tmp_path_factory):
     (study.folder / "cured").touch()
     study.run(REPLICATES)
     return study
+
+
+@pytest.mark.parametrize(
+    ("interruption", "send"),
+    [
+        (signal.SIGINT, os.killpg),
+        (signal.SIGTERM, os.kill),
+        (signal.SIGTERM, os.killpg),
+        (signal.SIGHUP, os.killpg),
+    ],
+)
+def test_a_signal_stops_the_jobs_at_once_in_one_line_and_leaves_no_lock(
+    tmp_path, interruption, send
+):
+    study = faulty_study(tmp_path, ["hang_later"])
+    study.save()
+    command = [sys.executable, "-m", "tuneworth", "run", REPLICATES]
+    with subprocess.Popen(
+        command, cwd=tmp_path, start_new_session=True, stderr=subprocess.PIPE, text=True
+    ) as run:
+        try:
+            wait_until((tmp_path / "hanging").exists)
+            jobs = psutil.Process(run.pid).children(recursive=True)
+            send(run.pid, interruption)
+            said = run.communicate(timeout=120)[1]  # the job would hang for 600 s
+            wait_until(lambda: not any(map(is_running, jobs)))
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+    assert run.returncode == 130
+    lines = [line for line in said.splitlines() if not line.startswith(("[", "Steps", "Warning"))]
+    assert lines == ["The run stopped. Finished work is kept, and `tuneworth run` resumes it."]
+    assert not list(tmp_path.glob(".snakemake/locks/*"))
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_random_kills_and_edits_end_with_the_scores_of_an_undisturbed_run(tmp_path):
+    config = tuning_only(
+        ["sklearn/wine", "sklearn/diabetes"], ["SGDClassifier", "KernelRidge"], replicates=6
+    )
+    calm, study = Study(tmp_path / "calm", config), Study(tmp_path / "rough", copy.deepcopy(config))
+    calm.run(REPLICATES)
+    rng = random.Random(int(os.environ.get("TUNEWORTH_DISTURBANCE_SEED", "0")))
+    for _ in range(6):
+        study.config["tuning"] |= {
+            "replicates": rng.choice([2, 6, 7]),
+            "trials": rng.choice([3, 3, 4]),
+        }
+        study.save()
+        with subprocess.Popen(
+            study.command(REPLICATES), start_new_session=True, stderr=subprocess.DEVNULL
+        ) as run:
+            time.sleep(rng.uniform(1, 5))
+            study.config["tuning"]["replicates_per_job"] = rng.choice([3, "auto"])
+            study.save()
+            with suppress(subprocess.TimeoutExpired):
+                run.wait(rng.uniform(0, 10))
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, rng.choice([signal.SIGKILL, signal.SIGTERM, signal.SIGINT]))
+        shutil.rmtree(study.folder / ".snakemake/locks", ignore_errors=True)  # as --unlock does
+        damage(
+            rng,
+            [
+                *sorted(study.results / path for path in study.records()),
+                *sorted(study.results.glob("data/*/*/*")),
+            ],
+        )
+    study.config = config
+    study.run(REPLICATES)
+    assert study.scores() == calm.scores()
+
+
+def damage(rng, files):
+    for file in rng.sample(files, min(2, len(files))):
+        match rng.choice(["cut", "delete", "copy over"]):
+            case "cut":
+                file.write_bytes(file.read_bytes()[:200])
+            case "delete":
+                file.unlink()
+            case _:
+                file.write_bytes(min(file.parent.iterdir()).read_bytes())
+
+
+def test_a_run_ends_with_the_config_and_data_that_it_began_with_and_names_changes(tmp_path):
+    np.savetxt(
+        tmp_path / "t.csv",
+        np.random.default_rng(0).normal(size=(50, 2)),
+        delimiter=",",
+        header="a,y",
+        comments="",
+    )
+    entry = {"path": "t.csv", "target": "y", "task": "regression"}
+    study = Study(tmp_path, tuning_only(["t"], ["KernelRidge"]) | {"datasets": {"t": entry}})
+    study.save()
+    with subprocess.Popen(study.command(REPLICATES), stderr=subprocess.PIPE, text=True) as run:
+        wait_until((tmp_path / ".snakemake/tuneworth/clock").exists)
+        study.config["tuning"]["trials"] = 5
+        study.save()
+        wait_until(lambda: any(study.results.glob("data/*/*/summary.json")))
+        (tmp_path / "t.csv").write_text("overwritten")
+        said = run.communicate()[1]
+    assert run.returncode == 0, said
+    assert {(row["trials"], row["status"]) for row in study.rows()} == {("3", "ok")}
+    assert "config.yaml changed during the run" in said and "t.csv changed during the run" in said
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])

@@ -1,5 +1,6 @@
 """Gains, intervals, verdicts and rank tests, against hand calculations and known truths."""
 
+import itertools
 import math
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import stats
 import simulations as sim
 from tuneworth.stats.gains import gain
 from tuneworth.stats.intervals import over_splits
-from tuneworth.stats.ranks import holm, rank_methods
+from tuneworth.stats.ranks import holm, rank_methods, signed_rank_p
 from tuneworth.tuning.analysis.published import median_interval
 
 
@@ -124,3 +125,13 @@ def test_equal_gains_of_one_rare_row_are_no_certainty():
     assert math.isnan(over_splits([one_rare_row] * 2, 3 / 7, 0.95, one_row).low)
     assert math.isnan(over_splits([0.0] * 4, 3 / 7, 0.95).high)
     assert over_splits([one_rare_row] * 5, 3 / 7, 0.95, one_row).low < one_rare_row / 2
+
+
+def test_wilcoxons_p_is_exact_with_ties():
+    assert signed_rank_p([2, 2, -2, 2, -1, 2, 1, 2, 2, 2]) == pytest.approx(56 / 1024)
+    rng = np.random.default_rng(0)
+    for differences in rng.choice([-2, -1, 1, 2, 3], (30, 9)):
+        ranks = stats.rankdata(abs(differences))
+        sums = np.array(list(itertools.product([-1, 1], repeat=9))) @ ranks
+        as_extreme = abs(sums) >= abs(np.sign(differences) @ ranks)
+        assert signed_rank_p(differences) == pytest.approx(as_extreme.mean())

@@ -16,7 +16,6 @@ from sklearn.model_selection import train_test_split
 
 from nn_samples import NETWORK, PARAMS, SETTINGS, save_cancer
 from tuneworth.config.loading import read_config
-from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import load_dataset, save_dataset
 from tuneworth.data.splitters.random import RandomSplitter
 from tuneworth.data.summary import Notes
@@ -92,7 +91,7 @@ def findings(plan):
 
 
 def visits(plan, keys=("params", "validation", "brier", "test")):
-    paths = [path for name in OTHERS for path in plan.networks.parts[0].searches[name].repeats()]
+    paths = [path for name in OTHERS for path in plan.networks.parts[0].exports[name].repeats()]
     assert len(paths) == 9
     return [
         (record.best_trial, [[getattr(trial, key) for key in keys] for trial in record.trials])
@@ -125,7 +124,7 @@ def test_training_on_demand_finds_what_looking_up_does(finished, tmp_path):
 
 def test_looking_up_imports_no_tensorflow(copied):
     (job,) = copied.jobs("search_networks")
-    records = [path for one in copied.networks.parts[0].searches.values() for path in one.repeats()]
+    records = [path for one in copied.networks.parts[0].exports.values() for path in one.repeats()]
     for path in records:
         path.unlink()
     arguments = ["--job", job.argument, "--receipt", copied.out / "receipt.json"]
@@ -215,11 +214,21 @@ def test_the_first_finding_speaks_of_the_objective(copied, objective, name):
     assert f"commoner class reaches {0.5 if objective == 'auc' else 90 / 143:.3f}" in finding
 
 
-def test_a_damaged_shard_is_named(copied):
+def test_a_damaged_shard_is_named_and_trained_again(copied, capsys):
     shard = min(copied.networks.parts[0].training.folder.iterdir())
     shard.write_text(shard.read_text()[:100])
-    with pytest.raises(UserError, match=f"{shard.name} is damaged"):
-        run(copied, "train_networks")
+    assert run(copied, "train_networks") == [4]
+    assert f"{shard.name} is damaged" in capsys.readouterr().err
+    assert len(stored(copied)) == 24
+
+
+def test_a_network_that_is_always_out_of_memory_fails_on_the_last_try_alone(tmp_path):
+    plan = plan_in(tmp_path)
+    prepare(plan)
+    training, huge = plan.networks.parts[0].training, NETWORK.but(hidden_layers=[10**13])
+    with pytest.raises((MemoryError, tf.errors.ResourceExhaustedError)):
+        TrainedNetworks(training, last_try=False).result(huge)
+    assert str(TrainedNetworks(training).result(huge).status) == "crash: out of memory on every try"
 
 
 def test_results_reach_the_disk_while_a_job_runs(tmp_path, monkeypatch):

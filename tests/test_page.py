@@ -121,7 +121,9 @@ def test_each_part_says_what_it_lacks(tmp_path, case):
     write_results(planted, status)
     text = readable_text(report(planted))
     assert [sentence for sentence in sentences if sentence not in text] == []
-    assert set(table(tmp_path, "verdict")["verdict"]) == {"undecided"}
+    assert set(table(tmp_path, "verdict")["verdict"]) == {
+        "no result" if case == "all failed" else "undecided"
+    }
     assert_no_nan(tmp_path)
 
 

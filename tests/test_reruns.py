@@ -3,6 +3,7 @@
 import copy
 import os
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -73,7 +74,7 @@ def records(
 
 
 def edit(study, tmp_path, file, addition):
-    study.root = copy_workflow(tmp_path / "edited")
+    study.root = copy_workflow(tmp_path / "my edited clone")
     with (study.root / "scripts/tuneworth" / file).open("a") as source:
         source.write(addition)
 
@@ -174,9 +175,27 @@ def test_outdated_records_are_counted_with_their_cause_and_one_flag_keeps_them(s
 
 def test_no_outdated_record_is_kept_beside_a_newer_one_that_it_is_compared_with(study, tmp_path):
     study.config["keep_outdated"] = True
+    env = with_another_lightgbm(tmp_path)
+    assert recomputed(study, env=env) == set()
     next(study.results.glob("tuning/records/table/LGBMRegressor/bayesian/*/001.json")).unlink()
-    again = recomputed(study, env=with_another_lightgbm(tmp_path))
+    again = recomputed(study, env=env)
     assert again == records(algorithms="LGBMRegressor", replicates=[1])
+
+
+def test_a_search_that_looked_up_outdated_networks_is_outdated_too(study, tmp_path):
+    edit(study, tmp_path, "networks/train/training.py", "\nEDITED = True\n")
+    study.config["nn"]["repeats"] = 3
+    study.save()
+    study.tuneworth("run", "results/nn/runs.csv", "--keep-outdated")
+    assert {row["status"] for row in study.rows("nn/runs.csv")} == {"ok"}
+    counts = list(map(str.split, study.tuneworth("status").splitlines()))
+    assert ["network", "searches", "0", "0", "4"] in counts and [
+        "saved",
+        "networks",
+        "0",
+        "0",
+        "2",
+    ] in counts
 
 
 def test_status_names_the_setting_for_which_records_do_not_count(study):
@@ -249,17 +268,70 @@ def test_a_removed_algorithm_leaves_the_tables_and_keeps_its_records(study):
     assert study.records() == before
 
 
-def test_a_damaged_record_is_named_and_its_remedy_works(study):
-    before = study.scores()
-    record = next(study.results.glob("tuning/records/table/Mine/bayesian/*/001.json"))
-    record.write_text(record.read_text()[:100])
-    done = study.run(REPLICATES, "--forcerun", "gather_tuning", check=False)
-    assert done.returncode
-    assert f"{record.relative_to(study.folder)} is damaged" in done.stdout
-    assert "Delete it and run the workflow again" in done.stdout
-    record.unlink()
-    assert recomputed(study) == {("table", "Mine", "bayesian", 1)}
+def test_damaged_files_are_named_and_rebuilt(study):
+    before, folder = study.scores(), study.results / "tuning/records/table"
+    cut, renamed, replaced = (
+        next(folder.glob(f"{arm}/*/001.json"))
+        for arm in ("Mine/bayesian", "Mine/default", "LGBM*/default")
+    )
+    cut.write_text(cut.read_text()[:100])
+    renamed.write_text(renamed.read_text().replace('"validation"', '"valid"'))
+    shutil.copy(replaced.with_name("000.json"), replaced)
+    arrays = next(study.results.glob("data/table/*/arrays.npz"))
+    arrays.write_bytes(arrays.read_bytes()[:500])
+    said = study.tuneworth("status")
+    for record in (cut, renamed, replaced):
+        assert f"{record.relative_to(study.folder)} is damaged" in said
+    assert "Delete it and run the workflow again" in study.tuneworth("report", code=1)
+    assert recomputed(study) == records(algorithms="Mine", replicates=[1]) | {
+        ("table", "LGBMRegressor", "default", 1)
+    }
     assert study.scores() == before
+
+
+def test_a_lost_network_is_saved_again_and_a_damaged_search_repeated(study):
+    before = study.scores("nn/runs.csv")
+    next(study.results.glob("nn/records/*/winners/grid/*/model.keras")).write_text("cut")
+    search = next(study.results.glob("nn/records/*/searches/random/*/001.json"))
+    shutil.copy(search.with_name("000.json"), search)
+    study.run("results/nn/runs.csv")
+    assert study.scores("nn/runs.csv") == before
+    assert all(map(zipfile.is_zipfile, study.results.glob("nn/models/*/*.keras")))
+
+
+def test_neither_a_dry_run_nor_a_touch_loses_anything(study):
+    next(study.results.glob("tuning/records/table/Mine/default/*/000.json")).unlink()
+
+    def contents():
+        return {file: file.read_bytes() for file in study.results.rglob("*") if file.is_file()}
+
+    before, written = contents(), study.records()
+    study.run("--dry-run")
+    study.run("--dry-run", "--forceall")
+    assert contents() == before
+    study.run("--touch", "--forceall")
+    assert study.records() == written
+    assert recomputed(study) == {("table", "Mine", "default", 0)}
+
+
+def test_a_forced_job_that_fails_leaves_the_old_records(study):
+    before = study.records()
+    env = os.environ | {"PYTHONPATH": str(study.folder / "broken")}
+    (study.folder / "broken").mkdir()
+    (study.folder / "broken/optuna.py").write_text("raise ImportError")
+    assert study.run(REPLICATES, "--forcerun", "tune", env=env, check=False).returncode
+    assert study.records() == before
+
+
+def test_a_model_that_is_older_than_the_settings_says_so(study):
+    study.tuneworth("run", "models")
+    note = study.results / "models/table.joblib.OUTDATED.txt"
+    assert not note.exists()
+    study.config["tuning"]["algorithms"] = ["Mine"]
+    study.save()
+    assert "table.joblib is older than the present settings" in study.tuneworth("run", REPLICATES)
+    assert note.exists()
+    assert "older" not in study.tuneworth("run", "models") and not note.exists()
 
 
 def test_a_deleted_record_is_recomputed(study):

@@ -17,8 +17,10 @@ def facts():
         "files": [path.name for path in internals.config_files(workflow)],
         "main": internals.is_main_process(workflow),
         "cores": internals.available_cores(workflow),
-        "forced": sorted(str(path) for _, path in internals.forced_outputs(workflow)),
+        "forced": sorted(str(job[1]) for job in internals.planned_outputs(workflow) if job[2]),
         "named": internals.is_forced_by_name(workflow, "first"),
+        "outputs": [internals.is_output(workflow, name) for name in ("first", "a.yaml")],
+        "retries": internals.retries(workflow),
         "limited": workflow.scheduler.job_rate_limiter is not None,
     }
 
@@ -51,8 +53,15 @@ def test_what_we_ask_of_snakemake_still_has_these_answers(tmp_path):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
         return json.loads(done.stdout or "{}"), done.stderr
 
-    facts, log = run("--configfile", "a.yaml")
-    expected = {"conda": False, "files": ["a.yaml"], "main": True, "cores": 2}
+    facts, log = run("--retries=2", "--configfile", "a.yaml")
+    expected = {
+        "conda": False,
+        "files": ["a.yaml"],
+        "main": True,
+        "cores": 2,
+        "outputs": [True, False],
+        "retries": 2,
+    }
     assert facts == expected | {"forced": [], "named": False, "limited": False}
     assert re.fullmatch(r"Steps to run: 2\n\[1/2\] \S+  first\n\[2/2\] \S+  last\n", log)
     assert run() == ({}, "Everything is up to date.\n")

@@ -1,10 +1,12 @@
 """One contract for every source. Downloads come from a server on loopback."""
 
+import contextlib
 import gzip
 import hashlib
 import json
 import os
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -118,6 +120,28 @@ def test_a_failed_download_names_the_dataset_and_leaves_nothing(server, tmp_path
     with pytest.raises(UserError, match=f"pmlb/iris.*{cause}.*pmlb_url"):
         download(plan_entry({"source": "pmlb/iris"}, **settings))
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    ("faults", "succeeds"), [(["drop", 503, "cut"], True), ([500] * 4, False), ([404], False)]
+)
+def test_a_download_is_tried_again_after_a_pause(server, monkeypatch, faults, succeeds):
+    serve, pending, pauses = SimpleHTTPRequestHandler.do_GET, list(faults), []
+
+    def unreliable(handler):
+        match pending.pop(0) if pending else None:
+            case None:
+                serve(handler)
+            case "cut":
+                handler.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\nfew")
+            case int(code):
+                handler.send_error(code)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", unreliable)
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    with contextlib.nullcontext() if succeeds else pytest.raises(UserError, match=str(faults[0])):
+        download(plan_entry({"source": "pmlb/iris"}, **server[1]))
+    assert not pending and len(pauses) == len(faults) - (not succeeds)
 
 
 def test_other_bytes_in_the_cache_are_refused_and_kept(server, tmp_path):

@@ -13,7 +13,7 @@ import xgboost
 from sklearn.datasets import load_wine
 from sklearn.linear_model import PassiveAggressiveClassifier, PassiveAggressiveRegressor
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
 
 from samples import ALGORITHMS, as_dataset, awkward_dataset, settings_for, with_few_trees
 from tuneworth.core.extensions import ADAPTERS
@@ -21,7 +21,7 @@ from tuneworth.data.dataset import Dataset
 from tuneworth.data.splits import splitter_of
 from tuneworth.data.summary import Column
 from tuneworth.models.checks import check_algorithm, library_defaults
-from tuneworth.models.estimators import estimator_call
+from tuneworth.models.estimators import adapter_function, estimator_call
 from tuneworth.tuning.train.arms import run_replicate
 
 LIBRARIES = {"sklearn": sklearn, "xgboost": xgboost, "lightgbm": lightgbm}
@@ -67,9 +67,13 @@ def test_every_algorithm_runs_without_deprecations_and_its_expression_gives_its_
     X_train, X_test, y_train, y_test = train_test_split(
         X, y, test_size=0.3, random_state=record["split_seed"]
     )
-    scaler = MinMaxScaler().fit(X_train)
+    scaler = (FunctionTransformer() if algorithm.native_categories else MinMaxScaler()).fit(X_train)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        model = eval(result["estimator"], dict(LIBRARIES)).fit(scaler.transform(X_train), y_train)
+        model = eval(result["estimator"], dict(LIBRARIES))
+        if fit := adapter_function(algorithm, "fit"):
+            fit(model, scaler.transform(X_train), y_train, np.zeros(X.shape[1], bool))
+        else:
+            model.fit(scaler.transform(X_train), y_train)
         assert model.score(scaler.transform(X_test), y_test) == pytest.approx(
             result["test"], abs=1e-12
         )

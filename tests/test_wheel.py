@@ -31,7 +31,7 @@ def install_wheel(folder):
     """The `bin` of a new environment that holds only the wheel, and borrows the libraries."""
     call(sys.executable, "-m", "build", "--no-isolation", "--wheel", "-o", ".", ROOT, cwd=folder)
     (wheel,) = folder.glob("*.whl")
-    venv.create(home := folder / "venv", symlinks=True)
+    venv.create(home := folder / "my env", symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", home / "bin/python"]
     call(*pip, "install", "--no-deps", "--no-index", wheel, cwd=folder)
     # The .pth files among the libraries, which name the checkout, are not read this way.

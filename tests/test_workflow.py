@@ -83,15 +83,19 @@ def test_the_forecast_trains_no_replicate_and_predicts_the_disk(study, tmp_path)
     assert used < float(total["disk_mb"]) * 1e6 < 10 * used
 
 
-def test_the_saved_model_takes_raw_rows_and_loads_without_the_package(tmp_path):
+@pytest.mark.parametrize(
+    ("algorithm", "labels"),
+    [("XGBClassifier", ["rare", "common"]), ("RandomForestClassifier", [0.5, 1.5])],
+)
+def test_the_saved_model_takes_raw_rows_and_loads_without_the_package(tmp_path, algorithm, labels):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(
         {"size": rng.normal(size=120) * 50, "colour": rng.choice(["red", "blue"], 120)}
     )
-    table["kind"] = np.where((table["size"] > 0) & (table["colour"] == "red"), "rare", "common")
+    table["kind"] = np.where((table["size"] > 0) & (table["colour"] == "red"), *labels)
     table.loc[3, "size"] = np.nan
     table.to_csv(tmp_path / "table.csv", index=False)
-    config = tuning_only(["=my table"], ["XGBClassifier"], spaces="practical", replicates=1)
+    config = tuning_only(["=my table"], [algorithm], spaces="practical", replicates=1)
     entry = {"path": "table.csv", "target": "kind", "task": "classification"}
     study = Study(tmp_path, config | {"datasets": {"=my table": entry}})
     study.run("models")
@@ -103,10 +107,8 @@ def test_the_saved_model_takes_raw_rows_and_loads_without_the_package(tmp_path):
     predicted = subprocess.check_output(
         [sys.executable, "-c", program, model], cwd=tmp_path, text=True
     )
-    assert (table["kind"] == predicted.split()).mean() > 0.95
-    assert json.loads(model.with_suffix(".json").read_text())["estimator"].startswith(
-        "xgboost.XGBClassifier("
-    )
+    assert (table["kind"].astype(str) == predicted.split()).mean() > 0.95
+    assert f".{algorithm}(" in json.loads(model.with_suffix(".json").read_text())["estimator"]
 
 
 @needs_pmlb

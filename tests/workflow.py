@@ -53,7 +53,7 @@ class Study:
         listing = self.run("--dry-run", *args, **options).stdout
         return Counter(re.findall(r"^(?:local)?rule (\w+):", listing, flags=re.MULTILINE))
 
-    def tuneworth(self, *args, env=os.environ):
+    def tuneworth(self, *args, env=os.environ, code=0):
         """All that the command printed."""
         paths = os.pathsep.join([str(self.root / "scripts"), env.get("PYTHONPATH", "")])
         done = subprocess.run(
@@ -64,7 +64,7 @@ class Study:
             stderr=subprocess.STDOUT,
             text=True,
         )
-        assert done.returncode == 0, done.stdout[-4000:]
+        assert done.returncode == code, done.stdout[-4000:]
         return done.stdout
 
     def rows(self, name="tuning/replicates.csv"):

@@ -66,22 +66,22 @@ class StudyPlan(Struct):
         for work, name, path in self.records():
             total += 1
             changes = work.changes_for(name, path)
-            if changes and (fate := self._fate(changes, counts=path is not None)):
-                causes[fate][", and ".join(changes.causes[:3]) or "the reader changed"] += 1
+            if changes and (template := self._note_template(changes, counts=path is not None)):
+                causes[template][", and ".join(changes.causes[:3]) or "the reader changed"] += 1
         return [
             f"In the {self.title}, {tally.total():,} of {total:,} records "
-            + fate.format(causes=_with_counts(tally))
-            for fate, tally in causes.items()
+            + template.format(causes=_with_counts(tally))
+            for template, tally in causes.items()
         ]
 
-    def _fate(self, changes: Changes, counts: bool) -> str | None:
+    def _note_template(self, changes: Changes, counts: bool) -> str | None:
         if counts and changes.causes:
             return "are kept from an earlier version of the code or its libraries: {causes}."
-        if counts and changes.unverified:
+        if counts and changes.awaits_reading:
             return "count only if the next run reads the same values from the data: {causes}."
         if counts or not changes.causes:
             return None
-        if changes.to_question:
+        if changes.to_settings_or_data:
             return "exist but do not count: {causes}."
         if self.shared.keep_outdated:
             return "exist but cannot be kept, since what they are compared with is newer: {causes}."

@@ -14,7 +14,6 @@ COMMANDS = {
     "status": "show how far a study is",
     "report": "build the report from the results so far",
 }
-_INTERRUPTED = 130
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -32,11 +31,8 @@ def main(argv: list[str] | None = None) -> int:
         args.snakemake = others
     else:
         args = parser.parse_args(arguments[1:])
-    try:
-        with exit_on_user_error():
-            return int(command.run(args))
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    with exit_on_user_error():
+        return int(command.run(args))
 
 
 def _top_parser() -> argparse.ArgumentParser:

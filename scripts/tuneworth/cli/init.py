@@ -3,6 +3,7 @@
 import argparse
 import ast
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,11 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "day_first": {"action": argparse.BooleanOptionalAction, "help": "01/02/2024 is in February"},
     "separator": {"metavar": "CHARACTER", "help": "between a row's cells"},
     "encoding": {"help": "such as cp1250"},
+    "header": {
+        "action": argparse.BooleanOptionalAction,
+        "help": "without one, columns are 1, 2, ...",
+    },
+    "duplicates": {"choices": ["together", "keep", "drop"], "help": "how to treat identical rows"},
     "header_row": {"type": int, "metavar": "NUMBER", "help": "counted from 1"},
     "sheet": {"metavar": "NAME", "help": "of a workbook"},
 }
@@ -42,7 +48,9 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--data", metavar="FILE", help="CSV, TSV (also .gz), Parquet or Excel")
+    source.add_argument(
+        "--data", metavar="FILE", help="CSV, TSV (also .gz), Parquet, Excel or ARFF"
+    )
     source.add_argument("--preset", metavar="NAME", help=", ".join(_presets()))
     table = parser.add_argument_group("with --data")
     for key, declaration in _SETTINGS.items():
@@ -89,6 +97,7 @@ def _config_for_table(path: Path, options: dict[str, Any]) -> str:
     if found.summary.task == "regression" and "positive" in options:
         raise UserError("--positive needs classes, but the task is regression.")
     print(describe_findings(path, found.summary, found.identifiers))
+    options |= {"duplicates": "together"} if found.has_copies else {}
     return starter_config(path, options, found.summary, list(found.identifiers))
 
 
@@ -114,7 +123,7 @@ def _survey(path: Path, options: dict[str, Any]) -> Survey:
         return Survey.model_validate_json(done.stdout)
     cause = done.stderr.strip().removeprefix("tuneworth: ") or "reading stopped. Is memory short?"
     named = [_flag(key) for key in _SETTINGS if f"`{key}`" in cause or f"`{key}:" in cause]
-    flags = ", ".join(named).replace("--day-first", "--day-first or --no-day-first")
+    flags = re.sub(r"--(day-first|header)\b(?!-)", r"--\1 or --no-\1", ", ".join(named))
     raise UserError(f"{path}: {cause}" + (f" With init, use {flags}." if named else ""))
 
 

@@ -5,6 +5,7 @@ import re
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -13,12 +14,15 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from tuneworth.core.errors import INTERRUPTED, suggest
 from tuneworth.core.extensions import WORKFLOW
-from tuneworth.data.summary import DatasetWarnings, warnings_path
+from tuneworth.data.summary import checked_path
 from tuneworth.pipeline.plan import Plan
+from tuneworth.pipeline.signals import stop_requested
 from tuneworth.pipeline.snakemake_internals import NOTHING_TO_DO, run_snakemake
-from tuneworth.store.records import read_record
+from tuneworth.store.records import Checked, read_record
 
+TARGETS = ["all", "tuning", "nn", "report", "forecast", "models", "defaults"]
 LOCKED = (
     "tuneworth: this folder is locked. Either another run is using it, or one was killed.\n"
     "If none is running, lift the lock with `tuneworth run --unlock`. Finished work is kept."
@@ -36,7 +40,7 @@ def run_workflow(arguments: list[str], log: "RunLog") -> int:
 
     code = run_snakemake(["--snakefile", str(WORKFLOW / "Snakefile"), *arguments], Handler)
     log.close(code)
-    return code
+    return INTERRUPTED if stop_requested.is_set() else code
 
 
 @dataclass
@@ -66,11 +70,20 @@ class RunLog:
                 self._finished = self._jobs.get(record.job_id, [])
             case LogEvent.PROGRESS:
                 self._show_progress(record.done, record.total)
-            case LogEvent.JOB_ERROR:
+            case LogEvent.JOB_ERROR if not stop_requested.is_set():
                 self._show_failure(record)
             case LogEvent.ERROR if record.exception == "LockException":
                 self._say_once(LOCKED)
-            case LogEvent.ERROR | None:
+            case LogEvent.ERROR if record.exception == "MissingRuleException":
+                name = record.getMessage().partition(" produce ")[2].partition(" (if ")[0].strip()
+                self._say_once(f"tuneworth: unknown target {name!r}. {suggest(name, TARGETS)}")
+            case LogEvent.ERROR if record.exception in (
+                "OSError",
+                "PermissionError",
+                "NotADirectoryError",
+            ):
+                self._say_once(f"tuneworth: {record.getMessage().strip().splitlines()[-1]}")
+            case LogEvent.ERROR | None if not stop_requested.is_set():
                 self._handle_message(record)
 
     def close(self, code: int) -> None:
@@ -88,7 +101,7 @@ class RunLog:
             if self._remarks is not None:
                 self._remarks.append(text)
         # Snakemake wraps a job's failure in errors of its own, which add nothing to the job's log.
-        elif not (
+        elif record.levelno == logging.WARNING or not (
             self._failed or (getattr(record, "exception", "") == "RuleException" and self._jobs)
         ):
             self._say_once(text)
@@ -98,12 +111,13 @@ class RunLog:
         elapsed = timedelta(seconds=round(time.monotonic() - self._started))
         line = f"[{done:>{len(str(total))}}/{total}] {elapsed}  {' '.join(self._finished)}"
         self._say_once(line, routine=True)
+        if self.plan and self._finished[:1] in (["check_datasets"], ["check_algorithms"]):
+            path = self.folder / checked_path(self.plan.out, *self._finished[1:])
+            for note in read_record(path, Checked).notes if path.exists() else []:
+                self._say_once(note, even_raw=True)
         if self.plan and self._finished[:1] == ["check_datasets"]:
-            path = warnings_path(self.folder / self.plan.out, study=self._finished[1])
-            warnings = read_record(path, DatasetWarnings).warnings if path.exists() else []
-            for warning in warnings:
-                self._say_once(f"Warning: {warning}", even_raw=True)
-            # Only now is it known whether a new reader gives the same values. The copy looks anew.
+            # Only now is it known whether a new reader gives the same values. A copy of the plan
+            # has no cached scans of the folders.
             for note in Plan.model_validate(self.plan.as_json()).notes_on_earlier_records():
                 self._say_once(note, even_raw=True)
 
@@ -112,12 +126,14 @@ class RunLog:
         logs = [self.folder / name for name in record.log if (self.folder / name).is_file()]
         text = "".join(path.read_text("utf-8", errors="replace") for path in logs).strip()
         causes = filter(
-            None, [record.rule_msg, text or "It left no message, so it was probably killed."]
+            None,
+            [record.rule_msg, text or "It left no message, so it was killed, or the disk is full."],
         )
         details = textwrap.indent("\n".join(causes), "  ")
         self._say_once(f"A job failed. From {', '.join(record.log)}:\n{details}")
 
     def _say_once(self, text: str, routine: bool = False, even_raw: bool = False) -> None:
         if text not in self._said and (even_raw or not self.raw) and not (routine and self.quiet):
-            print(text, file=sys.stderr, flush=True)
+            with suppress(OSError):  # the terminal has been closed
+                print(text, file=sys.stderr, flush=True)
         self._said.add(text)

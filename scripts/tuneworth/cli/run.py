@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tuneworth.cli.progress import RunLog, run_workflow
 from tuneworth.config.loading import LOCAL
-from tuneworth.core.errors import UserError
+from tuneworth.core.errors import INTERRUPTED, UserError
+from tuneworth.store.on_request import outdated_notes
 
 # What each target that runs only on request makes, under output_dir.
 ON_REQUEST = {
@@ -35,15 +36,17 @@ def run(args: argparse.Namespace) -> int:
     cores = [] if given.sets_cores else ["--cores=all"]
     # Snakemake heeds only the last --config, so this one repeats the user's.
     keep = ["--config", *given.config, "keep_outdated=true"] if args.keep_outdated else []
+    given.directory.mkdir(parents=True, exist_ok=True)
+    (given.directory / ".snakemake").mkdir(exist_ok=True)  # so that a read-only folder is named
     log = RunLog(raw=args.raw)
     code = run_workflow([*cores, *args.snakemake, *keep], log)
-    if log.ran and code:
+    if code == INTERRUPTED or (log.ran and code):
         print(
             "The run stopped. Finished work is kept, and `tuneworth run` resumes it.",
             file=sys.stderr,
         )
     elif log.ran and log.plan:
-        _conclude(log.folder / log.plan.out, args.snakemake)
+        _conclude(log.folder / log.plan.out, log.folder / log.plan.file, args.snakemake)
     return code
 
 
@@ -58,18 +61,24 @@ def _peek(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_known_args(arguments)[0]
 
 
-def _conclude(output_dir: Path, arguments: list[str]) -> None:
+def _conclude(output_dir: Path, plan_file: Path, arguments: list[str]) -> None:
     made = [output_dir / path for target in arguments for path in ON_REQUEST.get(target, [])]
     if not made or {"all", "report"} & set(arguments):
-        _show_findings(output_dir)
+        _show_findings(output_dir, plan_file)
     for path in made:
         print(f"See {path.resolve()}")
+    for note in outdated_notes(output_dir)[:3]:
+        print(f"Warning: {note}", file=sys.stderr)
 
 
-def _show_findings(output_dir: Path) -> None:
-    findings, settings = output_dir / "findings.txt", output_dir / "config.yaml"
+def _show_findings(output_dir: Path, plan_file: Path) -> None:
+    findings = output_dir / "findings.txt"
     # After a run of some other target, the findings may belong to earlier settings.
-    if findings.exists() and findings.stat().st_mtime >= settings.stat().st_mtime:
+    if (
+        findings.exists()
+        and plan_file.exists()
+        and findings.stat().st_mtime >= plan_file.stat().st_mtime
+    ):
         print(f"\n{findings.read_text('utf-8').rstrip()}\n")
         print(f"Report: {(output_dir / 'report.html').resolve()}")
     else:

@@ -37,6 +37,7 @@ _COMMENTS = {
     "drop": "columns left out",
     "positive": "the class of interest",
     "stratify": "every split keeps the classes' shares",
+    "duplicates": "identical rows: together (on one side of every split), keep or drop",
     "group": "rows that share it stay on one side of every split",
 }
 
@@ -102,6 +103,7 @@ def describe_findings(path: Path, found: Summary, identifiers: dict[str, str]) -
     facts = [
         ("File", f"{path} ({', '.join(reading)})" if reading else str(path)),
         ("Rows", f"{found.rows:,}"),
+        ("Left out", f"rows: {found.describe_rows_left_out()}" * bool(found.rows_left_out)),
         ("Target", f"{found.target}: {found.task}, scored by {_metric(found)}"),
         ("Classes", _some(_classes(found))),
     ]

@@ -1,9 +1,17 @@
 """Faults that the user can mend, and how they reach the terminal."""
 
 import difflib
+import errno
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+INTERRUPTED = 130  # the exit code, as shells give it after Ctrl-C
+_REMEDIES = dict.fromkeys(
+    [errno.ENOSPC, errno.EDQUOT], "Free some space, and run again."
+) | dict.fromkeys(
+    [errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR], "Use a folder that you can write to."
+)
 
 
 class UserError(Exception):
@@ -16,6 +24,16 @@ def exit_on_user_error() -> Iterator[None]:
         yield
     except UserError as error:
         sys.exit(f"tuneworth: {error}")
+    except MemoryError:
+        sys.exit("tuneworth: out of memory. Use fewer cores, less data or a larger machine.")
+    except OSError as error:
+        if error.errno not in _REMEDIES:
+            raise
+        where = f" ({error.filename})" if error.filename else ""
+        sys.exit(f"tuneworth: {error.strerror}{where}. {_REMEDIES[error.errno]}")
+    except KeyboardInterrupt:
+        print("tuneworth: interrupted.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

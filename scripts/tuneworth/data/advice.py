@@ -1,10 +1,11 @@
-"""Signs that a column should not be a feature. They change no array."""
+"""Signs that a table would give a misleading answer. They change no array."""
 
 import re
 
 import numpy as np
 from scipy.stats import rankdata
 
+from tuneworth.data.copies import count_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.settings import RANDOM
@@ -15,7 +16,10 @@ _ID_NAME = re.compile(
 )
 _GROUP_NAME = re.compile(r"(?i:(^|[\W_])id$|patient|subject|participant)|[a-z]I[dD]$")
 _LEAK_ROWS = 5000
-_LEAK_STRENGTH = 0.98
+_LEAK_STRENGTH = 0.99
+_YEARS = range(1700, 2200)
+_SMALLEST_SPREAD = 0.01
+_COPIES_REMEDY = "Set `duplicates: together` to prevent that, or `drop`, or `keep` to accept it."
 _RARE_CLASS_ROWS = 5
 
 
@@ -34,6 +38,8 @@ def advise(dataset: Dataset) -> list[str]:
                 f"column {name!r} alone gives the target away. If it is not known before the "
                 "target is, add it to `drop`."
             )
+        if column.kind == "number":
+            advice += _stand_in(values, f"column {name!r}")
         if name in identifiers:
             continue
         if dataset.splitter == RANDOM and _GROUP_NAME.search(name) and _repeats(values, column):
@@ -46,7 +52,16 @@ def advise(dataset: Dataset) -> list[str]:
                 f"column {name!r} has {len(column.levels):,} levels. All but the commonest "
                 f"{MAX_LEVELS - 1} count as one."
             )
-    return advice + _rare_classes(dataset)
+    return advice + (_rare_classes(dataset) if dataset.labels else _odd_quantity(y))
+
+
+def warn_of_copies(dataset: Dataset, remedy: str = _COPIES_REMEDY) -> list[str]:
+    if not (copies := count_copies(dataset)):
+        return []
+    return [
+        f"{copies:,} of {len(dataset.y):,} rows are copies of others. Tested on copies of its "
+        f"training rows, a model that memorises them seems to gain from tuning. {remedy}"
+    ]
 
 
 def find_identifiers(dataset: Dataset) -> dict[str, str]:
@@ -65,7 +80,8 @@ def _why_identifier(values: Array, column: Column) -> str | None:
             return f"looks like an identifier or free text ({levels:,} values in {rows:,} rows)"
     elif column.kind == "number" and (values[:100] % 1 == 0).all():
         distinct = len(np.unique(values))
-        is_dense = np.ptp(values) < 1.2 * len(values)
+        are_years = _YEARS.start <= np.nanmin(values) and np.nanmax(values) < _YEARS.stop
+        is_dense = np.ptp(values) < 1.2 * len(values) and not are_years
         if distinct > 0.95 * len(values) and (is_dense or _ID_NAME.search(column.name)):
             return "looks like an identifier (a different whole number in nearly every row)"
     return None
@@ -86,12 +102,45 @@ def _predictive_strength(values: Array, y: Array, column: Column, dataset: Datas
     if pairs.sum() < len(y) / 2 or y.min() == y.max():
         return 0.0
     if dataset.task == "regression":
-        ranks = rankdata(y)
-        return float(1 - np.sqrt(np.mean(np.diff(ranks)[pairs] ** 2) / (2 * ranks.var())))
+        return max(_explained_share(scale, pairs) for scale in (y, rankdata(y)))
     changes = (y[1:] != y[:-1]) & pairs
     boundaries = min(np.count_nonzero(changes & ~ties), len(dataset.labels) - 1)
     by_chance = pairs.sum() * (1 - np.sum((np.bincount(y) / len(y)) ** 2))
-    return float(1 - (changes.sum() - boundaries) / by_chance) if by_chance >= 5 else 0.0
+    # A column can sort a very rare class apart by luck, but not with one value for each class.
+    is_telling = by_chance >= 5 or len(np.unique(values)) == len(dataset.labels)
+    return float(1 - (changes.sum() - boundaries) / by_chance) if is_telling else 0.0
+
+
+def _explained_share(y: Array, pairs: Array) -> float:
+    """An R² from the steps between neighbours, less those that even the target itself takes."""
+    steps, least = np.mean(np.diff(y)[pairs] ** 2), np.mean(np.diff(np.sort(y)) ** 2)
+    # Where one outlier holds most of the variance, the steps say nothing.
+    return float(1 - (steps - least) / (2 * y.var())) if least < y.var() / 20 else 0.0
+
+
+def _odd_quantity(y: Array) -> list[str]:
+    advice = _stand_in(y, "the target")
+    if y.std() < _SMALLEST_SPREAD:
+        advice.append(
+            f"the target's scale is tiny: its standard deviation is {y.std():.1g}. Some "
+            "algorithms, XGBoost among them, then learn nothing. Multiply it by "
+            f"1e{-np.floor(np.log10(y.std())):.0f}."
+        )
+    return advice
+
+
+def _stand_in(values: Array, what: str) -> list[str]:
+    """A value that recurs at one end, further from the others than they are from each other."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) <= 10:
+        return []
+    ends = [(distinct[0], counts[0], distinct[1:]), (distinct[-1], counts[-1], distinct[:-1])]
+    return [
+        f"{what} is {value:g} in {count / len(values):.0%} of the rows, far from its other values. "
+        "If that stands for “unknown”, list it under `missing`."
+        for value, count, others in ends
+        if count >= max(3, 0.01 * len(values)) and np.abs(others - value).min() > np.ptp(others)
+    ]
 
 
 def _rare_classes(dataset: Dataset) -> list[str]:

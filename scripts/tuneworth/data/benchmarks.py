@@ -29,4 +29,5 @@ def read_benchmark(source: Source, options: DatasetOptions) -> tuple[Dataset, No
     X = np.ascontiguousarray(features, dtype=np.float64)
     columns = [Column(name=name, kind="number") for name in features.columns]
     dataset = with_target(X, columns, frame[TARGET].to_numpy(), options)
-    return dataset, Notes(target=TARGET, dropped_rows=len(whole) - len(frame))
+    left_out = {"with missing values": len(whole) - len(frame)} if len(frame) < len(whole) else {}
+    return dataset, Notes(target=TARGET, rows_left_out=left_out)

@@ -10,23 +10,25 @@ from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset, load_dataset
 from tuneworth.data.settings import SplitNeeds
 from tuneworth.data.splits import Splitter, splitter_of
-from tuneworth.data.summary import DatasetWarnings, Summary
-from tuneworth.store.records import read_record
+from tuneworth.data.summary import Summary
+from tuneworth.store.records import Checked, read_record
 
 _FEWEST_SCORED_ROWS = 2  # R² is undefined on one
 
 
-def check_datasets(summaries: list[Path], needs: SplitNeeds) -> DatasetWarnings:
+def check_datasets(summaries: list[Path], needs: SplitNeeds) -> Checked:
     """The datasets' warnings, or an error that lists every dataset unfit for the study."""
-    faults, cautions = [], []
+    faults, notes = [], []
     for path in summaries:
         summary = read_record(path, Summary)
-        cautions += [f"{summary.name}: {warning}" for warning in summary.warnings]
+        if summary.rows_left_out:
+            notes.append(f"Rows left out of {summary.name}: {summary.describe_rows_left_out()}.")
+        notes += [f"Warning: {summary.name}: {warning}" for warning in summary.warnings]
         if fault := _fault(load_dataset(path.parent, features=False), needs):
             faults.append(f"dataset {summary.name!r}: {fault}")
     if faults:
         raise UserError("\n".join(faults))
-    return DatasetWarnings(warnings=cautions)
+    return Checked(notes=notes)
 
 
 def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:

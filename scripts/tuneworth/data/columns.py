@@ -1,5 +1,7 @@
 """What each column holds: numbers, booleans, dates or categories."""
 
+from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,9 @@ class ColumnReader:
     def __init__(self, table: Table, options: DatasetOptions):
         self._warnings = table.warnings
         self._day_first = options.day_first
-        self._own_missing = [str(plain(word)).strip() for word in options.missing]
+        self._own_missing = [
+            spellings.one_spelling(str(plain(word))).strip() for word in options.missing
+        ]
         self._missing_numbers = pd.to_numeric(pd.Series(self._own_missing), "coerce").dropna()
         self._parser = NumberReader(table.frame, options.decimal, table.reading.separator)
 
@@ -41,7 +45,7 @@ class ColumnReader:
             values, column = self._code(cells, categorical=True)
         return values, column.but(name=cells.name, **notes)
 
-    def clean(self, cells: pd.Series, keep: tuple[str, ...] = ()) -> pd.Series:
+    def clean(self, cells: pd.Series, keep: Collection[str] = ()) -> pd.Series:
         """Numbers or stripped text, with every spelling of "missing" but `keep` as NaN."""
         if isinstance(cells.dtype, pd.CategoricalDtype):
             cells = pd.Series(np.asarray(cells), cells.index, name=cells.name)
@@ -49,7 +53,10 @@ class ColumnReader:
             cells = cells / spellings.ONE_DAY
         if cells.dtype.kind in "iuf":
             return cells.mask(cells.isin(self._missing_numbers))
-        text = cells.astype("str").str.strip()
+        text = cells.astype("str")
+        if not text.str.isascii().all():
+            text = text.map(cache(spellings.one_spelling), na_action="ignore").astype("str")
+        text = text.str.strip()
         absent = text.isin([word for word in spellings.MISSING if word not in keep])
         absent |= text.isin(self._own_missing)
         return text.mask(absent) if absent.any() else text
@@ -64,14 +71,15 @@ class ColumnReader:
 
     def _code(self, cells: pd.Series, categorical: bool) -> Coded:
         values, mark, words = self.numbers(cells)
-        if words.empty and categorical:
+        if words.empty and categorical and not are_codes(cells, values):
             refuse_infinity(values, cells)
             codes, column = _category(pd.Series(values))
             return codes, column.but(decimal=mark)
         if categorical:
             return self._text_category(cells)
         if words.empty or self._mostly(values, words, "numbers"):
-            return values, Column(kind="number", decimal=mark)
+            column = Column(kind="number", decimal=mark)
+            return values, _guard_thousands(column, cells, values) if mark == "," else column
         if is_boolean(words) and np.isnan(values).all():
             truths = by_level(cells, lambda levels: levels.str.lower().map(TRUTH))
             return truths, Column(kind="number", boolean=True)
@@ -87,6 +95,8 @@ class ColumnReader:
         distinct = len(np.unique(read))
         if len(read) < len(words) and distinct <= max(FEW_VALUES, words.nunique()):
             return False
+        if words.nunique() > max(FEW_VALUES, distinct / 10) and (read % 1 == 0).all():
+            return False  # so many different words are no slips: the numbers are codes like them
         keep = distinct > FEW_VALUES or words.value_counts().max() == 1
         outcome = (
             "They count as missing. To accept that, list them under `missing`"
@@ -113,6 +123,26 @@ class ColumnReader:
                 f"column {text.name!r} has values that differ only in letter case, and they are "
                 f"kept apart: {cite(alike)}."
             )
+
+
+def are_codes(cells: pd.Series, values: Array) -> bool:
+    """Whether reading the cells as numbers would merge some, as it would 1.1 and 1.10, or 7 and 07.
+
+    1 and 1.0 are the same, since programs write either.
+    """
+    if cells.dtype != "str":
+        return False
+    spelled = cells[~np.isnan(values)].drop_duplicates().str.replace(r"[.,]0*$", "", regex=True)
+    return bool(spelled.nunique() > len(np.unique(values[~np.isnan(values)])))
+
+
+def _guard_thousands(column: Column, cells: pd.Series, values: Array) -> Column:
+    """Note how a saved model can tell that pandas has taken 1.100 for 1.1."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if (sizes % 1 != 0).any() or not cells.str.contains(".", regex=False).any():
+        return column
+    is_unambiguous = len(sizes) and sizes.max() / 1000 < sizes.min() / 2
+    return column.but(misread_below=float(min(sizes.min() / 2, 1000)) if is_unambiguous else 0.0)
 
 
 def is_boolean(text: pd.Series) -> bool:

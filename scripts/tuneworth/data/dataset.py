@@ -1,5 +1,6 @@
 """The prepared dataset: what every training job reads, whatever the source was."""
 
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuneworth.core.errors import describe
 from tuneworth.core.struct import Task
 from tuneworth.data.settings import RANDOM
 from tuneworth.data.summary import Column, Notes, Summary
 from tuneworth.store.files import atomic
-from tuneworth.store.records import read_record, write_record
+from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 Array = NDArray[Any]
 _IN_SUMMARY = ("task", "columns", "labels", "positive", "stratify", "splitter")
@@ -50,7 +52,10 @@ def save_dataset(dataset: Dataset, folder: Path, notes: Notes) -> None:
 
 def load_dataset(folder: Path, features: bool = True) -> Dataset:
     summary = read_record(folder / "summary.json", Summary)
-    with np.load(folder / "arrays.npz") as arrays:
-        X = arrays["X"] if features else np.empty((summary.rows, 0))
-        fields = {name: getattr(summary, name) for name in _IN_SUMMARY}
-        return Dataset(X, arrays["y"], split_by=arrays.get("split_by"), **fields)
+    fields = {name: getattr(summary, name) for name in _IN_SUMMARY}
+    try:
+        with np.load(folder / "arrays.npz") as arrays:
+            X = arrays["X"] if features else np.empty((summary.rows, 0))
+            return Dataset(X, arrays["y"], split_by=arrays.get("split_by"), **fields)
+    except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
+        raise DamagedRecord(folder / "arrays.npz", describe(error)) from error

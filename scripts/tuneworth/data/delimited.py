@@ -1,77 +1,49 @@
-"""CSV and TSV, plain or gzipped, as columns of text."""
+"""CSV, TSV and columns aligned with spaces, as columns of text."""
 
-import codecs
 import csv
-import gzip
 import io
 import itertools
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
-from tuneworth.data.limits import refuse_above_limit, refuse_large_table
+from tuneworth.data.decoding import read_text
+from tuneworth.data.layout import HeaderRow, Rows, Table, find_header, head_rows, names_target
+from tuneworth.data.limits import refuse_large_table
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Reading
 
 SEPARATORS = ",;\t|"
-# Single-byte encodings cannot be told apart reliably, so any other needs `encoding`.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ALIGNED = "spaces"  # any run of them, where no separator is found
 _HEAD_CHARACTERS = 1 << 23
 _BLOCK_BYTES = 1 << 25
 
 
 def read_delimited(path: Path, options: DatasetOptions) -> Table:
-    text, encoding = _decode(_read_bytes(path), options)
+    text, encoding = read_text(path, options)
     separator, head = _find_separator(text[:_HEAD_CHARACTERS], options)
     header = find_header(head, options)
-    names = column_names(head[header])
-    if len(names) == 1:
+    if len(header.names) == 1:
         raise UserError(
-            f"the header is a single column, {names[0][:60]!r}. If commas, semicolons, tabs or "
-            "bars do not separate the columns, set `separator`."
+            f"the header is a single column, {header.names[0][:60]!r}. If commas, semicolons, "
+            "tabs, bars or spaces do not separate the columns, set `separator`."
         )
-    refuse_large_table(text.count("\n"), len(names))
+    refuse_large_table(text.count("\n"), len(header.names))
+    table = header.table(pd.DataFrame(), options, encoding=encoding, separator=separator)
+    if separator == ALIGNED:
+        table.frame = _parse_aligned(text, header)
+        return table
     content = text.encode() + b"\n" * (not text.endswith("\n"))
     del text  # a large file is held once, not twice, while it is parsed
-    table = _parse(content, separator, names, header + 1)
-    table.reading = Reading(encoding=encoding, separator=separator, header_row=header + 1)
+    table.frame, uneven = _parse(content, separator, header.names, header.row)
+    _refuse_stray_quotes(table.frame, separator)
+    _add_uneven_rows(table, uneven, separator)
     return table
-
-
-def _read_bytes(path: Path) -> bytes:
-    if path.suffix.lower() != ".gz":
-        return path.read_bytes()
-    content = io.BytesIO()
-    with gzip.open(path) as file:
-        while block := file.read(_BLOCK_BYTES):
-            content.write(block)
-            refuse_above_limit(content.tell(), "bytes", "the unpacked file")
-    return content.getvalue()
-
-
-def _decode(content: bytes, options: DatasetOptions) -> tuple[str, str]:
-    encodings = [_codec(options.encoding)] if options.encoding else ENCODINGS
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=10).best()
-    if match is None or "\0" in str(match):
-        raise UserError(
-            f"the file is not text in {' or '.join(encodings)}, or it holds a NUL byte. Set "
-            "`encoding`, or end the name of such a file with .xlsx, .parquet or .gz."
-        )
-    return str(match), match.encoding
-
-
-def _codec(name: str) -> str:
-    try:
-        return codecs.lookup(name).name.removesuffix("-sig")
-    except LookupError as error:
-        raise UserError(f"unknown `encoding` {name!r}. Use a name such as cp1250.") from error
 
 
 def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
@@ -89,10 +61,34 @@ def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
         return any(names_target(row, options) for row in rows), count, width
 
     best = max(heads, key=merit)
-    return best, heads[best]
+    names_it, even_rows, _ = merit(best)
+    if options.separator or names_it or 2 * even_rows > sum(map(bool, heads[best])):
+        return best, heads[best]
+    return ALIGNED, list(itertools.islice(_split_at_spaces(start), head_rows(options)))
 
 
-def _parse(content: bytes, separator: str, names: list[str], header_row: int) -> Table:
+def _split_at_spaces(text: str) -> Iterator[list[str]]:
+    lines = (line.replace("\t", " ").strip() for line in io.StringIO(text, newline=None))
+    return csv.reader(lines, delimiter=" ", skipinitialspace=True)
+
+
+def _parse_aligned(text: str, header: HeaderRow) -> pd.DataFrame:
+    rows, width = {}, len(header.names)
+    for number, cells in enumerate(_split_at_spaces(text), start=1):
+        if number > header.row and cells:
+            if len(cells) != width:  # nothing shows which cell is the missing one
+                raise UserError(
+                    f"row {number} has {len(cells)} cells between spaces, but the header has "
+                    f"{width}. Fill in or quote its cells, or set `separator`."
+                )
+            rows[number] = cells
+    return pd.DataFrame.from_dict(rows, "index", "str", header.names)
+
+
+def _parse(
+    content: bytes, separator: str, names: list[str], header_row: int
+) -> tuple[pd.DataFrame, dict[int, list[str]]]:
+    """The rows that have a cell for each name, and by their numbers the others."""
     uneven: dict[int, list[str]] = {}
     skipped: list[int] = []
 
@@ -116,23 +112,31 @@ def _parse(content: bytes, separator: str, names: list[str], header_row: int) ->
     )
     frame = columns.to_pandas()
     frame.index = pd.RangeIndex(1, len(frame) + len(skipped) + 1).difference(skipped)
-    frame = frame.loc[header_row + 1 :]
-    _refuse_open_quote(frame, separator)
-    return _with_uneven_rows(frame, uneven, separator)
+    return frame.loc[header_row + 1 :], uneven
 
 
-def _refuse_open_quote(frame: pd.DataFrame, separator: str) -> None:
-    """A quote that opens in the last column swallows the rows below and leaves the rest even."""
+def _refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
+    """A stray quote swallows the rows up to the next one, and can leave all the others even."""
     if len(frame) and separator in (cell := frame.iloc[-1, -1]) and cell.endswith("\n"):
         raise UserError(f'row {frame.index[-1]} opens a quote (") that never closes. Remove it.')
+    for name in frame:
+        cells = frame[name][frame[name].str.contains("\n", regex=False)]
+        held = [cell.count(separator) >= cell.count("\n") * (frame.shape[1] - 1) for cell in cells]
+        if held and all(held):
+            raise UserError(
+                f'row {cells.index[0]} opens a quote (") in column {name!r} that takes in the next '
+                f"{cells.iloc[0].count(chr(10))} row(s). Remove the quote, or else the line breaks."
+            )
 
 
-def _with_uneven_rows(frame: pd.DataFrame, uneven: dict[int, list[str]], separator: str) -> Table:
-    """Add the rows that differ from the header only by empty cells at their end."""
+def _add_uneven_rows(table: Table, uneven: dict[int, list[str]], separator: str) -> None:
+    """Those that differ from the header only by empty cells at their end."""
+    frame = table.frame
     width, mended, short, remarks = frame.shape[1], {}, [], []
     for number, cells in uneven.items():
         filled = [position for position, cell in enumerate(cells) if cell.strip()]
         if not filled:
+            table.rows_left_out["blank"] += 1
             continue
         if filled[-1] >= width or "\n" in cells[-1]:
             raise UserError(
@@ -141,13 +145,14 @@ def _with_uneven_rows(frame: pd.DataFrame, uneven: dict[int, list[str]], separat
             )
         if len(cells) == 1:
             remarks.append(number)
+            table.rows_left_out["of a single cell"] += 1
             continue
         mended[number] = (cells + [""] * width)[:width]
         short += [number] * (len(cells) < width)
     if mended:
         added = pd.DataFrame.from_dict(mended, "index", "str", frame.columns)
-        frame = pd.concat([frame, added]).sort_index()
-    warnings = [
+        table.frame = pd.concat([frame, added]).sort_index()
+    table.warnings += [
         f"{len(rows)} row(s), first row {rows[0]}, {what}."
         for rows, what in (
             (short, "have fewer cells than the header. The last cells count as missing"),
@@ -155,4 +160,3 @@ def _with_uneven_rows(frame: pd.DataFrame, uneven: dict[int, list[str]], separat
         )
         if rows
     ]
-    return Table(frame, warnings=warnings)

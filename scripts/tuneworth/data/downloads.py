@@ -1,14 +1,17 @@
 """Downloads into the caches. A failed one leaves nothing behind."""
 
+import time
 from pathlib import Path
 from typing import Any
 
 import pooch
+import requests
 
 from tuneworth.core.errors import UserError, describe
 from tuneworth.data.settings import PlannedDataset, Source
 
 _TIMEOUT_SECONDS = 60
+PAUSES = (1, 3, 9)  # seconds before each further try
 
 
 def download(dataset: PlannedDataset) -> None:
@@ -28,9 +31,8 @@ def download_pmlb(source: Source, checksum: str) -> None:
             f"{name}: {path} has another checksum than the pinned version. It is damaged, or "
             "pmlb itself wrote it. Delete it, or set `pmlb_cache` to a new folder."
         )
-    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
     try:
-        pooch.retrieve(source.url, checksum, path.name, path.parent, downloader=downloader)
+        _retrieve(source.url, checksum, path)
     except (OSError, ValueError) as error:
         # pooch raises a plain ValueError for a wrong checksum, and others for a wrong address.
         cause = "it has the wrong checksum" if "SHA256" in str(error) else describe(error)
@@ -38,6 +40,20 @@ def download_pmlb(source: Source, checksum: str) -> None:
             f"{name}: cannot download {source.url} ({cause}). Check the network, `pmlb_url` and "
             f"that `pmlb_cache` is writable, or put the file at {path} yourself."
         ) from error
+
+
+def _retrieve(url: str, checksum: str, path: Path) -> None:
+    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+    for pause in (*PAUSES, None):
+        try:
+            pooch.retrieve(url, checksum, path.name, path.parent, downloader=downloader)
+            return
+        except requests.RequestException as error:
+            # A wrong address is a ValueError too, and a 4xx is the server's last word.
+            is_refusal = error.response is not None and error.response.status_code < 500
+            if pause is None or is_refusal or isinstance(error, ValueError):
+                raise
+            time.sleep(pause)
 
 
 def fetch_from_openml(source: Source) -> Any:

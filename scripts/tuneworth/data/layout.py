@@ -1,9 +1,10 @@
 """Where the header is among a file's first rows, and what the columns are called."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -20,6 +21,23 @@ class Table:
     frame: pd.DataFrame  # indexed by the row numbers that a spreadsheet shows
     reading: Reading = field(default_factory=Reading)
     warnings: list[str] = field(default_factory=list)
+    rows_left_out: Counter[str] = field(default_factory=Counter)  # by cause
+
+    def leave_out(self, rows: Collection[int], cause: str) -> None:
+        if len(rows):
+            self.frame = self.frame.drop(index=list(rows))
+            self.rows_left_out[cause] += len(rows)
+
+
+class HeaderRow(NamedTuple):
+    names: list[str]
+    row: int  # the last one before the data, counted from 1; 0 if the data starts at once
+    titles: int  # how many filled rows lie above
+
+    def table(self, frame: pd.DataFrame, options: DatasetOptions, **reading: Any) -> Table:
+        reading = reading if options.header is False else dict(reading, header_row=self.row)
+        left_out = Counter({"above the header": self.titles} if self.titles else {})
+        return Table(frame, Reading(**reading), rows_left_out=left_out)
 
 
 def tidy_name(name: Any) -> str:
@@ -45,11 +63,54 @@ def column_names(header: Iterable[Any]) -> list[str]:
 
 def names_target(row: list[str], options: DatasetOptions) -> bool:
     target = tidy_name(options.target).casefold()
-    return _filled(row) > 1 and any(tidy_name(cell).casefold() == target for cell in row)
+    return (
+        options.header is not False
+        and _filled(row) > 1
+        and any(tidy_name(cell).casefold() == target for cell in row)
+    )
 
 
-def find_header(rows: Rows, options: DatasetOptions) -> int:
-    """The header's position: the first full row that names the target, under any title."""
+def find_header(rows: Rows, options: DatasetOptions) -> HeaderRow:
+    position = _header_position(rows, options)
+    titles = sum(map(bool, map(_filled, rows[:position])))
+    if options.header is False:
+        return HeaderRow(
+            [str(number + 1) for number in range(len(rows[position]))], position, titles
+        )
+    if not (options.header or options.header_row) and _looks_like_data(
+        rows[position], rows, options
+    ):
+        raise UserError(
+            f"the file seems to have no header: row {position + 1} looks like the others. Set "
+            "`header: false`, and the columns are named 1, 2, and so on. Or else set `header: "
+            "true`."
+        )
+    return HeaderRow(column_names(rows[position]), position + 1, titles)
+
+
+def _looks_like_data(names: list[str], rows: Rows, options: DatasetOptions) -> bool:
+    """Whether most names, the target's among them, could be values of their own columns."""
+    others = pd.DataFrame([row for row in rows if len(row) == len(names) and row != names])
+    numbers = pd.to_numeric(pd.Series(names), errors="coerce")
+    steps = numbers.dropna().diff().dropna()
+    if others.empty or (len(steps) > 1 and steps.nunique() == 1 and steps.iloc[0] > 0):
+        return False  # columns called 0, 1, 2 or 2021, 2022, 2023
+    alike, target = {}, tidy_name(options.target).casefold()
+    for position, name in enumerate(names):
+        values = pd.to_numeric(others[position], errors="coerce")
+        is_value = (others[position] == name).any() or values.min() <= numbers[
+            position
+        ] <= values.max()
+        alike[position] = bool(is_value)
+    is_named = any(
+        tidy_name(name).casefold() == target and not alike[at] for at, name in enumerate(names)
+    )
+    filled = [alike[position] for position, name in enumerate(names) if name.strip()]
+    return 2 * sum(filled) > len(filled) and not is_named
+
+
+def _header_position(rows: Rows, options: DatasetOptions) -> int:
+    """The first full row that names the target, under any title."""
     if not any(map(_filled, rows)):
         raise UserError("the file is empty.")
     if options.header_row:

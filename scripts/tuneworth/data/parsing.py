@@ -133,6 +133,7 @@ def read_dates(text: pd.Series, day_first: bool | None) -> tuple[Array, bool]:
     def days(levels: pd.Series) -> pd.Series:
         order = spellings.month_first(day_first)
         ordered = levels.str.replace(spellings.DAY_AND_MONTH, order, regex=True)
+        ordered = ordered.str.replace(*spellings.TIME_OF_DAY, regex=True)
         moments = pd.to_datetime(ordered, **spellings.DATE_PARSING)
         return (moments - spellings.EPOCH) / spellings.ONE_DAY
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.advice import advise
+from tuneworth.data.advice import advise, warn_of_copies
 from tuneworth.data.benchmarks import read_benchmark
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.downloads import download
 from tuneworth.data.limits import MAX_LEVELS, refuse_above_limit
-from tuneworth.data.settings import DatasetIdentity, PlannedDataset, Source
+from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.summary import Notes
-from tuneworth.data.tables import read_table
+from tuneworth.data.tables import read_table, treat_copies
 from tuneworth.store.files import file_checksum
 
 
@@ -19,7 +19,9 @@ def prepare(planned: PlannedDataset) -> tuple[Dataset, Notes]:
     if source.kind == "pmlb":
         download(planned)  # or else pmlb would fetch a missing file itself, unpinned
     try:
-        dataset, notes = (read_benchmark if planned.is_benchmark else _table)(source, identity)
+        dataset, notes = (
+            read_benchmark(source, identity) if planned.is_benchmark else _table(planned)
+        )
     except UserError as error:
         raise UserError(f"dataset {planned.name!r}: {error}") from error
     return dataset, notes.but(
@@ -35,9 +37,11 @@ def refuse_large_encoding(dataset: Dataset) -> None:
     refuse_above_limit(cells, "cells", "with a column for each level, the table")
 
 
-def _table(source: Source, identity: DatasetIdentity) -> tuple[Dataset, Notes]:
-    dataset, notes = read_table(source, identity)
+def _table(planned: PlannedDataset) -> tuple[Dataset, Notes]:
+    source, identity = planned.source, planned.identity
+    dataset, notes = treat_copies(*read_table(source, identity), identity)
     if source.kind == "file" and file_checksum(Path(source.key)) != identity.checksum:
         raise UserError(f"{source.key} changed after the run began. Run again.")
     refuse_large_encoding(dataset)
-    return dataset, notes.but(warnings=notes.warnings + advise(dataset))
+    copies = [] if planned.accepts_copies else warn_of_copies(dataset)
+    return dataset, notes.but(warnings=notes.warnings + copies + advise(dataset))

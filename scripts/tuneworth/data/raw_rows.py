@@ -24,7 +24,17 @@ from tuneworth.data.targets import TRUTH
 
 Steps = list[Callable[[Any], Any]]
 UNSEEN = -1.0  # no level's position, so the encoder treats it as unknown
-_AS_TEXT: Steps = [methodcaller("astype", "str"), attrgetter("str"), methodcaller("strip")]
+_AS_TEXT: Steps = [
+    methodcaller("astype", "str"),
+    *(attrgetter("str"), methodcaller("normalize", "NFC")),
+    *(attrgetter("str"), methodcaller("translate", spellings.FULL_WIDTH)),
+    *(attrgetter("str"), methodcaller("strip")),
+]
+_NARROWED = {
+    chr(wide): chr(code)
+    for wide, code in spellings.FULL_WIDTH.items()
+    if chr(code) in "0123456789.,+-%"
+}
 
 
 def raw_rows_step(dataset: Dataset) -> Pipeline:
@@ -79,11 +89,20 @@ def _number_steps(column: Column) -> Steps:
     ]
     missing = pd.to_numeric(pd.Series(column.missing), "coerce").dropna().tolist()
     return [
+        methodcaller("replace", _NARROWED, regex=True),
         *(methodcaller("replace", old, new, regex=True) for old, new in rewrites),
         partial(pd.to_numeric, errors="coerce"),
         methodcaller("astype", float),
         methodcaller("replace", missing, np.nan),
+        *([] if column.misread_below is None else _thousands_steps(column.misread_below)),
     ]
+
+
+def _thousands_steps(limit: float) -> Steps:
+    """The study read 1.100 as 1100. A caller's pandas.read_csv will have made it 1.1."""
+    is_misread = f"(abs(x) < 1000) & ((x % 1 != 0) | (abs(x) < {limit}))"
+    restore = methodcaller("eval", f"x + 999 * x * ({is_misread})", engine="python")
+    return [methodcaller("to_frame", "x"), restore, methodcaller("round", 6)]
 
 
 def _date_steps(column: Column) -> Steps:
@@ -93,6 +112,7 @@ def _date_steps(column: Column) -> Steps:
         methodcaller("replace", column.missing, ""),
         methodcaller("replace", f"^(?!{spellings.DATE}$).*", "", regex=True),
         methodcaller("replace", spellings.DAY_AND_MONTH, order, regex=True),
+        methodcaller("replace", *spellings.TIME_OF_DAY, regex=True),
         partial(pd.to_datetime, **spellings.DATE_PARSING),
         methodcaller("sub", spellings.EPOCH),
         methodcaller("div", spellings.ONE_DAY),

@@ -3,12 +3,14 @@
 import zlib
 from pathlib import Path
 
+import arff
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 from python_calamine import CalamineError
 
 from tuneworth.core.errors import UserError, describe, match_name
+from tuneworth.data.decoding import read_text
 from tuneworth.data.delimited import read_delimited
 from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
 from tuneworth.data.limits import refuse_above_limit, refuse_large_table
@@ -19,13 +21,25 @@ _AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
 
 
 def read_file(path: Path, options: DatasetOptions) -> Table:
-    reader = READERS.get(path.suffix.lower(), read_delimited)
+    reader = (
+        read_arff
+        if path.name.lower().endswith(".arff.gz")
+        else READERS.get(path.suffix.lower(), read_delimited)
+    )
     try:
         refuse_above_limit(path.stat().st_size, "bytes", "the file")
         if path.stat().st_size == 0:
             raise UserError("the file is empty.")
         return reader(path, options)
-    except (OSError, EOFError, ValueError, zlib.error, CalamineError, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        zlib.error,
+        CalamineError,
+        pa.ArrowException,
+        arff.ArffException,
+    ) as error:
         raise UserError(
             f"cannot read {path} ({describe(error)}). Check that the file is whole, and of the "
             "kind that its name says."
@@ -51,6 +65,17 @@ def read_parquet(path: Path, options: DatasetOptions) -> Table:
     return Table(table_from_frame(columns.to_pandas(ignore_metadata=True)).frame, warnings=warnings)
 
 
+def read_arff(path: Path, options: DatasetOptions) -> Table:
+    text, encoding = read_text(path, options)
+    refuse_above_limit(text.count("\n"), "rows", "the table")
+    content = arff.loads(text)
+    names, kinds = zip(*content["attributes"], strict=True)
+    frame = table_from_frame(pd.DataFrame(content["data"], columns=names)).frame
+    refuse_large_table(*frame.shape)
+    nominal = [name for name, kind in zip(frame, kinds, strict=True) if isinstance(kind, list)]
+    return Table(frame.astype(dict.fromkeys(nominal, "category")), Reading(encoding=encoding))
+
+
 def read_workbook(path: Path, options: DatasetOptions) -> Table:
     with pd.ExcelFile(path, engine="calamine") as book:
         sheet = _find_sheet(book, options)
@@ -58,11 +83,11 @@ def read_workbook(path: Path, options: DatasetOptions) -> Table:
     refuse_large_table(*cells.shape)
     head = _as_rows(cells.head(head_rows(options)))
     header = find_header(head, options)
-    cells = cells.set_axis(column_names(head[header]), axis="columns").iloc[header + 1 :]
+    cells = cells.set_axis(header.names, axis="columns").iloc[header.row :]
     cells.index += 1
     decimal = options.decimal or "."
     frame = pd.DataFrame({name: _of_one_type(cells[name], decimal) for name in cells})
-    return Table(frame, Reading(sheet=sheet, header_row=header + 1))
+    return header.table(frame, options, sheet=sheet)
 
 
 def _find_sheet(book: pd.ExcelFile, options: DatasetOptions) -> str:
@@ -94,6 +119,7 @@ def _of_one_type(cells: pd.Series, decimal: str) -> pd.Series:
 
 
 READERS = {
+    ".arff": read_arff,
     **dict.fromkeys([".parquet", ".pq"], read_parquet),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
 }

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.settings import Cell, Count, Flag, Listed, OneOf, Settings, Text
 from tuneworth.core.struct import Struct, Task
@@ -14,7 +13,7 @@ from tuneworth.store.records import Code
 
 RANDOM = "random"  # the splitter of a dataset that names no column to split by
 SPLIT_KEYS = [name for name in SPLITTERS.files if name != RANDOM]
-_FILE_KEYS = ("separator", "encoding", "header_row", "sheet")
+_FILE_KEYS = ("separator", "encoding", "header", "header_row", "sheet")
 
 
 class DatasetOptions(Settings):
@@ -34,19 +33,30 @@ class DatasetOptions(Settings):
     day_first: Flag | None = None
     separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
     encoding: Text | None = None
+    header: Flag | None = None
     header_row: Count | None = None
     sheet: Cell | None = None
+    duplicates: OneOf[Literal["together", "keep", "drop"]] | None = None
 
     @classmethod
     def known_keys(cls) -> list[str]:
         return [*super().known_keys(), *SPLIT_KEYS]
 
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        if self.header is False and self.header_row:
+            raise ValueError("`header_row` contradicts `header: false`. Remove one of them.")
+        if len(splitters := self._splitters()) > 1:
+            raise ValueError(f"it can be split in one way only, not by {splitters}.")
+        return self
+
     @property
     def splitter(self) -> str:
-        first, *others = self.__pydantic_extra__ or [RANDOM]
-        if others:
-            raise UserError(f"a dataset is split by `{first}` or by `{others[0]}`, not by both.")
-        return first
+        return next(iter(self._splitters()), RANDOM)
+
+    def _splitters(self) -> list[str]:
+        """Rows that must stay together form groups, whether a column or their values say so."""
+        return sorted({*self.__pydantic_extra__, *["group"] * (self.duplicates == "together")})
 
 
 class DatasetEntry(DatasetOptions):
@@ -94,6 +104,7 @@ class PlannedDataset(Struct):
     identity: DatasetIdentity
     source: Source
     is_benchmark: bool  # its numbers are taken as they are, by benchmarks.py
+    accepts_copies: bool  # `duplicates: keep` changes no value, so it is no part of the identity
     reader: Code
     task: Task
     family: str

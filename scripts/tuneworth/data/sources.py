@@ -32,7 +32,7 @@ PMLB_COMMIT = "ac4ae198e62a7828cb9ff957d805bc33197dca28"  # April 2022, when Sip
 _OPENML = re.compile(r"openml/([1-9][0-9]*)")
 # With no other option, a benchmark's numbers are taken as they are.
 _BENCHMARK_OPTIONS = {"task", "positive", "stratify"}
-_TABLE_LIBRARIES = ["charset-normalizer", "pandas", "pyarrow", "python-calamine"]
+_TABLE_LIBRARIES = ["beautifulsoup4", "liac-arff", "pandas", "pyarrow", "python-calamine"]
 
 
 class Facts(Struct):
@@ -86,14 +86,17 @@ def plan_dataset(
     options = _options(name, entry.but(task=task))
     is_benchmark = source.kind in ("sklearn", "pmlb") and options.keys() <= _BENCHMARK_OPTIONS
     module, libraries = ("benchmarks", []) if is_benchmark else ("tables", _TABLE_LIBRARIES)
-    method = Method(f"reader {module}", f"tuneworth.data.{module}")
+    method = Method(
+        f"reader {module}", f"tuneworth.data.{'benchmarks' if is_benchmark else 'prepare'}"
+    )
     reader = environment.code([method, Method.of(SPLITTERS, entry.splitter)], libraries)
     identity = DatasetIdentity(name=name, checksum=facts.sha256, **options)
-    version = digest([identity.as_json(), reader.as_json()])
+    version = digest([identity.as_json(), reader.as_json(), entry.duplicates])
     return PlannedDataset(
         identity=identity,
         source=source,
         is_benchmark=is_benchmark,
+        accepts_copies=entry.duplicates == "keep",
         reader=reader,
         task=task,
         family=entry.family or facts.family or name,
@@ -141,6 +144,8 @@ def _options(name: str, entry: DatasetEntry) -> dict[str, Any]:
     options = {key: value for key, value in entry if key in known and value not in (None, [])}
     if not entry.stratify:
         del options["stratify"]
+    if entry.duplicates == "keep":
+        del options["duplicates"]
     if entry.task == "regression" and (wrong := {"positive", "stratify"} & options.keys()):
         raise UserError(f"datasets.{name}: `{min(wrong)}` needs classes, but this is regression.")
     return options

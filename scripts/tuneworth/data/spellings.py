@@ -4,6 +4,8 @@ The patterns mean the same to Python and to Arrow: columns.py applies them to a 
 raw_rows.py builds them into a saved model.
 """
 
+import unicodedata
+
 import pandas as pd
 
 # What pandas.read_csv takes for missing, with "?" and spreadsheets' error values.
@@ -19,6 +21,9 @@ MISSING = sorted(
 )
 # These may be a category's level, but say "nothing" among numbers, dates and booleans.
 DASHES = ["-", "--", "–", "—", "."]
+
+# East Asian keyboards type these for ASCII's characters. NFKC would also turn 10² into 102.
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 
 NUMBER_REWRITES = [
     ("[\u00a0\u202f\u2009]", " "),
@@ -49,11 +54,19 @@ _DATES = [
     rf"{_DAY}[- ]?{_MONTH},?[- ]?{_YEAR}",
     rf"{_MONTH}[- ](?:{_DAY},? )?\d{{4}}",
 ]
-DATE = rf"(?i:(?:[a-z]+, )?(?:{'|'.join(_DATES)})(?:[T ,]+\d\d?:\d\d.*)?)"
+_CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?: ?[ap]m)?"
+DATE = rf"(?i:(?:[a-z]+, )?(?:{'|'.join(_DATES)})(?:[T ,]+\d\d?:\d\d.*)?|{_CLOCK})"
+# A time of day on its own falls on the first day of 1970, and so becomes a fraction of a day.
+TIME_OF_DAY = (r"^(\d\d?:\d\d)", r"1970-01-01 \1")
 DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{2,4})"
 EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 ONE_DAY = pd.Timedelta(days=1)
 DATE_PARSING = {"format": "mixed", "errors": "coerce", "utc": True}
+
+
+def one_spelling(text: str) -> str:
+    """With each accented letter as one character, and no full-width forms."""
+    return unicodedata.normalize("NFC", text).translate(FULL_WIDTH)
 
 
 def month_first(day_first: bool) -> str:

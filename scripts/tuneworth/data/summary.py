@@ -1,11 +1,12 @@
 """summary.json: what a prepared dataset holds, and what was noticed while it was read."""
 
+import zipfile
 from pathlib import Path
 from typing import Any, Literal
 
 from tuneworth.core.struct import Struct, Task
 from tuneworth.data.settings import RANDOM, PlannedDataset
-from tuneworth.store.records import read_record
+from tuneworth.store.records import DamagedRecord, read_record
 
 
 class Column(Struct):
@@ -13,6 +14,9 @@ class Column(Struct):
     kind: Literal["number", "category", "date"]
     levels: list[Any] = []
     decimal: str | None = None  # the mark, where the cells are numbers, even as a category's codes
+    # For whole numbers with points between the thousands, which pandas reads 1,000 times too small:
+    # a number below this limit, or one with a fraction, has been misread so.
+    misread_below: float | None = None
     boolean: bool = False
     duration: bool = False
     day_first: bool = False
@@ -32,10 +36,17 @@ class Notes(Struct):
     name: str = ""
     checksum: str = ""
     target: str = ""
-    dropped_rows: int = 0
+    rows_left_out: dict[str, int] = {}  # by cause
     left_out: dict[str, str] = {}  # columns, and why
     reading: Reading = Reading()
     warnings: list[str] = []
+
+    @property
+    def dropped_rows(self) -> int:
+        return sum(self.rows_left_out.values())
+
+    def describe_rows_left_out(self) -> str:
+        return ", ".join(f"{count:,} {cause}" for cause, count in self.rows_left_out.items())
 
 
 class Summary(Notes):
@@ -55,13 +66,8 @@ class Survey(Struct):
 
     summary: Summary | None = None
     identifiers: dict[str, str] = {}  # columns that the summary leaves out, and why
+    has_copies: bool = False
     question: str = ""
-
-
-class DatasetWarnings(Struct):
-    """Written once all of a study's datasets have passed their checks."""
-
-    warnings: list[str]
 
 
 def read_summary(dataset: PlannedDataset) -> Summary | None:
@@ -76,5 +82,17 @@ def as_prepared(dataset: PlannedDataset) -> PlannedDataset:
     return dataset.but(rows=summary.rows, features=summary.features, classes=len(summary.labels))
 
 
-def warnings_path(output_dir: Path, study: str) -> Path:
-    return output_dir / f"workflow/checked/{study}_datasets.json"
+def checked_path(output_dir: Path, study: str = "") -> Path:
+    """The output of the check of a study's datasets or, with no study, of the algorithms."""
+    return (
+        output_dir / "workflow/checked" / (f"{study}_datasets.json" if study else "algorithms.json")
+    )
+
+
+def is_damaged(dataset: PlannedDataset) -> bool:
+    """Whether a prepared file is there, but cannot be read."""
+    arrays = dataset.folder / "arrays.npz"
+    try:
+        return read_summary(dataset) is not None and not zipfile.is_zipfile(arrays)
+    except DamagedRecord:
+        return True

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tuneworth.data.advice import advise, find_identifiers
+from tuneworth.data.advice import advise, find_identifiers, warn_of_copies
 from tuneworth.data.columns import FEW_VALUES, ColumnReader
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.layout import Table, find_column
@@ -12,7 +12,7 @@ from tuneworth.data.prepare import refuse_large_encoding
 from tuneworth.data.readers import read_file
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Survey
-from tuneworth.data.tables import build_dataset, without_columns
+from tuneworth.data.tables import build_dataset, treat_copies, without_columns
 
 _MOST_NUMBERED_CLASSES = 30
 
@@ -26,10 +26,15 @@ def survey(path: Path, options: DatasetOptions) -> Survey:
         options = options.but(task=task)
     dataset, notes = build_dataset(table, options)
     identifiers = _identifiers(dataset, table, options)
-    dataset = without_columns(dataset, identifiers.keys())
+    dataset, notes = treat_copies(without_columns(dataset, identifiers.keys()), notes, options)
     refuse_large_encoding(dataset)
-    notes = notes.but(warnings=notes.warnings + advise(dataset))
-    return Survey(summary=dataset.summary(notes), identifiers=identifiers)
+    copies = (
+        []
+        if options.duplicates
+        else warn_of_copies(dataset, "`duplicates: together` is set, which prevents that.")
+    )
+    notes = notes.but(warnings=notes.warnings + copies + advise(dataset))
+    return Survey(summary=dataset.summary(notes), identifiers=identifiers, has_copies=bool(copies))
 
 
 def _identifiers(dataset: Dataset, table: Table, options: DatasetOptions) -> dict[str, str]:

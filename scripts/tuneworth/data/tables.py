@@ -9,21 +9,24 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
+from tuneworth.data import spellings
 from tuneworth.data.benchmarks import TARGET, benchmark_frame
-from tuneworth.data.columns import ColumnReader, cite, is_boolean, refuse_infinity
+from tuneworth.data.columns import ColumnReader, are_codes, cite, is_boolean, refuse_infinity
+from tuneworth.data.copies import with_copies_together, without_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.downloads import fetch_from_openml
-from tuneworth.data.layout import Table, find_column, tidy_name
+from tuneworth.data.layout import Table, find_column
 from tuneworth.data.limits import MIN_ROWS, refuse_above_limit
 from tuneworth.data.readers import read_file, table_from_frame
-from tuneworth.data.settings import RANDOM, DatasetOptions, Source
+from tuneworth.data.rows import leave_out_repeated_headers, leave_out_totals
+from tuneworth.data.settings import DatasetOptions, Source
 from tuneworth.data.splits import splitter_class
 from tuneworth.data.summary import Column, Notes
 from tuneworth.data.targets import TRUTH, with_target
 
 _NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
+_SPELLED_MISSING = [word for word in spellings.MISSING if word]
 _NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
-_TOTALS = r"(?i)(grand |sub)?(totals?|sum|average|mean)\b.{0,20}"
 
 
 def read_table(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]:
@@ -43,12 +46,12 @@ def read_table(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]
 
 def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes]:
     """The dataset, and notes on what was left out or looks wrong."""
-    target, values, dropped_rows = _keep_labelled_rows(table, options)
+    target, values = _keep_labelled_rows(table, options)
     _check_target(values, target, options.task)
     reader = ColumnReader(table, options)
     left_out = dict.fromkeys(_listed(table, options, "drop"), "listed under `drop`")
     split_by = None
-    if (key := options.splitter) != RANDOM:
+    if getattr(options, key := options.splitter, None) is not None:
         name = find_column(getattr(options, key), table.frame.columns, f"`{key}`")
         if name == target:
             raise UserError(f"{target!r} is the target, so it cannot be the `{key}`.")
@@ -59,11 +62,25 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
     dataset = replace(with_target(X, columns, values, options), splitter=key, split_by=split_by)
     return dataset, Notes(
         target=target,
-        dropped_rows=dropped_rows,
+        rows_left_out=dict(table.rows_left_out),
         left_out=left_out | empty,
         reading=table.reading,
         warnings=table.warnings,
     )
+
+
+def treat_copies(dataset: Dataset, notes: Notes, options: DatasetOptions) -> tuple[Dataset, Notes]:
+    """As `duplicates` says. Call it once every column that is no feature is gone."""
+    if options.duplicates == "together":
+        return with_copies_together(dataset), notes
+    if options.duplicates != "drop":
+        return dataset, notes
+    kept = without_copies(dataset)
+    _refuse_few_rows(len(kept.y), "are distinct")
+    copies = {"repeating an earlier row": len(dataset.y) - len(kept.y)}
+    return kept, notes.but(rows_left_out=notes.rows_left_out | copies) if len(kept.y) < len(
+        dataset.y
+    ) else notes
 
 
 def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
@@ -75,65 +92,67 @@ def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
     return replace(dataset, X=dataset.X[:, keep], columns=list(compress(dataset.columns, keep)))
 
 
-def _keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Array, int]:
-    """Drop the other rows from `table`. Gives the target's name, its values and the count."""
+def _keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Array]:
+    """Drop the other rows from `table`. Gives the target's name and its values."""
     target = find_column(options.target, table.frame.columns, "target")
     if target in _listed(table, options, "drop"):
         raise UserError(f"{target!r} is the target, so it cannot be under `drop`.")
     if f"{target}.1" in table.frame.columns and f"{target}.1" not in options.drop:
         raise UserError(f"two columns are called {target!r}. Rename one, or drop '{target}.1'.")
     reader = ColumnReader(table, options)
-    _drop_furniture(table, target)
-    cells = _read_target(table.frame[target], reader, options.task, table)
-    dropped = _drop_unlabelled(table, cells.isna(), reader) if cells.hasnans else 0
-    if len(table.frame) < MIN_ROWS:
-        raise UserError(f"only {len(table.frame)} rows have a target. A study needs {MIN_ROWS}.")
-    return target, cells.dropna().infer_objects().to_numpy(), dropped
+    leave_out_repeated_headers(table, target)
+    leave_out_totals(table, reader)
+    is_marked = target in _listed(table, options, "categorical")
+    cells = _read_target(table.frame[target], reader, options.task, table, is_marked)
+    _leave_out_unlabelled(table, target, cells.isna(), options)
+    _refuse_few_rows(len(table.frame), "have a target")
+    return target, cells.dropna().infer_objects().to_numpy()
 
 
-def _drop_unlabelled(table: Table, unlabelled: pd.Series, reader: ColumnReader) -> int:
-    """Blank rows are dropped too, but not counted."""
-    rows, table.frame = table.frame[unlabelled], table.frame[~unlabelled]
+def _refuse_few_rows(count: int, that: str) -> None:
+    if count < MIN_ROWS:
+        raise UserError(f"only {count} rows {that}. A study needs {MIN_ROWS}.")
+
+
+def _leave_out_unlabelled(
+    table: Table, target: str, unlabelled: pd.Series, options: DatasetOptions
+) -> None:
+    rows, reader = table.frame[unlabelled], ColumnReader(table, options)
     filled = pd.Series(False, rows.index)
     for name in rows:
         filled |= reader.clean(rows[name]).notna()
         if filled.all():
             break
     if filled.any():
-        table.warnings.append(
+        warning = (
             f"{filled.sum()} row(s) have no target and are left out, first row {filled.idxmax()}."
         )
-    return int(filled.sum())
+        spelled = rows.loc[filled, target].dropna().astype("str").str.strip()
+        if options.task != "regression" and len(words := spelled[spelled.isin(_SPELLED_MISSING)]):
+            warning += f" That includes {cite(words)}."
+            warning += " If that is a class, list the target under `categorical`."
+        table.warnings.append(warning)
+    table.leave_out(rows.index[filled], "with no target")
+    table.leave_out(rows.index[~filled], "blank")
 
 
 def _listed(table: Table, options: DatasetOptions, key: str) -> list[str]:
     return [find_column(name, table.frame.columns, f"`{key}`") for name in getattr(options, key)]
 
 
-def _drop_furniture(table: Table, target: str) -> None:
-    """Leave out repeats of the header, and a row of totals at the foot."""
-    frame, unwanted = table.frame, {}
-    if frame[target].dtype == "str":
-        for row, cells in frame[frame[target].str.strip() == target].iterrows():
-            if 2 * sum(tidy_name(cell) == name for name, cell in cells.items()) > len(cells):
-                unwanted[row] = "repeats the header"
-    for name in frame.columns[:2]:
-        if frame[name].dtype == "str" and name != target:
-            text = frame[name].str.strip()
-            totals = text[text.str.fullmatch(_TOTALS)]
-            if len(totals) == 1 and totals.index[0] in frame.index[-5:]:
-                unwanted[totals.index[0]] = f"is headed {totals.iloc[0]!r}"
-    if unwanted:
-        table.frame = frame.drop(index=list(unwanted))
-        for why, row in {why: row for row, why in reversed(unwanted.items())}.items():
-            table.warnings.append(f"row {row} {why}. Such rows are left out.")
-
-
-def _read_target(raw: pd.Series, reader: ColumnReader, task: str | None, table: Table) -> pd.Series:
-    """Numbers, booleans or text, with NaN for no target."""
-    cells = reader.clean(raw)
+def _read_target(
+    raw: pd.Series, reader: ColumnReader, task: str | None, table: Table, is_marked: bool
+) -> pd.Series:
+    """Numbers, booleans or text, with NaN for no target. If marked, only a blank is no class."""
+    keep = _SPELLED_MISSING if is_marked and task != "regression" else []
+    cells = reader.clean(raw, keep)
     values, _, words = reader.numbers(cells)
-    if words.empty and not np.isnan(values).all():
+    if words.empty and task == "classification" and are_codes(cells, values):
+        table.warnings.append(
+            f"the target {raw.name!r} spells equal numbers in different ways. Each spelling is a "
+            "class."
+        )
+    elif words.empty and not np.isnan(values).all():
         refuse_infinity(values, cells)
         return pd.Series(values, cells.index)
     mostly_numbers = np.count_nonzero(~np.isnan(values)) > len(words)
@@ -145,12 +164,12 @@ def _read_target(raw: pd.Series, reader: ColumnReader, task: str | None, table: 
             f"the target {raw.name!r} must be numbers, but has {cite(words)}. Correct that, or "
             f"{remedy}."
         )
-    if mostly_numbers:
+    if mostly_numbers and len(words):
         table.warnings.append(
             f"the target {raw.name!r} is mostly numbers, but has {cite(words)}. Each such word is "
             "a class, unless it is listed under `missing`."
         )
-    text = reader.clean(raw, keep=_NONE_AS_CLASS).astype("str")
+    text = reader.clean(raw, keep or _NONE_AS_CLASS).astype("str")
     if text.notna().any() and is_boolean(text.dropna()):
         return _one_spelling(text)
     reader.warn_of_letter_case(text)

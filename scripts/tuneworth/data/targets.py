@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tuneworth.core.errors import UserError, match_name
+from tuneworth.data import spellings
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
@@ -40,4 +41,6 @@ def _positive(labels: list[Any], counts: Array, named: Any) -> int | None:
     truth = TRUTH.get(str(named).lower())
     if truth is not None and truth in truths:
         return truths.index(truth)
-    return texts.index(match_name(str(plain(named)), texts, "positive class"))
+    return texts.index(
+        match_name(spellings.one_spelling(str(plain(named))), texts, "positive class")
+    )

@@ -1,6 +1,7 @@
 """Checks of an algorithm that need its class, made before any training."""
 
 import inspect
+import itertools
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,24 @@ from tuneworth.models import internals
 from tuneworth.models.calls import Call
 from tuneworth.models.estimators import estimator_call
 from tuneworth.models.settings import Algorithm
-from tuneworth.search.spaces import Choice, parse_space
+from tuneworth.search.spaces import Choice, Dimension, parse_space
 from tuneworth.store.own_code import make_importable
 
 _ANY_TARGET = np.array([0, 1])
+_XGBOOST_SYNONYMS = {
+    own: [own, other]
+    for own, other in [
+        ("learning_rate", "eta"),
+        ("reg_lambda", "lambda"),
+        ("reg_alpha", "alpha"),
+        ("gamma", "min_split_loss"),
+    ]
+}
+_HEEDED_BY_ANY_NAME = {
+    "num_iterations",
+    "objective",
+    "num_threads",
+}  # LightGBM's class sees to these
 
 
 def check_algorithm(algorithm: Algorithm) -> None:
@@ -30,7 +45,8 @@ def check_algorithm(algorithm: Algorithm) -> None:
         ) from error
     if not (inspect.isclass(kind) and hasattr(kind, "fit") and hasattr(kind, "predict")):
         raise UserError(f"{where}: {algorithm.class_path} is not a class with fit and predict.")
-    for params in [{}, *_extremes(algorithm)]:
+    space = parse_space(algorithm.space)
+    for params in [{}, *({name: value} for name in space for value in extremes(space[name]))]:
         try:
             call = _model_call(algorithm, params)
             _check_names(call, kind)
@@ -38,6 +54,7 @@ def check_algorithm(algorithm: Algorithm) -> None:
             internals.check_parameter_values(model)
         except Exception as error:
             raise UserError(f"{where}: {describe(error)}") from error
+    _refuse_ignored_names(algorithm, kind, where)
     _check_task(model, algorithm.task, where)
 
 
@@ -57,15 +74,48 @@ def library_defaults(algorithm: Algorithm) -> Params:
     }
 
 
-def _extremes(algorithm: Algorithm) -> list[Params]:
-    """Each choice, and each end of each range, on its own."""
-    return [
-        {name: value}
-        for name, dimension in parse_space(algorithm.space).items()
-        for value in (
-            dimension.values if isinstance(dimension, Choice) else map(dimension.at, (0, 1))
-        )
-    ]
+def extremes(dimension: Dimension) -> list[Any]:
+    """Each choice, or both ends of a range."""
+    return (
+        list(dimension.values)
+        if isinstance(dimension, Choice)
+        else [dimension.at(0), dimension.at(1)]
+    )
+
+
+def _refuse_ignored_names(algorithm: Algorithm, kind: Any, where: str) -> None:
+    """The boosters know a parameter by several names, and in silence heed only one."""
+    given = {*algorithm.space, *algorithm.fixed} - algorithm.inert.keys()
+    is_lightgbm = algorithm.class_path.startswith("lightgbm.")
+    synonyms = _XGBOOST_SYNONYMS if algorithm.class_path.startswith("xgboost.") else {}
+    synonyms = internals.lightgbm_synonyms() if is_lightgbm else synonyms
+    for main, names in synonyms.items():
+        if len(used := sorted(given.intersection(names))) > 1:
+            raise UserError(f"{where}: {used[0]} and {used[1]} are the same parameter. Keep one.")
+        # LightGBM's scikit-learn class passes its own default along, which may outrank the user's.
+        for own in (
+            set(names) & set(inspect.signature(kind).parameters) if is_lightgbm and used else ()
+        ):
+            ranks = [(name != main, len(name), name) for name in (own, used[0])]
+            if ranks[0] < ranks[1] and main not in _HEEDED_BY_ANY_NAME:
+                raise UserError(f"{where}: LightGBM would ignore {used[0]}. Call it {own}.")
+    if is_lightgbm:
+        fractions = [
+            *synonyms["bagging_fraction"],
+            *synonyms["pos_bagging_fraction"],
+            *synonyms["neg_bagging_fraction"],
+        ]
+        frequencies = [
+            algorithm.fixed.get(name, name in given) for name in synonyms["bagging_freq"]
+        ]
+        subsampling = [
+            name for name in fractions if name in given and algorithm.fixed.get(name) != 1
+        ]
+        if subsampling and not any(frequencies):
+            raise UserError(
+                f"{where}: LightGBM would ignore {subsampling[0]}. Add `subsample_freq: 1` under "
+                "`fixed`."
+            )
 
 
 def _model_call(algorithm: Algorithm, params: Params) -> Call:
@@ -77,9 +127,9 @@ def _check_names(call: Call, kind: Any) -> None:
     parameters = inspect.signature(kind).parameters
     valid = set(parameters)
     if call.path.startswith("lightgbm."):  # the boosters take any name, and ignore a wrong one
-        valid |= internals.lightgbm_parameter_names()
+        valid |= set(itertools.chain(*internals.lightgbm_synonyms().values()))
     elif call.path.startswith("xgboost."):
-        valid |= set(kind().get_params()) | {"eta", "lambda", "alpha", "min_split_loss"}
+        valid |= set(kind().get_params()) | set(itertools.chain(*_XGBOOST_SYNONYMS.values()))
     elif any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         return
     for name in sorted(call.kwargs.keys() - valid):

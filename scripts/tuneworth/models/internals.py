@@ -66,7 +66,8 @@ def check_parameter_values(estimator: Any) -> None:
         estimator._validate_params()
 
 
-def lightgbm_parameter_names() -> set[str]:
+def lightgbm_synonyms() -> dict[str, list[str]]:
+    """All the names of each parameter, by its main name."""
     from lightgbm.basic import _ConfigAliases
 
-    return {name for names in _ConfigAliases._get_all_param_aliases().values() for name in names}
+    return _ConfigAliases._get_all_param_aliases()

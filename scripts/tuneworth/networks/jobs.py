@@ -65,7 +65,7 @@ class DatasetJobs:
     def jobs(self) -> list[Job]:
         grid = tuple(self._grid_jobs()) if GRID in self.nn.searches else ()
         searches = tuple(self._search_jobs(grid))
-        exports = [export for _, export in sorted(self.part.searches.items())]
+        exports = [export for _, export in sorted(self.part.exports.items())]
         count, spec = len(exports), ExportJob(training=self.part.training, exports=exports)
         seconds = count * (self.mean_seconds + self.compile_seconds)
         save = self._job("save_networks", 0, spec, seconds, self._memory(count, count), searches)
@@ -95,7 +95,7 @@ class DatasetJobs:
 
     def _search_jobs(self, grid: tuple[Job, ...]) -> Iterator[Job]:
         """Without a grid, searches train what they visit, and share a job to share its graphs."""
-        exports, evaluations = self.part.searches, self.plan.evaluations
+        exports, evaluations = self.part.exports, self.plan.evaluations
         training, size = 0.0 if grid else self.mean_seconds, self.nn.space.size
 
         def seconds(repeat: tuple[str, int]) -> float:

@@ -34,7 +34,7 @@ from tuneworth.search.registry import search_code
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
-from tuneworth.store.records import Outcome, Software, numbered, read_result
+from tuneworth.store.records import Outcome, Software, numbered, read_if_whole
 from tuneworth.store.work import Work
 from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
 
@@ -77,7 +77,7 @@ class Export(Work):
 class DatasetPlan(Struct):
     dataset: PlannedDataset
     training: Training
-    searches: dict[str, Export]
+    exports: dict[str, Export]  # by search. Each holds its search
     baselines: list[Baseline]
 
 
@@ -97,9 +97,9 @@ class NetworkPlan(StudyPlan):
         shards = shards_of(self.settings.space.levels) if GRID in self.settings.searches else []
         for part in self.parts:
             wanted: list[tuple[Work, str]] = [(part.training, shard.file_name) for shard in shards]
-            for export in part.searches.values():
+            for export in part.exports.values():
                 wanted += [(export.search, numbered(n)) for n in range(export.settings.repeats)]
-            wanted += [(work, ONLY) for work in [*part.searches.values(), *part.baselines]]
+            wanted += [(work, ONLY) for work in [*part.exports.values(), *part.baselines]]
             yield from (PlannedRecord(work, name, work.find(name)) for work, name in wanted)
 
     def progress(self) -> dict[str, Counts]:
@@ -114,8 +114,10 @@ class NetworkPlan(StudyPlan):
         for work, _, path in self.records():
             if type(work) in kinds:
                 kind, record = kinds[type(work)]
-                statuses[kind].append(read_result(path, record).status if path else None)
-        return {kind: count_statuses(found) for kind, found in statuses.items()}
+                statuses[kind].append(
+                    found.status if (found := read_if_whole(path, record)) else None
+                )
+        return {kind: count_statuses(each) for kind, each in statuses.items()}
 
     def split_needs(self) -> SplitNeeds:
         return SplitNeeds(study=self.key, test_size=self.settings.test_size, two_classes=True)
@@ -134,7 +136,7 @@ class NetworkPlan(StudyPlan):
             and all(value in levels[name] for name, value in result.params.items())
         ]
         visits = sum(
-            self.evaluations(s) * one.repeats().count(None) for s, one in part.searches.items()
+            self.evaluations(s) * one.repeats().count(None) for s, one in part.exports.items()
         )
         return [*found, *[None] * min(self.settings.space.size - len(found), visits)]
 
@@ -142,7 +144,8 @@ class NetworkPlan(StudyPlan):
 def stored_results(training: Training, shard: str) -> dict[str, NetworkResult]:
     """By configuration, from every folder that counts. The preferred folder has the last word."""
     paths = filter(Path.exists, (folder / shard for folder in reversed(training.folders())))
-    results = (result for path in paths for result in read_result(path, ShardRecord).results)
+    records = filter(None, (read_if_whole(path, ShardRecord) for path in paths))
+    results = (result for record in records for result in record.results)
     return {canonical(result.params): result for result in results}
 
 
@@ -178,7 +181,7 @@ class _Planner:
         return DatasetPlan(
             dataset=self.dataset,
             training=self._work(Training, "networks", training, software),
-            searches={name: self._export(training, name) for name in self.nn.searches},
+            exports={name: self._export(training, name) for name in self.nn.searches},
             baselines=[self._baseline(split, model, way) for way in SAMPLINGS for model in models],
         )
 

@@ -4,7 +4,9 @@ from typing import Any
 
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Params, Struct
-from tuneworth.store.records import Outcome
+from tuneworth.networks.settings import Configuration
+from tuneworth.networks.shards import Shard
+from tuneworth.store.records import Outcome, numbered
 
 
 class Scores(Struct):
@@ -34,6 +36,10 @@ class NetworkResult(Struct):
 
 class ShardRecord(Outcome):
     results: list[NetworkResult]
+
+    def belongs_in(self, file_name: str) -> bool:
+        shards = {Shard.of(Configuration(**result.params)) for result in self.results}
+        return all(shard.file_name == file_name for shard in shards)
 
 
 class NetworkTrial(Struct):
@@ -66,6 +72,9 @@ class SearchRecord(Outcome):
     best_trial: int
     winner: NetworkResult
     split: SplitFacts
+
+    def belongs_in(self, file_name: str) -> bool:
+        return file_name == numbered(self.repeat)
 
     @property
     def best(self) -> NetworkTrial:

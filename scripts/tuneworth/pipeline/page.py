@@ -20,6 +20,7 @@ SOURCES = (
 )
 
 
+_WARNINGS_AT_TOP = 3
 TUNING_OFF = Section(
     "Is tuning worth it?", [], ["The tuning study is off: tuning.datasets is empty."]
 )
@@ -41,17 +42,28 @@ def build_report(plan: Plan) -> None:
 
 
 def _method_section(plan: Plan) -> Section:
-    tuning, summaries = plan.config.tuning, filter(None, map(read_summary, plan.datasets.values()))
+    tuning, summaries = (
+        plan.config.tuning,
+        list(filter(None, map(read_summary, plan.datasets.values()))),
+    )
     warnings = [[summary.name, text] for summary in summaries for text in summary.warnings]
     versions = {"tuneworth": plan.version, **plan.libraries}
     config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)
     blocks: list[Block] = [_protocol(tuning)] if tuning.datasets else []
     blocks += [SOURCES, _datasets(plan)]
     findings = []
+    left_out = [
+        [one.name, cause, number(count, 0)]
+        for one in summaries
+        for cause, count in one.rows_left_out.items()
+    ]
+    if left_out:
+        blocks.append(Layout("Rows left out", ["Dataset", "Which rows", "Count"], left_out))
     if warnings:
         blocks.append(Layout("Warnings about the data", ["Dataset", "Warning"], warnings))
-        names = listed(dict.fromkeys(name for name, _ in warnings), 3)
-        findings.append(f"Preparing {names} gave {counted(len(warnings), 'warning')}.")
+        findings += [f"Warning on {name}: {text}" for name, text in warnings[:_WARNINGS_AT_TOP]]
+        if len(warnings) > _WARNINGS_AT_TOP:
+            findings.append(f"Preparing the data gave {counted(len(warnings), 'warning')} in all.")
     blocks += [
         Listing("Versions", "\n".join(f"{name} {version}" for name, version in versions.items())),
         Listing("Config", config),

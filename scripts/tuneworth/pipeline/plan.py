@@ -24,12 +24,14 @@ from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.files import write_text
 from tuneworth.store.jobs import Job
 from tuneworth.store.libraries import Environment
+from tuneworth.store.on_request import mark_outdated
 from tuneworth.store.records import FORMAT, read_record
 from tuneworth.study import Counts, StudyPlan
 from tuneworth.tuning.jobs import tuning_jobs
 from tuneworth.tuning.plan import TuningPlan, plan_tuning
 
 SNAPSHOT = "TUNEWORTH_SNAPSHOT"  # the variable in which `tuneworth report` names its plan
+RUNNING_PLAN = "TUNEWORTH_PLAN"  # the one in which a run names its plan to its jobs on a cluster
 _REPORTED = (
     *("scikit-learn", "xgboost", "lightgbm", "optuna", "deap", "tensorflow", "keras"),
     *("imbalanced-learn", "numpy", "scipy", "pandas", "matplotlib"),
@@ -86,13 +88,17 @@ class Plan(Struct):
         folder = self.out / "workflow/snapshot" if self.tuning.snapshot else plan_folder(self.out)
         return folder / f"{digest(self.as_json())}.json"
 
-    def save(self) -> None:
-        # Were an earlier plan's file kept, a return to its settings would pass for up to date.
-        for earlier in self.file.parent.glob("*.json"):
-            earlier.unlink()
+    def is_saved(self) -> bool:
+        return self.file.exists() and self.file.read_text("utf-8", "replace").rstrip() == self.text
+
+    def save(self, settings_file: Path) -> None:
+        earlier = list(self.file.parent.glob("[!.]*.json"))
         if not self.tuning.snapshot:
-            settings = yaml.safe_dump(self.config.as_json(), allow_unicode=True)
-            write_text(self.out / "config.yaml", settings)
+            mark_outdated(self.out, earlier[0].stem if earlier else "unknown", self.file.stem)
+            write_text(settings_file, yaml.safe_dump(self.config.as_json(), allow_unicode=True))
+        # Were an earlier plan's file kept, a return to its settings would pass for up to date.
+        for file in earlier:
+            file.unlink()
         write_text(self.file, self.text)
 
     @cached_property

@@ -63,16 +63,25 @@ def is_forced_by_name(workflow: Any, rule: str) -> bool:
     return rule in workflow.dag_settings.forcerun
 
 
-def forced_outputs(workflow: Any) -> Iterator[tuple[str, Path]]:
-    """The rule and first output of each job that the user forces to run.
+def planned_outputs(workflow: Any) -> Iterator[tuple[str, Path, bool]]:
+    """The rule and first output of each job that will run, and whether the user forces it.
 
     Not by a job's `reason`, which also calls it forced when a killed run left it incomplete.
     """
     named = set(map(str, workflow.dag_settings.forcerun))
     rules = {rule.name for rule in workflow.dag.forcerules}
     for job in [] if workflow.touch else workflow.dag.needrun_jobs():
-        if job.output and (job.rule.name in rules or not named.isdisjoint(job.output)):
-            yield job.rule.name, Path(job.output[0])
+        if job.output:
+            is_forced = job.rule.name in rules or not named.isdisjoint(job.output)
+            yield job.rule.name, Path(job.output[0]), is_forced
+
+
+def is_output(workflow: Any, path: Path) -> bool:
+    return any(rule.is_producer(str(path)) for rule in workflow.rules)
+
+
+def retries(workflow: Any) -> int:
+    return int(workflow.execution_settings.retries or 0)
 
 
 def drop_default_rate_limit(workflow: Any) -> None:

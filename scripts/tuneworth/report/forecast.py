@@ -9,6 +9,7 @@ import pandas as pd
 from tuneworth.core.wording import counted, duration, number
 from tuneworth.report.tables import Layout, write_table
 from tuneworth.store.files import Row
+from tuneworth.store.on_request import clear_outdated
 
 METHOD = (
     "Training alone, from scratch, on cores like this machine's. It rests on a few timed fits, so "
@@ -53,6 +54,7 @@ def write_forecast(out: Path, loads: list[Load], gaps: list[str], cores: int) ->
     write_table(
         out / "tables/forecast", pd.DataFrame(rows), Layout("Forecast", header, cells, notes)
     )
+    clear_outdated(out / "tables/forecast.csv")
     return "\n".join(notes)
 
 

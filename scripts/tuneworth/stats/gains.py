@@ -12,6 +12,7 @@ from tuneworth.stats.ranks import DECIMALS
 
 Floats = NDArray[np.float64]
 ROUNDING = 10.0**-DECIMALS
+NEGLIGIBLE = 0.0005  # a gain that tables print as 0.000
 
 
 def gain(metric: str, before: ArrayLike, after: ArrayLike) -> Floats:
@@ -46,11 +47,12 @@ def direction(metric: str) -> int:
 
 
 def with_gains(replicates: pd.DataFrame) -> pd.DataFrame:
-    """The rows with their `gain`, which is NaN where a replicate has no scores."""
-    gains = pd.Series(np.nan, replicates.index)
+    """Adds tuning's `gain`, and the default's gain `over_constant`. NaN where scores lack."""
+    gains = pd.DataFrame(np.nan, replicates.index, ["gain", "over_constant"])
     for metric, rows in replicates.groupby("metric"):
-        gains[rows.index] = gain(metric, rows["default"], rows["tuned"])
-    return replicates.assign(gain=gains)
+        gains.loc[rows.index, "gain"] = gain(metric, rows["default"], rows["tuned"])
+        gains.loc[rows.index, "over_constant"] = gain(metric, rows["baseline"], rows["default"])
+    return replicates.join(gains)
 
 
 def family_means(by_dataset: Any, families: Mapping[str, str]) -> Any:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 MIN_BLOCKS = 5
+_MOST_EXACT = 50
 DECIMALS = 10  # scores that agree this far differ only by rounding, and are tied
 
 
@@ -51,13 +52,27 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
 
 
 def signed_rank_p(differences: ArrayLike) -> float:
-    """Wilcoxon's two-sided test that paired differences centre on zero. Ties are left out."""
+    """Wilcoxon's two-sided test that paired differences centre on zero. Zeros are left out."""
     rounded = np.round(np.asarray(differences, dtype=float), DECIMALS)
     untied = rounded[rounded != 0]
     if not len(untied):
         return 1.0
-    # The exact law, on mid-ranks, errs on the safe side; SciPy's permutations take a second each.
-    return float(stats.wilcoxon(untied, method="exact" if len(untied) <= 50 else "auto").pvalue)
+    if len(untied) > _MOST_EXACT:
+        return float(stats.wilcoxon(untied).pvalue)
+    # SciPy's exact law assumes that no two sizes are equal, and its permutations take a second.
+    # So the chance of each sum of doubled mid-ranks, which are whole, is built up rank by rank.
+    doubled = np.rint(2 * stats.rankdata(np.abs(untied))).astype(int)
+    chances = np.zeros(doubled.sum() + 1)
+    chances[0] = 1
+    for step in doubled:
+        chances = (chances + np.roll(chances, step)) / 2
+    smaller = min(doubled[untied > 0].sum(), doubled[untied < 0].sum())
+    return float(min(1.0, 2 * chances[: smaller + 1].sum()))
+
+
+def blocks_needed(methods: int, alpha: float) -> int:
+    """Below this many, no pair can differ after Holm's correction, whatever the scores."""
+    return max(MIN_BLOCKS, math.floor(math.log2(2 * math.comb(methods, 2) / alpha)) + 1)
 
 
 def rank_methods(scores: pd.DataFrame, alpha: float) -> Ranking:

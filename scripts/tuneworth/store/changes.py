@@ -20,40 +20,41 @@ _COLUMN_KEYS = ("name", "kind", "levels")
 
 @dataclass(frozen=True)
 class Changes:
-    to_question: list[str]  # to settings or data: the record answers another question
+    to_settings_or_data: list[str]  # the record answers another question, and never counts
     to_software: list[str]  # the record is outdated, and counts only if the user keeps it
-    unverified: bool = False  # the reader has changed, and has not read the dataset yet
+    awaits_reading: bool = False  # the reader has changed, and has not read the dataset yet
 
     @property
     def causes(self) -> list[str]:
-        return self.to_question or self.to_software
+        return self.to_settings_or_data or self.to_software
 
 
 def changes_since(header: Header, settings: Struct, software: Software, data: Path) -> Changes:
     old, question = header.software, list(_changed_values(header.settings, settings.as_json()))
-    unverified = False
+    awaits_reading = False
     if not question and _changed_code(old.reader, software.reader):
         before = header.data_digest or data_digest(data.with_name(header.prepared_as or "none"))
         if before is None:
             question = ["the reader changed, and the values that it read before were deleted"]
         elif data_digest(data) not in (None, before):
             question = ["the dataset's values are now read differently"]
-        unverified = data_digest(data) is None
+        awaits_reading = data_digest(data) is None
     changed = _changed_code(old, software)
     changed += ["the code of your estimator changed"] * (old.estimator != software.estimator)
     changed += ["the code of your sampler changed"] * (old.sampler != software.sampler)
     changed += [
         f"the definition of {name} changed" for name in _differing(old.metrics, software.metrics)
     ]
-    return Changes(question, changed, unverified)
+    return Changes(question, changed, awaits_reading)
 
 
 def data_digest(folder: Path) -> str | None:
-    """A digest of a prepared dataset's values, or None if it is not there."""
+    """A digest of a prepared dataset's values, or None if they are missing or damaged."""
     arrays, summary = folder / "arrays.npz", folder / "summary.json"
-    if not (arrays.exists() and summary.exists()):
+    try:
+        return _digest_values(arrays.resolve(), summary.resolve(), arrays.stat().st_ctime_ns)
+    except (FileNotFoundError, zipfile.BadZipFile, ValueError, KeyError):
         return None
-    return _digest_values(arrays.resolve(), summary.resolve(), arrays.stat().st_ctime_ns)
 
 
 @cache

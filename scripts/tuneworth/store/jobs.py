@@ -7,6 +7,7 @@ Snakemake's own metadata.
 
 import argparse
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +39,9 @@ class Job:
     after: tuple["Job", ...] = ()
     time_limit: float = 0  # seconds a replicate. Not in `spec`: it decides only what timed out
 
+    # Where the records that count can change without a file changing: which count now.
+    counting_records: Callable[[], Iterable[Path | None]] = tuple
+
     @cached_property
     def argument(self) -> str:
         return canonical(self.spec.as_json())
@@ -50,24 +54,26 @@ class Job:
     def receipt(self, output_dir: Path, forced: bool = False) -> Path:
         """The latest receipt if it still holds, and otherwise the next in a numbered series.
 
-        Snakemake runs a job whose output is missing. This way nothing need be deleted to that end,
-        not even for a dry run.
+        Snakemake runs a job whose output is missing, so a new name reruns it and deletes nothing.
         """
         latest, number = None, 1
         path = receipt_path(output_dir, self.rule, self.key)
         while path.exists():
             latest, number = path, number + 1
             path = receipt_path(output_dir, self.rule, f"{self.key}~{number}")
-        return latest if latest and not forced and self._holds(latest) else path
+        return latest if latest and not forced and self._is_valid(latest) else path
 
-    def _holds(self, path: Path) -> bool:
-        """Not if a record is gone, or timed out under a shorter limit."""
+    def _is_valid(self, path: Path) -> bool:
+        """False if a record is gone or has changed, or timed out under a shorter limit."""
         try:
             receipt = read_record(path, Receipt)
         except DamagedRecord:
             return False
         timed_out = receipt.timed_out_at is not None and receipt.timed_out_at < self.time_limit
-        return not timed_out and all(record.exists() for record in receipt.records)
+        if timed_out or not receipt.records.keys() >= set(self.counting_records()):
+            return False
+        written = path.stat().st_mtime
+        return all(_is_unchanged(*item, since=written) for item in receipt.records.items())
 
     def runtime_minutes(self, attempt: int) -> int:
         """From the third attempt there is room for a fit that hangs to reach its own limit."""
@@ -79,17 +85,23 @@ class Job:
         return self.memory_mb << (attempt - 1)
 
 
+def _is_unchanged(record: Path, checksum: str, since: float) -> bool:
+    """Only a file that has been written or moved since is read."""
+    return record.exists() and (record.stat().st_ctime < since or file_checksum(record) == checksum)
+
+
 class JobRun:
     """A running job's account of its records, which ends as its receipt."""
 
-    def __init__(self, output: Path) -> None:
+    def __init__(self, output: Path, last_try: bool = True) -> None:
         self.output, self.computed = output, 0
+        self.last_try = last_try  # Snakemake will not start the job again with more memory
         self._records: dict[Path, float | None] = {}
         marker = forced_marker(output)
         self.forced_at = marker.stat().st_mtime if marker.exists() else None
 
     def reusable(self, path: Path | None) -> Path | None:
-        """A forced job computes every record again, but resumes from those that it has replaced."""
+        """A forced job computes every record again. A retry keeps those that it has replaced."""
         return None if path and self.forced_at and path.stat().st_mtime < self.forced_at else path
 
     def note(self, path: Path, timed_out_at: float | None = None) -> None:
@@ -122,5 +134,6 @@ def job_arguments(description: str | None, spec: type[Stored]) -> tuple[Stored, 
     parser.add_argument("--job", type=spec.model_validate_json, required=True)
     parser.add_argument("--receipt", type=Path, required=True)
     parser.add_argument("--time-limit", type=float, default=0, help="seconds a replicate")
+    parser.add_argument("--retries-left", type=int, default=0)
     args = parser.parse_args()
-    return args.job, JobRun(args.receipt), args.time_limit
+    return args.job, JobRun(args.receipt, last_try=not args.retries_left), args.time_limit

@@ -74,7 +74,7 @@ def require_unedited_code() -> None:
     planned_at = float(os.environ.get(PLANNED_AT, math.inf))
     for name, module in list(sys.modules.items()):
         file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
-        # Libraries answer to their versions, and a conda env is built after planning.
+        # A library is checked by its version instead: a conda env is built after planning.
         is_library = file.is_relative_to(sys.prefix) and not name.startswith("tuneworth")
         if not is_library and file.is_file() and planned_at < file.stat().st_mtime <= time.time():
             raise UserError(f"{file} changed while the workflow ran. Run the workflow again.")

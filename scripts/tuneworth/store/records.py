@@ -1,7 +1,9 @@
 """Records: strict JSON with a format version, each written whole or not at all."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -50,6 +52,10 @@ class Outcome(Struct):
     seconds: float = 0
     timed_out_at: float | None = None
 
+    def belongs_in(self, file_name: str) -> bool:
+        """False for a record that was copied over another, and so would be taken for it."""
+        return True
+
     def timed_out_below(self, time_limit: float) -> bool:
         return self.timed_out_at is not None and self.timed_out_at < time_limit
 
@@ -57,11 +63,17 @@ class Outcome(Struct):
 Result = TypeVar("Result", bound=Outcome)
 
 
+class Checked(Struct):
+    """The output of a check before training: what it found that the user should know."""
+
+    notes: list[str]
+
+
 class DamagedRecord(UserError):
     def __init__(self, path: Path, cause: str) -> None:
+        self.fault = f"{path} is damaged ({cause})."
         super().__init__(
-            f"the record {path} is damaged ({cause}). Delete it and run the workflow again: "
-            "only what it held is recomputed."
+            f"{self.fault} Delete it and run the workflow again: only what it held is recomputed."
         )
 
 
@@ -95,7 +107,24 @@ def read_result(path: Path, kind: type[Result]) -> Result:
     """A training record, checked against the fingerprint that names its folder."""
     with _parsed(path) as (keys, _):
         _pop_header(keys, path)
-        return kind.model_validate(keys)
+        result = kind.model_validate(keys)
+    if not result.belongs_in(path.name):
+        raise DamagedRecord(path, "it holds another file's results")
+    return result
+
+
+def read_if_whole(path: Path | None, kind: type[Result]) -> Result | None:
+    """For work that can make the record again. A damaged one is named, and counts as missing."""
+    try:
+        return read_result(path, kind) if path else None
+    except DamagedRecord as damage:
+        _say_once(f"{damage.fault} It counts as missing.")
+        return None
+
+
+@cache
+def _say_once(text: str) -> None:
+    print(text, file=sys.stderr)
 
 
 def _pop_header(keys: dict[str, Any], path: Path) -> dict[str, Any]:

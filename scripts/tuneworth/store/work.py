@@ -46,7 +46,7 @@ class Work(Struct):
     def earlier(self) -> list[EarlierFolder]:
         """The folders with the same settings and data, newest first."""
         same_settings = self._folders(f"{self.folder.name.split('-')[0]}-*")
-        return [folder for folder in same_settings if not folder.changes.to_question]
+        return [folder for folder in same_settings if not folder.changes.to_settings_or_data]
 
     def folders(self, outdated_too: bool | None = None) -> list[Path]:
         """Those whose records count, in order of preference."""
@@ -63,7 +63,9 @@ class Work(Struct):
         if path:
             return next((one.changes for one in self.earlier if one.path == path.parent), None)
         found = [one.changes for one in self._every_folder if (one.path / name).exists()]
-        return min(found, key=lambda one: (len(one.to_question), len(one.causes)), default=None)
+        return min(
+            found, key=lambda one: (len(one.to_settings_or_data), len(one.causes)), default=None
+        )
 
     def write(self, name: str, outcome: Outcome) -> Path:
         header = Header(
@@ -74,6 +76,22 @@ class Work(Struct):
         )
         write_record(self.folder / name, header, outcome)
         return self.folder / name
+
+    def built_on(self, other: "Work") -> Self:
+        """This work, as it must be stored if it uses the other's results.
+
+        What rests on outdated records is outdated too, and stops counting when they do.
+        """
+        kept = [one.software for one in other.earlier if other.keep_outdated and one.changes.causes]
+        if not kept:
+            return self
+        software = self.software.but(
+            methods=self.software.methods | kept[0].methods,
+            libraries=self.software.libraries | kept[0].libraries,
+            sampler=kept[0].sampler or self.software.sampler,
+        )
+        folder = self.folder.with_name(fingerprint(self.settings.as_json(), software.as_json()))
+        return self.but(software=software, folder=folder)
 
     def require_planned_software(self) -> None:
         """Call it once all is imported, so that no record claims other code than it ran."""

@@ -70,6 +70,9 @@ def _job(plan: TuningPlan, batch: list[Replicates]) -> Job:
         seconds=_seconds(plan, batch),
         memory_mb=max(costs.memory_mb(one, dataset, plan.settings) for one in algorithms),
         time_limit=plan.settings.time_limit,
+        counting_records=lambda: [
+            one.find(n) for one in batch if one.comparison for n in one.numbers
+        ],
     )
 
 

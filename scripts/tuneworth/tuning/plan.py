@@ -24,7 +24,7 @@ from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import find_own_code
-from tuneworth.store.records import Software, numbered, read_result
+from tuneworth.store.records import Software, numbered, read_if_whole
 from tuneworth.store.work import Work
 from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
 from tuneworth.tuning.records import Replicate
@@ -74,14 +74,19 @@ class Comparison(Struct):
         current = [arm.find(name, outdated_too=False) for arm in self.arms]
         if all(current) or not self.arms[0].keep_outdated:
             return current
-        alike = {self._model_code(self.arms[0].software): current}
+        by_code = {self._model_code(self.arms[0].software): current}
         for position, arm in enumerate(self.arms):
             for folder in arm.earlier:
-                paths = alike.setdefault(self._model_code(folder.software), [None] * len(current))
-                if not paths[position] and (folder.path / name).exists():
-                    paths[position] = folder.path / name
-        fullest = min(alike.values(), key=lambda paths: paths.count(None))
-        return fullest if unfinished or all(fullest) else current
+                paths = by_code.setdefault(self._model_code(folder.software), [None] * len(current))
+                path = folder.path / name
+                if (
+                    not paths[position]
+                    and path.exists()
+                    and not _is_replaced(path, current[position])
+                ):
+                    paths[position] = path
+        most_complete = min(by_code.values(), key=lambda paths: paths.count(None))
+        return most_complete if unfinished or all(most_complete) else current
 
     def _model_code(self, software: Software) -> str:
         """The part of an arm's software that it shares with the default arm."""
@@ -106,8 +111,12 @@ class TuningPlan(StudyPlan):
     def algorithms_of(self, task: str) -> list[str]:
         return [name for name, algorithm in self.algorithms.items() if algorithm.task == task]
 
-    def timed_datasets(self, task: str) -> list[str]:
-        """The forecast's sample: a small, a middling and a large one."""
+    def is_users(self, algorithm: str) -> bool:
+        """Whether the config declares it, or its space."""
+        return algorithm.casefold() in map(str.casefold, self.shared.algorithms)
+
+    def sampled_datasets(self, task: str) -> list[str]:
+        """A small, a middling and a large one, for the forecast and the checks before training."""
         cells = {name: one.rows * one.features for name, one in self.datasets.items()}
         names = sorted(self.datasets_of(task), key=lambda name: (cells[name], name))
         return list(dict.fromkeys(names[int(share * len(names))] for share in (0.1, 0.5, 0.9)))
@@ -258,9 +267,16 @@ class _ArmPlanner:
         )
 
 
+def _is_replaced(outdated: Path, current: Path | None) -> bool:
+    """Whether a job has made the record again, because it was damaged or had timed out."""
+    if current is None:
+        return False
+    record = read_if_whole(outdated, Replicate)
+    return record is None or record.timed_out_at is not None
+
+
 def _worst_status(path: Path | None) -> Status | None:
-    if path is None:
+    if (record := read_if_whole(path, Replicate)) is None:
         return None
-    record = read_result(path, Replicate)
     failures = (one.status for one in record.metrics.values() if one.status != OK)
     return next(failures, record.status)

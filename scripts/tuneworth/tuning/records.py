@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Params, Struct
-from tuneworth.store.records import Outcome
+from tuneworth.store.records import Outcome, numbered
 
 
 class TrialRecord(Struct):
@@ -48,14 +48,18 @@ class Replicate(Outcome):
     n_test: int | None = None
     metrics: dict[str, Annotated[Winner | Trials, Field(union_mode="left_to_right")]] = {}
 
+    def belongs_in(self, file_name: str) -> bool:
+        return self.replicate is not None and file_name == numbered(self.replicate)
+
     def status_of(self, metric: str) -> Status:
         return self.metrics[metric].status if self.metrics else self.status
 
 
-class LibraryDefaults(Struct):
-    """An algorithm's default for each parameter of its space."""
+class AlgorithmFacts(Struct):
+    """What the check before training found out."""
 
-    defaults: Params
+    defaults: Params  # the library's, for each parameter of the space
+    inert: dict[str, str] = {}  # parameters that changed no prediction, and in which fits
 
 
 class ParameterEffect(Struct):
@@ -81,6 +85,7 @@ class Recommendation(Struct):
     algorithm: str
     default: float
     tuned: float
+    beats_constant: bool
 
 
 class Recommendations(Struct):
@@ -97,6 +102,7 @@ class FinalModel(Outcome):
     algorithm: str = ""
     metric: str = ""
     test_score_of_replicates: float | None = None
+    beats_constant: bool = True
 
 
 class DefaultTest(Outcome):

@@ -13,7 +13,7 @@ def network_load(plan: NetworkPlan, part: DatasetPlan, timing: NetworkTiming) ->
     """Training scales as the timed network did, and all else as starting and compiling did."""
     rough = DatasetJobs(plan, part)
     visits = sum(
-        plan.evaluations(name) * one.settings.repeats for name, one in part.searches.items()
+        plan.evaluations(name) * one.settings.repeats for name, one in part.exports.items()
     )
     networks, jobs = min(visits, plan.settings.space.size), [job.seconds for job in rough.jobs()]
     training = networks * rough.mean_seconds

@@ -37,12 +37,11 @@ def stack(frames: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _copy_model(results: NetworkResults, search: str, path: Path) -> None:
-    record, export = results.winners[search], results.part.searches[search]
+    record, export = results.winners[search], results.part.exports[search]
     stored = export.find(ONLY) or export.folder / ONLY
     if not (model := stored.with_name(record.file)).exists():
         raise UserError(
-            f"the model {model} is gone. Delete {stored} and run the workflow again: only that "
-            "model is trained."
+            f"the model {model} is gone. Run the workflow again: only that model is trained."
         )
     with atomic(path) as draft:
         shutil.copyfile(model, draft)

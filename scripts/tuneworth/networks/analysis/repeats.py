@@ -30,7 +30,7 @@ def failure_shares(trials: pd.DataFrame) -> dict[str, float]:
     kinds = trials["status"].map(lambda status: status.kind)
     return {
         "diverged": (kinds == Kind.DIVERGED).mean(),
-        "failed": (kinds == Kind.ERROR).mean(),
+        "failed": kinds.isin([Kind.ERROR, Kind.CRASH]).mean(),
         "collapsed": trials["one_class"].mean(),
     }
 
@@ -49,7 +49,7 @@ def _summary(results: NetworkResults, search: str) -> Row:
         "dataset": results.name,
         "search": search,
         "repeats": len(runs),
-        "planned_repeats": results.part.searches[search].settings.repeats,
+        "planned_repeats": results.part.exports[search].settings.repeats,
         "median_evaluations": numbers["evaluations"].median(),
         "median_seconds": numbers["seconds"].median(),
         "median_validation": numbers["validation_score"].median(),
@@ -81,6 +81,13 @@ def compare_searches(results: NetworkResults) -> pd.DataFrame:
     pairs["p_holm"] = holm(pairs["p_value"])
     pairs["differ"] = pairs["p_holm"] < 1 - results.confidence
     return pairs
+
+
+def can_differ(results: NetworkResults, pairs: pd.DataFrame) -> bool:
+    """Whether even searches whose scores never overlap would pass the corrected test."""
+    count = max((len(results.finished(search)) for search in results.medians), default=0)
+    tests = pairs["p_value"].count()
+    return bool(tests and tests * 2 / math.comb(2 * count, count) < 1 - results.confidence)
 
 
 def _compare(first: NDArray[np.float64], second: NDArray[np.float64]) -> tuple[float, float, float]:

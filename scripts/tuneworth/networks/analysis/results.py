@@ -44,7 +44,7 @@ class NetworkResults:
         self.confidence = plan.shared.analysis.confidence
         self.records = {
             search: [read_result(path, SearchRecord) for path in export.repeats() if path]
-            for search, export in part.searches.items()
+            for search, export in part.exports.items()
         }
         medians = {search: median_repeat(records) for search, records in self.records.items()}
         self.medians = {search: record for search, record in medians.items() if record}
@@ -56,7 +56,7 @@ class NetworkResults:
     @cached_property
     def winners(self) -> dict[str, ExportRecord]:
         """The records of saved models, where the model is that of the median repeat."""
-        paths = {search: self.part.searches[search].find(ONLY) for search in self.medians}
+        paths = {search: self.part.exports[search].find(ONLY) for search in self.medians}
         saved = {search: read_result(path, ExportRecord) for search, path in paths.items() if path}
         return {s: one for s, one in saved.items() if one.params == self.medians[s].winner.params}
 
@@ -67,7 +67,7 @@ class NetworkResults:
     @cached_property
     def runs(self) -> pd.DataFrame:
         rows = []
-        for search, export in self.part.searches.items():
+        for search, export in self.part.exports.items():
             found = {record.repeat: self._run(search, record) for record in self.records[search]}
             for repeat in range(export.settings.repeats):
                 key = {"dataset": self.name, "search": search, "repeat": repeat}
@@ -119,7 +119,7 @@ class NetworkResults:
         return rank(self.medians[GRID].best)[0]
 
     def _run(self, search: str, record: SearchRecord) -> Row:
-        row = dict(record) | dict(record.split) | dict(self.part.searches[search].settings)
+        row = dict(record) | dict(record.split) | dict(self.part.exports[search].settings)
         row["evaluations"] = len(record.trials)
         if record.status != OK or record.winner.test is None:
             return row

@@ -82,8 +82,10 @@ def _pair_finding(results: NetworkResults) -> Iterator[str]:
     if ahead:
         wins = [f"{searches_named([one])} beats {searches_named(ahead[one])}" for one in ahead]
         yield f"{scope} {', and '.join(wins)}. This need not hold for other data."
-    elif pairs["p_holm"].notna().any():
+    elif repeats.can_differ(results, pairs):
         yield f"{scope} the repeats show no search to beat another."
+    elif pairs["p_holm"].notna().any():
+        yield "The sample is too small to tell so many searches apart: raise nn.repeats."
     elif len(pairs):
         yield f"Telling the searches apart needs at least {repeats.MIN_REPEATS} repeats of each."
 

@@ -57,7 +57,9 @@ def search_fault_notes(results: NetworkResults) -> list[str]:
         for (search, status), count in causes.items()
     ]
     networks = results.trials.drop_duplicates("params")
-    errors = Counter(status for status in networks["status"] if status.kind == Kind.ERROR)
+    errors = Counter(
+        status for status in networks["status"] if status.kind in (Kind.ERROR, Kind.CRASH)
+    )
     notes += [f"{counted(n, 'network')} failed ({status})." for status, n in errors.most_common(5)]
     if len(errors) > 5:
         notes.append("nn/trials.csv has the other failures.")

@@ -3,28 +3,30 @@
 TensorFlow and imbalanced-learn are imported late, since a job that only looks up needs neither.
 """
 
+import zipfile
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from tuneworth.networks.jobs import BaselineJob, ExportJob, GridJob, SearchJob
-from tuneworth.networks.plan import ONLY, Export, Search
-from tuneworth.networks.records import ExportRecord, SearchRecord
+from tuneworth.networks.plan import ONLY, Baseline, Export, Search
+from tuneworth.networks.records import BaselineRecord, ExportRecord, SearchRecord
 from tuneworth.networks.settings import Configuration
 from tuneworth.networks.train.problem import load_problem
 from tuneworth.networks.train.searches import describe_split, search_networks
 from tuneworth.networks.train.trained import TrainedNetworks
 from tuneworth.search import load_search
 from tuneworth.search.spaces import combinations
+from tuneworth.store.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.own_code import make_importable
-from tuneworth.store.records import Outcome, numbered, read_result
+from tuneworth.store.records import Result, numbered, read_if_whole, read_result
 from tuneworth.store.work import Work
 
 
 def train_grid(job: GridJob, run: JobRun) -> None:
-    with closing(TrainedNetworks(job.training, retrain=bool(run.forced_at))) as networks:
+    with closing(TrainedNetworks(job.training, bool(run.forced_at), run.last_try)) as networks:
         for shard in job.shards:
             for rest in combinations(job.levels):
                 networks.result(Configuration(**shard._asdict(), **rest))
@@ -45,10 +47,17 @@ def run_searches(job: SearchJob, run: JobRun) -> None:
         networks.flush()
         return record
 
-    with closing(TrainedNetworks(job.training)) as networks:
+    with closing(TrainedNetworks(job.training, last_try=run.last_try)) as networks:
         for name, repeat in job.repeats:
             work = job.searches[name]
-            _complete(work, numbered(repeat), partial(search, work, repeat), run)
+            _complete(
+                work,
+                numbered(repeat),
+                SearchRecord,
+                partial(search, work, repeat),
+                run,
+                job.training,
+            )
     run.finish()
 
 
@@ -59,10 +68,22 @@ def save_winners(job: ExportJob, run: JobRun) -> None:
         from tuneworth.networks.train.export import save_median
 
         searches = [read_result(path, SearchRecord) for path in export.repeats() if path]
-        return save_median(networks.trainer, searches, export.folder)
+        return save_median(networks.trainer, searches, export.built_on(export.search).folder)
 
     for export in job.exports:
-        _complete(export, ONLY, partial(save, export), run)
+        stored = export.find(ONLY)
+        record = read_if_whole(stored, ExportRecord)
+        is_lost = (
+            stored
+            and record
+            and record.file
+            and not zipfile.is_zipfile(stored.with_name(record.file))
+        )
+        path = _complete(
+            export, ONLY, ExportRecord, partial(save, export), run, export.search, bool(is_lost)
+        )
+        for model in path.parent.glob("[!.]*.keras"):
+            run.note(model)
     run.finish()
 
 
@@ -70,15 +91,32 @@ def fit_baselines(job: BaselineJob, run: JobRun) -> None:
     from tuneworth.networks.train.baselines import fit_baseline
 
     problem = load_problem(job.baselines[0].data, job.baselines[0].settings)
+
+    def fit(baseline: Baseline) -> BaselineRecord:
+        work = partial(fit_baseline, problem, baseline.settings)
+        record = try_twice_for_memory(work) if run.last_try else work()
+        return record or BaselineRecord(status=OUT_OF_MEMORY, seconds=0, test=None)
+
     for baseline in job.baselines:
-        _complete(baseline, ONLY, partial(fit_baseline, problem, baseline.settings), run)
+        _complete(baseline, ONLY, BaselineRecord, partial(fit, baseline), run)
     run.finish()
 
 
-def _complete(work: Work, name: str, compute: Callable[[], Outcome], run: JobRun) -> None:
-    if (path := run.reusable(work.find(name))) is None:
+def _complete(
+    work: Work,
+    name: str,
+    kind: type[Result],
+    compute: Callable[[], Result],
+    run: JobRun,
+    uses: Work | None = None,
+    again: bool = False,
+) -> Path:
+    """The record that counts, made first if need be. `uses` is work whose results it takes."""
+    path = run.reusable(work.find(name))
+    if path is None or again or read_if_whole(path, kind) is None:
         outcome = compute()
         work.require_planned_software()
-        path = work.write(name, outcome)
+        path = (work.built_on(uses) if uses else work).write(name, outcome)
         run.computed += 1
     run.note(path)
+    return path

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from tuneworth.core.seeds import canonical
@@ -11,7 +11,8 @@ from tuneworth.networks.plan import Training, stored_results
 from tuneworth.networks.records import NetworkResult, ShardRecord
 from tuneworth.networks.settings import Configuration
 from tuneworth.networks.shards import Shard
-from tuneworth.store.records import read_result
+from tuneworth.store.isolation import OUT_OF_MEMORY, try_twice_for_memory
+from tuneworth.store.records import read_if_whole
 
 if TYPE_CHECKING:
     from tuneworth.networks.train.training import Trainer
@@ -22,8 +23,9 @@ FLUSH_SECONDS = 30
 class TrainedNetworks:
     """A folder of shards. A shard only grows, and is replaced whole each time that it does."""
 
-    def __init__(self, training: Training, retrain: bool = False) -> None:
+    def __init__(self, training: Training, retrain: bool = False, last_try: bool = True) -> None:
         self.training, self.trained, self._retrain = training, 0, retrain
+        self._last_try = last_try
         self._known: dict[str, NetworkResult] = {}
         self._unsaved: dict[str, dict[str, NetworkResult]] = defaultdict(dict)  # by shard
         self._flushed_at = time.monotonic()
@@ -33,7 +35,7 @@ class TrainedNetworks:
         if key not in self._known and not self._retrain:
             self._known |= stored_results(self.training, shard)  # another job may have added it
         if key not in self._known:
-            result = self._known[key] = self._unsaved[shard][key] = self.trainer.train(network)
+            result = self._known[key] = self._unsaved[shard][key] = self._train(network)
             self.trained += 1
             if time.monotonic() - self._flushed_at + result.seconds >= FLUSH_SECONDS:
                 self.flush()
@@ -43,13 +45,20 @@ class TrainedNetworks:
         while self._unsaved:
             shard, new = self._unsaved.popitem()
             path = self.training.folder / shard
-            stored = read_result(path, ShardRecord).results if path.exists() else []
+            record = read_if_whole(path if path.exists() else None, ShardRecord)
+            stored = record.results if record else []
             results = list(({canonical(one.params): one for one in stored} | new).values())
             seconds = round(sum(result.seconds for result in results), 5)
             self.training.write(shard, ShardRecord(status=OK, seconds=seconds, results=results))
         self._flushed_at = time.monotonic()
 
     close = flush
+
+    def _train(self, network: Configuration) -> NetworkResult:
+        """When no retry will bring more memory, a network that runs out of it has failed."""
+        train = partial(self.trainer.train, network)
+        result = try_twice_for_memory(train) if self._last_try else train()
+        return result or self.trainer.result(network, OUT_OF_MEMORY, seconds=0)
 
     @cached_property
     def trainer(self) -> "Trainer":

@@ -10,7 +10,6 @@ from tuneworth.data.dataset import Array
 from tuneworth.networks.records import NetworkResult, Scores
 from tuneworth.networks.settings import Configuration, TrainingSettings
 from tuneworth.networks.train.compiled import CompiledEngine
-from tuneworth.networks.train.network import tf
 from tuneworth.networks.train.problem import load_problem
 from tuneworth.networks.train.random_start import RandomStart, network_seed, random_start
 from tuneworth.networks.train.reference import ReferenceEngine
@@ -47,19 +46,25 @@ class Trainer:
             started = time.perf_counter()
             validation, test = self._fit_and_score(network)
             status = OK if validation else DIVERGED
-        except (UserError, tf.errors.ResourceExhaustedError):
+        except UserError:
             raise
         except Exception as error:
             if is_machine_fault(error) or "out of memory" in str(error).lower():
                 raise
             status, validation, test = Status.of_error(error), None, None
+        return self.result(network, status, time.perf_counter() - started).but(
+            validation=validation, test=test
+        )
+
+    def result(self, network: Configuration, status: Status, seconds: float) -> NetworkResult:
+        """Without scores."""
         return NetworkResult(
             params=network.as_json(),
             seed=network_seed(self.settings, network),
             status=status,
-            seconds=round(time.perf_counter() - started, 5),
-            validation=validation,
-            test=test,
+            seconds=round(seconds, 5),
+            validation=None,
+            test=None,
         )
 
     def _fit_and_score(self, network: Configuration) -> tuple[Scores | None, Scores | None]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tuneworth.stats.gains import ROUNDING, comparable, direction, family_means, gain
+from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, comparable, direction, family_means, gain
 from tuneworth.stats.intervals import over_splits
 from tuneworth.stats.ranks import Ranking, holm, rank_methods
 from tuneworth.store.files import Row
@@ -21,6 +21,7 @@ COLUMNS = [
     *("replicates", "behind", "p_holm", "standing", *SCORES),
 ]
 BEST, TIED, WORSE = "recommended", "cannot be told from it", "worse"
+USELESS = "no better than a constant"
 BETTER, INCOMPLETE = "better on the test parts", "too few splits"
 
 
@@ -45,7 +46,10 @@ def recommend_models(results: TuningResults) -> Recommendations:
     return Recommendations(
         by_dataset={
             row.dataset: Recommendation(
-                algorithm=row.algorithm, default=row.default, tuned=row.tuned
+                algorithm=row.algorithm,
+                default=row.default,
+                tuned=row.tuned,
+                beats_constant=row.standing == BEST,
             )
             for row in firsts.itertuples()
             if row.metric == results.main_metric(row.task)
@@ -77,11 +81,20 @@ def _rank_on_dataset(group: pd.DataFrame, task: str, metric: str, confidence: fl
         paired = gain(metric, tests[row["algorithm"]], tests[rows[0]["algorithm"]])
         paired = paired[~np.isnan(paired)]
         gaps.append(over_splits(paired, n_test / n_train, confidence, score_step(task, n_test)))
-    rows[0] |= {"rank": 1, "behind": 0.0, "p_holm": math.nan, "standing": BEST}
+    is_useful = gain(metric, rows[0]["baseline"], rows[0]["test"]) >= NEGLIGIBLE
+    rows[0] |= {
+        "rank": 1,
+        "behind": 0.0,
+        "p_holm": math.nan,
+        "standing": BEST if is_useful else USELESS,
+    }
     adjusted = holm([gap.p_value for gap in gaps])
     for index, (gap, p_holm) in enumerate(zip(gaps, adjusted, strict=True), start=1):
         standing = (WORSE if gap.mean > 0 else BETTER) if p_holm < 1 - confidence else TIED
-        if standing == TIED and rows[index]["algorithm"] not in merit:
+        if standing == TIED and (
+            rows[index]["algorithm"] not in merit
+            or rows[index]["replicates"] < 2 <= rows[0]["replicates"]
+        ):
             standing = INCOMPLETE
         rows[index] |= {"rank": index + 1, "behind": gap.mean, "p_holm": p_holm}
         rows[index]["standing"] = standing

@@ -8,19 +8,28 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.stats import intervals
-from tuneworth.stats.gains import ROUNDING, Floats, family_means
+from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, Floats, family_means
 from tuneworth.stats.intervals import Estimate
 from tuneworth.stats.ranks import holm
 from tuneworth.store.files import Row
 
 TUNE, KEEP, UNDECIDED = "tune", "keep defaults", "undecided"
+NO_RESULT = "no result"  # no replicate has a score
 KEYS = ["task", "algorithm", "metric"]
 
 
-def decide(estimate: Estimate, min_gain: float) -> str:
+def decide(estimate: Estimate, min_gain: float, beats_constant: bool) -> str:
+    """Defaults that are no better than a constant are not worth keeping, whatever tuning gains."""
+    if math.isnan(estimate.mean):
+        return NO_RESULT
     if estimate.low > min_gain:
         return TUNE
-    return KEEP if estimate.high < min_gain else UNDECIDED
+    return KEEP if estimate.high < min_gain and beats_constant else UNDECIDED
+
+
+def is_promising(verdict: Any, min_gain: float) -> Any:
+    """Of an undecided row, or a frame of them: a gain worth having, above the loss at risk."""
+    return (verdict.gain > min_gain) & (verdict.low > -verdict.gain)
 
 
 def score_step(task: str, n_test: float) -> float:
@@ -32,17 +41,21 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
     """A row for each dataset, algorithm and metric, from the replicates of one search."""
     keys = [*KEYS, "dataset"]
     scored = replicates["gain"].notna()
-    costs = replicates[["n_test", "n_train", "fits", "tuned_plain_seconds"]].where(scored)
+    costs = replicates[["n_test", "n_train", "fits", "tuned_plain_seconds", "over_constant"]].where(
+        scored
+    )
     means = costs.groupby([replicates[key] for key in keys], sort=False).mean()
     positions = replicates.groupby(keys).indices
     all_gains = replicates["gain"].to_numpy()
     rows = []
-    for key, n_test, n_train, fits, seconds in means.itertuples():
+    for key, n_test, n_train, fits, seconds, over_constant in means.itertuples():
         planned = all_gains[positions[key]]
         gains = planned[~np.isnan(planned)]
         ratio = n_test / n_train
         estimate = intervals.over_splits(gains, ratio, confidence, score_step(key[0], n_test))
-        row = dict(zip(keys, key, strict=True)) | _summary(estimate, gains, min_gain)
+        row = dict(zip(keys, key, strict=True)) | _summary(
+            estimate, gains, min_gain, not over_constant < NEGLIGIBLE
+        )
         needed = math.nan
         if row["verdict"] == UNDECIDED:
             needed = intervals.replicates_to_settle(estimate, min_gain, ratio, confidence)
@@ -65,19 +78,25 @@ def overall_verdicts(
         means = family_means(scored[["gain", "harm_rate"]], families)
         gains = means["gain"].to_numpy()
         row = dict(zip(KEYS, key, strict=True)) | {"dataset": "", "unit": "families"}
-        row |= _summary(intervals.over_families(gains, confidence), gains, min_gain)
+        row |= _summary(
+            intervals.over_families(gains, confidence),
+            gains,
+            min_gain,
+            scored.empty or scored["beats_constant"].any(),
+        )
         row |= scored[["fits", "seconds"]].median().to_dict()
         row |= {"harm_rate": means["harm_rate"].mean(), "missing": group["missing"].sum()}
         rows.append(row)
     return _with_holm(pd.DataFrame(rows, columns=by_dataset.columns), ["task", "metric"])
 
 
-def _summary(estimate: Estimate, gains: Floats, min_gain: float) -> Row:
+def _summary(estimate: Estimate, gains: Floats, min_gain: float, beats_constant: bool) -> Row:
     return {
         "gain": estimate.mean,
         "low": estimate.low,
         "high": estimate.high,
-        "verdict": decide(estimate, min_gain),
+        "verdict": decide(estimate, min_gain, beats_constant),
+        "beats_constant": bool(beats_constant) if len(gains) else None,
         "median": float(np.median(gains)) if len(gains) else math.nan,
         "n": len(gains),
         "wins": int((gains >= ROUNDING).sum()),

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from tuneworth.core.wording import counted, duration, listed, number, signed
+from tuneworth.core.wording import counted, duration, interval, listed, number, signed
 from tuneworth.stats.intervals import MIN_EQUAL_SPLITS, MIN_FAMILIES, MOST_REPLICATES
-from tuneworth.tuning.analysis.verdicts import KEEP, TUNE, UNDECIDED
+from tuneworth.tuning.analysis.verdicts import KEEP, NO_RESULT, TUNE, UNDECIDED, is_promising
 
 FEW_REPLICATES = 5  # below this, the spread is too rough to say what more would do
 
@@ -16,6 +16,12 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
     if row.n == 0:
         return "No replicate has a score: see the failures."
     cost = f"{counted(row.fits, 'fit')} and {duration(row.seconds)}"
+    if not row.beats_constant and row.verdict != TUNE and row.gain <= min_gain:
+        return (
+            "Do not use it as it is: the default model is no better than a constant, and tuning "
+            "did "
+            "not change that. Check the target's scale and the features, or take another algorithm."
+        )
     if math.isnan(row.low):
         if row.unit == "replicates" and row.n > 1:
             step = f"Tune if you can spare {cost}" if row.gain > min_gain else "Use the defaults"
@@ -42,9 +48,14 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
         bound = "the sample puts no useful bound on the gain"
     if row.verdict == KEEP:
         return f"Keep the defaults: {bound}, for {cost}."
-    if row.gain > min_gain:
-        doubt = f"as low as {signed(row.low)}{average}" if row.low > -1 else "a loss"
+    if is_promising(row, min_gain):
+        doubt = f"as low as {signed(row.low)}{average}"
         advice = f"Tune if you can spare {cost}: the gain looks worth having, but could be {doubt}."
+    elif row.gain > min_gain:
+        advice = (
+            f"Use the defaults for now: the sample is too small to tell a gain from a loss "
+            f"({interval(row.low, row.high)}{average}). A search takes {cost}."
+        )
     else:
         advice = f"Use the defaults: {bound}, for {cost}."
     return f"{advice} {_remedy(row)}"
@@ -52,7 +63,9 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
 
 def tally(verdicts: pd.DataFrame) -> str:
     counts = verdicts["verdict"].value_counts()
-    return listed(f"{counts[kind]} “{kind}”" for kind in (TUNE, KEEP, UNDECIDED) if kind in counts)
+    return listed(
+        f"{counts[kind]} “{kind}”" for kind in (TUNE, KEEP, UNDECIDED, NO_RESULT) if kind in counts
+    )
 
 
 def _remedy(row: Any) -> str:

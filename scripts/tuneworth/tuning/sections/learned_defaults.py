@@ -11,6 +11,7 @@ from tuneworth.report.tables import Layout, write_csv
 from tuneworth.report.terms import label
 from tuneworth.report.writing import read_sections
 from tuneworth.store.files import slug, write_text
+from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import read_record
 from tuneworth.tuning.analysis.defaults import judge_defaults
 from tuneworth.tuning.analysis.results import TuningResults
@@ -76,6 +77,7 @@ def export_learned_defaults(results: TuningResults) -> None:
     )
     learned = {one.algorithm: one.params for one in tried if one.params}
     write_text(results.out / "defaults/learned.yaml", YAML_HEADER + yaml.safe_dump(learned))
+    clear_outdated(results.out / "defaults/learned.yaml")
 
 
 def defaults_on_the_page(plan: TuningPlan) -> list[tuple[int, Section]]:

@@ -13,9 +13,16 @@ from tuneworth.report.declarations import Makes
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.tables import Layout
 from tuneworth.report.terms import in_sentence, label
-from tuneworth.stats.gains import direction
-from tuneworth.stats.intervals import MIN_FAMILIES
-from tuneworth.tuning.analysis.models import BETTER, TIED, WORSE, rank_across_datasets, rank_models
+from tuneworth.stats.ranks import blocks_needed
+from tuneworth.tuning.analysis.models import (
+    BEST,
+    BETTER,
+    INCOMPLETE,
+    TIED,
+    USELESS,
+    rank_across_datasets,
+    rank_models,
+)
 from tuneworth.tuning.analysis.results import TuningResults
 
 FEW_DATASETS = 4  # each gets a sentence and a table of its own
@@ -66,7 +73,7 @@ def _recommendation(rows: pd.DataFrame) -> str:
         f"Its test {in_sentence(best.metric)} is {number(best.test)}, against "
         f"{number(best.baseline)} for a constant predictor."
     )
-    if direction(best.metric) * (best.test - best.baseline) <= 0:
+    if best.standing == USELESS:
         return f"{sentence} That is no better, so it cannot be recommended."
     if len(rows) == 1:
         return sentence
@@ -74,11 +81,13 @@ def _recommendation(rows: pd.DataFrame) -> str:
         return f"{sentence} One replicate cannot tell it from the others."
     if not (better := rows.loc[rows["standing"] == BETTER, "algorithm"]).empty:
         return f"{sentence} On the test parts, though, it loses to {listed(better, 4)}."
-    if tied.empty:
-        compared = "" if (rows["standing"].iloc[1:] == WORSE).all() else " with enough splits"
-        return f"{sentence} Every other algorithm{compared} scores worse."
     others = "any of the others" if len(tied) == len(rows) - 1 > 1 else listed(tied["algorithm"], 4)
-    return f"{sentence} The sample cannot tell it from {others}."
+    sentences = [sentence, *[f"The sample cannot tell it from {others}."] * (not tied.empty)]
+    if not (incomplete := rows.loc[rows["standing"] == INCOMPLETE, "algorithm"]).empty:
+        sentences.append(f"Too few splits have a score to compare it with {listed(incomplete, 4)}.")
+    elif tied.empty:
+        sentences.append("Every other algorithm with results scores worse.")
+    return " ".join(sentences)
 
 
 def _leaderboard(rows: pd.DataFrame) -> Layout:
@@ -102,7 +111,8 @@ def _winners(datasets: list[pd.DataFrame]) -> Layout:
         best, tied = next(rows.itertuples()), rows.loc[rows["standing"] == TIED, "algorithm"]
         scores = map(number, (best.validation, best.test, best.baseline))
         others = "any other" if len(tied) == len(rows) - 1 > 1 else listed(tied, 4)
-        cells.append([best.dataset, label(best.metric), _name(best), *scores, others])
+        choice = _name(best) if best.standing == BEST else f"none: {_name(best)} is {USELESS}"
+        cells.append([best.dataset, label(best.metric), choice, *scores, others])
     header = ["Dataset", "Metric", "Recommended", "Validation", "Test", "Constant predictor"]
     return Layout("The model for each dataset", [*header, "Cannot be told from"], cells)
 
@@ -128,8 +138,11 @@ def _across_datasets(
     )
     others = "any of the others" if len(tied) == len(models) - 1 else listed(tied, 3)
     doubt = f"It cannot be told from {others}." if tied else "It differs from every other model."
-    if ranking.blocks < MIN_FAMILIES:
-        caption = doubt = f"Testing the differences needs {MIN_FAMILIES} families of datasets."
+    if ranking.blocks < (needed := blocks_needed(len(models), 1 - results.confidence)):
+        caption = doubt = (
+            f"The sample is too small to test the differences: that needs {needed} families of "
+            "datasets."
+        )
     absent = [a for a in results.plan.algorithms_of(task) if f"{a} (tuned)" not in models]
     if absent:
         caption += f" Left out for lack of results: {listed(absent)}."

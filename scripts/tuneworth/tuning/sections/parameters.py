@@ -16,7 +16,7 @@ from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_record
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.surrogate import FEWEST_TRIALS
-from tuneworth.tuning.records import LibraryDefaults, Tunability
+from tuneworth.tuning.records import AlgorithmFacts, Tunability
 
 COLUMNS = [
     *("task", "algorithm", "metric", "parameter", "rank", "tunability", "sensitivity", "useful"),
@@ -54,6 +54,8 @@ def advise_parameters(results: TuningResults) -> Section:
     layout = Layout("Warnings about the spaces", ["Algorithm", "Parameter", "Warning"], warnings)
     blocks.append(Table("space_warnings", tidy, [layout], shown=bool(warnings)))
     findings = [_finding(results, task, table[table["task"] == task]) for task in results.tasks]
+    if inert := [f"{name}'s {key}" for name in algorithms for key in _facts(results, name).inert]:
+        findings.append(f"{listed(inert)} changed no prediction in trial fits: check the space.")
     return Section("Which parameters?", list(filter(None, findings)), blocks)
 
 
@@ -101,14 +103,19 @@ def _layout(results: TuningResults, table: pd.DataFrame) -> Layout:
     return Layout("What each parameter is predicted to do", header, rows, [note])
 
 
+def _facts(results: TuningResults, algorithm: str) -> AlgorithmFacts:
+    path = results.out / f"tuning/algorithms/{slug(algorithm)}.json"
+    return read_record(path, AlgorithmFacts) if path.exists() else AlgorithmFacts(defaults={})
+
+
 def _warnings(results: TuningResults, algorithm: str) -> list[tuple[str, str]]:
     entry = results.plan.algorithms[algorithm]
     space, inert = parse_space(entry.space), entry.inert
     warnings = [(name, f"It changes nothing: {inert[name]}.") for name in inert if name in space]
-    path = results.out / f"tuning/algorithms/{slug(algorithm)}.json"
-    if entry.default_first or not path.exists():  # the default is then a trial, or unknown
-        return warnings
-    for name, default in read_record(path, LibraryDefaults).defaults.items():
+    facts = _facts(results, algorithm)
+    warnings += [(name, f"It {why}") for name, why in facts.inert.items() if name in space]
+    # With the default among the trials, it does not matter whether the space holds it.
+    for name, default in ({} if entry.default_first else facts.defaults).items():
         if name in space and name not in inert and default not in space[name]:
             text = f"The library's default, {setting(default)}, is outside the space"
             warnings.append((name, f"{text}: {values_of(space[name])}."))

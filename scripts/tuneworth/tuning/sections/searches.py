@@ -11,8 +11,7 @@ from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.tables import Layout
 from tuneworth.report.terms import gain_unit
 from tuneworth.search.spaces import parse_space, space_size
-from tuneworth.stats.intervals import MIN_FAMILIES
-from tuneworth.stats.ranks import MIN_BLOCKS
+from tuneworth.stats.ranks import blocks_needed
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.searches import SearchComparison, compare_searches
 
@@ -92,9 +91,11 @@ def _finding(results: TuningResults, task: str, result: SearchComparison) -> str
         f"{name} {signed(result.means.loc[name, 'gain'])}" for name in ranking.ranks.index
     )
     opening = f"On {results.subject(task)}, the mean gains are {gains}."
-    if ranking.blocks < MIN_BLOCKS:
-        needs = f"{MIN_FAMILIES} families of datasets, or {MIN_BLOCKS} algorithms"
-        return f"{opening} Testing the differences needs {needs}."
+    if ranking.blocks < (needed := blocks_needed(len(ranking.ranks), 1 - results.confidence)):
+        return (
+            f"{opening} The sample of {_sample(result)} is too small to test the differences: "
+            f"{len(ranking.ranks)} searches need {needed}."
+        )
     apart = ranking.pairs[ranking.pairs["differ"]].groupby("first", sort=False)["second"]
     wins = "; ".join(f"{first} ranks above {listed(others)}" for first, others in apart)
     scope = " That holds for these data and splits only." if result.unit == "algorithms" else ""

@@ -1,5 +1,6 @@
 """Is tuning worth it? The verdict tables, their figure and their sentences."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -16,9 +17,11 @@ from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.verdicts import (
     KEEP,
+    NO_RESULT,
     TUNE,
     UNDECIDED,
     dataset_verdicts,
+    is_promising,
     overall_verdicts,
 )
 from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
@@ -26,7 +29,7 @@ from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
 COLUMNS = [
     *("task", "algorithm", "metric", "gain", "low", "high", "verdict", "dataset", "unit", "n"),
     *("missing", "median", "wins", "ties", "losses", "harm_rate", "p_value", "p_holm", "fits"),
-    *("seconds", "replicates_to_settle", "action"),
+    *("seconds", "replicates_to_settle", "action", "beats_constant"),
 ]
 MARKS = {TUNE: (style.BLUE, "o"), KEEP: (style.RED, "s"), UNDECIDED: (style.GREY, "D")}
 MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alone
@@ -46,9 +49,9 @@ def advise_verdicts(results: TuningResults) -> Section:
     findings: list[str] = []
     blocks: list[Block] = [_explanation(results)]
     for task in results.tasks:
-        rows = overall[overall["metric"] == results.main_metric(task)].dropna(subset="gain")
-        rows = rows.sort_values("gain", ascending=False, kind="stable")
-        findings.append(_finding(results, task, rows, by_dataset))
+        main = overall[overall["metric"] == results.main_metric(task)]
+        rows = main.dropna(subset="gain").sort_values("gain", ascending=False, kind="stable")
+        findings.append(" ".join([_finding(results, task, rows, by_dataset), *_unusable(main)]))
         figure = _forest(results, task, rows) if len(rows) else style.placeholder(findings[-1])
         caption = f"What tuning gains on {results.subject(task)}."
         blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty))
@@ -104,14 +107,38 @@ def _finding(
     sentences = [f"{opening}, {answer}."]
     if len(keep):
         sentences.append(f"Keep the defaults of {listed(keep['algorithm'])}.")
-    promising = undecided["gain"] > results.min_gain
+    undecided = undecided[
+        undecided["beats_constant"].astype(bool) | (undecided["gain"] > results.min_gain)
+    ]
+    promising, gaining = (
+        is_promising(undecided, results.min_gain),
+        undecided["gain"] > results.min_gain,
+    )
     if promising.any():
         names = listed(map(_with_gain, undecided[promising].itertuples()), 4)
         sentences.append(f"Undecided, but worth tuning if you can spare the time: {names}.")
-    if not promising.all():
-        names = listed(undecided.loc[~promising, "algorithm"], 4)
+    if (gaining & ~promising).any():
+        names = listed(undecided.loc[gaining & ~promising, "algorithm"], 4)
+        sentences.append(f"The sample is too small to tell a gain from a loss: {names}.")
+    if not gaining.all():
+        names = listed(undecided.loc[~gaining, "algorithm"], 4)
         sentences.append(f"Undecided, with no sign of a worthwhile gain: {names}.")
     return " ".join(sentences)
+
+
+def _unusable(verdicts: pd.DataFrame) -> Iterator[str]:
+    """The algorithms that are no close call."""
+    lacking = verdicts["verdict"] == NO_RESULT
+    if lacking.any() and not lacking.all():
+        yield (
+            f"No replicate has a score for {listed(verdicts.loc[lacking, 'algorithm'])}: see the "
+            "failures."
+        )
+    if (useless := verdicts["beats_constant"].eq(False)).any():
+        yield (
+            "With their defaults, these are no better than a constant: "
+            f"{listed(verdicts.loc[useless, 'algorithm'])}."
+        )
 
 
 def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:

@@ -27,13 +27,16 @@ from tuneworth.tuning.train.reference import ReferenceEngine
 KERNEL_COPIES = 3
 
 
-def run_replicate(dataset: Dataset, settings: ArmSettings, replicate: int) -> Replicate:
+def run_replicate(
+    dataset: Dataset, settings: ArmSettings, replicate: int, isolate_fits: bool = False
+) -> Replicate:
     started, metrics = time.process_time(), {}
     run_arm = _evaluate_defaults if settings.arm == DEFAULT_ARM else _tune
     with expected_warnings_hidden():
         problem = prepare_problem(dataset, settings, replicate)
         if not (skipped := reason_to_skip(problem, settings)):
             engine = make_engine(problem, settings)
+            engine.isolates_fits = isolate_fits
             metrics["metrics"] = {
                 metric: run_arm(Objective(engine, metric), settings, replicate)
                 for metric in settings.metrics

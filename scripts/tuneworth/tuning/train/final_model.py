@@ -17,10 +17,16 @@ from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.models.calls import Call
-from tuneworth.models.estimators import build_estimator, estimator_call, fit_estimator
+from tuneworth.models.estimators import (
+    adapter_function,
+    build_estimator,
+    estimator_call,
+    fit_estimator,
+)
 from tuneworth.models.settings import Estimator
 from tuneworth.store.files import atomic
 from tuneworth.store.isolation import run_isolated
+from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import write_record
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import FinalModel, Recommendation
@@ -44,8 +50,14 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
     if model.status != OK:
         raise UserError(f"no model of {best.algorithm} on {name}: {model.status}")
     quoted = best.tuned if model.params else best.default
-    about = {"dataset": name, "algorithm": best.algorithm, "metric": metric}
+    about = {
+        "dataset": name,
+        "algorithm": best.algorithm,
+        "metric": metric,
+        "beats_constant": best.beats_constant,
+    }
     write_record(path.with_suffix(".json"), model.but(test_score_of_replicates=quoted, **about))
+    clear_outdated(path)
     print(f"{name}: {model.estimator}")
 
 
@@ -84,13 +96,24 @@ def _search_all_rows(dataset: Dataset, settings: ArmSettings) -> Candidate:
 def _fit_to_labels(algorithm: Estimator, call: Call, X: Array, dataset: Dataset) -> Any:
     """So that the model predicts the table's own labels, and not their positions."""
     model, labels = build_estimator(call), np.array(dataset.labels)
-    takes_labels = dataset.labels and not call.path.startswith("xgboost.")
     is_category = dataset.is_category if algorithm.native_categories else None
+    # XGBoost and adapters take positions only, and scikit-learn takes 0.5 for no class at all.
+    wants_positions = call.path.startswith("xgboost.") or adapter_function(algorithm, "fit")
+    takes_labels = labels.dtype.kind != "f" and not wants_positions  # an empty array's kind is f
     fit_estimator(
         algorithm, model, X, labels[dataset.y] if takes_labels else dataset.y, is_category
     )
-    if takes_labels or not dataset.labels:
-        return model
-    # XGBoost takes positions only, and a vote of one translates them.
-    voter = VotingClassifier([("xgboost", FrozenEstimator(model))], voting="soft")
-    return voter.fit(X, labels[dataset.y])
+    return model if takes_labels or not dataset.labels else _translated(model, X, dataset)
+
+
+def _translated(model: Any, X: Array, dataset: Dataset) -> VotingClassifier:
+    """A vote of one, which turns positions into labels with scikit-learn's classes alone."""
+    is_soft = hasattr(model, "predict_proba") and np.array_equal(
+        model.predict_proba(X).argmax(axis=1), model.predict(X)
+    )
+    voter = VotingClassifier(
+        [("model", FrozenEstimator(model))], voting="soft" if is_soft else "hard"
+    )
+    voter.fit(X, dataset.y)
+    voter.classes_ = voter.le_.classes_ = np.array(dataset.labels)
+    return voter

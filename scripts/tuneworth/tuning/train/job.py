@@ -1,11 +1,12 @@
 """A job of the tuning study: replicates, each run in its own process and stored as it finishes."""
 
+from collections.abc import Callable
 from functools import partial
 
 from tuneworth.data.dataset import load_dataset
-from tuneworth.store.isolation import MachineError, run_isolated
+from tuneworth.store.isolation import OUT_OF_MEMORY, MachineError, OutOfMemory, run_isolated
 from tuneworth.store.jobs import JobRun
-from tuneworth.store.records import numbered, read_result
+from tuneworth.store.records import numbered, read_if_whole
 from tuneworth.tuning.jobs import TuningJob
 from tuneworth.tuning.plan import Arm
 from tuneworth.tuning.records import Replicate
@@ -16,7 +17,8 @@ def run_tuning_job(job: TuningJob, run: JobRun, time_limit: float) -> None:
     for replicates in job.work:
         for number in replicates.numbers:
             path = run.reusable(replicates.find(number))
-            if path and not (record := read_result(path, Replicate)).timed_out_below(time_limit):
+            record = read_if_whole(path, Replicate)
+            if path and record and not record.timed_out_below(time_limit):
                 run.note(path, record.timed_out_at)
             else:
                 missing.append((replicates.arm, number))
@@ -39,7 +41,7 @@ def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> 
             continue
         try:
             work = partial(arms.run_replicate, dataset, arm.settings, number)
-            record = run_isolated(work, Replicate, time_limit).but(replicate=number)
+            record = _run_within_memory(work, run.last_try, time_limit).but(replicate=number)
         except MachineError as fault:
             faults[name] = f"{name}: {fault}"
             continue
@@ -47,4 +49,17 @@ def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> 
         run.computed += 1
         print(f"{name}, replicate {number}: {record.status} ({record.seconds:.1f} s)", flush=True)
     if faults:
-        raise MachineError("; ".join(faults.values()))
+        raise MachineError(f"{'; '.join(faults.values())}. Run again once that is mended.")
+
+
+def _run_within_memory(
+    work: Callable[..., Replicate], last_try: bool, time_limit: float
+) -> Replicate:
+    """When no retry will bring more memory, what runs out of it is recorded as failed."""
+    for isolate_fits in (False, True):
+        try:
+            return run_isolated(partial(work, isolate_fits=isolate_fits), Replicate, time_limit)
+        except OutOfMemory:
+            if not last_try:
+                raise
+    return Replicate(status=OUT_OF_MEMORY, seconds=0)

@@ -1,6 +1,7 @@
 """Learned defaults put to the test: each is really fitted, on the study's own splits."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from tuneworth.core.seeds import digest
 from tuneworth.store.files import slug
 from tuneworth.store.isolation import run_isolated
 from tuneworth.store.jobs import JobRun
-from tuneworth.store.records import numbered, read_record, write_record
+from tuneworth.store.records import DamagedRecord, numbered, read_record, write_record
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import DefaultTest, LearnedDefaults
 from tuneworth.tuning.train.arms import score_configuration
@@ -34,7 +35,9 @@ def _tests_on(
             for folder in (arm.folder, search.parent if search else arm.folder)
         ]
         stored = run.reusable(next(filter(Path.exists, paths), None))
-        test = read_record(stored, DefaultTest) if stored else None
+        test = None
+        with suppress(DamagedRecord):
+            test = read_record(stored, DefaultTest) if stored else None
         if test is None or test.timed_out_below(limit):
             work = partial(score_configuration, dataset, settings, params, replicate)
             test = run_isolated(work, DefaultTest, limit).but(params=params)

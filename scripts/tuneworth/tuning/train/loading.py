@@ -1,7 +1,11 @@
 """What a job loads once, before its replicates' processes inherit it."""
 
+import random
+from dataclasses import replace
+
 from tuneworth.core.extensions import import_object
 from tuneworth.data.dataset import Dataset, load_dataset
+from tuneworth.data.settings import RANDOM
 from tuneworth.data.splits import splitter_class
 from tuneworth.models.estimators import adapter_function
 from tuneworth.search import load_search
@@ -20,10 +24,23 @@ def load_code(arm: Arm) -> None:
     adapter_function(settings.algorithm, "fit")
     splitter_class(settings.dataset.splitter)
     if arm.name != DEFAULT_ARM:
-        load_search(arm.name, settings.search_options)
+        load_search_of(arm)
+
+
+def load_search_of(arm: Arm) -> None:
+    for folder in arm.code_folders:
+        make_importable(folder)
+    load_search(arm.name, arm.settings.search_options)
 
 
 def load_first_search(comparison: Comparison, metric: str = "") -> tuple[Dataset, ArmSettings]:
     """For the targets beyond `all`, which use the study's own splits and seeds."""
     load_code(arm := comparison.arms[1])
     return load_dataset(arm.data), arm.settings.but(metrics=[metric]) if metric else arm.settings
+
+
+def some_rows(dataset: Dataset, most: int) -> Dataset:
+    if len(dataset.y) <= most:
+        return dataset
+    rows = random.Random(0).sample(range(len(dataset.y)), most)
+    return replace(dataset, X=dataset.X[rows], y=dataset.y[rows], splitter=RANDOM, stratify=False)

@@ -5,6 +5,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,12 @@ from tuneworth.metrics import reference
 from tuneworth.metrics.settings import METRICS
 from tuneworth.models.estimators import NoSuchOutput, Part, Predictor, estimator_call, fit_plain
 from tuneworth.models.settings import Estimator
-from tuneworth.store.isolation import is_machine_fault
+from tuneworth.store.isolation import (
+    OUT_OF_MEMORY,
+    in_own_process,
+    is_machine_fault,
+    try_twice_for_memory,
+)
 from tuneworth.tuning.train.problem import Problem
 
 PLAIN = "plain"
@@ -36,6 +42,7 @@ class ReferenceEngine:
     def __init__(self, problem: Problem, algorithm: Estimator) -> None:
         self.problem = problem
         self.algorithm = algorithm
+        self.isolates_fits = False  # slow, but a fit that runs out of memory then fails alone
 
     def validate(self, params: Params, seed: int, metric: str) -> Evaluation:
         """The mean score over the folds of the training part."""
@@ -63,6 +70,20 @@ class ReferenceEngine:
         self, fit: Fit, metrics: list[str], parts: list[Part], path: str = PLAIN
     ) -> dict[str, Evaluation]:
         """Fit each part once and score it on every metric. A failure is an answer, too."""
+        work = partial(self._measure, fit, metrics, parts, path)
+        if not self.isolates_fits:
+            return work()
+        started = time.monotonic()
+        measured = try_twice_for_memory(partial(in_own_process, work)) or OUT_OF_MEMORY
+        if isinstance(measured, Status):
+            return dict.fromkeys(
+                metrics, Evaluation(None, time.monotonic() - started, measured, path)
+            )
+        return measured
+
+    def _measure(
+        self, fit: Fit, metrics: list[str], parts: list[Part], path: str
+    ) -> dict[str, Evaluation]:
         started = time.process_time()
         scores: dict[str, list[float]] = {metric: [] for metric in metrics}
         failures: dict[str, Status] = {}

@@ -3,14 +3,12 @@
 import random
 import statistics
 import time
-from dataclasses import replace
 from functools import partial
 
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.settings import RANDOM
 from tuneworth.models.settings import Algorithm
 from tuneworth.search import Budget, run_search
 from tuneworth.search.spaces import Choice, Space, parse_space
@@ -19,7 +17,7 @@ from tuneworth.tuning.plan import Arm, TuningPlan
 from tuneworth.tuning.records import AlgorithmTiming, FitTiming
 from tuneworth.tuning.settings import ArmSettings
 from tuneworth.tuning.train.arms import expected_warnings_hidden, make_engine, reason_to_skip
-from tuneworth.tuning.train.loading import load_code, load_first_search
+from tuneworth.tuning.train.loading import load_code, load_first_search, some_rows
 from tuneworth.tuning.train.problem import prepare_problem
 
 CONFIGURATIONS = 6
@@ -29,7 +27,7 @@ TIME_LIMIT = 300
 
 def time_algorithm(plan: TuningPlan, algorithm: Algorithm) -> AlgorithmTiming:
     space, fits = parse_space(algorithm.space), {}
-    for name in plan.timed_datasets(algorithm.task):
+    for name in plan.sampled_datasets(algorithm.task):
         comparison = plan.comparison(name, algorithm.name)
         work = partial(_time_fits, *load_first_search(comparison), space)
         fits[name] = run_isolated(work, FitTiming, TIME_LIMIT)
@@ -41,7 +39,7 @@ def time_algorithm(plan: TuningPlan, algorithm: Algorithm) -> AlgorithmTiming:
 
 
 def _time_fits(dataset: Dataset, settings: ArmSettings, space: Space) -> FitTiming:
-    sample, metric = _head(dataset), settings.metrics[0]
+    sample, metric = some_rows(dataset, MOST_ROWS), settings.metrics[0]
     with expected_warnings_hidden():
         problem = prepare_problem(sample, settings, 0)
         if skipped := reason_to_skip(problem, settings):
@@ -52,13 +50,6 @@ def _time_fits(dataset: Dataset, settings: ArmSettings, space: Space) -> FitTimi
         trials = [engine.evaluate(params, 0, metric, fold).seconds for params in _spread(space)]
     scale, trial = len(dataset.y) / len(sample.y), statistics.fmean(trials)
     return FitTiming(status=OK, plain=scale * plain, default=scale * default, trial=scale * trial)
-
-
-def _head(dataset: Dataset) -> Dataset:
-    if len(dataset.y) <= MOST_ROWS:
-        return dataset
-    rows = random.Random(0).sample(range(len(dataset.y)), MOST_ROWS)
-    return replace(dataset, X=dataset.X[rows], y=dataset.y[rows], splitter=RANDOM, stratify=False)
 
 
 def _spread(space: Space) -> list[Params]:

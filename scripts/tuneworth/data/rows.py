@@ -1,0 +1,74 @@
+"""The rows of a table that are not observations: repeats of the header, and totals at the foot."""
+
+import math
+from contextlib import suppress
+
+import pandas as pd
+
+from tuneworth.core.errors import UserError
+from tuneworth.data.columns import ColumnReader
+from tuneworth.data.dataset import Array
+from tuneworth.data.layout import Table, tidy_name
+
+_FOOT_ROWS = 5
+_COLUMNS_CHECKED = 12
+_SUMS = r"(?i)(grand |sub)?(totals?|sum)\b.{0,20}"
+_MEANS = r"(?i)(average|mean)\b.{0,20}"
+
+
+def leave_out_repeated_headers(table: Table, target: str) -> None:
+    frame = table.frame
+    if frame[target].dtype != "str":
+        return
+    repeats = [
+        row
+        for row, cells in frame[frame[target].str.strip() == target].iterrows()
+        if all(
+            tidy_name(cell) in (name, "", name.rpartition(".")[0]) for name, cell in cells.items()
+        )
+        and sum(tidy_name(cell) == name for name, cell in cells.items()) > 1
+    ]
+    if repeats:
+        table.warnings.append(f"row {repeats[0]} repeats the header. Such rows are left out.")
+        table.leave_out(repeats, "repeating the header")
+
+
+def leave_out_totals(table: Table, reader: ColumnReader) -> None:
+    """A row of totals is one whose numbers are the totals. Its label alone proves nothing."""
+    numbers = _numbers(table.frame, reader)
+    for row in table.frame.index[-_FOOT_ROWS:]:
+        cells = table.frame.loc[row].iloc[:2].astype("str").str.strip()
+        sums, means = (cells[cells.str.fullmatch(pattern)].tolist() for pattern in (_SUMS, _MEANS))
+        above = numbers.loc[table.frame.index[table.frame.index < row]]
+        # A column that is nearly all zeros often ends with its own sum by chance.
+        own = numbers.loc[row][(above.fillna(0) != 0).sum() > 2].dropna()
+        totals = above.mean() if means else above.sum()
+        matches = sum(_is_rounded(value, totals[name]) for name, value in own.items())
+        if matches > len(own) / 2 and matches >= (1 if sums or means else 2):
+            what = "means" if means else "totals"
+            table.warnings.append(f"row {row} holds the columns' {what}, and is left out.")
+            table.leave_out([row], "of totals")
+        elif sums:
+            table.warnings.append(
+                f"row {row} is headed {sums[0]!r}, but its numbers are not the totals, so it is "
+                "kept. Remove it if it is no observation."
+            )
+
+
+def _numbers(frame: pd.DataFrame, reader: ColumnReader) -> pd.DataFrame:
+    """The first few columns that have a number at the foot."""
+    found: dict[str, Array] = {}
+    for name in frame:
+        if (
+            len(found) < _COLUMNS_CHECKED
+            and frame[name].tail(_FOOT_ROWS).astype("str").str.contains(r"\d").any()
+        ):
+            with suppress(UserError):  # if the column is used, reading it as a feature says why
+                found[name] = reader.numbers(reader.clean(frame[name]))[0]
+    return pd.DataFrame(found, frame.index)
+
+
+def _is_rounded(shown: float, exact: float) -> bool:
+    if not math.isfinite(exact):
+        return False
+    return any(math.isclose(shown, round(exact, digits), rel_tol=1e-6) for digits in range(8))

@@ -1,0 +1,50 @@
+"""The user's files that a run reads: no output may land on one, and a change to one is reported."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tuneworth.config.loading import LOCAL
+from tuneworth.core.errors import UserError
+from tuneworth.pipeline.plan import Plan
+from tuneworth.store.files import file_checksum
+from tuneworth.store.libraries import PLANNED_AT
+
+
+class Inputs:
+    def __init__(self, plan: Plan, config_files: Sequence[Path]) -> None:
+        self.plan = plan
+        self.configs = {
+            path: file_checksum(path) for path in config_files or [LOCAL] if path.exists()
+        }
+        tables = [
+            one for one in plan.datasets.values() if one.source.kind == "file" and not one.missing
+        ]
+        self.tables = {Path(one.source.key): one.identity.checksum for one in tables}
+        self._read_at = float(os.environ.get(PLANNED_AT, 0))
+
+    @property
+    def settings_file(self) -> Path:
+        """Where the merged settings are saved: not over a config of the user's."""
+        usual = self.plan.out / "config.yaml"
+        is_taken = usual.resolve() in {path.resolve() for path in (*self.configs, LOCAL)}
+        return usual.with_name("config.merged.yaml") if is_taken else usual
+
+    def refuse_overwriting(self, is_output: Callable[[Path], bool]) -> None:
+        out = self.plan.out
+        for path in [*self.configs, *self.tables]:
+            if path.resolve().is_relative_to(out.resolve()):
+                within = out / path.resolve().relative_to(out.resolve())
+                if any(map(is_output, [within, *within.parents])):
+                    raise UserError(
+                        f"a run would overwrite {path}. Move it, or choose another `output_dir`."
+                    )
+
+    def changes(self) -> list[str]:
+        return [
+            f"{path} changed during the run. The results are of what it held at the start: run "
+            "again to take up the change."
+            for path, checksum in (self.configs | self.tables).items()
+            if not path.exists()
+            or (path.stat().st_ctime > self._read_at and file_checksum(path) != checksum)
+        ]

@@ -1,0 +1,38 @@
+"""Ctrl-C, TERM and a closed terminal all stop a run at once, and leave no lock."""
+
+import signal
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+from tuneworth.core.extensions import SCRIPTS
+
+stop_requested = threading.Event()
+
+
+def stop_at_once_on_signals() -> None:
+    """By itself, Snakemake waits for its jobs after TERM, and dies of HUP with the lock held."""
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:  # as nohup sets it
+                signal.signal(number, _stop)
+
+
+def _stop(*_: object) -> None:
+    """Snakemake takes a KeyboardInterrupt as its cue to cancel cluster jobs and to clean up."""
+    if not stop_requested.is_set():
+        stop_requested.set()
+        threading.Thread(target=_end_local_jobs, daemon=True).start()
+        raise KeyboardInterrupt
+
+
+def _end_local_jobs() -> None:
+    """Again and again, since a job may be just starting. Other children, such as scancel, go on."""
+    while True:
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if any(argument.startswith(str(SCRIPTS)) for argument in child.cmdline()):
+                    child.kill()
+        time.sleep(0.2)
