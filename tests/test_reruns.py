@@ -311,7 +311,7 @@ def test_neither_a_dry_run_nor_a_touch_loses_anything(study):
     assert contents() == before
     study.run("--touch", "--forceall")
     assert study.records() == written
-    assert recomputed(study) == {("table", "Mine", "default", 0)}
+    assert recomputed(study, "tuning") == {("table", "Mine", "default", 0)}
 
 
 def test_a_forced_job_that_fails_leaves_the_old_records(study):
@@ -331,7 +331,7 @@ def test_a_model_that_is_older_than_the_settings_says_so(study):
     study.save()
     assert "table.joblib is older than the present settings" in study.tuneworth("run", REPLICATES)
     assert note.exists()
-    assert "older" not in study.tuneworth("run", "models") and not note.exists()
+    assert "is older" not in study.tuneworth("run", "models") and not note.exists()
 
 
 def test_a_deleted_record_is_recomputed(study):

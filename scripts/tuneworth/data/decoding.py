@@ -43,6 +43,8 @@ def _refuse_large_content(path: Path) -> None:
     size = rows = 0
     with gzip.open(path) as file:
         while block := file.read(_BLOCK_BYTES):
+            if len(block) == _BLOCK_BYTES and b"\n" not in block and b"\r" not in block:
+                raise UserError("the unpacked file has a row of more than 16 MB. Is it a table?")
             size, rows = size + len(block), rows + block.count(b"\n")
             refuse_above_limit(size, "bytes", "the unpacked file")
             refuse_above_limit(rows, "rows", "the unpacked file")

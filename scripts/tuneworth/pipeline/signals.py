@@ -33,6 +33,6 @@ def _end_local_jobs() -> None:
     while True:
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
-                if any(argument.startswith(str(SCRIPTS)) for argument in child.cmdline()):
+                if any(f"{SCRIPTS}/" in argument for argument in child.cmdline()):
                     child.kill()
         time.sleep(0.2)

@@ -19,8 +19,8 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
     if not row.beats_constant and row.verdict != TUNE and row.gain <= min_gain:
         return (
             "Do not use it as it is: the default model is no better than a constant, and tuning "
-            "did "
-            "not change that. Check the target's scale and the features, or take another algorithm."
+            "did not change that. Check the target's scale and the features, or take another "
+            "algorithm."
         )
     if math.isnan(row.low):
         if row.unit == "replicates" and row.n > 1:
