@@ -165,7 +165,7 @@ def mark_forced_jobs():
 
 def report_changed_inputs():
     for change in INPUTS.changes():
-        internals.logger.warning(change)
+        internals.logger.warning(change, extra={"changed_input": True})
 
 
 # Tables and figures

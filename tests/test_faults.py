@@ -75,6 +75,29 @@ def test_a_full_disk_fails_the_job_in_one_line_and_stores_nothing(tmp_path):
     assert {path.parts[3] for path in study.records()} == {"None"}
 
 
+@pytest.mark.parametrize(
+    ("damage", "line"),
+    [
+        ("mount -o remount,size=60k .", "No space left on device"),
+        ("mkdir .snakemake && mount -o remount,ro .", "Read-only file system"),
+    ],
+    ids=["full", "read-only"],
+)
+def test_a_disk_that_snakemake_cannot_write_to_is_named_without_its_errors(tmp_path, damage, line):
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode:
+        pytest.skip("needs a mount namespace")
+    faulty_study(tmp_path, [None]).save()
+    (tmp_path / "disk").mkdir()
+    script = (
+        f"mount -t tmpfs tmpfs disk && cp *.* disk && cd disk && {damage} && "
+        f'"$0" -m tuneworth run {REPLICATES}'
+    )
+    command = ["unshare", "-rm", "bash", "-c", script, sys.executable]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and line in done.stderr
+    assert not {"Traceback", "WorkflowError:", "Failed"} & set(done.stderr.split()), done.stderr
+
+
 def test_a_trial_that_is_always_out_of_memory_fails_and_the_study_goes_on(tmp_path):
     faults = ["no_memory if large", "always_killed if large", "no_memory", None]
     study = faulty_study(

@@ -14,7 +14,7 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from tuneworth.core.errors import INTERRUPTED, suggest
+from tuneworth.core.errors import INTERRUPTED, disk_fault, suggest
 from tuneworth.core.extensions import WORKFLOW
 from tuneworth.data.summary import checked_path
 from tuneworth.pipeline.plan import Plan
@@ -38,6 +38,7 @@ def run_workflow(arguments: list[str], log: "RunLog") -> int:
         def emit(self, record: logging.LogRecord) -> None:
             log.handle(record)
 
+    logging.raiseExceptions = False  # on a full disk, each line for Snakemake's log file would fail
     code = run_snakemake(["--snakefile", str(WORKFLOW / "Snakefile"), *arguments], Handler)
     log.close(code)
     return INTERRUPTED if stop_requested.is_set() else code
@@ -77,12 +78,9 @@ class RunLog:
             case LogEvent.ERROR if record.exception == "MissingRuleException":
                 name = record.getMessage().partition(" produce ")[2].partition(" (if ")[0].strip()
                 self._say_once(f"tuneworth: unknown target {name!r}. {suggest(name, TARGETS)}")
-            case LogEvent.ERROR if record.exception in (
-                "OSError",
-                "PermissionError",
-                "NotADirectoryError",
-            ):
-                self._say_once(f"tuneworth: {record.getMessage().strip().splitlines()[-1]}")
+            case LogEvent.ERROR if fault := disk_fault(record.getMessage()):
+                self._failed = True
+                self._say_once(f"tuneworth: {fault}")
             case LogEvent.ERROR | None if not stop_requested.is_set():
                 self._handle_message(record)
 
@@ -100,8 +98,8 @@ class RunLog:
         elif record.levelno < logging.WARNING:
             if self._remarks is not None:
                 self._remarks.append(text)
-        # Snakemake wraps a job's failure in errors of its own, which add nothing to the job's log.
-        elif record.levelno == logging.WARNING or not (
+        # Snakemake follows a failure with messages of its own, which add nothing to its cause.
+        elif hasattr(record, "changed_input") or not (
             self._failed or (getattr(record, "exception", "") == "RuleException" and self._jobs)
         ):
             self._say_once(text)

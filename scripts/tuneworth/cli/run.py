@@ -3,6 +3,7 @@
 
 import argparse
 import sys
+import tempfile
 from pathlib import Path
 
 from tuneworth.cli.progress import RunLog, run_workflow
@@ -36,8 +37,7 @@ def run(args: argparse.Namespace) -> int:
     cores = [] if given.sets_cores else ["--cores=all"]
     # Snakemake heeds only the last --config, so this one repeats the user's.
     keep = ["--config", *given.config, "keep_outdated=true"] if args.keep_outdated else []
-    given.directory.mkdir(parents=True, exist_ok=True)
-    (given.directory / ".snakemake").mkdir(exist_ok=True)  # so that a read-only folder is named
+    _require_writable(given.directory / ".snakemake")
     log = RunLog(raw=args.raw)
     code = run_workflow([*cores, *args.snakemake, *keep], log)
     if code == INTERRUPTED or (log.ran and code):
@@ -48,6 +48,12 @@ def run(args: argparse.Namespace) -> int:
     elif log.ran and log.plan:
         _conclude(log.folder / log.plan.out, log.folder / log.plan.file, args.snakemake)
     return code
+
+
+def _require_writable(folder: Path) -> None:
+    """Snakemake would report a read-only folder in several ways at once."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()
 
 
 def _peek(arguments: list[str]) -> argparse.Namespace:

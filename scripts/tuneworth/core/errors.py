@@ -2,6 +2,7 @@
 
 import difflib
 import errno
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -34,6 +35,14 @@ def exit_on_user_error() -> Iterator[None]:
     except KeyboardInterrupt:
         print("tuneworth: interrupted.", file=sys.stderr)
         sys.exit(INTERRUPTED)
+
+
+def disk_fault(message: str) -> str | None:
+    """The cause and its remedy, if another program's message quotes a fault of the disk."""
+    quoted = re.search(r"\[Errno (\d+)\] ([^)\n]*)", message)
+    if quoted and int(quoted[1]) in _REMEDIES:
+        return f"{quoted[2]}. {_REMEDIES[int(quoted[1])]}"
+    return None
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:
