@@ -58,7 +58,7 @@ def test_codes_and_own_missing_values(tmp_path):
 def test_rows_without_a_target_are_dropped_and_counted(tmp_path):
     dataset, notes = read_frame(with_cell("Churned", [4, 9], ["", "N/A"]), tmp_path)
     np.testing.assert_array_equal(dataset.X[:, 0], FRAME["âge"].drop([4, 9]))
-    assert notes.dropped_rows == 2
+    assert sum(notes.rows_left_out.values()) == 2
     assert "first row 6" in notes.warnings[0]
 
 

@@ -165,7 +165,7 @@ def test_a_row_of_totals_is_one_whose_numbers_are_the_totals(tmp_path, label, va
     frame = pd.concat([MEASURED, values.to_frame().T])
     frame.insert(0, "grade", ["Good", "Poor"] * 60 + [label])
     dataset, notes = read_frame(frame, tmp_path, **REGRESSION)
-    assert (len(dataset.y), notes.dropped_rows) == (rows, 121 - rows)
+    assert (len(dataset.y), sum(notes.rows_left_out.values())) == (rows, 121 - rows)
 
 
 def test_one_value_has_one_spelling_and_utf_8_is_utf_8(tmp_path):
@@ -190,7 +190,7 @@ def test_a_class_called_na_is_named_and_can_be_kept(tmp_path):
     frame = POINTS.assign(Churned=["NA", "EU", "APAC", ""] * 30)
     assert re.search("'NA' in row 2.*`categorical`", said(frame, tmp_path))
     dataset, notes = read_frame(frame, tmp_path, categorical=["Churned"])
-    assert (dataset.labels, notes.dropped_rows) == (["APAC", "EU", "NA"], 30)
+    assert (dataset.labels, sum(notes.rows_left_out.values())) == (["APAC", "EU", "NA"], 30)
 
 
 @pytest.mark.parametrize(

@@ -166,7 +166,7 @@ def test_pmlb_is_read_as_the_paper_read_it():
     X, y = pmlb.fetch_data("penguins", return_X_y=True, local_cache_dir=str(PMLB))
     np.testing.assert_array_equal(dataset.X, X)
     np.testing.assert_array_equal(dataset.y, y)
-    assert notes.dropped_rows == 11
+    assert sum(notes.rows_left_out.values()) == 11
 
 
 @needs_pmlb

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 INTERRUPTED = 130  # the exit code, as shells give it after Ctrl-C
-_REMEDIES = dict.fromkeys(
-    [errno.ENOSPC, errno.EDQUOT], "Free some space, and run again."
-) | dict.fromkeys(
-    [errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR], "Use a folder that you can write to."
-)
+_NO_SPACE = [errno.ENOSPC, errno.EDQUOT]
+_NOT_WRITABLE = [errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR]
+_REMEDIES = {
+    **dict.fromkeys(_NO_SPACE, "Free some space, and run again."),
+    **dict.fromkeys(_NOT_WRITABLE, "Use a folder that you can write to."),
+}
 
 
 class UserError(Exception):

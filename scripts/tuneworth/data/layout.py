@@ -98,10 +98,8 @@ def _looks_like_data(names: list[str], rows: Rows, options: DatasetOptions) -> b
     alike, target = {}, tidy_name(options.target).casefold()
     for position, name in enumerate(names):
         values = pd.to_numeric(others[position], errors="coerce")
-        is_value = (others[position] == name).any() or values.min() <= numbers[
-            position
-        ] <= values.max()
-        alike[position] = bool(is_value)
+        is_in_range = values.min() <= numbers[position] <= values.max()
+        alike[position] = bool(is_in_range or (others[position] == name).any())
     is_named = any(
         tidy_name(name).casefold() == target and not alike[at] for at, name in enumerate(names)
     )
@@ -130,3 +128,7 @@ def head_rows(options: DatasetOptions) -> int:
 
 def _filled(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
+
+
+def listed_columns(table: Table, options: DatasetOptions, key: str) -> list[str]:
+    return [find_column(name, table.frame.columns, f"`{key}`") for name in getattr(options, key)]

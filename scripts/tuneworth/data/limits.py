@@ -23,3 +23,8 @@ def refuse_above_limit(count: int, unit: str, what: str, remedy: str = "Use a pa
 def refuse_large_table(rows: int, columns: int) -> None:
     for count, unit in ((rows, "rows"), (columns, "columns"), (rows * columns, "cells")):
         refuse_above_limit(count, unit, "the table")
+
+
+def refuse_few_rows(count: int, that: str) -> None:
+    if count < MIN_ROWS:
+        raise UserError(f"only {count} rows {that}. A study needs {MIN_ROWS}.")

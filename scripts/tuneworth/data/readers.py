@@ -21,11 +21,8 @@ _AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
 
 
 def read_file(path: Path, options: DatasetOptions) -> Table:
-    reader = (
-        read_arff
-        if path.name.lower().endswith(".arff.gz")
-        else READERS.get(path.suffix.lower(), read_delimited)
-    )
+    suffix = ".arff" if path.name.lower().endswith(".arff.gz") else path.suffix.lower()
+    reader = READERS.get(suffix, read_delimited)
     try:
         refuse_above_limit(path.stat().st_size, "bytes", "the file")
         if path.stat().st_size == 0:

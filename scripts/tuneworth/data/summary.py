@@ -41,10 +41,6 @@ class Notes(Struct):
     reading: Reading = Reading()
     warnings: list[str] = []
 
-    @property
-    def dropped_rows(self) -> int:
-        return sum(self.rows_left_out.values())
-
     def describe_rows_left_out(self) -> str:
         return ", ".join(f"{count:,} {cause}" for cause, count in self.rows_left_out.items())
 

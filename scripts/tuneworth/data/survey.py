@@ -15,6 +15,7 @@ from tuneworth.data.summary import Survey
 from tuneworth.data.tables import build_dataset, treat_copies, without_columns
 
 _MOST_NUMBERED_CLASSES = 30
+_COPIES_REMEDY = "`duplicates: together` is set, which prevents that."
 
 
 def survey(path: Path, options: DatasetOptions) -> Survey:
@@ -28,11 +29,7 @@ def survey(path: Path, options: DatasetOptions) -> Survey:
     identifiers = _identifiers(dataset, table, options)
     dataset, notes = treat_copies(without_columns(dataset, identifiers.keys()), notes, options)
     refuse_large_encoding(dataset)
-    copies = (
-        []
-        if options.duplicates
-        else warn_of_copies(dataset, "`duplicates: together` is set, which prevents that.")
-    )
+    copies = [] if options.duplicates else warn_of_copies(dataset, _COPIES_REMEDY)
     notes = notes.but(warnings=notes.warnings + copies + advise(dataset))
     return Survey(summary=dataset.summary(notes), identifiers=identifiers, has_copies=bool(copies))
 

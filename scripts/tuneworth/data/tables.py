@@ -9,23 +9,20 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data import spellings
 from tuneworth.data.benchmarks import TARGET, benchmark_frame
-from tuneworth.data.columns import ColumnReader, are_codes, cite, is_boolean, refuse_infinity
+from tuneworth.data.columns import ColumnReader
 from tuneworth.data.copies import with_copies_together, without_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.downloads import fetch_from_openml
-from tuneworth.data.layout import Table, find_column
-from tuneworth.data.limits import MIN_ROWS, refuse_above_limit
+from tuneworth.data.labels import check_target, keep_labelled_rows
+from tuneworth.data.layout import Table, find_column, listed_columns
+from tuneworth.data.limits import refuse_few_rows
 from tuneworth.data.readers import read_file, table_from_frame
-from tuneworth.data.rows import leave_out_repeated_headers, leave_out_totals
 from tuneworth.data.settings import DatasetOptions, Source
 from tuneworth.data.splits import splitter_class
 from tuneworth.data.summary import Column, Notes
-from tuneworth.data.targets import TRUTH, with_target
+from tuneworth.data.targets import with_target
 
-_NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
-_SPELLED_MISSING = [word for word in spellings.MISSING if word]
 _NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
 
 
@@ -46,10 +43,10 @@ def read_table(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]
 
 def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes]:
     """The dataset, and notes on what was left out or looks wrong."""
-    target, values = _keep_labelled_rows(table, options)
-    _check_target(values, target, options.task)
+    target, values = keep_labelled_rows(table, options)
+    check_target(values, target, options.task)
     reader = ColumnReader(table, options)
-    left_out = dict.fromkeys(_listed(table, options, "drop"), "listed under `drop`")
+    left_out = dict.fromkeys(listed_columns(table, options, "drop"), "listed under `drop`")
     split_by = None
     if getattr(options, key := options.splitter, None) is not None:
         name = find_column(getattr(options, key), table.frame.columns, f"`{key}`")
@@ -58,7 +55,9 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
         split_by = splitter_class(key).read_column(reader.clean(table.frame[name]), table.warnings)
         left_out[name] = f"is the `{key}`, which decides the splits"
     names = [name for name in table.frame.columns if name != target and name not in left_out]
-    X, columns, empty = _read_features(table, reader, names, _listed(table, options, "categorical"))
+    X, columns, empty = _read_features(
+        table, reader, names, listed_columns(table, options, "categorical")
+    )
     dataset = replace(with_target(X, columns, values, options), splitter=key, split_by=split_by)
     return dataset, Notes(
         target=target,
@@ -76,11 +75,10 @@ def treat_copies(dataset: Dataset, notes: Notes, options: DatasetOptions) -> tup
     if options.duplicates != "drop":
         return dataset, notes
     kept = without_copies(dataset)
-    _refuse_few_rows(len(kept.y), "are distinct")
-    copies = {"repeating an earlier row": len(dataset.y) - len(kept.y)}
-    return kept, notes.but(rows_left_out=notes.rows_left_out | copies) if len(kept.y) < len(
-        dataset.y
-    ) else notes
+    refuse_few_rows(len(kept.y), "are distinct")
+    if copies := len(dataset.y) - len(kept.y):
+        notes = notes.but(rows_left_out=notes.rows_left_out | {"repeating an earlier row": copies})
+    return kept, notes
 
 
 def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
@@ -90,113 +88,6 @@ def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
     if all(keep):
         return dataset
     return replace(dataset, X=dataset.X[:, keep], columns=list(compress(dataset.columns, keep)))
-
-
-def _keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Array]:
-    """Drop the other rows from `table`. Gives the target's name and its values."""
-    target = find_column(options.target, table.frame.columns, "target")
-    if target in _listed(table, options, "drop"):
-        raise UserError(f"{target!r} is the target, so it cannot be under `drop`.")
-    if f"{target}.1" in table.frame.columns and f"{target}.1" not in options.drop:
-        raise UserError(f"two columns are called {target!r}. Rename one, or drop '{target}.1'.")
-    reader = ColumnReader(table, options)
-    leave_out_repeated_headers(table, target)
-    leave_out_totals(table, reader)
-    is_marked = target in _listed(table, options, "categorical")
-    cells = _read_target(table.frame[target], reader, options.task, table, is_marked)
-    _leave_out_unlabelled(table, target, cells.isna(), options)
-    _refuse_few_rows(len(table.frame), "have a target")
-    return target, cells.dropna().infer_objects().to_numpy()
-
-
-def _refuse_few_rows(count: int, that: str) -> None:
-    if count < MIN_ROWS:
-        raise UserError(f"only {count} rows {that}. A study needs {MIN_ROWS}.")
-
-
-def _leave_out_unlabelled(
-    table: Table, target: str, unlabelled: pd.Series, options: DatasetOptions
-) -> None:
-    rows, reader = table.frame[unlabelled], ColumnReader(table, options)
-    filled = pd.Series(False, rows.index)
-    for name in rows:
-        filled |= reader.clean(rows[name]).notna()
-        if filled.all():
-            break
-    if filled.any():
-        warning = (
-            f"{filled.sum()} row(s) have no target and are left out, first row {filled.idxmax()}."
-        )
-        spelled = rows.loc[filled, target].dropna().astype("str").str.strip()
-        if options.task != "regression" and len(words := spelled[spelled.isin(_SPELLED_MISSING)]):
-            warning += f" That includes {cite(words)}."
-            warning += " If that is a class, list the target under `categorical`."
-        table.warnings.append(warning)
-    table.leave_out(rows.index[filled], "with no target")
-    table.leave_out(rows.index[~filled], "blank")
-
-
-def _listed(table: Table, options: DatasetOptions, key: str) -> list[str]:
-    return [find_column(name, table.frame.columns, f"`{key}`") for name in getattr(options, key)]
-
-
-def _read_target(
-    raw: pd.Series, reader: ColumnReader, task: str | None, table: Table, is_marked: bool
-) -> pd.Series:
-    """Numbers, booleans or text, with NaN for no target. If marked, only a blank is no class."""
-    keep = _SPELLED_MISSING if is_marked and task != "regression" else []
-    cells = reader.clean(raw, keep)
-    values, _, words = reader.numbers(cells)
-    if words.empty and task == "classification" and are_codes(cells, values):
-        table.warnings.append(
-            f"the target {raw.name!r} spells equal numbers in different ways. Each spelling is a "
-            "class."
-        )
-    elif words.empty and not np.isnan(values).all():
-        refuse_infinity(values, cells)
-        return pd.Series(values, cells.index)
-    mostly_numbers = np.count_nonzero(~np.isnan(values)) > len(words)
-    if task == "regression" and not words.empty:
-        remedy = (
-            "list such words under `missing`" if mostly_numbers else "set `task: classification`"
-        )
-        raise UserError(
-            f"the target {raw.name!r} must be numbers, but has {cite(words)}. Correct that, or "
-            f"{remedy}."
-        )
-    if mostly_numbers and len(words):
-        table.warnings.append(
-            f"the target {raw.name!r} is mostly numbers, but has {cite(words)}. Each such word is "
-            "a class, unless it is listed under `missing`."
-        )
-    text = reader.clean(raw, keep or _NONE_AS_CLASS).astype("str")
-    if text.notna().any() and is_boolean(text.dropna()):
-        return _one_spelling(text)
-    reader.warn_of_letter_case(text)
-    return text
-
-
-def _one_spelling(text: pd.Series) -> pd.Series:
-    """Booleans for true and false, and otherwise the commonest spellings of yes and no."""
-    truths = text.str.lower().map(TRUTH)
-    if text.dropna().str.lower().isin(["true", "false"]).all():
-        return truths
-    return truths.map({truth: words.mode()[0] for truth, words in text.groupby(truths)})
-
-
-def _check_target(values: Array, name: str, task: str | None) -> None:
-    distinct = pd.unique(values).tolist()
-    if len(distinct) == 1:
-        raise UserError(
-            f"the target {name!r} has one class or value, {distinct[0]!r}: nothing to predict."
-        )
-    if task == "classification":
-        remedy = "If it is a quantity, set `task: regression`."
-        refuse_above_limit(len(distinct), "classes", f"the target {name!r}", remedy)
-        if 2 * len(distinct) > len(values):
-            raise UserError(
-                f"the target {name!r} has {len(distinct)} classes in {len(values)} rows. {remedy}"
-            )
 
 
 def _read_features(

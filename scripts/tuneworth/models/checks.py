@@ -26,11 +26,8 @@ _XGBOOST_SYNONYMS = {
         ("gamma", "min_split_loss"),
     ]
 }
-_HEEDED_BY_ANY_NAME = {
-    "num_iterations",
-    "objective",
-    "num_threads",
-}  # LightGBM's class sees to these
+# LightGBM's scikit-learn class looks these up under every alias.
+_HEEDED_BY_ANY_NAME = {"num_iterations", "objective", "num_threads"}
 
 
 def check_algorithm(algorithm: Algorithm) -> None:
@@ -86,36 +83,44 @@ def extremes(dimension: Dimension) -> list[Any]:
 def _refuse_ignored_names(algorithm: Algorithm, kind: Any, where: str) -> None:
     """The boosters know a parameter by several names, and in silence heed only one."""
     given = {*algorithm.space, *algorithm.fixed} - algorithm.inert.keys()
-    is_lightgbm = algorithm.class_path.startswith("lightgbm.")
-    synonyms = _XGBOOST_SYNONYMS if algorithm.class_path.startswith("xgboost.") else {}
-    synonyms = internals.lightgbm_synonyms() if is_lightgbm else synonyms
-    for main, names in synonyms.items():
+    if algorithm.class_path.startswith("xgboost."):
+        _refuse_synonyms(given, _XGBOOST_SYNONYMS, where)
+    elif algorithm.class_path.startswith("lightgbm."):
+        _refuse_synonyms(given, internals.lightgbm_synonyms(), where)
+        _refuse_outranked_aliases(given, set(inspect.signature(kind).parameters), where)
+        _refuse_idle_subsampling(given, algorithm.fixed, where)
+
+
+def _refuse_synonyms(given: set[str], synonyms: dict[str, list[str]], where: str) -> None:
+    for names in synonyms.values():
         if len(used := sorted(given.intersection(names))) > 1:
             raise UserError(f"{where}: {used[0]} and {used[1]} are the same parameter. Keep one.")
-        # LightGBM's scikit-learn class passes its own default along, which may outrank the user's.
-        for own in (
-            set(names) & set(inspect.signature(kind).parameters) if is_lightgbm and used else ()
+
+
+def _refuse_outranked_aliases(given: set[str], arguments: set[str], where: str) -> None:
+    """LightGBM's class passes its own arguments along, and they may outrank the user's alias.
+
+    Its main name wins, then the shorter alias, then the first in the alphabet.
+    """
+    for main, names in internals.lightgbm_synonyms().items():
+        for alias, own in itertools.product(
+            given.intersection(names), arguments.intersection(names)
         ):
-            ranks = [(name != main, len(name), name) for name in (own, used[0])]
+            ranks = [(name != main, len(name), name) for name in (own, alias)]
             if ranks[0] < ranks[1] and main not in _HEEDED_BY_ANY_NAME:
-                raise UserError(f"{where}: LightGBM would ignore {used[0]}. Call it {own}.")
-    if is_lightgbm:
-        fractions = [
-            *synonyms["bagging_fraction"],
-            *synonyms["pos_bagging_fraction"],
-            *synonyms["neg_bagging_fraction"],
-        ]
-        frequencies = [
-            algorithm.fixed.get(name, name in given) for name in synonyms["bagging_freq"]
-        ]
-        subsampling = [
-            name for name in fractions if name in given and algorithm.fixed.get(name) != 1
-        ]
-        if subsampling and not any(frequencies):
-            raise UserError(
-                f"{where}: LightGBM would ignore {subsampling[0]}. Add `subsample_freq: 1` under "
-                "`fixed`."
-            )
+                raise UserError(f"{where}: LightGBM would ignore {alias}. Call it {own}.")
+
+
+def _refuse_idle_subsampling(given: set[str], fixed: Params, where: str) -> None:
+    synonyms = internals.lightgbm_synonyms()
+    if any(fixed.get(name, name in given) for name in synonyms["bagging_freq"]):
+        return
+    for main in ("bagging_fraction", "pos_bagging_fraction", "neg_bagging_fraction"):
+        for name in given.intersection(synonyms[main]):
+            if fixed.get(name) != 1:
+                raise UserError(
+                    f"{where}: LightGBM would ignore {name}. Add `subsample_freq: 1` under `fixed`."
+                )
 
 
 def _model_call(algorithm: Algorithm, params: Params) -> Call:

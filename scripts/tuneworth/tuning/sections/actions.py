@@ -23,21 +23,27 @@ def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
             "algorithm."
         )
     if math.isnan(row.low):
-        if row.unit == "replicates" and row.n > 1:
-            step = f"Tune if you can spare {cost}" if row.gain > min_gain else "Use the defaults"
-            return (
-                f"{step}: all {row.n} splits gave the same gain, {signed(row.gain)}. "
-                f"An interval for that needs {MIN_EQUAL_SPLITS} replicates."
-            )
-        if row.unit == "replicates":
-            return (
-                f"One replicate gives no verdict: raise tuning.replicates. A search takes {cost}."
-            )
-        own = (by_dataset["algorithm"] == row.algorithm) & (by_dataset["metric"] == row.metric)
+        return _without_interval(row, min_gain, cost, by_dataset)
+    return _from_interval(row, min_gain, cost)
+
+
+def _without_interval(row: Any, min_gain: float, cost: str, by_dataset: pd.DataFrame) -> str:
+    if row.unit == "replicates" and row.n > 1:
+        step = f"Tune if you can spare {cost}" if row.gain > min_gain else "Use the defaults"
         return (
-            f"Go by each dataset's verdict ({tally(by_dataset[own])}): a general one needs "
-            f"{MIN_FAMILIES} families. A search takes {cost}."
+            f"{step}: all {row.n} splits gave the same gain, {signed(row.gain)}. "
+            f"An interval for that needs {MIN_EQUAL_SPLITS} replicates."
         )
+    if row.unit == "replicates":
+        return f"One replicate gives no verdict: raise tuning.replicates. A search takes {cost}."
+    own = (by_dataset["algorithm"] == row.algorithm) & (by_dataset["metric"] == row.metric)
+    return (
+        f"Go by each dataset's verdict ({tally(by_dataset[own])}): a general one needs "
+        f"{MIN_FAMILIES} families. A search takes {cost}."
+    )
+
+
+def _from_interval(row: Any, min_gain: float, cost: str) -> str:
     average = " on average" if row.unit == "families" else ""
     if row.verdict == TUNE:
         return f"Tune: it probably gains at least {number(row.low)}{average}, for {cost}."
