@@ -1,6 +1,7 @@
 """Hangs, crashes, kills and a full disk, in the real workflow."""
 
 import copy
+import gzip
 import importlib
 import json
 import os
@@ -300,3 +301,22 @@ def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):
         path.write_text(text)
         with pytest.raises(UserError, match=message):
             read_record(path, DefaultTest)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (b"0" * 10, "a row of more than 16 MB"),
+        (b"1,2,3,4,0\n", "more than the limit of 10,000,000 rows"),
+        (b"1.25," * 1999 + b"0.25\n", "more than the limit of 8,000,000,000 bytes"),
+    ],
+    ids=["endless", "long", "wide"],
+)
+def test_a_gzip_that_unpacks_past_a_limit_is_refused_within_little_memory(tmp_path, row, cause):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(row * (10**8 // len(row))) * 81)
+    command = 'ulimit -v 4000000; "$0" -m tuneworth init --data t.csv.gz --target y'
+    done = subprocess.run(
+        ["bash", "-c", command, sys.executable], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert cause in done.stderr

@@ -1,9 +1,6 @@
 """Tables that people really have, and that once gave a wrong answer in silence."""
 
-import gzip
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -233,22 +230,3 @@ def test_aligned_columns_and_arff_give_the_same_table(tmp_path):
         np.testing.assert_equal((dataset.X, dataset.y), (expected.X, expected.y))
     with pytest.raises(UserError, match="row 122 has 2 cells between spaces"):
         read_text(LABELLED.to_string(index=False) + "\n 0.5   p", tmp_path)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        (b"0" * 10, "a row of more than 16 MB"),
-        (b"1,2,3,4,0\n", "more than the limit of 10,000,000 rows"),
-        (b"1.25," * 1999 + b"0.25\n", "more than the limit of 8,000,000,000 bytes"),
-    ],
-    ids=["endless", "long", "wide"],
-)
-def test_a_gzip_that_unpacks_past_a_limit_is_refused_within_little_memory(tmp_path, row, cause):
-    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(row * (10**8 // len(row))) * 81)
-    command = 'ulimit -v 4000000; "$0" -m tuneworth init --data t.csv.gz --target y'
-    done = subprocess.run(
-        ["bash", "-c", command, sys.executable], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert cause in done.stderr
