@@ -6,11 +6,11 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
-SLOW := cli faults fingerprints idle_settings nn_engines nn_study page reruns snakemake_internals \
+SLOW := cli decide faults fingerprints idle_settings nn_engines nn_study page reruns snakemake_internals \
 	sources upgrades wheel workflow
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
-.PHONY: benchmark benchmark-tuning benchmark-nn benchmark-scale
+.PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale portfolio
 
 demo: $(READY)
 	$(BIN)/tuneworth run
@@ -41,7 +41,16 @@ test-conda: $(READY)
 test-slurm: $(READY)
 	$(BIN)/pytest -m slurm -rs
 
-benchmark: benchmark-tuning benchmark-nn benchmark-scale
+benchmark: benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
+
+benchmark-decide: $(READY)
+	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
+
+# Learns scripts/tuneworth/decide/portfolio.yaml afresh, from the PMLB datasets in the cache.
+portfolio: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/decide/learn_portfolio.py \
+		--output $(BENCHMARK_DIR)/portfolio --pmlb-cache $(PMLB_CACHE)
 
 benchmark-tuning: $(READY)
 	$(BIN)/python benchmarks/tuning.py --output $(BENCHMARK_DIR)/tuning --pmlb-cache $(PMLB_CACHE) \

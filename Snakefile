@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(str(workflow.current_basedir), "scripts")))
 include: "rules/common.smk"
 include: "rules/plan.smk"
 include: "rules/data.smk"
+include: "rules/decide.smk"
 include: "rules/tuning.smk"
 include: "rules/networks.smk"
 include: "rules/report.smk"
@@ -31,9 +32,20 @@ rule all:
     input:
         TUNING_RECEIPTS,
         NN_RECEIPTS,
+        DECIDE_RECEIPTS,
         REPORT,
         TUNING_OUTPUTS,
         NN_OUTPUTS,
+        DECIDE_OUTPUTS,
+        DECIDE_MODELS,
+
+
+rule decide:
+    input:
+        DECIDE_RECEIPTS,
+        DECIDE_OUTPUTS,
+        DECIDE_MODELS,
+        decision_page,
 
 
 rule tuning:

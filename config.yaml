@@ -27,6 +27,13 @@ algorithms: {}
 #   cma: {sampler: optuna.samplers.CmaEsSampler, options: {popsize: 8}}
 searches: {}
 
+decide:                     # what to use for one table, and whether to tune (docs/decide.md)
+  datasets: []              # each gets a decision of its own. `tuneworth decide FILE` sets this
+  minutes: 2                # wall time for each, on all cores. More minutes add to the same records
+  trials: null              # configurations of each algorithm, in place of minutes: reproduces exactly
+  metric: auto              # roc_auc for two classes, brier_skill for more, r2 for a quantity; or a name
+  algorithms: all           # or a list of names; all has your own too, and CatBoost if installed
+
 tuning:                     # tuned against default (Sipper 2022)
   datasets: [sklearn/wine, sklearn/diabetes]  # also pmlb/NAME, the suite pmlb/paper, or your own. [] turns it off
   max_rows: null            # leave a suite's larger datasets out

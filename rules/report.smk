@@ -1,10 +1,11 @@
-# Needs both studies' tables and figures. Makes the page, and its opening as plain text.
+# Needs the studies' tables and figures. Makes the page, and its opening as plain text.
 
 REPORT = OUT / "report.html"
 
 
 rule build_report:
     input:
+        decide=DECIDE_OUTPUTS,
         tuning=TUNING_OUTPUTS,
         nn=NN_OUTPUTS,
         plan=PLAN.file,
@@ -23,3 +24,30 @@ rule build_report:
         learned_defaults=learned_defaults_text,
     shell:
         "python {params.script:q} --plan {input.plan:q} &> {log:q}"
+
+
+rule build_decision_page:
+    input:
+        decide=DECIDE_OUTPUTS,
+        plan=PLAN.file,
+    output:
+        page=OUT / "decide/report.html",
+        findings=OUT / "decide/findings.txt",
+    log:
+        OUT / "logs/build_decision_page.log",
+    conda:
+        "../envs/report.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=15,
+    params:
+        script=script("build_decision_page"),
+    shell:
+        "python {params.script:q} --plan {input.plan:q} &> {log:q}"
+
+
+def decision_page(wildcards):
+    if not DECIDED:
+        with exit_on_user_error():
+            raise UserError("there is nothing to decide: decide.datasets is empty.")
+    return PLAN.decision_page

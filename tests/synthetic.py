@@ -10,7 +10,8 @@ from tuneworth.core.status import OK
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.pipeline.page import build_report
 from tuneworth.pipeline.plan import Plan, make_plan
-from tuneworth.report.writing import read_sections, write_sections
+from tuneworth.report.declarations import read_sections
+from tuneworth.report.writing import write_sections
 from tuneworth.search.spaces import parse_space, sample
 from tuneworth.store.files import csv_rows
 from tuneworth.store.records import numbered

@@ -21,6 +21,7 @@ EXPECTED = {
     "roc_auc": lambda y, p: sk.roc_auc_score(y, p, multi_class="ovr"),
     "average_precision": sk.average_precision_score,
     "log_loss": sk.log_loss,
+    "brier_skill": sk.d2_brier_score,
     "r2": sk.r2_score,
     "adjusted_r2": lambda y, p: (
         1 - (1 - sk.r2_score(y, p)) * (len(y) - 1) / (len(y) - FEATURES - 1)

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from tuneworth.core.wording import number
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import SavedSections, Section, Table
-from tuneworth.report.tables import Layout, read_csv, write_table
+from tuneworth.report.tables import read_csv, write_table
 from tuneworth.store.records import read_record, write_record
 
 NAMES = ["=1+1", "NA", "007", "a | b", "_x_ <b>", "50% & $5 #1", "back\\slash", "### title"]

@@ -10,3 +10,7 @@ default-resources:
   runtime: 30
   # slurm_partition: main
   # slurm_account: my_lab
+
+
+set-threads:
+  try_configurations: 4  # a decision's job, whose minutes count from its own start

@@ -10,7 +10,7 @@ from tuneworth.config.shared import SharedSettings
 from tuneworth.core.extensions import Registry
 from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Struct
-from tuneworth.data.settings import PlannedDataset, SplitNeeds
+from tuneworth.data.settings import PlannedDataset
 from tuneworth.store.changes import Changes
 from tuneworth.store.work import Work
 
@@ -42,9 +42,6 @@ class StudyPlan(Struct):
     @abstractmethod
     def progress(self) -> dict[str, Counts]:
         """By kind of work, from the records on disk alone."""
-
-    @abstractmethod
-    def split_needs(self) -> SplitNeeds: ...
 
     @abstractmethod
     def placeholders(self) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from tuneworth import __version__
 from tuneworth.core.errors import exit_on_user_error
 
 COMMANDS = {
+    "decide": "find what to use for one table, and whether to tune, in minutes",
     "init": "write config.yaml, for your table, a preset or the demo",
     "run": "run the study; other arguments go to Snakemake",
     "status": "show how far a study is",
@@ -39,7 +40,7 @@ def _top_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "tuneworth",
         description="Is hyperparameter tuning worth it, for which algorithm, and at what cost?",
-        epilog="Start with: tuneworth init --data FILE --target COLUMN, then tuneworth run",
+        epilog="Start with: tuneworth decide FILE --target COLUMN",
     )
     parser.add_argument("--version", action="version", version=f"tuneworth {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)

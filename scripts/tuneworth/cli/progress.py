@@ -22,7 +22,7 @@ from tuneworth.pipeline.signals import stop_requested
 from tuneworth.pipeline.snakemake_internals import NOTHING_TO_DO, run_snakemake
 from tuneworth.store.records import Checked, read_record
 
-TARGETS = ["all", "tuning", "nn", "report", "forecast", "models", "defaults"]
+TARGETS = ["all", "decide", "tuning", "nn", "report", "forecast", "models", "defaults"]
 LOCKED = (
     "tuneworth: this folder is locked. Either another run is using it, or one was killed.\n"
     "If none is running, lift the lock with `tuneworth run --unlock`. Finished work is kept."

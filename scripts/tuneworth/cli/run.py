@@ -6,9 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tuneworth.cli.progress import RunLog, run_workflow
+from tuneworth.cli.progress import TARGETS, RunLog, run_workflow
 from tuneworth.config.loading import LOCAL
 from tuneworth.core.errors import INTERRUPTED, UserError
+from tuneworth.pipeline.plan import Plan
 from tuneworth.store.on_request import outdated_notes
 
 # What each target that runs only on request makes, under output_dir.
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     cores = [] if given.sets_cores else ["--cores=all"]
     # Snakemake heeds only the last --config, so this one repeats the user's.
     keep = ["--config", *given.config, "keep_outdated=true"] if args.keep_outdated else []
-    _require_writable(given.directory / ".snakemake")
+    require_writable(given.directory / ".snakemake")
     log = RunLog(raw=args.raw)
     code = run_workflow([*cores, *args.snakemake, *keep], log)
     if code == INTERRUPTED or (log.ran and code):
@@ -45,12 +46,14 @@ def run(args: argparse.Namespace) -> int:
             "The run stopped. Finished work is kept, and `tuneworth run` resumes it.",
             file=sys.stderr,
         )
+    elif log.ran and log.plan and _is_decision_alone(log.plan, args.snakemake):
+        show_decision(log.plan, log.folder)
     elif log.ran and log.plan:
         _conclude(log.folder / log.plan.out, log.folder / log.plan.file, args.snakemake)
     return code
 
 
-def _require_writable(folder: Path) -> None:
+def require_writable(folder: Path) -> None:
     """Snakemake would report a read-only folder in several ways at once."""
     folder.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder).close()
@@ -65,6 +68,18 @@ def _peek(arguments: list[str]) -> argparse.Namespace:
     cores = ("--cores", "-c", "--jobs", "-j", "--profile", "--workflow-profile", "--executor", "-e")
     parser.add_argument(*cores, dest="sets_cores", nargs="?", const=True)
     return parser.parse_known_args(arguments)[0]
+
+
+def _is_decision_alone(plan: Plan, arguments: list[str]) -> bool:
+    return bool(plan.decide.datasets) and set(arguments) & set(TARGETS) == {"decide"}
+
+
+def show_decision(plan: Plan, folder: Path) -> None:
+    page = (folder / plan.decision_page).resolve()
+    print(f"\n{page.with_name('findings.txt').read_text('utf-8').rstrip()}\n")
+    for name in plan.decide.datasets:
+        print(f"Model:  {(folder / plan.decide.folder(name) / 'model.joblib').resolve()}")
+    print(f"Report: {page}")
 
 
 def _conclude(output_dir: Path, plan_file: Path, arguments: list[str]) -> None:

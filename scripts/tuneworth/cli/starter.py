@@ -54,12 +54,16 @@ def starter_config(
         for key, value in _entry(path, options, found, identifiers).items()
     ]
     return _TEMPLATE.format(
-        name=_yaml(path.name.lstrip(".").split(".")[0].strip() or "table"),
+        name=_yaml(dataset_name(path)),
         entry="\n".join(lines),
         algorithms=_yaml(shortlist),
         task=task,
         metric=_metric(found),
     )
+
+
+def dataset_name(path: Path) -> str:
+    return path.name.lstrip(".").split(".")[0].strip() or "table"
 
 
 def _entry(

@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from tuneworth.data.copies import count_copies
 from tuneworth.data.dataset import Array, Dataset
@@ -19,7 +19,10 @@ _LEAK_ROWS = 5000
 _LEAK_STRENGTH = 0.99
 _YEARS = range(1700, 2200)
 _SMALLEST_SPREAD = 0.01
-_COPIES_REMEDY = "Set `duplicates: together` to prevent that, or `drop`, or `keep` to accept it."
+_COPIES_REMEDY = (
+    "Set `duplicates: together` to prevent that, as `decide` does by itself, or `drop`, or `keep` "
+    "to accept it."
+)
 _RARE_CLASS_ROWS = 5
 
 
@@ -102,7 +105,7 @@ def _predictive_strength(values: Array, y: Array, column: Column, dataset: Datas
     if pairs.sum() < len(y) / 2 or y.min() == y.max():
         return 0.0
     if dataset.task == "regression":
-        return max(_explained_share(scale, pairs) for scale in (y, rankdata(y)))
+        return max(_explained_share(scale, pairs) for scale in (y, pd.Series(y).rank().to_numpy()))
     changes = (y[1:] != y[:-1]) & pairs
     boundaries = min(np.count_nonzero(changes & ~ties), len(dataset.labels) - 1)
     by_chance = pairs.sum() * (1 - np.sum((np.bincount(y) / len(y)) ** 2))
@@ -123,7 +126,7 @@ def _odd_quantity(y: Array) -> list[str]:
     if y.std() < _SMALLEST_SPREAD:
         advice.append(
             f"the target's scale is tiny: its standard deviation is {y.std():.1g}. Some "
-            "algorithms, XGBoost among them, then learn nothing. Multiply it by "
+            "algorithms, XGBoost among them, then learn nothing. Outside `decide`, multiply it by "
             f"1e{-np.floor(np.log10(y.std())):.0f}."
         )
     return advice

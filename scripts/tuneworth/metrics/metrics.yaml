@@ -2,7 +2,7 @@
 #
 #   needs   labels (the estimator's predict), scores (any ranking of the rows) or probabilities
 #   lower   lower values are better
-#   gain    difference (the default), floored (R², floored at 0 first), relative (the share by
+#   gain    difference (the default), floored (floored at 0 first), relative (the share by
 #           which an error falls) or complement (the same, for 1 minus an error)
 
 accuracy: {task: classification, label: Accuracy, needs: labels}
@@ -13,6 +13,7 @@ mcc: {task: classification, label: MCC, needs: labels}
 roc_auc: {task: classification, label: ROC AUC, needs: scores}
 average_precision: {task: classification, label: Average precision, needs: scores}
 log_loss: {task: classification, label: Log loss, needs: probabilities, lower: true, gain: relative}
+brier_skill: {task: classification, label: Brier skill, needs: probabilities, gain: floored}
 r2: {task: regression, label: R², needs: labels, gain: floored}
 adjusted_r2: {task: regression, label: Adjusted R², needs: labels, gain: floored}
 complement_rmse: {task: regression, label: 1 − RMSE, needs: labels, gain: complement}

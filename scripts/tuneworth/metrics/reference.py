@@ -52,6 +52,13 @@ def _log_loss(truth: Array, probabilities: Array, context: Context) -> float:
     return float(metrics.log_loss(truth, probabilities, labels=range(probabilities.shape[1])))
 
 
+def _brier_skill(truth: Array, probabilities: Array, context: Context) -> float:
+    if len(np.unique(truth)) < 2:
+        return math.nan
+    labels = range(probabilities.shape[1])
+    return float(metrics.d2_brier_score(truth, probabilities, labels=labels))
+
+
 SCORERS: dict[str, Scorer] = {
     "accuracy": _of_labels(metrics.accuracy_score),
     "balanced_accuracy": _of_labels(metrics.balanced_accuracy_score),
@@ -61,6 +68,7 @@ SCORERS: dict[str, Scorer] = {
     "roc_auc": _of_ranking(metrics.roc_auc_score),
     "average_precision": _of_ranking(metrics.average_precision_score),
     "log_loss": _log_loss,
+    "brier_skill": _brier_skill,
     "r2": _of_labels(metrics.r2_score),
     "adjusted_r2": _adjusted_r2,
     "complement_rmse": _of_labels(lambda *pair: 1 - metrics.root_mean_squared_error(*pair)),

@@ -30,3 +30,7 @@ METRICS = {name: Metric(**entry) for name, entry in _ENTRIES.items()}
 def match_metrics(names: list[str], task: str) -> list[str]:
     valid = [name for name, metric in METRICS.items() if metric.task == task]
     return list(dict.fromkeys(match_name(name, valid, f"{task} metric") for name in names))
+
+
+def is_relative(metric: str) -> bool:
+    return METRICS[metric].gain in ("relative", "complement")

@@ -1,13 +1,13 @@
 """The algorithms of a study: the catalog's and the user's, each with the space to search."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
 import yaml
 
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.models.settings import Algorithm, OwnAlgorithm
+from tuneworth.models.settings import DECIDE_ONLY, Algorithm, OwnAlgorithm
 
 
 @cache
@@ -17,9 +17,9 @@ def built_in_algorithms() -> dict[str, Algorithm]:
 
 
 def choose_algorithms(
-    names: list[str], spaces: str, own: Mapping[str, OwnAlgorithm]
+    names: list[str], spaces: str, own: Mapping[str, OwnAlgorithm], tasks: Collection[str] = ()
 ) -> dict[str, Algorithm]:
-    """By name, in the catalog's order and then the user's."""
+    """By name, in the catalog's order and then the user's. `tasks` are those that will be run."""
     known = {name: _with_space(entry, spaces) for name, entry in built_in_algorithms().items()}
     for name, declared in sorted(own.items()):
         spelled = next((key for key in known if key.casefold() == name.casefold()), name)
@@ -35,6 +35,17 @@ def choose_algorithms(
             f"{lacking[0]} has no {spaces} space. Give it one under `algorithms:`, "
             "or change tuning.spaces."
         )
+    for name, declared in own.items():
+        keys = [key for key in DECIDE_ONLY if getattr(declared, key)]
+        if (
+            keys
+            and (declared.task in tasks or (tasks and not declared.task))
+            and name.casefold() in map(str.casefold, chosen)
+        ):
+            raise UserError(
+                f"algorithms.{name}: only decide follows `{keys[0]}`. Remove that key, or list the "
+                "other algorithms under tuning.algorithms."
+            )
     return {name: algorithm for name, algorithm in known.items() if name in chosen}
 
 
@@ -47,7 +58,11 @@ def _with_space(algorithm: Algorithm, spaces: str) -> Algorithm:
 
 def _own(name: str, declared: OwnAlgorithm, built_in: Algorithm | None) -> Algorithm:
     base = built_in.given() if built_in else {}
-    given = {key: value for key, value in declared.given().items() if value is not None}
+    given = {
+        key: value
+        for key, value in declared.given().items()
+        if value is not None and key not in DECIDE_ONLY
+    }
     # The catalog's adapter and traits describe its own class, and no other.
     if built_in and any(given.get(key, base[key]) != base[key] for key in ("class_path", "task")):
         base = {"task": built_in.task}

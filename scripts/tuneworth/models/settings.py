@@ -1,12 +1,18 @@
 """An algorithm, as the catalog or a config declares it. algorithms.yaml explains the fields."""
 
 from pathlib import Path
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from tuneworth.core.settings import Flag, ImportPath, OneOf, Settings, Text, Value
+from tuneworth.core.errors import suggest
+from tuneworth.core.settings import Flag, ImportPath, NonEmpty, OneOf, Settings, Text, Value
 from tuneworth.core.struct import Params, Struct, Task
 from tuneworth.search.settings import DeclaredDimension
+
+# For a parameter, the values that other parameters must have for it to be passed.
+Conditions = dict[Text, dict[Text, NonEmpty[Value]]]
+DECIDE_ONLY = ("only_if", "native_categories", "early_stopping")
 
 
 class OwnAlgorithm(Settings):
@@ -17,6 +23,22 @@ class OwnAlgorithm(Settings):
     space: dict[Text, DeclaredDimension] = Field(min_length=1)
     fixed: dict[Text, Value] = {}
     default_first: Flag = False
+    only_if: Conditions = {}
+    native_categories: Flag = False
+    early_stopping: Flag = False
+
+    @model_validator(mode="after")
+    def _check_conditions(self) -> Self:
+        for name, condition in self.only_if.items():
+            for key in (name, *condition):
+                if key not in self.space:
+                    hint = suggest(key, self.space)
+                    raise ValueError(f"`only_if` names {key!r}, which is not in the space. {hint}")
+            for key, values in condition.items():
+                choices = self.space[key]
+                if not isinstance(choices, list) or any(one not in choices for one in values):
+                    raise ValueError(f"`only_if`: {values} must be among the choices of {key!r}.")
+        return self
 
 
 class Estimator(Struct):

@@ -7,12 +7,14 @@ from typing import Any
 from tuneworth.config.loading import DEFAULTS, checked, merge_layers, read_config
 from tuneworth.config.shared import SharedSettings
 from tuneworth.data.sources import expand_names
+from tuneworth.decide.settings import DecideSettings
 from tuneworth.networks.settings import NetworkSettings
 from tuneworth.search.registry import match_searches
 from tuneworth.tuning.settings import TuningSettings
 
 
 class Config(SharedSettings):
+    decide: DecideSettings
     tuning: TuningSettings
     nn: NetworkSettings
 
@@ -22,6 +24,7 @@ def load_config(*layers: Mapping[str, Any]) -> Config:
     config = checked(Config, reduce(merge_layers, layers, read_config(DEFAULTS)))
     tuning, nn = config.tuning, config.nn
     return config.but(
+        decide=config.decide.but(datasets=expand_names(config.decide.datasets, config.datasets)),
         tuning=tuning.but(
             datasets=expand_names(
                 tuning.datasets, config.datasets, tuning.max_rows, tuning.exclude

@@ -5,18 +5,24 @@ import yaml
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.data.summary import as_prepared, read_summary
 from tuneworth.pipeline.plan import Plan
+from tuneworth.report.declarations import read_sections
+from tuneworth.report.layout import Layout
 from tuneworth.report.page import write_page
 from tuneworth.report.section import Block, Listing, Section
-from tuneworth.report.tables import Layout
-from tuneworth.report.writing import read_sections
-from tuneworth.tuning.sections.learned_defaults import defaults_on_the_page
 from tuneworth.tuning.settings import TuningSettings
 
 SOURCES = (
     "The tuning study follows Sipper (2022), “High Per Parameter”, and the network study Alibrahim "
     "and Ludwig (2021). Intervals over splits follow Nadeau and Bengio (2003), comparisons over "
-    "datasets Demšar (2006), and tunability Probst, Boulesteix and Bischl (2019). Each named table "
-    "is also in tables/ as CSV, Markdown and LaTeX, and each figure in figures/ as PNG and PDF."
+    "datasets Demšar (2006), and tunability Probst, Boulesteix and Bischl (2019)."
+)
+DECIDE_SOURCES = (
+    "A decision's intervals over rows follow Bayle and others (2020), its blend Caruana and others "
+    "(2004), and its portfolio Salinas and Erickson (2024)."
+)
+FILES = (
+    "Each named table is also in tables/ as CSV, Markdown and LaTeX, and each figure in figures/ "
+    "as PNG and PDF."
 )
 
 
@@ -27,18 +33,38 @@ TUNING_OFF = Section(
 NETWORKS_OFF = Section("The network study", [], ["The network study is off: nn.datasets is empty."])
 
 
+def build_decision_page(plan: Plan) -> None:
+    alone = plan.but(tuning=plan.tuning.but(datasets={}), networks=plan.networks.but(datasets={}))
+    sections = [*_decisions(plan), _method_section(alone)]
+    write_page(sections, plan.decide.caveats(), plan.out, plan.decision_page)
+
+
+def _decisions(plan: Plan) -> list[Section]:
+    placed = read_sections(plan.decide, "write_decisions") if plan.decide.datasets else []
+    return [section for _, section in sorted(placed, key=lambda at: at[0])]
+
+
 def build_report(plan: Plan) -> None:
+    if plan.decides_only:
+        build_decision_page(plan)
+        return
     tuning, networks = [(0, TUNING_OFF)], [(0, NETWORKS_OFF)]
     if plan.tuning.datasets:
         tuning = read_sections(plan.tuning, "write_tuning_tables", "plot_tuning", "write_advice")
-        tuning += defaults_on_the_page(plan.tuning)
+        # Loaded only here, since it brings the numeric libraries, and a decision is on the clock.
+        tuning += plan.tuning.sections.load("learned_defaults").defaults_on_the_page(plan.tuning)
     if plan.networks.datasets:
         networks = read_sections(plan.networks, "write_nn_tables", "plot_nn")
     sections = [
         one for study in (tuning, networks) for _, one in sorted(study, key=lambda at: at[0])
     ]
     caveats = dict.fromkeys(caveat for study in plan.studies for caveat in study.caveats())
-    write_page([*sections, _method_section(plan)], list(caveats), plan.out)
+    write_page(
+        [*_decisions(plan), *sections, _method_section(plan)],
+        list(caveats),
+        plan.out,
+        plan.out / "report.html",
+    )
 
 
 def _method_section(plan: Plan) -> Section:
@@ -49,8 +75,9 @@ def _method_section(plan: Plan) -> Section:
     warnings = [[summary.name, text] for summary in summaries for text in summary.warnings]
     versions = {"tuneworth": plan.version, **plan.libraries}
     config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)
-    blocks: list[Block] = [_protocol(tuning)] if tuning.datasets else []
-    blocks += [SOURCES, _datasets(plan)]
+    blocks: list[Block] = [_protocol(tuning)] if plan.tuning.datasets else []
+    blocks += [DECIDE_SOURCES] * bool(plan.decide.datasets) + [SOURCES] * (not plan.decides_only)
+    blocks += [FILES, _datasets(plan)]
     findings = []
     left_out = [
         [one.name, cause, number(count, 0)]

@@ -17,6 +17,7 @@ from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.sources import plan_dataset
+from tuneworth.decide.plan import DecidePlan, plan_decisions
 from tuneworth.networks.jobs import network_jobs
 from tuneworth.networks.plan import NetworkPlan, plan_networks
 from tuneworth.pipeline.config import Config, load_config
@@ -32,6 +33,7 @@ from tuneworth.tuning.plan import TuningPlan, plan_tuning
 
 SNAPSHOT = "TUNEWORTH_SNAPSHOT"  # the variable in which `tuneworth report` names its plan
 RUNNING_PLAN = "TUNEWORTH_PLAN"  # the one in which a run names its plan to its jobs on a cluster
+COMMAND_STARTED = "TUNEWORTH_STARTED"  # the one in which `tuneworth decide` says when it began
 _REPORTED = (
     *("scikit-learn", "xgboost", "lightgbm", "optuna", "deap", "tensorflow", "keras"),
     *("imbalanced-learn", "numpy", "scipy", "pandas", "matplotlib"),
@@ -42,6 +44,7 @@ class Plan(Struct):
     """All that the scripts that follow training are told."""
 
     config: Config
+    decide: DecidePlan
     tuning: TuningPlan
     networks: NetworkPlan
     libraries: dict[str, str | None]
@@ -52,15 +55,24 @@ class Plan(Struct):
     @property
     def studies(self) -> list[StudyPlan]:
         """Those that are switched on."""
-        return [study for study in (self.tuning, self.networks) if study.datasets]
+        return [study for study in (self.decide, self.tuning, self.networks) if study.datasets]
 
     @property
     def datasets(self) -> dict[str, PlannedDataset]:
-        return self.tuning.datasets | self.networks.datasets
+        return self.decide.datasets | self.tuning.datasets | self.networks.datasets
 
     @property
     def out(self) -> Path:
         return self.tuning.out
+
+    @property
+    def decides_only(self) -> bool:
+        return not (self.tuning.datasets or self.networks.datasets)
+
+    @property
+    def decision_page(self) -> Path:
+        """Where other studies are on, a page of its own spares a decision the wait for them."""
+        return self.out / ("report.html" if self.decides_only else "decide/report.html")
 
     def jobs(self, *rules: str) -> list[Job]:
         """The training jobs of these rules, or of all."""
@@ -74,7 +86,9 @@ class Plan(Struct):
 
     def as_snapshot(self, state: str) -> "Plan":
         return self.but(
-            tuning=self.tuning.but(snapshot=state), networks=self.networks.but(snapshot=state)
+            decide=self.decide.so_far().but(snapshot=state),
+            tuning=self.tuning.but(snapshot=state),
+            networks=self.networks.but(snapshot=state),
         )
 
     @cached_property
@@ -103,15 +117,17 @@ class Plan(Struct):
 
     @cached_property
     def _jobs(self) -> list[Job]:
-        return tuning_jobs(self.tuning) + network_jobs(self.networks)
+        return self.decide.jobs() + tuning_jobs(self.tuning) + network_jobs(self.networks)
 
 
 def make_plan(settings: Mapping[str, Any], files: Sequence[Path] = (), conda: bool = False) -> Plan:
     """`settings` came from `files`. With no file, they lie over ./config.yaml."""
     config = load_config(read_config(LOCAL) if not files and LOCAL.exists() else {}, settings)
-    tuning, nn = config.tuning, config.nn
-    if not tuning.datasets and not nn.datasets:
-        raise UserError("there is nothing to do: tuning.datasets and nn.datasets are empty.")
+    decide, tuning, nn = config.decide, config.tuning, config.nn
+    if not (decide.datasets or tuning.datasets or nn.datasets):
+        raise UserError(
+            "there is nothing to do: no study (decide, tuning or nn) has any `datasets`."
+        )
     # Relative, so that a moved folder plans the same jobs.
     folders = (*(Path(os.path.relpath(file.parent)) for file in files), Path())
     environment = Environment(conda, folders)
@@ -119,10 +135,13 @@ def make_plan(settings: Mapping[str, Any], files: Sequence[Path] = (), conda: bo
         name: plan_dataset(
             name, config, environment, "classification" if name in nn.datasets else None
         )
-        for name in dict.fromkeys(tuning.datasets + nn.datasets)
+        for name in dict.fromkeys(decide.datasets + tuning.datasets + nn.datasets)
     }
     return Plan(
         config=config,
+        decide=plan_decisions(
+            decide, config, {name: datasets[name] for name in decide.datasets}, environment
+        ),
         tuning=plan_tuning(
             tuning, config, {name: datasets[name] for name in tuning.datasets}, environment
         ),

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from tuneworth.report.section import SavedSections, Section
 from tuneworth.store.code_digests import parse_source
+from tuneworth.store.records import read_record
 from tuneworth.study import StudyPlan
 
 Function = TypeVar("Function")
@@ -14,7 +16,7 @@ Function = TypeVar("Function")
 
 @dataclass(frozen=True)
 class Makes:
-    """Decorates a function in a study's sections/ that turns the results into a Section.
+    """Decorates a function in a study's sections/ that turns the results into Sections.
 
     Snakemake needs the files' names before anything has run, and without importing pandas. So the
     decorator is read from the source, and its arguments must be literal keywords.
@@ -68,3 +70,8 @@ def declared_files(plan: StudyPlan, rule: str) -> list[Path]:
 
 def sections_path(plan: StudyPlan, rule: str) -> Path:
     return plan.out / f"workflow/sections/{rule}.json"
+
+
+def read_sections(plan: StudyPlan, *rules: str) -> list[tuple[int, Section]]:
+    saved = [read_record(sections_path(plan, rule), SavedSections) for rule in rules]
+    return [placed for one in saved for placed in one.by_position]

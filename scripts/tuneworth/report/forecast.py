@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from tuneworth.core.wording import counted, duration, number
-from tuneworth.report.tables import Layout, write_table
+from tuneworth.report.layout import Layout
+from tuneworth.report.tables import write_table
 from tuneworth.store.files import Row
 from tuneworth.store.on_request import clear_outdated
 

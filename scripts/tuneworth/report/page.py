@@ -11,22 +11,22 @@ from typing import Any
 import jinja2
 from PIL import Image
 
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.store.files import write_text
 
 TEMPLATES = Path(__file__).parent / "templates"
 LONG = 100  # rows; a longer table starts folded
 
 
-def write_page(parts: list[Section], caveats: list[str], out: Path) -> None:
+def write_page(parts: list[Section], caveats: list[str], out: Path, page: Path) -> None:
     sections = []
     for title, neighbours in itertools.groupby(parts, lambda part: part.title):
         joined = list(neighbours)
         findings = [finding for part in joined for finding in part.findings]
         sections.append(Section(title, findings, [one for part in joined for one in part.blocks]))
-    write_text(out / "findings.txt", _plain_findings(sections, caveats))
-    write_text(out / "report.html", render(sections, caveats, out))
+    write_text(page.with_name("findings.txt"), _plain_findings(sections, caveats))
+    write_text(page, render(sections, caveats, out))
 
 
 def render(sections: list[Section], caveats: list[str], out: Path) -> str:
@@ -37,14 +37,17 @@ def render(sections: list[Section], caveats: list[str], out: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    parts = [
-        {
-            "title": section.title,
-            "findings": section.findings,
-            "blocks": [part for block in section.blocks for part in _resolve(block, out)],
-        }
-        for section in sections
-    ]
+    parts = []
+    for section in sections:
+        blocks = [part for block in section.blocks for part in _resolve(block, out)]
+        parts.append(
+            {
+                "title": section.title,
+                "findings": section.findings,
+                "opening": [block for block in blocks if block.get("opens")],
+                "blocks": [block for block in blocks if not block.get("opens")],
+            }
+        )
     return environment.get_template("report.html").render(sections=parts, caveats=caveats)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from tuneworth.core.struct import Struct
-from tuneworth.report.tables import Layout
+from tuneworth.report.layout import Layout
 
 Unsaved = Annotated[Any, Field(default=None, exclude=True)]  # it goes to files of its own
 
@@ -25,6 +25,7 @@ class Picture:
     name: str  # under figures/, without a suffix
     figure: Unsaved  # a matplotlib Figure
     caption: str
+    opens: bool = False  # it stands in the page's opening, under its section's first finding
     folded: bool = False
     shown: bool = True
 

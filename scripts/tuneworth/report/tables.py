@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from tuneworth.core.wording import MISSING, is_missing
+from tuneworth.core.wording import is_missing
+from tuneworth.report.layout import Layout
 from tuneworth.store.files import csv_rows, write_text
 
-_NUMERIC = re.compile(r"[<>+−-]? ?\d[\d,.]*(e[+-]?\d+)?($|[ %])")
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -19,23 +18,6 @@ _LATEX = str.maketrans(
     | {"*": "{*}", "−": "$-$", "–": "--", "²": "$^2$", "±": r"$\pm$", "×": r"$\times$"}
     | {"≤": r"$\leq$", "≥": r"$\geq$"}
 )
-
-
-@dataclass(frozen=True)
-class Layout:
-    """A table as readers see it. Every string is plain text, and is escaped on the way out."""
-
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    notes: Sequence[str] = ()
-
-    @property
-    def numeric(self) -> list[bool]:
-        """For each column, whether it holds numbers and so is aligned to the right."""
-        columns = [[row[index] for row in self.rows] for index in range(len(self.header))]
-        filled = [[cell for cell in column if cell not in ("", MISSING)] for column in columns]
-        return [bool(cells) and all(map(_NUMERIC.match, cells)) for cells in filled]
 
 
 def write_table(stem: Path, tidy: pd.DataFrame, *layouts: Layout) -> list[Path]:

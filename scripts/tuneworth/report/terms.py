@@ -3,9 +3,8 @@
 import json
 from typing import Any
 
-from tuneworth.metrics.settings import METRICS
+from tuneworth.metrics.settings import METRICS, is_relative
 from tuneworth.search.spaces import Choice, Dimension
-from tuneworth.stats.gains import is_relative
 
 
 def label(metric: str) -> str:
@@ -14,7 +13,7 @@ def label(metric: str) -> str:
 
 def in_sentence(metric: str) -> str:
     text = label(metric)
-    return text.lower() if text[1].islower() else text
+    return text.lower() if text[1].islower() and not text.startswith("Brier") else text
 
 
 def gain_unit(metric: str) -> str:

@@ -7,27 +7,25 @@ from tuneworth.report import style
 from tuneworth.report.declarations import declared, sections_path
 from tuneworth.report.section import Block, Picture, SavedSections, Section, Table
 from tuneworth.report.tables import write_table
-from tuneworth.store.records import read_record, write_record
+from tuneworth.store.records import write_record
 from tuneworth.study import StudyPlan
 
 
 def write_sections(plan: StudyPlan, rule: str, results: object) -> None:
     sections, caveats = [], plan.caveats()
     for module, name, makes in declared(plan, rule):
-        section = getattr(plan.sections.load(module), name)(results)
-        written = {file for block in section.blocks for file in _write(block, plan.out, caveats)}
+        made = getattr(plan.sections.load(module), name)(results)
+        parts: list[Section] = made if isinstance(made, list) else [made]
+        blocks = [block for part in parts for block in part.blocks]
+        written = {file for block in blocks for file in _write(block, plan.out, caveats)}
         if stray := written ^ set(makes.files(plan)):
             raise RuntimeError(
                 f"{name} does not make just the files that it declares: {min(stray)}"
             )
-        shown = [block for block in section.blocks if getattr(block, "shown", True)]
-        sections.append((makes.position, replace(section, blocks=shown)))
+        for part in parts:
+            shown = [block for block in part.blocks if getattr(block, "shown", True)]
+            sections.append((makes.position, replace(part, blocks=shown)))
     write_record(sections_path(plan, rule), SavedSections(by_position=sections))
-
-
-def read_sections(plan: StudyPlan, *rules: str) -> list[tuple[int, Section]]:
-    saved = [read_record(sections_path(plan, rule), SavedSections) for rule in rules]
-    return [placed for one in saved for placed in one.by_position]
 
 
 def _write(block: Block, out: Path, caveats: list[str]) -> list[Path]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from tuneworth.metrics.settings import METRICS
+from tuneworth.metrics.settings import METRICS, is_relative
 from tuneworth.stats.ranks import DECIMALS
 
 Floats = NDArray[np.float64]
@@ -35,10 +35,6 @@ def comparable(metric: str, scores: ArrayLike) -> Floats:
     if is_relative(metric):
         return np.asarray(-np.log(_error(metric, values)))
     return np.asarray(np.maximum(values, 0)) if METRICS[metric].gain == "floored" else values
-
-
-def is_relative(metric: str) -> bool:
-    return METRICS[metric].gain in ("relative", "complement")
 
 
 def direction(metric: str) -> int:

@@ -74,7 +74,7 @@ def in_own_process(work: Callable[[], Made], time_limit: float | None = None) ->
         outcome: Made | Status | MachineError = receiver.recv()
     except EOFError:
         child.join()
-        outcome = _explain_exit(child.exitcode or 0)
+        outcome = explain_exit(child.exitcode or 0)
     finally:
         child.kill()
         child.join()
@@ -85,8 +85,7 @@ def in_own_process(work: Callable[[], Made], time_limit: float | None = None) ->
 
 
 def _serve(work: Callable[[], object], sender: Connection) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    follow_parent()
     try:
         sender.send(work())
     except Exception as error:
@@ -96,13 +95,19 @@ def _serve(work: Callable[[], object], sender: Connection) -> None:
             sender.send(Status.of_error(error))
 
 
+def follow_parent() -> None:
+    """In a child: end when the parent does, or at Ctrl-C, and without a traceback."""
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
 
 
-def _explain_exit(code: int) -> Status | MachineError:
+def explain_exit(code: int) -> Status | MachineError:
     if code >= 0:
         return Status(Kind.CRASH, f"the process exited with code {code}")
     name = signal.Signals(-code).name

@@ -18,4 +18,4 @@ search grid: {e6c02147b7aace12: '1'}
 search random: {0d4dcb9ad8236ec3: '1'}
 splitter group: {563301c5f146b549: '1'}
 splitter random: {b018c9e29e3e5975: '1'}
-tuning: {046eabee863bde7d: '1'}
+tuning: {046eabee863bde7d: '1', 27ddd65f00fec673: '1'}

@@ -180,7 +180,7 @@ def plan_tuning(
     environment: Environment,
 ) -> TuningPlan:
     tasks = {dataset.task for dataset in datasets.values()}
-    chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms)
+    chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms, tasks)
     algorithms = {
         name: one.but(folder=find_own_code(one.class_path, environment.code_folders).folder)
         for name, one in chosen.items()

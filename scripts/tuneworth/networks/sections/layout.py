@@ -10,8 +10,8 @@ from tuneworth.networks.analysis.gather import stack
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.sections.notes import TITLE
 from tuneworth.report import style
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
-from tuneworth.report.tables import Layout
 
 Studies = list[NetworkResults]
 TablePart = tuple[pd.DataFrame, Layout]

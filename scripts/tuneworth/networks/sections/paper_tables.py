@@ -27,8 +27,8 @@ from tuneworth.networks.sections.notes import (
     split_note,
 )
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Heading, Section
-from tuneworth.report.tables import Layout
 from tuneworth.store.files import Row
 
 _SCORE_NAMES = {

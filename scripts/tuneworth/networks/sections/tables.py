@@ -17,8 +17,8 @@ from tuneworth.networks.sections.notes import (
     search_name,
 )
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section
-from tuneworth.report.tables import Layout
 
 _FAILURES = {"diverged": "Diverged", "failed": "Raised an error", "collapsed": "Collapsed"}
 _FAILURES_NOTE = (

@@ -11,8 +11,8 @@ from tuneworth.core import wording
 from tuneworth.core.wording import counted, duration, number, signed
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.report.terms import gain_unit, label
 from tuneworth.tuning.analysis.budget import budget_curves, summarise_budget
 from tuneworth.tuning.analysis.results import TuningResults

@@ -5,8 +5,8 @@ import pandas as pd
 from tuneworth.core.status import OK, Kind, Status
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.tuning.analysis.results import TuningResults
 
 KEYS = ["dataset", "algorithm", "search"]

@@ -5,11 +5,11 @@ import yaml
 
 from tuneworth.core import wording
 from tuneworth.core.wording import counted, number
-from tuneworth.report.declarations import Makes, sections_path
+from tuneworth.report.declarations import Makes, read_sections, sections_path
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Section, Table
-from tuneworth.report.tables import Layout, write_csv
+from tuneworth.report.tables import write_csv
 from tuneworth.report.terms import label
-from tuneworth.report.writing import read_sections
 from tuneworth.store.files import slug, write_text
 from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import read_record

@@ -10,8 +10,8 @@ from tuneworth.core.wording import MISSING, counted, listed, number
 from tuneworth.report import style
 from tuneworth.report.critical_difference import critical_difference
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.report.terms import in_sentence, label
 from tuneworth.stats.ranks import blocks_needed
 from tuneworth.tuning.analysis.models import (

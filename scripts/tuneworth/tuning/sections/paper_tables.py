@@ -5,8 +5,8 @@ import pandas as pd
 from tuneworth.core.seeds import canonical
 from tuneworth.core.wording import MISSING, counted, listed, number
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.report.terms import label, values_of
 from tuneworth.search.spaces import parse_space
 from tuneworth.tuning.analysis.improvement import hp_scores, summarise_improvement

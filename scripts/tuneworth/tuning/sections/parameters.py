@@ -7,8 +7,8 @@ import pandas as pd
 
 from tuneworth.core.wording import MISSING, counted, listed, number
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.report.terms import setting, values_of
 from tuneworth.search.spaces import parse_space
 from tuneworth.stats.intervals import MIN_FAMILIES

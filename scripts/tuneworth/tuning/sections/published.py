@@ -7,8 +7,8 @@ from tuneworth.core import wording
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.report.terms import in_sentence, label
 from tuneworth.tuning.analysis.published import compare_table2, compare_table3, rank_correlation
 from tuneworth.tuning.analysis.results import TuningResults

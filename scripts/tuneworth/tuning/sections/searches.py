@@ -7,8 +7,8 @@ from tuneworth.core.wording import counted, listed, number, signed
 from tuneworth.report import style
 from tuneworth.report.critical_difference import critical_difference
 from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
-from tuneworth.report.tables import Layout
 from tuneworth.report.terms import gain_unit
 from tuneworth.search.spaces import parse_space, space_size
 from tuneworth.stats.ranks import blocks_needed

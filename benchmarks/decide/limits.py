@@ -1,0 +1,114 @@
+"""`decide` at its edges: a first answer in a minute, a large table, and labels with no signal."""
+
+import argparse
+import contextlib
+import io
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import psutil
+
+from tuneworth.data.dataset import save_dataset
+from tuneworth.data.prepare import prepare
+from tuneworth.decide.analysis.evidence import read_evidence
+from tuneworth.decide.analysis.steps import Analysis
+from tuneworth.decide.plan import DecideJob
+from tuneworth.decide.records import Decision, Step, Verdict
+from tuneworth.decide.train.job import Grant, run_decide_job
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.store.jobs import JobRun
+
+RANDOM_TABLES = 60
+
+
+def fresh_table(frame: pd.DataFrame, folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    frame.to_csv(folder / "table.csv", index=False)
+    return folder / "table.csv"
+
+
+def time_command(frame: pd.DataFrame, folder: Path, minutes: float) -> None:
+    """Memory is that of all its processes together, with shared pages counted once."""
+    options = f"{fresh_table(frame, folder).name} --target target --minutes {minutes} --cores 2"
+    started, peak = time.time(), 0
+    with subprocess.Popen(
+        [sys.executable, "-m", "tuneworth", "decide", *options.split()], cwd=folder
+    ) as command:
+        while command.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                family = [parent := psutil.Process(command.pid), *parent.children(recursive=True)]
+                peak = max(peak, sum(one.memory_full_info().pss for one in family))
+            time.sleep(0.5)
+    seconds = time.time() - started
+    print(f"{frame.shape}: exit {command.returncode}, {seconds:.0f} s, {peak / 1e9:.2f} GB")
+
+
+def large_table() -> pd.DataFrame:
+    """100,000 rows of 90 numbers and 10 categories, with some gaps."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(100_000, 90)).round(4)).add_prefix("x")
+    for column in range(10):
+        frame[f"c{column}"] = rng.choice(list("abcdefghijkl"), len(frame))
+    risk = frame["x0"] * frame["x1"] + np.sin(2 * frame["x2"]) + frame["c0"].isin(list("aek"))
+    risk += frame.iloc[:, 3:30].sum(axis=1) / 5 + rng.normal(size=len(frame))
+    frame.iloc[::20, 5] = np.nan
+    return frame.assign(target=np.where(risk > 1.5, "yes", "no"))
+
+
+def decide_on_noise(folder: Path, seed: int) -> Decision:
+    """Two classes, three, or a quantity, by turns. It runs in this process, to spare start-ups."""
+    rng, classes = np.random.default_rng(seed), (2, 3, 0)[seed % 3]
+    frame = pd.DataFrame(rng.normal(size=(300, 6))).add_prefix("x")
+    frame["target"] = rng.integers(0, classes, 300) if classes else rng.normal(size=300)
+    entry = {"path": str(fresh_table(frame, folder)), "target": "target"}
+    settings = {
+        "output_dir": str(folder / "results"),
+        "datasets": {"t": entry | {"task": "classification" if classes else "regression"}},
+        "decide": {"datasets": ["t"], "trials": 5, "algorithms": ["Linear", "LightGBM", "SVM"]},
+    }
+    plan = make_plan(settings, [folder / "unread.yaml"]).decide
+    dataset, notes = prepare(planned := plan.datasets["t"])
+    save_dataset(dataset, planned.folder, notes)
+    with contextlib.redirect_stdout(io.StringIO()):
+        for job in plan.jobs():
+            assert isinstance(job.spec, DecideJob)
+            run_decide_job(job.spec, JobRun(job.receipt(plan.out)), Grant(1, None))
+    return Analysis("t", read_evidence(plan, "t"), plan.shared.analysis, timed=False).decision()
+
+
+def count_false_findings(output: Path, cores: int) -> None:
+    tasks = (joblib.delayed(decide_on_noise)(output / str(n), n) for n in range(RANDOM_TABLES))
+    decisions = joblib.Parallel(cores)(tasks)
+    tune = sum(any(s.verdict == Verdict.TUNE for s in one.steps.values()) for one in decisions)
+    models = sum(one.recommended != Step.CONSTANT for one in decisions)
+    print(
+        f"Of {RANDOM_TABLES} tables of noise, {tune} got `tune` on any step, and {models} a model."
+    )
+
+
+def main() -> None:
+    parts = ["first", "large", "noise"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pmlb-cache", type=Path, required=True)
+    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--cores", type=int, default=2, help="for the tables of noise")
+    args = parser.parse_args()
+    if "first" in args.parts:
+        churn = pd.read_csv(args.pmlb_cache / "churn/churn.tsv.gz", sep="\t")
+        time_command(churn, args.output / "first", minutes=1)
+    if "large" in args.parts:
+        time_command(large_table(), args.output / "large", minutes=5)
+    if "noise" in args.parts:
+        count_false_findings(args.output / "noise", args.cores)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,11 @@
+"""Fit a decision's recommended model on all rows, and save it."""
+
+from pathlib import Path
+
+from tuneworth.core.errors import exit_on_user_error
+from tuneworth.decide.train.final_model import save_recommended_model
+from tuneworth.pipeline.plan import plan_arguments
+
+with exit_on_user_error():
+    plan, args = plan_arguments(__doc__, dataset=str, cores=int, output=Path)
+    save_recommended_model(plan.decide, args.dataset, args.cores, args.output)

@@ -1,0 +1,78 @@
+"""The config that `tuneworth decide` writes. It replaces only a file that it wrote, unedited."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tuneworth.cli.starter import dataset_name
+from tuneworth.config.loading import LOCAL, merge_layers, read_config
+from tuneworth.core.errors import UserError
+from tuneworth.core.seeds import digest
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.pipeline.config import load_config
+from tuneworth.store.files import write_text
+
+BESIDE = Path("decide.yaml")  # where config.yaml is the user's own
+Layer = dict[str, Any]  # of a config, as YAML has it
+
+
+@dataclass(frozen=True)
+class ConfigFiles:
+    """Ours lies over the user's, if there is one. So their algorithms and settings take part."""
+
+    paths: list[Path]  # ours is the last
+    users: Layer
+
+    def entry_for(self, path: Path, target: str) -> tuple[str, dict[str, Any]]:
+        """The table's name, and the options that the user's config already gives it."""
+        entries = load_config(self.users).datasets
+        for name, entry in entries.items():
+            is_same_file = entry.path and _absolute(entry.path) == _absolute(path)
+            if is_same_file and str(entry.target).casefold() == target.strip().casefold():
+                known = DatasetOptions.known_keys()
+                return name, {key: value for key, value in entry.given().items() if key in known}
+        names = (dataset_name(path) + (f"_{n}" if n > 1 else "") for n in count(1))
+        return next(name for name in names if name not in entries), {}
+
+    def layer(self, name: str, entry: Layer, settings: Layer) -> Layer:
+        ours = {"datasets": {name: entry}, "decide": {"datasets": [name]} | settings}
+        others_off: Layer = {"tuning": {"datasets": []}, "nn": {"datasets": []}}
+        return ours | (others_off if self.paths == [LOCAL] else {})
+
+    def merged(self, ours: Layer) -> Layer:
+        return merge_layers(self.users, ours)
+
+    def write(self, ours: Layer) -> None:
+        body = yaml.safe_dump(ours, sort_keys=False, allow_unicode=True, default_flow_style=None)
+        write_text(self.paths[-1], f"{_first_line(body)}\n{body}")
+
+
+def config_files() -> ConfigFiles:
+    if _is_replaceable(LOCAL):
+        return ConfigFiles([LOCAL], {})
+    if not _is_replaceable(BESIDE):
+        raise UserError(
+            f"{BESIDE} has your edits, and decide would overwrite them. Move it away, or run it as "
+            f"it is: tuneworth run decide --configfile {LOCAL} {BESIDE}"
+        )
+    return ConfigFiles([LOCAL, BESIDE], read_config(LOCAL))
+
+
+def _absolute(path: Path | str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def _first_line(body: str) -> str:
+    return (
+        f"# By `tuneworth decide`, which replaces this file unless you edit it. {digest(body)[:8]}"
+    )
+
+
+def _is_replaceable(path: Path) -> bool:
+    if not path.exists() or path.is_symlink():
+        return not path.is_symlink()
+    first_line, _, body = path.read_text("utf-8", errors="replace").partition("\n")
+    return first_line == _first_line(body)

@@ -1,0 +1,1 @@
+"""One table's decision: what to use, and whether tuning beats the defaults."""

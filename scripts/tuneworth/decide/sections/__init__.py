@@ -1,0 +1,1 @@
+"""The answer in words, and its tables and figures."""

@@ -1,0 +1,1 @@
+"""Fits configurations on nested folds, and writes a record of each."""

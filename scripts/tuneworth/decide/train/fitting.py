@@ -1,0 +1,115 @@
+"""One configuration, fitted on some rows. Every part is a library's, so it loads without us."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+from tuneworth.core.extensions import import_object
+from tuneworth.core.struct import Params
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.decide.folds import cut_rows
+from tuneworth.decide.settings import Learner
+from tuneworth.decide.train.boosters import MAX_ROUNDS, CatBoost, Plain, library_of
+from tuneworth.decide.train.encoding import dense_encoder, native_encoder
+from tuneworth.models.calls import Call
+
+WATCHED_SHARE = 0.15  # of the rows to fit, which early stopping sets aside
+_CALIBRATION = {"cv": 3, "ensemble": False}  # for a classifier that gives only margins
+_SCALING, _RELATIVE_GAMMA = "input scaling", "relative gamma"
+
+
+@dataclass(frozen=True)
+class Configuration:
+    learner: Learner
+    params: Params  # empty for the library's defaults, which never stop early
+    seed: int
+    rounds: int | None = None  # of boosting, where earlier fits have found them
+
+    @property
+    def stops_early(self) -> bool:
+        return self.learner.early_stopping and bool(self.params) and self.rounds is None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Pipeline  # from the dataset's matrix to probabilities, or to the target's own units
+    call: Call
+    seen: Array | None  # the classes of the rows that it was fitted on
+    rounds: int | None
+
+    def output(self, dataset: Dataset, rows: Array) -> Array:
+        """A column for each class of the dataset, or one for a quantity."""
+        if self.seen is None:
+            return np.asarray(self.model.predict(dataset.X[rows]), float).reshape(len(rows), 1)
+        probabilities = np.zeros((len(rows), len(dataset.labels)))
+        probabilities[:, self.seen] = self.model.predict_proba(dataset.X[rows])
+        return probabilities
+
+
+def fit_configuration(configuration: Configuration, dataset: Dataset, rows: Array) -> Fitted:
+    learner, kind = configuration.learner, library_of(configuration.learner.class_path)
+    if learner.native_categories:
+        encoder = native_encoder(dataset.is_category, whole_codes=kind is CatBoost)
+    else:
+        usual = "standard" if learner.scaled else "none"
+        encoder = dense_encoder(dataset.is_category, configuration.params.get(_SCALING, usual))
+    X = encoder.fit_transform(dataset.X[rows])
+    library = kind(dataset.is_category.sum() if learner.native_categories else 0, X.shape[1])
+    call = _call(configuration, library, X)
+    if dataset.labels and not hasattr(call.build(), "predict_proba"):
+        call = Call("sklearn.calibration.CalibratedClassifierCV", _CALIBRATION, (call,))
+    model, rounds = call.build(), configuration.rounds
+    if dataset.labels:
+        # A rare class can be absent from these rows, and XGBoost refuses labels with a gap.
+        seen, y = np.unique(dataset.y[rows], return_inverse=True)
+    else:
+        seen, y = None, StandardScaler().fit_transform(dataset.y[rows, None]).ravel()
+    if configuration.stops_early:
+        _, watched = cut_rows(dataset, rows, 1 - WATCHED_SHARE, configuration.seed)
+        aside = _held_out(dataset, rows, watched)
+        rounds = library.fit_while_improving(model, (X[~aside], y[~aside]), (X[aside], y[aside]))
+    else:
+        library.fit(model, (X, y))
+    if not dataset.labels:
+        model = _in_target_units(model, X, dataset.y[rows])
+    return Fitted(Pipeline([("encode", encoder), ("model", model)]), call, seen, rounds)
+
+
+def _call(configuration: Configuration, library: Plain, X: Array) -> Call:
+    learner = configuration.learner
+    params = {name: value for name, value in configuration.params.items() if name != _SCALING}
+    if _RELATIVE_GAMMA in params:
+        params["gamma"] = float(params.pop(_RELATIVE_GAMMA) / (X.shape[1] * X.var() or 1))
+    takes_seed = "random_state" in inspect.signature(import_object(learner.class_path)).parameters
+    arguments = library.arguments()
+    if takes_seed or library.rounds_parameter:
+        arguments["random_state"] = configuration.seed
+    if library.rounds_parameter and configuration.stops_early:
+        arguments[library.rounds_parameter] = MAX_ROUNDS
+    call = Call(learner.class_path, arguments | learner.fixed | params)
+    if library.rounds_parameter and configuration.rounds is not None:
+        call = call.given(**{library.rounds_parameter: max(configuration.rounds, 1)})
+    return call
+
+
+def _held_out(dataset: Dataset, rows: Array, chosen: Array) -> Array:
+    """Which of `rows` are `chosen`, except that one row of each class stays to be fitted."""
+    aside = np.isin(rows, chosen)
+    if dataset.labels:
+        classes, firsts = np.unique(dataset.y[rows], return_index=True)
+        aside[firsts[~np.isin(classes, dataset.y[rows[~aside]])]] = False
+    return aside
+
+
+def _in_target_units(model: Any, X: Array, y: Array) -> Any:
+    """The model is frozen, so this fit only finds the target's scale again."""
+    joined = TransformedTargetRegressor(
+        FrozenEstimator(model), transformer=StandardScaler(), check_inverse=False
+    )
+    return joined.fit(X, y)

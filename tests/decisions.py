@@ -1,0 +1,60 @@
+"""A decision made in this process, by the same functions that the workflow's scripts call."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.data.dataset import save_dataset
+from tuneworth.data.prepare import prepare
+from tuneworth.decide.analysis.gather import gather_decision
+from tuneworth.decide.analysis.results import read_decisions
+from tuneworth.decide.sections.answer import answer
+from tuneworth.decide.train.job import Grant, run_decide_job
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.store.jobs import JobRun
+
+
+class Decide:
+    def __init__(self, folder, frame, task, algorithms, own=None, entry=None, cores=1, **settings):
+        Path(folder).mkdir(exist_ok=True)
+        frame.to_csv(path := Path(folder, "t.csv"), index=False)
+        config = {
+            "output_dir": str(Path(folder, "results")),
+            "datasets": {"t": {"path": str(path), "target": "y", "task": task} | (entry or {})},
+            "algorithms": own or {},
+            "decide": {"datasets": ["t"], "algorithms": algorithms} | settings,
+            "tuning": {"datasets": []},
+            "nn": {"datasets": []},
+        }
+        self.plan = make_plan(config, [Path(__file__)]).decide
+        dataset, notes = prepare(planned := self.plan.datasets["t"])
+        save_dataset(dataset, planned.folder, notes)
+        for job in self.plan.jobs():
+            run_decide_job(job.spec, JobRun(job.receipt(self.plan.out)), Grant(cores, None))
+        gather_decision(self.plan, "t")
+        (decided,) = read_decisions(self.plan)
+        self.decision, self.answer = decided.decision, answer(decided)
+
+    def predictions(self, step):
+        lines = pd.read_csv(self.plan.folder("t") / "predictions.csv")
+        return lines[lines["step"] == step].reset_index(drop=True)
+
+    def trials(self, algorithm):
+        (work,) = (one for one in self.plan.algorithms["t"] if one.learner.name == algorithm)
+        return [trial for _, trial in work.stored()]
+
+
+def features(rows, columns=3, seed=0):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x").round(4), rng
+
+
+def customers(rows=300, seed=0):
+    """Categories, gaps, an identifier, and a rare class that depends on the city."""
+    frame, rng = features(rows, 2, seed)
+    frame["city"] = rng.choice(["Köln", "Oslo", "Bern"], rows)
+    risk = 2 * frame["x0"] + 2 * (frame["city"] == "Oslo") + rng.normal(size=rows)
+    frame["y"] = np.where(risk > 2.8, "left", "stayed")
+    frame.loc[::11, "x1"] = frame.loc[::13, "city"] = None
+    return frame.assign(customer_id=[f"c{n}" for n in range(rows)])

@@ -1,0 +1,139 @@
+"""`tuneworth decide`, as its users run it."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from decisions import customers, features
+from workflow import ROOT, Study, wait_until
+
+COMMAND = ["decide", "my customers.csv", "--target", "Y", "--algorithms", "linear", "LightGBM"]
+USE_MODEL = """
+import sys, joblib, pandas as pd
+sys.modules["tuneworth"] = None
+model, rows = joblib.load(sys.argv[1]), pd.read_csv("new.csv")
+chances = pd.DataFrame(model.predict_proba(rows), columns=model.classes_)
+chances.assign(prediction=model.predict(rows)).to_csv("used.csv")
+"""
+
+
+def study_of_customers(folder):
+    study = Study(folder, {})
+    customers().to_csv(study.folder / "my customers.csv", index=False, sep=";", decimal=",")
+    return study
+
+
+@pytest.fixture(scope="module")
+def decided(tmp_path_factory):
+    study = study_of_customers(tmp_path_factory.mktemp("decide"))
+    study.said = study.tuneworth(*COMMAND, "--trials", "3", "--cores", "2")
+    (study.own_folder,) = (path.parent for path in study.results.glob("decide/*/model.joblib"))
+    return study
+
+
+def test_the_answer_is_short_and_opens_the_page_with_one_picture(decided):
+    assert "Columns left out: customer_id" in decided.said
+    assert len(decided.said.splitlines()) < 22 and "ROC AUC" in decided.said
+    page = (decided.results / "report.html").read_text()
+    opening = page[page.index("<header>") : page.index("</header>")]
+    instruction = re.search(r"<p[^>]*>([^<]*)</p>\s*<figure>", opening)[1]
+    assert instruction in " ".join(decided.said.split()) and opening.count("<img") == 1
+    assert "study is off" not in page
+
+
+def test_plain_scikit_learn_recomputes_every_score(decided):
+    table = pd.read_csv(decided.results / "tables/decision.csv").set_index("step")
+    assert list(table.index) == ["constant", "baseline", "tuned", "blend", "half_rows"]
+    assert table["recommended"].sum() == 1
+    lines = pd.read_csv(decided.own_folder / "predictions.csv")
+    assert lines["truth"].tolist() == customers()["y"][lines["row"]].tolist()
+    for step, own in lines.groupby("step"):
+        assert sorted(own["row"]) == list(range(300))
+        score = roc_auc_score(own["truth"] == "left", own["p_left"])
+        assert table["score"][step] == pytest.approx(score, abs=1e-6)
+        assert table["gain"][step] == pytest.approx(score - table["score"]["baseline"], abs=1e-6)
+
+
+def test_the_model_takes_raw_new_rows_and_needs_no_tuneworth(decided):
+    new = customers(1000, seed=1)
+    new.loc[0, "city"] = new.loc[1, "x0"] = None
+    new.loc[2, "city"] = "Lima"
+    new[["city", "x1", "x0"]].to_csv(decided.folder / "new.csv", index=False)
+    command = [sys.executable, "-W", "error", "-c", USE_MODEL, decided.own_folder / "model.joblib"]
+    subprocess.run(command, cwd=decided.folder, check=True)
+    used = pd.read_csv(decided.folder / "used.csv")
+    assert roc_auc_score(new["y"] == "left", used["left"]) > 0.93
+    assert np.mean(used["prediction"] == new["y"]) > 0.87
+
+
+def test_trials_reproduce_on_other_cores_and_when_added_later(decided, tmp_path):
+    study = study_of_customers(tmp_path)
+    study.tuneworth(*COMMAND, "--trials", "2", "--cores", "1")
+    before = study.records()
+    study.tuneworth(*COMMAND, "--trials", "3", "--cores", "1")
+    assert before.items() < study.records().items()
+    assert study.scores("tables/decision.csv") == decided.scores("tables/decision.csv")
+    predictions = decided.own_folder.relative_to(decided.results) / "predictions.csv"
+    assert study.rows(predictions) == decided.rows(predictions)
+
+
+def test_status_and_report_know_of_it_and_train_nothing(decided):
+    before = decided.records()
+    assert re.search(r"decisions +1 +0 +0", decided.tuneworth("status"))
+    assert "a finished run" in decided.tuneworth("report")
+    assert "What to use for my customers" in (decided.results / "findings.txt").read_text()
+    assert decided.records() == before
+
+
+def test_a_timed_run_builds_on_a_killed_one_and_leaves_the_users_config_alone(tmp_path):
+    """The config has the demo's studies on, and an algorithm that hangs."""
+    hanging = {"class": "faulty.Faulty", "task": "regression", "fixed": {"fault": "hang"}}
+    study = Study(tmp_path, {"algorithms": {"Slow": hanging | {"space": {"alpha": [1]}}}})
+    study.save()
+    shutil.copy(ROOT / "tests/faulty.py", tmp_path)
+    config, (X, rng) = (tmp_path / "config.yaml").read_text(), features(200)
+    X.assign(y=X["x0"] + rng.normal(size=200)).to_csv(tmp_path / "t.csv", index=False)
+    command = ["decide", "t.csv", "--target", "y", "--algorithms"]
+
+    first = [sys.executable, "-m", "tuneworth", *command, "Linear", "LightGBM", "--minutes", "9"]
+    with subprocess.Popen(first, cwd=tmp_path, start_new_session=True) as process:
+        try:
+            wait_until(lambda: len(study.records()) > 8)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+    before = study.records()
+    study.tuneworth("run", "--unlock")
+
+    said = study.tuneworth(*command, "Linear", "LightGBM", "Slow", "--minutes", "0.3")
+    assert before.items() < study.records().items()
+    assert "use a linear model" in said and "1 trial of Slow ran too long" in " ".join(said.split())
+    assert (tmp_path / "config.yaml").read_text() == config
+    assert (study.results / "decide/report.html").exists() and not (
+        study.results / "tuning"
+    ).exists()
+
+    with (tmp_path / "decide.yaml").open("a") as ours:
+        ours.write("seed: 5\n")
+    assert "has your edits" in study.tuneworth(*command, "Linear", code=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "needs --target"),
+        (["--target", "y", "--minutes", "two"], "decide.minutes"),
+        (["--target", "y", "--metric", "r2"], "no metric for the classification"),
+    ],
+)
+def test_a_slip_is_named_and_nothing_is_written(tmp_path, arguments, message):
+    study = study_of_customers(tmp_path)
+    assert message in study.tuneworth("decide", "my customers.csv", *arguments, code=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["my customers.csv"]

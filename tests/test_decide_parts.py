@@ -1,0 +1,221 @@
+"""A decision's algorithms, statistics and budget, each by itself."""
+
+import itertools
+import math
+import os
+import signal
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from test_metrics import EXPECTED, FEATURES, draw
+from tuneworth.core.errors import UserError
+from tuneworth.core.status import Kind
+from tuneworth.data.dataset import Dataset
+from tuneworth.data.summary import Column
+from tuneworth.decide.analysis import intervals
+from tuneworth.decide.analysis.verdicts import recommend, rows_to_settle, verdict_on
+from tuneworth.decide.blending import blend_weights
+from tuneworth.decide.catalog import built_in_learners, portfolio
+from tuneworth.decide.costs import affordable_design
+from tuneworth.decide.records import Estimate, Step, Verdict
+from tuneworth.decide.scoring import Scoring
+from tuneworth.decide.train.fitting import Configuration, fit_configuration
+from tuneworth.decide.train.search import propose
+from tuneworth.metrics.settings import METRICS
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.search.spaces import parse_space
+from tuneworth.store.workers import Workers
+
+LEARNERS = [name for name in built_in_learners("regression") if name != "Constant"]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("name", LEARNERS)
+def test_every_algorithm_takes_categories_gaps_and_a_class_that_it_never_saw(name, task):
+    learner = built_in_learners(task)[name]
+    pytest.importorskip(learner.class_path.split(".")[0])
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=500), rng.integers(0, 6, 500)]
+    y = 2 * (X[:, 1] % 2).astype(int)  # only as a category is the second column simple
+    X[::9, 0], X[::50, 1], X[-1, 1], y[-2] = np.nan, np.nan, 6, 1
+    columns = [Column(kind="number"), Column(kind="category", levels=list("abcdefg"))]
+    labels = list("xyz") if task == "classification" else []
+    dataset = Dataset(X, y if labels else 1e-6 * y, task, columns, labels)
+    tuned = propose(learner, 2, {}, [], seed=1)
+    for params in ({}, tuned):
+        fitted = fit_configuration(Configuration(learner, params, 0), dataset, np.arange(400))
+        output = fitted.output(dataset, np.arange(400, 500))
+        assert np.isfinite(output).all()
+        found = output.argmax(axis=1) if labels else 2 * (output[:, 0] > 1e-6)
+        assert np.mean(found == y[400:]) > 0.85
+        assert (fitted.rounds is not None) == bool(params and learner.early_stopping)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["LightGBM", "XGBoost", "HistGradientBoosting"])
+def test_boosting_stops_soon_on_noise_and_goes_on_where_it_learns(name):
+    rng, learner = np.random.default_rng(0), built_in_learners("regression")[name]
+    X = rng.normal(size=(400, 2))
+
+    def rounds(y):
+        dataset = Dataset(X, y, "regression", [Column(kind="number")] * 2, [])
+        configuration = Configuration(learner, {"learning_rate": 0.1}, 0)
+        return fit_configuration(configuration, dataset, np.arange(400)).rounds
+
+    assert rounds(rng.normal(size=400)) < 15 < 25 < rounds(X[:, 0])
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_the_portfolio_and_the_search_keep_to_the_spaces(task):
+    learners = built_in_learners(task)
+    drawn = [(learners[one.algorithm], one.params) for one in portfolio().entries]
+    for learner in map(learners.get, LEARNERS):
+        best, tried = {}, []
+        for number in range(1, 30):
+            tried.append(best := propose(learner, number, best, tried, seed=0))
+            drawn.append((learner, best))
+        assert len({str(sorted(one.items())) for one in tried}) == len(tried)
+    for learner, params in drawn:
+        space, active = parse_space(learner.space), learner.active(params)
+        assert active and all(value in space[name] for name, value in active.items())
+        assert ("degree" in active) == (active.get("kernel") == "poly")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", METRICS)
+def test_a_score_is_scikit_learns(name):
+    rng, dataset = np.random.default_rng(0), SimpleNamespace(columns=[0] * FEATURES, positive=None)
+    for _ in range(10):
+        truth, output = draw(name, rng)
+        if output.ndim == 2:  # with ties and zeros, as a forest gives
+            output = rng.multinomial(8, output) / 8
+        score = Scoring(name, dataset).score(truth, output, output)
+        assert score == pytest.approx(EXPECTED[name](truth, output), rel=1e-9, abs=1e-12)
+
+
+def judge_of(truth, groups=None):
+    dataset = Dataset(truth[:, None], truth, "regression", [], [], split_by=groups)
+    rows, scoring = np.arange(len(truth)), Scoring("rmse", dataset)
+    return intervals.Judge(
+        SimpleNamespace(dataset=dataset, rows=rows, scoring=scoring, seed=0), 0.95
+    )
+
+
+def gain_of(judge, before, after):
+    tested = (intervals.Tested(one[None, :, None], one[None]) for one in (before, after))
+    return judge.gain(*map(judge.scores, tested))
+
+
+@pytest.mark.parametrize("copies", [1, 10])
+def test_before_its_widening_an_interval_covers_a_known_gain_as_often_as_it_says(
+    copies, monkeypatch
+):
+    """Errors of 0.8 times the size are a gain of 0.2, however often each row is copied."""
+    monkeypatch.setattr(intervals, "WIDENING", 1)
+    rng, groups = np.random.default_rng(0), np.repeat(range(200), copies)
+    judge, covered = judge_of(np.zeros(len(groups)), groups), 0
+    for _ in range(300):
+        before, after = rng.normal(size=(2, 200))[:, groups]
+        gain = gain_of(judge, before, 0.8 * after)
+        covered += gain.low < 0.2 < gain.high
+    assert 0.92 <= covered / 300 <= 0.98
+
+
+@pytest.mark.parametrize(
+    ("gain", "verdict"),
+    [
+        ((0.010, 0.001, 0.019), Verdict.TUNE),
+        ((0.030, -0.001, 0.061), Verdict.UNDECIDED),
+        ((0.009, 0.001, 0.017), Verdict.KEEP),
+        ((0.000, -0.021, 0.021), Verdict.UNDECIDED),
+        ((-0.050, -0.110, 0.010), Verdict.KEEP),
+        ((0.500, None, None), Verdict.UNDECIDED),
+    ],
+)
+def test_the_verdict(gain, verdict):
+    assert verdict_on(Estimate(value=gain[0], low=gain[1], high=gain[2]), 0.01) == verdict
+
+
+def test_twice_the_precision_takes_four_times_the_rows():
+    assert rows_to_settle(Estimate(value=0.25, low=-0.25, high=0.75), 0.01, 1000) == 4000
+    assert rows_to_settle(Estimate(value=0, low=-0.5, high=0.5), 0.125, 1000) == 4000
+
+
+@pytest.mark.parametrize("min_gain", [0, 0.01])
+def test_one_step_is_recommended_and_never_against_the_verdicts(min_gain):
+    seen, levels = set(), [-0.02, 0, 0.004, 0.009, 0.012, 0.016, 0.03]
+    for tuned, blend, margin, floor in itertools.product(levels, levels, (0.005, 0.02), (0.3, 0)):
+        scores = {Step.CONSTANT: -floor, Step.BASELINE: 0, Step.TUNED: tuned, Step.BLEND: blend}
+
+        def gains(before, after, scores=scores, margin=margin):
+            value = scores[after] - scores[before]
+            return Estimate(value=value, low=value - margin, high=value + margin)
+
+        verdicts = dict.fromkeys(scores)
+        verdicts |= {s: verdict_on(gains(Step.BASELINE, s), min_gain) for s in list(scores)[2:]}
+        seen.add(step := recommend(verdicts, gains, min_gain))
+        assert verdicts[step] != Verdict.KEEP
+        assert verdicts[step] or Verdict.TUNE not in verdicts.values()
+        if floor:
+            assert max(scores.values()) - scores[step] <= min_gain + 1e-9
+    assert len(seen) == 4
+
+
+def test_a_blend_weighs_independent_errors_by_their_precision():
+    errors = np.random.default_rng(0).normal(size=(3, 20_000)) * np.array([[1], [3**0.5], [30]])
+    assert blend_weights(errors) == pytest.approx([0.75, 0.25, 0], abs=0.03)
+    assert blend_weights(errors[[0, 0]]).tolist() == [1, 0]
+
+
+def test_more_time_never_means_fewer_rows_or_folds():
+    for rows, columns, classes in itertools.product((40, 3000, 10**5), (5, 500), (0, 26)):
+        designs = [affordable_design(rows, columns, classes, 10.0**power) for power in range(8)]
+        sizes = [(design.rows, design.folds) for design in designs]
+        assert sizes == sorted(sizes) and sizes[-1] == (rows, 5)
+    assert affordable_design(10**5, 100, 2, 600).rows < 10**5
+
+
+def misbehave(task):
+    if task == "hang":
+        time.sleep(600)
+    if task == "crash":
+        os.kill(os.getpid(), signal.SIGKILL)
+    return 1 / task
+
+
+def test_workers_outlive_an_error_a_crash_and_a_hang():
+    outcomes = {}
+    with Workers(misbehave, 1, time_limit=2) as workers:
+        for task in (0, "crash", "hang", 4):
+            workers.start(task)
+            assert task != "hang" or workers.next_outcome(time.time()) is None
+            outcomes[task] = workers.next_outcome(math.inf)[1]
+    assert outcomes.pop(4) == 0.25
+    assert [one.kind for one in outcomes.values()] == [Kind.ERROR, Kind.CRASH, Kind.TIMEOUT]
+
+
+MINE = {"class": "sklearn.svm.SVR", "task": "regression", "space": {"kernel": ["rbf"], "C": [1]}}
+
+
+@pytest.mark.parametrize(
+    ("decide", "own", "message"),
+    [
+        ({"metric": "roc_auc"}, {}, "roc_auc is no metric for the regression"),
+        ({"metric": "rsme"}, {}, "Did you mean 'rmse'"),
+        ({"minutes": 0}, {}, "decide.minutes: 0 must be above 0"),
+        ({"algorithms": ["LGBM"]}, {}, "Did you mean 'LightGBM'"),
+        ({"algorithms": ["Mine"]}, {"task": "classification"}, "no regression algorithm"),
+        ({}, {"only_if": {"c": {"kernel": ["rbf"]}}}, "Did you mean 'C'"),
+        ({}, {"only_if": {"C": {"kernel": ["poly"]}}}, "among the choices of 'kernel'"),
+        ({}, {"early_stopping": True}, "only decide follows `early_stopping`"),
+    ],
+)
+def test_a_wrong_setting_is_named(decide, own, message):
+    settings = {"decide": {"datasets": ["sklearn/diabetes"]} | decide}
+    with pytest.raises(UserError, match=message):
+        make_plan(settings | {"algorithms": {"Mine": MINE | own}}, [Path("unread.yaml")])

@@ -1,0 +1,158 @@
+"""Whole decisions on planted truths, and against plain scikit-learn and LightGBM."""
+
+import joblib
+import lightgbm
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from decisions import Decide, customers, features
+from tuneworth.core.errors import UserError
+from tuneworth.decide.records import FINAL, Step, Verdict
+from tuneworth.decide.train.final_model import save_recommended_model
+
+NEIGHBOURS = {"class": "sklearn.neighbors.KNeighborsRegressor", "task": "regression"}
+TREE = {"class": "sklearn.tree.DecisionTreeClassifier", "task": "classification"}
+
+
+def saved_model(made):
+    save_recommended_model(made.plan, "t", 1, path := made.plan.out / "model.joblib")
+    return joblib.load(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "plain"),
+    [
+        ("Linear", make_pipeline(StandardScaler(), Ridge())),
+        ("LightGBM", lightgbm.LGBMRegressor(verbose=-1, n_jobs=1)),
+    ],
+)
+def test_the_baseline_is_the_librarys_default_as_plain_code_fits_it(tmp_path, name, plain):
+    X, rng = features(200)
+    y = 50 + 9 * X["x0"] + rng.normal(size=200)
+    made = Decide(tmp_path, X.assign(y=y), "regression", [name], trials=1)
+    lines = made.predictions("baseline")
+    expected = cross_val_predict(plain, X, y, cv=PredefinedSplit(lines["fold"]))
+    assert lines["prediction"].to_numpy() == pytest.approx(expected, abs=1e-4)
+    assert saved_model(made).predict(X) == pytest.approx(plain.fit(X, y).predict(X), abs=1e-4)
+    assert made.decision.steps[Step.TUNED].verdict == Verdict.UNDECIDED  # nothing was tuned
+    assert "give it more trials" in " ".join(made.answer)
+
+
+def test_a_folds_targets_change_none_of_its_own_predictions(tmp_path):
+    """Not through early stopping, the search, the choice or the blend."""
+    X, rng = features(150)
+    y = X["x0"] * X["x1"] + X["x2"] + 0.3 * rng.normal(size=150)
+    booster = {"class": "lightgbm.LGBMRegressor", "task": "regression", "early_stopping": True}
+    booster |= {"fixed": {"verbose": -1}, "space": {"learning_rate": {"float": [0.3, 0.9]}}}
+    own = {"Near": NEIGHBOURS | {"space": {"n_neighbors": {"int": [1, 40]}}}, "Boost": booster}
+    first = Decide(tmp_path / "a", X.assign(y=y), "regression", list(own), own, trials=5)
+    in_fold = first.predictions("tuned")["fold"] == 0
+    spoilt = X.assign(y=y.mask(in_fold, -5 * y))
+    second = Decide(tmp_path / "b", spoilt, "regression", list(own), own, trials=5)
+    for step in ("baseline", "tuned", "blend", "half_rows"):
+        before, after = (one.predictions(step)["prediction"] for one in (first, second))
+        assert before[in_fold].equals(after[in_fold])
+        assert not np.allclose(before[~in_fold], after[~in_fold])
+    assert any(len(trial.request.folds) < 6 for trial in second.trials("Near"))  # it adapts
+
+
+def test_tuning_pays_where_the_default_overfits_and_not_where_it_is_right(tmp_path):
+    X, rng = features(600)
+    frame = X.assign(y=X["x0"] + rng.normal(size=600))
+    own = {"Near": NEIGHBOURS | {"space": {"n_neighbors": [30, 40]}}}
+    poor = Decide(tmp_path / "a", frame, "regression", ["Near"], own, trials=3)
+    tuned = poor.decision.steps[Step.TUNED]
+    # The noise is half of the variance, and k neighbours add 1/k of it: 0.5 * (1/5 - 1/35).
+    assert tuned.gain.low < 0.085 < tuned.gain.high + 0.03 and tuned.verdict == Verdict.TUNE
+    assert poor.answer[0].startswith("Tune: use Near with n_neighbors=")
+
+    right = Decide(tmp_path / "b", frame, "regression", ["Near", "Linear"], own, trials=3)
+    assert right.answer[0] == "Keep the defaults: use a linear model as it comes."
+    verdicts = {one.algorithm: one.verdict for one in right.decision.algorithms}
+    assert verdicts == {"Near": Verdict.TUNE, "Linear": Verdict.KEEP}
+
+
+@pytest.mark.parametrize("metric", ["auto", "brier_skill", "accuracy"])
+def test_copied_rows_with_random_labels_get_no_model(tmp_path, metric):
+    """A deep tree memorises the copies, and a shallow one beats it without learning anything."""
+    X, rng = features(120)
+    frame = X.assign(y=rng.integers(0, 2, 120)).loc[np.repeat(range(120), 3)]
+    own = {"Tree": TREE | {"fixed": {"max_depth": 6}, "space": {"max_depth": [1, 30]}}}
+    made = Decide(tmp_path, frame, "classification", ["Tree"], own, trials=3, metric=metric)
+    assert made.answer[0].startswith("Use no model")
+    assert Verdict.TUNE not in [one.verdict for one in made.decision.steps.values()]
+    assert (made.predictions("tuned")["fold"].to_numpy().reshape(120, 3).std(axis=1) == 0).all()
+
+
+def test_the_targets_scale_changes_no_score(tmp_path):
+    X, rng = features(120)
+    y = np.sin(2 * X["x0"]) + 0.1 * rng.normal(size=120)
+    scores = [
+        Decide(
+            tmp_path / str(scale), X.assign(y=scale * (y + 100)), "regression", ["SVM"], trials=2
+        )
+        .decision.steps[Step.TUNED]
+        .score.value
+        for scale in (1e-7, 1e7)
+    ]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3) and scores[0] > 0.5
+
+
+@pytest.mark.parametrize("labels", [("left", "stayed"), (True, False), (1.5, 0.5), (7, 3)])
+def test_moving_the_threshold_is_a_step_of_its_own(tmp_path, labels):
+    X, rng = features(900, 2)
+    is_rare = rng.random(900) < 1 / (1 + np.exp(3 - 1.3 * X["x0"]))
+    frame = X.assign(y=np.where(is_rare, *labels))
+    made = Decide(
+        tmp_path, frame, "classification", ["Linear"], trials=1, metric="balanced_accuracy"
+    )
+    steps = made.decision.steps
+    assert steps[Step.THRESHOLD].gain.low > 0.05 and steps[Step.TUNED].gain.value == 0
+    assert made.decision.recommended == Step.THRESHOLD
+    threshold = steps[Step.THRESHOLD].recipe.threshold
+    assert is_rare.mean() / 2 < threshold < 2 * is_rare.mean()  # the optimum is the base rate
+    model, labels = saved_model(made), ("1.5", "0.5") if 1.5 in labels else labels
+    chances = model.predict_proba(X)[:, list(model.classes_).index(labels[0])]
+    assert model.predict(X).tolist() == np.where(chances >= threshold, *labels).tolist()
+
+
+def test_an_own_algorithm_gets_its_conditions_and_probabilities(tmp_path):
+    space = {"kernel": ["rbf", "poly"], "degree": [2, 3]}
+    svm = {"class": "sklearn.svm.SVC", "task": "classification", "space": space}
+    own = {"Mine": svm | {"only_if": {"degree": {"kernel": ["poly"]}}}}
+    frame = customers(100).drop(columns="customer_id")
+    made = Decide(tmp_path, frame, "classification", ["Mine"], own, trials=9)
+    tried = [t.request.params for t in made.trials("Mine") if FINAL in t.request.folds]
+    expected = [{"kernel": "rbf"}, *({"kernel": "poly", "degree": n} for n in (2, 3))]
+    assert sorted(filter(None, tried), key=str) == sorted(expected, key=str)
+    assert made.decision.steps[Step.TUNED].score.value > 0.8
+
+
+def test_failures_are_shown_and_the_other_algorithms_answer(tmp_path):
+    X, rng = features(100)
+    frame = X.assign(y=X["x0"] + 0.1 * rng.normal(size=100))
+    own = {"Near": NEIGHBOURS | {"fixed": {"n_neighbors": 500}, "space": {"p": [1]}}}
+    made = Decide(tmp_path / "a", frame, "regression", ["Near", "Linear"], own, trials=2)
+    assert "linear model" in made.answer[0]
+    assert "3 trials of Near failed, the first with error: ValueError" in made.answer[-1]
+    near = next(one for one in made.decision.algorithms if one.algorithm == "Near")
+    assert (near.default, near.tuned, near.verdict) == (None, None, None)
+    with pytest.raises(UserError, match=r"(?s)no algorithm could be fitted.*n_neighbors"):
+        Decide(tmp_path / "b", frame, "regression", ["Near"], own, trials=2)
+
+
+@pytest.mark.parametrize(
+    ("y", "entry", "message"),
+    [
+        ([1] * 3 + [0] * 57, {}, "fewer than 5 rows outside its commonest class"),
+        ([0, 1] * 30, {"group": "shop"}, "in 3 groups are too few for 5 folds"),
+    ],
+)
+def test_a_table_that_cannot_be_validated_is_refused(tmp_path, y, entry, message):
+    frame = features(60)[0].assign(y=y, shop=np.arange(60) % 3)
+    with pytest.raises(UserError, match=message):
+        Decide(tmp_path, frame, "classification", ["Linear"], entry=entry, trials=1)
