@@ -42,6 +42,20 @@ LightGBM:
     reg_lambda: {float: [0.001, 20.0], log: true}
     extra_trees: [false, true]
 
+XGBoost:
+  classification: {class: xgboost.XGBClassifier}
+  regression: {class: xgboost.XGBRegressor}
+  native_categories: true
+  early_stopping: true
+  space:
+    learning_rate: {float: [0.03, 0.3], log: true}
+    max_depth: {int: [2, 9]}
+    min_child_weight: {float: [0.1, 10.0], log: true}
+    colsample_bynode: {float: [0.2, 1.0]}
+    subsample: {float: [0.5, 1.0]}
+    reg_lambda: {float: [0.01, 20.0], log: true}
+    max_bin: [64, 256]
+
 SVM:
   classification:
     class: sklearn.svm.SVC
@@ -69,20 +83,6 @@ ExtraTrees:
   space:
     max_features: {float: [0.1, 1.0]}
     min_samples_leaf: {int: [1, 12], log: true}
-
-XGBoost:
-  classification: {class: xgboost.XGBClassifier}
-  regression: {class: xgboost.XGBRegressor}
-  native_categories: true
-  early_stopping: true
-  space:
-    learning_rate: {float: [0.03, 0.3], log: true}
-    max_depth: {int: [2, 9]}
-    min_child_weight: {float: [0.1, 10.0], log: true}
-    colsample_bynode: {float: [0.2, 1.0]}
-    subsample: {float: [0.5, 1.0]}
-    reg_lambda: {float: [0.01, 20.0], log: true}
-    max_bin: [64, 256]
 
 RandomForest:
   classification: {class: sklearn.ensemble.RandomForestClassifier}

@@ -169,11 +169,12 @@ def _reductions(decided: Decided) -> str:
         for one in decided.plan.algorithms[decided.decision.dataset]
         if one.learner.name not in tried and rows <= (one.learner.max_rows or rows)
     ]
-    cuts = [f"used {design.rows:,} of the {rows:,} rows"] * (design.rows < rows)
-    cuts += [f"used {design.folds} folds and not {FOLDS}"] * (design.folds < FOLDS)
+    used = [f"{design.rows:,} of the {rows:,} rows"] * (design.rows < rows)
+    used += [f"{design.folds} folds in place of {FOLDS}"] * (design.folds < FOLDS)
+    cuts = [f"used {listed(used)}"] * bool(used)
     cuts += [f"left out {listed(untried)}"] * bool(untried)
     whole = " The saved model is fitted on all rows." * (design.rows < rows)
-    return f"To keep to the time, the comparison {listed(cuts)}.{whole}" if cuts else ""
+    return f"To keep to the time, the comparison {', and '.join(cuts)}.{whole}" if cuts else ""
 
 
 def _failures(decision: Decision) -> str:

@@ -21,7 +21,7 @@ _SHORTEST_FIT_LIMIT = 2.0  # seconds
 
 # What follows training, in multiples of the time that this job took to import its libraries. That
 # follows the machine's speed and its load.
-_GATHER, _PAGE, _MODEL = 1.5, 2.2, 1.3
+_GATHER, _PAGE, _MODEL = 1.2, 1.6, 1.1
 _FOR_EACH_NUMBER, _FOR_EACH_COLUMN = 1e-5, 0.01
 
 
@@ -86,8 +86,10 @@ class Clock:
         return gather + (max(model, page) if threads < self.cores else model + page)
 
     def _final_fit_seconds(self, candidate: Candidate) -> float:
-        tests = [fit.seconds for fit in candidate.trial.fits if len(fit.held_out) == 1]
-        return sum(tests) / len(tests) * self._final_fit_ratio
+        """More rows also get more rounds of boosting."""
+        tests = [fit for fit in candidate.trial.fits if len(fit.held_out) == 1]
+        growth = math.pow(self._final_fit_ratio, 1.5 if tests[0].rounds else 1)
+        return growth * sum(fit.seconds for fit in tests) / len(tests)
 
     @property
     def _final_fit_ratio(self) -> float:

@@ -1,7 +1,7 @@
 """One configuration, fitted on some rows. Every part is a library's, so it loads without us."""
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,15 @@ from sklearn.preprocessing import StandardScaler
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.decide.folds import cut_rows
+from tuneworth.decide.folds import cut_rows, scale_rounds
 from tuneworth.decide.settings import Learner
 from tuneworth.decide.train.boosters import MAX_ROUNDS, CatBoost, Plain, library_of
 from tuneworth.decide.train.encoding import dense_encoder, native_encoder
 from tuneworth.models.calls import Call
 
-WATCHED_SHARE = 0.15  # of the rows to fit, which early stopping sets aside
+_WATCHED_SHARE = 0.15  # of the rows to fit, which early stopping sets aside
+_EXTRA_ROUNDS = 10  # on few watched rows the stop is noisy, and late costs less than early
+_REFITTED_BELOW = 3000  # rows
 _CALIBRATION = {"cv": 3, "ensemble": False}  # for a classifier that gives only margins
 _SCALING, _RELATIVE_GAMMA = "input scaling", "relative gamma"
 
@@ -52,6 +54,20 @@ class Fitted:
         return probabilities
 
 
+def fit_in_full(configuration: Configuration, dataset: Dataset, rows: Array) -> Fitted:
+    """On few rows, a booster that stopped early is fitted again, with the watched rows too.
+
+    Losing those rows would cost it about as much as tuning gains, and defaults lose none.
+    """
+    fitted = fit_configuration(configuration, dataset, rows)
+    if not configuration.stops_early or fitted.rounds is None:
+        return fitted
+    rounds = scale_rounds([fitted.rounds + _EXTRA_ROUNDS], 1 / (1 - _WATCHED_SHARE))
+    if len(rows) >= _REFITTED_BELOW:
+        return replace(fitted, rounds=rounds)
+    return fit_configuration(replace(configuration, rounds=rounds), dataset, rows)
+
+
 def fit_configuration(configuration: Configuration, dataset: Dataset, rows: Array) -> Fitted:
     learner, kind = configuration.learner, library_of(configuration.learner.class_path)
     if learner.native_categories:
@@ -71,7 +87,7 @@ def fit_configuration(configuration: Configuration, dataset: Dataset, rows: Arra
     else:
         seen, y = None, StandardScaler().fit_transform(dataset.y[rows, None]).ravel()
     if configuration.stops_early:
-        _, watched = cut_rows(dataset, rows, 1 - WATCHED_SHARE, configuration.seed)
+        _, watched = cut_rows(dataset, rows, 1 - _WATCHED_SHARE, configuration.seed)
         aside = _held_out(dataset, rows, watched)
         rounds = library.fit_while_improving(model, (X[~aside], y[~aside]), (X[aside], y[aside]))
     else:

@@ -59,13 +59,19 @@ class TimedSchedule:
             yield from orders
 
     def _first_repeat(self) -> Orders:
-        for share in (_DEFAULTS_SHARE, 1):
-            for order in _missing(self.history, [self.history.fixed(a, 0) for a in self.learners]):
-                if self.clock.spent_share() < share or not self._has_model():
-                    yield order
+        defaults = [self.history.fixed(learner, 0) for learner in self.learners]
+        for order in _missing(self.history, defaults):
+            if self.clock.spent_share() < _DEFAULTS_SHARE or not self._has_model():
+                yield order
+        yield from self._half_rows(0)
+        yield from self._portfolio()
+        # One at a time, so that the clock leaves no new baseline without its half rows.
+        for order in _missing(self.history, defaults):
+            yield order
             yield from self._half_rows(0)
-            yield from self._portfolio()
-            yield from _wait(self.history)
+        yield from _wait(self.history)
+        yield from self._portfolio()
+        yield from _wait(self.history)
 
     def _has_model(self) -> bool:
         return any(self._default_seconds(one) for one in self.learners if one.name != CONSTANT)

@@ -15,7 +15,7 @@ from tuneworth.decide.choices import Candidate
 from tuneworth.decide.folds import HeldOut, scale_rounds
 from tuneworth.decide.problem import Problem
 from tuneworth.decide.records import Fit, Trial
-from tuneworth.decide.train.fitting import WATCHED_SHARE, Configuration, fit_configuration
+from tuneworth.decide.train.fitting import Configuration, fit_in_full
 from tuneworth.decide.train.history import History, Order
 from tuneworth.store.workers import Workers
 
@@ -48,7 +48,7 @@ class _Running:
                     continue
                 found = [self.fits[one].rounds for one in earlier if fold in request.folds]
                 count = problem.design.folds
-                rounds = scale_rounds(found, (count - 1) / (count - 2) / (1 - WATCHED_SHARE))
+                rounds = scale_rounds(found, (count - 1) / (count - 2))
             self.waiting.remove(held_out)
             return _Task(self.order, held_out, rounds)
         return None
@@ -133,7 +133,7 @@ def _fit(problem: Problem, task: _Task) -> Fit:
     # Libraries warn of slow convergence and the like on every fit. Validation judges the result.
     with warnings.catch_warnings(action="ignore"):
         configuration = Configuration(learner, request.params, seed, task.rounds)
-        fitted = fit_configuration(configuration, problem.dataset, fitted_rows)
+        fitted = fit_in_full(configuration, problem.dataset, fitted_rows)
         output = fitted.output(problem.dataset, scored_rows)
     if not np.isfinite(output).all() or (problem.dataset.labels and not output.any(axis=1).all()):
         raise ValueError("its predictions are not all numbers")
