@@ -6,7 +6,8 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
-SLOW := cli decide faults fingerprints idle_settings nn_engines nn_study page reruns snakemake_internals \
+SLOW := api cli decide decide_objectives decide_splits decide_trials predict \
+	faults fingerprints idle_settings nn_engines nn_study page reruns snakemake_internals \
 	sources upgrades wheel workflow
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
@@ -47,7 +48,7 @@ benchmark-decide: $(READY)
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
 
-# Learns scripts/tuneworth/decide/portfolio.yaml afresh, from the PMLB datasets in the cache.
+# Learns scripts/tuneworth/decisions/portfolio.yaml afresh, from the PMLB datasets in the cache.
 portfolio: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/decide/learn_portfolio.py \
 		--output $(BENCHMARK_DIR)/portfolio --pmlb-cache $(PMLB_CACHE)

@@ -31,7 +31,10 @@ decide:                     # what to use for one table, and whether to tune (do
   datasets: []              # each gets a decision of its own. `tuneworth decide FILE` sets this
   minutes: 2                # wall time for each, on all cores. More minutes add to the same records
   trials: null              # configurations of each algorithm, in place of minutes: reproduces exactly
-  metric: auto              # roc_auc for two classes, brier_skill for more, r2 for a quantity; or a name
+  metric: auto              # roc_auc for two classes, brier_skill for more, r2 for a quantity
+                            # Or any metric's or scikit-learn scorer's name, or a scorer's import path
+  costs: null               # in place of a metric, for two classes: {fp: 1, fn: 10}
+  baseline: null            # your model, to beat: {class: lightgbm.LGBMClassifier, params: {num_leaves: 64}}
   algorithms: all           # or a list of names; all has your own too, and CatBoost if installed
 
 tuning:                     # tuned against default (Sipper 2022)
@@ -66,6 +69,7 @@ nn:                         # searches compared on a Keras network (Alibrahim an
   input_width: 200          # units of the first dense layer
   test_size: 0.25
   engine: fast              # fast (compiled) or reference (model.fit)
+  time_limit: 86400         # seconds for one network or baseline; past it, a timeout is recorded
   space:                    # Keras' names; learning_rate: [...] is an optional seventh dimension
     hidden_layers: [[100], [150, 75]]
     optimizer: [sgd, adam]

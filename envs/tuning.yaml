@@ -4,12 +4,14 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - cloudpickle==3.1.3
       - cmaes==0.13.1
       - deap==1.4.4
       - lightgbm==4.7.0
       - numpy==2.4.6
       - optuna==5.1.0
       - pandas==3.1.2
+      - pyarrow==27.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5
       - scikit-learn==1.9.1

@@ -1,7 +1,7 @@
 # Needs prepared datasets. Makes a record for each trial, and from those each dataset's decision,
 # its held-out predictions and its model, and the tables and figures of them all.
 
-from tuneworth.decide.costs import final_fit_threads
+from tuneworth.decisions.costs import final_fit_threads
 from tuneworth.pipeline.plan import COMMAND_STARTED
 
 DECIDED = {dataset.slug: name for name, dataset in PLAN.decide.datasets.items()}
@@ -87,6 +87,7 @@ rule fit_decision:
         plan=PLAN.file,
     output:
         model=OUT / "decide/{dataset}/model.joblib",
+        about=OUT / "decide/{dataset}/model.reading.json",
     log:
         OUT / "logs/fit_decision/{dataset}.log",
     conda:

@@ -2,6 +2,7 @@
 # and from those the second paper's tidy CSVs, models, tables and figures.
 
 NN_RECEIPTS = receipts("train_networks", "search_networks", "save_networks", "fit_baselines")
+NN_TIME_LIMIT = str(PLAN.networks.settings.time_limit)
 
 
 rule train_networks:
@@ -17,6 +18,7 @@ rule train_networks:
     resources:
         mem_mb=job_memory("train_networks"),
         runtime=job_runtime("train_networks"),
+        time_limit=NN_TIME_LIMIT,
         retries_left=retries_left,
     params:
         script=script("train_networks"),
@@ -25,6 +27,7 @@ rule train_networks:
         """
         python {params.script:q} \
             --job {params.job:q} \
+            --time-limit {resources.time_limit} \
             --retries-left {resources.retries_left} \
             --receipt {output.receipt:q} \
             &>{log:q}
@@ -42,6 +45,7 @@ use rule train_networks as search_networks with:
     resources:
         mem_mb=job_memory("search_networks"),
         runtime=job_runtime("search_networks"),
+        time_limit=NN_TIME_LIMIT,
         retries_left=retries_left,
     params:
         script=script("search_networks"),
@@ -59,6 +63,7 @@ use rule train_networks as save_networks with:
     resources:
         mem_mb=job_memory("save_networks"),
         runtime=job_runtime("save_networks"),
+        time_limit=NN_TIME_LIMIT,
         retries_left=retries_left,
     params:
         script=script("save_networks"),
@@ -76,6 +81,7 @@ use rule train_networks as fit_baselines with:
     resources:
         mem_mb=job_memory("fit_baselines"),
         runtime=job_runtime("fit_baselines"),
+        time_limit=NN_TIME_LIMIT,
         retries_left=retries_left,
     params:
         script=script("fit_baselines"),

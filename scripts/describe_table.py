@@ -16,4 +16,6 @@ parser.add_argument("--options", type=json.loads, required=True)
 args = parser.parse_args()
 
 with exit_on_user_error():
-    print(canonical(survey(args.path, checked(DatasetOptions, args.options)).as_json()))
+    has_test_file = bool(args.options.pop("test_path", None))
+    found = survey(args.path, checked(DatasetOptions, args.options), has_test_file)
+    print(canonical(found.as_json()))

@@ -6,5 +6,4 @@ from tuneworth.networks.train.job import fit_baselines
 from tuneworth.store.jobs import job_arguments
 
 with exit_on_user_error():
-    job, run, _ = job_arguments(__doc__, BaselineJob)
-    fit_baselines(job, run)
+    fit_baselines(*job_arguments(__doc__, BaselineJob))

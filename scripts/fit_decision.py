@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.decide.train.final_model import save_recommended_model
+from tuneworth.decisions.train.final_model import save_recommended_model
 from tuneworth.pipeline.plan import plan_arguments
 
 with exit_on_user_error():

@@ -1,7 +1,7 @@
 """Judge each step on one dataset, from its trials, and write its held-out predictions."""
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.decide.analysis.gather import gather_decision
+from tuneworth.decisions.analysis.gather import gather_decision
 from tuneworth.pipeline.plan import plan_arguments
 
 with exit_on_user_error():

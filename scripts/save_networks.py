@@ -6,5 +6,4 @@ from tuneworth.networks.train.job import save_winners
 from tuneworth.store.jobs import job_arguments
 
 with exit_on_user_error():
-    job, run, _ = job_arguments(__doc__, ExportJob)
-    save_winners(job, run)
+    save_winners(*job_arguments(__doc__, ExportJob))

@@ -6,5 +6,4 @@ from tuneworth.networks.train.job import run_searches
 from tuneworth.store.jobs import job_arguments
 
 with exit_on_user_error():
-    job, run, _ = job_arguments(__doc__, SearchJob)
-    run_searches(job, run)
+    run_searches(*job_arguments(__doc__, SearchJob))

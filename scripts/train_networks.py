@@ -6,5 +6,4 @@ from tuneworth.networks.train.job import train_grid
 from tuneworth.store.jobs import job_arguments
 
 with exit_on_user_error():
-    job, run, _ = job_arguments(__doc__, GridJob)
-    train_grid(job, run)
+    train_grid(*job_arguments(__doc__, GridJob))

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.decide.plan import DecideJob
-from tuneworth.decide.train.job import Grant, run_decide_job
+from tuneworth.decisions.plan import DecideJob
+from tuneworth.decisions.train.job import Grant, run_decide_job
 from tuneworth.store.jobs import JobRun
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,7 +1,7 @@
 """Write the decisions' answers, tables and figures."""
 
 from tuneworth.core.errors import exit_on_user_error
-from tuneworth.decide.analysis.results import read_decisions
+from tuneworth.decisions.analysis.results import read_decisions
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.report.writing import write_sections
 

@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.prepare import prepare
-from tuneworth.decide.analysis.gather import gather_decision
-from tuneworth.decide.analysis.results import read_decisions
-from tuneworth.decide.sections.answer import answer
-from tuneworth.decide.train.job import Grant, run_decide_job
+from tuneworth.decisions.analysis.gather import gather_decision
+from tuneworth.decisions.analysis.results import read_decisions
+from tuneworth.decisions.sections.answer import answer
+from tuneworth.decisions.train.final_model import save_recommended_model
+from tuneworth.decisions.train.job import Grant, run_decide_job
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.jobs import JobRun
 
@@ -36,6 +38,13 @@ class Decide:
         (decided,) = read_decisions(self.plan)
         self.decision, self.answer = decided.decision, answer(decided)
 
+    def save_model(self):
+        save_recommended_model(self.plan, "t", 1, path := self.plan.folder("t") / "model.joblib")
+        return path
+
+    def model(self):
+        return joblib.load(self.save_model())
+
     def predictions(self, step):
         lines = pd.read_csv(self.plan.folder("t") / "predictions.csv")
         return lines[lines["step"] == step].reset_index(drop=True)
@@ -58,3 +67,11 @@ def customers(rows=300, seed=0):
     frame["y"] = np.where(risk > 2.8, "left", "stayed")
     frame.loc[::11, "x1"] = frame.loc[::13, "city"] = None
     return frame.assign(customer_id=[f"c{n}" for n in range(rows)])
+
+
+def drifting(rows=1200, seed=0):
+    """Each week has a level of its own, which no earlier one foretells. Rows are unsorted."""
+    frame, rng = features(rows, 2, seed)
+    day = rng.integers(0, 280, rows)
+    frame["date"] = (pd.Timestamp("2023-01-02") + pd.to_timedelta(day, "D")).strftime("%Y-%m-%d")
+    return frame.assign(y=frame["x0"] + rng.normal(size=40)[day // 7] + 0.3 * rng.normal(size=rows))

@@ -6,13 +6,16 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from decisions import customers, features
+from tuneworth.cli.decide_config import config_files, with_earlier_options
 from workflow import ROOT, Study, wait_until
 
 COMMAND = ["decide", "my customers.csv", "--target", "Y", "--algorithms", "linear", "LightGBM"]
@@ -57,7 +60,8 @@ def test_plain_scikit_learn_recomputes_every_score(decided):
     assert lines["truth"].tolist() == customers()["y"][lines["row"]].tolist()
     for step, own in lines.groupby("step"):
         assert sorted(own["row"]) == list(range(300))
-        score = roc_auc_score(own["truth"] == "left", own["p_left"])
+        folds = (fold for _, fold in own.groupby(["repeat", "fold"]))
+        score = np.mean([roc_auc_score(fold["truth"] == "left", fold["p_left"]) for fold in folds])
         assert table["score"][step] == pytest.approx(score, abs=1e-6)
         assert table["gain"][step] == pytest.approx(score - table["score"]["baseline"], abs=1e-6)
 
@@ -72,6 +76,28 @@ def test_the_model_takes_raw_new_rows_and_needs_no_tuneworth(decided):
     used = pd.read_csv(decided.folder / "used.csv")
     assert roc_auc_score(new["y"] == "left", used["left"]) > 0.93
     assert np.mean(used["prediction"] == new["y"]) > 0.87
+
+
+def test_predict_finds_the_model_and_overwrites_only_predictions(decided):
+    new = customers(50, seed=2).drop(columns=["y", "customer_id"])
+    new[["x1", "city", "x0"]].to_csv(decided.folder / "next.csv", index=False, sep=";", decimal=",")
+    for _ in range(2):
+        said = decided.tuneworth("predict", "next.csv", "--output", "out.csv")
+    assert "50 predictions" in said
+    lines, model = (
+        pd.read_csv(decided.folder / "out.csv"),
+        joblib.load(decided.own_folder / "model.joblib"),
+    )
+    assert list(lines) == ["prediction", "p_left", "p_stayed"]
+    assert lines[["p_left", "p_stayed"]].to_numpy() == pytest.approx(model.predict_proba(new))
+    assert "holds no predictions" in decided.tuneworth(
+        "predict", "next.csv", "-o", "my customers.csv", code=1
+    )
+    new.drop(columns="x0").to_csv(decided.folder / "short.csv", index=False)
+    assert "lacks the column(s) 'x0'" in decided.tuneworth(
+        "predict", "short.csv", "-o", "out.csv", code=1
+    )
+    assert pd.read_csv(decided.folder / "out.csv").equals(lines)
 
 
 def test_trials_reproduce_on_other_cores_and_when_added_later(decided, tmp_path):
@@ -137,3 +163,11 @@ def test_a_slip_is_named_and_nothing_is_written(tmp_path, arguments, message):
     study = study_of_customers(tmp_path)
     assert message in study.tuneworth("decide", "my customers.csv", *arguments, code=1)
     assert [path.name for path in tmp_path.iterdir()] == ["my customers.csv"]
+
+
+def test_the_command_adds_to_the_users_entry_and_names_a_second_target_apart(decided, monkeypatch):
+    joined = with_earlier_options({"drop": ["a"], "decimal": ","}, {"drop": ["b", "a"]})
+    assert joined == {"drop": ["a", "b"], "decimal": ","}
+    monkeypatch.chdir(decided.folder)
+    names = [config_files().entry_for(Path("my customers.csv"), name)[0] for name in ("Y", "city")]
+    assert names == ["my customers", "my customers_city"]

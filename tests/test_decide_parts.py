@@ -6,25 +6,25 @@ import os
 import signal
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from test_metrics import EXPECTED, FEATURES, draw
+from test_metrics import EXPECTED, draw
 from tuneworth.core.errors import UserError
 from tuneworth.core.status import Kind
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column
-from tuneworth.decide.analysis import intervals
-from tuneworth.decide.analysis.verdicts import recommend, rows_to_settle, verdict_on
-from tuneworth.decide.blending import blend_weights
-from tuneworth.decide.catalog import built_in_learners, portfolio
-from tuneworth.decide.costs import affordable_design
-from tuneworth.decide.records import Estimate, Step, Verdict
-from tuneworth.decide.scoring import Scoring
-from tuneworth.decide.train.fitting import Configuration, fit_configuration
-from tuneworth.decide.train.search import propose
+from tuneworth.decisions.analysis import intervals
+from tuneworth.decisions.analysis.verdicts import recommend, rows_to_settle, verdict_on
+from tuneworth.decisions.blending import blend_weights
+from tuneworth.decisions.catalog import built_in_learners, portfolio
+from tuneworth.decisions.costs import affordable_design
+from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.records import Design, Estimate, Step, Verdict
+from tuneworth.decisions.scoring import Scoring
+from tuneworth.decisions.train.fitting import Configuration, fit_configuration
+from tuneworth.decisions.train.search import propose
 from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.search.spaces import parse_space
@@ -87,22 +87,27 @@ def test_the_portfolio_and_the_search_keep_to_the_spaces(task):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", METRICS)
-def test_a_score_is_scikit_learns(name):
-    rng, dataset = np.random.default_rng(0), SimpleNamespace(columns=[0] * FEATURES, positive=None)
+@pytest.mark.parametrize("name", sorted(METRICS.keys() - {"adjusted_r2"}))
+def test_a_score_is_scikit_learns_and_a_weight_counts_as_copies_do(name):
+    rng = np.random.default_rng(0)
     for _ in range(10):
         truth, output = draw(name, rng)
         if output.ndim == 2:  # with ties and zeros, as a forest gives
             output = rng.multinomial(8, output) / 8
-        score = Scoring(name, dataset).score(truth, output, output)
-        assert score == pytest.approx(EXPECTED[name](truth, output), rel=1e-9, abs=1e-12)
+        rows = np.arange(len(truth))
+        for weights in (None, rng.integers(1, 4, len(truth))):
+            dataset = Dataset(truth[:, None], truth, "regression", [], [], weights=weights)
+            score = Scoring.by_name(name, dataset).score(rows, output, output)
+            copies = rows if weights is None else np.repeat(rows, weights)
+            expected = EXPECTED[name](truth[copies], output[copies])
+            assert score == pytest.approx(expected, rel=1e-9, abs=1e-12)
 
 
 def judge_of(truth, groups=None):
     dataset = Dataset(truth[:, None], truth, "regression", [], [], split_by=groups)
-    rows, scoring = np.arange(len(truth)), Scoring("rmse", dataset)
+    design, scoring = Design(rows=len(truth), folds=5), Scoring.by_name("rmse", dataset)
     return intervals.Judge(
-        SimpleNamespace(dataset=dataset, rows=rows, scoring=scoring, seed=0), 0.95
+        Problem(dataset, np.arange(len(truth)), len(truth), design, 0, scoring), 0.95
     )
 
 

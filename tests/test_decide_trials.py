@@ -1,6 +1,5 @@
 """Whole decisions on planted truths, and against plain scikit-learn and LightGBM."""
 
-import joblib
 import lightgbm
 import numpy as np
 import pytest
@@ -11,16 +10,10 @@ from sklearn.preprocessing import StandardScaler
 
 from decisions import Decide, customers, features
 from tuneworth.core.errors import UserError
-from tuneworth.decide.records import FINAL, Step, Verdict
-from tuneworth.decide.train.final_model import save_recommended_model
+from tuneworth.decisions.records import FINAL, Step, Verdict
 
 NEIGHBOURS = {"class": "sklearn.neighbors.KNeighborsRegressor", "task": "regression"}
 TREE = {"class": "sklearn.tree.DecisionTreeClassifier", "task": "classification"}
-
-
-def saved_model(made):
-    save_recommended_model(made.plan, "t", 1, path := made.plan.out / "model.joblib")
-    return joblib.load(path)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +30,7 @@ def test_the_baseline_is_the_librarys_default_as_plain_code_fits_it(tmp_path, na
     lines = made.predictions("baseline")
     expected = cross_val_predict(plain, X, y, cv=PredefinedSplit(lines["fold"]))
     assert lines["prediction"].to_numpy() == pytest.approx(expected, abs=1e-4)
-    assert saved_model(made).predict(X) == pytest.approx(plain.fit(X, y).predict(X), abs=1e-4)
+    assert made.model().predict(X) == pytest.approx(plain.fit(X, y).predict(X), abs=1e-4)
     assert made.decision.steps[Step.TUNED].verdict == Verdict.UNDECIDED  # nothing was tuned
     assert "give it more trials" in " ".join(made.answer)
 
@@ -115,7 +108,7 @@ def test_moving_the_threshold_is_a_step_of_its_own(tmp_path, labels):
     assert made.decision.recommended == Step.THRESHOLD
     threshold = steps[Step.THRESHOLD].recipe.threshold
     assert is_rare.mean() / 2 < threshold < 2 * is_rare.mean()  # the optimum is the base rate
-    model, labels = saved_model(made), ("1.5", "0.5") if 1.5 in labels else labels
+    model, labels = made.model(), ("1.5", "0.5") if 1.5 in labels else labels
     chances = model.predict_proba(X)[:, list(model.classes_).index(labels[0])]
     assert model.predict(X).tolist() == np.where(chances >= threshold, *labels).tolist()
 
@@ -156,3 +149,17 @@ def test_a_table_that_cannot_be_validated_is_refused(tmp_path, y, entry, message
     frame = features(60)[0].assign(y=y, shop=np.arange(60) % 3)
     with pytest.raises(UserError, match=message):
         Decide(tmp_path, frame, "classification", ["Linear"], entry=entry, trials=1)
+
+
+def test_a_lost_record_is_made_again_and_no_other(tmp_path):
+    X, rng = features(100)
+    own = {"Near": NEIGHBOURS | {"space": {"n_neighbors": {"int": [1, 40]}}}}
+    arguments = (tmp_path, X.assign(y=X["x0"] + rng.normal(size=100)), "regression", ["Near"], own)
+    first = Decide(*arguments, trials=4)
+    before, lines = (
+        {p: p.stat().st_mtime_ns for p in tmp_path.rglob("100x5.*")},
+        first.predictions("blend"),
+    )
+    (lost := next(path for path in before if ".002." in path.name)).unlink()
+    assert Decide(*arguments, trials=4).predictions("blend").equals(lines)
+    assert [p for p in tmp_path.rglob("100x5.*") if p.stat().st_mtime_ns != before[p]] == [lost]

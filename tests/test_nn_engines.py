@@ -61,6 +61,19 @@ def test_first_steps_agree_with_fit(fast, reference, change):
     assert np.linalg.norm(difference) < 1e-4 * np.linalg.norm(expected)
 
 
+def test_pausing_to_look_at_the_clock_changes_no_weight(fast, monkeypatch):
+    network = NETWORK.but(optimizer="adam", dropout=0.2)
+    expected = movement(fast, network)
+    monkeypatch.setattr("tuneworth.networks.train.compiled._STEPS_AT_ONCE", 4)
+    assert np.array_equal(movement(fast, network), expected)
+
+
+@pytest.mark.parametrize("engine", ["fast", "reference"])
+def test_a_network_stops_at_its_time_limit(data, engine):
+    result = Trainer(data, SETTINGS.but(engine=engine, epochs=9000)).train(NETWORK, 0.01)
+    assert (result.status.kind, result.timed_out_at, result.test) == ("timeout", 0.01, None)
+
+
 def test_whole_run_agrees_with_fit_given_arrays(data):
     """Keras cuts the validation rows and the batches itself here."""
     trainer = Trainer(data, SETTINGS.but(**{"epochs": 10, "batch_size": 32}))

@@ -14,14 +14,16 @@ from sklearn import metrics
 from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 
+from decisions import customers
 from nn_samples import NETWORK, PARAMS, SETTINGS, save_cancer
 from tuneworth.config.loading import read_config
 from tuneworth.data.dataset import load_dataset, save_dataset
+from tuneworth.data.prepare import prepare as prepare_table
 from tuneworth.data.splitters.random import RandomSplitter
 from tuneworth.data.summary import Notes
 from tuneworth.networks.analysis.gather import gather_networks
 from tuneworth.networks.analysis.results import load_results
-from tuneworth.networks.records import SearchRecord, ShardRecord
+from tuneworth.networks.records import ExportRecord, SearchRecord, ShardRecord
 from tuneworth.networks.sections.findings import state_findings
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
 from tuneworth.networks.train.network import keras, tf
@@ -72,7 +74,7 @@ def run(plan, *rules):
     """How many results each job computed."""
     runs = [(job, JobRun(job.receipt(plan.out))) for rule in rules for job in plan.jobs(rule)]
     for job, job_run in runs:
-        WORK[job.rule](job.spec, job_run)
+        WORK[job.rule](job.spec, job_run, job.time_limit)
     return [job_run.computed for _, job_run in runs]
 
 
@@ -229,6 +231,51 @@ def test_a_network_that_is_always_out_of_memory_fails_on_the_last_try_alone(tmp_
     with pytest.raises((MemoryError, tf.errors.ResourceExhaustedError)):
         TrainedNetworks(training, last_try=False).result(huge)
     assert str(TrainedNetworks(training).result(huge).status) == "crash: out of memory on every try"
+
+
+def test_a_longer_time_limit_makes_again_only_what_timed_out(tmp_path):
+    space = {name: [value] for name, value in PARAMS.items()}
+    short, long, longer = (
+        plan_in(tmp_path, space=space, searches=["grid"], time_limit=limit)
+        for limit in (1e-9, 600, 900)
+    )
+    prepare(short)
+    run(short, *WORK)
+    assert [one.status.kind for one in stored(short)] == ["timeout"]
+    assert {kind: counts.done for kind, counts in short.progress().items()} == dict.fromkeys(
+        short.progress(), 0
+    )
+    assert not any(run(short, *WORK)) and not any(
+        job.receipt(long.out).exists() for job in long.jobs()
+    )
+    assert run(long, *WORK) == [1, 1, 1, 18]
+    assert not any(counts.failed for counts in long.progress().values())
+    assert all(job.receipt(longer.out).exists() for job in longer.jobs())
+
+
+def test_a_saved_network_encodes_categories_and_fills_gaps_itself(tmp_path):
+    frame = customers(400).rename(columns={"x0": "fee / month"}).drop(columns="customer_id")
+    frame["shop"] = [f"s{n % 70}" for n in range(399)] + ["s-new"]
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    nn = NN | {"datasets": ["t"], "searches": ["grid"], "baselines": False}
+    nn["space"] = {name: [value] for name, value in PARAMS.items()}
+    settings = {"output_dir": str(tmp_path / "results"), "tuning": {"datasets": []}, "nn": nn}
+    entry = {"path": str(tmp_path / "t.csv"), "target": "y"}
+    plan = make_plan(settings | {"datasets": {"t": entry}}, [Path("unread.yaml")])
+    dataset, notes = prepare_table(plan.datasets["t"])
+    save_dataset(dataset, plan.datasets["t"].folder, notes)
+    run(plan, *WORK)
+    gather_networks(plan.networks)
+    record = read_result(plan.networks.parts[0].exports["grid"].find("000.json"), ExportRecord)
+    rows = frame.drop(columns="y").iloc[record.test_rows]
+    columns = {
+        name.replace("/", "%2F"): tf.constant(
+            cells.fillna("").tolist() if cells.dtype == "str" else cells.to_numpy()
+        )
+        for name, cells in rows.items()
+    }
+    model = keras.saving.load_model(plan.out / "nn/models/t/grid.raw.keras")
+    assert model(columns).numpy()[:, 0] == pytest.approx(record.test_probabilities, abs=1e-5)
 
 
 def test_results_reach_the_disk_while_a_job_runs(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Builds and installs the wheel, then follows docs/own-data.md with it in an empty folder."""
+"""Builds and installs the wheel, then follows docs/own-data.md and the notebook with it."""
 
 import doctest
 import os
@@ -10,7 +10,24 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import nbformat
+import pytest
+
 from workflow import ROOT, Study
+
+RUN_NOTEBOOK = """
+import nbclient, nbformat
+nbformat.write(nbclient.execute(nbformat.read("a.ipynb", as_version=4)), "a.ipynb")
+"""
+CHECK_NOTEBOOK = """
+assert "my env" in tuneworth.__file__ and answer.verdict == "tune"
+truth = orders["late"][2000:]
+
+def cost(predicted):
+    return truth[predicted != truth].map({"no": 1, "yes": 5}).sum()
+
+assert cost(predictions["late"]) < 0.7 * cost(mine.fit(past, past["late"]).predict(new))
+"""
 
 
 def call(*command, cwd):
@@ -56,12 +73,30 @@ def follow(page, programs, folder):
     return transcript
 
 
-def test_the_wheel_takes_a_messy_table_and_an_own_estimator_to_an_answer(tmp_path):
-    programs = install_wheel(tmp_path)
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    return install_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+def test_the_notebook_goes_from_a_raw_table_to_predictions(programs, tmp_path):
+    notebook = nbformat.read(ROOT / "examples/decide.ipynb", as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(CHECK_NOTEBOOK))
+    nbformat.write(notebook, tmp_path / "a.ipynb")
+    call(programs / "python", "-c", RUN_NOTEBOOK, cwd=tmp_path)
+    cells = nbformat.read(tmp_path / "a.ipynb", as_version=4).cells
+    shown = next(cell for cell in cells if "tuneworth.decide(" in cell.source).outputs
+    assert (
+        "Deciding: " in shown[0].text and "Replace your model with" in shown[-1].data["text/html"]
+    )
+    assert "data:image/png" in shown[-1].data["text/html"]
+    assert [path.name for path in tmp_path.iterdir()] == ["a.ipynb"]
+
+
+def test_the_wheel_takes_a_messy_table_and_an_own_estimator_to_an_answer(programs, tmp_path):
     (folder := tmp_path / "empty").mkdir()
     where = "from tuneworth.core.extensions import WORKFLOW; print(WORKFLOW)"
     workflow = Path(call(programs / "python", "-c", where, cwd=folder).strip())
-    assert workflow.is_relative_to(tmp_path.resolve())
+    assert workflow.is_relative_to(programs.parent.resolve())
 
     said = follow((ROOT / "docs/own-data.md").read_text(encoding="utf-8"), programs, folder)
 

@@ -21,10 +21,10 @@ from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.sources import public_datasets
 from tuneworth.data.summary import Column
-from tuneworth.decide.blending import blend_weights
-from tuneworth.decide.catalog import PORTFOLIO_FILE, built_in_learners
-from tuneworth.decide.settings import Portfolio, PortfolioEntry
-from tuneworth.decide.train.fitting import Configuration, fit_configuration
+from tuneworth.decisions.blending import blend_weights
+from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners
+from tuneworth.decisions.settings import Portfolio, PortfolioEntry
+from tuneworth.decisions.train.fitting import Configuration, fit_configuration
 from tuneworth.search.spaces import parse_space, sample
 
 DRAWS = {

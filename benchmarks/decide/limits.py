@@ -16,11 +16,11 @@ import psutil
 
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.prepare import prepare
-from tuneworth.decide.analysis.evidence import read_evidence
-from tuneworth.decide.analysis.steps import Analysis
-from tuneworth.decide.plan import DecideJob
-from tuneworth.decide.records import Decision, Step, Verdict
-from tuneworth.decide.train.job import Grant, run_decide_job
+from tuneworth.decisions.analysis.evidence import read_evidence
+from tuneworth.decisions.analysis.steps import Analysis
+from tuneworth.decisions.plan import DecideJob
+from tuneworth.decisions.records import Decision, Step, Verdict
+from tuneworth.decisions.train.job import Grant, run_decide_job
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.jobs import JobRun
 
@@ -80,7 +80,7 @@ def decide_on_noise(folder: Path, seed: int) -> Decision:
         for job in plan.jobs():
             assert isinstance(job.spec, DecideJob)
             run_decide_job(job.spec, JobRun(job.receipt(plan.out)), Grant(1, None))
-    return Analysis("t", read_evidence(plan, "t"), plan.shared.analysis, timed=False).decision()
+    return Analysis("t", read_evidence(plan, "t"), plan.shared.analysis, plan.settings).decision()
 
 
 def count_false_findings(output: Path, cores: int) -> None:

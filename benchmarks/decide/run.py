@@ -18,15 +18,16 @@ import joblib
 import numpy as np
 import pandas as pd
 from sklearn.metrics import d2_brier_score, r2_score, roc_auc_score
+from sklearn.pipeline import Pipeline
 
 from summary import summarise
 from tables import TABLES, Table
 from tuneworth.data.dataset import load_dataset
 from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.data.sources import public_datasets
-from tuneworth.decide.catalog import portfolio
-from tuneworth.decide.records import Decision, Step
-from tuneworth.decide.train.final_model import fit_recipe
+from tuneworth.decisions.catalog import portfolio
+from tuneworth.decisions.records import Decision, Step
+from tuneworth.decisions.train.final_model import fit_recipe
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.records import read_record
 
@@ -96,7 +97,10 @@ def score_steps(folder: Path) -> None:
                 model, inputs = joblib.load(plan.folder("table") / "model.joblib"), rows
             else:
                 recipe = decision.steps[step].recipe
-                model, inputs = fit_recipe(recipe, plan.algorithms["table"], table), X
+                model, inputs = (
+                    Pipeline(fit_recipe(recipe, plan.algorithms["table"], table).steps),
+                    X,
+                )
             if table.labels:
                 predicted = pd.DataFrame(model.predict_proba(inputs), columns=model.classes_)
             else:
@@ -109,7 +113,7 @@ def results_of(table: Table, folder: Path) -> dict[str, object]:
     decision = read_record(folder / "results/decide/table/decision.json", Decision)
     true = json.loads((folder / "truth.json").read_text())
     row: dict[str, object] = {"dataset": table.dataset, "rows": table.rows}
-    row |= {"folds": decision.design.folds, "repeats": decision.repeats}
+    row |= {"folds": decision.design.folds, "repeats": decision.testing.repeats}
     row |= {"configurations": sum(one.configurations for one in decision.algorithms)}
     row |= {"recommended": decision.recommended, "true_score": true[decision.recommended]}
     for step in (Step.TUNED, Step.BLEND, Step.CONSTANT):

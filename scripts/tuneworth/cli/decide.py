@@ -8,7 +8,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tuneworth.cli.decide_config import ConfigFiles, config_files
+import yaml
+
+from tuneworth.cli.decide_config import ConfigFiles, config_files, with_earlier_options
 from tuneworth.cli.progress import RunLog, run_workflow
 from tuneworth.cli.run import require_writable, show_decision
 from tuneworth.cli.table_options import add_table_options, given_table_options, look_at_table
@@ -16,7 +18,8 @@ from tuneworth.core.errors import INTERRUPTED, UserError
 from tuneworth.core.settings import unquoted
 from tuneworth.core.wording import counted, duration, listed
 from tuneworth.data.summary import Survey
-from tuneworth.decide.settings import DecideSettings
+from tuneworth.decisions.objective import AUTO
+from tuneworth.decisions.settings import DecideSettings
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.plan import COMMAND_STARTED, make_plan
 
@@ -29,13 +32,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--trials", metavar="N", help="configurations of each algorithm: reproduces exactly"
     )
     parser.add_argument("--metric", metavar="NAME", help="default: roc_auc, brier_skill or r2")
-    parser.add_argument("--algorithms", nargs="+", metavar="NAME", help="default: all")
+    parser.add_argument(
+        "--costs", nargs=2, metavar=("FP", "FN"), help="of a false alarm, and of a missed positive"
+    )
+    parser.add_argument(
+        "--baseline",
+        nargs="+",
+        metavar=("CLASS", "NAME=VALUE"),
+        help="your model, which tuning must beat",
+    )
+    parser.add_argument(
+        "--algorithms", nargs="+", action="extend", metavar="NAME", help="default: all"
+    )
     parser.add_argument("--cores", type=int, metavar="N", help="default: all")
     add_table_options(parser, "the table")
 
 
 def run(args: argparse.Namespace) -> int:
-    os.environ[COMMAND_STARTED] = str(time.time() - time.process_time())
+    os.environ.setdefault(COMMAND_STARTED, str(time.time() - time.process_time()))
     options, files, settings = given_table_options(args), config_files(), _settings(args)
     if "target" not in options:
         raise UserError("decide needs --target COLUMN, the column to predict.")
@@ -43,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("--cores must be 1 or more.")
     load_config(files.users, {"decide": settings})  # so that a slip is named before a long read
     name, earlier_options = files.entry_for(args.file, options["target"])
-    options = earlier_options | options
+    options = with_earlier_options(earlier_options, options)
     found = look_at_table(args.file, options, "decide")
     ours = files.layer(name, _entry(args.file, options, found), settings)
     plan = make_plan(files.merged(ours), files.paths)
@@ -56,7 +70,27 @@ def run(args: argparse.Namespace) -> int:
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
     keys = ("minutes", "trials", "metric", "algorithms")
     given = {key: unquoted(getattr(args, key)) for key in keys if getattr(args, key) is not None}
+    if args.costs:
+        given = {
+            "metric": AUTO,
+            "costs": dict(zip(("fp", "fn"), map(unquoted, args.costs), strict=True)),
+        } | given
+    elif args.metric:
+        given["costs"] = None
+    given |= {"baseline": _baseline(*args.baseline)} if args.baseline else {}
     return given | ({"trials": None} if args.minutes else {})
+
+
+def _baseline(class_path: str, *pairs: str) -> dict[str, Any]:
+    params = {}
+    for name, equals, value in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise UserError(f"--baseline takes a class and then NAME=VALUE, not {name!r}.")
+        try:
+            params[name] = yaml.safe_load(value)
+        except yaml.YAMLError:
+            params[name] = value
+    return {"class": class_path, "params": params}
 
 
 def _entry(path: Path, options: dict[str, Any], found: Survey) -> dict[str, Any]:

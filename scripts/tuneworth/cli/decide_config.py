@@ -1,5 +1,6 @@
 """The config that `tuneworth decide` writes. It replaces only a file that it wrote, unedited."""
 
+import unicodedata
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -7,13 +8,14 @@ from typing import Any
 
 import yaml
 
-from tuneworth.cli.starter import dataset_name
 from tuneworth.config.loading import LOCAL, merge_layers, read_config
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import digest
 from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import ModelReading
 from tuneworth.pipeline.config import load_config
-from tuneworth.store.files import write_text
+from tuneworth.store.files import slug, write_text
+from tuneworth.store.records import read_record
 
 BESIDE = Path("decide.yaml")  # where config.yaml is the user's own
 Layer = dict[str, Any]  # of a config, as YAML has it
@@ -31,10 +33,13 @@ class ConfigFiles:
         entries = load_config(self.users).datasets
         for name, entry in entries.items():
             is_same_file = entry.path and _absolute(entry.path) == _absolute(path)
-            if is_same_file and str(entry.target).casefold() == target.strip().casefold():
-                known = DatasetOptions.known_keys()
+            if is_same_file and _tidy(str(entry.target)) == _tidy(target):
+                known = [*DatasetOptions.known_keys(), "test_path"]
                 return name, {key: value for key, value in entry.given().items() if key in known}
-        names = (dataset_name(path) + (f"_{n}" if n > 1 else "") for n in count(1))
+        name = _name_of(path)
+        if _is_taken(load_config(self.users).output_dir, name, target):
+            name = f"{name}_{_tidy(target)}"
+        names = (name + (f"_{n}" if n > 1 else "") for n in count(1))
         return next(name for name in names if name not in entries), {}
 
     def layer(self, name: str, entry: Layer, settings: Layer) -> Layer:
@@ -59,6 +64,27 @@ def config_files() -> ConfigFiles:
             f"it is: tuneworth run decide --configfile {LOCAL} {BESIDE}"
         )
     return ConfigFiles([LOCAL, BESIDE], read_config(LOCAL))
+
+
+def with_earlier_options(earlier: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A list adds to the earlier one, so that `--drop id` brings no dropped column back."""
+    lists = {key: earlier[key] + given[key] for key in given if isinstance(earlier.get(key), list)}
+    return earlier | given | {key: list(dict.fromkeys(items)) for key, items in lists.items()}
+
+
+def _name_of(path: Path) -> str:
+    """sales.2023.csv and sales.2024.csv are two tables."""
+    return Path(path.name.lstrip(".").removesuffix(".gz")).stem.strip() or "table"
+
+
+def _is_taken(output_dir: str, name: str, target: str) -> bool:
+    """Whether a model of another target is saved under this name."""
+    path = ModelReading.path_beside(Path(output_dir, "decide", slug(name), "model.joblib"))
+    return path.exists() and _tidy(read_record(path, ModelReading).table.target) != _tidy(target)
+
+
+def _tidy(target: str) -> str:
+    return unicodedata.normalize("NFC", target).strip().casefold()
 
 
 def _absolute(path: Path | str) -> Path:

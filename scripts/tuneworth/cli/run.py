@@ -79,6 +79,8 @@ def show_decision(plan: Plan, folder: Path) -> None:
     print(f"\n{page.with_name('findings.txt').read_text('utf-8').rstrip()}\n")
     for name in plan.decide.datasets:
         print(f"Model:  {(folder / plan.decide.folder(name) / 'model.joblib').resolve()}")
+        if (script := folder / plan.decide.folder(name) / "rebuild.py").exists():
+            print(f"Script: {script.resolve()}")
     print(f"Report: {page}")
 
 

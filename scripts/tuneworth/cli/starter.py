@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from tuneworth.data.settings import TIME
 from tuneworth.data.summary import Column, Summary
 from tuneworth.models.catalog import built_in_algorithms
 
@@ -38,6 +39,7 @@ _COMMENTS = {
     "positive": "the class of interest",
     "stratify": "every split keeps the classes' shares",
     "duplicates": "identical rows: together (on one side of every split), keep or drop",
+    "time": "only rows later than those fitted are scored",
     "group": "rows that share it stay on one side of every split",
 }
 
@@ -54,16 +56,12 @@ def starter_config(
         for key, value in _entry(path, options, found, identifiers).items()
     ]
     return _TEMPLATE.format(
-        name=_yaml(dataset_name(path)),
+        name=_yaml(path.name.lstrip(".").split(".")[0].strip() or "table"),
         entry="\n".join(lines),
         algorithms=_yaml(shortlist),
         task=task,
         metric=_metric(found),
     )
-
-
-def dataset_name(path: Path) -> str:
-    return path.name.lstrip(".").split(".")[0].strip() or "table"
 
 
 def _entry(
@@ -75,7 +73,7 @@ def _entry(
         entry["drop"] = drop
     if found.positive is not None and (_is_imbalanced(found) or "positive" in options):
         entry["positive"] = found.labels[found.positive]
-    if _is_imbalanced(found) and min(found.class_counts) > 1:
+    if _is_imbalanced(found) and min(found.class_counts) > 1 and found.splitter != TIME:
         entry["stratify"] = True
     return entry
 

@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,9 @@ _SETTINGS: dict[str, dict[str, Any]] = {
         for key, file in SPLITTERS.files.items()
         if key in SPLIT_KEYS
     },
+    "gap": {"type": float, "help": "between fitted and scored rows: days, or the time's own units"},
+    "test_path": {"metavar": "FILE", "help": "a fixed test file, laid out as the table is"},
+    "weight": {"metavar": "COLUMN", "help": "how much each row counts, in fits and scores"},
     "drop": {**_LIST, "metavar": "COLUMN", "help": "columns to leave out"},
     "categorical": {**_LIST, "metavar": "COLUMN", "help": "columns whose numbers are codes"},
     "missing": {**_LIST, "metavar": "TEXT", "help": "further spellings of a missing value"},
@@ -42,16 +46,26 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "header_row": {"type": int, "metavar": "NUMBER", "help": "counted from 1"},
     "sheet": {"metavar": "NAME", "help": "of a workbook"},
 }
+TABLE_KEYS = list(_SETTINGS)
 
 
-def add_table_options(parser: argparse.ArgumentParser, title: str) -> None:
+def add_table_options(
+    parser: argparse.ArgumentParser, title: str, keys: Iterable[str] = _SETTINGS
+) -> None:
     group = parser.add_argument_group(title)
-    for key, declaration in _SETTINGS.items():
-        group.add_argument(flag_of(key), **declaration)
+    for key in keys:
+        group.add_argument(flag_of(key), **_SETTINGS[key])
 
 
 def given_table_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {key: getattr(args, key) for key in _SETTINGS if getattr(args, key) is not None}
+    given = {key: value for key in _SETTINGS if (value := getattr(args, key, None)) is not None}
+    if given.get("separator") == r"\t":
+        given["separator"] = "\t"
+    if len(given.get("separator", ",")) != 1:
+        raise UserError(r"--separator must be one character, or \t for a tab.")
+    if given.get("header_row", 1) < 1:
+        raise UserError("--header-row counts from 1.")
+    return given
 
 
 def flag_of(key: str) -> str:
@@ -60,7 +74,7 @@ def flag_of(key: str) -> str:
 
 def look_at_table(path: Path, options: dict[str, Any], command_name: str) -> Survey:
     """A survey that has a summary: where the task is unclear, the user is asked."""
-    _check_options(path, options)
+    _require_files(path, options)
     found = _survey(path, options, command_name)
     if found.summary is None:
         found = _survey(path, options | {"task": _ask_task(found.question)}, command_name)
@@ -69,28 +83,41 @@ def look_at_table(path: Path, options: dict[str, Any], command_name: str) -> Sur
     return found
 
 
-def _check_options(path: Path, options: dict[str, Any]) -> None:
-    if absence := explain_absence(path.expanduser()):
-        raise UserError(absence)
-    if options.get("separator") == r"\t":
-        options["separator"] = "\t"
-    if len(options.get("separator", ",")) != 1:
-        raise UserError(r"--separator must be one character, or \t for a tab.")
-    if options.get("header_row", 1) < 1:
-        raise UserError("--header-row counts from 1.")
+def _require_files(path: Path, options: dict[str, Any]) -> None:
+    for file in filter(None, [path, options.get("test_path")]):
+        if absence := explain_absence(Path(file).expanduser()):
+            raise UserError(absence)
 
 
 def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
-    """In a process of its own, since this package imports no numeric library."""
-    arguments = [f"--path={path.expanduser()}", f"--options={json.dumps(options)}"]
-    command = [sys.executable, str(SCRIPTS / "describe_table.py"), *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    return Survey.model_validate_json(run_reader("describe_table", path, options, command_name))
+
+
+def run_reader(
+    script: str,
+    path: Path,
+    options: dict[str, Any],
+    command_name: str,
+    keys: Iterable[str] = _SETTINGS,
+    arguments: Iterable[str] = (),
+) -> str:
+    """What a script prints. It is a process of its own, since we import no numeric library."""
+    arguments = [f"--path={path.expanduser()}", f"--options={json.dumps(options)}", *arguments]
+    command = [sys.executable, "-X", "utf8", str(SCRIPTS / f"{script}.py"), *arguments]
+    done = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
     if done.returncode == 0:
-        return Survey.model_validate_json(done.stdout)
+        return done.stdout
     cause = done.stderr.strip().removeprefix("tuneworth: ") or "reading stopped. Is memory short?"
-    named = [flag_of(key) for key in _SETTINGS if f"`{key}`" in cause or f"`{key}:" in cause]
+    raise UserError(f"{path}: {_with_flags(cause, command_name, keys)}")
+
+
+def _with_flags(message: str, command_name: str, keys: Iterable[str]) -> str:
+    """A reader's message names config keys, which are options on the command line."""
+    named = [flag_of(key) for key in keys if f"`{key}`" in message or f"`{key}:" in message]
     flags = re.sub(r"--(day-first|header)\b(?!-)", r"--\1 or --no-\1", ", ".join(named))
-    raise UserError(f"{path}: {cause}" + (f" With {command_name}, use {flags}." if named else ""))
+    return message + (f" With {command_name}, use {flags}." if named else "")
 
 
 def _ask_task(question: str) -> str:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.data.copies import count_copies
-from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.dataset import Array, Dataset, date_columns
+from tuneworth.data.layout import tidy_name
 from tuneworth.data.limits import MAX_LEVELS
-from tuneworth.data.settings import RANDOM
+from tuneworth.data.settings import RANDOM, TIME, DatasetOptions
 from tuneworth.data.summary import Column
 
 _ID_NAME = re.compile(
@@ -26,8 +27,8 @@ _COPIES_REMEDY = (
 _RARE_CLASS_ROWS = 5
 
 
-def advise(dataset: Dataset) -> list[str]:
-    identifiers = find_identifiers(dataset)
+def advise(dataset: Dataset, options: DatasetOptions) -> list[str]:
+    identifiers = find_identifiers(dataset, options)
     advice = [
         f"column {name!r} {why}. If it only identifies rows, add it to `drop`."
         for name, why in identifiers.items()
@@ -67,11 +68,22 @@ def warn_of_copies(dataset: Dataset, remedy: str = _COPIES_REMEDY) -> list[str]:
     ]
 
 
-def find_identifiers(dataset: Dataset) -> dict[str, str]:
-    """The columns that look like names or numbers of rows, and why."""
-    found = {}
+def warn_of_dates(dataset: Dataset) -> list[str]:
+    if dataset.splitter == TIME or not (dates := date_columns(dataset)):
+        return []
+    name = dataset.columns[dates[0]].name
+    return [
+        f"column {name!r} has dates, but the splits ignore them. If the model is to predict later "
+        "rows, its scores may be too good: set that column as `time`."
+    ]
+
+
+def find_identifiers(dataset: Dataset, options: DatasetOptions) -> dict[str, str]:
+    """The columns that look like names or numbers of rows, and why. A `time` is none of those."""
+    found, time = {}, tidy_name(getattr(options, TIME, "")).casefold()
     for position, column in enumerate(dataset.columns):
-        if why := _why_identifier(dataset.X[:, position], column):
+        why = _why_identifier(dataset.X[:, position], column)
+        if why and column.name.casefold() != time:
             found[column.name] = why
     return found
 

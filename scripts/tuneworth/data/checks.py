@@ -9,7 +9,7 @@ import numpy as np
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset, load_dataset
 from tuneworth.data.settings import SplitNeeds
-from tuneworth.data.splits import Splitter, splitter_of
+from tuneworth.data.splits import Splitter, split_replicate, splitter_of
 from tuneworth.data.summary import Summary
 from tuneworth.store.records import Checked, read_record
 
@@ -39,7 +39,7 @@ def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
                 f"Take it out of {needs.study}.datasets."
             )
         dataset = replace(dataset, stratify=True)
-    if dataset.stratify and (counts := np.bincount(dataset.y)).min() < 2:
+    if dataset.stratify and (counts := np.bincount(dataset.training_part.y)).min() < 2:
         return (
             f"class {dataset.labels[counts.argmin()]!r} has one row, too few for a stratified "
             "split. Remove that row, or merge its class with another."
@@ -55,7 +55,8 @@ def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
 def _split_fault(splitter: Splitter, needs: SplitNeeds) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rare classes
-            train, test = splitter.holdout(needs.test_size, seed=0)
+            # Under `time`, the last replicate has the earliest window, and so the fewest rows.
+            train, test = split_replicate(splitter.dataset, needs.test_size, seed=0, number=-1)
             folds = splitter.folds(train, needs.folds, seed=0) if needs.folds else []
     except ValueError as error:
         return str(error).rstrip(".")

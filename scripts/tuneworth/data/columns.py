@@ -11,7 +11,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.data import spellings
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table
-from tuneworth.data.parsing import NumberReader, by_level, read_dates
+from tuneworth.data.parsing import NumberReader, by_level, evident_day_first, read_dates
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
 from tuneworth.data.targets import TRUTH, plain
@@ -66,7 +66,7 @@ class ColumnReader:
         if cells.dtype != "str":
             return cells.to_numpy(np.float64, na_value=np.nan), ".", cells.iloc[:0]
         values, mark = self._parser.read(cells)
-        words = _unread(cells, values)
+        words = unread(cells, values)
         return np.where(np.isin(values, self._missing_numbers), np.nan, values), mark, words
 
     def _code(self, cells: pd.Series, categorical: bool) -> Coded:
@@ -85,8 +85,9 @@ class ColumnReader:
             return truths, Column(kind="number", boolean=True)
         if 2 * cells.str.fullmatch(spellings.DATE).sum() > len(words):
             days, day_first = read_dates(cells, self._day_first)
-            if (words := _unread(cells, days)).empty or self._mostly(days, words, "dates"):
-                return days, Column(kind="date", day_first=day_first)
+            if (words := unread(cells, days)).empty or self._mostly(days, words, "dates"):
+                shown = self._day_first is not None or evident_day_first(cells) is not None
+                return days, Column(kind="date", day_first=day_first, shows_day_order=shown)
         return self._text_category(cells)
 
     def _mostly(self, values: Array, words: pd.Series, kind: str) -> bool:
@@ -170,7 +171,7 @@ def _is_tick_or_blank(values: Array) -> bool:
     return bool(blank.any() and not blank.all() and np.ptp(values[~blank]) == 0)
 
 
-def _unread(text: pd.Series, values: Array) -> pd.Series:
+def unread(text: pd.Series, values: Array) -> pd.Series:
     words = text[np.isnan(values)].dropna()
     return words[~words.isin(spellings.DASHES)]
 

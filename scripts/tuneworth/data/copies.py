@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.settings import TIME
 
 _COLUMNS_COMPARED = 30
 _NEGLIGIBLE_SHARE = 0.01
@@ -26,6 +27,8 @@ def count_copies(dataset: Dataset) -> int:
     A few small categories repeat by chance. Then about as many pairs of rows are identical after
     each column is shuffled, or else as many differ in just one column.
     """
+    if dataset.splitter == TIME:  # what recurs later will recur in use too
+        return 0
     hashes, rng = _row_hashes(dataset), np.random.default_rng(0)
     is_copy = pd.Index(hashes).duplicated()
     if dataset.split_by is not None:  # copies within one group never straddle a split
@@ -41,7 +44,9 @@ def count_copies(dataset: Dataset) -> int:
 
 def with_copies_together(dataset: Dataset) -> Dataset:
     """Copies form a group, which takes in any group that one of them belongs to."""
-    rows, linked = np.arange(len(dataset.y)), [first_copies(dataset)]
+    rows, firsts = np.arange(len(dataset.y)), first_copies(dataset)
+    crosses_files = (rows >= dataset.training_rows) & (firsts < dataset.training_rows)
+    linked = [np.where(crosses_files, rows, firsts)]
     if dataset.split_by is not None:
         _, firsts, inverse = np.unique(dataset.split_by, return_index=True, return_inverse=True)
         linked.append(firsts[inverse])
@@ -53,9 +58,7 @@ def with_copies_together(dataset: Dataset) -> Dataset:
 
 
 def without_copies(dataset: Dataset) -> Dataset:
-    kept = np.unique(first_copies(dataset))
-    split_by = None if dataset.split_by is None else dataset.split_by[kept]
-    return replace(dataset, X=dataset.X[kept], y=dataset.y[kept], split_by=split_by)
+    return dataset.take(np.unique(first_copies(dataset)))
 
 
 def _row_hashes(dataset: Dataset) -> Array:

@@ -1,7 +1,7 @@
 """The prepared dataset: what every training job reads, whatever the source was."""
 
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ from tuneworth.store.files import atomic
 from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 Array = NDArray[Any]
-_IN_SUMMARY = ("task", "columns", "labels", "positive", "stratify", "splitter")
+_IN_SUMMARY = ("task", "columns", "labels", "positive", "stratify", "splitter", "gap", "test_rows")
+_FOR_EACH_ROW = ("split_by", "weights")  # beside X and y, where the dataset has them
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,29 @@ class Dataset:
     stratify: bool = False
     splitter: str = RANDOM
     split_by: Array | None = None  # the splitter's column, such as each row's group
+    weights: Array | None = None
+    gap: float = 0  # the time that lies between fitted rows and scored ones
+    test_rows: int = 0  # so many rows at the end are those of a fixed test file
+
+    @property
+    def training_rows(self) -> int:
+        return len(self.y) - self.test_rows
+
+    @property
+    def training_part(self) -> "Dataset":
+        return self.take(np.arange(self.training_rows)) if self.test_rows else self
+
+    def take(self, rows: Array) -> "Dataset":
+        """Any rows of the test file must come last."""
+        arrays = {name: values[rows] for name, values in self.arrays().items()}
+        return replace(self, **arrays, test_rows=int(np.sum(rows >= self.training_rows)))
+
+    def arrays(self) -> dict[str, Any]:
+        arrays = {name: getattr(self, name) for name in ("X", "y", *_FOR_EACH_ROW)}
+        return {name: values for name, values in arrays.items() if values is not None}
+
+    def weights_of(self, rows: Array) -> Array | None:
+        return None if self.weights is None else self.weights[rows]
 
     def summary(self, notes: Notes) -> Summary:
         counts = np.bincount(self.y).tolist() if self.labels else []
@@ -42,11 +66,8 @@ class Dataset:
 
 
 def save_dataset(dataset: Dataset, folder: Path, notes: Notes) -> None:
-    arrays: dict[str, Any] = {"X": dataset.X, "y": dataset.y}
-    if dataset.split_by is not None:
-        arrays["split_by"] = dataset.split_by
     with atomic(folder / "arrays.npz") as draft:
-        np.savez(draft, **arrays)
+        np.savez(draft, **dataset.arrays())
     write_record(folder / "summary.json", dataset.summary(notes))
 
 
@@ -56,6 +77,13 @@ def load_dataset(folder: Path, features: bool = True) -> Dataset:
     try:
         with np.load(folder / "arrays.npz") as arrays:
             X = arrays["X"] if features else np.empty((summary.rows, 0))
-            return Dataset(X, arrays["y"], split_by=arrays.get("split_by"), **fields)
+            fields |= {name: arrays.get(name) for name in _FOR_EACH_ROW}
+            return Dataset(X, arrays["y"], **fields)
     except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
         raise DamagedRecord(folder / "arrays.npz", describe(error)) from error
+
+
+def date_columns(dataset: Dataset) -> list[int]:
+    """The positions of those that span days, which a time of day does not."""
+    dates = [at for at, column in enumerate(dataset.columns) if column.kind == "date"]
+    return [at for at in dates if np.nanmax(dataset.X[:, at]) - np.nanmin(dataset.X[:, at]) >= 1]

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 from pathlib import Path
+from typing import Any, TextIO
 
 from bs4.dammit import UnicodeDammit
 
@@ -14,12 +15,30 @@ from tuneworth.data.settings import DatasetOptions
 ENCODINGS = ["utf-8", "cp1252"]
 _BLOCK_BYTES = 1 << 24
 _LARGEST_GZIP_RATIO = 1032
+_BEYOND_ASCII = bytes(range(128, 256))
 
 
 def read_text(path: Path, options: DatasetOptions) -> tuple[str, str]:
+    return _decode(_read_bytes(path), options)
+
+
+def open_text(path: Path, options: DatasetOptions) -> TextIO:
+    """For a file that may not fit in memory. Its start decides the encoding."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rb") as file:
+        start = file.read(_BLOCK_BYTES)
+    is_cut = len(start) == _BLOCK_BYTES  # perhaps within a character
+    encoding = _decode(start.rstrip(_BEYOND_ASCII) if is_cut else start, options)[1]
+    text: TextIO = opener(path, "rt", encoding=encoding, newline="")
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+    return text
+
+
+def _decode(content: bytes, options: DatasetOptions) -> tuple[str, str]:
     """The text and its encoding. A byte-order mark, as UTF-16 has, settles the encoding."""
     encodings = [_codec(options.encoding)] if options.encoding else ENCODINGS
-    decoded = UnicodeDammit(_read_bytes(path), user_encodings=encodings)
+    decoded = UnicodeDammit(content, user_encodings=encodings)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or encodings[0]
     is_expected = encoding in encodings or encoding.startswith(("utf-16", "utf-32"))
     if not is_expected or decoded.contains_replacement_characters or "\0" in text:

@@ -4,7 +4,7 @@ import csv
 import io
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,13 @@ from tuneworth.data.settings import DatasetOptions
 
 SEPARATORS = ",;\t|"
 ALIGNED = "spaces"  # any run of them, where no separator is found
-_HEAD_CHARACTERS = 1 << 23
+HEAD_CHARACTERS = 1 << 23
 _BLOCK_BYTES = 1 << 25
 
 
 def read_delimited(path: Path, options: DatasetOptions) -> Table:
     text, encoding = read_text(path, options)
-    separator, head = _find_separator(text[:_HEAD_CHARACTERS], options)
+    separator, head = find_separator(text[:HEAD_CHARACTERS], options)
     header = find_header(head, options)
     if len(header.names) == 1:
         raise UserError(
@@ -36,19 +36,20 @@ def read_delimited(path: Path, options: DatasetOptions) -> Table:
     refuse_large_table(text.count("\n"), len(header.names))
     table = header.table(pd.DataFrame(), options, encoding=encoding, separator=separator)
     if separator == ALIGNED:
-        table.frame = _parse_aligned(text, header)
+        rows = split_at_spaces(io.StringIO(text, newline=None))
+        table.frame = parse_aligned(enumerate(rows, start=1), header)
         return table
     content = text.encode() + b"\n" * (not text.endswith("\n"))
     del text  # a large file is held once, not twice, while it is parsed
     table.frame, uneven = _parse(content, separator, header.names, header.row)
-    _refuse_stray_quotes(table.frame, separator)
-    _add_uneven_rows(table, uneven, separator)
+    refuse_stray_quotes(table.frame, separator)
+    add_uneven_rows(table, uneven, separator)
     return table
 
 
-def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
+def find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
     """The separator that reveals the target, or else the one that gives the most even rows."""
-    csv.field_size_limit(_HEAD_CHARACTERS)
+    csv.field_size_limit(HEAD_CHARACTERS)
     heads = {}
     for separator in options.separator or SEPARATORS:
         reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
@@ -64,17 +65,18 @@ def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
     names_it, even_rows, _ = merit(best)
     if options.separator or names_it or 2 * even_rows > sum(map(bool, heads[best])):
         return best, heads[best]
-    return ALIGNED, list(itertools.islice(_split_at_spaces(start), head_rows(options)))
+    rows = split_at_spaces(io.StringIO(start, newline=None))
+    return ALIGNED, list(itertools.islice(rows, head_rows(options)))
 
 
-def _split_at_spaces(text: str) -> Iterator[list[str]]:
-    lines = (line.replace("\t", " ").strip() for line in io.StringIO(text, newline=None))
-    return csv.reader(lines, delimiter=" ", skipinitialspace=True)
+def split_at_spaces(lines: Iterable[str]) -> Iterator[list[str]]:
+    tidy = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(tidy, delimiter=" ", skipinitialspace=True)
 
 
-def _parse_aligned(text: str, header: HeaderRow) -> pd.DataFrame:
+def parse_aligned(numbered: Iterable[tuple[int, list[str]]], header: HeaderRow) -> pd.DataFrame:
     rows, width = {}, len(header.names)
-    for number, cells in enumerate(_split_at_spaces(text), start=1):
+    for number, cells in numbered:
         if number > header.row and cells:
             if len(cells) != width:  # nothing shows which cell is the missing one
                 raise UserError(
@@ -115,7 +117,7 @@ def _parse(
     return frame.loc[header_row + 1 :], uneven
 
 
-def _refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
+def refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
     """A stray quote swallows the rows up to the next one, and can leave all the others even."""
     if len(frame) and separator in (cell := frame.iloc[-1, -1]) and cell.endswith("\n"):
         raise UserError(f'row {frame.index[-1]} opens a quote (") that never closes. Remove it.')
@@ -129,7 +131,7 @@ def _refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
             )
 
 
-def _add_uneven_rows(table: Table, uneven: dict[int, list[str]], separator: str) -> None:
+def add_uneven_rows(table: Table, uneven: dict[int, list[str]], separator: str) -> None:
     """Those that differ from the header only by empty cells at their end."""
     frame = table.frame
     width, mended, short, remarks = frame.shape[1], {}, [], []

@@ -27,11 +27,8 @@ class NumberReader:
 
     def read(self, text: pd.Series) -> tuple[Array, str]:
         """The values, with NaN where there is no number, and the decimal mark."""
-        mark = self._decimal or _evident_mark(text.head(_SAMPLE_ROWS)) or self._find_mark(text)
-        plain = _cast(text, mark)
-        return (
-            by_level(text, lambda levels: _parse(levels, mark)) if plain is None else plain
-        ), mark
+        mark = self._decimal or evident_mark(text.head(_SAMPLE_ROWS)) or self._find_mark(text)
+        return read_numbers(text, mark), mark
 
     def read_plain(self, cells: pd.Series) -> Array | None:
         """The values, if the text is plainly finite numbers. Most columns of a large table are."""
@@ -50,7 +47,7 @@ class NumberReader:
 
     def _find_mark(self, text: pd.Series) -> str:
         marked = text[text.str.contains("[.,]")].drop_duplicates()
-        if mark := _evident_mark(marked):
+        if mark := evident_mark(marked):
             return mark
         doubtful = marked[_is_number(_tidy(marked), ".")]
         if len(self._table_marks) == 1:
@@ -68,6 +65,11 @@ class NumberReader:
         rows = min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(1, sample.shape[1]))
         cells = pd.Series(sample.head(rows).to_numpy().ravel(), dtype="str").str.strip()
         return {mark for mark, count in _count_marks(cells).items() if count}
+
+
+def read_numbers(text: pd.Series, mark: str) -> Array:
+    plain = _cast(text, mark)
+    return by_level(text, lambda levels: _parse(levels, mark)) if plain is None else plain
 
 
 def by_level(text: pd.Series, convert: Callable[[pd.Series], Any]) -> Array:
@@ -101,7 +103,7 @@ def _count_marks(text: pd.Series) -> dict[str, int]:
     return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
 
 
-def _evident_mark(text: pd.Series) -> str | None:
+def evident_mark(text: pd.Series) -> str | None:
     counts = _count_marks(text)
     return None if counts["."] == counts[","] else max(counts, key=counts.__getitem__)
 
@@ -138,6 +140,13 @@ def read_dates(text: pd.Series, day_first: bool | None) -> tuple[Array, bool]:
         return (moments - spellings.EPOCH) / spellings.ONE_DAY
 
     return by_level(dates, days), day_first
+
+
+def evident_day_first(text: pd.Series) -> bool | None:
+    """What a day above 12 shows. None if no date shows it, or they disagree."""
+    parts = text.drop_duplicates().str.extract(spellings.DAY_AND_MONTH).dropna().astype(int)
+    day_first, day_second = (parts[0] > 12).any(), (parts[1] > 12).any()
+    return bool(day_first) if day_first != day_second else None
 
 
 def _find_day_first(dates: pd.Series) -> bool:

@@ -1,16 +1,15 @@
 """From any source to a Dataset that is fit to study, with the notes for its summary."""
 
-from pathlib import Path
-
 from tuneworth.core.errors import UserError
-from tuneworth.data.advice import advise, warn_of_copies
+from tuneworth.data.advice import advise, warn_of_copies, warn_of_dates
 from tuneworth.data.benchmarks import read_benchmark
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.downloads import download
+from tuneworth.data.holdout_file import with_test_file
 from tuneworth.data.limits import MAX_LEVELS, refuse_above_limit
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.summary import Notes
-from tuneworth.data.tables import read_table, treat_copies
+from tuneworth.data.tables import build_dataset, read_table, treat_copies
 from tuneworth.store.files import file_checksum
 
 
@@ -39,9 +38,15 @@ def refuse_large_encoding(dataset: Dataset) -> None:
 
 def _table(planned: PlannedDataset) -> tuple[Dataset, Notes]:
     source, identity = planned.source, planned.identity
-    dataset, notes = treat_copies(*read_table(source, identity), identity)
-    if source.kind == "file" and file_checksum(Path(source.key)) != identity.checksum:
-        raise UserError(f"{source.key} changed after the run began. Run again.")
-    refuse_large_encoding(dataset)
+    table, options = read_table(source, identity)
+    dataset, notes = treat_copies(*build_dataset(table, options), options)
     copies = [] if planned.accepts_copies else warn_of_copies(dataset)
-    return dataset, notes.but(warnings=notes.warnings + copies + advise(dataset))
+    advice = advise(dataset, options) + ([] if source.test else warn_of_dates(dataset))
+    notes = notes.but(warnings=notes.warnings + copies + advice)
+    if source.test:
+        dataset, notes = with_test_file(dataset, notes, table, source.test, options)
+    for path, checksum in planned.files.items():
+        if file_checksum(path) != checksum:
+            raise UserError(f"{path} changed after the run began. Run again.")
+    refuse_large_encoding(dataset)
+    return dataset, notes

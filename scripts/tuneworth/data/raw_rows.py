@@ -24,6 +24,7 @@ from tuneworth.data.targets import TRUTH
 
 Steps = list[Callable[[Any], Any]]
 UNSEEN = -1.0  # no level's position, so the encoder treats it as unknown
+TRUTHS = TRUTH | {"1": 1, "1.0": 1, "0": 0, "0.0": 0}
 _AS_TEXT: Steps = [
     methodcaller("astype", "str"),
     *(attrgetter("str"), methodcaller("normalize", "NFC")),
@@ -43,10 +44,10 @@ def raw_rows_step(dataset: Dataset) -> Pipeline:
     Other columns, the target among them, are ignored, and the order does not matter.
     """
     tidiers = (str, partial(unicodedata.normalize, "NFC"), str.strip)
-    names = _chain([methodcaller("rename", columns=tidier) for tidier in tidiers])
+    names = chain([methodcaller("rename", columns=tidier) for tidier in tidiers])
     columns = FeatureUnion(
         [
-            (f"column{position}", _chain(_column_steps(column)))
+            (f"column{position}", chain(_column_steps(column)))
             for position, column in enumerate(dataset.columns)
         ]
     )
@@ -54,7 +55,7 @@ def raw_rows_step(dataset: Dataset) -> Pipeline:
     return Pipeline([("names", names), ("columns", columns)]).fit(example)
 
 
-def _chain(steps: Steps) -> Pipeline:
+def chain(steps: Steps) -> Pipeline:
     return make_pipeline(*map(FunctionTransformer, steps))
 
 
@@ -62,15 +63,14 @@ def _column_steps(column: Column) -> Steps:
     if column.kind == "date":
         steps = _date_steps(column)
     elif column.boolean:
-        truths = TRUTH | {"1": 1, "1.0": 1, "0": 0, "0.0": 0}
-        steps = [*_AS_TEXT, attrgetter("str"), methodcaller("lower"), methodcaller("map", truths)]
+        steps = [*_AS_TEXT, attrgetter("str"), methodcaller("lower"), methodcaller("map", TRUTHS)]
     elif column.kind == "number":
         steps = _number_steps(column)
     elif column.decimal:
         codes = {level: code for code, level in enumerate(column.levels)}
         steps = [*_number_steps(column), _look_up(codes)]
     else:
-        steps = [*_AS_TEXT, _look_up(_text_codes(column))]
+        steps = [*_AS_TEXT, _look_up(text_codes(column))]
     if column.duration:
         steps = [pd.to_timedelta, methodcaller("div", spellings.ONE_DAY), *steps]
     as_matrix = [methodcaller("to_numpy", float, na_value=np.nan), methodcaller("reshape", -1, 1)]
@@ -119,7 +119,7 @@ def _date_steps(column: Column) -> Steps:
     ]
 
 
-def _text_codes(column: Column) -> dict[Any, float]:
+def text_codes(column: Column) -> dict[Any, float]:
     """With the spellings that a level takes when pandas reads it as a number or a boolean."""
     codes: dict[Any, float] = {level: code for code, level in enumerate(column.levels)}
     aliases = {}

@@ -1,6 +1,9 @@
 """A user's file as a table with named columns. columns.py decides what the cells mean."""
 
+import csv
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import arff
@@ -21,14 +24,24 @@ _AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
 
 
 def read_file(path: Path, options: DatasetOptions) -> Table:
-    suffix = ".arff" if path.name.lower().endswith(".arff.gz") else path.suffix.lower()
-    reader = READERS.get(suffix, read_delimited)
-    try:
+    with explaining_faults(path):
         refuse_above_limit(path.stat().st_size, "bytes", "the file")
+        return reader_of(path)(path, options)
+
+
+def reader_of(path: Path) -> Callable[[Path, DatasetOptions], Table]:
+    suffix = ".arff" if path.name.lower().endswith(".arff.gz") else path.suffix.lower()
+    return READERS.get(suffix, read_delimited)
+
+
+@contextmanager
+def explaining_faults(path: Path) -> Iterator[None]:
+    try:
         if path.stat().st_size == 0:
             raise UserError("the file is empty.")
-        return reader(path, options)
+        yield
     except (
+        csv.Error,
         OSError,
         EOFError,
         ValueError,
@@ -52,8 +65,11 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
 def read_parquet(path: Path, options: DatasetOptions) -> Table:
     with pyarrow.parquet.ParquetFile(path) as file:
         refuse_large_table(file.metadata.num_rows, file.metadata.num_columns)
-        names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-        columns = file.read(names)
+        return table_from_arrow(file.read())
+
+
+def table_from_arrow(columns: pa.Table) -> Table:
+    columns = columns.drop([n for n in columns.column_names if n.startswith("__index_level_")])
     warnings = []
     for position, column in enumerate(columns.schema):
         if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):

@@ -6,14 +6,15 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from tuneworth.core.extensions import SPLITTERS
-from tuneworth.core.settings import Cell, Count, Flag, Listed, OneOf, Settings, Text
+from tuneworth.core.settings import Cell, Count, Flag, Listed, Number, OneOf, Settings, Text
 from tuneworth.core.struct import Struct, Task
 from tuneworth.store.files import slug
 from tuneworth.store.records import Code
 
 RANDOM = "random"  # the splitter of a dataset that names no column to split by
+TIME = "time"
 SPLIT_KEYS = [name for name in SPLITTERS.files if name != RANDOM]
-_FILE_KEYS = ("separator", "encoding", "header", "header_row", "sheet")
+_FILE_KEYS = ("test_path", "separator", "encoding", "header", "header_row", "sheet")
 
 
 class DatasetOptions(Settings):
@@ -37,6 +38,8 @@ class DatasetOptions(Settings):
     header_row: Count | None = None
     sheet: Cell | None = None
     duplicates: OneOf[Literal["together", "keep", "drop"]] | None = None
+    weight: Cell | None = None
+    gap: Annotated[Number, Field(ge=0)] | None = None
 
     @classmethod
     def known_keys(cls) -> list[str]:
@@ -46,6 +49,16 @@ class DatasetOptions(Settings):
     def _check_combinations(self) -> Self:
         if self.header is False and self.header_row:
             raise ValueError("`header_row` contradicts `header: false`. Remove one of them.")
+        if self.gap is not None and TIME not in self._splitters():
+            raise ValueError("`gap` needs `time`, the column that it is measured in.")
+        if self.stratify and TIME in self._splitters():
+            raise ValueError("`time` alone decides the splits, so `stratify` cannot. Remove it.")
+        if self._splitters() == ["group", TIME]:
+            raise ValueError(
+                "`time` and `group` cannot both decide the splits, since a group's rows lie on "
+                "both sides of a date. Keep `time` to judge on later rows, or `group` to judge on "
+                "new groups."
+            )
         if len(splitters := self._splitters()) > 1:
             raise ValueError(f"it can be split in one way only, not by {splitters}.")
         return self
@@ -56,11 +69,14 @@ class DatasetOptions(Settings):
 
     def _splitters(self) -> list[str]:
         """Rows that must stay together form groups, whether a column or their values say so."""
-        return sorted({*self.__pydantic_extra__, *["group"] * (self.duplicates == "together")})
+        # Under `time`, copies share their instant, and so are together already.
+        joins_copies = self.duplicates == "together" and TIME not in self.__pydantic_extra__
+        return sorted({*self.__pydantic_extra__, *["group"] * joins_copies})
 
 
 class DatasetEntry(DatasetOptions):
     path: Text | None = None
+    test_path: Text | None = None
     source: Text | None = None
     family: Text | None = None
     help: str = ""
@@ -81,6 +97,7 @@ class DatasetIdentity(DatasetOptions):
 
     name: str
     checksum: str
+    test_checksum: str | None = None
 
 
 class SourceSettings(Settings):
@@ -96,6 +113,7 @@ class SourceSettings(Settings):
 class Source(Struct):
     kind: Literal["file", "sklearn", "pmlb", "openml"]
     key: str  # a file's path, or a public dataset's name or number
+    test: Path | None = None
     cache: Path | None = None
     url: str = ""
 
@@ -121,6 +139,14 @@ class PlannedDataset(Struct):
     @property
     def slug(self) -> str:
         return slug(self.name)
+
+    @property
+    def files(self) -> dict[Path, str]:
+        """The user's files that it is read from, with their checksums."""
+        if self.source.kind != "file" or self.missing:
+            return {}
+        test = {self.source.test: str(self.identity.test_checksum)} if self.source.test else {}
+        return {Path(self.source.key): self.identity.checksum} | test
 
 
 class SplitNeeds(Struct):

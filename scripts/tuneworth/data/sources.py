@@ -41,6 +41,7 @@ class Facts(Struct):
     model_config = ConfigDict(extra="ignore")
 
     sha256: str
+    test_sha256: str | None = None
     task: Task | None = None
     rows: int = 50_000
     features: int = 100
@@ -90,6 +91,7 @@ def plan_dataset(
         f"reader {module}", f"tuneworth.data.{'benchmarks' if is_benchmark else 'prepare'}"
     )
     reader = environment.code([method, Method.of(SPLITTERS, entry.splitter)], libraries)
+    options |= {"test_checksum": facts.test_sha256} if facts.test_sha256 else {}
     identity = DatasetIdentity(name=name, checksum=facts.sha256, **options)
     version = digest([identity.as_json(), reader.as_json(), entry.duplicates])
     return PlannedDataset(
@@ -166,13 +168,21 @@ def _locate(entry: DatasetEntry, settings: SourceSettings) -> tuple[Source, Fact
 
 def _locate_file(name: str, entry: DatasetEntry) -> tuple[Source, Facts]:
     path = Path(str(entry.path)).expanduser()
-    source = Source(kind="file", key=str(path))
-    if absence := explain_absence(path):
+    test = Path(entry.test_path).expanduser() if entry.test_path else None
+    source = Source(kind="file", key=str(path)).but(**{"test": test} if test else {})
+    if absence := explain_absence(path) or (test and explain_absence(test)):
         message = f"dataset {name!r}: {absence}\n{entry.help}".strip()
         return source, Facts(sha256="missing", missing=message)
+    facts = _facts_of(name, path)
+    if test and (checksum := _facts_of(name, test).sha256) == facts.sha256:
+        raise UserError(f"dataset {name!r}: `test_path` is the training file, or a copy of it.")
+    return source, facts.but(test_sha256=checksum) if test else facts
+
+
+def _facts_of(name: str, path: Path) -> Facts:
     try:
         refuse_above_limit(path.stat().st_size, "bytes", str(path))
         rows, features = estimate_shape(path)
-        return source, Facts(sha256=file_checksum(path), rows=rows, features=features)
+        return Facts(sha256=file_checksum(path), rows=rows, features=features)
     except OSError as error:
         raise UserError(f"dataset {name!r}: cannot read {path}: {error.strerror}.") from error

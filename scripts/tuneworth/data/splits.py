@@ -15,6 +15,8 @@ Split = tuple[Array, Array]  # the rows to fit, and the rows to score
 class Splitter(ABC):
     """One way to split a dataset's rows. Its subclasses lie in splitters/."""
 
+    is_ordered = False  # its column has numbers or dates, and only later rows are ever scored
+
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.rows = dataset, np.arange(len(dataset.y))
 
@@ -27,6 +29,14 @@ class Splitter(ABC):
     def holdout(self, test_size: float, seed: int) -> Split:
         """The training part and the test part."""
 
+    def window(self, replicate: int) -> int | None:
+        """Which of a few fixed test parts a replicate has. None where each draws its own."""
+        return None
+
+    def replicate(self, test_size: float, seed: int, number: int) -> Split:
+        """One of the tuning study's splits."""
+        return self.holdout(test_size, seed)
+
     @abstractmethod
     def folds(self, rows: Array, count: int, seed: int) -> list[Split]:
         """Cross-validation folds, as positions within `rows`."""
@@ -34,6 +44,15 @@ class Splitter(ABC):
     def for_validation(self, rows: Array, seed: int) -> tuple[Array, Array | None]:
         """`rows` in an order whose tail can validate, and where it may be cut (None: anywhere)."""
         return rows, None
+
+    def blocks(self, rows: Array, count: int, seed: int) -> Array:
+        """A block for each of `rows`, such that the blocks' scores are about independent."""
+        units = rows if self.dataset.split_by is None else self.dataset.split_by[rows]
+        units = units if np.ptp(units) else rows  # as in a test file of one group, or one instant
+        members = np.unique(units, return_inverse=True)[1]
+        return np.asarray(
+            np.random.default_rng(seed).permutation(members.max() + 1)[members] % count
+        )
 
     def size(self) -> str:
         """For a message that says that there is too little to split."""
@@ -48,3 +67,10 @@ def splitter_class(name: str) -> type[Splitter]:
 
 def splitter_of(dataset: Dataset) -> Splitter:
     return splitter_class(dataset.splitter)(dataset)
+
+
+def split_replicate(dataset: Dataset, test_size: float, seed: int, number: int) -> Split:
+    """A fixed test file is the test part of every replicate."""
+    if not dataset.test_rows:
+        return splitter_of(dataset).replicate(test_size, seed, number)
+    return np.arange(dataset.training_rows), np.arange(dataset.training_rows, len(dataset.y))

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tuneworth.core.struct import Struct, Task
-from tuneworth.data.settings import RANDOM, PlannedDataset
-from tuneworth.store.records import DamagedRecord, read_record
+from tuneworth.data.settings import RANDOM, DatasetOptions, PlannedDataset
+from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 
 class Column(Struct):
@@ -20,6 +20,8 @@ class Column(Struct):
     boolean: bool = False
     duration: bool = False
     day_first: bool = False
+    shows_day_order: bool = False  # some dates are written like 31/01/2024, so `day_first` is known
+    part_of: str = ""  # for a calendar feature, its date column
     missing: list[str] = []  # the user's own spellings
 
 
@@ -55,6 +57,23 @@ class Summary(Notes):
     positive: int | None
     stratify: bool
     splitter: str = RANDOM
+    gap: float = 0
+    test_rows: int = 0  # of `rows`, those of the test file
+
+    @property
+    def training_rows(self) -> int:
+        return self.rows - self.test_rows
+
+
+class ModelReading(Struct):
+    """It lies beside a saved model, and says how to read new rows as the model's own were read."""
+
+    table: Summary
+    options: DatasetOptions
+
+    @staticmethod
+    def path_beside(model: Path) -> Path:
+        return model.with_suffix(".reading.json")
 
 
 class Survey(Struct):
@@ -69,6 +88,13 @@ class Survey(Struct):
 def read_summary(dataset: PlannedDataset) -> Summary | None:
     path = dataset.folder / "summary.json"
     return read_record(path, Summary) if path.exists() else None
+
+
+def save_reading(dataset: PlannedDataset, model: Path) -> None:
+    given = dataset.identity.given()
+    options = DatasetOptions(**{k: v for k, v in given.items() if k in DatasetOptions.known_keys()})
+    table = read_record(dataset.folder / "summary.json", Summary)
+    write_record(ModelReading.path_beside(model), ModelReading(table=table, options=options))
 
 
 def as_prepared(dataset: PlannedDataset) -> PlannedDataset:

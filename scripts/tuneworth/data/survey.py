@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tuneworth.data.advice import advise, find_identifiers, warn_of_copies
+from tuneworth.data.advice import advise, find_identifiers, warn_of_copies, warn_of_dates
 from tuneworth.data.columns import FEW_VALUES, ColumnReader
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.layout import Table, find_column
@@ -18,7 +18,7 @@ _MOST_NUMBERED_CLASSES = 30
 _COPIES_REMEDY = "`duplicates: together` is set, which prevents that."
 
 
-def survey(path: Path, options: DatasetOptions) -> Survey:
+def survey(path: Path, options: DatasetOptions, has_test_file: bool = False) -> Survey:
     table = read_file(path, options)
     if options.task is None:
         task, reason = _infer_task(table, options)
@@ -30,13 +30,15 @@ def survey(path: Path, options: DatasetOptions) -> Survey:
     dataset, notes = treat_copies(without_columns(dataset, identifiers.keys()), notes, options)
     refuse_large_encoding(dataset)
     copies = [] if options.duplicates else warn_of_copies(dataset, _COPIES_REMEDY)
-    notes = notes.but(warnings=notes.warnings + copies + advise(dataset))
+    advice = advise(dataset, options) + ([] if has_test_file else warn_of_dates(dataset))
+    notes = notes.but(warnings=notes.warnings + copies + advice)
     return Survey(summary=dataset.summary(notes), identifiers=identifiers, has_copies=bool(copies))
 
 
 def _identifiers(dataset: Dataset, table: Table, options: DatasetOptions) -> dict[str, str]:
     marked = {find_column(name, table.frame, "") for name in options.categorical}
-    return {name: why for name, why in find_identifiers(dataset).items() if name not in marked}
+    found = find_identifiers(dataset, options)
+    return {name: why for name, why in found.items() if name not in marked}
 
 
 def _infer_task(table: Table, options: DatasetOptions) -> tuple[str | None, str]:

@@ -15,20 +15,21 @@ from tuneworth.data.copies import with_copies_together, without_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.downloads import fetch_from_openml
 from tuneworth.data.labels import check_target, keep_labelled_rows
-from tuneworth.data.layout import Table, find_column, listed_columns
+from tuneworth.data.layout import Table, listed_columns
 from tuneworth.data.limits import refuse_few_rows
 from tuneworth.data.readers import read_file, table_from_frame
-from tuneworth.data.settings import DatasetOptions, Source
-from tuneworth.data.splits import splitter_class
+from tuneworth.data.roles import Roles, read_roles
+from tuneworth.data.settings import TIME, DatasetOptions, Source
 from tuneworth.data.summary import Column, Notes
 from tuneworth.data.targets import with_target
 
 _NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
 
 
-def read_table(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]:
+def read_table(source: Source, options: DatasetOptions) -> tuple[Table, DatasetOptions]:
+    """And the options, with the source's own target where they name none."""
     if source.kind == "file":
-        return build_dataset(read_file(Path(source.key), options), options)
+        return read_file(Path(source.key), options), options
     if source.kind == "openml":
         bunch = fetch_from_openml(source)
         frame, targets = bunch.frame, bunch.target_names
@@ -38,27 +39,27 @@ def read_table(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]
         if len(targets) != 1:
             raise UserError(f"the source names {len(targets)} targets. Set `target` to a column.")
         options = options.but(target=targets[0])
-    return build_dataset(table_from_frame(frame), options)
+    return table_from_frame(frame), options
 
 
 def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes]:
     """The dataset, and notes on what was left out or looks wrong."""
-    target, values = keep_labelled_rows(table, options)
+    target, values, roles = keep_usable_rows(table, options)
     check_target(values, target, options.task)
     reader = ColumnReader(table, options)
     left_out = dict.fromkeys(listed_columns(table, options, "drop"), "listed under `drop`")
-    split_by = None
-    if getattr(options, key := options.splitter, None) is not None:
-        name = find_column(getattr(options, key), table.frame.columns, f"`{key}`")
-        if name == target:
-            raise UserError(f"{target!r} is the target, so it cannot be the `{key}`.")
-        split_by = splitter_class(key).read_column(reader.clean(table.frame[name]), table.warnings)
-        left_out[name] = f"is the `{key}`, which decides the splits"
+    left_out |= roles.no_features
     names = [name for name in table.frame.columns if name != target and name not in left_out]
     X, columns, empty = _read_features(
         table, reader, names, listed_columns(table, options, "categorical")
     )
-    dataset = replace(with_target(X, columns, values, options), splitter=key, split_by=split_by)
+    dataset = replace(
+        with_target(X, columns, values, options),
+        splitter=options.splitter,
+        split_by=roles.split_by,
+        weights=roles.weights,
+        gap=options.gap or 0,
+    )
     return dataset, Notes(
         target=target,
         rows_left_out=dict(table.rows_left_out),
@@ -68,9 +69,18 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
     )
 
 
+def keep_usable_rows(table: Table, options: DatasetOptions) -> tuple[str, Array, Roles]:
+    """Drop the other rows from `table`. Gives the target's name and values, and the roles."""
+    target, values = keep_labelled_rows(table, options)
+    labelled = table.frame.index
+    roles = read_roles(table, options, target)
+    refuse_few_rows(len(table.frame), "have a weight above 0 and a time")
+    return target, values[labelled.isin(table.frame.index)], roles
+
+
 def treat_copies(dataset: Dataset, notes: Notes, options: DatasetOptions) -> tuple[Dataset, Notes]:
     """As `duplicates` says. Call it once every column that is no feature is gone."""
-    if options.duplicates == "together":
+    if options.duplicates == "together" and options.splitter != TIME:
         return with_copies_together(dataset), notes
     if options.duplicates != "drop":
         return dataset, notes

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sklearn import metrics
@@ -16,6 +17,7 @@ class Context:
 
     features: int
     positive: int | None = None
+    weights: Array | None = None  # of those rows
 
 
 # Truth, then the estimator's output: labels, or a column for each class. NaN means undefined.
@@ -28,11 +30,13 @@ def adjust_r2(r2: float, rows: int, features: int) -> float:
 
 
 def _adjusted_r2(truth: Array, predicted: Array, context: Context) -> float:
-    return adjust_r2(metrics.r2_score(truth, predicted), len(truth), context.features)
+    return adjust_r2(SCORERS["r2"](truth, predicted, context), len(truth), context.features)
 
 
 def _of_labels(metric: Callable[..., float], **options: object) -> Scorer:
-    return lambda truth, predicted, context: metric(truth, predicted, **options)
+    return lambda truth, predicted, context: metric(
+        truth, predicted, sample_weight=context.weights, **options
+    )
 
 
 def _of_ranking(metric: Callable[..., float]) -> Scorer:
@@ -43,20 +47,26 @@ def _of_ranking(metric: Callable[..., float]) -> Scorer:
         if len(present) < 2:
             return math.nan
         classes = present if context.positive is None else [context.positive]
-        return float(np.mean([metric(truth == label, scores[:, label]) for label in classes]))
+        weighted = partial(metric, sample_weight=context.weights)
+        return float(np.mean([weighted(truth == label, scores[:, label]) for label in classes]))
 
     return score
 
 
 def _log_loss(truth: Array, probabilities: Array, context: Context) -> float:
-    return float(metrics.log_loss(truth, probabilities, labels=range(probabilities.shape[1])))
+    labels = range(probabilities.shape[1])
+    return float(
+        metrics.log_loss(truth, probabilities, labels=labels, sample_weight=context.weights)
+    )
 
 
 def _brier_skill(truth: Array, probabilities: Array, context: Context) -> float:
     if len(np.unique(truth)) < 2:
         return math.nan
     labels = range(probabilities.shape[1])
-    return float(metrics.d2_brier_score(truth, probabilities, labels=labels))
+    return float(
+        metrics.d2_brier_score(truth, probabilities, labels=labels, sample_weight=context.weights)
+    )
 
 
 SCORERS: dict[str, Scorer] = {
@@ -71,7 +81,7 @@ SCORERS: dict[str, Scorer] = {
     "brier_skill": _brier_skill,
     "r2": _of_labels(metrics.r2_score),
     "adjusted_r2": _adjusted_r2,
-    "complement_rmse": _of_labels(lambda *pair: 1 - metrics.root_mean_squared_error(*pair)),
+    "complement_rmse": lambda *arguments: 1 - SCORERS["rmse"](*arguments),
     "rmse": _of_labels(metrics.root_mean_squared_error),
     "mae": _of_labels(metrics.mean_absolute_error),
 }

@@ -15,6 +15,7 @@ from tuneworth.data.dataset import Array
 from tuneworth.metrics.settings import Output
 from tuneworth.models.calls import Call
 from tuneworth.models.settings import Estimator
+from tuneworth.models.weights import NO_WEIGHTS, around_one, weight_parameter
 
 Predictor = Callable[[Output], Array]  # from what a metric needs to the model's output of that kind
 
@@ -24,6 +25,10 @@ _METHODS = {
     "probabilities": ("predict_proba",),
 }
 _BOOSTERS = ("xgboost.", "lightgbm.")
+
+
+class NoWeights(Exception):
+    """The rows have weights, which the estimator cannot take."""
 
 
 class NoSuchOutput(Exception):
@@ -39,6 +44,9 @@ class Part:
     X_new: Array
     y_new: Array
     is_category: Array | None = None  # by column, for an algorithm with native categories
+    weights: Array | None = None
+    weights_new: Array | None = None
+    blocks_new: Array | None = None  # of a fixed test file's rows, for its interval
 
 
 def adapter_function(algorithm: Estimator, name: Literal["translate", "fit"]) -> Any:
@@ -53,8 +61,18 @@ def estimator_call(algorithm: Estimator, params: Params, seed: int, y: Array) ->
     return translate(call, y) if translate else call
 
 
-def fit_estimator(algorithm: Estimator, model: Any, X: Array, y: Array, is_category: Any) -> None:
-    if fit := adapter_function(algorithm, "fit"):
+def takes_weights(algorithm: Estimator, model: Any) -> bool:
+    return not adapter_function(algorithm, "fit") and bool(weight_parameter(model))
+
+
+def fit_estimator(
+    algorithm: Estimator, model: Any, X: Array, y: Array, is_category: Any, weights: Array | None
+) -> None:
+    if weights is not None:
+        if not takes_weights(algorithm, model):
+            raise NoWeights(NO_WEIGHTS)
+        model.fit(X, y, **{str(weight_parameter(model)): around_one(weights)})
+    elif fit := adapter_function(algorithm, "fit"):
         fit(model, X, y, np.zeros(X.shape[1], bool) if is_category is None else is_category)
     else:
         model.fit(X, y)
@@ -77,7 +95,7 @@ def fit_plain(algorithm: Estimator, call: Call, part: Part, classes: int) -> Pre
     seen, codes = np.unique(part.y, return_inverse=True) if classes else (None, part.y)
     model, X_new = build_estimator(call), part.X_new
     # Copies, since the user's estimator may write to its input.
-    fit_estimator(algorithm, model, part.X.copy(), codes.copy(), part.is_category)
+    fit_estimator(algorithm, model, part.X.copy(), codes.copy(), part.is_category, part.weights)
 
     def predict(needs: Output) -> Array:
         method = next((name for name in _METHODS[needs] if hasattr(model, name)), None)

@@ -143,7 +143,16 @@ class DatasetJobs:
         after: tuple[Job, ...] = (),
     ) -> Job:
         dataset, total = self.part.dataset, costs.START_SECONDS + seconds
-        return Job(rule, f"{dataset.slug}/{number}", spec, dataset.name, total, memory, after)
+        return Job(
+            rule,
+            f"{dataset.slug}/{number}",
+            spec,
+            dataset.name,
+            total,
+            memory,
+            after,
+            self.nn.time_limit,
+        )
 
     def _memory(self, graphs: int, models: int) -> int:
         return costs.memory_mb(self.part.dataset, self.nn, graphs, models)

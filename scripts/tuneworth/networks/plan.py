@@ -12,7 +12,7 @@ from tuneworth.core.extensions import SPLITTERS, Registry
 from tuneworth.core.seeds import canonical, derive_seed
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Struct
-from tuneworth.data.settings import PlannedDataset, SplitNeeds
+from tuneworth.data.settings import TIME, PlannedDataset, SplitNeeds
 from tuneworth.networks import costs
 from tuneworth.networks.records import (
     BaselineRecord,
@@ -188,6 +188,12 @@ class _Planner:
     def _refuse_known_misfit(self) -> None:
         """Only a benchmark's classes are known this early. check_datasets sees the others'."""
         one = self.dataset
+        given = one.identity.given() | {"test_path": one.source.test}
+        if keys := [key for key in (TIME, "test_path", "weight") if given.get(key) is not None]:
+            raise UserError(
+                f"the network study follows its paper's random split, and takes no `{keys[0]}`. "
+                f"Take {one.name!r} out of nn.datasets, or give it an entry without that key."
+            )
         if one.task == "regression" or (one.is_benchmark and one.classes != 2):
             found = f"has {one.classes} classes" if one.classes else "is a regression"
             raise UserError(

@@ -8,6 +8,8 @@ from tuneworth.networks.settings import Configuration
 from tuneworth.networks.shards import Shard
 from tuneworth.store.records import Outcome, numbered
 
+ENCODING_FILE = "raw.keras"  # a saved winner behind the encoding of its table
+
 
 class Scores(Struct):
     accuracy: float
@@ -32,6 +34,7 @@ class NetworkResult(Struct):
     seconds: float
     validation: Scores | None
     test: Scores | None
+    timed_out_at: float | None = None
 
 
 class ShardRecord(Outcome):
@@ -101,6 +104,11 @@ class ExportRecord(Outcome):
     test_rows: list[int] = []
     test_targets: list[int] = []
     test_probabilities: list[float] = []
+
+    @property
+    def needs_encoding(self) -> bool:
+        """Whether the table has categories or gaps, which the model in `file` does not take."""
+        return any(one.levels or one.if_missing is not None for one in self.inputs)
 
 
 class BaselineRecord(Outcome):

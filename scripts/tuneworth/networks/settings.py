@@ -87,6 +87,7 @@ class NetworkSettings(Settings):
     input_width: Count
     test_size: Share
     engine: OneOf[Literal["fast", "reference"]]
+    time_limit: Annotated[Positive, Field(le=2_000_000)]
     space: NetworkSpace
     baselines: Flag
     svm_max_rows: Annotated[Integer, Field(ge=10)]

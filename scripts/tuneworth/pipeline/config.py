@@ -7,7 +7,7 @@ from typing import Any
 from tuneworth.config.loading import DEFAULTS, checked, merge_layers, read_config
 from tuneworth.config.shared import SharedSettings
 from tuneworth.data.sources import expand_names
-from tuneworth.decide.settings import DecideSettings
+from tuneworth.decisions.settings import DecideSettings
 from tuneworth.networks.settings import NetworkSettings
 from tuneworth.search.registry import match_searches
 from tuneworth.tuning.settings import TuningSettings

@@ -17,10 +17,7 @@ class Inputs:
         self.configs = {
             path: file_checksum(path) for path in config_files or [LOCAL] if path.exists()
         }
-        tables = [
-            one for one in plan.datasets.values() if one.source.kind == "file" and not one.missing
-        ]
-        self.tables = {Path(one.source.key): one.identity.checksum for one in tables}
+        self.tables = {p: sha for one in plan.datasets.values() for p, sha in one.files.items()}
         self._read_at = float(os.environ.get(PLANNED_AT, 0))
 
     @property

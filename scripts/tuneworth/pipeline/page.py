@@ -3,6 +3,7 @@
 import yaml
 
 from tuneworth.core.wording import counted, listed, number
+from tuneworth.data.settings import TIME
 from tuneworth.data.summary import as_prepared, read_summary
 from tuneworth.pipeline.plan import Plan
 from tuneworth.report.declarations import read_sections
@@ -75,7 +76,7 @@ def _method_section(plan: Plan) -> Section:
     warnings = [[summary.name, text] for summary in summaries for text in summary.warnings]
     versions = {"tuneworth": plan.version, **plan.libraries}
     config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)
-    blocks: list[Block] = [_protocol(tuning)] if plan.tuning.datasets else []
+    blocks: list[Block] = [_protocol(tuning), *_own_splits(plan)] if plan.tuning.datasets else []
     blocks += [DECIDE_SOURCES] * bool(plan.decide.datasets) + [SOURCES] * (not plan.decides_only)
     blocks += [FILES, _datasets(plan)]
     findings = []
@@ -96,6 +97,25 @@ def _method_section(plan: Plan) -> Section:
         Listing("Config", config),
     ]
     return Section("Method and data", findings, blocks)
+
+
+def _own_splits(plan: Plan) -> list[str]:
+    """Where a dataset's keys take the place of the tuning study's random splits."""
+    sentences = []
+    for name, dataset in plan.tuning.datasets.items():
+        if dataset.source.test:
+            sentences.append(
+                f"On {name}, every replicate tests on {dataset.source.test.name} instead. Its "
+                "intervals come from a jackknife of those rows."
+            )
+        elif dataset.identity.splitter == TIME:
+            sentences.append(
+                f"On {name}, the test part is the latest rows instead, in five windows that the "
+                "replicates take in turn. Each is fitted on earlier rows alone, and counts once."
+            )
+        if dataset.identity.weight is not None:
+            sentences.append(f"On {name}, “{dataset.identity.weight}” weighs every fit and score.")
+    return sentences
 
 
 def _protocol(tuning: TuningSettings) -> str:

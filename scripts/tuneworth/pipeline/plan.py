@@ -17,7 +17,7 @@ from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.sources import plan_dataset
-from tuneworth.decide.plan import DecidePlan, plan_decisions
+from tuneworth.decisions.plan import DecidePlan, plan_decisions
 from tuneworth.networks.jobs import network_jobs
 from tuneworth.networks.plan import NetworkPlan, plan_networks
 from tuneworth.pipeline.config import Config, load_config

@@ -12,8 +12,13 @@ def label(metric: str) -> str:
 
 
 def in_sentence(metric: str) -> str:
-    text = label(metric)
-    return text.lower() if text[1].islower() and not text.startswith("Brier") else text
+    return lower_first(label(metric))
+
+
+def lower_first(label: str) -> str:
+    """Unless it starts with an abbreviation or a person's name."""
+    is_plain = label[1:2].islower() and not label.startswith("Brier")
+    return label[0].lower() + label[1:] if is_plain else label
 
 
 def gain_unit(metric: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from tuneworth.stats.gains import ROUNDING
+from tuneworth.stats.gains import ROUNDING, Floats
 from tuneworth.stats.ranks import MIN_BLOCKS, signed_rank_p
 
 MIN_EQUAL_SPLITS = 5
@@ -46,6 +46,19 @@ def over_splits(
     half = _t_quantile(count - 1, confidence) * error
     p_value = 2 * special.stdtr(count - 1, -abs(mean) / error) if error else float(mean == 0)
     return Estimate(mean, mean - half, mean + half, float(p_value), spread)
+
+
+def over_test_file(gains: Floats, jackknife: Floats, confidence: float, step: float) -> Estimate:
+    """For replicates that share their test rows: those rows' noise, and that of the searches.
+
+    `jackknife` has each replicate's gain without each block of the rows.
+    """
+    mean, degrees = float(gains.mean()), jackknife.shape[1] - 1
+    variance = degrees * jackknife.mean(axis=0).var() + step**2 / 12
+    error = math.sqrt(variance + (gains.var(ddof=1) / len(gains) if len(gains) > 1 else 0))
+    half = _t_quantile(degrees, confidence) * error
+    p_value = 2 * special.stdtr(degrees, -abs(mean) / error) if error else float(mean == 0)
+    return Estimate(mean, mean - half, mean + half, float(p_value))
 
 
 def over_families(gains: ArrayLike, confidence: float) -> Estimate:

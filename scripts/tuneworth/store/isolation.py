@@ -52,6 +52,10 @@ def try_twice_for_memory(work: Callable[[], Made]) -> Made | None:
     return None
 
 
+def timeout(time_limit: float) -> Status:
+    return Status(Kind.TIMEOUT, f"no result within {time_limit:g} s")
+
+
 def run_isolated(work: Callable[[], Result], kind: type[Result], time_limit: float) -> Result:
     """What `work` returns, or a result of that kind whose status says why there is nothing."""
     started = time.monotonic()
@@ -70,7 +74,7 @@ def in_own_process(work: Callable[[], Made], time_limit: float | None = None) ->
     sender.close()
     try:
         if not receiver.poll(time_limit):
-            return Status(Kind.TIMEOUT, f"no result within {time_limit:g} s")
+            return timeout(time_limit or 0)
         outcome: Made | Status | MachineError = receiver.recv()
     except EOFError:
         child.join()

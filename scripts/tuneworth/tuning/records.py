@@ -34,6 +34,7 @@ class Winner(Trials):
     estimator: str
     validation: float
     test: float | None
+    jackknife: list[float | None] | None = None  # on a test file: `test` without each block of rows
     refit_seconds: float
     plain_seconds: float
 
@@ -46,6 +47,7 @@ class Replicate(Outcome):
     fold_seed: int | None = None
     n_train: int | None = None
     n_test: int | None = None
+    window: int | None = None  # under `time`: which one it tested, counted back from the latest
     metrics: dict[str, Annotated[Winner | Trials, Field(union_mode="left_to_right")]] = {}
 
     def belongs_in(self, file_name: str) -> bool:

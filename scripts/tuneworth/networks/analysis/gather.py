@@ -9,6 +9,7 @@ import pandas as pd
 from tuneworth.core.errors import UserError
 from tuneworth.networks.analysis.results import NetworkResults, load_results
 from tuneworth.networks.plan import ONLY, NetworkPlan
+from tuneworth.networks.records import ENCODING_FILE
 from tuneworth.report.tables import write_csv
 from tuneworth.store.files import atomic, write_text
 
@@ -45,6 +46,9 @@ def _copy_model(results: NetworkResults, search: str, path: Path) -> None:
         )
     with atomic(path) as draft:
         shutil.copyfile(model, draft)
+    if (encoding := stored.with_name(ENCODING_FILE)).exists():
+        with atomic(path.with_suffix(".raw.keras")) as draft:
+            shutil.copyfile(encoding, draft)
     positive, saved = results.medians[search].split.positive, record.as_json()
     about = {"dataset": results.name, "search": search, "positive": positive}
     about |= {key: saved[key] for key in ("repeat", "params", "test", "inputs", "test_rows")}

@@ -5,6 +5,7 @@ that depend on the dataset alone.
 """
 
 import math
+import time
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from tuneworth.networks.train.random_start import RandomStart
 from tuneworth.networks.train.switches import activate, loss_gradient
 
 PREDICTION_ROWS = 2048
+_STEPS_AT_ONCE = 500  # the compiled loop cannot be stopped, so the time is checked between calls
 
 
 class CompiledEngine:
@@ -39,19 +41,22 @@ class CompiledEngine:
             self.loops[graph] = self.loop
         self.loop = self.loops[graph]
 
-    def fit(self, network: Configuration, start: RandomStart) -> None:
+    def fit(self, network: Configuration, start: RandomStart, deadline: float = math.inf) -> None:
         loop, (epochs, rows) = self.loop, start.order.shape
         order = np.zeros((epochs, self.problem.n_train), np.int32)
         order[:, :rows] = start.order
         self.activation = np.int32(loop.activations.index(network.activation))
-        loop.train(
-            self.X,
-            self.y,
-            np.concatenate([weight.ravel() for weight in start.weights]),
-            order,
-            np.array([rows, start.seed, loop.losses.index(network.loss), self.activation], "i4"),
-            np.array([network.dropout, network.learning_rate or loop.default_rate], "f4"),
-        )
+        counts = [rows, start.seed, loop.losses.index(network.loss), self.activation]
+        weights = np.concatenate([weight.ravel() for weight in start.weights])
+        rates = np.array([network.dropout, network.learning_rate or loop.default_rate], "f4")
+        steps = epochs * math.ceil(rows / loop.batch_size)
+        if steps > _STEPS_AT_ONCE:  # so that they are copied only once
+            weights, order = tf.constant(weights), tf.constant(order)
+        for first in range(0, max(steps, 1), _STEPS_AT_ONCE):
+            span = [first, min(first + _STEPS_AT_ONCE, steps)]
+            loop.train(self.X, self.y, weights, order, np.array(counts + span, "i4"), rates)
+            if time.perf_counter() > deadline:
+                raise TimeoutError
 
     def predict(self, start: int) -> Array:
         end = len(self.problem.y)
@@ -80,9 +85,9 @@ class _Loop:
         self.predict = tf.function(self._predict, jit_compile=True, autograph=False)
 
     def _train(self, X: Any, y: Any, weights: Any, order: Any, counts: Any, rates: Any) -> None:
-        rows, seed, loss, activation = tf.unstack(counts)
+        rows, seed, loss, activation, first_step, end = tf.unstack(counts)
         dropout, learning_rate = tf.unstack(rates)
-        self._reset(weights, learning_rate)
+        tf.cond(first_step == 0, lambda: self._reset(weights, learning_rate), lambda: None)
         steps_per_epoch = (rows + self.batch_size - 1) // self.batch_size
 
         def step(number: Any) -> list[Any]:
@@ -100,7 +105,7 @@ class _Loop:
             self.optimizer.apply(tape.gradient(logits, watched, slope), self.variables)
             return [number + 1]
 
-        tf.while_loop(lambda number: number < order.shape[0] * steps_per_epoch, step, [0])
+        tf.while_loop(lambda number: number < end, step, [first_step])
 
     def _reset(self, weights: Any, learning_rate: Any) -> None:
         sizes = [math.prod(variable.shape) for variable in self.variables]

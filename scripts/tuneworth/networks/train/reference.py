@@ -1,6 +1,7 @@
 """The reference engine: a new model, compile and fit for every configuration."""
 
 import math
+import time
 from typing import Any
 
 from tuneworth.data.dataset import Array
@@ -21,7 +22,7 @@ class ReferenceEngine:
     def prepare(self, network: Configuration) -> None:
         keras.backend.clear_session()
 
-    def fit(self, network: Configuration, start: RandomStart) -> None:
+    def fit(self, network: Configuration, start: RandomStart, deadline: float = math.inf) -> None:
         self.model = build_network(
             self.problem.X.shape[1],
             self.settings.input_width,
@@ -41,7 +42,20 @@ class ReferenceEngine:
             .map(lambda batch: (tf.gather(self.X, batch), tf.gather(self.y, batch)))
         )
         steps = math.ceil(rows / size)
-        self.model.fit(batches, epochs=epochs, steps_per_epoch=steps, shuffle=False, verbose=0)
+
+        def keep_time(*_: Any) -> None:
+            if time.perf_counter() > deadline:
+                raise TimeoutError
+
+        clock = keras.callbacks.LambdaCallback(on_train_batch_end=keep_time)
+        self.model.fit(
+            batches,
+            epochs=epochs,
+            steps_per_epoch=steps,
+            shuffle=False,
+            verbose=0,
+            callbacks=[clock],
+        )
 
     def predict(self, start: int) -> Array:
         rows = self.problem.X[start:]

@@ -1,5 +1,6 @@
 """Results of trained networks, looked up where they are known and trained where they are not."""
 
+import math
 import time
 from collections import defaultdict
 from functools import cached_property, partial
@@ -23,9 +24,16 @@ FLUSH_SECONDS = 30
 class TrainedNetworks:
     """A folder of shards. A shard only grows, and is replaced whole each time that it does."""
 
-    def __init__(self, training: Training, retrain: bool = False, last_try: bool = True) -> None:
+    def __init__(
+        self,
+        training: Training,
+        retrain: bool = False,
+        last_try: bool = True,
+        time_limit: float = math.inf,
+    ) -> None:
         self.training, self.trained, self._retrain = training, 0, retrain
-        self._last_try = last_try
+        self._last_try, self._time_limit = last_try, time_limit
+        self._timeouts: list[float] = []
         self._known: dict[str, NetworkResult] = {}
         self._unsaved: dict[str, dict[str, NetworkResult]] = defaultdict(dict)  # by shard
         self._flushed_at = time.monotonic()
@@ -33,13 +41,20 @@ class TrainedNetworks:
     def result(self, network: Configuration) -> NetworkResult:
         shard, key = Shard.of(network).file_name, canonical(network.as_json())
         if key not in self._known and not self._retrain:
-            self._known |= stored_results(self.training, shard)  # another job may have added it
-        if key not in self._known:
+            # Another job may have added it.
+            self._known = stored_results(self.training, shard) | self._known
+        if key not in self._known or (self._known[key].timed_out_at or math.inf) < self._time_limit:
             result = self._known[key] = self._unsaved[shard][key] = self._train(network)
             self.trained += 1
             if time.monotonic() - self._flushed_at + result.seconds >= FLUSH_SECONDS:
                 self.flush()
+        self._timeouts += filter(None, [self._known[key].timed_out_at])
         return self._known[key]
+
+    def take_timeout(self) -> float | None:
+        """The shortest limit that a network ran into, of those asked for since the last call."""
+        shortest, self._timeouts = min(self._timeouts, default=None), []
+        return shortest
 
     def flush(self) -> None:
         while self._unsaved:
@@ -56,7 +71,7 @@ class TrainedNetworks:
 
     def _train(self, network: Configuration) -> NetworkResult:
         """When no retry will bring more memory, a network that runs out of it has failed."""
-        train = partial(self.trainer.train, network)
+        train = partial(self.trainer.train, network, self._time_limit)
         result = try_twice_for_memory(train) if self._last_try else train()
         return result or self.trainer.result(network, OUT_OF_MEMORY, seconds=0)
 

@@ -23,6 +23,7 @@ REPLICATE_COLUMNS = [
     *("default_validation", "tuned_validation", "selected_by", "n_train", "n_test", "baseline"),
     *("trials", "failed_trials", "fits", "tuned_seconds", "default_seconds"),
     *("tuned_plain_seconds", "default_plain_seconds", "engine", "first_trial_error"),
+    *("window", "default_jackknife", "tuned_jackknife"),
 ]
 PENDING = Status(Kind.PENDING, "not computed yet")
 
@@ -67,6 +68,7 @@ def _compare(
 ) -> tuple[Row, list[Row]]:
     split = default if tuned.split_seed is None else tuned
     row: Row = {"split_seed": split.split_seed, "n_train": split.n_train, "n_test": split.n_test}
+    row["window"] = split.window
     status = _joint_status(default.status_of(metric), tuned.status_of(metric))
     plain, best = default.metrics.get(metric), tuned.metrics.get(metric)
     if status != OK or not (isinstance(plain, Winner) and isinstance(best, Winner)):
@@ -101,6 +103,8 @@ def _scores(default: Winner, tuned: Winner, metric: str) -> Row:
         "tuned_validation": tuned.validation,
         "selected_by": tuned.selected_by,
         "baseline": default.baseline,
+        "default_jackknife": default.jackknife and canonical(default.jackknife),
+        "tuned_jackknife": tuned.jackknife and canonical(tuned.jackknife),
     }
 
 

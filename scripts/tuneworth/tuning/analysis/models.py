@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, comparable, direction, family_means, gain
-from tuneworth.stats.intervals import over_splits
 from tuneworth.stats.ranks import Ranking, holm, rank_methods
 from tuneworth.store.files import Row
+from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.analysis.verdicts import score_step
 from tuneworth.tuning.records import Recommendation, Recommendations
 
 ARMS = ["default", "tuned"]
@@ -75,12 +74,13 @@ def _rank_on_dataset(group: pd.DataFrame, task: str, metric: str, confidence: fl
     merit = _merit_on_shared_splits(pd.DataFrame(validations))
     rows.sort(key=lambda row: (-merit.get(row["algorithm"], -math.inf), row["algorithm"]))
 
-    n_test, n_train = group["n_test"].mean(), group["n_train"].mean()
-    gaps = []
-    for row in rows[1:]:
-        paired = gain(metric, tests[row["algorithm"]], tests[rows[0]["algorithm"]])
-        paired = paired[~np.isnan(paired)]
-        gaps.append(over_splits(paired, n_test / n_train, confidence, score_step(task, n_test)))
+    sizes = Splits(task, group["n_test"].mean(), group["n_train"].mean(), confidence)
+    if has_fixed_splits(group).any():
+        arms = [arm_scores(group[group["algorithm"] == r["algorithm"]], r["arm"]) for r in rows]
+        gaps = [sizes.fixed(metric, other, arms[0]) for other in arms[1:]]
+    else:
+        pairs = [gain(metric, tests[r["algorithm"]], tests[rows[0]["algorithm"]]) for r in rows[1:]]
+        gaps = [sizes.drawn(paired[~np.isnan(paired)]) for paired in pairs]
     is_useful = gain(metric, rows[0]["baseline"], rows[0]["test"]) >= NEGLIGIBLE
     rows[0] |= {
         "rank": 1,

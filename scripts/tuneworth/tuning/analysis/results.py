@@ -14,6 +14,7 @@ from tuneworth.tuning.plan import TuningPlan
 TEXT = [
     *("task", "dataset", "algorithm", "search", "metric"),
     *("status", "selected_by", "engine", "first_trial_error"),
+    *("default_jackknife", "tuned_jackknife"),
 ]
 UNUSED = ["params", "estimator", "default_estimator"]
 

@@ -12,6 +12,7 @@ from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, Floats, family_means
 from tuneworth.stats.intervals import Estimate
 from tuneworth.stats.ranks import holm
 from tuneworth.store.files import Row
+from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
 
 TUNE, KEEP, UNDECIDED = "tune", "keep defaults", "undecided"
 NO_RESULT = "no result"  # no replicate has a score
@@ -32,11 +33,6 @@ def is_promising(verdict: Any, min_gain: float) -> Any:
     return (verdict.gain > min_gain) & (verdict.low > -verdict.gain)
 
 
-def score_step(task: str, n_test: float) -> float:
-    """The least by which a test score can move."""
-    return 1 / n_test if task == "classification" else 0.0
-
-
 def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: float) -> pd.DataFrame:
     """A row for each dataset, algorithm and metric, from the replicates of one search."""
     keys = [*KEYS, "dataset"]
@@ -47,18 +43,21 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
     means = costs.groupby([replicates[key] for key in keys], sort=False).mean()
     positions = replicates.groupby(keys).indices
     all_gains = replicates["gain"].to_numpy()
-    rows = []
+    is_fixed, rows = has_fixed_splits(replicates).to_numpy(), []
     for key, n_test, n_train, fits, seconds, over_constant in means.itertuples():
         planned = all_gains[positions[key]]
         gains = planned[~np.isnan(planned)]
-        ratio = n_test / n_train
-        estimate = intervals.over_splits(gains, ratio, confidence, score_step(key[0], n_test))
+        splits = Splits(key[0], n_test, n_train, confidence)
+        estimate, is_drawn = splits.drawn(gains), not is_fixed[positions[key]].any()
+        if not is_drawn:
+            own = replicates.iloc[positions[key]]
+            estimate = splits.fixed(key[2], arm_scores(own, "default"), arm_scores(own, "tuned"))
         row = dict(zip(keys, key, strict=True)) | _summary(
             estimate, gains, min_gain, not over_constant < NEGLIGIBLE
         )
         needed = math.nan
-        if row["verdict"] == UNDECIDED:
-            needed = intervals.replicates_to_settle(estimate, min_gain, ratio, confidence)
+        if row["verdict"] == UNDECIDED and is_drawn:
+            needed = intervals.replicates_to_settle(estimate, min_gain, splits.ratio, confidence)
         row |= {"unit": "replicates", "harm_rate": _mean(gains < 0), "fits": fits}
         row |= {"seconds": seconds, "missing": len(planned) - len(gains)}
         rows.append(row | {"replicates_to_settle": needed})

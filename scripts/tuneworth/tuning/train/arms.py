@@ -12,7 +12,14 @@ from tuneworth.core.status import OK, Kind, Status
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.metrics.settings import Output
-from tuneworth.models.estimators import Part, Predictor
+from tuneworth.models.estimators import (
+    Part,
+    Predictor,
+    build_estimator,
+    estimator_call,
+    takes_weights,
+)
+from tuneworth.models.weights import NO_WEIGHTS
 from tuneworth.search import Budget, run_search
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.search.spaces import parse_space
@@ -48,7 +55,7 @@ def run_replicate(
         n_train=len(problem.final.y),
         n_test=len(problem.final.y_new),
         seconds=round(time.process_time() - started, 6),
-    ).but(**metrics)
+    ).but(**metrics, **{} if problem.window is None else {"window": problem.window})
 
 
 def search_space(objective: Objective, settings: ArmSettings, replicate: int) -> None:
@@ -91,6 +98,10 @@ def reason_to_skip(problem: Problem, settings: ArmSettings) -> Status | None:
     if algorithm.non_negative and X.min() < 0:
         cause = f"it needs non-negative features, and scaler {settings.scaler} leaves some"
         return Status(Kind.SKIPPED, cause)
+    if problem.final.weights is not None:
+        model = build_estimator(estimator_call(algorithm, {}, 0, problem.final.y))
+        if not takes_weights(algorithm, model):
+            return Status(Kind.SKIPPED, NO_WEIGHTS)
     gigabytes = KERNEL_COPIES * 8 * len(X) ** 2 / 1e9
     if algorithm.kernel_matrix and gigabytes > settings.memory_limit_gb:
         return Status(
@@ -132,8 +143,9 @@ def _fit_constant(classes: int, part: Part) -> Predictor:
     def predict(needs: Output) -> Array:
         rows = len(part.y_new)
         if not classes:
-            return np.full(rows, part.y.mean())
-        shares = np.bincount(part.y, minlength=classes) / len(part.y)
+            return np.full(rows, np.average(part.y, weights=part.weights))
+        totals = np.bincount(part.y, part.weights, classes)
+        shares = totals / totals.sum()
         return np.full(rows, shares.argmax()) if needs == "labels" else np.tile(shares, (rows, 1))
 
     return predict

@@ -26,12 +26,15 @@ class FastEngine(ReferenceEngine):
         super().__init__(problem, algorithm)
         self.metrics = sorted({*metrics, "r2"}) if "adjusted_r2" in metrics else metrics
         self._verified = is_verified("scikit-learn")
-        if self._verified:
+        is_weighted = problem.final.weights is not None
+        if self._verified and not is_weighted:
             self.scorers = fast.SCORERS
         needs = {METRICS[metric].needs for metric in metrics}
         self._labels_only = needs == {"labels"}
-        # The quicker paths are exact only for a plain `fit` to finite numbers.
-        self._fits_its_own_way = algorithm.native_categories or adapter_function(algorithm, "fit")
+        # The quicker paths are exact only for a plain `fit` to finite numbers with no weights.
+        self._fits_its_own_way = (
+            is_weighted or algorithm.native_categories or adapter_function(algorithm, "fit")
+        )
         self._seedless = algorithm.deterministic and len(problem.final.y) <= SEEDLESS_ROWS
         self._fold = cache(lambda part: Fold.of(part, bool(problem.classes)))
         self._results: dict[tuple[str, Part], Scores] = {}

@@ -16,6 +16,7 @@ from tuneworth.core.status import OK
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.summary import save_reading
 from tuneworth.models.calls import Call
 from tuneworth.models.estimators import (
     adapter_function,
@@ -43,6 +44,7 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
     """Write the model, and beside it a JSON file with its parameters and the score to quote."""
     metric = plan.settings.metrics.of(plan.datasets[name].task)[0]
     dataset, settings = load_first_search(plan.comparison(name, best.algorithm), metric)
+    dataset = dataset.training_part
     # With the default among the candidates, the search cannot end below it.
     settings = settings.but(algorithm=settings.algorithm.but(default_first=True))
     work = partial(_search_and_save, dataset, settings, path)
@@ -57,6 +59,7 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
         "beats_constant": best.beats_constant,
     }
     write_record(path.with_suffix(".json"), model.but(test_score_of_replicates=quoted, **about))
+    save_reading(plan.datasets[name], path)
     clear_outdated(path)
     print(f"{name}: {model.estimator}")
 
@@ -100,9 +103,8 @@ def _fit_to_labels(algorithm: Estimator, call: Call, X: Array, dataset: Dataset)
     # XGBoost and adapters take positions only, and scikit-learn takes 0.5 for no class at all.
     wants_positions = call.path.startswith("xgboost.") or adapter_function(algorithm, "fit")
     takes_labels = labels.dtype.kind != "f" and not wants_positions  # an empty array's kind is f
-    fit_estimator(
-        algorithm, model, X, labels[dataset.y] if takes_labels else dataset.y, is_category
-    )
+    y = labels[dataset.y] if takes_labels else dataset.y
+    fit_estimator(algorithm, model, X, y, is_category, dataset.weights)
     return model if takes_labels or not dataset.labels else _translated(model, X, dataset)
 
 

@@ -3,6 +3,8 @@
 import random
 from dataclasses import replace
 
+import numpy as np
+
 from tuneworth.core.extensions import import_object
 from tuneworth.data.dataset import Dataset, load_dataset
 from tuneworth.data.settings import RANDOM
@@ -42,5 +44,5 @@ def load_first_search(comparison: Comparison, metric: str = "") -> tuple[Dataset
 def some_rows(dataset: Dataset, most: int) -> Dataset:
     if len(dataset.y) <= most:
         return dataset
-    rows = random.Random(0).sample(range(len(dataset.y)), most)
-    return replace(dataset, X=dataset.X[rows], y=dataset.y[rows], splitter=RANDOM, stratify=False)
+    rows = random.Random(0).sample(range(dataset.training_rows), min(most, dataset.training_rows))
+    return replace(dataset.take(np.array(rows)), splitter=RANDOM, stratify=False)

@@ -75,7 +75,7 @@ class Objective:
             test=plain.score,
             refit_seconds=round(refit.seconds, 6),
             plain_seconds=round(plain.seconds, 6),
-        )
+        ).but(**{"jackknife": plain.jackknife} if plain.jackknife else {})
 
     def _merit(self, validation: Evaluation) -> float:
         if validation.score is None:

@@ -1,14 +1,17 @@
 """One replicate's data: its split, its preprocessing and its folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.preprocessing import make_preprocessor
-from tuneworth.data.splits import splitter_of
+from tuneworth.data.splits import split_replicate, splitter_of
 from tuneworth.metrics.reference import Context
 from tuneworth.models.estimators import Part
 from tuneworth.tuning.settings import ArmSettings
+
+_TEST_BLOCKS = 20
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,18 @@ class Problem:
     context: Context
     split_seed: int
     fold_seed: int
+    window: int | None = None
 
 
 def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> Problem:
     identity = (settings.seed, settings.dataset.name, replicate)
     split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
-    train, test = splitter_of(dataset).holdout(settings.test_size, split_seed)
-    return pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
+    train, test = split_replicate(dataset, settings.test_size, split_seed, replicate)
+    problem = pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
+    if not dataset.test_rows:
+        return replace(problem, window=splitter_of(dataset).window(replicate))
+    blocks = splitter_of(dataset).blocks(test, _TEST_BLOCKS, derive_seed(settings.seed, "blocks"))
+    return replace(problem, final=replace(problem.final, blocks_new=blocks))
 
 
 def pose_problem(
@@ -35,9 +43,14 @@ def pose_problem(
     is_category = dataset.is_category if is_native else None
     preprocessor = make_preprocessor(dataset, settings.scaler, is_native)
     X, y = preprocessor.fit_transform(dataset.X[train]), dataset.y[train]
-    final = Part(X, y, preprocessor.transform(dataset.X[test]), dataset.y[test], is_category)
+
+    def part(fitted: Any, X_new: Array, new: Array) -> Part:
+        weights = dataset.weights_of(train[fitted]), dataset.weights_of(new)
+        return Part(X[fitted], y[fitted], X_new, dataset.y[new], is_category, *weights)
+
+    final = part(slice(None), preprocessor.transform(dataset.X[test]), test)
     folds = [
-        Part(X[fitted], y[fitted], X[scored], y[scored], is_category)
+        part(fitted, X[scored], train[scored])
         for fitted, scored in splitter_of(dataset).folds(train, settings.folds, seeds[1])
     ]
     context = Context(X.shape[1], dataset.positive)

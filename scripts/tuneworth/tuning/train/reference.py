@@ -4,7 +4,7 @@ import math
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,14 @@ from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
 from tuneworth.metrics import reference
 from tuneworth.metrics.settings import METRICS
-from tuneworth.models.estimators import NoSuchOutput, Part, Predictor, estimator_call, fit_plain
+from tuneworth.models.estimators import (
+    NoSuchOutput,
+    NoWeights,
+    Part,
+    Predictor,
+    estimator_call,
+    fit_plain,
+)
 from tuneworth.models.settings import Estimator
 from tuneworth.store.isolation import (
     OUT_OF_MEMORY,
@@ -34,6 +41,7 @@ class Evaluation:
     seconds: float  # of CPU
     status: Status = OK
     path: str = PLAIN  # the code that fitted the model
+    jackknife: list[float | None] | None = None  # on a test file: the score without each block
 
 
 class ReferenceEngine:
@@ -87,14 +95,18 @@ class ReferenceEngine:
         started = time.process_time()
         scores: dict[str, list[float]] = {metric: [] for metric in metrics}
         failures: dict[str, Status] = {}
+        jackknives: dict[str, list[float | None]] = {}
         try:
             for part in parts:
-                self._score_part(fit(part), part, scores, failures)
+                self._score_part(fit(part), part, scores, failures, jackknives)
         except Exception as error:
             failures = dict.fromkeys(metrics, _status_of(error)) | failures
         seconds = time.process_time() - started
         return {
-            metric: _summarise(scores[metric], failures.get(metric), seconds, path)
+            metric: replace(
+                _summarise(scores[metric], failures.get(metric), seconds, path),
+                jackknife=jackknives.get(metric),
+            )
             for metric in metrics
         }
 
@@ -104,6 +116,7 @@ class ReferenceEngine:
         part: Part,
         scores: dict[str, list[float]],
         failures: dict[str, Status],
+        jackknives: dict[str, list[float | None]],
     ) -> None:
         outputs: dict[str, Array] = {}
         for metric in scores:
@@ -111,10 +124,19 @@ class ReferenceEngine:
             try:
                 if needs not in outputs:
                     outputs[needs] = _finite(predict(needs))
-                score = self.scorers[metric](part.y_new, outputs[needs], self.problem.context)
-                scores[metric].append(float(score))
+                score = partial(self._score, metric, part, outputs[needs])
+                scores[metric].append(score(slice(None)))
+                if (blocks := part.blocks_new) is not None and len(np.unique(blocks)) > 1:
+                    found = [score(blocks != block) for block in np.unique(blocks)]
+                    jackknives[metric] = [one if math.isfinite(one) else None for one in found]
             except Exception as error:
                 failures.setdefault(metric, _status_of(error))
+
+    def _score(self, metric: str, part: Part, output: Array, rows: Array | slice) -> float:
+        context = self.problem.context
+        if part.weights_new is not None:
+            context = replace(context, weights=part.weights_new[rows])
+        return float(self.scorers[metric](part.y_new[rows], output[rows], context))
 
 
 def _finite(output: Array) -> Array:
@@ -128,7 +150,7 @@ def _status_of(error: Exception) -> Status:
         raise error
     return (
         Status(Kind.SKIPPED, str(error))
-        if isinstance(error, NoSuchOutput)
+        if isinstance(error, NoSuchOutput | NoWeights)
         else Status.of_error(error)
     )
 

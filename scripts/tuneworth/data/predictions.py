@@ -1,0 +1,85 @@
+"""A saved model's predictions for the rows of a file, written as they are made."""
+
+import warnings
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+
+from tuneworth.core.errors import UserError, describe
+from tuneworth.core.wording import counted
+from tuneworth.data.batches import read_batches
+from tuneworth.data.dataset import Array
+from tuneworth.data.layout import Table
+from tuneworth.data.new_rows import RowCoder
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Column, ModelReading, Notes, Summary
+from tuneworth.store.files import atomic, spreadsheet_text
+from tuneworth.store.records import read_record
+
+_MOST_WARNINGS = 10
+
+
+def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptions) -> list[str]:
+    """What there is to say of the file. `given` takes the place of the study's own options."""
+    reading = read_record(ModelReading.path_beside(model_path), ModelReading)
+    model, columns = _load(model_path), [_respelt(one, given) for one in reading.table.columns]
+    # A feature shows where the header is, since the target need not be there.
+    options = reading.options.but(target=columns[0].name, header_row=None).but(**given.given())
+    coder, rows = RowCoder(columns, options), 0
+    notes: list[str] = []
+    left_out: Counter[str] = Counter()
+    with atomic(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        for table in read_batches(path, options):
+            X = coder.code(
+                table if options.header is not False else _numbered(table, reading.table)
+            )
+            if len(X):
+                _predict(model, X).to_csv(file, index=False, header=not rows, lineterminator="\n")
+            rows, left_out = rows + len(X), left_out + table.rows_left_out
+            notes = [*dict.fromkeys(notes + table.warnings)][:_MOST_WARNINGS]
+        if not rows:
+            raise UserError("it has no rows to predict.")
+    said = [f"Warning: {note}" for note in (notes + coder.warnings())[:_MOST_WARNINGS]]
+    if left_out:
+        said.append(f"Rows left out: {Notes(rows_left_out=left_out).describe_rows_left_out()}.")
+    return [*said, f"Wrote {output}: {counted(rows, 'prediction')} of “{reading.table.target}”."]
+
+
+def _load(path: Path) -> Any:
+    """Without its first step, which codes a DataFrame as `RowCoder` codes a file."""
+    try:
+        return joblib.load(path)[1:]
+    except Exception as error:
+        raise UserError(
+            f"the model {path} cannot be loaded ({describe(error)}). It needs the libraries that "
+            "made it, and the module of any estimator of your own."
+        ) from error
+
+
+def _respelt(column: Column, given: DatasetOptions) -> Column:
+    if column.decimal and given.decimal:
+        return column.but(decimal=given.decimal)
+    if column.kind == "date" and given.day_first is not None:
+        return column.but(day_first=given.day_first, shows_day_order=True)
+    return column
+
+
+def _numbered(table: Table, studied: Summary) -> Table:
+    """With no header, a file that is one column short is taken to lack the target."""
+    names = {studied.target, *studied.left_out, *(column.name for column in studied.columns)}
+    if len(table.frame.columns) == len(names) - 1 and all(map(str.isdigit, names)):
+        table.frame.columns = pd.Index(sorted(names - {studied.target}, key=int))
+    return table
+
+
+def _predict(model: Any, X: Array) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of unseen categories
+        lines = pd.DataFrame({"prediction": model.predict(X)})
+        if hasattr(model, "predict_proba"):
+            lines[[f"p_{label}" for label in model.classes_]] = model.predict_proba(X)
+    if lines["prediction"].dtype.kind not in "fiub":
+        lines["prediction"] = lines["prediction"].map(spreadsheet_text)
+    return lines

@@ -1,0 +1,76 @@
+"""The columns that say how a row is judged: its weight, and its group or time."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.core.errors import UserError
+from tuneworth.data.columns import ColumnReader, cite
+from tuneworth.data.dataset import Array
+from tuneworth.data.layout import Table, find_column
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.splits import splitter_class
+
+
+@dataclass
+class Roles:
+    """For the rows that are left in the table."""
+
+    weights: Array | None = None
+    split_by: Array | None = None
+    no_features: dict[str, str] = field(default_factory=dict)  # and why
+
+
+def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
+    """Rows with a weight of 0 or with no time are dropped from `table`."""
+    roles, reader = Roles(), ColumnReader(table, options)
+    key, splitter = options.splitter, splitter_class(options.splitter)
+    split_name, weight_name = (role_column(table, options, k, target) for k in (key, "weight"))
+    weights = times = None
+    if weight_name:
+        weights = _read_weights(table.frame[weight_name], reader)
+        table.leave_out(weights.index[weights == 0], "with a weight of 0")
+        roles.no_features[weight_name] = "is the `weight`"
+    if split_name and splitter.is_ordered:
+        times = _read_times(table, split_name, options)
+        roles.split_by = times[table.frame.index].to_numpy()
+    elif split_name:
+        roles.split_by = splitter.read_column(reader.clean(table.frame[split_name]), table.warnings)
+        roles.no_features[split_name] = f"is the `{key}`, which decides the splits"
+    roles.weights = None if weights is None else weights[table.frame.index].to_numpy()
+    return roles
+
+
+def role_column(table: Table, options: DatasetOptions, key: str, target: str) -> str | None:
+    if (given := getattr(options, key, None)) is None:
+        return None
+    if (name := find_column(given, table.frame.columns, f"`{key}`")) == target:
+        raise UserError(f"{target!r} is the target, so it cannot be the `{key}`.")
+    return name
+
+
+def _read_weights(cells: pd.Series, reader: ColumnReader) -> pd.Series:
+    values = reader.numbers(reader.clean(cells))[0]
+    if (wrong := ~(np.isfinite(values) & (values >= 0))).any():
+        raise UserError(
+            f"each `weight` must be a number, 0 or above, but column {cells.name!r} has "
+            f"{cite(cells[wrong].astype('str').fillna(''))}."
+        )
+    return pd.Series(values, cells.index)
+
+
+def _read_times(table: Table, name: str, options: DatasetOptions) -> pd.Series:
+    cells = table.frame[name]
+    # The reader's warnings are dropped, since they come again when it is read as a feature.
+    values, column = ColumnReader(Table(table.frame, table.reading), options).feature(cells, False)
+    if column.kind == "category" or column.boolean:
+        raise UserError(
+            f"`time` needs dates or numbers, but column {name!r} has {cite(cells.dropna())}."
+        )
+    if len(timeless := cells.index[np.isnan(values)]):
+        table.warnings.append(
+            f"{len(timeless)} row(s) have no {name!r} and are left out, first row {timeless[0]}."
+        )
+        table.leave_out(timeless, "with no time")
+    return pd.Series(values, cells.index)

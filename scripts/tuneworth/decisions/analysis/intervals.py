@@ -1,0 +1,119 @@
+"""Scores and gains, with intervals over the rows (after Bayle et al. 2020).
+
+The variance is a jackknife's that leaves out one block of rows at a time. That serves any metric,
+keeps the steps paired, and keeps groups whole. Under `time` a block is a stretch of time.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from tuneworth.data.dataset import Array
+from tuneworth.data.splits import splitter_of
+from tuneworth.decisions.objective import Objective
+from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.records import Estimate
+from tuneworth.decisions.scoring import Scoring
+
+_BLOCKS = 50
+# The rows' noise is not all: the final model is fitted anew, and its choice may be another.
+WIDENING = 1.2
+_LEAST_ERROR = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """A procedure's held-out results, by repeat and row."""
+
+    outputs: Array
+    predictions: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    overall: float
+    jackknife: Array  # by repeat, and by the block that is left out
+
+
+class Judge:
+    def __init__(self, problem: Problem, confidence: float) -> None:
+        self.problem, self.objective = problem, problem.scoring.objective
+        self._confidence = confidence
+        self._rows = problem.folds(0).tested_rows
+        blocks = splitter_of(problem.dataset).blocks(self._rows, _BLOCKS, problem.seed)
+        self._kept = [self._rows[blocks != block] for block in np.unique(blocks)]
+
+    def overall(self, tested: Tested, scoring: Scoring | None = None) -> float:
+        rows = self._rows
+        return self._score(
+            tested, range(len(tested.outputs)), rows, scoring or self.problem.scoring
+        )
+
+    def _score(
+        self, tested: Tested, repeats: Sequence[int], rows: Array, scoring: Scoring
+    ) -> float:
+        """A ranking is judged fold by fold, since two models' probabilities differ in scale."""
+        if scoring.objective.needs != "scores":
+            at = np.repeat(repeats, len(rows)), np.tile(rows, len(repeats))
+            return scoring.score(at[1], tested.outputs[at], tested.predictions[at])
+        scores = [
+            scoring.score(own, tested.outputs[repeat, own], tested.predictions[repeat, own])
+            for repeat in repeats
+            for fold in self.problem.folds(repeat).tested
+            if len(own := rows[self.problem.folds(repeat).of_row[rows] == fold])
+        ]
+        defined = list(filter(math.isfinite, scores))
+        return sum(defined) / len(defined) if defined else math.nan
+
+    def scores(self, tested: Tested) -> Scores:
+        jackknife = [
+            [self._score(tested, [repeat], kept, self.problem.scoring) for kept in self._kept]
+            for repeat in range(len(tested.outputs))
+        ]
+        return Scores(self.overall(tested), np.array(jackknife))
+
+    def score(self, scores: Scores) -> Estimate:
+        """Its interval ends at the perfect score."""
+        found, best = self._estimate(scores.overall, scores.jackknife, 0), self.objective.best
+        if best is None or found.low is None or found.high is None:
+            return found
+        if self.objective.lower:
+            return found.but(low=max(found.low, best))
+        return found.but(high=min(found.high, best))
+
+    def gain(self, before: Scores, after: Scores) -> Estimate:
+        """Even two steps that agree on every row here could differ on a row in so many."""
+        value = float(gain(self.objective, before.overall, after.overall))
+        jackknife = gain(self.objective, before.jackknife, after.jackknife)
+        return self._estimate(value, jackknife, self.objective.unit / len(self._rows))
+
+    def _estimate(self, value: float, jackknife: Array, least_error: float) -> Estimate:
+        """Repeats steady the value, but reuse the same rows, and so do not narrow its interval."""
+        degrees = len(self._kept) - 1
+        variance = WIDENING**2 * degrees * jackknife.var(axis=1).mean() + least_error**2
+        if not np.isfinite(variance):
+            return Estimate(value=value)
+        margin = float(stats.t.ppf((1 + self._confidence) / 2, degrees) * variance**0.5)
+        return Estimate(value=value, low=value - margin, high=value + margin)
+
+
+def unpaired_gain(objective: Objective, before: Estimate, after: Estimate) -> Estimate:
+    """Of scores on other rows. Those overlap, so the interval errs on the wide side."""
+    value = float(gain(objective, before.value, after.value))
+    if before.margin is None or after.margin is None:
+        return Estimate(value=value)
+    joint = math.hypot(before.margin, after.margin)
+    margin = abs(float(gain(objective, before.value, before.value + joint)))
+    return Estimate(value=value, low=value - margin, high=value + margin)
+
+
+def gain(objective: Objective, before: Array | float, after: Array | float) -> Array:
+    difference = np.asarray(before - after if objective.lower else after - before)
+    if objective.gain == "difference":
+        return difference
+    return np.asarray(
+        difference / np.maximum(np.abs(np.subtract(before, objective.best or 0)), _LEAST_ERROR)
+    )

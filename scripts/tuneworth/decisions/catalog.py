@@ -1,0 +1,84 @@
+"""A decision's algorithms: the catalog's, with their portfolio, and the user's own."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from tuneworth.core.errors import UserError, match_name
+from tuneworth.core.struct import Task
+from tuneworth.decisions.settings import BASELINE, CONSTANT, DecideSettings, Learner, Portfolio
+from tuneworth.models.settings import OwnAlgorithm
+from tuneworth.store.libraries import Environment
+
+PORTFOLIO_FILE = Path(__file__).with_name("portfolio.yaml")
+_ENTRIES = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
+_OWN_KEYS = ("class_path", "fixed", "space", "only_if", "native_categories", "early_stopping")
+
+
+@cache
+def portfolio() -> Portfolio:
+    return Portfolio.model_validate(yaml.safe_load(PORTFOLIO_FILE.read_bytes()))
+
+
+def built_in_learners(task: Task) -> dict[str, Learner]:
+    """Without their portfolio."""
+    learners = {}
+    for name, entry in _ENTRIES.items():
+        shared = {key: entry[key] for key in entry.keys() & Learner.model_fields.keys()}
+        space = shared.get("space", {}) | entry[task].get("space", {})
+        learners[name] = Learner(name=name, **shared | entry[task] | {"space": space})
+    return learners
+
+
+def choose_learners(
+    settings: DecideSettings, task: Task, own: Mapping[str, OwnAlgorithm], environment: Environment
+) -> list[Learner]:
+    """The constant, the user's own, and then the catalog's. An own one replaces its namesake."""
+    declared = {name: one for name, one in sorted(own.items()) if one.class_path}
+    users = {name: _own(name, one) for name, one in declared.items() if one.task == task}
+    for name in users:
+        if name.casefold() in (CONSTANT.casefold(), BASELINE.casefold()):
+            raise UserError(f"algorithms.{name}: decide uses that name itself. Rename yours.")
+    built_in = {
+        name: _with_portfolio(learner)
+        for name, learner in built_in_learners(task).items()
+        if name.casefold() not in map(str.casefold, users)
+    }
+    known = {CONSTANT: built_in[CONSTANT]} | users | built_in
+    absent = {name for name in built_in if not _is_installed(name, environment)}
+    chosen = {CONSTANT}
+    for name in settings.algorithms:
+        if name.strip().casefold() == "all":
+            chosen |= known.keys() - absent
+        else:
+            chosen.add(match_name(name, declared | known, "algorithm for decide"))
+    if lacking := chosen & absent:
+        raise UserError(f"{min(lacking)} is not installed. Add it with pip, or leave it out.")
+    if not chosen & known.keys() - {CONSTANT}:
+        raise UserError(f"decide.algorithms has no {task} algorithm, which its datasets need.")
+    constant, *others = (learner for name, learner in known.items() if name in chosen)
+    return [constant, *_baseline(settings), *others]
+
+
+def _baseline(settings: DecideSettings) -> list[Learner]:
+    if (given := settings.baseline) is None:
+        return []
+    return [
+        Learner.model_validate({"name": BASELINE, "class": given.class_path, "fixed": given.params})
+    ]
+
+
+def _is_installed(name: str, environment: Environment) -> bool:
+    return "extra" not in _ENTRIES[name] or bool(environment.version(_ENTRIES[name]["extra"]))
+
+
+def _with_portfolio(learner: Learner) -> Learner:
+    entries = [one for one in portfolio().entries if one.algorithm == learner.name]
+    return learner.but(portfolio=[learner.active(entry.params) for entry in entries])
+
+
+def _own(name: str, declared: OwnAlgorithm) -> Learner:
+    given = {key: value for key, value in declared.given().items() if key in _OWN_KEYS}
+    return Learner(name=name, scaled=True, **given)

@@ -1,0 +1,63 @@
+"""Rough costs, which size the jobs and choose how many rows and folds a budget allows."""
+
+from tuneworth.data.settings import PlannedDataset
+from tuneworth.decisions.records import Design
+
+FOLDS, FEWER_FOLDS = 5, 3
+_FEWEST_ROWS = 1000
+# The share of a budget that LightGBM's defaults may take, with all folds and with fewer.
+_SHARES = {FOLDS: 0.035, FEWER_FOLDS: 0.03}
+FINAL_FIT_SHARE = 0.5  # of the budget, in CPU time. A final fit that needs more gets fewer rows
+_LARGE_CELLS = 10**6
+
+
+def affordable_design(
+    rows: int, features: int, classes: int, cpu_seconds: float, fewest_rows: int = 0
+) -> Design:
+    """All rows if possible. A sample doubles in size, so that most extensions keep their design."""
+
+    def fits(design: Design) -> bool:
+        return _trial_seconds(design, features, classes) <= _SHARES[design.folds] * cpu_seconds
+
+    if fits(whole := Design(rows=rows, folds=FOLDS)):
+        return whole
+    sizes = [_FEWEST_ROWS << step for step in range(15) if _FEWEST_ROWS << step < 0.7 * rows]
+    # On few rows a fit costs much the same whatever their number, so a sample would save little.
+    least = next(
+        (n for n in sizes if _fit_seconds(n, features) > 1.4 * _fit_seconds(0, features)), rows
+    )
+    least = min(max(least, fewest_rows), rows)
+    designs = [Design(rows=size, folds=FEWER_FOLDS) for size in (*sizes, rows) if size >= least]
+    return max(filter(fits, designs), key=lambda design: design.rows, default=designs[0])
+
+
+def seconds_of_test_fit(design: Design, features: int, classes: int) -> float:
+    rows = design.rows * (1 - 1 / design.folds)
+    return _fit_seconds(rows, features) * (classes if classes > 2 else 1)
+
+
+def _trial_seconds(design: Design, features: int, classes: int) -> float:
+    rows, folds = design.rows, design.folds
+    tests = folds * _fit_seconds(rows * (folds - 1) / folds, features)
+    validations = folds * (folds - 1) / 2 * _fit_seconds(rows * (folds - 2) / folds, features)
+    return (tests + validations) * (classes if classes > 2 else 1)
+
+
+def _fit_seconds(rows: float, features: int) -> float:
+    """100 trees of LightGBM, on one core of a laptop."""
+    return 0.04 + features * (0.002 + 6e-7 * rows)
+
+
+def seconds_for_trials(dataset: PlannedDataset, trials: int) -> float:
+    """A forest, or a search whose folds disagree, costs about ten times LightGBM's defaults."""
+    design = Design(rows=dataset.rows, folds=FOLDS)
+    return 10 * trials * _trial_seconds(design, dataset.features, dataset.classes)
+
+
+def memory_mb(dataset: PlannedDataset) -> int:
+    return 2000 + 200 * dataset.rows * dataset.features // 10**6
+
+
+def final_fit_threads(cells: int, cores: int) -> int:
+    """A small table's model leaves a core free, on which the page is made meanwhile."""
+    return cores if cells > _LARGE_CELLS else max(cores - 1, 1)

@@ -1,0 +1,202 @@
+"""A decision's plan: whose trials there are, what decides them, and the jobs that run them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tuneworth.config.shared import SharedSettings
+from tuneworth.core.extensions import SPLITTERS, Registry
+from tuneworth.core.status import OK
+from tuneworth.core.struct import Struct
+from tuneworth.data.settings import RANDOM, TIME, PlannedDataset
+from tuneworth.decisions import costs
+from tuneworth.decisions.catalog import choose_learners
+from tuneworth.decisions.objective import AUTO, USUAL_METRICS, is_import_path, refuse_other_task
+from tuneworth.decisions.records import Trial
+from tuneworth.decisions.settings import (
+    CONSTANT,
+    DecideSettings,
+    Learner,
+    TrialSettings,
+)
+from tuneworth.metrics.settings import METRICS
+from tuneworth.store.code_digests import Method
+from tuneworth.store.files import slug
+from tuneworth.store.jobs import Job
+from tuneworth.store.libraries import Environment
+from tuneworth.store.own_code import OwnCode, find_own_code, make_importable
+from tuneworth.store.records import Software, read_if_whole
+from tuneworth.store.work import Work
+from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
+
+RULE = "try_configurations"
+_METHOD = Method("decide", "tuneworth.decisions.train.trials")
+_LIBRARIES = ["numpy", "scipy", "scikit-learn"]
+
+
+class Trials(Work):
+    """The trials of one algorithm on one dataset."""
+
+    settings: TrialSettings
+    code_folders: list[Path] = []  # where the user's own estimator and scorer lie
+
+    @property
+    def learner(self) -> Learner:
+        return self.settings.algorithm
+
+    def import_code(self) -> None:
+        for folder in self.code_folders:
+            make_importable(folder)
+
+    def names(self, outdated_too: bool | None = None) -> list[str]:
+        folders = self.folders(outdated_too)
+        return sorted({path.name for folder in folders for path in folder.glob("[!.]*.json")})
+
+    def stored(self) -> Iterator[tuple[Path, Trial]]:
+        for path in filter(None, map(self.find, self.names())):
+            if trial := read_if_whole(path, Trial):
+                yield path, trial
+
+
+class DecideJob(Struct):
+    algorithms: list[Trials]
+    minutes: float | None = None
+    trials: int | None = None
+
+
+class DecidePlan(StudyPlan):
+    key = "decide"
+    title = "decision"
+    sections = Registry("section", "tuneworth.decisions.sections")
+
+    settings: DecideSettings
+    algorithms: dict[str, list[Trials]]  # by dataset
+
+    def folder(self, dataset: str) -> Path:
+        return self.out / self.key / slug(dataset)
+
+    def jobs(self) -> list[Job]:
+        return [job for name in self.datasets for job in self._jobs(name, self.algorithms[name])]
+
+    def _jobs(self, name: str, algorithms: list[Trials]) -> list[Job]:
+        """Under a clock one job shares the time out. With `trials`, each algorithm has a job."""
+        dataset, trials = self.datasets[name], self.settings.trials
+        if trials is None:
+            specs = {dataset.slug: DecideJob(algorithms=algorithms, minutes=self.settings.minutes)}
+            seconds = 60 * self.settings.minutes
+        else:
+            specs = {
+                f"{dataset.slug}/{slug(one.learner.name)}": DecideJob(
+                    algorithms=[one], trials=trials
+                )
+                for one in algorithms
+            }
+            seconds = costs.seconds_for_trials(dataset, trials)
+        return [
+            Job(RULE, label, spec, name, seconds, costs.memory_mb(dataset))
+            for label, spec in specs.items()
+        ]
+
+    def records(self) -> Iterator[PlannedRecord]:
+        """Those that exist, since the clock or the search decides which there will be."""
+        for algorithms in self.algorithms.values():
+            for one in algorithms:
+                for name in one.names(outdated_too=True):
+                    yield PlannedRecord(one, name, one.find(name))
+
+    def progress(self) -> dict[str, Counts]:
+        every = [one for algorithms in self.algorithms.values() for one in algorithms]
+        return {
+            "decisions": count_statuses(OK if self._has_run(n) else None for n in self.datasets),
+            "decision trials": count_statuses(t.status for one in every for _, t in one.stored()),
+        }
+
+    def _has_run(self, name: str) -> bool:
+        """Whether or not that run kept outdated records, which is part of a job's name."""
+        variants = (
+            [one.but(keep_outdated=keep) for one in self.algorithms[name]] for keep in (False, True)
+        )
+        return any(
+            all(job.receipt(self.out).exists() for job in self._jobs(name, algorithms))
+            for algorithms in variants
+        )
+
+    def so_far(self) -> "DecidePlan":
+        """Without the datasets that lack the constant, or on which no model has been fitted yet."""
+        fitted = {
+            name: {
+                one.learner.name == CONSTANT
+                for one in algorithms
+                if any(trial.status == OK for _, trial in one.stored())
+            }
+            for name, algorithms in self.algorithms.items()
+        }
+        return self.but(datasets={n: d for n, d in self.datasets.items() if len(fitted[n]) == 2})
+
+    def placeholders(self) -> dict[str, list[str]]:
+        return {"dataset": [dataset.slug for dataset in self.datasets.values()]}
+
+
+def plan_decisions(
+    settings: DecideSettings,
+    shared: SharedSettings,
+    datasets: dict[str, PlannedDataset],
+    environment: Environment,
+) -> DecidePlan:
+    algorithms = {
+        name: [
+            _plan_trials(_trial_settings(settings, shared, one, learner), shared, one, environment)
+            for learner in choose_learners(settings, one.task, shared.algorithms, environment)
+        ]
+        for name, one in datasets.items()
+    }
+    return DecidePlan(shared=shared, datasets=datasets, settings=settings, algorithms=algorithms)
+
+
+def _trial_settings(
+    settings: DecideSettings, shared: SharedSettings, dataset: PlannedDataset, learner: Learner
+) -> TrialSettings:
+    refuse_other_task(settings.metric, dataset.task, dataset.name)
+    return TrialSettings(
+        seed=shared.seed,
+        dataset=dataset.identity,
+        keeps_copies_together=not (dataset.accepts_copies or dataset.identity.duplicates),
+        algorithm=learner,
+        metric=settings.metric,
+        timed=settings.trials is None,
+        **{"costs": settings.costs} if settings.costs else {},
+    )
+
+
+def _plan_trials(
+    settings: TrialSettings,
+    shared: SharedSettings,
+    dataset: PlannedDataset,
+    environment: Environment,
+) -> Trials:
+    own = find_own_code(settings.algorithm.class_path, environment.code_folders)
+    # Copied rows are split as groups are, and a table with dates is split in both other ways.
+    names = {dataset.identity.splitter, "group", RANDOM, TIME}
+    splitters = [Method.of(SPLITTERS, name) for name in names]
+    methods = sorted([_METHOD, *splitters])
+    scorer = OwnCode(None, [], [])
+    if is_import_path(settings.metric):
+        scorer = find_own_code(settings.metric, environment.code_folders)
+    software = Software(
+        **environment.code(methods, _LIBRARIES + own.libraries + scorer.libraries).given(),
+        reader=dataset.reader,
+        estimator=own.digests,
+        metrics=_definitions(settings.metric, scorer),
+    )
+    return Trials.under(
+        Path(shared.output_dir, "decide/records", dataset.slug, slug(settings.algorithm.name)),
+        settings,
+        software,
+        data=dataset.folder,
+        keep_outdated=shared.keep_outdated,
+        code_folders=[folder for folder in (own.folder, scorer.folder) if folder],
+    )
+
+
+def _definitions(metric: str, scorer: OwnCode) -> dict[str, str]:
+    names = USUAL_METRICS.values() if metric == AUTO else [metric]
+    return {n: METRICS[n].definition if n in METRICS else " ".join(scorer.digests) for n in names}

@@ -1,0 +1,132 @@
+"""The rows that a decision is made on, with their folds and their metric."""
+
+import base64
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from tuneworth.core.errors import UserError
+from tuneworth.core.seeds import derive_seed
+from tuneworth.data.copies import count_copies, with_copies_together
+from tuneworth.data.dataset import Array, Dataset, date_columns, load_dataset
+from tuneworth.data.settings import RANDOM, TIME
+from tuneworth.decisions.dates import with_calendar
+from tuneworth.decisions.folds import Folds, HeldOut, cut_rows, draw_folds
+from tuneworth.decisions.records import FINAL, Aside, Design, Fit, Request
+from tuneworth.decisions.scoring import Scoring
+from tuneworth.decisions.settings import TrialSettings
+
+_FEWEST_OF_OTHER_CLASSES = 5
+
+
+def load_table(folder: Path, settings: TrialSettings) -> Dataset:
+    table = load_dataset(folder)
+    training = table.training_part
+    if table.labels and len(training.y) - np.bincount(training.y).max() < _FEWEST_OF_OTHER_CLASSES:
+        raise UserError(
+            f"dataset {settings.dataset.name!r} has fewer than {_FEWEST_OF_OTHER_CLASSES} rows "
+            "outside its commonest class, too few to validate a model. Add rows."
+        )
+    if settings.keeps_copies_together and count_copies(training):
+        table = replace(with_copies_together(table), splitter="group")
+    return with_calendar(table)
+
+
+def study_seed(settings: TrialSettings) -> int:
+    return derive_seed(settings.seed, settings.dataset.name, "decide")
+
+
+def fit_seed(seed: int, repeat: int = 0, held_out: HeldOut = (0,)) -> int:
+    """The final model has the default, so with a test file it is the very model that was tested."""
+    return derive_seed(seed, repeat, held_out)
+
+
+def sample_rows(rows: int, count: int, seed: int) -> Array:
+    """A larger sample holds every smaller one."""
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:count])
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    dataset: Dataset  # only the design's rows, and any of a test file
+    rows: Array  # their positions in the whole table
+    table_rows: int  # without those of a test file
+    design: Design
+    seed: int
+    scoring: Scoring
+    _folds: dict[int, Folds] = field(default_factory=dict)
+
+    @classmethod
+    def pose(cls, table: Dataset, settings: TrialSettings, design: Design) -> "Problem":
+        seed, rows, dataset = study_seed(settings), np.arange(len(table.y)), table
+        if design.rows < (count := table.training_rows):
+            rows = np.r_[sample_rows(count, design.rows, seed), rows[count:]]
+            dataset = table.take(rows)
+        if settings.costs:
+            scoring = Scoring.by_costs(settings.costs, dataset)
+        else:
+            scoring = Scoring.by_name(settings.metric_for(len(table.labels)), dataset)
+        return cls(dataset, rows, count, design, seed, scoring)
+
+    def folds(self, repeat: int) -> Folds:
+        if repeat not in self._folds:
+            seed = derive_seed(self.seed, repeat)
+            self._folds[repeat] = draw_folds(self.dataset, self.design.folds, seed)
+        return self._folds[repeat]
+
+    @property
+    def fitted_rows(self) -> float:
+        """Those of a test fit."""
+        return self.folds(0).fitted_rows
+
+    @cached_property
+    def split_otherwise(self) -> "Problem | None":
+        """Where there are dates: at random if this one follows them, and else by the first."""
+        dataset, dates = self.dataset, date_columns(self.dataset)
+        if dataset.splitter == TIME:
+            dataset = replace(dataset, splitter=RANDOM, split_by=None)
+        elif dates:
+            days = dataset.X[:, dates[0]]
+            dataset = replace(dataset, splitter=TIME, split_by=np.fmax(days, np.nanmin(days)))
+        if dataset is self.dataset or dataset.test_rows:
+            return None
+        try:
+            (other := replace(self, dataset=dataset, _folds={})).folds(0)
+        except UserError:  # too few dates
+            return None
+        return other
+
+    def posed_by(self, request: Request) -> "Problem":
+        return (self.split_otherwise if request.aside == Aside.OTHER_SPLIT else None) or self
+
+    def half_of(self, rows: Array) -> Array:
+        """Under `time`, the later half."""
+        return cut_rows(self.dataset, rows, 0.5, self.seed)[self.dataset.splitter == TIME]
+
+    @property
+    def _precision(self) -> str:
+        """Single precision is ample for probabilities, and halves the records."""
+        return "<f4" if self.dataset.labels else "<f8"
+
+    def pack(self, output: Array) -> str:
+        return base64.b64encode(output.astype(self._precision).tobytes()).decode()
+
+    def unpack(self, fit: Fit) -> Array:
+        values = np.frombuffer(base64.b64decode(fit.output), self._precision).astype(float)
+        output = values.reshape(-1, len(self.dataset.labels) or 1)
+        return output / output.sum(axis=1, keepdims=True) if self.dataset.labels else output
+
+    def validation_output(self, fits: list[Fit], repeat: int, fold: int) -> Array:
+        """For the fold's validation rows, each from a fit that saw neither it nor the fold."""
+        folds = self.folds(repeat)
+        output = np.empty((len(self.rows), len(self.dataset.labels) or 1))
+        for fit in fits:
+            if tuple(fit.held_out) in folds.validating_fits(fold):
+                output[folds.split(tuple(fit.held_out))[1]] = self.unpack(fit)
+        return np.asarray(output[folds.validation_rows(fold)])
+
+    def test_output(self, fits: list[Fit], fold: int) -> Array:
+        assert fold != FINAL
+        return self.unpack(next(fit for fit in fits if fit.held_out == [fold]))

@@ -1,0 +1,95 @@
+"""A scikit-learn scorer on stored outputs, which a stand-in estimator hands to it."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.metrics import get_scorer
+
+from tuneworth.core.errors import UserError, describe
+from tuneworth.core.extensions import import_object
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.decisions.objective import Objective, is_import_path
+from tuneworth.metrics.settings import Output
+
+# Of the truth, the output, the predictions and the weights.
+Score = Callable[[Array, Array, Array, Array | None], float]
+
+
+class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    def __init__(self, predictions: Array) -> None:
+        self.predictions = predictions
+
+    def predict(self, X: None) -> Array:
+        return self.predictions
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    def __init__(self, classes: Array, chances: Array, predictions: Array) -> None:
+        self.classes = self.classes_ = classes
+        self.chances, self.predictions, self.gave_chances = chances, predictions, False
+
+    def predict(self, X: None) -> Array:
+        return self.predictions
+
+    def predict_proba(self, X: None) -> Array:
+        self.gave_chances = True
+        return self.chances
+
+
+class _Scorer:
+    def __init__(self, name: str, dataset: Dataset) -> None:
+        self.scorer = import_object(name) if is_import_path(name) else get_scorer(name)
+        self.labels = np.array(dataset.labels)
+        if not is_import_path(name):  # such as `f1`, which takes 1 for the positive class
+            self.labels = np.arange(len(self.labels))[:: -1 if dataset.positive == 0 else 1]
+
+    def arguments(self, truth: Array, output: Array, predictions: Array) -> tuple[Any, None, Array]:
+        """With no features, so that a scorer which needs them fails, and gives no wrong number."""
+        if not len(self.labels):
+            return _Regressor(predictions), None, truth
+        order = self.labels.argsort()
+        model = _Classifier(self.labels[order], output[:, order], self.labels[predictions])
+        return model, None, self.labels[truth]
+
+    def __call__(
+        self, truth: Array, output: Array, predictions: Array, weights: Array | None
+    ) -> float:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return float(
+                    self.scorer(*self.arguments(truth, output, predictions), **_given(weights))
+                )
+        except ValueError:  # such as the logarithm of a negative prediction
+            return np.nan
+
+
+def _given(weights: Array | None) -> dict[str, Array]:
+    return {} if weights is None else {"sample_weight": weights}
+
+
+def load_scorer(name: str, dataset: Dataset) -> tuple[Objective, Score]:
+    """It is tried on a constant guess, which shows whether it works and what it needs."""
+    truth, classes = dataset.y, len(dataset.labels)
+    guess = np.bincount(truth, minlength=classes) / len(truth) if classes else [truth.mean()]
+    output = np.tile(guess, (len(truth), 1))
+    try:
+        scorer = _Scorer(name, dataset)
+        model, X, y = scorer.arguments(truth, output, output.argmax(1) if classes else output[:, 0])
+        with warnings.catch_warnings(action="ignore"):
+            float(scorer.scorer(model, X, y, **_given(dataset.weights)))
+    except Exception as error:
+        raise UserError(
+            f"decide.metric: {name} cannot score this table ({describe(error)}). It must be a "
+            "scorer, as sklearn.metrics.make_scorer gives, that needs only targets and predictions,"
+            " and takes `sample_weight` if the rows have weights."
+        ) from error
+    needs: Output = "probabilities" if getattr(model, "gave_chances", False) else "labels"
+    if "auc" in repr(scorer.scorer) or "average_precision" in repr(scorer.scorer):
+        needs = "scores"
+    objective = Objective(name=name, label=name.rpartition(".")[2], needs=needs)
+    if "greater_is_better=False" in repr(scorer.scorer):  # a negated error
+        objective = objective.but(gain="relative", best=0)
+    return objective, scorer

@@ -1,0 +1,143 @@
+"""An objective on models' outputs. For one on two labels, it also fits the threshold."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tuneworth.core.errors import UserError
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective, our_objective
+from tuneworth.decisions.records import Validation
+from tuneworth.decisions.scorers import Score, load_scorer
+from tuneworth.decisions.settings import Costs
+from tuneworth.metrics import fast, reference
+from tuneworth.metrics.reference import Context, Scorer
+
+_THRESHOLDS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    objective: Objective
+    formula: Score
+    dataset: Dataset
+
+    @classmethod
+    def by_name(cls, name: str, dataset: Dataset) -> "Scoring":
+        if (objective := our_objective(name)) is None:
+            return cls(*load_scorer(name, dataset), dataset)
+        on_labels = objective.needs == "labels"
+        scorer = (_SCORERS if dataset.weights is None else _WEIGHTED_SCORERS)[name]
+
+        def score(truth: Array, output: Array, predictions: Array, weights: Array | None) -> float:
+            context = Context(len(dataset.columns), dataset.positive, weights)
+            return float(scorer(truth, predictions if on_labels else output, context))
+
+        return cls(objective, score, dataset)
+
+    @classmethod
+    def by_costs(cls, costs: Costs, dataset: Dataset) -> "Scoring":
+        if dataset.positive is None:
+            raise UserError(
+                "decide.costs need a target of two classes. Use a metric in their place."
+            )
+
+        def score(truth: Array, output: Array, predictions: Array, weights: Array | None) -> float:
+            if_wrong = np.where(truth == dataset.positive, costs.fn, costs.fp)
+            return float(
+                COSTED_ROWS * np.average(if_wrong * (predictions != truth), weights=weights)
+            )
+
+        label, unit = f"The cost of {COSTED_ROWS:,} rows", COSTED_ROWS * min(costs.fp, costs.fn)
+        objective = Objective(name=COST, label=label, needs="labels", lower=True, best=0, unit=unit)
+        return cls(objective, score, dataset)
+
+    @property
+    def fits_threshold(self) -> bool:
+        return self.objective.needs == "labels" and self.dataset.positive is not None
+
+    def predictions(self, output: Array, threshold: float | None = None) -> Array:
+        """Classes by position, or quantities."""
+        if not self.dataset.labels:
+            return output[:, 0]
+        if threshold is None or (positive := self.dataset.positive) is None:
+            return np.asarray(output.argmax(axis=1))
+        return np.where(output[:, positive] >= threshold, positive, 1 - positive)
+
+    def score(self, rows: Array, output: Array, predictions: Array) -> float:
+        return self.formula(
+            self.dataset.y[rows], output, predictions, self.dataset.weights_of(rows)
+        )
+
+    def validate(self, rows: Array, output: Array) -> Validation:
+        """Of thresholds that tie, the one nearest to 0.5 is taken."""
+
+        def merit(threshold: float | None) -> float:
+            score = self.score(rows, output, self.predictions(output, threshold))
+            return (
+                (-score if self.objective.lower else score) if math.isfinite(score) else -math.inf
+            )
+
+        plain = found if (found := merit(None)) > -math.inf else None
+        if not self.fits_threshold:
+            return Validation(merit=plain)
+        best = max(self._thresholds(output), key=merit)
+        if merit(best) == -math.inf:
+            return Validation(merit=None)
+        return Validation(merit=merit(best), threshold=best, plain_merit=plain)
+
+    def _thresholds(self, output: Array) -> list[float]:
+        """Evenly spaced, and at quantiles, which reach the small chances of a rare class."""
+        shares = np.arange(1, _THRESHOLDS) / _THRESHOLDS
+        quantiles = np.quantile(output[:, self.dataset.positive], [*shares[::2], 0.98, 0.99, 0.995])
+        # Rounded, since a chance that many rows share would otherwise be split by its last digits.
+        rounded = {float(f"{value:.3g}") for value in (*shares, *quantiles)} - {1.0} | {0.0}
+        return sorted(rounded, key=lambda value: (abs(value - 0.5), value))
+
+
+# Intervals take hundreds of scores, and scikit-learn spends most of its time on checks.
+
+
+def _brier_skill(truth: Array, chances: Array, context: Context) -> float:
+    rows, shares = len(truth), np.bincount(truth) / len(truth)
+    error = np.vdot(chances, chances) - 2 * chances[np.arange(rows), truth].sum() + rows
+    return float(1 - error / rows / (1 - shares @ shares)) if shares.max() < 1 else math.nan
+
+
+def _roc_auc(truth: Array, chances: Array, context: Context) -> float:
+    weights = np.ones(len(truth)) if context.weights is None else context.weights
+
+    def against_the_rest(label: Any) -> float:
+        is_own, order = truth == label, chances[truth != label, label].argsort()
+        own, rest = chances[is_own, label], chances[~is_own, label][order]
+        below = np.r_[0, weights[~is_own][order].cumsum()]
+        beaten = below[rest.searchsorted(own, "left")] + below[rest.searchsorted(own, "right")]
+        return float(np.average(beaten, weights=weights[is_own]) / 2 / below[-1])
+
+    if len(present := np.flatnonzero(np.bincount(truth))) < 2:
+        return math.nan
+    labels = present if context.positive is None else [context.positive]
+    return float(np.mean([against_the_rest(label) for label in labels]))
+
+
+def _log_loss(truth: Array, chances: Array, context: Context) -> float:
+    least = np.finfo(float).eps
+    return float(-np.log(chances[np.arange(len(truth)), truth].clip(least, 1 - least)).mean())
+
+
+def _mcc(truth: Array, predicted: Array, context: Context) -> float:
+    size = max(truth.max(), predicted.max()) + 1
+    actual, claimed = (np.bincount(one, minlength=size) / len(truth) for one in (truth, predicted))
+    spread = (1 - actual @ actual) * (1 - claimed @ claimed)
+    return float((np.mean(truth == predicted) - actual @ claimed) / spread**0.5) if spread else 0.0
+
+
+_SCORERS: dict[str, Scorer] = fast.SCORERS | {
+    "brier_skill": _brier_skill,
+    "roc_auc": _roc_auc,
+    "log_loss": _log_loss,
+    "mcc": _mcc,
+}
+_WEIGHTED_SCORERS = reference.SCORERS | {"roc_auc": _roc_auc}

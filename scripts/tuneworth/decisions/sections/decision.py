@@ -1,0 +1,231 @@
+"""The decision's part of the page: the answer and its picture first, and then the evidence."""
+
+import pandas as pd
+
+from tuneworth.core.wording import MISSING, counted, number, percent, seconds
+from tuneworth.decisions.analysis.results import Decided
+from tuneworth.decisions.records import Estimate, Step
+from tuneworth.decisions.sections.answer import answer
+from tuneworth.decisions.sections.figures import plot_curve, plot_steps
+from tuneworth.decisions.sections.words import (
+    Numbers,
+    baseline_name,
+    model_of,
+    settings_of,
+    step_name,
+)
+from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
+from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.store.files import Row, slug
+
+
+@Makes(position=0, rule="write_decisions", figures=["decision_{dataset}"])
+def give_answers(results: list[Decided]) -> list[Section]:
+    return [
+        Section(
+            f"What to use for {one.decision.dataset}",
+            answer(one),
+            [_picture_of_steps(one), _protocol(one), *_members(one)],
+        )
+        for one in results
+    ]
+
+
+def _picture_of_steps(decided: Decided) -> Picture:
+    decision, confidence = decided.decision, percent(decided.plan.shared.analysis.confidence)
+    caption = (
+        f"What each step gains over {baseline_name(decision)}, with {confidence} intervals. The "
+        "dashed line is the smallest gain worth having."
+    )
+    if Step.THRESHOLD in decision.steps:
+        caption += " The gains of tuning and of the blend come on top of the threshold's."
+    return Picture(f"decision_{slug(decision.dataset)}", plot_steps(decision), caption, opens=True)
+
+
+def _protocol(decided: Decided) -> str:
+    decision = decided.decision
+    rows, testing = counted(decision.design.rows, "row"), decision.testing
+    repeats = f", {testing.repeats} times over" * (testing.repeats > 1)
+    splits = {
+        "random folds": f"{rows} were split into {testing.folds} folds{repeats}. For each fold, "
+        "every step made its choices by cross-validation of the other folds, and was then scored "
+        "on that fold.",
+        "later rows": f"The latest of the {rows} were split into {testing.folds} windows in time. "
+        "For each window, every step made its choices on earlier windows, was fitted on earlier "
+        "rows alone, and was then scored on that window.",
+        "a test file": f"Every step made its choices by validation within {rows} of the training "
+        f"file, and was then scored on the test file's {decided.table.test_rows:,}.",
+    }
+    return (
+        f"{splits[testing.on]} So a score is that of the whole step, choices included. The model "
+        "named here is the step's choice on all training rows. The recommended one is saved in "
+        f"decide/{slug(decision.dataset)}/model.joblib, beside every held-out prediction in "
+        "predictions.csv."
+    )
+
+
+def _members(decided: Decided) -> list[Block]:
+    members = decided.decision.steps[decided.decision.recommended].recipe.members
+    rows = [[one.algorithm, percent(one.weight), settings_of(one) or "defaults"] for one in members]
+    return [Layout("The recommended model", ["Algorithm", "Weight", "Settings"], rows)]
+
+
+def _gain_columns(gain: Estimate | None) -> Row:
+    return {"gain": gain and gain.value, "low": gain and gain.low, "high": gain and gain.high}
+
+
+def _gain_cells(numbers: Numbers, gain: Estimate | None) -> list[str]:
+    return [numbers.gain(gain), numbers.gain_range(gain)] if gain else [MISSING, MISSING]
+
+
+@Makes(position=10, rule="write_decisions", tables=["decision"])
+def list_steps(results: list[Decided]) -> Section:
+    tidy = [
+        {
+            "dataset": decision.dataset,
+            "metric": decision.objective.name,
+            "step": str(step),
+            "model": model_of(result.recipe),
+            "score": result.score.value,
+            **_gain_columns(result.gain),
+            "verdict": str(result.verdict or ""),
+            "seconds": result.seconds,
+            "recommended": step == decision.recommended,
+            "score_low": result.score.low,
+            "score_high": result.score.high,
+            "threshold": result.recipe.threshold,
+        }
+        for decision in (one.decision for one in results)
+        for step, result in decision.steps.items()
+    ]
+    layouts = list(map(_steps_layout, results))
+    return Section("The steps", [], [Table("decision", pd.DataFrame(tidy), layouts)])
+
+
+def _steps_layout(decided: Decided) -> Layout:
+    decision, numbers = decided.decision, Numbers(decided.decision.objective)
+    rows = [
+        [
+            step_name(decision, step) + " (use this)" * (step == decision.recommended),
+            *(numbers.score(result.score.value), numbers.score_range(result.score)),
+            *_gain_cells(numbers, None if step == Step.BASELINE else result.gain),
+            *(result.verdict or MISSING, seconds(result.seconds), model_of(result.recipe)),
+        ]
+        for step, result in decision.steps.items()
+    ]
+    header = [
+        "Step",
+        numbers.objective.label,
+        "Interval",
+        "Gain",
+        "Interval",
+        "Verdict",
+        "CPU s",
+        "Model",
+    ]
+    keep = "“Keep defaults”" + ", which here is to keep your model," * decision.has_own_baseline
+    note = (
+        f"“Tune” means a gain of {decision.min_gain:.2g} or more whose interval lies above 0, "
+        f"where some step clearly beats the constant. {keep} means a smaller gain, whose interval "
+        f"lies below {2 * decision.min_gain:.2g}."
+    )
+    return Layout(f"Steps on {decision.dataset}", header, rows, [note])
+
+
+@Makes(position=20, rule="write_decisions", tables=["decision_algorithms"])
+def list_algorithms(results: list[Decided]) -> Section:
+    tidy = [
+        {
+            "dataset": decision.dataset,
+            "metric": decision.objective.name,
+            "algorithm": one.algorithm,
+            "default": one.default,
+            "tuned": one.tuned,
+            **_gain_columns(one.gain),
+            "verdict": str(one.verdict or ""),
+            "configurations": one.configurations,
+            "seconds": one.seconds,
+        }
+        for decision in (one.decision for one in results)
+        for one in decision.algorithms
+    ]
+    layouts = list(map(_algorithms_layout, results))
+    table = Table("decision_algorithms", pd.DataFrame(tidy), layouts)
+    return Section("If you must use one algorithm", [], [table])
+
+
+def _algorithms_layout(decided: Decided) -> Layout:
+    numbers = Numbers(decided.decision.objective)
+    rows = [
+        [
+            *(one.algorithm, numbers.score(one.default), numbers.score(one.tuned)),
+            *_gain_cells(numbers, one.gain),
+            *(one.verdict or "not tuned", number(one.configurations, 0), seconds(one.seconds)),
+        ]
+        for one in decided.decision.algorithms
+    ]
+    header = [
+        "Algorithm",
+        "Default",
+        "Tuned",
+        "Gain",
+        "Interval",
+        "Verdict",
+        "Configurations",
+        "CPU s",
+    ]
+    note = (
+        "Each algorithm is set against its own default, and its verdict holds for this many "
+        "configurations. Under a clock, the search goes to the algorithms that may still win."
+    )
+    return Layout(
+        f"{numbers.objective.label} by algorithm on {decided.decision.dataset}",
+        header,
+        rows,
+        [note],
+    )
+
+
+@Makes(
+    position=30, rule="write_decisions", csv=["decision_time"], figures=["decision_time_{dataset}"]
+)
+def show_time(results: list[Decided]) -> Section:
+    decisions = [one.decision for one in results]
+    tidy = [
+        {"dataset": one.dataset, "metric": one.objective.name, **point.as_json()}
+        for one in decisions
+        for point in one.curve
+    ]
+    pictures = [
+        Picture(
+            f"decision_time_{slug(one.dataset)}",
+            plot_curve(one),
+            f"Held-out scores on {one.dataset}, had the trials stopped earlier. Where a curve is "
+            "still improving at its end, more time may add to it.",
+        )
+        for one in decisions
+    ]
+    table = Table("decision_time", pd.DataFrame(tidy), [], shown=False)
+    return Section("What would more time add?", [], [*pictures, table])
+
+
+@Makes(position=90, rule="write_decisions", tables=["decision_failures"])
+def list_failures(results: list[Decided]) -> Section:
+    rows = [
+        (
+            one.decision.dataset,
+            failure.algorithm,
+            str(failure.status.kind),
+            failure.status.cause,
+            failure.trials,
+        )
+        for one in results
+        for failure in one.decision.failures
+    ]
+    tidy = pd.DataFrame(rows, columns=["dataset", "algorithm", "kind", "cause", "trials"])
+    header = ["Dataset", "Algorithm", "Kind", "Cause", "Trials"]
+    note = "A trial that failed or ran too long has no score, and no step could choose it."
+    layout = Layout("Failed trials", header, [list(map(str, row)) for row in rows], [note])
+    blocks: list[Block] = [Table("decision_failures", tidy, [layout], shown=bool(rows))]
+    return Section("Failed trials", [], blocks + ["No trial failed."] * (not rows))

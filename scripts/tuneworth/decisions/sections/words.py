@@ -1,0 +1,108 @@
+"""A decision's steps, models and numbers, as they read in a sentence or a cell."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+from tuneworth.core.wording import MISSING, counted, interval, listed, number, percent
+from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
+from tuneworth.decisions.records import Decision, Estimate, Member, Recipe, Step
+from tuneworth.decisions.settings import BASELINE, CONSTANT
+from tuneworth.report.terms import lower_first, setting
+
+_NAMES = {
+    CONSTANT: "a constant guess",
+    BASELINE: "your model",
+    "Linear": "a linear model",
+    "SVM": "an SVM",
+}
+
+
+def algorithm_in_sentence(name: str) -> str:
+    return _NAMES.get(name, name)
+
+
+def step_name(decision: Decision, step: Step) -> str:
+    model = "Your model" if decision.has_own_baseline else "Default"
+    return {
+        Step.CONSTANT: "Constant guess",
+        Step.BASELINE: model if decision.has_own_baseline else "Best default",
+        Step.THRESHOLD: f"{model} with threshold",
+        Step.TUNED: "Tuned",
+        Step.BLEND: "Blend",
+        Step.HALF_ROWS: f"{model} on half the rows",
+    }[step]
+
+
+def baseline_name(decision: Decision) -> str:
+    return "your model" if decision.has_own_baseline else "the best default"
+
+
+def settings_of(member: Member) -> str:
+    params = [f"{name}={setting(value)}" for name, value in sorted(member.params.items())]
+    return ", ".join([*params, *[counted(member.rounds or 0, "round")] * bool(member.rounds)])
+
+
+def model_of(recipe: Recipe) -> str:
+    """For a table's cell."""
+    if len(recipe.members) > 1:
+        return shares_of(recipe)
+    (member,) = recipe.members
+    return f"{member.algorithm} ({settings_of(member)})" if member.params else member.algorithm
+
+
+def shares_of(recipe: Recipe) -> str:
+    shares: dict[str, float] = defaultdict(float)
+    for member in recipe.members:
+        shares["your model" if member.algorithm == BASELINE else member.algorithm] += member.weight
+    by_share = sorted(shares, key=lambda name: -shares[name])
+    return listed((f"{percent(shares[name])} {name}" for name in by_share), most=9)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Scores and gains of one objective."""
+
+    objective: Objective
+
+    @property
+    def name(self) -> str:
+        return lower_first(self.objective.label)
+
+    @property
+    def gain_unit(self) -> str:
+        if self.objective.name == COST:
+            return f"cost saved for each {COSTED_ROWS:,} rows"
+        if self.objective.gain == "relative":
+            return f"share by which {self._error} falls"
+        return f"gain in {self.name}"
+
+    @property
+    def _error(self) -> str:
+        return self.name.removeprefix("1 − ").removeprefix("neg_")
+
+    @property
+    def _digits(self) -> int:
+        return max(3 - math.floor(math.log10(self.objective.unit)) + (self.objective.unit != 1), 0)
+
+    def score(self, value: float | None) -> str:
+        """An error is in the target's own units, which may be tiny or huge."""
+        if not value or self.objective.gain != "relative" or self.objective.best:
+            return number(value, self._digits)
+        return number(value, max(2 - math.floor(math.log10(abs(value))), 0))
+
+    def score_range(self, score: Estimate) -> str:
+        return (
+            MISSING if score.low is None else f"{self.score(score.low)} to {self.score(score.high)}"
+        )
+
+    def gain(self, gain: Estimate) -> str:
+        return number(gain.value, self._digits, signed=True)
+
+    def gain_range(self, gain: Estimate) -> str:
+        if gain.low is None or gain.high is None:
+            return MISSING
+        return interval(gain.low, gain.high, self._digits)
+
+    def gain_with_range(self, gain: Estimate) -> str:
+        return f"{self.gain(gain)} ({'no interval' if gain.low is None else self.gain_range(gain)})"

@@ -1,0 +1,113 @@
+"""The `decide` section of the config, and the share of it that decides one record."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from tuneworth.core.settings import (
+    Count,
+    ImportPath,
+    Listed,
+    NonEmpty,
+    Positive,
+    Settings,
+    Text,
+    Value,
+    unquoted,
+)
+from tuneworth.core.struct import Params, Struct
+from tuneworth.data.settings import DatasetIdentity
+from tuneworth.decisions.objective import AUTO, USUAL_METRICS, match_metric
+from tuneworth.models.settings import Conditions
+from tuneworth.search.settings import DeclaredDimension
+
+CONSTANT = "Constant"  # the algorithm that ignores the features
+BASELINE = "Baseline"  # the user's model in production
+
+
+class Costs(Settings):
+    fp: Positive  # of a false alarm
+    fn: Positive  # of a positive row that is missed
+
+
+class Baseline(Settings):
+    class_path: ImportPath = Field(alias="class")
+    params: dict[Text, Value] = {}
+
+
+class DecideSettings(Settings):
+    datasets: Listed[Text]
+    minutes: Annotated[Positive, Field(le=10_000)]
+    trials: Annotated[Annotated[Count, Field(le=10_000)] | None, BeforeValidator(unquoted)]
+    metric: Text
+    costs: Annotated[Costs | None, BeforeValidator(unquoted)]
+    baseline: Annotated[Baseline | None, BeforeValidator(unquoted)]
+    algorithms: NonEmpty[Text]
+
+    @field_validator("metric")
+    @classmethod
+    def _match(cls, name: str) -> str:
+        return match_metric(name)
+
+    @model_validator(mode="after")
+    def _check_objective(self) -> Self:
+        if self.costs and self.metric != AUTO:
+            raise ValueError("`costs` take the place of a metric. Remove one of the two.")
+        return self
+
+
+class PortfolioEntry(Struct):
+    algorithm: str
+    params: Params  # for both tasks. Each takes those of its own space
+    cost: float  # its usual time, as a multiple of that of the algorithm's default
+
+
+class Portfolio(Struct):
+    """Configurations that did well on other tables, in the order in which to try them."""
+
+    families: list[str]  # those that it was learned on
+    entries: list[PortfolioEntry]
+
+
+class Learner(Struct):
+    """An algorithm for one task. algorithms.yaml explains the fields."""
+
+    name: str
+    class_path: str = Field(alias="class")
+    fixed: Params = {}
+    space: dict[str, DeclaredDimension] = {}
+    only_if: Conditions = {}
+    native_categories: bool = False
+    early_stopping: bool = False
+    scaled: bool = False
+    max_rows: int | None = None
+    portfolio: list[Params] = []
+
+    def takes(self, rows: int) -> bool:
+        return rows <= (self.max_rows or rows)
+
+    def active(self, params: Params) -> Params:
+        """Those of the parameters that are in the space, and whose conditions hold."""
+        return {
+            name: value
+            for name, value in params.items()
+            if name in self.space
+            and all(params.get(key) in values for key, values in self.only_if.get(name, {}).items())
+        }
+
+
+class TrialSettings(Struct):
+    """All the settings that decide the trials of one algorithm on one dataset."""
+
+    seed: int
+    dataset: DatasetIdentity
+    keeps_copies_together: bool
+    algorithm: Learner
+    metric: str
+    costs: Costs | None = None
+    timed: bool  # what a timed run tries depends on the clock, so `trials` shares none of it
+
+    def metric_for(self, classes: int) -> str:
+        """Planning cannot settle `auto`, since it does not read a file's classes."""
+        kind = {0: "quantity", 2: "two classes"}.get(classes, "more classes")
+        return USUAL_METRICS[kind] if self.metric == AUTO else self.metric

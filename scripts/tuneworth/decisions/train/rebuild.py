@@ -1,0 +1,166 @@
+"""A plain script that fits a single recommended model again, and the rows that it reads."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from pprint import pformat
+from typing import Any
+
+import numpy as np
+
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.limits import MAX_LEVELS
+from tuneworth.data.summary import Column, ModelReading
+from tuneworth.decisions.train.boosters import CatBoost, library_of
+from tuneworth.decisions.train.encoding import MAX_NATIVE_LEVELS, SCALERS, frame_decoder
+from tuneworth.decisions.train.fitting import Configuration, Fitted
+from tuneworth.store.files import atomic, write_text
+
+SCRIPT, ROWS = "rebuild.py", "rebuild.parquet"
+_TEMPLATE = '''\
+"""Fits the recommended model again, with plain libraries. Import it for `model` and `predict`.
+
+{rows_file} has your rows as they were read: numbers as numbers, and yes and no as 1 and 0.
+"""
+
+from pathlib import Path
+
+import numpy
+import pandas
+{imports}
+from sklearn import compose, impute, pipeline, preprocessing
+
+CATEGORIES = {categories}
+NUMBERS = {numbers}
+
+
+def features(rows):
+    X = rows.copy(){dates}
+    return X[CATEGORIES + NUMBERS]
+
+
+rows = pandas.read_parquet(Path(__file__).with_name("{rows_file}"))
+{encoder}
+encoder = compose.make_column_transformer((levels, CATEGORIES), (numbers, NUMBERS)){whole_codes}
+{target}
+model = {model}
+model.fit(encoder.fit_transform(features(rows)), y{arguments})
+
+
+def predict(new):
+    X = encoder.transform(features(new))
+    return {prediction}
+
+
+if __name__ == "__main__":
+    print(predict(rows.head()))
+'''
+_NATIVE = """\
+levels = preprocessing.OrdinalEncoder(
+    handle_unknown="use_encoded_value",
+    unknown_value={unknown},
+    encoded_missing_value={unknown},
+    max_categories={most},
+)
+numbers = "passthrough\""""
+_DENSE = """\
+levels = preprocessing.OneHotEncoder(
+    handle_unknown="infrequent_if_exist", max_categories={most}, sparse_output=False
+)
+imputer = impute.SimpleImputer(strategy="median", keep_empty_features=True, add_indicator=True)
+numbers = pipeline.make_pipeline(imputer, {scaler})"""
+_WHOLE_CODES = """
+whole = dict.fromkeys(range(len(CATEGORIES)), int)
+as_frame = preprocessing.FunctionTransformer(lambda X: pandas.DataFrame(X).astype(whole))
+encoder = pipeline.make_pipeline(encoder, as_frame)"""
+
+
+@dataclass(frozen=True)
+class FinalFit:
+    steps: list[tuple[str, Any]]  # of a pipeline, from the table's matrix to its own labels
+    table: Dataset  # with its calendar features
+    rows: Array  # those that were fitted
+    configurations: list[Configuration]
+    fits: list[Fitted]
+    threshold: float | None
+
+    @property
+    def is_plain(self) -> bool:
+        """The user has the code of their own baseline, and of their own way to stop early."""
+        first, *others = self.configurations
+        return not (others or first.is_baseline or first.stops_early)
+
+
+def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> None:
+    for name in (SCRIPT, ROWS):
+        (folder / name).unlink(missing_ok=True)
+    if not fit.is_plain:
+        return
+    table, target, weight = fit.table.take(fit.rows), reading.table.target, None
+    frame = frame_decoder(reading.table.columns).fit_transform(table.X)
+    frame[target] = np.array(table.labels)[table.y] if table.labels else table.y
+    if table.weights is not None:
+        frame[weight := str(reading.options.weight)] = table.weights
+    with atomic(folder / ROWS) as draft:
+        frame.to_parquet(draft)
+    write_text(folder / SCRIPT, _script(fit, target, weight))
+
+
+def _script(fit: FinalFit, target: str, weight: str | None) -> str:
+    """Every name of the user's goes in as its `repr`, and so stays text."""
+    (configuration,), (fitted,), columns = fit.configurations, fit.fits, fit.table.columns
+    is_catboost = configuration.is_native and library_of(fitted.call.path) is CatBoost
+    arguments = [f"{name}={value!r}" for name, value in fitted.fit_arguments.items()]
+    if weight and fitted.weight_parameter:
+        arguments.append(f"{fitted.weight_parameter}=rows[{weight!r}] / rows[{weight!r}].mean()")
+    modules = {call.path.rpartition(".")[0] for call in (fitted.call, *fitted.call.args)}
+    modules |= set() if configuration.is_native else {"sklearn"}
+    return _TEMPLATE.format(
+        rows_file=ROWS,
+        imports="\n".join(f"import {module}" for module in sorted(modules)),
+        categories=pformat([_name(c) for c in columns if c.kind == "category"], compact=True),
+        numbers=pformat([_name(c) for c in columns if c.kind != "category"], compact=True),
+        dates="".join(f"\n    {line}" for line in _date_lines(columns)),
+        encoder=_encoder(configuration, is_catboost),
+        whole_codes=_WHOLE_CODES * is_catboost,
+        model=fitted.call.expression(),
+        arguments="".join(f", {argument}" for argument in arguments),
+        **_target_and_prediction(fit, target),
+    )
+
+
+def _name(column: Column) -> str:
+    return f"{column.name} of {column.part_of}" if column.part_of else column.name
+
+
+def _date_lines(columns: list[Column]) -> list[str]:
+    lines = []
+    for name in (column.name for column in columns if column.kind == "date"):
+        lines += [
+            f"dates = pandas.to_datetime(rows[{name!r}])",
+            f"X[{name!r}] = (dates - pandas.Timestamp(0)) / pandas.Timedelta(days=1)",
+            *(f"X[{_name(c)!r}] = dates.dt.{c.name}" for c in columns if c.part_of == name),
+        ]
+    return lines
+
+
+def _encoder(configuration: Configuration, whole_codes: bool) -> str:
+    if configuration.is_native:
+        return _NATIVE.format(unknown="-1" if whole_codes else "numpy.nan", most=MAX_NATIVE_LEVELS)
+    return _DENSE.format(most=MAX_LEVELS, scaler=SCALERS[configuration.scaler].expression())
+
+
+def _target_and_prediction(fit: FinalFit, target: str) -> dict[str, str]:
+    if not fit.table.labels:
+        return {
+            "target": "scaler = preprocessing.StandardScaler()\n"
+            f"y = scaler.fit_transform(rows[[{target!r}]]).ravel()",
+            "prediction": "model.predict(X).astype(float) * scaler.scale_ + scaler.mean_",
+        }
+    chosen, positive = "model.predict_proba(X).argmax(axis=1)", fit.table.positive
+    if fit.threshold is not None and positive is not None:
+        is_positive = f"model.predict_proba(X)[:, {positive}] >= {fit.threshold}"
+        chosen = f"numpy.where({is_positive}, {positive}, {1 - positive})"
+    return {
+        "target": f"classes, y = numpy.unique(rows[{target!r}], return_inverse=True)",
+        "prediction": f"classes[{chosen}]",
+    }

@@ -1,0 +1,62 @@
+"""The gain of one model over another on one dataset, with the interval that its splits allow."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.stats.gains import Floats, gain
+from tuneworth.stats.intervals import Estimate, over_splits, over_test_file
+
+# Of replicates.csv. They are empty where every replicate draws a split of its own.
+FIXED_SPLIT_COLUMNS = ["window", "default_jackknife", "tuned_jackknife"]
+
+
+@dataclass(frozen=True)
+class Splits:
+    task: str
+    n_test: float
+    n_train: float
+    confidence: float
+
+    @property
+    def ratio(self) -> float:
+        return self.n_test / self.n_train
+
+    @property
+    def step(self) -> float:
+        """The least by which a test score can move."""
+        return 1 / self.n_test if self.task == "classification" else 0.0
+
+    def drawn(self, gains: Floats) -> Estimate:
+        return over_splits(gains, self.ratio, self.confidence, self.step)
+
+    def fixed(self, metric: str, before: pd.DataFrame, after: pd.DataFrame) -> Estimate:
+        """Replicates that test the same rows are no more evidence on other rows than one is."""
+        pairs = before.add_suffix("_before").join(after, how="inner")
+        gains = gain(metric, pairs["score_before"], pairs["score"])
+        if pairs.empty or pairs["window"].notna().any():
+            by_window = pd.Series(gains).groupby(pairs["window"].to_numpy()).mean()
+            return self.drawn(by_window.to_numpy())
+        scores = [list(map(json.loads, pairs[key])) for key in ("jackknife_before", "jackknife")]
+        jackknife = gain(metric, *np.array(scores, float))
+        return over_test_file(gains, jackknife, self.confidence, self.step)
+
+
+def has_fixed_splits(replicates: pd.DataFrame) -> pd.Series:
+    return (
+        replicates.reindex(columns=FIXED_SPLIT_COLUMNS)
+        .pipe(lambda cells: cells.notna() & cells.ne(""))
+        .any(axis=1)
+    )
+
+
+def arm_scores(replicates: pd.DataFrame, arm: str) -> pd.DataFrame:
+    """One algorithm's scored replicates, as `Splits.fixed` takes them."""
+    columns = {arm: "score", "window": "window", f"{arm}_jackknife": "jackknife"}
+    return (
+        replicates.set_index("replicate")[list(columns)]
+        .rename(columns=columns)
+        .dropna(subset="score")
+    )

@@ -1,0 +1,59 @@
+"""`tuneworth.decide`, from a script. test_wheel.py runs it from a notebook."""
+
+import subprocess
+import sys
+
+import pytest
+
+import tuneworth
+from decisions import customers
+
+SCRIPT = """
+import sys, tuneworth
+assert not {"numpy", "pandas", "pydantic"} & sys.modules.keys()
+import numpy as np, pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import make_scorer
+
+class Formula(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.is_fitted_ = True
+        return self
+
+    def predict(self, X):
+        return 3 * X[:, 0]
+
+def worst_error(truth, predicted):
+    return np.abs(truth - predicted).max()
+
+frame = pd.DataFrame(np.random.default_rng(0).normal(size=(130, 2)))
+frame["y"] = 3 * frame[0]
+answer = tuneworth.decide(
+    frame[:100], "y", test=frame[100:], baseline=Formula(), algorithms="Linear", trials=2,
+    metric=make_scorer(worst_error, greater_is_better=False), folder="kept",
+)
+assert answer.table.set_index("step")["score"]["baseline"] == 0 and answer.report.exists()
+assert answer.model.predict(frame).tolist() == frame["y"].tolist()
+"""
+
+
+def test_a_script_gives_its_own_class_as_the_baseline_and_its_own_scorer(tmp_path):
+    (tmp_path / "ask.py").write_text(SCRIPT)
+    done = subprocess.run([sys.executable, "ask.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "eep your model." in done.stdout and "trials done" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "message"),
+    [
+        ({"target": "z"}, ValueError, "^unknown target column 'z'"),
+        ({"minutes": -1}, ValueError, "decide.minutes"),
+        ({"tme": "x0"}, TypeError, "Did you mean 'time'"),
+        ({"costs": (1, 10)}, ValueError, "`costs` must be like"),
+        ({"baseline": "LightGBM"}, ValueError, "must be a scikit-learn estimator"),
+    ],
+)
+def test_a_slip_is_named(options, kind, message):
+    with pytest.raises(kind, match=message):
+        tuneworth.decide(customers(), **{"target": "y"} | options)

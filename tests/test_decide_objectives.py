@@ -1,0 +1,160 @@
+"""Scorers, costs, weights and the user's baseline, on planted truths."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+from decisions import Decide, features
+from tuneworth.core.errors import UserError
+from tuneworth.data.dataset import Dataset
+from tuneworth.decisions.objective import names_for
+from tuneworth.decisions.records import Step, Verdict
+from tuneworth.decisions.scoring import Scoring
+from tuneworth.metrics.settings import METRICS
+from tuneworth.store.code_digests import parse_source
+from tuneworth.store.own_code import find_own_code
+
+SCORER = """
+from sklearn.metrics import make_scorer, mean_pinball_loss
+high = make_scorer(mean_pinball_loss, greater_is_better=False, alpha={})
+"""
+
+
+def logistic(rows):
+    X, rng = features(rows, 2)
+    return X.assign(y=np.where(rng.random(rows) < 1 / (1 + np.exp(1 - 2 * X["x0"])), "bad", "good"))
+
+
+def test_every_scorer_of_scikit_learn_is_known_but_those_for_several_labels():
+    known = {*names_for("classification"), *names_for("regression")}
+    theirs = {name for name in metrics.get_scorer_names() if not name.endswith("_samples")}
+    assert theirs <= known <= theirs | METRICS.keys()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_scorer_gives_on_stored_outputs_what_it_gives_on_the_model(task):
+    """The positive class is the first here, and the second for scikit-learn."""
+    X, rng = features(300, 2)
+    rows, is_classes = np.arange(300), task == "classification"
+    y = (X["x0"] + rng.normal(size=300)).to_numpy()
+    y = (y > 0.5).astype(int) if is_classes else y + 9
+    model = (LogisticRegression() if is_classes else Ridge()).fit(X, y)
+    output = model.predict_proba(X)[:, ::-1] if is_classes else model.predict(X)[:, None]
+    labels, positive = (["bad", "good"], 0) if is_classes else ([], None)
+    dataset = Dataset(X.to_numpy(), 1 - y if is_classes else y, task, [], labels, positive)
+    for name in set(names_for(task)) & set(metrics.get_scorer_names()):
+        scoring = Scoring.by_name(name, dataset)
+        found = scoring.score(rows, output, scoring.predictions(output))
+        assert found == pytest.approx(metrics.get_scorer(name)(model, X, y)), name
+
+
+def test_an_own_scorer_scores_and_an_edit_to_it_reruns_the_trials(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X, rng = features(100)
+    frame, folders = X.assign(y=X["x0"] + rng.exponential(size=100)), set()
+    for alpha in (0.9, 0.25):
+        (tmp_path / "pinball.py").write_text(SCORER.format(alpha))
+        monkeypatch.delitem(sys.modules, "pinball", raising=False)
+        find_own_code.cache_clear()
+        parse_source.cache_clear()
+        made = Decide(tmp_path, frame, "regression", ["Linear"], trials=2, metric="pinball.high")
+        lines = made.predictions("tuned")
+        loss = metrics.mean_pinball_loss(lines["truth"], lines["prediction"], alpha=alpha)
+        assert made.decision.steps[Step.TUNED].score.value == pytest.approx(-loss)
+        folders |= {path.parent for path, _ in made.plan.algorithms["t"][1].stored()}
+    assert len(folders) == 2
+
+
+@pytest.mark.parametrize(("fp", "fn"), [(1, 4), (300, 100)])
+def test_costs_move_the_threshold_to_its_known_optimum(tmp_path, fp, fn):
+    made = Decide(
+        tmp_path, logistic(6000), "classification", ["Linear"], trials=1, costs={"fp": fp, "fn": fn}
+    )
+    steps = made.decision.steps
+    assert made.decision.recommended == Step.THRESHOLD
+    assert steps[Step.THRESHOLD].recipe.threshold == pytest.approx(fp / (fp + fn), abs=0.06)
+
+    def cost(step):
+        lines = made.predictions(step)
+        wrong = lines["truth"][lines["truth"] != lines["prediction"]]
+        return 1000 * wrong.map({"good": fp, "bad": fn}).sum() / len(lines)
+
+    assert steps[Step.THRESHOLD].gain.value == pytest.approx(cost("baseline") - cost("threshold"))
+    assert "cost saved for each 1,000 rows" in " ".join(made.answer)
+
+
+def test_a_baseline_that_is_the_true_model_is_kept_and_a_poor_one_replaced(tmp_path):
+    X, rng = features(800)
+    frame = X.assign(y=X["x0"] - X["x1"] + rng.normal(size=800))
+
+    def against(name, **baseline):
+        mine = {"class": f"sklearn.{name}", "params": baseline}
+        return Decide(tmp_path / name, frame, "regression", ["Linear"], trials=3, baseline=mine)
+
+    true = against("linear_model.LinearRegression", fit_intercept=False)
+    assert true.answer[0] == "Keep your model." and true.decision.recommended == Step.BASELINE
+    assert true.decision.steps[Step.TUNED].verdict == Verdict.KEEP
+    poor = against("linear_model.Ridge", alpha=2000)
+    assert poor.answer[0].startswith("Replace your model with")
+    lines = poor.predictions("baseline")
+    plain = cross_val_predict(Ridge(2000), X, frame["y"], cv=PredefinedSplit(lines["fold"]))
+    assert lines["prediction"].to_numpy() == pytest.approx(plain)
+    assert "default" not in " ".join(true.answer + poor.answer)
+    with pytest.raises(UserError, match=r"(?s)your baseline could not be fitted.*alfa"):
+        against("linear_model.Lasso", alfa=1)
+
+
+def two_kinds_of_rows():
+    """Nine rows in ten follow a line. The others follow a curve, and weigh 100 times as much."""
+    X, rng = features(1000, 2)
+    is_heavy = rng.random(1000) < 0.1
+    y = np.where(is_heavy, 2 * X["x0"].abs(), X["x1"]) + 0.1 * rng.normal(size=1000)
+    return X.assign(y=y, w=np.where(is_heavy, 1e-2, 1e-4))
+
+
+def test_weights_change_the_winner_and_count_in_every_score(tmp_path):
+    frame, names = two_kinds_of_rows(), ["Linear", "Stumps"]
+    tree = {"class": "sklearn.tree.DecisionTreeRegressor", "task": "regression"}
+    own = {"Stumps": tree | {"fixed": {"max_depth": 2}, "space": {"max_depth": [2]}}}
+    plain, weighted = (
+        Decide(tmp_path / str(n), frame, "regression", names, own, entry, trials=1)
+        for n, entry in enumerate([{"drop": ["w"]}, {"weight": "w"}])
+    )
+    winners = [one.decision.steps[Step.BASELINE].recipe.members[0] for one in (plain, weighted)]
+    assert [one.algorithm for one in winners] == names
+    for step, result in weighted.decision.steps.items():
+        lines = weighted.predictions(step)
+        score = metrics.r2_score(lines["truth"], lines["prediction"], sample_weight=frame["w"])
+        assert result.score.value == pytest.approx(score) and lines["weight"].equals(frame["w"])
+    heavy = pd.DataFrame({"x0": [-2, 2], "x1": [-2, -2]})
+    assert (weighted.model().predict(heavy) > 1.5).all() and (
+        plain.model().predict(heavy) < 0
+    ).all()
+
+
+def test_few_heavy_rows_widen_the_interval_and_an_algorithm_without_weights_is_named(tmp_path):
+    X, rng = features(500)
+    frame = X.assign(y=X["x0"] + rng.normal(size=500), even=7, uneven=[100, *[1] * 9] * 50)
+    near = {"class": "sklearn.neighbors.KNeighborsRegressor", "task": "regression"}
+    own = {"Near": near | {"space": {"n_neighbors": [30]}}}
+    even, uneven = (
+        Decide(
+            tmp_path / key,
+            frame.drop(columns=other),
+            "regression",
+            ["Linear", "Near"],
+            own,
+            {"weight": key},
+            trials=1,
+        )
+        for key, other in [("even", "uneven"), ("uneven", "even")]
+    )
+    margins = [one.decision.steps[Step.BASELINE].score.margin for one in (even, uneven)]
+    assert 1.8 < margins[1] / margins[0] < 4.5  # the weights leave 59 rows' worth of 500
+    assert "but Near cannot take them" in " ".join(uneven.answer)
