@@ -47,6 +47,7 @@ benchmark: benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 benchmark-decide: $(READY)
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/decide/time_coverage.py --output $(BENCHMARK_DIR)/time
 
 # Learns scripts/tuneworth/decisions/portfolio.yaml afresh, from the PMLB datasets in the cache.
 portfolio: $(READY)

@@ -1,6 +1,7 @@
 """What a release stored is taken up whole, and today's code still gives its golden records."""
 
 import json
+import re
 
 import pytest
 
@@ -18,6 +19,7 @@ from tuneworth.tuning.train.loading import load_code
 from workflow import REPLICATES
 
 every_release = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+FRACTION = re.compile(r"\d+\.\d+")
 NETWORK_JOBS = {
     "train_networks": train_grid,
     "search_networks": run_searches,
@@ -48,7 +50,10 @@ def test_every_method_of_the_golden_records_has_a_known_version(tmp_path, monkey
 
 
 def assert_same(ours, golden):
-    """Another processor may round the last digits otherwise."""
+    """Another processor may round the last digits otherwise, also within an estimator's text."""
+    if isinstance(golden, str):
+        assert FRACTION.split(ours) == FRACTION.split(golden)
+        ours, golden = ([*map(float, FRACTION.findall(text))] for text in (ours, golden))
     if isinstance(golden, dict):
         assert ours.keys() == golden.keys()
         ours, golden = [ours[key] for key in golden], list(golden.values())

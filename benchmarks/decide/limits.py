@@ -2,8 +2,6 @@
 
 import argparse
 import contextlib
-import io
-import shutil
 import subprocess
 import sys
 import time
@@ -14,24 +12,10 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
-from tuneworth.decisions.analysis.evidence import read_evidence
-from tuneworth.decisions.analysis.steps import Analysis
-from tuneworth.decisions.plan import DecideJob
+from in_process import decide_in_process, fresh_table
 from tuneworth.decisions.records import Decision, Step, Verdict
-from tuneworth.decisions.train.job import Grant, run_decide_job
-from tuneworth.pipeline.plan import make_plan
-from tuneworth.store.jobs import JobRun
 
 RANDOM_TABLES = 60
-
-
-def fresh_table(frame: pd.DataFrame, folder: Path) -> Path:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    frame.to_csv(folder / "table.csv", index=False)
-    return folder / "table.csv"
 
 
 def time_command(frame: pd.DataFrame, folder: Path, minutes: float) -> None:
@@ -63,24 +47,12 @@ def large_table() -> pd.DataFrame:
 
 
 def decide_on_noise(folder: Path, seed: int) -> Decision:
-    """Two classes, three, or a quantity, by turns. It runs in this process, to spare start-ups."""
+    """Two classes, three, or a quantity, by turns."""
     rng, classes = np.random.default_rng(seed), (2, 3, 0)[seed % 3]
     frame = pd.DataFrame(rng.normal(size=(300, 6))).add_prefix("x")
     frame["target"] = rng.integers(0, classes, 300) if classes else rng.normal(size=300)
-    entry = {"path": str(fresh_table(frame, folder)), "target": "target"}
-    settings = {
-        "output_dir": str(folder / "results"),
-        "datasets": {"t": entry | {"task": "classification" if classes else "regression"}},
-        "decide": {"datasets": ["t"], "trials": 5, "algorithms": ["Linear", "LightGBM", "SVM"]},
-    }
-    plan = make_plan(settings, [folder / "unread.yaml"]).decide
-    dataset, notes = prepare(planned := plan.datasets["t"])
-    save_dataset(dataset, planned.folder, notes)
-    with contextlib.redirect_stdout(io.StringIO()):
-        for job in plan.jobs():
-            assert isinstance(job.spec, DecideJob)
-            run_decide_job(job.spec, JobRun(job.receipt(plan.out)), Grant(1, None))
-    return Analysis("t", read_evidence(plan, "t"), plan.shared.analysis, plan.settings).decision()
+    task, algorithms = "classification" if classes else "regression", ["Linear", "LightGBM", "SVM"]
+    return decide_in_process(frame, folder, algorithms, trials=5, task=task).decision
 
 
 def count_false_findings(output: Path, cores: int) -> None:

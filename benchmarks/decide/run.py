@@ -18,16 +18,13 @@ import joblib
 import numpy as np
 import pandas as pd
 from sklearn.metrics import d2_brier_score, r2_score, roc_auc_score
-from sklearn.pipeline import Pipeline
 
+from in_process import Decided
 from summary import summarise
 from tables import TABLES, Table
-from tuneworth.data.dataset import load_dataset
-from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.data.sources import public_datasets
 from tuneworth.decisions.catalog import portfolio
 from tuneworth.decisions.records import Decision, Step
-from tuneworth.decisions.train.final_model import fit_recipe
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.records import read_record
 
@@ -90,21 +87,16 @@ def score_steps(folder: Path) -> None:
     with contextlib.chdir(folder):
         rows, plan = pd.read_csv("truth.csv"), make_plan({}, []).decide
         decision = read_record(plan.folder("table") / "decision.json", Decision)
-        table = load_dataset(plan.datasets["table"].folder)
-        X, scores = raw_rows_step(table).transform(rows), {}
+        scores = {}
         for step in (Step.CONSTANT, Step.BASELINE, Step.TUNED, Step.BLEND):
             if step == decision.recommended:
-                model, inputs = joblib.load(plan.folder("table") / "model.joblib"), rows
+                model = joblib.load(plan.folder("table") / "model.joblib")
             else:
-                recipe = decision.steps[step].recipe
-                model, inputs = (
-                    Pipeline(fit_recipe(recipe, plan.algorithms["table"], table).steps),
-                    X,
-                )
-            if table.labels:
-                predicted = pd.DataFrame(model.predict_proba(inputs), columns=model.classes_)
+                model = Decided(plan, decision).model(step)
+            if hasattr(model, "predict_proba"):
+                predicted = pd.DataFrame(model.predict_proba(rows), columns=model.classes_)
             else:
-                predicted = pd.DataFrame({"prediction": model.predict(inputs)})
+                predicted = pd.DataFrame({"prediction": model.predict(rows)})
             scores[step] = true_score(rows["target"], predicted)
         Path("truth.json").write_text(json.dumps(scores))
 

@@ -71,7 +71,8 @@ def frame_decoder(columns: list[Column]) -> Any:
     decoders = {}
     for position, column in enumerate(columns):
         key, levels = f"column{position}", methodcaller("map", dict(enumerate(column.levels)))
-        if steps := {"category": [levels], "date": DAYS_TO_MOMENTS}.get(column.kind):
+        if column.kind in ("category", "date"):
+            steps = [levels] if column.kind == "category" else DAYS_TO_MOMENTS
             decoders[key] = chain([itemgetter(key), *steps]).transform
     return chain(
         [
