@@ -8,8 +8,9 @@ from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
 from tuneworth.data.summary import checked_path, is_damaged
+from tuneworth.decisions.costs import final_fit_threads
 from tuneworth.pipeline import snakemake_internals as internals
-from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
+from tuneworth.pipeline.plan import COMMAND_STARTED, RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
 from tuneworth.pipeline.signals import stop_at_once_on_signals
 from tuneworth.report.declarations import declared_files, sections_path
@@ -166,6 +167,37 @@ def mark_forced_jobs():
 def report_changed_inputs():
     for change in INPUTS.changes():
         internals.logger.warning(change, extra={"changed_input": True})
+
+
+# Decisions
+
+DECIDED = {dataset.slug: name for name, dataset in PLAN.decide.datasets.items()}
+CORES = min(internals.available_cores(workflow), os.cpu_count())
+# The wait for a cluster, or for other work in this run, is no part of a dataset's minutes.
+IS_ALONE = IS_MAIN and len(DECIDED) == 1
+
+
+def clock_start(wildcards):
+    """Text, and a resource, so that Snakemake neither adds it up nor reruns a job for it."""
+    is_only_work = IS_ALONE and (len(PLAN.studies) == 1 or COMMAND_STARTED in os.environ)
+    return os.environ.get(COMMAND_STARTED, os.environ[PLANNED_AT]) if is_only_work else "0"
+
+
+def trial_receipts(wildcards):
+    jobs = [job for (name, _), job in JOBS.items() if name == "try_configurations"]
+    return [receipt_of(job) for job in jobs if job.dataset == DECIDED[wildcards.dataset]]
+
+
+def threads_of_final_fit(wildcards):
+    dataset = DATASETS[wildcards.dataset]
+    return final_fit_threads(dataset.rows * dataset.features, CORES)
+
+
+def decision_page(wildcards):
+    if not DECIDED:
+        with exit_on_user_error():
+            raise UserError("there is nothing to decide: decide.datasets is empty.")
+    return PLAN.decision_page
 
 
 # Tables and figures

@@ -1,30 +1,6 @@
 # Needs prepared datasets. Makes a record for each trial, and from those each dataset's decision,
 # its held-out predictions and its model, and the tables and figures of them all.
 
-from tuneworth.decisions.costs import final_fit_threads
-from tuneworth.pipeline.plan import COMMAND_STARTED
-
-DECIDED = {dataset.slug: name for name, dataset in PLAN.decide.datasets.items()}
-CORES = min(internals.available_cores(workflow), os.cpu_count())
-# The wait for a cluster, or for other work in this run, is no part of a dataset's minutes.
-IS_ALONE = IS_MAIN and len(DECIDED) == 1
-
-
-def clock_start(wildcards):
-    """Text, and a resource, so that Snakemake neither adds it up nor reruns a job for it."""
-    is_only_work = IS_ALONE and (len(PLAN.studies) == 1 or COMMAND_STARTED in os.environ)
-    return os.environ.get(COMMAND_STARTED, os.environ[PLANNED_AT]) if is_only_work else "0"
-
-
-def trial_receipts(wildcards):
-    jobs = [job for (name, _), job in JOBS.items() if name == "try_configurations"]
-    return [receipt_of(job) for job in jobs if job.dataset == DECIDED[wildcards.dataset]]
-
-
-def threads_of_final_fit(wildcards):
-    dataset = DATASETS[wildcards.dataset]
-    return final_fit_threads(dataset.rows * dataset.features, CORES)
-
 
 # Fits run side by side, each on one thread, which is quicker than sharing one fit out.
 rule try_configurations:

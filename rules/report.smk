@@ -44,10 +44,3 @@ rule build_decision_page:
         script=script("build_decision_page"),
     shell:
         "python {params.script:q} --plan {input.plan:q} &> {log:q}"
-
-
-def decision_page(wildcards):
-    if not DECIDED:
-        with exit_on_user_error():
-            raise UserError("there is nothing to decide: decide.datasets is empty.")
-    return PLAN.decision_page
