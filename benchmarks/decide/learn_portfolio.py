@@ -39,7 +39,7 @@ DRAWS = {
 SIZE = 20
 FEWEST_ROWS, FITTED_ROWS, SCORED_ROWS = 480, 1200, 2000
 MOST_FEATURES, MOST_CLASSES = 90, 7  # beyond these, one table would cost as much as ten others
-HEADER = "# Written by `make portfolio`. docs/decide.md says how it is learned.\n"
+HEADER = "# Written by `make portfolio`. docs/decide-method.md says how it is learned.\n"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-# Written by `make portfolio`. docs/decide.md says how it is learned.
+# Written by `make portfolio`. docs/decide-method.md says how it is learned.
 families: [1027_ESL, 1028_SWD, 1029_LEV, 1030_ERA, 344_mv, 522_pm10, 547_no2, 666_rmftsa_ladata, analcatdata_authorship,
   analcatdata_dmft, balance_scale, car, coil2000, contraceptive, credit_australia, credit_germany, friedman,
   gametes, irish, kr_vs_kp, magic, mofn_3_7_10, monk, mushroom, page_blocks, parity, profb, satimage,
