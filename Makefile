@@ -6,8 +6,8 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
-SLOW := api cli decide decide_objectives decide_splits decide_trials predict \
-	faults fingerprints idle_settings nn_engines nn_study page reruns snakemake_internals \
+SLOW := allocation api cli decide decide_objectives decide_splits decide_trials predict \
+	faults fingerprints idle_settings merge nn_engines nn_study page reruns snakemake_internals \
 	sources upgrades wheel workflow
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock

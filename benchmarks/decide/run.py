@@ -108,6 +108,7 @@ def results_of(table: Table, folder: Path) -> dict[str, object]:
     row |= {"folds": decision.design.folds, "repeats": decision.testing.repeats}
     row |= {"configurations": sum(one.configurations for one in decision.algorithms)}
     row |= {"recommended": decision.recommended, "true_score": true[decision.recommended]}
+    row |= {"blend_true_score": true[Step.BLEND]}
     for step in (Step.TUNED, Step.BLEND, Step.CONSTANT):
         gain = decision.steps[step].gain
         row |= {f"{step}_{key}": value for key, value in gain.as_json().items()}

@@ -26,7 +26,12 @@ def summarise(results: pd.DataFrame) -> str:
         covers = results[f"{step}_true"].between(results[f"{step}_low"], results[f"{step}_high"])
         lines.append(f"Coverage of the gain of {step}: {_share(covers)}")
     for peer in results.columns.intersection(["flaml", "autogluon"]):
-        lines.append(_against(peer, results.dropna(subset=peer)))
+        both = results.dropna(subset=peer)
+        lines += [
+            f"Recommended, against {peer}: {_lead(both['true_score'] - both[peer])}",
+            f"The blend, against {peer}: {_lead(both['blend_true_score'] - both[peer])}",
+            f"CPU time of {peer}, median: {both[f'{peer}_cpu_seconds'].median():.0f} s",
+        ]
     if "more_time_true" in results:
         lines.append(_more_time(results.dropna(subset="more_time_true")))
     return "\n".join(lines)
@@ -36,12 +41,10 @@ def _share(holds: pd.Series) -> str:
     return f"{holds.sum()} of {len(holds)} ({holds.mean():.0%})"
 
 
-def _against(peer: str, results: pd.DataFrame) -> str:
-    lead = results["true_score"] - results[peer]
+def _lead(lead: pd.Series) -> str:
     return (
-        f"Better than {peer}: {_share(lead > TIE)}, with {(lead.abs() <= TIE).sum()} ties. Median "
-        f"lead {lead.median():+.4f}, least {lead.min():+.4f}. Its median CPU time: "
-        f"{results[f'{peer}_cpu_seconds'].median():.0f} s"
+        f"better on {_share(lead > TIE)}, with {(lead.abs() <= TIE).sum()} ties. Median lead "
+        f"{lead.median():+.4f}, least {lead.min():+.4f}"
     )
 
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "run": "run the study; other arguments go to Snakemake",
     "status": "show how far a study is",
     "report": "build the report from the results so far",
+    "merge": "take in the records of a run on another machine",
 }
 
 

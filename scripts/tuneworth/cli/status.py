@@ -3,6 +3,7 @@
 import argparse
 
 from tuneworth.cli.config_paths import add_study_arguments, enter_study, plan_as_run
+from tuneworth.pipeline.plan import Plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +13,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     plan = plan_as_run(enter_study(args), **{"keep_outdated": True} if args.keep_outdated else {})
+    show_status(plan)
+    return 0
+
+
+def show_status(plan: Plan) -> None:
     progress = plan.progress()
     print(f"{'':20}{'done':>10}{'failed':>10}{'remaining':>11}")
     for kind, (done, failed, remaining) in progress.items():
@@ -20,4 +26,3 @@ def run(args: argparse.Namespace) -> int:
         print("\nFailed counts skipped, undefined and diverged too. The report gives the causes.")
     for note in plan.notes_on_earlier_records():
         print(f"\n{note}")
-    return 0

@@ -119,8 +119,9 @@ def _own_splits(plan: Plan) -> list[str]:
 
 
 def _protocol(tuning: TuningSettings) -> str:
+    splits = "up to " * (tuning.hours is not None) + counted(tuning.replicates, "random split")
     return (
-        f"Each dataset gets {counted(tuning.replicates, 'random split')}, with "
+        f"Each dataset gets {splits}, with "
         f"{100 * tuning.test_size:g}% of it held out for testing; preprocessing (scaler: "
         f"{tuning.scaler}) never sees those rows. For each metric, a search "
         f"({listed(tuning.searches)}) gets {counted(tuning.trials, 'trial')}, each scored by "

@@ -8,6 +8,7 @@ REFERENCE_SLOWDOWN = 6
 # With its cache, a further metric's search costs the fast engine this share of the first.
 FURTHER_METRIC = 0.45
 TRIAL_SECONDS = 0.007  # to propose, score and record a trial of one metric
+START_UP_SECONDS = 2  # of a job
 BASE_MEMORY_MB = 600
 
 
@@ -30,6 +31,14 @@ def replicate_seconds(
     fits = tuning.folds * trials * (1 + FURTHER_METRIC * (metrics - 1))
     fitting = fit_seconds(algorithm, dataset, tuning) * fits * slowdown
     return fitting + TRIAL_SECONDS * trials * metrics
+
+
+def arm_seconds(
+    algorithm: Algorithm, dataset: PlannedDataset, is_tuned: bool, tuning: TuningSettings
+) -> float:
+    """Of one replicate."""
+    defaults = 1 if algorithm.deterministic else tuning.default_trials
+    return replicate_seconds(algorithm, dataset, tuning.trials if is_tuned else defaults, tuning)
 
 
 def memory_mb(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> int:

@@ -77,7 +77,7 @@ def _job(plan: TuningPlan, batch: list[Replicates]) -> Job:
 
 
 def _split(plan: TuningPlan, arm: Arm, comparison: Comparison | None) -> list[Replicates]:
-    size, total = plan.settings.replicates_per_job, plan.settings.replicates
+    size, total = plan.settings.replicates_per_job, plan.replicates[arm.settings.dataset.name]
     if size == "auto":
         size = max(1, int(60 * plan.shared.job_minutes / _replicate_seconds(plan, arm)))
     pieces = [list(range(total)[first : first + size]) for first in range(0, total, size)]
@@ -90,6 +90,5 @@ def _seconds(plan: TuningPlan, batch: list[Replicates]) -> float:
 
 def _replicate_seconds(plan: TuningPlan, arm: Arm) -> float:
     algorithm = plan.algorithms[arm.settings.algorithm.name]
-    trials = 1 if arm.name == DEFAULT_ARM and algorithm.deterministic else arm.settings.trials
     dataset = plan.datasets[arm.settings.dataset.name]
-    return costs.replicate_seconds(algorithm, dataset, trials, plan.settings)
+    return costs.arm_seconds(algorithm, dataset, arm.name != DEFAULT_ARM, plan.settings)

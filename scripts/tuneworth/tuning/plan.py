@@ -27,6 +27,7 @@ from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import Software, numbered, read_if_whole
 from tuneworth.store.work import Work
 from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
+from tuneworth.tuning.allocation import plan_replicates
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ArmSettings, TuningSettings
 
@@ -104,6 +105,8 @@ class TuningPlan(StudyPlan):
     settings: TuningSettings
     algorithms: dict[str, Algorithm]
     comparisons: list[Comparison]
+    replicates: dict[str, int]  # by dataset
+    budget_note: str | None = None  # what `hours` left out
 
     def datasets_of(self, task: str) -> list[str]:
         return [name for name, dataset in self.datasets.items() if dataset.task == task]
@@ -139,7 +142,7 @@ class TuningPlan(StudyPlan):
 
     def find(self, comparison: Comparison) -> Iterator[list[Path | None]]:
         """For each replicate, the record of each arm."""
-        for replicate in range(self.settings.replicates):
+        for replicate in range(self.replicates[comparison.dataset]):
             yield comparison.find(replicate, unfinished=bool(self.snapshot))
 
     def records(self) -> Iterator[PlannedRecord]:
@@ -170,7 +173,8 @@ class TuningPlan(StudyPlan):
             for key, (full, noun) in _PAPER_PROTOCOL.items()
             if getattr(self.settings, key) < full
         ]
-        return [*super().caveats(), *[f"Reduced protocol: {listed(short)}."] * bool(short)]
+        reduced = f"Reduced protocol: {listed(short)}." if short else None
+        return [*super().caveats(), *filter(None, [reduced, self.budget_note])]
 
 
 def plan_tuning(
@@ -190,6 +194,8 @@ def plan_tuning(
         raise UserError(
             f"tuning.algorithms has no {min(tasks)} algorithm, which its datasets need."
         )
+    replicates, budget_note = plan_replicates(settings, datasets.values(), algorithms.values())
+    datasets = {name: datasets[name] for name in replicates}
     planner, arms = _ArmPlanner(settings, shared, environment), [DEFAULT_ARM, *settings.searches]
     comparisons = [
         Comparison(arms=[planner.arm(dataset, algorithm, name) for name in arms])
@@ -203,6 +209,8 @@ def plan_tuning(
         settings=settings,
         algorithms=algorithms,
         comparisons=comparisons,
+        replicates=replicates,
+        budget_note=budget_note,
     )
 
 

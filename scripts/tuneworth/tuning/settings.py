@@ -56,6 +56,7 @@ class TuningSettings(Settings):
     spaces: OneOf[Literal["paper", "practical"]]
     searches: NonEmpty[Text]
     replicates: Repeats
+    hours: Annotated[Positive | None, BeforeValidator(unquoted)]
     trials: Repeats
     default_trials: Repeats
     folds: Annotated[Integer, Field(ge=2, le=100)]

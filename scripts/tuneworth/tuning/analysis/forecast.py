@@ -28,9 +28,10 @@ def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[Load]:
     for batch in batches(plan):
         for piece in batch:
             jobs[piece.arm.folder] += 1 / len(batch)
-    loads, replicates = [], plan.settings.replicates
+    loads = []
     for comparison in plan.comparisons:
         timing = timings.algorithms[comparison.algorithm]
+        replicates = plan.replicates[comparison.dataset]
         fit = _fit_seconds(plan, comparison, timing)
         for arm in comparison.arms:
             (seconds, size), count = _replicate(arm.settings, fit, timing), jobs[arm.folder]

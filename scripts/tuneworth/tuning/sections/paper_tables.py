@@ -60,7 +60,7 @@ def _improvements(results: TuningResults, table2: pd.DataFrame, task: str) -> La
             row += [number(cell["median"], 1), spread if cell["reps"] else MISSING]
             reps.append(number(cell["reps"], 0))
         rows.append([*row, reps[0] if len(set(reps)) == 1 else " / ".join(reps)])
-    planned = len(results.plan.datasets_of(task)) * results.settings.replicates
+    planned = sum(results.plan.replicates[name] for name in results.plan.datasets_of(task))
     notes = [
         f"100 × (tuned − default) / |default| on the test rows, signed so that positive favours "
         f"tuning, with {results.search} search on {results.subject(task)}. Reps counts "
