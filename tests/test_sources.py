@@ -19,6 +19,7 @@ from sklearn import datasets
 from sklearn.datasets import _openml
 
 from sample_tables import customers, plan, plan_entry
+from tuneworth.cli import main
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import PACKAGE
 from tuneworth.data.dataset import load_dataset, save_dataset
@@ -27,7 +28,7 @@ from tuneworth.data.prepare import prepare
 from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.data.sources import PMLB_COMMIT, public_datasets
 from tuneworth.store.files import read_tsv
-from workflow import PMLB, ROOT, Study, needs_pmlb
+from workflow import PMLB, ROOT, Study, needs_pmlb, tuning_only
 
 IRIS = datasets.load_iris(as_frame=True).frame.set_axis([*"abcd", "target"], axis="columns")
 PMLB_FILE = f"{PMLB_COMMIT}/datasets/iris/iris.tsv.gz"
@@ -178,6 +179,23 @@ def test_the_workflow_downloads_once(server, tmp_path):
     study.run("--until", "check_datasets")
     assert (tmp_path / "cache/iris/iris.tsv.gz").read_bytes() == pinned
     assert not {"download_dataset", "prepare_dataset"} & study.planned().keys()
+
+
+def test_fetch_goes_on_past_a_failure_and_then_needs_no_server(server, tmp_path, capfd):
+    root, settings = server
+
+    def fetch(*datasets):
+        study = Study(tmp_path / "study", settings | tuning_only([*datasets], ["RidgeClassifier"]))
+        study.save()
+        with contextlib.chdir(study.folder):
+            return main(["fetch"]), *capfd.readouterr()
+
+    code, said, errors = fetch("pmlb/ecoli", "pmlb/iris", "sklearn/wine")
+    assert code == 1 and "1 of the 2 datasets" in said and "pmlb/ecoli: cannot download" in errors
+    assert (tmp_path / "cache/iris/iris.tsv.gz").read_bytes() == (root / PMLB_FILE).read_bytes()
+    (root / PMLB_FILE).unlink()
+    assert fetch("pmlb/iris")[0] == 0
+    assert fetch("sklearn/wine")[:2] == (0, "This config needs no download.\n")
 
 
 def test_the_suite_is_the_papers_without_the_withdrawn(capsys):

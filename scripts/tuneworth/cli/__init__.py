@@ -15,6 +15,7 @@ COMMANDS = {
     "run": "run the study; other arguments go to Snakemake",
     "status": "show how far a study is",
     "report": "build the report from the results so far",
+    "fetch": "download the datasets of a study, for a run without a network",
     "merge": "take in the records of a run on another machine",
 }
 
