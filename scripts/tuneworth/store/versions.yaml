@@ -8,9 +8,9 @@ adapter passive_aggressive: {879c6a7ba6fcbee2: '1', 8bab7a263074bf7c: '1'}
 adapter random_forest: {32c1542f41a43b02: '1', 9e0147022c2c0d9e: '1'}
 adapter xgboost_classifier: {9d71f4dee7270d32: '1', d54cff82c6249407: '1'}
 baselines: {1f740620a5e239d9: '1', a5808c577b5eaf89: '1'}
-network export: {003fa22edb9d6c8a: '1', c15c3bd6756092a7: '1'}
+network export: {003fa22edb9d6c8a: '1', 3612afcf63432338: '1', c15c3bd6756092a7: '1'}
 network search: {90dbb74632e7d8e8: '1', e8ba36fa05acc6b8: '1'}
-network training: {198dc59c81af18e2: '1', a6949eed20207300: '1'}
+network training: {198dc59c81af18e2: '1', 9728bcc532ed0581: '1', a6949eed20207300: '1'}
 reader benchmarks: {00effe673025012d: '1', 239d9ebb86bc1f34: '1'}
 search bayesian: {79092a6f9bdec142: '1'}
 search genetic: {ef1f033a7a92a98b: '1'}

@@ -43,7 +43,7 @@ class ReferenceEngine:
         )
         steps = math.ceil(rows / size)
 
-        def keep_time(*_: Any) -> None:
+        def keep_time(batch: int, logs: Any = None) -> None:
             if time.perf_counter() > deadline:
                 raise TimeoutError
 
