@@ -17,15 +17,15 @@ demo: $(READY)
 	$(BIN)/tuneworth run
 
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile
 
 # All but the tests that start the workflow or train networks.
 test-quick: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto $(addprefix --ignore tests/test_,$(addsuffix .py,$(SLOW)))
+	$(BIN)/pytest -n auto $(addprefix --ignore tests/test_,$(addsuffix .py,$(SLOW)))
 
 # After an edit to training code that changes no result. docs/architecture.md explains it.
 versions: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest tests/test_upgrades.py -k gives_the_golden_records
+	$(BIN)/pytest tests/test_upgrades.py -k gives_the_golden_records
 	$(BIN)/python tests/releases.py versions
 
 check: $(READY)
@@ -44,6 +44,7 @@ test-slurm: $(READY)
 
 benchmark: benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 
+benchmark-decide: export OMP_NUM_THREADS = 1
 benchmark-decide: $(READY)
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)

@@ -1,4 +1,8 @@
+import os
 import signal
+
+# As in the workflow's jobs. A worker that is forked after OpenMP has started its threads hangs.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 # A shell's `&` and nohup make a process ignore these, and the runs that tests interrupt inherit it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
