@@ -36,7 +36,7 @@ def unedited(tmp_path_factory):
         ("networks/train/problem.py", "or more data", "or add rows", None),
         ("search/methods/annealing.py", "", "def propose(): ...", None),
         ("models/adapters/catboost.py", "", "def fit(): ...", None),
-        ("data/splitters/time.py", "", "import numpy", None),
+        ("data/splitters/region.py", "", "import numpy", None),
         ("search/methods/genetic.py", "indpb=0.5", "indpb=0.4", "/genetic/"),
         ("models/adapters/random_forest.py", '"sqrt"', '"log2"', "/RandomForest"),
         ("metrics/metrics.yaml", "label: Accuracy,", "label: Accuracy, lower: true,", "-wine/"),

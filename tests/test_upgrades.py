@@ -34,13 +34,21 @@ def test_a_released_folder_is_taken_up_with_nothing_retrained(archive, tmp_path)
     tables = ["tuning/replicates.csv", "defaults/replicates.csv", "nn/runs.csv", "nn/trials.csv"]
     before, rows = study.records(), list(map(study.rows, tables))
     assert "do not count" not in study.tuneworth("run", "all", "defaults")
-    assert (study.records(), list(map(study.rows, tables))) == (before, rows)
+    assert study.records() == before
+    for table, released in zip(tables, rows, strict=True):
+        assert_only_columns_added(study.rows(table), released)
     counts = [line.split() for line in study.tuneworth("status").splitlines()[1:]]
     assert [row[-1] for row in counts] == ["0"] * 6
 
     study.run(REPLICATES, "--configfile", tmp_path / "every_algorithm.yaml", save=False)
     assert study.records() == before
-    assert study.rows() == study.rows("../every_algorithm.csv")
+    assert_only_columns_added(study.rows(), study.rows("../every_algorithm.csv"))
+
+
+def assert_only_columns_added(rows, released):
+    """New columns come last, so that a reader who counts columns finds the same ones."""
+    for row, old in zip(rows, released, strict=True):
+        assert list(row.items())[: len(old)] == list(old.items())
 
 
 def test_every_method_of_the_golden_records_has_a_known_version(tmp_path, monkeypatch):
