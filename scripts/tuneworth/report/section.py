@@ -1,6 +1,6 @@
 """What a study contributes to the page. All text is plain, and the page escapes it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -25,6 +25,7 @@ class Picture:
     name: str  # under figures/, without a suffix
     figure: Unsaved  # a matplotlib Figure
     caption: str
+    _: KW_ONLY
     opens: bool = False  # it stands in the page's opening, under its section's first finding
     folded: bool = False
     shown: bool = True

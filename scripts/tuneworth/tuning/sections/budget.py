@@ -51,7 +51,9 @@ def advise_budget(results: TuningResults) -> Section:
                 f"budget_{axis}_{task}",
                 f"Gain against {axis} on {results.subject(task)}.",
             )
-            blocks.append(Picture(name, figure, caption, axis == "seconds", shown=not own.empty))
+            blocks.append(
+                Picture(name, figure, caption, folded=axis == "seconds", shown=not own.empty)
+            )
         if len(own):
             findings.append(_finding(results, task, summary[summary["metric"] == metric]))
         else:

@@ -26,7 +26,7 @@ def plot_improvements(results: TuningResults) -> Section:
             f"improvement_{task}",
             _improvements(results, task),
             f"Percent improvement: {task}.",
-            True,
+            folded=True,
         )
         for task in results.tasks
     ]
