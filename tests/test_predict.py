@@ -84,6 +84,15 @@ def test_one_row_is_read_by_the_studys_conventions_unless_told_otherwise(model, 
         assert predicted(model, path, **options)[0]["p_left"].tolist() == pytest.approx([expected])
 
 
+def test_points_between_semicolons_are_not_guessed(model, tmp_path):
+    (path := tmp_path / "one.csv").write_text("x0;x1;city;day;member\n1;1.100;;01/02/2024;no\n")
+    with pytest.raises(UserError, match=r"'1\.100' may have a decimal mark or a thousands"):
+        predicted(model, path)
+    row = pd.DataFrame([{"x0": 1, "x1": 1100, "city": None, "day": "2024-02-01", "member": "no"}])
+    expected = joblib.load(model).predict_proba(row)[0, 0]
+    assert predicted(model, path, decimal=",")[0]["p_left"].tolist() == pytest.approx([expected])
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

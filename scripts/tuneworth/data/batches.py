@@ -22,6 +22,7 @@ from tuneworth.data.readers import (
 )
 from tuneworth.data.rows import leave_out_repeated_headers
 from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Reading
 
 BATCH_CELLS = 500_000
 
@@ -73,7 +74,8 @@ def _text_table(rows: dict[int, list[str]], header: HeaderRow, separator: str) -
     if separator == delimited.ALIGNED:
         return Table(delimited.parse_aligned(rows.items(), header))
     even = {number: cells for number, cells in rows.items() if len(cells) == len(header.names)}
-    table = Table(pd.DataFrame(list(even.values()), list(even), header.names, dtype="str"))
+    frame = pd.DataFrame(list(even.values()), list(even), header.names, dtype="str")
+    table = Table(frame, reading=Reading(separator=separator))
     delimited.refuse_stray_quotes(table.frame, separator)
     delimited.add_uneven_rows(table, {n: rows[n] for n in rows if n not in even}, separator)
     leave_out_repeated_headers(table, header.names[-1])

@@ -13,7 +13,13 @@ from tuneworth.data import spellings
 from tuneworth.data.columns import ColumnReader, cite, refuse_infinity, unread
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table, find_column
-from tuneworth.data.parsing import evident_day_first, evident_mark, read_dates, read_numbers
+from tuneworth.data.parsing import (
+    NumberReader,
+    evident_day_first,
+    evident_mark,
+    read_dates,
+    read_numbers,
+)
 from tuneworth.data.raw_rows import TRUTHS, UNSEEN, text_codes
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
@@ -39,6 +45,8 @@ class RowCoder:
         names = require_columns([column.name for column in self._columns], table.frame.columns)
         cells = [reader.clean(table.frame[name]) for name in names]
         marks = [_shown_mark(*pair) for pair in zip(self._columns, cells, strict=True)]
+        if table.reading.separator == ";" and not (any(marks) or self._options.decimal):
+            self._refuse_doubtful_points(table, cells)
         X = np.empty((len(table.frame), len(cells)))
         for at, column in enumerate(self._columns):
             X[:, at] = self._code(column, cells[at], marks[at], self._file_mark(marks))
@@ -49,6 +57,13 @@ class RowCoder:
             f"column {name!r} has {count:,} cell(s) {fault}: {self._examples[name, fault]}."
             for (name, fault), count in self._odd_cells.items()
         ]
+
+    def _refuse_doubtful_points(self, table: Table, cells: list[pd.Series]) -> None:
+        """Between semicolons 2.402 is often 2,402, and whole numbers in the study show no mark."""
+        numbers = NumberReader(table.frame, None, table.reading.separator)
+        for column, text in zip(self._columns, cells, strict=True):
+            if column.decimal == "." and text.dtype == "str" and column.name not in self._spellings:
+                numbers.read(text)  # it raises where nothing in the file settles the mark
 
     def _file_mark(self, marks: list[str | None]) -> str | None:
         """The one that all columns show, where the study's table had only one too."""
