@@ -84,6 +84,13 @@ def test_one_row_is_read_by_the_studys_conventions_unless_told_otherwise(model, 
         assert predicted(model, path, **options)[0]["p_left"].tolist() == pytest.approx([expected])
 
 
+def test_a_row_with_no_value_is_predicted_and_named(model, tmp_path):
+    header, rows = NEW.drop(columns="y").to_csv(index=False).split("\n", 1)
+    (path := tmp_path / "units.csv").write_text(f"{header}\n-,-,,,\n{rows}")
+    lines, said = predicted(model, path)
+    assert len(lines) == len(NEW) + 1 and "every feature is missing: '-' in row 2" in said
+
+
 def test_points_between_semicolons_are_not_guessed(model, tmp_path):
     (path := tmp_path / "one.csv").write_text("x0;x1;city;day;member\n1;1.100;;01/02/2024;no\n")
     with pytest.raises(UserError, match=r"'1\.100' may have a decimal mark or a thousands"):

@@ -24,6 +24,7 @@ from tuneworth.data.raw_rows import TRUTHS, UNSEEN, text_codes
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
 
+_EMPTY_ROW = "in a row where every feature is missing"  # such as a row of units
 _MOST_UNREADABLE = 10  # where so many cells are filled and none can be read, no slip is to blame
 
 
@@ -50,6 +51,7 @@ class RowCoder:
         X = np.empty((len(table.frame), len(cells)))
         for at, column in enumerate(self._columns):
             X[:, at] = self._code(column, cells[at], marks[at], self._file_mark(marks))
+        self._note(cells[0][np.isnan(X).all(axis=1)].astype("str").fillna(""), _EMPTY_ROW)
         return X
 
     def warnings(self) -> list[str]:
