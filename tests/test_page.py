@@ -3,16 +3,21 @@
 import html
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 from synthetic import dataset, plant, report, sections, table, write_results
 from tuneworth.core.status import OK
+from tuneworth.report.layout import Layout
+from tuneworth.report.page import render
+from tuneworth.report.section import Section
 from tuneworth.store.records import write_record
 from tuneworth.tuning.records import DefaultTest, LearnedDefaults
 from tuneworth.tuning.sections.learned_defaults import defaults_on_the_page
 
 ODD = '=<b>$x^$</b> | "50%"'
+VERDICTS = "Verdicts on 6 classification datasets"
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
@@ -28,20 +33,9 @@ def folder(tmp_path_factory):
     return report(planted)
 
 
-@pytest.fixture
-def page():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not CHROMIUM:
-        pytest.skip("no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        yield browser.new_page(viewport={"width": 375, "height": 700})
-        browser.close()
-
-
 def readable_text(folder):
     page = re.sub(
-        r"(?s)<(script|style)>.*?</\1>|<[^>]*>", " ", (folder / "report.html").read_text()
+        r"(?s)<(script|style)\b.*?</\1>|<[^>]*>", " ", (folder / "report.html").read_text()
     )
     return html.unescape(page)
 
@@ -62,31 +56,112 @@ def test_the_page_opens_with_the_planted_answer(folder):
     assert_no_nan(folder)
 
 
-def test_in_a_browser_it_sorts_fits_a_phone_and_asks_for_nothing(folder, page, tmp_path):
-    alone = shutil.copy(folder / "report.html", tmp_path)
-    problems, requests = [], []
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(f"file://{alone}")
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not CHROMIUM:
+        pytest.skip("no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield (launched := driver.chromium.launch(executable_path=CHROMIUM, args=QUIET))
+        launched.close()
 
-    verdicts = page.locator("details", has_text="Verdicts on 6 classification datasets")
-    gains = sorted(table(folder, "verdict")["gain"].dropna())
+
+@pytest.fixture
+def page(browser, folder, tmp_path):
+    """A copy of the page alone. It may ask for no other file, and raise no error."""
+    address = Path(shutil.copy(folder / "report.html", tmp_path)).as_uri()
+    opened, problems, requests = browser.new_page(), [], []
+    opened.on("console", lambda message: problems.append(message.text))
+    opened.on("pageerror", lambda error: problems.append(error))
+    opened.on("request", lambda request: requests.append(request.url))
+    opened.goto(address)
+    yield opened
+    opened.close()
+    assert not problems
+    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {address}
+
+
+def titled(page, title):
+    return page.locator("details", has=page.locator("summary", has_text=title))
+
+
+def test_a_click_on_a_file_gives_that_file_and_leaves_its_table_open(page, folder):
+    verdicts = titled(page, VERDICTS)
+    for part, name in [(verdicts, "verdict.csv"), (titled(page, "Failures"), "failures.csv")]:
+        with page.expect_download() as download:
+            part.get_by_role("link", name=f"tables/{name}").click()
+        assert download.value.suggested_filename == name
+        assert download.value.path().read_bytes() == (folder / "tables" / name).read_bytes()
+    assert verdicts.locator("table").is_visible()
+
+
+def test_a_column_sorts_by_value_with_empty_cells_last(page, folder):
+    verdicts, gains = titled(page, VERDICTS), sorted(table(folder, "verdict")["gain"].dropna())
     for expected in (gains, gains[::-1]):
-        verdicts.get_by_role("button", name="Gain", exact=True).click()
+        verdicts.get_by_role("button", name="Sort by Gain").click()
         cells = verdicts.locator("td:nth-child(4)").all_inner_texts()
         assert [float(c.replace("−", "-")) for c in cells[:9]] == pytest.approx(expected, abs=6e-4)
         assert cells[9:] == ["–"] * 3
 
-    by_dataset = page.locator("details", has_text="Verdicts on each dataset")
-    by_dataset.locator("summary").click()
-    by_dataset.get_by_role("searchbox").fill("linearsvc <b>")
-    assert by_dataset.locator("td:first-child:visible").all_inner_texts() == [ODD] * 3
 
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") >= 8
-    assert not problems
-    assert [url for url in requests if not url.startswith("data:")] == [f"file://{alone}"]
+def test_a_column_of_numbers_and_words_sorts_and_filters_as_typed(browser, tmp_path):
+    values = ["−0.037", "1e-05", "0.0111", "0.0686", "0.136", "1.03", "1,200", "2nd", "auto", "–"]
+    rows = [[metric, value] for metric in ("R²", "RMSE") for value in values[::-1]]
+    page = browser.new_page()
+    layouts = [Layout("Mixed", ["", "Value"], rows), Layout("Single", ["Name"], [["one"]])]
+    page.set_content(render([Section("Part", [], layouts)], [], tmp_path))
+    page.get_by_role("button").click()  # the only one: a blank heading or one row gets none
+    assert page.locator("td:nth-child(2)").all_inner_texts()[::2] == values
+    page.get_by_role("searchbox").fill("R2 -0.037")
+    assert titled(page, "Mixed").locator("td:visible").all_inner_texts() == ["R²", "−0.037"]
+
+
+def test_a_filtered_table_says_so_also_in_print(page):
+    by_dataset = titled(page, "Verdicts on each dataset")
+    by_dataset.locator("summary").click(position={"x": 5, "y": 5})
+    by_dataset.get_by_role("searchbox").fill("linearsvc <b>")
+    page.emulate_media(media="print")
+    assert by_dataset.locator("td:first-child:visible").all_inner_texts() == [ODD] * 3
+    assert "“linearsvc <b>” to 3 of 72 rows" in by_dataset.locator("summary").inner_text()
+    assert by_dataset.locator("th").first.inner_text() == "Dataset"
+    assert not page.locator("button:visible, nav:visible").count()
+
+
+@pytest.mark.parametrize("width", [390, 1100, 1500])
+def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    images = [image.bounding_box() for image in page.locator("img:visible").all()]
+    assert len(images) >= 5 and all(box["x"] + box["width"] <= width for box in images)
+
+    verdicts = titled(page, VERDICTS).get_by_role("region")
+    if width > 1000:
+        assert verdicts.evaluate("box => box.scrollWidth <= box.clientWidth")
+    verdicts.evaluate("box => box.scrollLeft = 5000")
+    assert verdicts.locator("td").first.bounding_box()["x"] >= verdicts.bounding_box()["x"]
+
+    page.get_by_role("navigation").get_by_role("link", name="Table 3").click()
+    assert 0 <= page.get_by_role("heading", name="Table 3").bounding_box()["y"] < 100
+    assert (
+        page.evaluate("scrollY") > 700 and page.get_by_role("navigation").bounding_box()["y"] == 0
+    )
+
+
+def test_a_section_with_no_detail_gets_no_link(tmp_path):
+    sections = [Section("Bare", ["An answer."]), Section("Full", ["Another."], ["Detail."])]
+    page = render(sections, [], tmp_path)
+    assert "An answer." in page
+    assert set(re.findall(r'href="#(part.*?)"', page)) == {"part-2"}
+    assert re.findall(r'<section id="(.*?)"', page) == ["part-2"]
+
+
+def test_a_dark_theme_is_for_the_screen_only(page):
+    def brightness(media):
+        page.emulate_media(media=media, color_scheme="dark")
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return max(map(int, re.findall(r"\d+", colour)))
+
+    assert brightness("screen") < 60 and brightness("print") == 255
 
 
 ONE = {"d": dataset("regression")}
@@ -146,5 +221,8 @@ def test_learned_defaults_are_shown_until_the_results_change(tmp_path):
     write_record(tmp_path / "defaults/tried/LinearSVR.json", learned)
     sections(planted, "write_defaults")
     assert "a median of 75%" in shown().findings[0]
+    (tmp_path / "tables/learned_defaults.csv").unlink()
+    assert "only on request" in shown().blocks[0]
+    sections(planted, "write_defaults")
     write_results(planted)
     assert not shown().findings

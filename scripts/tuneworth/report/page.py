@@ -38,17 +38,25 @@ def render(sections: list[Section], caveats: list[str], out: Path) -> str:
         lstrip_blocks=True,
     )
     parts = []
-    for section in sections:
+    for number, section in enumerate(sections, 1):
         blocks = [part for block in section.blocks for part in _resolve(block, out)]
         parts.append(
             {
+                "id": f"part-{number}",
                 "title": section.title,
                 "findings": section.findings,
                 "opening": [block for block in blocks if block.get("opens")],
                 "blocks": [block for block in blocks if not block.get("opens")],
             }
         )
-    return environment.get_template("report.html").render(sections=parts, caveats=caveats)
+    template = environment.get_template("report.html")
+    return template.render(sections=parts, caveats=caveats, files=_csv_files(sections, out))
+
+
+def _csv_files(sections: list[Section], out: Path) -> dict[str, str]:
+    """The page carries them, so that its links also work in a copy of the page alone."""
+    files = [one.file for section in sections for one in section.blocks if isinstance(one, Table)]
+    return {file: (out / file).read_bytes().decode() for file in files}
 
 
 def _resolve(block: Block, out: Path) -> Iterator[dict[str, Any]]:
@@ -57,7 +65,7 @@ def _resolve(block: Block, out: Path) -> Iterator[dict[str, Any]]:
         yield {"kind": "paragraph", "text": block}
     elif isinstance(block, Table):
         for layout in block.layouts:
-            yield _table(layout, block.folded, f"tables/{block.name}.csv")
+            yield _table(layout, block.folded, block.file)
     elif isinstance(block, Layout):
         yield _table(block, False, "")
     elif isinstance(block, Picture):

@@ -19,6 +19,10 @@ class Table:
     folded: bool = False  # closed until the reader opens it
     shown: bool = True  # a table with nothing to say is only written to its files
 
+    @property
+    def file(self) -> str:
+        return f"tables/{self.name}.csv"
+
 
 @dataclass(frozen=True)
 class Picture:

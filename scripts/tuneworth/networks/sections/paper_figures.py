@@ -25,13 +25,16 @@ def plot_losses(studies: Studies) -> Section:
 
 @Makes(position=31, rule="plot_nn", figures=["nn_confusion_{dataset}"])
 def plot_confusion(studies: Studies) -> Section:
-    caption = "The median repeat's network. Shading is the share of each true class."
-    return figure_section("confusion", studies, confusion_figure, caption)
+    caption = (
+        "Confusion matrix of the median repeat's network. Shading is the share of each true class."
+    )
+    section = figure_section("confusion", studies, confusion_figure, caption)
+    return section.headed("Confusion matrices and ROC curves")
 
 
 @Makes(position=32, rule="plot_nn", figures=["nn_roc_{dataset}"])
 def plot_roc(studies: Studies) -> Section:
-    caption = "The median repeat's network, as saved in nn/models. The dotted line is chance."
+    caption = "ROC curve of the median repeat's network. The dotted line is chance."
     return figure_section("roc", studies, roc_figure, caption)
 
 

@@ -1,51 +1,79 @@
 "use strict";
 const FILTER_FROM_ROWS = 20;
 const PRINT_UP_TO_ROWS = 300;
+const MISSING = ["", "–"];
+const LEADING_NUMBER = /^[<>]? ?([+-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+-]?\d+)?)(?=$|[ %,])/;
 const collator = new Intl.Collator("en", { numeric: true });
 
-function leadingNumber(text) {
-  return parseFloat(text.replaceAll("−", "-").replace(/[,<>]/g, ""));
+// As a reader would type it: "r2" for "R²", and a hyphen for a minus sign.
+function asTyped(text) {
+  return text.normalize("NFKC").replaceAll("−", "-").toLowerCase();
+}
+
+// In both directions, numbers come first, then words, and then empty cells.
+function sortKey(text) {
+  const number = LEADING_NUMBER.exec(asTyped(text))?.[1].replaceAll(",", "");
+  const group = number ? 0 : MISSING.includes(text) ? 2 : 1;
+  return { group, number: Number(number ?? 0), text };
 }
 
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  const numeric = heading.classList.contains("number");
-  const keyed = [...body.rows].map((row) => {
-    const text = row.cells[heading.cellIndex].textContent;
-    return { row, key: numeric ? leadingNumber(text) : text };
-  });
-  // Missing numbers go last in both directions.
-  const byNumber = (a, b) => isNaN(a.key) - isNaN(b.key) || sign * (a.key - b.key) || 0;
-  keyed.sort(numeric ? byNumber : (a, b) => sign * collator.compare(a.key, b.key));
+  const keyed = [...body.rows].map((row) => ({
+    row,
+    ...sortKey(row.cells[heading.cellIndex].textContent),
+  }));
+  keyed.sort(
+    (a, b) => a.group - b.group || sign * (a.number - b.number || collator.compare(a.text, b.text)),
+  );
   body.replaceChildren();
   for (const { row } of keyed) body.append(row);
   for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
+// The name stays outside the button, since browsers leave buttons out of a heading printed again.
+function addSorting(heading) {
+  const button = document.createElement("button");
+  Object.assign(button, { type: "button", ariaLabel: `Sort by ${heading.textContent}` });
+  heading.append(button);
+  heading.addEventListener("click", () => sortBy(heading));
+}
+
 function addFilter(table) {
   const input = document.createElement("input");
+  const matching = table.closest("details").querySelector(".matching");
   Object.assign(input, { type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows" });
   input.addEventListener("input", () => {
-    const words = input.value.toLowerCase().split(/\s+/);
-    for (const row of table.tBodies[0].rows) {
-      const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
+    const [wanted, rows] = [input.value.trim(), [...table.tBodies[0].rows]];
+    const words = asTyped(wanted).split(/\s+/);
+    for (const row of rows) {
+      const text = asTyped([...row.cells].map((cell) => cell.textContent).join(" "));
       row.hidden = !words.every((word) => text.includes(word));
     }
+    const count = rows.filter((row) => !row.hidden).length.toLocaleString("en");
+    matching.textContent = wanted && `filtered by “${wanted}” to ${count} of `;
   });
   table.parentElement.before(input);
 }
 
 for (const table of document.querySelectorAll("table")) {
-  for (const heading of table.tHead.rows[0].cells) {
-    heading.addEventListener("click", () => sortBy(heading));
-  }
-  if (table.rows.length > FILTER_FROM_ROWS) addFilter(table);
+  const rows = table.tBodies[0].rows.length;
+  const named = [...table.tHead.rows[0].cells].filter((heading) => heading.textContent);
+  if (rows > 1) named.forEach(addSorting);
+  if (rows >= FILTER_FROM_ROWS) addFilter(table);
+}
+
+const files = JSON.parse(document.getElementById("files").textContent);
+for (const link of document.querySelectorAll("a[download]")) {
+  const path = link.getAttribute("href");
+  link.download = path.split("/").pop();
+  link.href = URL.createObjectURL(new Blob([files[path]], { type: "text/csv" }));
 }
 
 addEventListener("beforeprint", () => {
-  const short = (part) => part.querySelectorAll("tr").length <= PRINT_UP_TO_ROWS;
+  const short = (part) => part.querySelectorAll("tr:not([hidden])").length <= PRINT_UP_TO_ROWS;
   const opened = [...document.querySelectorAll("details:not([open])")].filter(short);
   for (const part of opened) part.open = true;
   addEventListener("afterprint", () => opened.forEach((part) => (part.open = false)), { once: true });

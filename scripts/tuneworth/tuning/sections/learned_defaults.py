@@ -83,7 +83,7 @@ def export_learned_defaults(results: TuningResults) -> None:
 def defaults_on_the_page(plan: TuningPlan) -> list[tuple[int, Section]]:
     """The saved section if it rests on the present results, and otherwise how to get it."""
     path, stale = sections_path(plan, "write_defaults"), ""
-    if path.exists():
+    if path.exists() and (plan.out / "tables/learned_defaults.csv").exists():
         if path.stat().st_mtime >= (plan.out / "tuning/replicates.csv").stat().st_mtime:
             return read_sections(plan, "write_defaults")
         stale = (

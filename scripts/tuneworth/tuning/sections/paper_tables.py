@@ -12,7 +12,7 @@ from tuneworth.search.spaces import parse_space
 from tuneworth.tuning.analysis.improvement import hp_scores, summarise_improvement
 from tuneworth.tuning.analysis.results import TuningResults
 
-PAPER_TITLE = "Percent improvement and hp_score"
+PAPER_TITLE = "Sipper's Table 2 and Table 3"
 INTRODUCTION = (
     "Tables 2 and 3 use the definitions of Sipper (2022). Percent improvement explodes where a "
     "default score is near zero, and the hp_score rewards erratic gains as much as large ones, "
@@ -31,7 +31,7 @@ def tabulate_improvements(results: TuningResults) -> Section:
 def tabulate_hp_scores(results: TuningResults) -> Section:
     table3 = hp_scores(table2 := summarise_improvement(results.replicates))
     layouts = [_scores(table2, table3, task) for task in results.tasks]
-    return Section(PAPER_TITLE, [], [Table("table3", table3, layouts, folded=True)])
+    return Section(PAPER_TITLE, [], [Table("table3", table3, layouts)])
 
 
 @Makes(position=73, rule="write_tuning_tables", tables=["table1"])
