@@ -3,12 +3,14 @@
 import html
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from synthetic import dataset, plant, report, sections, table, write_results
 from tuneworth.core.status import OK
+from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
 from tuneworth.report.page import render
 from tuneworth.report.section import Section
@@ -162,6 +164,20 @@ def test_a_dark_theme_is_for_the_screen_only(page):
         return max(map(int, re.findall(r"\d+", colour)))
 
     assert brightness("screen") < 60 and brightness("print") == 255
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex on PATH")
+def test_the_latex_tables_compile_and_fit_their_page(folder, tmp_path):
+    names = ["顧客データ", "Отток", "Łódź café", "GradientBoostingClassifier", "x" * 90, "\\end{a}"]
+    own = Layout("Über 顧客", ["Name", "R²"], [[name, "−0.5"] for name in names], names)
+    tables = [file.read_text() for file in sorted(folder.glob("tables/*.tex"))]
+    assert len(tables) >= 10
+    start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    (tmp_path / "a.tex").write_text("\n".join([start, *tables, as_latex(own), r"\end{document}"]))
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert re.findall(r"Overfull \\hbox.*\n.*", done.stdout) == []
 
 
 ONE = {"d": dataset("regression")}

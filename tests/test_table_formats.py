@@ -25,7 +25,7 @@ def test_names_survive_every_format(tmp_path):
     assert (tmp_path / "t.csv").read_text().startswith("name,score\n'=1+1,\nNA,\n007,-0.5\n")
     assert r"| a \| b | −0.500 |" in (tmp_path / "t.md").read_text()
     assert r"\_x\_ \<b\>" in (tmp_path / "t.md").read_text()
-    assert r"50\% \& \$5 \#1 & $-$0.500 \\" in (tmp_path / "t.tex").read_text()
+    assert r"50\% \& \$5 \#1 & \raggedleft $-$0.500" in (tmp_path / "t.tex").read_text()
 
 
 @pytest.mark.parametrize(

@@ -7,23 +7,17 @@ from pathlib import Path
 import pandas as pd
 
 from tuneworth.core.wording import is_missing
+from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
 from tuneworth.store.files import csv_rows, write_text
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"*": "{*}", "−": "$-$", "–": "--", "²": "$^2$", "±": r"$\pm$", "×": r"$\times$"}
-    | {"≤": r"$\leq$", "≥": r"$\geq$"}
-)
 
 
 def write_table(stem: Path, tidy: pd.DataFrame, *layouts: Layout) -> list[Path]:
     """Write `stem` with the suffix .csv and, if it has a layout, with .md and .tex."""
     write_csv(written := Path(f"{stem}.csv"), tidy)
-    forms = {Path(f"{stem}.md"): _markdown, Path(f"{stem}.tex"): _latex} if layouts else {}
+    forms = {Path(f"{stem}.md"): _markdown, Path(f"{stem}.tex"): as_latex} if layouts else {}
     for path, form in forms.items():
         write_text(path, "\n".join(map(form, layouts)))
     return [written, *forms]
@@ -65,31 +59,3 @@ def _markdown(layout: Layout) -> str:
     lines = [map(escape, layout.header), rule, *(map(escape, row) for row in layout.rows)]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     return "\n\n".join([f"### {escape(layout.title)}", grid, *map(escape, layout.notes)]) + "\n"
-
-
-def _latex(layout: Layout) -> str:
-    def escape(text: str) -> str:
-        return " ".join(text.split()).translate(_LATEX)
-
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(escape, cells)) + r" \\"
-
-    def column(index: int, numeric: bool) -> str:
-        widest = max((len(row[index]) for row in layout.rows), default=0)
-        return "r" if numeric else "p{7cm}" if widest > 45 else "l"
-
-    columns = "".join(column(index, numeric) for index, numeric in enumerate(layout.numeric))
-    lines = [
-        r"% Needs \usepackage{booktabs,longtable}",
-        rf"\begin{{longtable}}{{{columns}}}",
-        rf"\caption{{{escape(layout.title)}}} \\",
-        r"\toprule",
-        line(layout.header),
-        r"\midrule",
-        r"\endhead",
-        *map(line, layout.rows),
-        r"\bottomrule",
-        r"\end{longtable}",
-        *(rf"\par\noindent{{\footnotesize {escape(note)}\par}}" for note in layout.notes),
-    ]
-    return "\n".join(lines) + "\n"
