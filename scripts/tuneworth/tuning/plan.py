@@ -169,12 +169,15 @@ class TuningPlan(StudyPlan):
 
     def caveats(self) -> list[str]:
         short = [
-            f"{counted(getattr(self.settings, key), noun)} (the paper has {full})"
+            f"{counted(getattr(self.settings, key), noun)} instead of {full}"
             for key, (full, noun) in _PAPER_PROTOCOL.items()
             if getattr(self.settings, key) < full
         ]
-        reduced = f"Reduced protocol: {listed(short)}." if short else None
-        return [*super().caveats(), *filter(None, [reduced, self.budget_note])]
+        reduced = (
+            f"Reduced protocol. Compared with the study of Sipper (2022), this run has "
+            f"{listed(short)}. A replicate is one split into training and test rows."
+        )
+        return [*super().caveats(), *filter(None, [reduced if short else "", self.budget_note])]
 
 
 def plan_tuning(

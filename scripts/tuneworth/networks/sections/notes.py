@@ -33,7 +33,7 @@ def objective_name(results: NetworkResults) -> str:
 
 def protocol_notes(results: NetworkResults) -> list[str]:
     size = counted(results.nn.space.size, "configuration")
-    note = f"Reduced protocol: a space of {size}, where the paper has {PAPER_SIZE:,}."
+    note = f"Reduced protocol: a space of {size}, where Alibrahim and Ludwig have {PAPER_SIZE:,}."
     return [note] if results.nn.space.size < PAPER_SIZE else []
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tuneworth.core import wording
-from tuneworth.core.wording import counted, duration, number, signed
+from tuneworth.core.wording import counted, duration, listed, number, signed
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
@@ -19,6 +19,7 @@ from tuneworth.tuning.analysis.results import TuningResults
 
 AXES = {"trials": ("trial", "Trials"), "seconds": ("seconds", "Seconds in the plain library")}
 PANELS_A_ROW = 4
+_NAMED = 3  # algorithms, in the finding
 NOTE = (
     "Break-even is the trial from which the mean test gain stays above zero, and 90% the first to "
     "reach that share of the final gain; a dash means that the search ends with no gain. Both are "
@@ -70,16 +71,13 @@ def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
     trials = counted(results.settings.trials, "trial")
     sentence = f"no estimated gain exceeds {results.min_gain:g} after {trials}"
     if len(gaining):
-        who = (
-            f"the median of the {len(gaining)} algorithms that seem to gain "
-            f"over {results.min_gain:g}"
-            if len(gaining) > 1
-            else gaining["algorithm"].iloc[0]
+        costs = (
+            f"{math.ceil(row.trials_to_90)} of {trials} ({duration(row.seconds_to_90)}) for "
+            f"{row.algorithm}"
+            for row in gaining.nlargest(_NAMED, "test_gain").itertuples()
         )
-        sentence = (
-            f"{who} reaches 90% of its gain after {math.ceil(gaining['trials_to_90'].median())} "
-            f"of {trials} ({duration(gaining['seconds_to_90'].median())})"
-        )
+        sentence = f"90% of the gain takes {listed(costs)}"
+        sentence += ", which gain the most" * (len(gaining) > _NAMED)
     validation, test = rows[["validation_gain", "test_gain"]].mean()
     return (
         f"On {results.subject(task)}, {sentence}. Over all algorithms, the mean gain is "
