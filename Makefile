@@ -71,7 +71,13 @@ lock:
 		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
 
 $(READY): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' || { echo \
+		"The locked libraries need Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.13"; exit 1; }
+	@test "$$(uname -sm)" != "Darwin x86_64" || { echo \
+		"TensorFlow has no recent build for Intel Macs. Use Linux, or Apple silicon."; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(BIN)/python -c 'import lightgbm' || { echo \
+		"LightGBM needs OpenMP: brew install libomp, or apt install libgomp1"; exit 1; }
 	touch $@
