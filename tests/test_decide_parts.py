@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 from test_metrics import EXPECTED, draw
 from tuneworth.core.errors import UserError
@@ -103,8 +104,8 @@ def test_a_score_is_scikit_learns_and_a_weight_counts_as_copies_do(name):
             assert score == pytest.approx(expected, rel=1e-9, abs=1e-12)
 
 
-def judge_of(truth, groups=None):
-    dataset = Dataset(truth[:, None], truth, "regression", [], [], split_by=groups)
+def judge_of(truth, groups=None, **keys):
+    dataset = Dataset(truth[:, None], truth, "regression", [], [], split_by=groups, **keys)
     design, scoring = Design(rows=len(truth), folds=5), Scoring.by_name("rmse", dataset)
     return intervals.Judge(
         Problem(dataset, np.arange(len(truth)), len(truth), design, 0, scoring), 0.95
@@ -129,6 +130,18 @@ def test_before_its_widening_an_interval_covers_a_known_gain_as_often_as_it_says
         gain = gain_of(judge, before, 0.8 * after)
         covered += gain.low < 0.2 < gain.high
     assert 0.92 <= covered / 300 <= 0.98
+
+
+def test_only_under_time_an_interval_covers_a_gain_whose_errors_drift():
+    """Neighbouring rows have much the same error, and the second step's are 0.8 times the size."""
+    rng, times = np.random.default_rng(0), np.arange(800)
+    judges = judge_of(np.zeros(800), times, splitter="time"), judge_of(np.zeros(800))
+    covered = np.zeros(2)
+    for _ in range(100):
+        before, after = lfilter([1], [1, -0.99], rng.normal(size=(2, 1200)))[:, 400:]
+        gains = [gain_of(judge, before, 0.8 * after) for judge in judges]
+        covered += [gain.low < 0.2 < gain.high for gain in gains]
+    assert covered[0] >= 92 and covered[1] < 50
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,8 @@ def draw_series(memory: int, seed: int) -> Series:
     return Series(past, pd.concat(stretch(ROWS, HORIZON, state)[0] for _ in range(CONTINUATIONS)))
 
 
-def covers(folder: Path, memory: int, seed: int) -> dict[str, float]:
+def errors(folder: Path, memory: int, seed: int) -> dict[str, float]:
+    """In margins of each interval, so that one covers where its error is between -1 and 1."""
     series = draw_series(memory, seed)
     made = decide_in_process(
         series.past, folder, ["Linear", "LightGBM"], trials=3, task="regression", time="t"
@@ -64,13 +65,13 @@ def covers(folder: Path, memory: int, seed: int) -> dict[str, float]:
         f"gain of {step}": (steps[step].gain, true[step] - true[Step.BASELINE])
         for step in (Step.TUNED, Step.BLEND)
     }
-    found = {name: one.low <= truth <= one.high for name, (one, truth) in estimates.items()}
+    found = {name: (one.value - truth) / one.margin for name, (one, truth) in estimates.items()}
     splitter = splitter_of(load_dataset(made.plan.datasets[NAME].folder))
     windows = [splitter.replicate(TEST_SIZE, seed, number) for number in range(WINDOWS)]
-    return {"memory": memory, **found, "tuning study": covers_over_windows(series, windows)}
+    return {"memory": memory, **found, "tuning study": error_over_windows(series, windows)}
 
 
-def covers_over_windows(series: Series, windows: list[tuple[np.ndarray, np.ndarray]]) -> bool:
+def error_over_windows(series: Series, windows: list[tuple[np.ndarray, np.ndarray]]) -> float:
     """The tuning study's splits and interval, for 15 neighbours against the default of 5."""
 
     def gain(fitted: pd.DataFrame, scored: pd.DataFrame) -> float:
@@ -81,22 +82,24 @@ def covers_over_windows(series: Series, windows: list[tuple[np.ndarray, np.ndarr
     gains = np.array([gain(series.past.iloc[a], series.past.iloc[b]) for a, b in windows])
     ratio = np.mean([len(b) for _, b in windows]) / np.mean([len(a) for a, _ in windows])
     found = over_splits(gains, float(ratio), 0.95, 0.0)
-    return bool(found.low <= gain(series.past, series.future) <= found.high)
+    return (gains.mean() - gain(series.past, series.future)) / (found.high - gains.mean())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--series", type=int, default=60, help="for each memory")
+    parser.add_argument("--first-seed", type=int, default=1000, help="0 to 59 chose the widening")
     parser.add_argument("--cores", type=int, default=2)
     args = parser.parse_args()
     tasks = (
-        joblib.delayed(covers)(args.output / f"{memory}-{seed}", memory, seed)
+        joblib.delayed(errors)(args.output / f"{memory}-{seed}", memory, seed)
         for memory in MEMORIES
-        for seed in range(args.series)
+        for seed in range(args.first_seed, args.first_seed + args.series)
     )
-    results = pd.DataFrame(joblib.Parallel(args.cores)(tasks))
-    print(results.groupby("memory").mean().map("{:.0%}".format).to_string())
+    results = pd.DataFrame(joblib.Parallel(args.cores)(tasks)).set_index("memory")
+    results.to_csv(args.output / "errors.csv")
+    print(results.abs().le(1).groupby("memory").mean().map("{:.0%}".format).to_string())
 
 
 if __name__ == "__main__":

@@ -45,5 +45,5 @@ def measure_flattery(evidence: Evidence, confidence: float) -> Flattery | None:
 def _score(problem: Problem, candidate: Candidate, confidence: float) -> Estimate:
     tested = Evidence(problem, [], [[candidate]]).test(lambda *_: Choice({candidate: 1.0}))
     assert tested is not None  # every fold has that one to choose
-    judge = Judge(problem, confidence)
+    judge = Judge(problem, confidence, foretells=False)
     return judge.score(judge.scores(tested))

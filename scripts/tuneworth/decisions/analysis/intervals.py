@@ -21,6 +21,8 @@ from tuneworth.decisions.scoring import Scoring
 _BLOCKS = 50
 # The rows' noise is not all: the final model is fitted anew, and its choice may be another.
 WIDENING = 1.2
+# Under `time` it also has far more rows than the tested ones had, and meets a future that drifts.
+WIDENING_UNDER_TIME = 2.0
 _LEAST_ERROR = 1e-12
 
 
@@ -39,11 +41,14 @@ class Scores:
 
 
 class Judge:
-    def __init__(self, problem: Problem, confidence: float) -> None:
+    def __init__(self, problem: Problem, confidence: float, foretells: bool = True) -> None:
+        """Its intervals are to hold for the final model on new rows, if it `foretells`."""
         self.problem, self.objective = problem, problem.scoring.objective
         self._confidence = confidence
         self._rows = problem.folds(0).tested_rows
-        blocks = splitter_of(problem.dataset).blocks(self._rows, _BLOCKS, problem.seed)
+        splitter = splitter_of(problem.dataset)
+        self._widening = WIDENING_UNDER_TIME if foretells and splitter.is_ordered else WIDENING
+        blocks = splitter.blocks(self._rows, _BLOCKS, problem.seed)
         self._kept = [self._rows[blocks != block] for block in np.unique(blocks)]
 
     def overall(self, tested: Tested, scoring: Scoring | None = None) -> float:
@@ -93,7 +98,7 @@ class Judge:
     def _estimate(self, value: float, jackknife: Array, least_error: float) -> Estimate:
         """Repeats steady the value, but reuse the same rows, and so do not narrow its interval."""
         degrees = len(self._kept) - 1
-        variance = WIDENING**2 * degrees * jackknife.var(axis=1).mean() + least_error**2
+        variance = self._widening**2 * degrees * jackknife.var(axis=1).mean() + least_error**2
         if not np.isfinite(variance):
             return Estimate(value=value)
         margin = float(stats.t.ppf((1 + self._confidence) / 2, degrees) * variance**0.5)
