@@ -1,6 +1,6 @@
 """Studies whose true gain is known, judged by the real verdict code.
 
-Each simulated study is one "algorithm". Run this file for the table in docs/advice.md.
+Each simulated study is one "algorithm". Run this file for the table in docs/advice-method.md.
 """
 
 import numpy as np
