@@ -82,7 +82,8 @@ def error_over_windows(series: Series, windows: list[tuple[np.ndarray, np.ndarra
     gains = np.array([gain(series.past.iloc[a], series.past.iloc[b]) for a, b in windows])
     ratio = np.mean([len(b) for _, b in windows]) / np.mean([len(a) for a, _ in windows])
     found = over_splits(gains, float(ratio), 0.95, 0.0)
-    return (gains.mean() - gain(series.past, series.future)) / (found.high - gains.mean())
+    mean = float(gains.mean())
+    return (mean - gain(series.past, series.future)) / (found.high - mean)
 
 
 def main() -> None:
