@@ -1,8 +1,12 @@
 """The benchmark's figures, from its results.csv."""
 
+import numpy as np
 import pandas as pd
 
+from tuneworth.decisions.analysis.intervals import WIDENING
+
 MIN_GAIN = 0.01
+LEAST_COVERAGE = 0.9
 TIE = 1e-5  # scores this near are the same
 
 
@@ -25,6 +29,8 @@ def summarise(results: pd.DataFrame) -> str:
     for step in ("tuned", "blend", "constant"):
         covers = results[f"{step}_true"].between(results[f"{step}_low"], results[f"{step}_high"])
         lines.append(f"Coverage of the gain of {step}: {_share(covers)}")
+    if results["dataset"].nunique() > 1:
+        lines.append(_held_out_coverage(results))
     for peer in results.columns.intersection(["flaml", "autogluon"]):
         both = results.dropna(subset=peer)
         lines += [
@@ -39,6 +45,26 @@ def summarise(results: pd.DataFrame) -> str:
 
 def _share(holds: pd.Series) -> str:
     return f"{holds.sum()} of {len(holds)} ({holds.mean():.0%})"
+
+
+def _held_out_coverage(results: pd.DataFrame) -> str:
+    """The widening was chosen on these tables, so judge each family by the others' choice."""
+    by_family = results.set_index("dataset")
+    needed = pd.concat(
+        WIDENING
+        * (by_family[f"{step}_true"] - by_family[f"{step}_value"]).abs()
+        / (by_family[f"{step}_high"] - by_family[f"{step}_value"])
+        for step in ("tuned", "blend")
+    )
+
+    def least_widening(errors: pd.Series) -> float:
+        return float(np.ceil(10 * np.quantile(errors, LEAST_COVERAGE, method="inverted_cdf")) / 10)
+
+    chosen = [least_widening(needed.drop(family)) for family in needed.index]
+    return (
+        f"The least widening that covers {LEAST_COVERAGE:.0%}: {least_widening(needed)}. Chosen "
+        f"without each family, {min(chosen)} to {max(chosen)}, it covers {_share(needed <= chosen)}"
+    )
 
 
 def _lead(lead: pd.Series) -> str:

@@ -20,7 +20,8 @@ from tuneworth.decisions.scoring import Scoring
 
 _BLOCKS = 50
 # The rows' noise is not all: the final model is fitted anew, and its choice may be another.
-WIDENING = 1.2
+# docs/decide-method.md says how both factors were chosen.
+WIDENING = 1.6
 # Under `time` it also has far more rows than the tested ones had, and meets a future that drifts.
 WIDENING_UNDER_TIME = 2.0
 _LEAST_ERROR = 1e-12
@@ -47,7 +48,8 @@ class Judge:
         self._confidence = confidence
         self._rows = problem.folds(0).tested_rows
         splitter = splitter_of(problem.dataset)
-        self._widening = WIDENING_UNDER_TIME if foretells and splitter.is_ordered else WIDENING
+        widening = WIDENING_UNDER_TIME if splitter.is_ordered else WIDENING
+        self._widening = widening if foretells else 1
         blocks = splitter.blocks(self._rows, _BLOCKS, problem.seed)
         self._kept = [self._rows[blocks != block] for block in np.unique(blocks)]
 
