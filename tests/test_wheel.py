@@ -21,7 +21,7 @@ nbformat.write(nbclient.execute(nbformat.read("a.ipynb", as_version=4)), "a.ipyn
 """
 CHECK_NOTEBOOK = """
 assert "my env" in tuneworth.__file__ and answer.verdict == "tune"
-truth = orders["late"][2000:]
+truth = orders["late"][5000:]
 
 def cost(predicted):
     return truth[predicted != truth].map({"no": 1, "yes": 5}).sum()
