@@ -40,6 +40,7 @@ decide:                     # what to use for one table, and whether to tune (do
 tuning:                     # tuned against default (Sipper 2022)
   datasets: [sklearn/wine, sklearn/diabetes]  # also pmlb/NAME, the suite pmlb/paper, or your own. [] turns it off
   max_rows: null            # leave a suite's larger datasets out
+  sample_rows: null         # each replicate cuts a larger dataset to a random sample of this many rows
   exclude: []               # leave these out of a suite
   algorithms: all           # or a list of names; all is every one that has a space, and your own
   spaces: paper             # paper (Table 1) or practical (sound spaces for a shortlist)

@@ -17,7 +17,12 @@ from tuneworth.tuning.train.arms import make_engine, run_replicate
 from tuneworth.tuning.train.problem import prepare_problem
 
 PAPER = [name for name, algorithm in ALGORITHMS.items() if algorithm.space]
-WITH_SHORTCUT = [name for name in PAPER if ALGORITHMS[name].class_path in shortcuts.SHORTCUTS]
+WITH_SHORTCUT = [
+    (name, spaces)
+    for name, algorithm in ALGORITHMS.items()
+    for spaces in ("space", "practical")
+    if algorithm.class_path in shortcuts.SHORTCUTS and getattr(algorithm, spaces)
+]
 # Raise it to verify a new library version.
 DATASETS = int(os.environ.get("TUNEWORTH_PROPERTY_DATASETS", "6"))
 
@@ -33,9 +38,9 @@ def test_the_locked_libraries_are_the_verified_ones():
         assert installed_version(library) in versions
 
 
-@pytest.mark.parametrize("name", WITH_SHORTCUT)
-def test_a_shortcut_predicts_exactly_what_the_estimator_does(name):
-    algorithm = with_few_trees(ALGORITHMS[name], most=60)
+@pytest.mark.parametrize(("name", "spaces"), WITH_SHORTCUT)
+def test_a_shortcut_predicts_exactly_what_the_estimator_does(name, spaces):
+    algorithm = with_few_trees(ALGORITHMS[name], spaces, most=60)
     space, rng, compared = parse_space(algorithm.space), random.Random(name), 0
     for seed in range(DATASETS):
         problem = prepare_problem(
@@ -46,11 +51,15 @@ def test_a_shortcut_predicts_exactly_what_the_estimator_does(name):
         for params in [sample(space, rng), sample(space, rng), {}]:
             call = estimator_call(algorithm, params, seed, part.y)
             try:
-                quick = fold.labels(shortcuts.find_shortcut(call).predict(fold, **call.kwargs))
+                predicted = shortcuts.find_shortcut(call).predict(fold, **call.kwargs)
             except Declined:
                 continue
-            plain = fit_plain(algorithm, call, part, problem.classes)("labels")
-            np.testing.assert_array_equal(quick, plain, err_msg=call.expression())
+            plain = fit_plain(algorithm, call, part, problem.classes)
+            for needs in ["labels", "probabilities"] if problem.classes else ["labels"]:
+                quick = fold.output(predicted, needs, problem.classes)
+                np.testing.assert_array_equal(
+                    quick, plain(needs), err_msg=call.expression(), strict=True
+                )
             compared += 1
     assert compared >= 2.5 * DATASETS
 
@@ -89,7 +98,8 @@ def test_what_is_not_known_to_be_exact_takes_the_public_api(monkeypatch):
 
     assert path({}) == "tree_builder"
     assert path({"max_depth": 2}) == "unchecked"
-    assert path({}, metrics=["roc_auc"]) == "unchecked"
+    assert path({}, metrics=["roc_auc"]) == "tree_builder"
+    assert path({"min_samples_leaf": 0.1}) == "plain"
     assert path({"max_features": 2}) == "plain"
     monkeypatch.setitem(shortcuts.VERIFIED_VERSIONS, "scikit-learn", {"0.1"})
     assert path({}) == "plain"

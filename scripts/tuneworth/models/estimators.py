@@ -106,12 +106,12 @@ def fit_plain(algorithm: Estimator, call: Call, part: Part, classes: int) -> Pre
             return output.astype(float).reshape(len(X_new))
         if needs == "labels":
             return np.asarray(seen[output.astype(int).reshape(len(X_new))])
-        return _by_class(output, seen, classes, method)
+        return by_class(output, seen, classes, method)
 
     return predict
 
 
-def _by_class(output: Array, seen: Array, classes: int, method: str) -> Array:
+def by_class(output: Array, seen: Array, classes: int, method: str) -> Array:
     """A column for every class of the dataset; one that was never fitted ranks last."""
     if output.ndim == 1:
         output = np.column_stack([-output, output])

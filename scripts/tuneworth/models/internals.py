@@ -19,6 +19,7 @@ def tree_grower(
     criterion: str | None = None,
     max_depth: int | None = None,
     max_features: int | None = None,
+    min_samples_leaf: int = 1,
     min_weight_leaf: float = 0.0,
     min_impurity_decrease: float = 0.0,
 ) -> Grow:
@@ -33,9 +34,12 @@ def tree_grower(
         impurity = CRITERIA_CLF[criterion or "gini"](1, outputs)
     else:
         impurity = CRITERIA_REG[criterion or "squared_error"](1, rows)
-    splitter = BestSplitter(impurity, max_features or features, 1, min_weight_leaf, rng, None)
+    least_leaf = min_samples_leaf, min_weight_leaf
+    splitter = BestSplitter(impurity, max_features or features, *least_leaf, rng, None)
     depth = max_depth or UNLIMITED_DEPTH
-    builder = DepthFirstTreeBuilder(splitter, 2, 1, min_weight_leaf, depth, min_impurity_decrease)
+    builder = DepthFirstTreeBuilder(
+        splitter, 2 * min_samples_leaf, *least_leaf, depth, min_impurity_decrease
+    )
 
     def grow(X: Array, y: Array, weights: Array | None) -> Any:
         tree = Tree(features, outputs, 1)

@@ -14,7 +14,7 @@ BASE_MEMORY_MB = 600
 
 def fit_seconds(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> float:
     fixed, per_thousand_cells = algorithm.cost
-    rows = dataset.rows * (1 - tuning.test_size)
+    rows = tuning.rows_of(dataset) * (1 - tuning.test_size)
     milliseconds = fixed + per_thousand_cells * rows * dataset.features / 1000
     if algorithm.kernel_matrix:
         milliseconds += (rows / 300) ** 3 / 2
@@ -45,6 +45,6 @@ def memory_mb(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSetti
     copies = tuning.folds * 2 + 6  # each fold, as given and as its library stores it
     megabytes = copies * 8 * dataset.rows * dataset.features / 1e6
     if algorithm.kernel_matrix:
-        kernel = 3 * 8 * (dataset.rows * (1 - tuning.test_size)) ** 2 / 1e6
+        kernel = 3 * 8 * (tuning.rows_of(dataset) * (1 - tuning.test_size)) ** 2 / 1e6
         megabytes += kernel if kernel <= 1000 * tuning.memory_limit_gb else 0
     return BASE_MEMORY_MB + int(megabytes)

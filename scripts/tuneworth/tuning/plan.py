@@ -241,10 +241,13 @@ class _ArmPlanner:
 
     def _settings(self, dataset: PlannedDataset, algorithm: Algorithm, arm: str) -> ArmSettings:
         tuning, tuned = self.tuning, arm != DEFAULT_ARM
+        # Only a benchmark's rows are known before it is read.
+        may_be_cut = not dataset.is_benchmark or tuning.rows_of(dataset) < dataset.rows
         where_used: dict[str, Any] = {
             "genetic": arm == "genetic" and self.shared.genetic,
             "sampler": self.shared.searches.get(arm),
             "memory_limit_gb": algorithm.kernel_matrix and tuning.memory_limit_gb,
+            "sample_rows": may_be_cut and tuning.sample_rows,
         }
         return ArmSettings(
             seed=self.shared.seed,

@@ -18,7 +18,7 @@ from tuneworth.core.settings import (
     unquoted,
 )
 from tuneworth.core.struct import Params, Struct
-from tuneworth.data.settings import DatasetIdentity
+from tuneworth.data.settings import DatasetIdentity, PlannedDataset
 from tuneworth.metrics.settings import match_metrics
 from tuneworth.models.settings import Estimator
 from tuneworth.search.settings import GeneticSettings, OwnSearch
@@ -51,6 +51,7 @@ class Metrics(Settings):
 class TuningSettings(Settings):
     datasets: Listed[Text]
     max_rows: Annotated[Count | None, BeforeValidator(unquoted)]
+    sample_rows: Annotated[Annotated[Integer, Field(ge=100)] | None, BeforeValidator(unquoted)]
     exclude: Listed[Text]
     algorithms: NonEmpty[Text]
     spaces: OneOf[Literal["paper", "practical"]]
@@ -67,6 +68,10 @@ class TuningSettings(Settings):
     time_limit: Annotated[Positive, Field(le=2_000_000)]
     memory_limit_gb: Positive
     replicates_per_job: Annotated[int | Literal["auto"], BeforeValidator(_auto_or_count)]
+
+    def rows_of(self, dataset: PlannedDataset) -> int:
+        """How many of its rows a replicate uses."""
+        return min(dataset.rows, self.sample_rows or dataset.rows)
 
 
 class ArmSettings(Struct):
@@ -85,6 +90,7 @@ class ArmSettings(Struct):
     genetic: GeneticSettings | None = None
     sampler: OwnSearch | None = None
     memory_limit_gb: float = math.inf
+    sample_rows: int | None = None
 
     @property
     def search_options(self) -> Params:

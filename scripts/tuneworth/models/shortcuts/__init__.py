@@ -8,9 +8,9 @@ you add a version or a parameter here.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tuneworth.data.dataset import Array
 from tuneworth.models.calls import Call
 from tuneworth.models.shortcuts import adaboost, boosters, gradient_boosting, trees
+from tuneworth.models.shortcuts.fold import Predicted
 from tuneworth.store.libraries import installed_version
 
 VERIFIED_VERSIONS = {"scikit-learn": {"1.9.1"}, "xgboost": {"3.2.0"}, "lightgbm": {"4.7.0"}}
@@ -20,7 +20,7 @@ VERIFIED_VERSIONS = {"scikit-learn": {"1.9.1"}, "xgboost": {"3.2.0"}, "lightgbm"
 class Shortcut:
     name: str
     library: str
-    predict: Callable[..., Array]  # from a Fold and the estimator's parameters
+    predict: Callable[..., Predicted]  # from a Fold and the estimator's parameters
     parameters: tuple[str, ...]
 
 
@@ -31,17 +31,23 @@ _TREE = Shortcut(
 )  # fmt: skip
 _FOREST = Shortcut(
     "tree_builder", "scikit-learn", trees.random_forest,
-    ("n_estimators", "min_weight_fraction_leaf", "max_features"),
+    ("n_estimators", "min_weight_fraction_leaf", "max_features", "min_samples_leaf",
+     "class_weight"),
 )  # fmt: skip
 _ADABOOST = Shortcut("tree_builder", "scikit-learn", adaboost.adaboost, _SIZE_AND_RATE)
 _GRADIENT_BOOSTING = Shortcut(
     "tree_builder", "scikit-learn", gradient_boosting.gradient_boosting,
     (*_SIZE_AND_RATE, "subsample"),
 )  # fmt: skip
-_XGBOOST = Shortcut("native_api", "xgboost", boosters.xgboost_model, (*_SIZE_AND_RATE, "gamma"))
+_XGBOOST = Shortcut(
+    "native_api", "xgboost", boosters.xgboost_model,
+    (*_SIZE_AND_RATE, "gamma", "max_depth", "min_child_weight", "subsample", "colsample_bytree",
+     "scale_pos_weight"),
+)  # fmt: skip
 _LIGHTGBM = Shortcut(
     "native_api", "lightgbm", boosters.lightgbm_model,
     (*_SIZE_AND_RATE, "bagging_fraction", "lambda_l1", "lambda_l2", "num_leaves",
+     "min_child_samples", "colsample_bytree", "reg_lambda", "class_weight",
      "verbose", "force_col_wise"),
 )  # fmt: skip
 

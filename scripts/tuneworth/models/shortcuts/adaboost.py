@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from sklearn.utils.extmath import softmax
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import Grow, tree_grower
-from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold
+from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold, Predicted
 from tuneworth.models.shortcuts.trees import leaf_values
 
 _EPSILON = np.finfo(np.float64).eps
@@ -17,7 +18,7 @@ Round = tuple[Array, float, Array | None]
 
 def adaboost(
     fold: Fold, random_state: int, n_estimators: int = 50, learning_rate: float = 1.0
-) -> Array:
+) -> Predicted:
     rng, tree_rng = np.random.RandomState(random_state), np.random.RandomState(0)
     grow = tree_grower(fold.X.shape, fold.classes, tree_rng, max_depth=1 if fold.classes else 3)
     boost: Callable[[Array], Round | None]
@@ -39,7 +40,9 @@ def adaboost(
         weights = reweighted / total
     if not votes:
         raise Declined("the first tree is no better than chance")
-    return _elect(votes, says, fold.classes) if fold.classes else _weighted_median(votes, says)
+    if fold.classes:
+        return _elect(votes, says, fold.classes)
+    return Predicted(_weighted_median(votes, says))
 
 
 def _classify(fold: Fold, grow: Grow, learning_rate: float, weights: Array) -> Round | None:
@@ -76,13 +79,16 @@ def _regress(
     return vote, say, weights * np.power(beta, (1.0 - misses) * learning_rate)
 
 
-def _elect(votes: list[Array], says: Array, classes: int) -> Array:
+def _elect(votes: list[Array], says: Array, classes: int) -> Predicted:
     ballots = np.where(np.eye(classes, dtype=bool), 1.0, -1 / (classes - 1))
     tally = np.zeros((len(votes[0]), classes))
     for vote, say in zip(votes, says, strict=False):
         tally += (ballots * say).take(vote, axis=0)
     tally /= says.sum()
-    return tally[:, 1] - tally[:, 0] > 0 if classes == 2 else tally.argmax(axis=1)
+    if classes > 2:
+        return Predicted(tally.argmax(axis=1), softmax(tally / (classes - 1)))
+    lead = tally[:, 1] - tally[:, 0]
+    return Predicted(lead > 0, softmax(np.vstack([-lead, lead]).T / 2))
 
 
 def _weighted_median(votes: list[Array], says: Array) -> Array:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from tuneworth.data.dataset import Array
+import numpy as np
+
 from tuneworth.models.estimators import granted_threads
-from tuneworth.models.shortcuts.fold import Fold
+from tuneworth.models.shortcuts.fold import Fold, Predicted
 
 
-def xgboost_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Array:
+def xgboost_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Predicted:
     import xgboost
 
     threads = granted_threads()
@@ -21,17 +22,23 @@ def xgboost_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Array:
     return _decide(booster.inplace_predict(fold.part.X_new), fold)
 
 
-def lightgbm_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Array:
+def lightgbm_model(
+    fold: Fold, n_estimators: int = 100, class_weight: str | None = None, **params: Any
+) -> Predicted:
     import lightgbm
 
     params |= _objective(fold, "regression", "binary", "multiclass")
     params |= {"num_threads": granted_threads(), "metric": "None"}
-    # A long table is binned on a seeded sample, so the bins belong to their seed.
-    if (seed := params["random_state"]) not in fold.library_data:
-        fold.library_data = {seed: lightgbm.Dataset(fold.part.X, fold.y, params=params)}
-    booster = lightgbm.Booster(params, fold.library_data[seed])
+    # A long table is binned on a seeded sample, and features too rare for a leaf are left out.
+    key = params["random_state"], params.get("min_child_samples"), class_weight
+    if key not in fold.library_data:
+        weights = fold.class_weights(class_weight)
+        data = lightgbm.Dataset(fold.part.X, fold.y, weight=weights, params=params)
+        fold.library_data = {key: data}
+    booster = lightgbm.Booster(params, fold.library_data[key])
     for _ in range(n_estimators):
-        if booster.update():  # no split is left, and without sampling none will turn up
+        # Once no split is left, only another sample of the features can turn one up.
+        if booster.update() and "colsample_bytree" not in params:
             break
     return _decide(booster.predict(fold.part.X_new, num_threads=params["num_threads"]), fold)
 
@@ -42,7 +49,7 @@ def _objective(fold: Fold, regression: str, binary: str, multiclass: str) -> dic
     return {"objective": binary if fold.classes else regression}
 
 
-def _decide(output: Any, fold: Fold) -> Array:
-    if fold.classes > 2:
-        output = output.argmax(axis=1)
-    return output > 0.5 if fold.classes == 2 else output  # type: ignore[no-any-return]
+def _decide(output: Any, fold: Fold) -> Predicted:
+    if fold.classes == 2:
+        return Predicted(output > 0.5, np.vstack([1 - output, output]).T)
+    return Predicted(output.argmax(axis=1), output) if fold.classes else Predicted(output)

@@ -5,15 +5,25 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sklearn.utils.class_weight import compute_sample_weight
 
 from tuneworth.data.dataset import Array
-from tuneworth.models.estimators import Part
+from tuneworth.metrics.settings import Output
+from tuneworth.models.estimators import Part, by_class
 
 MAX_SEED = np.iinfo(np.int32).max  # ensembles draw their trees' seeds below this
 
 
 class Declined(Exception):
     """A corner that the shortcut does not cover. The plain path decides what happens there."""
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """For the new rows."""
+
+    values: Array  # for classification, the fold's own numbers of the classes
+    probabilities: Array | None = None
 
 
 @dataclass
@@ -45,8 +55,21 @@ class Fold:
     def target(self) -> Array:
         return np.ascontiguousarray(self.y, dtype=np.float64)
 
-    def labels(self, predicted: Array) -> Array:
-        return predicted.astype(float) if self.seen is None else self.seen[predicted.astype(int)]
+    def class_weights(self, class_weight: str | None) -> Array | None:
+        """A weight for each row."""
+        if class_weight not in (None, "balanced"):
+            raise Declined(f"class_weight={class_weight!r}")
+        return compute_sample_weight(class_weight, self.y) if class_weight else None
+
+    def output(self, predicted: Predicted, needs: Output, classes: int) -> Array:
+        """In the terms of the whole dataset, which has so many `classes`."""
+        if self.seen is None:
+            return predicted.values.astype(float)
+        if needs == "labels":
+            return self.seen[predicted.values.astype(int)]
+        if predicted.probabilities is None:
+            raise Declined("no probabilities")
+        return by_class(predicted.probabilities, self.seen, classes, "predict_proba")
 
 
 def _single_precision(X: Array) -> Array:

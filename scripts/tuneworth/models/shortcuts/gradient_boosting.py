@@ -6,7 +6,7 @@ import numpy as np
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import bag_sampler, boosting_loss, tree_grower
-from tuneworth.models.shortcuts.fold import Fold
+from tuneworth.models.shortcuts.fold import Fold, Predicted
 
 _DEPTH = 3
 _NODES = 2 ** (_DEPTH + 1) - 1  # the most that a tree can have
@@ -20,7 +20,7 @@ def gradient_boosting(
     n_estimators: int = 100,
     learning_rate: float = 0.1,
     subsample: float = 1.0,
-) -> Array:
+) -> Predicted:
     rng, loss = np.random.RandomState(random_state), boosting_loss(fold.classes)
     grow, draw_bag = tree_grower(fold.X.shape, 0, rng, max_depth=_DEPTH), bag_sampler()
     rows = len(fold.y)
@@ -42,9 +42,14 @@ def gradient_boosting(
             raw += (learning_rate * _newton_steps(*bagged)).take(leaves.T)
         else:
             raw[:, 0] += (learning_rate * trees[0].value[:, 0, 0]).take(trees[0].apply(both))
-    if fold.classes > 2:
-        return raw[rows:].argmax(axis=1)  # type: ignore[no-any-return]
-    return raw[rows:, 0] >= 0 if fold.classes else raw[rows:, 0]
+    return _decide(raw[rows:], fold, loss)
+
+
+def _decide(raw: Array, fold: Fold, loss: Any) -> Predicted:
+    if not fold.classes:
+        return Predicted(raw[:, 0])
+    labels = raw.argmax(axis=1) if fold.classes > 2 else raw[:, 0] >= 0
+    return Predicted(labels, loss.predict_proba(raw))
 
 
 def _starting_point(fold: Fold, loss: Any) -> Array:

@@ -1,13 +1,14 @@
 """Decision trees and random forests, as loops over scikit-learn's tree builder."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import tree_grower
-from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold
+from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold, Predicted
 
 
 def leaf_values(tree: Any, X: Array) -> Array:
@@ -15,7 +16,7 @@ def leaf_values(tree: Any, X: Array) -> Array:
     return tree.value[:, 0].take(tree.apply(X), axis=0)  # type: ignore[no-any-return]
 
 
-def decision_tree(fold: Fold, random_state: int, **limits: Any) -> Array:
+def decision_tree(fold: Fold, random_state: int, **limits: Any) -> Predicted:
     if limits.get("criterion") in ("poisson", "friedman_mse"):
         raise Declined("a criterion with rules of its own")
     grow = tree_grower(fold.X.shape, fold.classes, np.random.RandomState(random_state), **limits)
@@ -27,8 +28,12 @@ def random_forest(
     random_state: int,
     n_estimators: int = 100,
     min_weight_fraction_leaf: float = 0.0,
+    min_samples_leaf: int = 1,
+    class_weight: str | None = None,
     **features: Any,
-) -> Array:
+) -> Predicted:
+    if not isinstance(min_samples_leaf, int):
+        raise Declined("a share of the rows as the least leaf")
     rows, columns = fold.X.shape
     max_features = features.get("max_features", "sqrt" if fold.classes else 1.0)
     rng = np.random.RandomState(random_state)
@@ -38,16 +43,27 @@ def random_forest(
         fold.classes,
         rng,
         max_features=_feature_count(max_features, columns),
+        min_samples_leaf=min_samples_leaf,
         min_weight_leaf=min_weight_fraction_leaf * rows,
     )
+    draw = _bootstrap(rows, fold.class_weights(class_weight), rng)
     total = np.zeros((len(fold.X_new), fold.classes or 1))
     for seed in seeds:
         # The bootstrap and the splitter each start from the tree's seed.
         rng.seed(seed)
-        weights = np.bincount(rng.randint(0, rows, rows), minlength=rows).astype(np.float64)
+        weights = np.bincount(draw(), minlength=rows).astype(np.float64)
         rng.seed(seed)
         total += leaf_values(grow(fold.X, fold.target, weights), fold.X_new)
     return _decide(total / n_estimators, fold)
+
+
+def _bootstrap(rows: int, weights: Array | None, rng: np.random.RandomState) -> Callable[[], Array]:
+    """With weights, it draws what `rng.choice` does, without its checks."""
+    if weights is None:
+        return lambda: rng.randint(0, rows, rows)
+    cumulative = (weights / weights.sum()).cumsum()
+    cumulative /= cumulative[-1]
+    return lambda: cumulative.searchsorted(rng.random_sample(rows), "right")
 
 
 def _feature_count(max_features: Any, columns: int) -> int:
@@ -58,5 +74,5 @@ def _feature_count(max_features: Any, columns: int) -> int:
     raise Declined(f"max_features={max_features!r}")
 
 
-def _decide(values: Array, fold: Fold) -> Array:
-    return values.argmax(axis=1) if fold.classes else values[:, 0]
+def _decide(values: Array, fold: Fold) -> Predicted:
+    return Predicted(values.argmax(axis=1), values) if fold.classes else Predicted(values[:, 0])

@@ -8,7 +8,6 @@ from tuneworth.core.seeds import canonical
 from tuneworth.core.status import Kind
 from tuneworth.core.struct import Params
 from tuneworth.metrics import fast
-from tuneworth.metrics.settings import METRICS
 from tuneworth.models.estimators import Part, Predictor, adapter_function, estimator_call
 from tuneworth.models.settings import Estimator
 from tuneworth.models.shortcuts import Shortcut, find_shortcut, is_verified
@@ -29,8 +28,6 @@ class FastEngine(ReferenceEngine):
         is_weighted = problem.final.weights is not None
         if self._verified and not is_weighted:
             self.scorers = fast.SCORERS
-        needs = {METRICS[metric].needs for metric in metrics}
-        self._labels_only = needs == {"labels"}
         # The quicker paths are exact only for a plain `fit` to finite numbers with no weights.
         self._fits_its_own_way = (
             is_weighted or algorithm.native_categories or adapter_function(algorithm, "fit")
@@ -57,7 +54,7 @@ class FastEngine(ReferenceEngine):
         if self._fits_its_own_way:
             return self._measure_plainly(params, seed, parts)
         call = estimator_call(self.algorithm, params, seed, parts[0].y)
-        if self._labels_only and (shortcut := find_shortcut(call)):
+        if shortcut := find_shortcut(call):
             fit = self._shortcut_fit(shortcut, params, seed)
             scores = self.measure(fit, self.metrics, parts, shortcut.name)
         elif self._verified and call.path.startswith("sklearn."):
@@ -78,7 +75,7 @@ class FastEngine(ReferenceEngine):
     def _shortcut_fit(self, shortcut: Shortcut, params: Params, seed: int) -> Fit:
         def fit(part: Part) -> Predictor:
             fold, call = self._fold(part), estimator_call(self.algorithm, params, seed, part.y)
-            labels = fold.labels(shortcut.predict(fold, **call.kwargs))
-            return lambda needs: labels
+            predicted = shortcut.predict(fold, **call.kwargs)
+            return lambda needs: fold.output(predicted, needs, self.problem.classes)
 
         return fit

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.preprocessing import make_preprocessor
@@ -29,11 +31,29 @@ def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> 
     identity = (settings.seed, settings.dataset.name, replicate)
     split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
     train, test = split_replicate(dataset, settings.test_size, split_seed, replicate)
+    if settings.sample_rows:
+        rng = np.random.default_rng(derive_seed(*identity, "sample"))
+        train, test = _sample(train, test, settings.sample_rows, rng, bool(dataset.test_rows))
     problem = pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
     if not dataset.test_rows:
         return replace(problem, window=splitter_of(dataset).window(replicate))
     blocks = splitter_of(dataset).blocks(test, _TEST_BLOCKS, derive_seed(settings.seed, "blocks"))
     return replace(problem, final=replace(problem.final, blocks_new=blocks))
+
+
+def _sample(
+    train: Array, test: Array, most: int, rng: np.random.Generator, is_test_fixed: bool
+) -> tuple[Array, Array]:
+    """Both parts shrink alike and keep their order, so groups and times stay on their side."""
+    share = most / (len(train) + (0 if is_test_fixed else len(test)))
+    if share >= 1:
+        return train, test
+
+    def cut(rows: Array) -> Array:
+        size = max(round(share * len(rows)), 1)
+        return rows[np.sort(rng.choice(len(rows), size, replace=False))]
+
+    return cut(train), test if is_test_fixed else cut(test)
 
 
 def pose_problem(

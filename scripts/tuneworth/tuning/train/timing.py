@@ -48,7 +48,8 @@ def _time_fits(dataset: Dataset, settings: ArmSettings, space: Space) -> FitTimi
         plain = engine.test_plainly({}, 0, metric).seconds  # first, so that it warms the library up
         default = engine.evaluate({}, 0, metric, fold).seconds
         trials = [engine.evaluate(params, 0, metric, fold).seconds for params in _spread(space)]
-    scale, trial = len(dataset.y) / len(sample.y), statistics.fmean(trials)
+    most = settings.sample_rows or len(dataset.y)
+    scale, trial = min(len(dataset.y), most) / min(len(sample.y), most), statistics.fmean(trials)
     return FitTiming(status=OK, plain=scale * plain, default=scale * default, trial=scale * trial)
 
 
