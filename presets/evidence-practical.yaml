@@ -1,32 +1,16 @@
 # The shipped evidence on the practical spaces. `make evidence` runs and packs it.
 output_dir: results/evidence-practical
 
-algorithms:  # these need the extra `catboost`
-  CatBoostClassifier: &catboost
-    class: catboost.CatBoostClassifier
-    task: classification
-    fixed: {verbose: 0, thread_count: 1, allow_writing_files: false}
-    default_first: true
-    space:
-      iterations: {int: [30, 500], log: true}
-      learning_rate: {float: [0.02, 0.3], log: true}
-      depth: {int: [2, 7]}
-      l2_leaf_reg: {float: [0.5, 20.0], log: true}
-  CatBoostRegressor:
-    <<: *catboost
-    class: catboost.CatBoostRegressor
-    task: regression
-
 tuning:
   datasets: [pmlb/paper]
   sample_rows: 5000
   exclude: [pmlb/lymphography, pmlb/mfeat_fourier, pmlb/mfeat_karhunen, pmlb/mfeat_morphological,
             pmlb/mfeat_zernike, pmlb/molecular_biology_promoters, pmlb/519_vinnie]
-  algorithms: [CatBoostClassifier, LGBMClassifier, RandomForestClassifier, XGBClassifier,
-               CatBoostRegressor, LGBMRegressor, RandomForestRegressor, XGBRegressor]
+  algorithms: [LGBMClassifier, RandomForestClassifier, XGBClassifier,
+               LGBMRegressor, RandomForestRegressor, XGBRegressor]
   spaces: practical
   hours: 1
-  replicates: 1
+  replicates: 5
   trials: 25
   default_trials: 1
   folds: 3
