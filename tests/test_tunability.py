@@ -8,7 +8,7 @@ import pytest
 from samples import space_of
 from tuneworth.search.spaces import sample
 from tuneworth.tuning.analysis.surrogate import Risk, as_risks
-from tuneworth.tuning.analysis.tunability import estimate_tunability, learn_default
+from tuneworth.tuning.analysis.tunability import Landscape, estimate_tunability
 from tuneworth.tuning.records import TrialRecord
 
 SPACE = space_of(
@@ -58,11 +58,12 @@ def test_a_large_family_has_one_vote_and_other_datasets_have_none():
     trials = {f"twin{i}": trials_around(100, i) for i in range(5)}
     trials |= {name: trials_around(0.01, 9) for name in "ab"}
     families = {name: name[:4] for name in trials}
-    assert learn_default(trials, SPACE, families)["planted"] < 0.05
+    landscape = Landscape(trials, SPACE, families, seed=0)
+    assert landscape.best_overall()["planted"] < 0.05
     twins = {name: own for name, own in trials.items() if name not in "ab"}
-    learned = learn_default(twins, SPACE, families)
+    learned = landscape.best_overall(without={"a", "b"})
     assert learned["planted"] > 30
-    assert learned == learn_default(twins, SPACE, dict.fromkeys(twins, "twin"))
+    assert learned == Landscape(twins, SPACE, families, seed=0).best_overall()
 
 
 def test_a_covered_space_is_looked_up_and_a_few_trials_give_nothing():
@@ -70,7 +71,19 @@ def test_a_covered_space_is_looked_up_and_a_few_trials_give_nothing():
     result = estimate({"d": trials}, space_of({"x": [1, 1.0, "a"]}))
     assert result["parameters"]["x"]["sensitivity"] == pytest.approx(0.2)
     assert repr(result["learned_default"]["x"]) == "1.0"
-    assert learn_default({"d": trials_around(1, 0)[:9]}, SPACE, {"d": "d"}) is None
+    assert estimate({"d": trials_around(1, 0)[:9]}) == {}
+
+
+def test_the_best_single_setting_is_among_the_useful_values():
+    """Each dataset has its optimum at an end, and the middle is nearly as good on all."""
+    risks = {"left": [0, 0.02, 1], "right": [1, 0.02, 0]}
+    trials = {
+        name: [Risk({"x": x}, risk) for x, risk in zip("abc", own, strict=True)]
+        for name, own in risks.items()
+    }
+    result = estimate(trials, space_of({"x": ["a", "b", "c"]}))
+    assert result["learned_default"]["x"] == "b"
+    assert result["parameters"]["x"]["useful"] == ["a", "b", "c"]
 
 
 def test_risks_follow_the_metrics_direction_and_a_failed_trial_is_the_worst():

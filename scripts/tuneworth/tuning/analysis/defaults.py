@@ -8,12 +8,12 @@ import pandas as pd
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.struct import Params
 from tuneworth.models.settings import Algorithm
-from tuneworth.search.spaces import Space, parse_space
+from tuneworth.search.spaces import parse_space
 from tuneworth.stats.gains import family_means, gain
 from tuneworth.stats.intervals import over_families
 from tuneworth.store.files import Row
-from tuneworth.tuning.analysis.surrogate import Risk, read_trials
-from tuneworth.tuning.analysis.tunability import learn_default
+from tuneworth.tuning.analysis.surrogate import read_trials
+from tuneworth.tuning.analysis.tunability import Landscape
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import LearnedDefaults
 
@@ -21,27 +21,28 @@ FOLDS = 5
 
 
 def learn_defaults(plan: TuningPlan, algorithm: Algorithm) -> LearnedDefaults:
-    metric, space = plan.settings.metrics.of(algorithm.task)[0], parse_space(algorithm.space)
+    metric, seed = plan.settings.metrics.of(algorithm.task)[0], plan.shared.seed
     trials = read_trials(plan, algorithm.name, metric)
+    landscape = Landscape(trials, parse_space(algorithm.space), plan.families, seed)
+    families = {name: plan.families[name] for name in trials}
     return LearnedDefaults(
         algorithm=algorithm.name,
         metric=metric,
-        params=learn_default(trials, space, plan.families, plan.shared.seed),
-        held_out=held_out_defaults(trials, space, plan.families, plan.shared.seed),
+        params=landscape.best_overall(),
+        held_out=held_out_defaults(landscape, families, seed),
     )
 
 
 def held_out_defaults(
-    trials: Mapping[str, list[Risk]], space: Space, families: Mapping[str, str], seed: int
+    landscape: Landscape, families: Mapping[str, str], seed: int
 ) -> dict[str, Params]:
     """For each dataset, the default learned without the fold that holds its family."""
-    shuffled = sorted({families[name] for name in trials}, key=lambda name: derive_seed(seed, name))
+    shuffled = sorted(set(families.values()), key=lambda name: derive_seed(seed, name))
     held_out: dict[str, Params] = {}
     for fold in range(min(FOLDS, len(shuffled))):
         excluded = set(shuffled[fold::FOLDS])
-        others = {name: trials[name] for name in trials if families[name] not in excluded}
-        if (params := learn_default(others, space, families, seed)) is not None:
-            held_out |= {name: params for name in trials if name not in others}
+        if (params := landscape.best_overall(without=excluded)) is not None:
+            held_out |= {name: params for name in families if families[name] in excluded}
     return held_out
 
 

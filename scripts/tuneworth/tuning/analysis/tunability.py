@@ -5,7 +5,7 @@ Every figure here is a surrogate's prediction of validation scores, and so is op
 
 import random
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -34,10 +34,11 @@ class Landscape:
         self, trials: Mapping[str, list[Risk]], space: Space, families: Mapping[str, str], seed: int
     ) -> None:
         names = sorted(name for name in trials if can_model(trials[name], space))
-        sizes = Counter(families[name] for name in names)
+        self._family_of = [families[name] for name in names]
+        sizes = Counter(self._family_of)
         self.space = space
         self.families = len(sizes)
-        self.weights = np.array([1 / sizes[families[name]] / len(sizes) for name in names])
+        self.weights = np.array([1 / sizes[family] / len(sizes) for family in self._family_of])
         self.surrogates = [Surrogate(trials[name], space, seed) for name in names]
         rng = random.Random(seed)
         self.candidates = [sample(space, rng) for _ in range(CANDIDATES)]
@@ -48,8 +49,15 @@ class Landscape:
         encoded = encode(self.space, configurations)
         return np.array([surrogate.risk(encoded) for surrogate in self.surrogates])
 
-    def best_overall(self) -> Params:
-        return self.candidates[int(np.argmin(self.weights @ self.risks))]
+    def best_overall(self, without: Collection[str] = ()) -> Params | None:
+        """The configuration of least predicted risk, where each family but those counts once.
+
+        None when no other dataset has trials enough for a surrogate.
+        """
+        kept = [family not in without for family in self._family_of]
+        if not any(kept):
+            return None
+        return self.candidates[int(np.argmin(self.weights[kept] @ self.risks[kept]))]
 
     def optima(self) -> list[Params]:
         return [self.candidates[index] for index in self.risks.argmin(axis=1)]
@@ -71,17 +79,6 @@ def levels(dimension: Dimension) -> list[Any]:
     return [dimension.at(step / (LEVELS - 1)) for step in range(LEVELS)]
 
 
-def learn_default(
-    trials: Mapping[str, list[Risk]], space: Space, families: Mapping[str, str], seed: int = 0
-) -> Params | None:
-    """The configuration of least predicted risk on the datasets in `trials`, and on no others.
-
-    Each family counts once. None when no dataset has trials enough for a surrogate.
-    """
-    landscape = Landscape(trials, space, families, seed)
-    return landscape.best_overall() if landscape.surrogates else None
-
-
 def estimate_tunability(
     trials: Mapping[str, list[Risk]],
     space: Space,
@@ -92,9 +89,8 @@ def estimate_tunability(
     """The measures of an algorithm and of each parameter."""
     landscape = Landscape(trials, space, families, seed)
     surrogates = landscape.surrogates
-    if not surrogates:
+    if (default := landscape.best_overall()) is None:
         return Tunability()
-    default = landscape.best_overall()
     at_default = landscape.predict([default])[:, 0]
     least = landscape.risks.min(axis=1)
     parameters = {}
@@ -106,7 +102,7 @@ def estimate_tunability(
         parameters[name] = ParameterEffect(
             tunability=_tunability(landscape, at_default - alone),
             sensitivity=float(landscape.weights @ shortfall.mean(axis=1)),
-            useful=_useful_values(landscape, name, shortfall <= min_gain),
+            useful=_useful_values(landscape, name, shortfall <= min_gain, default[name]),
         )
     fits = [surrogate.oob_r2 for surrogate in surrogates if not np.isnan(surrogate.oob_r2)]
     return Tunability(
@@ -131,8 +127,16 @@ def _tunability(landscape: Landscape, by_dataset: Floats) -> float | None:
     return float(landscape.weights @ by_dataset) if len(by_dataset) > 1 else None
 
 
-def _useful_values(landscape: Landscape, name: str, near_optimum: Any) -> list[Any]:
-    """A range's two ends, or a choice's values."""
+def _useful_values(landscape: Landscape, name: str, near_optimum: Any, best: Any) -> list[Any]:
+    """A range's two ends, or a choice's values. The `best` single setting is always among them."""
+    dimension, found = landscape.space[name], _near_optima(landscape, name, near_optimum)
+    if not isinstance(dimension, Choice):
+        return [min(found[0], best), max(found[1], best)]
+    texts = set(map(canonical, [*found, best]))
+    return [value for value in dimension.values if canonical(value) in texts]
+
+
+def _near_optima(landscape: Landscape, name: str, near_optimum: Any) -> list[Any]:
     dimension = landscape.space[name]
     if landscape.families < MIN_FAMILIES:  # too few optima for quantiles
         good = [v for v, near in zip(levels(dimension), near_optimum.T, strict=True) if near.any()]

@@ -32,7 +32,7 @@ def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> 
     split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
     train, test = split_replicate(dataset, settings.test_size, split_seed, replicate)
     if settings.sample_rows:
-        rng = np.random.default_rng(derive_seed(*identity, "sample"))
+        rng = np.random.default_rng(split_seed)
         train, test = _sample(train, test, settings.sample_rows, rng, bool(dataset.test_rows))
     problem = pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
     if not dataset.test_rows:
