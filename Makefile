@@ -7,14 +7,14 @@ BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
 SLOW := allocation api cli decide decide_objectives decide_splits decide_trials predict \
-	faults fingerprints idle_settings merge nn_engines nn_study page reruns snakemake_internals \
+	faults fingerprints idle_settings joining merge nn_engines nn_study page reruns snakemake_internals \
 	sources upgrades wheel workflow
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
-.PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale portfolio
+.PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale portfolio evidence
 
 demo: $(READY)
-	$(BIN)/tuneworth run
+	$(BIN)/tuneworth run --configfile presets/demo.yaml
 
 test: $(READY)
 	$(BIN)/pytest -n auto --dist loadfile
@@ -54,6 +54,15 @@ benchmark-decide: $(READY)
 portfolio: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/decide/learn_portfolio.py \
 		--output $(BENCHMARK_DIR)/portfolio --pmlb-cache $(PMLB_CACHE)
+
+# Runs the shipped studies, or resumes them, and packs them. It needs the extra `catboost`.
+evidence: $(READY)
+	for name in paper practical catboost searches; do \
+		$(BIN)/tuneworth run tuning $$(test $$name = searches || echo defaults) \
+			--configfile presets/evidence-$$name.yaml --config pmlb_cache=$(PMLB_CACHE) || exit 1; \
+	done
+	$(BIN)/python benchmarks/evidence/pack.py results
+	$(BIN)/python benchmarks/evidence/answers.py
 
 benchmark-tuning: $(READY)
 	$(BIN)/python benchmarks/tuning.py --output $(BENCHMARK_DIR)/tuning --pmlb-cache $(PMLB_CACHE) \

@@ -47,6 +47,7 @@ tuning:                     # tuned against default (Sipper 2022)
   searches: [bayesian]      # grid, random, bayesian, genetic or your own; the first feeds Tables 2 and 3
   replicates: 3             # random splits of each dataset; the paper has 30
   hours: null               # a CPU budget, which picks among the datasets and their replicates (docs/running.md)
+  compare_with: null        # shipped, or a results folder: run only what is new, on its protocol (docs/new-method.md)
   trials: 12                # configurations tried by a search; the paper has 50
   default_trials: 2         # seeds tried for the default model; the paper has 50
   folds: 3                  # of the cross-validation on the training part; the paper has 5

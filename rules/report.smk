@@ -1,4 +1,4 @@
-# Needs the studies' tables and figures. Makes the page, and its opening as plain text.
+# Needs the studies' tables and figures. Makes the page, and its sentences as plain text.
 
 REPORT = OUT / "report.html"
 
@@ -12,6 +12,7 @@ rule build_report:
     output:
         page=REPORT,
         findings=OUT / "findings.txt",
+        details=OUT / "details.txt",
     log:
         OUT / "logs/build_report.log",
     conda:
@@ -33,6 +34,7 @@ rule build_decision_page:
     output:
         page=OUT / "decide/report.html",
         findings=OUT / "decide/findings.txt",
+        details=OUT / "decide/details.txt",
     log:
         OUT / "logs/build_decision_page.log",
     conda:

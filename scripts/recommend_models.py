@@ -10,4 +10,5 @@ from tuneworth.tuning.analysis.results import TuningResults
 
 with exit_on_user_error():
     plan, args = plan_arguments(__doc__, output=Path)
-    write_record(args.output, recommend_models(TuningResults(plan.tuning)))
+    models = TuningResults(plan.tuning).models
+    write_record(args.output, recommend_models(models, plan.tuning.settings.metrics))

@@ -21,6 +21,11 @@ class Counts(NamedTuple):
     remaining: int
 
 
+class Caveat(NamedTuple):
+    brief: str  # a clause, for the page's opening
+    text: str
+
+
 class PlannedRecord(NamedTuple):
     work: Work
     name: str
@@ -51,10 +56,12 @@ class StudyPlan(Struct):
     def out(self) -> Path:
         return Path(self.shared.output_dir)
 
-    def caveats(self) -> list[str]:
+    def caveats(self) -> list[Caveat]:
         """What a reader of any of its tables must know."""
         notes = self.notes_on_earlier_records() if self.shared.keep_outdated else []
-        return [*filter(None, [self.snapshot]), *notes]
+        caveats = [Caveat("the page rests on the records so far", self.snapshot or "")]
+        caveats += [Caveat("some records are of earlier code or settings", one) for one in notes]
+        return [caveat for caveat in caveats if caveat.text]
 
     def notes_on_earlier_records(self) -> list[str]:
         """How many records exist but do not count, or count only on some condition, and why."""

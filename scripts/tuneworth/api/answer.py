@@ -27,7 +27,7 @@ class Answer:
             verdict=str(table.set_index("step")["verdict"]["tuned"]),
             table=table,
             model=joblib.load(results / f"decide/{slug}/model.joblib"),
-            text=page.with_name("findings.txt").read_text("utf-8").strip(),
+            text=page.with_name("details.txt").read_text("utf-8").strip(),
             report=page,
             _picture=(results / f"figures/decision_{slug}.png").read_bytes(),
             _keep_alive=keep_alive,

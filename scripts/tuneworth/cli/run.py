@@ -76,7 +76,7 @@ def _is_decision_alone(plan: Plan, arguments: list[str]) -> bool:
 
 def show_decision(plan: Plan, folder: Path) -> None:
     page = (folder / plan.decision_page).resolve()
-    print(f"\n{page.with_name('findings.txt').read_text('utf-8').rstrip()}\n")
+    print(f"\n{page.with_name('details.txt').read_text('utf-8').rstrip()}\n")
     for name in plan.decide.datasets:
         print(f"Model:  {(folder / plan.decide.folder(name) / 'model.joblib').resolve()}")
         if (script := folder / plan.decide.folder(name) / "rebuild.py").exists():

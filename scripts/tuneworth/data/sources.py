@@ -120,12 +120,21 @@ def _canonical(name: str, others: list[str]) -> str:
     return match_name(name, [*others, *public_datasets()], "dataset")
 
 
-def _suite(max_rows: int, exclude: Iterable[str]) -> list[str]:
-    index = {name[5:]: facts for name, facts in public_datasets().items() if "pmlb/" in name}
-    excluded = {
-        match_name(re.sub("(?i)^pmlb/", "", name.strip()), index, "dataset to exclude")
+def suite_exclusions(exclude: Iterable[str]) -> set[str]:
+    """In PMLB's own spelling."""
+    return {
+        match_name(re.sub("(?i)^pmlb/", "", name.strip()), _pmlb_index(), "dataset to exclude")
         for name in exclude
     }
+
+
+@cache
+def _pmlb_index() -> dict[str, Facts]:
+    return {name[5:]: facts for name, facts in public_datasets().items() if "pmlb/" in name}
+
+
+def _suite(max_rows: int, exclude: Iterable[str]) -> list[str]:
+    index, excluded = _pmlb_index(), suite_exclusions(exclude)
     chosen = [
         name
         for name, facts in index.items()

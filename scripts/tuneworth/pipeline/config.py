@@ -1,15 +1,17 @@
 """The whole config: the shared settings, and a section for each study."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
 from tuneworth.config.loading import DEFAULTS, checked, merge_layers, read_config
 from tuneworth.config.shared import SharedSettings
+from tuneworth.core.errors import UserError
 from tuneworth.data.sources import expand_names
 from tuneworth.decisions.settings import DecideSettings
 from tuneworth.networks.settings import NetworkSettings
 from tuneworth.search.registry import match_searches
+from tuneworth.tuning import joining
 from tuneworth.tuning.settings import TuningSettings
 
 
@@ -21,7 +23,9 @@ class Config(SharedSettings):
 
 def load_config(*layers: Mapping[str, Any]) -> Config:
     """The defaults, then each layer in turn, with datasets and searches in their valid spelling."""
-    config = checked(Config, reduce(merge_layers, layers, read_config(DEFAULTS)))
+    config = _merged(*layers)
+    if config.tuning.compare_with and config.tuning.datasets:
+        config = _on_the_compared_protocol(config, layers)
     tuning, nn = config.tuning, config.nn
     return config.but(
         decide=config.decide.but(datasets=expand_names(config.decide.datasets, config.datasets)),
@@ -35,4 +39,29 @@ def load_config(*layers: Mapping[str, Any]) -> Config:
             datasets=expand_names(nn.datasets, config.datasets),
             searches=match_searches(nn.searches, config.searches, "nn.searches"),
         ),
+    )
+
+
+def _merged(*layers: Mapping[str, Any]) -> Config:
+    return checked(Config, reduce(merge_layers, layers, read_config(DEFAULTS)))
+
+
+def _on_the_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]]) -> Config:
+    """The compared study takes the place of our defaults, and the user may not depart from it."""
+    given = {key for layer in layers for key in layer.get("tuning") or {}}
+    searches = config.tuning.searches
+    if config.searches and "searches" not in given:
+        searches = list(config.searches)
+    searches = match_searches(searches, config.searches, "tuning.searches")
+    study = joining.study_to_join(config.tuning.but(searches=searches), "spaces" not in given)
+    config = _merged(joining.defaults_from(study, config.tuning, config), *layers)
+    joining.refuse_other_protocol(study, config.tuning, config.seed)
+    if not config.tuning.datasets:
+        raise UserError(
+            f"none of the datasets of “{study.name}” is left to compare on. Declare its own ones "
+            "under `datasets:`, and relax `max_rows` and `exclude`."
+        )
+    tuning = config.tuning.but(searches=searches)
+    return config.but(
+        tuning=tuning.but(algorithms=joining.algorithms_to_run(study, tuning, config))
     )

@@ -1,15 +1,17 @@
 """The page's contents: each study's sections, and then how the results were made."""
 
+from pathlib import Path
+
 import yaml
 
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.data.settings import TIME
-from tuneworth.data.summary import as_prepared, read_summary
+from tuneworth.data.summary import Summary, as_prepared, read_summary
 from tuneworth.pipeline.plan import Plan
 from tuneworth.report.declarations import read_sections
 from tuneworth.report.layout import Layout
 from tuneworth.report.page import write_page
-from tuneworth.report.section import Block, Listing, Section
+from tuneworth.report.section import FAILURES, LIMITS, Block, Listing, Section
 from tuneworth.tuning.settings import TuningSettings
 
 SOURCES = (
@@ -36,8 +38,33 @@ NETWORKS_OFF = Section("The network study", [], ["The network study is off: nn.d
 
 def build_decision_page(plan: Plan) -> None:
     alone = plan.but(tuning=plan.tuning.but(datasets={}), networks=plan.networks.but(datasets={}))
-    sections = [*_decisions(plan), _method_section(alone)]
-    write_page(sections, plan.decide.caveats(), plan.out, plan.decision_page)
+    _write(alone, _decisions(plan), plan.decision_page)
+
+
+def _write(plan: Plan, sections: list[Section], page: Path) -> None:
+    summaries = list(filter(None, map(read_summary, plan.datasets.values())))
+    warnings = [(summary.name, text) for summary in summaries for text in summary.warnings]
+    closing = [Section(FAILURES), _limits(plan, warnings), _method_section(plan, summaries)]
+    foremost = [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
+    write_page([*sections, *closing], foremost, len(plan.datasets), plan.out, page)
+
+
+def _warning(dataset: str, text: str) -> str:
+    return f"Warning on {dataset}: {text}"
+
+
+def _limits(plan: Plan, warnings: list[tuple[str, str]]) -> Section:
+    caveats = dict.fromkeys(caveat for study in plan.studies for caveat in study.caveats())
+    findings = [caveat.text for caveat in caveats]
+    findings += [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
+    alerts = [caveat.brief for caveat in caveats]
+    blocks: list[Block] = []
+    if warnings:
+        alerts.insert(0, f"the data gave {counted(len(warnings), 'warning')}")
+    if len(warnings) > _WARNINGS_AT_TOP:
+        findings.append(f"Preparing the data gave {counted(len(warnings), 'warning')} in all.")
+        blocks.append(Layout("Warnings about the data", ["Dataset", "Warning"], warnings))
+    return Section(LIMITS, findings, blocks, alerts=alerts)
 
 
 def _decisions(plan: Plan) -> list[Section]:
@@ -59,27 +86,16 @@ def build_report(plan: Plan) -> None:
     sections = [
         one for study in (tuning, networks) for _, one in sorted(study, key=lambda at: at[0])
     ]
-    caveats = dict.fromkeys(caveat for study in plan.studies for caveat in study.caveats())
-    write_page(
-        [*_decisions(plan), *sections, _method_section(plan)],
-        list(caveats),
-        plan.out,
-        plan.out / "report.html",
-    )
+    _write(plan, [*_decisions(plan), *sections], plan.out / "report.html")
 
 
-def _method_section(plan: Plan) -> Section:
-    tuning, summaries = (
-        plan.config.tuning,
-        list(filter(None, map(read_summary, plan.datasets.values()))),
-    )
-    warnings = [[summary.name, text] for summary in summaries for text in summary.warnings]
+def _method_section(plan: Plan, summaries: list[Summary]) -> Section:
+    tuning = plan.config.tuning
     versions = {"tuneworth": plan.version, **plan.libraries}
     config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)
     blocks: list[Block] = [_protocol(tuning), *_own_splits(plan)] if plan.tuning.datasets else []
     blocks += [DECIDE_SOURCES] * bool(plan.decide.datasets) + [SOURCES] * (not plan.decides_only)
     blocks += [FILES, _datasets(plan)]
-    findings = []
     left_out = [
         [one.name, cause, number(count, 0)]
         for one in summaries
@@ -87,16 +103,11 @@ def _method_section(plan: Plan) -> Section:
     ]
     if left_out:
         blocks.append(Layout("Rows left out", ["Dataset", "Which rows", "Count"], left_out))
-    if warnings:
-        blocks.append(Layout("Warnings about the data", ["Dataset", "Warning"], warnings))
-        findings += [f"Warning on {name}: {text}" for name, text in warnings[:_WARNINGS_AT_TOP]]
-        if len(warnings) > _WARNINGS_AT_TOP:
-            findings.append(f"Preparing the data gave {counted(len(warnings), 'warning')} in all.")
     blocks += [
         Listing("Versions", "\n".join(f"{name} {version}" for name, version in versions.items())),
         Listing("Config", config),
     ]
-    return Section("Method and data", findings, blocks)
+    return Section("Method and data", [], blocks)
 
 
 def _own_splits(plan: Plan) -> list[str]:

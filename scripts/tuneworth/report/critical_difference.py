@@ -1,5 +1,7 @@
 """The critical-difference diagram (Demšar 2006), with bars from pairwise tests."""
 
+from collections.abc import Collection
+
 from matplotlib.figure import Figure
 
 from tuneworth.report import style
@@ -9,7 +11,7 @@ LINE = 0.2  # inches between labels
 BAR = 0.45  # lines between bars
 
 
-def critical_difference(ranking: Ranking, title: str) -> Figure:
+def critical_difference(ranking: Ranking, title: str, marked: Collection[str] = ()) -> Figure:
     ranks, cliques = ranking.ranks, ranking.cliques()
     count, left_count = len(ranks), (len(ranks) + 1) // 2
     top = 1 + BAR * len(cliques)
@@ -20,6 +22,7 @@ def critical_difference(ranking: Ranking, title: str) -> Figure:
         left = index < left_count
         edge, depth = (1 - margin, index) if left else (count + margin, count - 1 - index)
         colour = style.GREY if name.endswith("(default)") else "black"
+        colour = style.RED if name in marked else colour
         axes.plot([rank, rank, edge], [0, top + depth, top + depth], color=colour, linewidth=0.7)
         text = f" {style.shorten(name, 42)}  {rank:.1f} "
         axes.text(edge, top + depth, text, ha="right" if left else "left", va="center", c=colour)

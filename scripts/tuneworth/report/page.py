@@ -1,9 +1,8 @@
-"""report.html: one page that needs no other file, and findings.txt, its opening as plain text."""
+"""report.html, which needs no other file. findings.txt has its opening, and details.txt the
+findings of its sections."""
 
 import base64
 import io
-import itertools
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import jinja2
 from PIL import Image
 
 from tuneworth.report.layout import Layout
+from tuneworth.report.opening import Opening, as_list, open_with
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.store.files import write_text
 
@@ -19,17 +19,33 @@ TEMPLATES = Path(__file__).parent / "templates"
 LONG = 100  # rows; a longer table starts folded
 
 
-def write_page(parts: list[Section], caveats: list[str], out: Path, page: Path) -> None:
-    sections = []
-    for title, neighbours in itertools.groupby(parts, lambda part: part.title):
-        joined = list(neighbours)
-        findings = [finding for part in joined for finding in part.findings]
-        sections.append(Section(title, findings, [one for part in joined for one in part.blocks]))
-    write_text(page.with_name("findings.txt"), _plain_findings(sections, caveats))
-    write_text(page, render(sections, caveats, out))
+def write_page(
+    parts: list[Section], warnings: list[str], datasets: int, out: Path, page: Path
+) -> None:
+    sections = _joined(parts)
+    opening = open_with(sections, warnings, datasets)
+    details = [as_list(one.title, one.findings) for one in sections if one.findings]
+    write_text(page.with_name("findings.txt"), opening.as_text())
+    write_text(page.with_name("details.txt"), "\n\n".join(details) + "\n")
+    write_text(page, render(sections, opening, out))
 
 
-def render(sections: list[Section], caveats: list[str], out: Path) -> str:
+def _joined(parts: list[Section]) -> list[Section]:
+    """A section stands where the last of its parts does."""
+    joined: dict[str, Section] = {}
+    for part in parts:
+        earlier = joined.pop(part.title, Section(part.title))
+        joined[part.title] = Section(
+            part.title,
+            earlier.findings + part.findings,
+            earlier.blocks + part.blocks,
+            earlier.instructions + part.instructions,
+            earlier.alerts + part.alerts,
+        )
+    return list(joined.values())
+
+
+def render(sections: list[Section], opening: Opening, out: Path) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -37,20 +53,25 @@ def render(sections: list[Section], caveats: list[str], out: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    parts = []
-    for number, section in enumerate(sections, 1):
-        blocks = [part for block in section.blocks for part in _resolve(block, out)]
-        parts.append(
-            {
-                "id": f"part-{number}",
-                "title": section.title,
-                "findings": section.findings,
-                "opening": [block for block in blocks if block.get("opens")],
-                "blocks": [block for block in blocks if not block.get("opens")],
-            }
-        )
-    template = environment.get_template("report.html")
-    return template.render(sections=parts, caveats=caveats, files=_csv_files(sections, out))
+    blocks = [block for section in sections for block in section.blocks]
+    picture = next((one for one in blocks if isinstance(one, Picture) and one.opens), None)
+    parts = [
+        {
+            "id": f"part-{number}",
+            "title": section.title,
+            "findings": [one for one in section.findings if one not in opening.sentences],
+            "blocks": [
+                part for one in section.blocks if one is not picture for part in _resolve(one, out)
+            ],
+        }
+        for number, section in enumerate(sections, 1)
+    ]
+    return environment.get_template("report.html").render(
+        sections=[part for part in parts if part["findings"] or part["blocks"]],
+        opening=opening,
+        picture=picture and next(_resolve(picture, out)),
+        files=_csv_files(sections, out),
+    )
 
 
 def _csv_files(sections: list[Section], out: Path) -> dict[str, str]:
@@ -94,15 +115,3 @@ def _embed(path: Path) -> dict[str, Any]:
         "source": f"data:image/webp;base64,{base64.b64encode(buffer.getvalue()).decode()}",
         **size,
     }
-
-
-def _plain_findings(sections: list[Section], caveats: list[str]) -> str:
-    def wrap(text: str, bullet: str = "") -> str:
-        return textwrap.fill(text, 100, initial_indent=bullet, subsequent_indent=" " * len(bullet))
-
-    answers = [
-        "\n".join([section.title, *(wrap(finding, "  - ") for finding in section.findings)])
-        for section in sections
-        if section.findings
-    ]
-    return "\n\n".join([*map(wrap, caveats), *answers]) + "\n"

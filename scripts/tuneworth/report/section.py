@@ -8,6 +8,9 @@ from pydantic import Field
 from tuneworth.core.struct import Struct
 from tuneworth.report.layout import Layout
 
+# Every study adds to these two sections, which the page shows once.
+FAILURES, LIMITS = "Failures", "Limits"
+
 Unsaved = Annotated[Any, Field(default=None, exclude=True)]  # it goes to files of its own
 
 
@@ -30,7 +33,7 @@ class Picture:
     figure: Unsaved  # a matplotlib Figure
     caption: str
     _: KW_ONLY
-    opens: bool = False  # it stands in the page's opening, under its section's first finding
+    opens: bool = False  # the first such picture of the page stands in its opening
     folded: bool = False
     shown: bool = True
 
@@ -50,12 +53,28 @@ Block = str | Heading | Table | Layout | Picture | Listing  # a string is a para
 
 
 @dataclass(frozen=True)
+class Instruction:
+    """For the page's opening."""
+
+    heading: str
+    text: str
+    reasons: list[str] = field(default_factory=list)  # the weightiest first; not all may fit
+
+
+def for_dataset(name: str) -> str:
+    """The heading of the instruction that says what to use for a dataset."""
+    return f"What to use for {name}"
+
+
+@dataclass(frozen=True)
 class Section:
-    """Neighbours on the page that share a title are joined."""
+    """Those that share a title are joined."""
 
     title: str
-    findings: list[str] = field(default_factory=list)  # sentences that open the page
+    findings: list[str] = field(default_factory=list)  # sentences that open the section
     blocks: list[Block] = field(default_factory=list)  # the evidence, in order
+    instructions: list[Instruction] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)  # the opening says “Mind that”, and then these
 
     def headed(self, heading: str) -> "Section":
         return replace(self, blocks=[Heading(heading), *self.blocks])

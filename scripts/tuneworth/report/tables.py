@@ -9,7 +9,7 @@ import pandas as pd
 from tuneworth.core.wording import is_missing
 from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
-from tuneworth.store.files import csv_rows, write_text
+from tuneworth.store.files import csv_rows, plain_text, write_text
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
 
@@ -47,7 +47,7 @@ def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.Da
         na_values={column: [""] for column in columns if column not in text},
     )
     for column in columns.intersection(text):
-        frame[column] = frame[column].str.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)
+        frame[column] = frame[column].map(plain_text).astype(str)
     return frame
 
 

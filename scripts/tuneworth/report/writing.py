@@ -12,7 +12,7 @@ from tuneworth.study import StudyPlan
 
 
 def write_sections(plan: StudyPlan, rule: str, results: object) -> None:
-    sections, caveats = [], plan.caveats()
+    sections, caveats = [], [caveat.text for caveat in plan.caveats()]
     for module, name, makes in declared(plan, rule):
         made = getattr(plan.sections.load(module), name)(results)
         parts: list[Section] = made if isinstance(made, list) else [made]
@@ -33,6 +33,6 @@ def _write(block: Block, out: Path, caveats: list[str]) -> list[Path]:
         return style.save_figure(block.figure, out / "figures" / block.name)
     if not isinstance(block, Table):
         return []
-    # The page states the run's caveats once, at its top. A file must carry them itself.
+    # The page states the run's caveats once, among its limits. A file must carry them itself.
     noted = [replace(last, notes=[*last.notes, *caveats]) for last in block.layouts[-1:]]
     return write_table(out / "tables" / block.name, block.tidy, *block.layouts[:-1], *noted)

@@ -29,6 +29,13 @@ class Ranking:
         pair = self.pairs[["first", "second"]].isin([first, second]).all(axis=1)
         return bool(self.pairs.loc[pair, "differ"].any())
 
+    def beaten_by(self, name: str) -> list[str]:
+        """The methods that rank lower, and are shown to differ."""
+        return list(self.pairs.loc[self.pairs["differ"] & (self.pairs["first"] == name), "second"])
+
+    def ahead_of(self, name: str) -> list[str]:
+        return list(self.pairs.loc[self.pairs["differ"] & (self.pairs["second"] == name), "first"])
+
     def cliques(self) -> list[tuple[int, int]]:
         """First and last positions of the longest runs of methods in which no pair differs."""
         position = {name: index for index, name in enumerate(self.ranks.index)}

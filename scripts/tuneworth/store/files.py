@@ -58,6 +58,11 @@ def spreadsheet_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
+def plain_text(cell: str) -> str:
+    """The text that `spreadsheet_text` was given."""
+    return cell[1:] if cell.startswith("'") and spreadsheet_text(cell[1:]) == cell else cell
+
+
 def slug(name: str) -> str:
     """A safe file name for any name. Different names get different slugs."""
     if re.fullmatch(r"((sklearn|pmlb|openml)/)?\w[\w.]{0,79}", name, flags=re.ASCII):

@@ -26,8 +26,9 @@ from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import Software, numbered, read_if_whole
 from tuneworth.store.work import Work
-from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
+from tuneworth.study import Caveat, Counts, PlannedRecord, StudyPlan, count_statuses
 from tuneworth.tuning.allocation import plan_replicates
+from tuneworth.tuning.joining import Joined, join, shared_datasets, study_to_join
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ArmSettings, TuningSettings
 
@@ -107,6 +108,7 @@ class TuningPlan(StudyPlan):
     comparisons: list[Comparison]
     replicates: dict[str, int]  # by dataset
     budget_note: str | None = None  # what `hours` left out
+    joined: Joined | None = None  # the study that `compare_with` names
 
     def datasets_of(self, task: str) -> list[str]:
         return [name for name, dataset in self.datasets.items() if dataset.task == task]
@@ -167,7 +169,7 @@ class TuningPlan(StudyPlan):
     def placeholders(self) -> dict[str, list[str]]:
         return {"task": self.tasks}
 
-    def caveats(self) -> list[str]:
+    def caveats(self) -> list[Caveat]:
         short = [
             f"{counted(getattr(self.settings, key), noun)} instead of {full}"
             for key, (full, noun) in _PAPER_PROTOCOL.items()
@@ -177,7 +179,10 @@ class TuningPlan(StudyPlan):
             f"Reduced protocol. Compared with the study of Sipper (2022), this run has "
             f"{listed(short)}. A replicate is one split into training and test rows."
         )
-        return [*super().caveats(), *filter(None, [reduced if short else "", self.budget_note])]
+        own = [Caveat("the protocol is reduced", reduced)] * bool(short)
+        if self.budget_note:
+            own.append(Caveat("the budget left some work out", self.budget_note))
+        return [*super().caveats(), *own, *(self.joined.caveats if self.joined else [])]
 
 
 def plan_tuning(
@@ -186,18 +191,16 @@ def plan_tuning(
     datasets: dict[str, PlannedDataset],
     environment: Environment,
 ) -> TuningPlan:
-    tasks = {dataset.task for dataset in datasets.values()}
-    chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms, tasks)
-    algorithms = {
-        name: one.but(folder=find_own_code(one.class_path, environment.code_folders).folder)
-        for name, one in chosen.items()
-        if one.task in tasks
-    }
-    if tasks and not algorithms:
-        raise UserError(
-            f"tuning.algorithms has no {min(tasks)} algorithm, which its datasets need."
-        )
-    replicates, budget_note = plan_replicates(settings, datasets.values(), algorithms.values())
+    algorithms = _algorithms(settings, shared, datasets, environment)
+    joined, most_replicates = None, dict.fromkeys(datasets, settings.replicates)
+    if settings.compare_with and datasets:
+        study = study_to_join(settings)
+        joined = join(study, settings, shared, datasets, environment)
+        datasets = shared_datasets(study, datasets, {one.task for one in algorithms.values()})
+        most_replicates = {name: study.datasets[name].replicates for name in datasets}
+        algorithms = _for_tasks_of(datasets, algorithms)
+    bought, budget_note = plan_replicates(settings, datasets.values(), algorithms.values())
+    replicates = {name: min(count, most_replicates[name]) for name, count in bought.items()}
     datasets = {name: datasets[name] for name in replicates}
     planner, arms = _ArmPlanner(settings, shared, environment), [DEFAULT_ARM, *settings.searches]
     comparisons = [
@@ -214,7 +217,34 @@ def plan_tuning(
         comparisons=comparisons,
         replicates=replicates,
         budget_note=budget_note,
+        joined=joined,
     )
+
+
+def _algorithms(
+    settings: TuningSettings,
+    shared: SharedSettings,
+    datasets: dict[str, PlannedDataset],
+    environment: Environment,
+) -> dict[str, Algorithm]:
+    tasks = {dataset.task for dataset in datasets.values()}
+    chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms, tasks)
+    algorithms = {
+        name: one.but(folder=find_own_code(one.class_path, environment.code_folders).folder)
+        for name, one in _for_tasks_of(datasets, chosen).items()
+    }
+    if tasks and not algorithms:
+        raise UserError(
+            f"tuning.algorithms has no {min(tasks)} algorithm, which its datasets need."
+        )
+    return algorithms
+
+
+def _for_tasks_of(
+    datasets: dict[str, PlannedDataset], algorithms: dict[str, Algorithm]
+) -> dict[str, Algorithm]:
+    tasks = {dataset.task for dataset in datasets.values()}
+    return {name: one for name, one in algorithms.items() if one.task in tasks}
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,11 @@ def _auto_or_count(value: Any) -> Any:
     return "auto" if str(value).strip().lower() == "auto" else _COUNT.validate_python(value)
 
 
+def _null_as_none(value: Any) -> Any:
+    """Snakemake's --config gives `null` as text. A folder named 007 must stay text."""
+    return None if unquoted(value) is None else value
+
+
 _COUNT: TypeAdapter[int] = TypeAdapter(Count)
 
 
@@ -58,6 +63,7 @@ class TuningSettings(Settings):
     searches: NonEmpty[Text]
     replicates: Repeats
     hours: Annotated[Positive | None, BeforeValidator(unquoted)]
+    compare_with: Annotated[Text | None, BeforeValidator(_null_as_none)]
     trials: Repeats
     default_trials: Repeats
     folds: Annotated[Integer, Field(ge=2, le=100)]

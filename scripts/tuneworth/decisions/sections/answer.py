@@ -7,7 +7,7 @@ from tuneworth.data.settings import TIME
 from tuneworth.decisions.analysis.results import Decided
 from tuneworth.decisions.objective import COST, our_objective
 from tuneworth.decisions.records import Decision, Member, Step, Verdict
-from tuneworth.decisions.sections.limits import limits
+from tuneworth.decisions.sections.limits import flattery
 from tuneworth.decisions.sections.words import (
     Numbers,
     algorithm_in_sentence,
@@ -16,6 +16,7 @@ from tuneworth.decisions.sections.words import (
     shares_of,
 )
 from tuneworth.decisions.settings import BASELINE, CONSTANT
+from tuneworth.evidence.sentences import quotation
 
 _SCORED_ROWS = {
     "random folds": "held-out rows",
@@ -26,7 +27,8 @@ _GUESSING_SCORES = {"brier_skill": 0, "r2": 0, "mcc": 0, "roc_auc": 0.5}
 
 
 def answer(decided: Decided) -> list[str]:
-    return [*filter(None, _Answer(decided).lines()), *limits(decided)]
+    """The weightiest reasons come first, since the page's opening may not have room for all."""
+    return list(filter(None, _Answer(decided).lines()))
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,17 @@ class _Answer:
 
     def lines(self) -> list[str]:
         if self.decision.recommended == Step.CONSTANT:
-            return [self._use_no_model(), self._score(), self._nothing_found()]
-        reasons = [self._threshold_gain(), self._tuning(), self._blending(), self._more_rows()]
-        return [self._instruction() + self._cut(), self._score(), *reasons, self._more_time()]
+            return [
+                self._use_no_model(),
+                self._score(),
+                self._nothing_found(),
+                flattery(self.decided),
+            ]
+        return [
+            *(self._instruction() + self._cut(), self._score(), flattery(self.decided)),
+            *(self._threshold_gain(), self._tuning(), self._blending(), self._more_rows()),
+            *(self._elsewhere(), self._more_time()),
+        ]
 
     def _use_no_model(self) -> str:
         target = self.decided.table.target
@@ -156,6 +166,13 @@ class _Answer:
         older = ", with older ones," * (self.decided.table.splitter == TIME)
         whose = " for your model" * decision.has_own_baseline
         return f"Doubling the fitted rows from {half:,}{older} gained {gain}{whose}{moral}."
+
+    def _elsewhere(self) -> str:
+        decision, table = self.decision, self.decided.table
+        if decision.steps[Step.TUNED].verdict != Verdict.UNDECIDED or not decision.tuned_enough:
+            return ""
+        default = decision.steps[decision.reference].recipe.members[0].algorithm
+        return quotation(default, table.task, table.training_rows)
 
     def _more_time(self) -> str:
         if len(self.decision.curve) < 2:

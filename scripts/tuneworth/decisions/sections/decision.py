@@ -7,6 +7,7 @@ from tuneworth.decisions.analysis.results import Decided
 from tuneworth.decisions.records import Estimate, Step
 from tuneworth.decisions.sections.answer import answer
 from tuneworth.decisions.sections.figures import plot_curve, plot_steps
+from tuneworth.decisions.sections.limits import failed_trials, for_each
 from tuneworth.decisions.sections.words import (
     Numbers,
     baseline_name,
@@ -16,27 +17,33 @@ from tuneworth.decisions.sections.words import (
 )
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
-from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.section import (
+    FAILURES,
+    Block,
+    Instruction,
+    Picture,
+    Section,
+    Table,
+    for_dataset,
+)
 from tuneworth.store.files import Row, slug
 
 
 @Makes(position=0, rule="write_decisions", figures=["decision_{dataset}"])
 def give_answers(results: list[Decided]) -> list[Section]:
-    return [
-        Section(
-            f"What to use for {one.decision.dataset}",
-            answer(one),
-            [_picture_of_steps(one), _protocol(one), *_members(one)],
-        )
-        for one in results
-    ]
+    sections = []
+    for one in results:
+        title, lines = for_dataset(one.decision.dataset), answer(one)
+        blocks: list[Block] = [_picture_of_steps(one), _protocol(one), *_members(one)]
+        sections.append(Section(title, lines, blocks, [Instruction(title, lines[0], lines[1:])]))
+    return sections
 
 
 def _picture_of_steps(decided: Decided) -> Picture:
     decision, confidence = decided.decision, percent(decided.plan.shared.analysis.confidence)
     caption = (
-        f"What each step gains over {baseline_name(decision)}, with {confidence} intervals. The "
-        "dashed line is the smallest gain worth having."
+        f"What each step gains over {baseline_name(decision)} on {decision.dataset}, with "
+        f"{confidence} intervals. The dashed line is the smallest gain worth having."
     )
     if Step.THRESHOLD in decision.steps:
         caption += " The gains of tuning and of the blend come on top of the threshold's."
@@ -226,6 +233,10 @@ def list_failures(results: list[Decided]) -> Section:
     tidy = pd.DataFrame(rows, columns=["dataset", "algorithm", "kind", "cause", "trials"])
     header = ["Dataset", "Algorithm", "Kind", "Cause", "Trials"]
     note = "A trial that failed or ran too long has no score, and no step could choose it."
-    layout = Layout("Failed trials", header, [list(map(str, row)) for row in rows], [note])
+    layout = Layout(
+        "Failed trials of the decision", header, [list(map(str, row)) for row in rows], [note]
+    )
     blocks: list[Block] = [Table("decision_failures", tidy, [layout], shown=bool(rows))]
-    return Section("Failed trials", [], blocks + ["No trial failed."] * (not rows))
+    blocks += ["No trial of the decision failed."] * (not rows)
+    alerts = ["some trials failed"] * bool(rows)
+    return Section(FAILURES, for_each(results, failed_trials), blocks, alerts=alerts)

@@ -1,5 +1,7 @@
 """What a decision left out, and what it cannot show."""
 
+from collections.abc import Callable
+
 from tuneworth.core.status import Kind
 from tuneworth.core.wording import counted, listed
 from tuneworth.decisions.analysis.results import Decided
@@ -7,13 +9,30 @@ from tuneworth.decisions.costs import FOLDS
 from tuneworth.decisions.records import Failure
 from tuneworth.decisions.sections.words import Numbers, algorithm_in_sentence
 from tuneworth.decisions.settings import CONSTANT
+from tuneworth.report.declarations import Makes
+from tuneworth.report.section import LIMITS, Section
+
+_LIKE_THESE = (
+    "A decision's scores hold for new rows that are like the table's. “Undecided” means that the "
+    "rows are too few to tell a gain worth having from none."
+)
 
 
-def limits(decided: Decided) -> list[str]:
-    failures = _failures(decided.decision.failures)
-    return list(
-        filter(None, [_flattery(decided), _weights(decided), _reductions(decided), failures])
-    )
+@Makes(position=91, rule="write_decisions")
+def list_limits(results: list[Decided]) -> Section:
+    cuts, unweighted = for_each(results, _reductions), for_each(results, _weights)
+    alerts = ["the comparison was cut to keep to the time"] * bool(cuts)
+    alerts += ["some models ignore the weights"] * bool(unweighted)
+    return Section(LIMITS, unweighted + cuts, [_LIKE_THESE], alerts=alerts)
+
+
+def for_each(results: list[Decided], say: Callable[[Decided], str]) -> list[str]:
+    """Where there are several decisions, each sentence names its dataset."""
+    return [
+        f"{one.decision.dataset}: " * (len(results) > 1) + sentence
+        for one in results
+        if (sentence := say(one))
+    ]
 
 
 def _reductions(decided: Decided) -> str:
@@ -33,7 +52,8 @@ def _reductions(decided: Decided) -> str:
     return f"To keep to the time, the comparison {', and '.join(cuts)}.{saved}" if cuts else ""
 
 
-def _failures(failures: list[Failure]) -> str:
+def failed_trials(decided: Decided) -> str:
+    failures = decided.decision.failures
     slow = [one for one in failures if one.status.kind == Kind.TIMEOUT]
     broken = [one for one in failures if one not in slow]
     sentences = [f"{_trials(slow)} ran too long for this budget."] if slow else []
@@ -48,7 +68,7 @@ def _trials(failures: list[Failure]) -> str:
     return f"{counted(sum(one.trials for one in failures), 'trial')} of {names}"
 
 
-def _flattery(decided: Decided) -> str:
+def flattery(decided: Decided) -> str:
     if (found := decided.decision.flattery) is None:
         return ""
     numbers, model = Numbers(found.objective), algorithm_in_sentence(found.algorithm)
@@ -56,11 +76,11 @@ def _flattery(decided: Decided) -> str:
         f"{numbers.name} of {model} is {numbers.score(found.at_random)} at random, and "
         f"{numbers.score(found.on_later_rows)} on rows with a later “{found.column}”"
     )
-    flattery = numbers.gain_with_range(found.gain)
+    excess = numbers.gain_with_range(found.gain)
     if decided.decision.testing.on == "later rows":
-        return f"A random split would have flattered by {flattery}: {scores}."
+        return f"A random split would have flattered by {excess}: {scores}."
     remedy = " To predict later rows, decide again with that column as `time`."
-    return f"The random split flatters by {flattery}: {scores}." + remedy * (
+    return f"The random split flatters by {excess}: {scores}." + remedy * (
         (found.gain.low or 0) > 0
     )
 

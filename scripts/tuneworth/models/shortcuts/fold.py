@@ -66,7 +66,7 @@ class Fold:
         if self.seen is None:
             return predicted.values.astype(float)
         if needs == "labels":
-            return self.seen[predicted.values.astype(int)]
+            return self.seen[predicted.values.astype(int)]  # type: ignore[no-any-return]
         if predicted.probabilities is None:
             raise Declined("no probabilities")
         return by_class(predicted.probabilities, self.seen, classes, "predict_proba")

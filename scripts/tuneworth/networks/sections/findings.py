@@ -13,13 +13,12 @@ from tuneworth.networks.sections.notes import (
     MAJORITY,
     TITLE,
     objective_name,
-    search_fault_notes,
     searches_named,
 )
 from tuneworth.networks.sections.paper_tables import comparison_rows
 from tuneworth.networks.sections.tables import share
 from tuneworth.report.declarations import Makes
-from tuneworth.report.section import Section
+from tuneworth.report.section import Instruction, Section
 
 
 @Makes(position=10, rule="write_nn_tables")
@@ -29,41 +28,82 @@ def state_findings(studies: Studies) -> Section:
         "split, sees only validation scores, and has its choice tested once."
     )
     findings = [finding for results in studies for finding in findings_of(results)]
-    return Section(TITLE, findings, [introduction])
+    return Section(TITLE, findings, [introduction], list(map(_instruction, studies)))
+
+
+def _instruction(results: NetworkResults) -> Instruction:
+    heading = f"How to tune the network on {results.name}"
+    if not results.medians:
+        return Instruction(heading, "No advice: no search has a result yet.")
+    scores = _TestScores(results)
+    if len(scores.unproven) == len(results.medians):
+        text = "Use no network: none is clearly better than always answering the commoner class."
+        return Instruction(heading, text, [scores.in_brief()])
+    return Instruction(heading, _which_search(results), [scores.in_brief(), *_rivals(results)])
+
+
+def _which_search(results: NetworkResults) -> str:
+    """The quickest of those that no other is shown to beat. The grid only if it is alone."""
+    costs = repeats.summarise_searches(results).set_index("search")
+    searches = [name for name in results.medians if name != GRID] or [GRID]
+    beaten = {worse for losers in _wins(results).values() for worse in losers}
+    best = min(
+        set(searches) - beaten or searches,
+        key=lambda name: (costs.at[name, "median_seconds"], name),
+    )
+    networks, seconds = costs.loc[best, ["median_evaluations", "median_seconds"]]
+    text = f"Use {searches_named([best])}: {counted(networks, 'network')} in {duration(seconds)}."
+    return text + " It is the quickest, and none is shown to be better." * (
+        len(searches) - len(beaten) > 1
+    )
 
 
 def findings_of(results: NetworkResults) -> list[str]:
-    faults = search_fault_notes(results)
     if not results.medians:
-        return [" ".join([f"On {results.name}, no search has a result.", *faults])]
+        return [f"On {results.name}, no search has a result."]
     findings = [
-        " ".join([*_test_finding(results), *_baseline_finding(results), *faults]),
+        " ".join([*_TestScores(results).sentences(), *_rivals(results)]),
         " ".join([*_pair_finding(results), *_grid_finding(results)]),
     ]
     return [finding for finding in findings if finding]
 
 
-def _test_finding(results: NetworkResults) -> Iterator[str]:
-    runs = {run["search"]: run for run in comparison_rows(results) if run["status"] == OK}
-    majority = runs.pop(MAJORITY)
-    by_auc = results.nn.objective == "auc" and majority["auc"] is not None
-    score, name = ("auc", "AUC") if by_auc else ("accuracy", "accuracy")
-    bounds = {
-        search: (run[f"{score}_low"], run[f"{score}_high"])
-        for search, run in runs.items()
-        if math.isfinite(run.get(f"{score}_low", math.nan))  # an AUC may have no interval
-    }
-    margin = max(((high - low) / 2 for low, high in bounds.values()), default=None)
-    noise = "" if margin is None else f"; the test rows alone leave about ±{number(margin)}"
-    yield (
-        f"On {results.name}, the searches' networks reach a test {name} of "
-        f"{_span(run[score] for run in runs.values())} (median repeats{noise}), and always "
-        f"answering the commoner class reaches {number(majority[score])}."
-    )
-    if unproven := [search for search, (low, _) in bounds.items() if low <= majority[score]]:
-        yield f"The choice of {searches_named(unproven)} is not clearly better than that."
-    if flat := [search for search, run in runs.items() if run["one_class"]]:
-        yield f"Cut at 0.5, the choice of {searches_named(flat)} gives every test row one answer."
+class _TestScores:
+    """Of each search's median repeat, beside the commoner class."""
+
+    def __init__(self, results: NetworkResults) -> None:
+        self._dataset = results.name
+        self._runs = {run["search"]: run for run in comparison_rows(results) if run["status"] == OK}
+        majority = self._runs.pop(MAJORITY)
+        by_auc = results.nn.objective == "auc" and majority["auc"] is not None
+        score, self._name = ("auc", "AUC") if by_auc else ("accuracy", "accuracy")
+        self._floor, self._span = majority[score], _span(run[score] for run in self._runs.values())
+        self._bounds = {
+            search: (run[f"{score}_low"], run[f"{score}_high"])
+            for search, run in self._runs.items()
+            if math.isfinite(run.get(f"{score}_low", math.nan))  # an AUC may have no interval
+        }
+        self.unproven = [search for search, (low, _) in self._bounds.items() if low <= self._floor]
+
+    def in_brief(self) -> str:
+        return (
+            f"The searches reach a test {self._name} of {self._span}, against "
+            f"{number(self._floor)} for a constant guess."
+        )
+
+    def sentences(self) -> Iterator[str]:
+        margin = max(((high - low) / 2 for low, high in self._bounds.values()), default=None)
+        noise = "" if margin is None else f"; the test rows alone leave about ±{number(margin)}"
+        yield (
+            f"On {self._dataset}, the searches' networks reach a test {self._name} of {self._span} "
+            f"(median repeats{noise}), and always answering the commoner class reaches "
+            f"{number(self._floor)}."
+        )
+        if self.unproven:
+            yield f"The choice of {searches_named(self.unproven)} is not clearly better than that."
+        if flat := [search for search, run in self._runs.items() if run["one_class"]]:
+            names = searches_named(flat)
+            yield f"Cut at 0.5, the choice of {names} gives every test row one answer."
 
 
 def _span(scores: Iterable[float]) -> str:
@@ -71,12 +111,19 @@ def _span(scores: Iterable[float]) -> str:
     return " to ".join(dict.fromkeys([number(ordered[0]), number(ordered[-1])]))
 
 
-def _pair_finding(results: NetworkResults) -> Iterator[str]:
+def _wins(results: NetworkResults) -> dict[str, list[str]]:
+    """The searches that each is shown to beat."""
     pairs = repeats.compare_searches(results)
     ahead: dict[str, list[str]] = {}
     for pair in pairs[pairs["differ"]].to_dict("records"):
         better, worse = (pair["first"], pair["second"])[:: 1 if pair["first_wins"] > 0.5 else -1]
         ahead.setdefault(better, []).append(worse)
+    return ahead
+
+
+def _pair_finding(results: NetworkResults) -> Iterator[str]:
+    pairs = repeats.compare_searches(results)
+    ahead = _wins(results)
     budget = counted(min(results.nn.budget, results.nn.space.size), "network")
     scope = f"Within {budget}, on the validation rows of {results.name},"
     if ahead:
@@ -108,7 +155,7 @@ def _grid_finding(results: NetworkResults) -> Iterator[str]:
         )
 
 
-def _baseline_finding(results: NetworkResults) -> Iterator[str]:
+def _rivals(results: NetworkResults) -> Iterator[str]:
     """A range and no winner, since to name the best would be to choose by test scores."""
     classic = results.baselines["auc"].dropna()
     networks = [results.median_run(search)["auc"] for search in results.medians]
@@ -117,5 +164,3 @@ def _baseline_finding(results: NetworkResults) -> Iterator[str]:
             f"The untuned classic classifiers have a test AUC of {_span(classic)}, and the tuned "
             f"networks {_span(networks)}."
         )
-    if failed := int((results.baselines["status"] != OK).sum()):
-        yield f"Tables IV and V lack {counted(failed, 'result')}."

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.stats.gains import ROUNDING, Floats, family_means, gain
+from tuneworth.stats.intervals import Estimate, over_families
+from tuneworth.tuning.analysis.pairs import Splits, has_fixed_splits
 
 RUN = ["dataset", "replicate"]
 KEYS = ["task", "algorithm", "metric"]
-CURVE = [*KEYS, "trial", "test_gain", "validation_gain", "seconds"]
+CURVE = [*KEYS, "trial", "test_gain", "validation_gain", "seconds", "low", "high"]
 SUMMARY = [
     *(*KEYS, "trials", "test_gain", "validation_gain", "not_carried_over"),
     *("break_even_trials", "break_even_seconds", "trials_to_90", "seconds_to_90", "seconds"),
@@ -18,20 +20,24 @@ SUMMARY = [
 
 
 def budget_curves(
-    replicates: pd.DataFrame, leaders: pd.DataFrame, families: Mapping[str, str]
+    replicates: pd.DataFrame, leaders: pd.DataFrame, families: Mapping[str, str], confidence: float
 ) -> pd.DataFrame:
     """Mean gains and typical seconds after each trial, from the rows of one search."""
     led = leaders.groupby(["algorithm", "metric"]).indices
     curves = []
     for key, runs in replicates.dropna(subset="gain").groupby(KEYS, sort=False):
         if key[1:] in led:
-            curve = _curve(runs, leaders.iloc[led[key[1:]]], key[2], families)
+            curve = _curve(runs, leaders.iloc[led[key[1:]]], key[2], families, confidence)
             curves.append(curve.assign(**dict(zip(KEYS, key, strict=True))))
     return pd.concat(curves, ignore_index=True)[CURVE] if curves else pd.DataFrame(columns=CURVE)
 
 
 def _curve(
-    runs: pd.DataFrame, leaders: pd.DataFrame, metric: str, families: Mapping[str, str]
+    runs: pd.DataFrame,
+    leaders: pd.DataFrame,
+    metric: str,
+    families: Mapping[str, str],
+    confidence: float,
 ) -> pd.DataFrame:
     numbered = runs[RUN].assign(run=np.arange(len(runs)))
     leaders = leaders.merge(numbered, on=RUN).sort_values(["run", "trial"], ignore_index=True)
@@ -44,18 +50,35 @@ def _curve(
     def by_dataset(values: Floats) -> pd.DataFrame:
         return pd.DataFrame(values).groupby(runs["dataset"].to_numpy()).mean()
 
-    def mean_gain(before: str, after: str) -> pd.Series:
-        scores = np.append(leaders[after], np.nan)[leading]
-        return family_means(by_dataset(gain(metric, runs[[before]], scores)), families).mean()
+    def gains(before: str, after: str) -> Floats:
+        return gain(metric, runs[[before]], np.append(leaders[after], np.nan)[leading])
 
+    tested = gains("default", "test")
+    by_family = family_means(by_dataset(tested), families)
+    validated = family_means(by_dataset(gains("default_validation", "validation")), families)
+    if runs["dataset"].nunique() > 1:
+        estimates = [over_families(by_family[trial].dropna(), confidence) for trial in by_family]
+    else:
+        estimates = _on_one_dataset(runs, tested, confidence)
     return pd.DataFrame(
         {
             "trial": np.arange(1, length + 1),
-            "test_gain": mean_gain("default", "test"),
-            "validation_gain": mean_gain("default_validation", "validation"),
+            "test_gain": by_family.mean(),
+            "validation_gain": validated.mean(),
             "seconds": by_dataset(_seconds(runs, leaders, length)).median(),
+            "low": [estimate.low for estimate in estimates],
+            "high": [estimate.high for estimate in estimates],
         }
     )
+
+
+def _on_one_dataset(runs: pd.DataFrame, gains: Floats, confidence: float) -> list[Estimate]:
+    """As the verdict's. A test file's jackknife is stored for the last leader alone."""
+    splits = Splits(runs["task"].iloc[0], runs["n_test"].mean(), runs["n_train"].mean(), confidence)
+    by_split = pd.DataFrame(gains)
+    if has_fixed_splits(runs).any():
+        by_split = by_split.groupby(runs["window"].to_numpy()).mean()
+    return [splits.drawn(by_split[trial].dropna().to_numpy()) for trial in by_split]
 
 
 def _seconds(runs: pd.DataFrame, leaders: pd.DataFrame, length: int) -> Floats:

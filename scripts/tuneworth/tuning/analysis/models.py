@@ -10,8 +10,8 @@ from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, comparable, direction, f
 from tuneworth.stats.ranks import Ranking, holm, rank_methods
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
-from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.records import Recommendation, Recommendations
+from tuneworth.tuning.settings import Metrics
 
 ARMS = ["default", "tuned"]
 SCORES = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
@@ -39,9 +39,9 @@ def rank_models(replicates: pd.DataFrame, confidence: float) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def recommend_models(results: TuningResults) -> Recommendations:
+def recommend_models(models: pd.DataFrame, metrics: Metrics) -> Recommendations:
     """Each dataset's first algorithm by its task's first metric, where any has a score."""
-    firsts = rank_models(results.replicates, results.confidence).query("rank == 1")
+    firsts = models.query("rank == 1")
     return Recommendations(
         by_dataset={
             row.dataset: Recommendation(
@@ -51,7 +51,7 @@ def recommend_models(results: TuningResults) -> Recommendations:
                 beats_constant=row.standing == BEST,
             )
             for row in firsts.itertuples()
-            if row.metric == results.main_metric(row.task)
+            if row.metric == metrics.of(row.task)[0]
         }
     )
 

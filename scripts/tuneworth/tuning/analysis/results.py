@@ -9,6 +9,8 @@ from tuneworth.core.wording import counted
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.report.tables import read_csv
 from tuneworth.stats.gains import with_gains
+from tuneworth.tuning.analysis.models import rank_models
+from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
 from tuneworth.tuning.plan import TuningPlan
 
 TEXT = [
@@ -16,6 +18,7 @@ TEXT = [
     *("status", "selected_by", "engine", "first_trial_error"),
     *("default_jackknife", "tuned_jackknife"),
 ]
+FEW_DATASETS = 4  # up to this many, each gets sentences and a table of its own
 UNUSED = ["params", "estimator", "default_estimator"]
 
 
@@ -40,6 +43,15 @@ class TuningResults:
         planned = counted(len(names), f"{task} dataset")
         return planned if scored == len(names) else f"{scored} of {planned}"
 
+    @property
+    def studied_datasets(self) -> list[str]:
+        """Those of a task that some algorithm has."""
+        return [name for name, one in self.plan.datasets.items() if one.task in self.tasks]
+
+    @property
+    def has_few_datasets(self) -> bool:
+        return len(self.studied_datasets) <= FEW_DATASETS
+
     def has_paper_space(self, algorithm: str) -> bool:
         published = built_in_algorithms().get(algorithm)
         return published is not None and self.plan.algorithms[algorithm].space == published.space
@@ -55,6 +67,20 @@ class TuningResults:
     def replicates(self) -> pd.DataFrame:
         """The rows of the first search, which all tables but the searches' own rest on."""
         return self.all_searches[self.all_searches["search"] == self.search]
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        return rank_models(self.replicates, self.confidence)
+
+    @cached_property
+    def dataset_verdicts(self) -> pd.DataFrame:
+        return dataset_verdicts(self.replicates, self.min_gain, self.confidence)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        return overall_verdicts(
+            self.dataset_verdicts, self.families, self.min_gain, self.confidence
+        )
 
     @cached_property
     def leaders(self) -> pd.DataFrame:

@@ -33,6 +33,13 @@ def is_promising(verdict: Any, min_gain: float) -> Any:
     return (verdict.gain > min_gain) & (verdict.low > -verdict.gain)
 
 
+def advises_tuning(verdict: Any, min_gain: float) -> bool:
+    """Of one row. Several splits with the very same gain have no interval, but agree."""
+    if math.isnan(verdict.low):
+        return bool(verdict.unit == "replicates" and verdict.n > 1 and verdict.gain > min_gain)
+    return bool(verdict.verdict == TUNE or is_promising(verdict, min_gain))
+
+
 def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: float) -> pd.DataFrame:
     """A row for each dataset, algorithm and metric, from the replicates of one search."""
     keys = [*KEYS, "dataset"]

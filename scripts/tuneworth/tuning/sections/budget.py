@@ -23,7 +23,8 @@ _NAMED = 3  # algorithms, in the finding
 NOTE = (
     "Break-even is the trial from which the mean test gain stays above zero, and 90% the first to "
     "reach that share of the final gain; a dash means that the search ends with no gain. Both are "
-    "read off a noisy curve, and have no interval. Seconds are the median over datasets."
+    "read off a noisy curve, and have no interval of their own. Seconds are the median over "
+    "datasets."
 )
 
 
@@ -35,12 +36,15 @@ NOTE = (
     figures=["budget_trials_{task}", "budget_seconds_{task}"],
 )
 def advise_budget(results: TuningResults) -> Section:
-    curves = budget_curves(results.replicates, results.leaders, results.families)
+    curves = budget_curves(
+        results.replicates, results.leaders, results.families, results.confidence
+    )
     summary, findings = summarise_budget(curves), []
     blocks: list[Block] = [
         "After each trial, the configuration that leads on validation is scored on the test rows, "
         "which the search never sees. The gap between the two curves is gain that did not carry "
-        "over. Each panel has its own scale."
+        "over. The band is the test gain's interval, where the sample gives one. Each panel has "
+        "its own scale."
     ]
     for task in results.tasks:
         metric = results.main_metric(task)
@@ -116,6 +120,7 @@ def _plot(curves: pd.DataFrame, axis: str) -> Figure:
         axes.plot(curve[column], curve["test_gain"], label="test", **steps)
         axes.plot(curve[column], curve["validation_gain"], "--", label="validation", **steps)
         axes.axhline(0, color=style.GREY, linewidth=0.7, zorder=0)
+        axes.fill_between(curve[column], curve["low"], curve["high"], step="post", alpha=0.18, lw=0)
         low, high = axes.get_ylim()
         axes.set_ylim(min(low, -0.005), max(high, 0.005))  # so that noise looks like noise
         axes.set_title(style.shorten(algorithm, 28), fontsize=9)

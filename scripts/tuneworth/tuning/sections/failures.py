@@ -6,7 +6,7 @@ from tuneworth.core.status import OK, Kind, Status
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
-from tuneworth.report.section import Block, Section, Table
+from tuneworth.report.section import FAILURES, Block, Section, Table
 from tuneworth.tuning.analysis.results import TuningResults
 
 KEYS = ["dataset", "algorithm", "search"]
@@ -23,11 +23,19 @@ def list_failures(results: TuningResults) -> Section:
         for row in failures[failures["kind"] != Kind.PENDING].itertuples(index=False)
     ]
     header = ["Dataset", "Algorithm", "Search", "Kind", "Cause", "Metrics", "Replicates"]
-    layout = Layout("Failures", header, rows, _summary(failures) or [NONE])
+    layout = Layout("Failures in the tuning study", header, rows, _summary(failures) or [NONE])
     blocks: list[Block] = [Table("failures", failures, [layout], shown=bool(rows))]
     if not rows:
-        blocks.append(NONE if failures.empty else "Nothing has failed so far.")
-    return Section("Failures", _summary(failures[failures["kind"] != FAILED_TRIALS]), blocks)
+        blocks.append(NONE if failures.empty else "Nothing has failed so far in the tuning study.")
+    return Section(FAILURES, _summary(failures), blocks, alerts=_alerts(failures))
+
+
+def _alerts(failures: pd.DataFrame) -> list[str]:
+    counts = failures.groupby("kind")["results"].sum()
+    lost = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore").sum()
+    alerts = [f"{counted(lost, 'result')} gave no score"] * bool(lost)
+    alerts += ["the run is unfinished"] * (Kind.PENDING in counts)
+    return alerts + ["some trials failed"] * (FAILED_TRIALS in counts)
 
 
 def _collect(rows: pd.DataFrame) -> pd.DataFrame:

@@ -21,11 +21,10 @@ from tuneworth.tuning.analysis.models import (
     TIED,
     USELESS,
     rank_across_datasets,
-    rank_models,
 )
 from tuneworth.tuning.analysis.results import TuningResults
 
-FEW_DATASETS = 4  # each gets a sentence and a table of its own
+LEADS = "leads on validation"  # what to use depends on the verdict too
 RANK_COLUMNS = [
     *("task", "metric", "model"),
     *("mean_rank", "datasets", "families", "differs_from_first"),
@@ -40,11 +39,11 @@ NOTE = (
 
 @Makes(position=20, rule="write_advice", tables=["models", "ranks"], figures=["ranks_{task}"])
 def advise_models(results: TuningResults) -> Section:
-    models = rank_models(results.replicates, results.confidence)
+    models = results.models
     main = models[models["metric"].isin(list(map(results.main_metric, results.tasks)))]
     datasets = dict(list(main.groupby("dataset", sort=False)))
     ordered = [datasets[name] for name in results.settings.datasets if name in datasets]
-    few = 0 < len(ordered) <= FEW_DATASETS
+    few = bool(ordered) and results.has_few_datasets
     layouts = [_leaderboard(rows) for rows in ordered] if few else [_winners(ordered)]
     layouts[-1] = replace(layouts[-1], notes=[NOTE])
     findings = [_recommendation(rows) for rows in ordered] if few else []
@@ -57,7 +56,7 @@ def advise_models(results: TuningResults) -> Section:
         findings += [sentence] if rows and not few else []
         blocks += [picture] if rows or sentence in blocks else [picture, sentence]
     blocks.append(_ranks_table(pd.DataFrame(ranks, columns=RANK_COLUMNS)))
-    blocks.append("The target “models” saves each dataset's winner as a fitted pipeline.")
+    blocks.append("The target “models” saves each dataset's leader as a fitted pipeline.")
     return Section("Which model?", findings, blocks)
 
 
@@ -94,7 +93,8 @@ def _leaderboard(rows: pd.DataFrame) -> Layout:
     best = next(rows.itertuples())
     cells = [
         [
-            *(str(row.rank), _name(row), row.standing, number(row.validation), number(row.test)),
+            *(str(row.rank), _name(row), LEADS if row.standing == BEST else row.standing),
+            *(number(row.validation), number(row.test)),
             *(number(row.default), number(row.tuned), str(row.replicates)),
         ]
         for row in rows.itertuples()
@@ -113,8 +113,15 @@ def _winners(datasets: list[pd.DataFrame]) -> Layout:
         others = "any other" if len(tied) == len(rows) - 1 > 1 else listed(tied, 4)
         choice = _name(best) if best.standing == BEST else f"none: {_name(best)} is {USELESS}"
         cells.append([best.dataset, label(best.metric), choice, *scores, others])
-    header = ["Dataset", "Metric", "Recommended", "Validation", "Test", "Constant predictor"]
-    return Layout("The model for each dataset", [*header, "Cannot be told from"], cells)
+    header = [
+        "Dataset",
+        "Metric",
+        "Leads on validation",
+        "Validation",
+        "Test",
+        "Constant predictor",
+    ]
+    return Layout("The leader on each dataset", [*header, "Cannot be told from"], cells)
 
 
 def _across_datasets(

@@ -11,7 +11,7 @@ from tuneworth.core.wording import counted, listed, number, signed
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
-from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.section import LIMITS, Block, Picture, Section, Table
 from tuneworth.report.terms import gain_unit, label
 from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.tuning.analysis.results import TuningResults
@@ -20,9 +20,7 @@ from tuneworth.tuning.analysis.verdicts import (
     NO_RESULT,
     TUNE,
     UNDECIDED,
-    dataset_verdicts,
     is_promising,
-    overall_verdicts,
 )
 from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
 
@@ -42,8 +40,7 @@ MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alo
     figures=["verdict_{task}"],
 )
 def advise_verdicts(results: TuningResults) -> Section:
-    by_dataset = dataset_verdicts(results.replicates, results.min_gain, results.confidence)
-    overall = overall_verdicts(by_dataset, results.families, results.min_gain, results.confidence)
+    by_dataset, overall = results.dataset_verdicts.copy(), results.verdicts.copy()
     for table in (by_dataset, overall):
         table["action"] = [action(row, results.min_gain, by_dataset) for row in table.itertuples()]
     findings: list[str] = []
@@ -54,9 +51,8 @@ def advise_verdicts(results: TuningResults) -> Section:
         findings.append(" ".join([_finding(results, task, rows, by_dataset), *_unusable(main)]))
         figure = _forest(results, task, rows) if len(rows) else style.placeholder(findings[-1])
         caption = f"What tuning gains on {results.subject(task)}."
-        blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty))
-        blocks += [findings[-1]] if rows.empty else []
-    findings.append(_scope(results))
+        look = {"shown": not rows.empty, "opens": not results.has_few_datasets}
+        blocks.append(Picture(f"verdict_{task}", figure, caption, **look))
     layouts, several = [_by_dataset(results, by_dataset)], len(by_dataset) > len(overall)
     blocks += [
         Table(
@@ -65,6 +61,15 @@ def advise_verdicts(results: TuningResults) -> Section:
         Table("verdict_by_dataset", by_dataset[COLUMNS], layouts, folded=True, shown=several),
     ]
     return Section("Is tuning worth it?", findings, blocks)
+
+
+@Makes(position=91, rule="write_advice")
+def list_limits(results: TuningResults) -> Section:
+    meaning = (
+        "“Undecided” means that the gain's interval reaches to both sides of the smallest gain "
+        "worth having, or that there is no interval. It does not mean that tuning gains nothing."
+    )
+    return Section(LIMITS, [_scope(results)], [meaning])
 
 
 def _explanation(results: TuningResults) -> str:
@@ -83,9 +88,9 @@ def _scope(results: TuningResults) -> str:
     )
     caution = " So few replicates leave the verdicts rough: raise tuning.replicates." * rough
     return (
-        f"This holds for {counted(results.settings.trials, 'trial')} of {results.search} search "
-        f"over the {'published' if papers else 'configured'} spaces, with {results.min_gain:g} "
-        f"as the smallest gain worth having.{caution}"
+        f"The verdicts hold for {counted(results.settings.trials, 'trial')} of {results.search} "
+        f"search over the {'published' if papers else 'configured'} spaces, with "
+        f"{results.min_gain:g} as the smallest gain worth having.{caution}"
     )
 
 
@@ -183,8 +188,8 @@ def _layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
     ]
     single = len(results.plan.datasets_of(task)) == 1
     notes = [
-        "Intervals and p-values allow for the overlap between splits (Nadeau and Bengio); wins, "
-        "ties and losses count replicates."
+        "Intervals and p-values allow for the rows that the splits share; wins, ties and losses "
+        "count replicates."
         if single
         else "Each family of related datasets counts once, in the gain, its t interval, the wins, "
         "ties and losses, and Wilcoxon's test.",

@@ -1,0 +1,123 @@
+"""Print the tables of docs/results.md, from the shipped scores."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from pack import FAMILIES, mean_gain
+from tuneworth.core.extensions import WORKFLOW
+from tuneworth.core.wording import interval, number, seconds, signed
+from tuneworth.evidence import shipped
+from tuneworth.evidence.sentences import with_interval
+from tuneworth.stats.gains import family_means, gain, with_gains
+from tuneworth.tuning.analysis.published import KEYS, compare_table2
+
+ENSEMBLES = ("AdaBoost", "GradientBoosting", "LGBM", "RandomForest", "XGB", "CatBoost")
+PRINTED_PRECISION = 0.05  # of the paper's medians
+
+
+def scores(name: str) -> pd.DataFrame:
+    return with_gains(pd.read_csv(shipped.scores_file(name))).dropna(subset="gain")
+
+
+def by_dataset(rows: pd.DataFrame, column: str) -> pd.Series:
+    return rows.groupby("dataset")[column].mean()
+
+
+def show(header: list[str], rows: Iterable[list[str]]) -> None:
+    for cells in [header, ["---"] * len(header), *rows]:
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
+def verdicts(name: str) -> Iterator[list[str]]:
+    for one in sorted(shipped.shipped_study(name).findings, key=lambda one: -one.gain.mean):
+        learned = with_interval(one.learned_gain) if one.learned_gain else ""
+        yield [
+            *(one.algorithm, one.verdict, with_interval(one.gain), str(one.gain.families)),
+            *(f"{one.harm_rate:.0%}", seconds(one.seconds), learned),
+        ]
+
+
+def sizes() -> Iterator[list[str]]:
+    """The mean over a study's ensembles, and its slope against the logarithm of the rows."""
+    for name in (shipped.PAPER, shipped.PRACTICAL):
+        rows = scores(name).assign(rows=lambda one: np.log10(one["n_train"] + one["n_test"]))
+        for task, own in rows[rows["algorithm"].str.startswith(ENSEMBLES)].groupby("task"):
+            means = own.groupby("dataset")[["gain", "rows"]].mean()
+            is_small = means["rows"] <= np.log10(200)
+            families = family_means(means, FAMILIES)
+            line = stats.linregress(families["rows"], families["gain"])
+            half = stats.t.ppf(0.975, len(families) - 2) * line.stderr
+            parts = (mean_gain(means.loc[which, "gain"]) for which in (is_small, ~is_small))
+            slope = f"{signed(line.slope)} ({interval(line.slope - half, line.slope + half)})"
+            yield [name, task, *map(with_interval, (mean_gain(means["gain"]), *parts)), slope]
+
+
+def spaces() -> Iterator[list[str]]:
+    keys = ["algorithm", "dataset", "replicate"]
+    both = scores(shipped.PRACTICAL).merge(scores(shipped.PAPER), on=keys, suffixes=("", "_paper"))
+    both["lead"] = both["gain"] - both["gain_paper"]
+    for algorithm, own in [*both.groupby("algorithm"), *both.groupby("task")]:
+        lead = mean_gain(by_dataset(own, "lead"))
+        yield [algorithm, with_interval(lead), str(lead.families)]
+
+
+def searches() -> Iterator[list[str]]:
+    rows = scores(shipped.SEARCHES)
+    rows["validation"] = gain("accuracy", rows["default_validation"], rows["tuned_validation"])
+    wide = rows.pivot_table(["gain", "validation"], "dataset", "search")
+    for search in wide["gain"]:
+        yield [
+            search,
+            *(with_interval(mean_gain(wide[on, search])) for on in wide.columns.levels[0]),
+        ]
+    for first, second in itertools.combinations(wide["gain"], 2):
+        leads = (wide[on, first] - wide[on, second] for on in wide.columns.levels[0])
+        yield [f"{first} less {second}", *(with_interval(mean_gain(lead)) for lead in leads)]
+
+
+def medians() -> pd.DataFrame:
+    """Each of the paper's 78, from the run that has it on the most families."""
+    kept = WORKFLOW / "docs/results"
+    runs = {
+        "non-ensembles": pd.read_csv(kept / "non-ensembles/published_table2.csv"),
+        "evidence-paper": compare_table2(scores(shipped.PAPER), FAMILIES, 0.95, seed=0),
+        "laptop": pd.read_csv(kept / "laptop/published_table2.csv"),
+    }
+    table = pd.concat(one.assign(run=name) for name, one in runs.items()).drop_duplicates(KEYS)
+    table["agrees"] = table["published_median"].between(
+        table["low"] - PRINTED_PRECISION, table["high"] + PRINTED_PRECISION
+    )
+    return table[[*KEYS, "run", "median", "low", "high", "published_median", "agrees"]].round(2)
+
+
+def main() -> None:
+    header = ["Algorithm", "Verdict", "Gain", "Families", "Harm", "Seconds", "Learned default"]
+    for name in (shipped.PAPER, shipped.PRACTICAL, shipped.CATBOOST):
+        show(header, verdicts(name))
+    show(
+        ["Spaces", "Task", "All", "Up to 200 rows", "More rows", "For ten times the rows"], sizes()
+    )
+    show(["Algorithm", "Practical less Sipper's", "Families"], spaces())
+    show(["Search", "Test", "Validation"], searches())
+    (table := medians()).to_csv(WORKFLOW / "docs/results/medians.csv", index=False)
+    print(table.groupby("run")["agrees"].agg(["sum", "size"]), end="\n\n")
+    show(
+        ["Algorithm", "Metric", "Run", "Ours", "Published"],
+        (
+            [
+                *(row.algorithm, row.metric, row.run),
+                f"{number(row.median, 1)} ({interval(row.low, row.high, 1)})",
+                number(row.published_median, 1),
+            ]
+            for row in table[~table["agrees"]].itertuples()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""Show what tuning did for each algorithm on public datasets. The results ship with tuneworth, so
+nothing is trained."""
+
+import argparse
+import textwrap
+from pathlib import Path
+
+from tuneworth.core.errors import UserError
+from tuneworth.core.wording import duration
+from tuneworth.evidence.sentences import MIN_GAIN, account, heading, with_interval
+from tuneworth.evidence.shipped import Evidence, all_evidence, evidence_on
+from tuneworth.store.files import Row, csv_rows
+
+COLUMNS = [
+    *("task", "algorithm", "spaces", "metric", "gain", "low", "high", "verdict", "families"),
+    *("seconds", "trials", "harm_rate"),
+]
+_HEADER = ["Algorithm", "Space", "Verdict", "Gain (95% interval)", "Families", "A search takes"]
+_NOTE = (
+    "The gain is in test accuracy or R², averaged over families of related datasets. The verdict "
+    f"is against a gain of {MIN_GAIN:g}. For the detail: tuneworth evidence ALGORITHM"
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("algorithm", nargs="?", help="such as XGBClassifier; by default, all")
+    parser.add_argument("--output", type=Path, metavar="OUT.csv", help="also write the verdicts")
+
+
+def run(args: argparse.Namespace) -> int:
+    found = evidence_on(args.algorithm) if args.algorithm else all_evidence()
+    if args.output:
+        _write(found, args.output.expanduser())
+    print("\n\n".join(map(_in_full, found)) if args.algorithm else _overview(found))
+    return 0
+
+
+def _in_full(evidence: Evidence) -> str:
+    lines = (
+        textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ")
+        for line in account(evidence.finding)
+    )
+    return "\n".join([heading(evidence), *lines])
+
+
+def _overview(found: list[Evidence]) -> str:
+    rows = [_HEADER] + [
+        [
+            *(finding.algorithm, study.spaces, finding.verdict, with_interval(finding.gain)),
+            *(str(finding.gain.families), duration(finding.seconds)),
+        ]
+        for study, finding in sorted(found, key=lambda e: (e.finding.task, -e.finding.gain.mean))
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join([*lines, "", textwrap.fill(_NOTE, 100)])
+
+
+def _write(found: list[Evidence], path: Path) -> None:
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a file, such as {path / 'evidence.csv'}.")
+    if path.exists() and not path.read_bytes().startswith(",".join(COLUMNS[:10]).encode()):
+        raise UserError(f"{path} exists, and is no earlier table of evidence. Name another file.")
+    with csv_rows(path, COLUMNS) as write_row:
+        for evidence in found:
+            write_row(_row(evidence))
+
+
+def _row(evidence: Evidence) -> Row:
+    study, finding = evidence
+    protocol = {"spaces": study.spaces, "trials": study.protocol.trials}
+    return dict(finding) | dict(finding.gain) | {"gain": finding.gain.mean} | protocol

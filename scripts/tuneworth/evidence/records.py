@@ -1,0 +1,69 @@
+"""A finished tuning study, as far as others need it: to quote it, or to run on its splits."""
+
+from tuneworth.core.struct import Params, Struct, Task
+from tuneworth.data.settings import DatasetIdentity
+from tuneworth.search.settings import DeclaredDimension
+
+
+class Protocol(Struct):
+    """The keys of `tuning` that two runs must share for their scores to be comparable."""
+
+    trials: int
+    default_trials: int
+    folds: int
+    test_size: float
+    scaler: str
+    sample_rows: int | None = None
+
+
+class StudiedDataset(Struct):
+    identity: DatasetIdentity
+    task: Task
+    rows: int  # that a replicate used
+    replicates: int
+
+
+class Gain(Struct):
+    """The mean over families of datasets. Too few of them give no interval."""
+
+    mean: float
+    low: float | None
+    high: float | None
+    families: int
+
+
+class SizeGain(Struct):
+    fewest_rows: int
+    most_rows: int
+    gain: Gain
+
+
+class Finding(Struct):
+    """What tuning did for one algorithm."""
+
+    task: Task
+    algorithm: str
+    metric: str
+    space: dict[str, DeclaredDimension]
+    gain: Gain
+    verdict: str
+    by_size: list[SizeGain]  # the smallest tables first
+    harm_rate: float  # the share of splits on which the tuned model scored below the default
+    seconds: float  # of one search in the plain library, as the median over datasets
+    missing: int  # splits with no score
+    tunability: dict[str, float]  # by parameter; empty where the surrogates fit poorly
+    learned_default: Params
+    learned_gain: Gain | None  # on families that had no part in the learning
+
+
+class Study(Struct):
+    name: str  # of a shipped study, or a results folder as the config spells it
+    seed: int
+    spaces: str
+    protocol: Protocol
+    metrics: dict[Task, list[str]]
+    algorithms: list[str]
+    searches: list[str]
+    datasets: dict[str, StudiedDataset]
+    libraries: dict[str, str | None]
+    findings: list[Finding] = []

@@ -1,0 +1,89 @@
+"""The shipped evidence in words."""
+
+from collections.abc import Iterator
+
+from tuneworth.core.struct import Task
+from tuneworth.core.wording import counted, duration, interval, listed, percent, signed
+from tuneworth.evidence.records import Finding, Gain, SizeGain
+from tuneworth.evidence.shipped import Evidence, evidence_on_both_tasks
+from tuneworth.report.terms import in_sentence, setting
+
+MIN_GAIN = 0.01  # the shipped verdicts are against it
+_NOTICEABLE = 0.001  # a parameter's predicted gain
+_SPACES = {"paper": "Sipper's space", "practical": "a practical space"}
+_STAND_IN = "LightGBM"  # quoted where the algorithm at hand has no evidence
+
+
+def heading(evidence: Evidence) -> str:
+    study, finding = evidence
+    trials = counted(study.protocol.trials, "trial")
+    return f"{finding.algorithm}, with {trials} of Bayesian search in {_SPACES[study.spaces]}"
+
+
+def account(finding: Finding) -> Iterator[str]:
+    yield _advice(finding)
+    yield (
+        f"Tuning gained {with_interval(finding.gain)} in {in_sentence(finding.metric)}, over "
+        f"{_families(finding.gain)} of datasets."
+    )
+    for size in finding.by_size:
+        yield f"With {_rows(size)}: {with_interval(size.gain)}, over {_families(size.gain)}."
+    yield f"It scored below the default on {percent(finding.harm_rate)} of the splits."
+    if finding.missing:
+        yield f"{counted(finding.missing, 'split')} gave no score, and so could not count."
+    yield f"A search took a median of {duration(finding.seconds)} on one core."
+    yield _parameters(finding)
+    if finding.learned_gain:
+        settings = ", ".join(f"{k}={setting(v)}" for k, v in finding.learned_default.items())
+        yield (
+            f"A learned default gained {with_interval(finding.learned_gain)} with no search, on "
+            f"families that had no part in learning it. Learned on all, it is: {settings}."
+        )
+
+
+def quotation(algorithm: str, task: Task, rows: int) -> str:
+    """What tuning did on other tables of about this size, for a table too small to say."""
+    name = algorithm if evidence_on_both_tasks(algorithm) else _STAND_IN
+    found = [one for one in evidence_on_both_tasks(name) if one.finding.task == task]
+    finding = max(found, key=lambda one: one.study.spaces == "practical").finding
+    sizes = [size for size in finding.by_size if size.gain.low is not None]
+    size = min(sizes, key=lambda one: max(one.fewest_rows / rows, rows / one.most_rows))
+    return (
+        f"On {_families(size.gain)} of other tables, with {_rows(size)}, tuning {name} gained "
+        f"{with_interval(size.gain)} in {in_sentence(finding.metric)}."
+    )
+
+
+def with_interval(gain: Gain) -> str:
+    if gain.low is None or gain.high is None:
+        return f"{signed(gain.mean)} (no interval)"
+    return f"{signed(gain.mean)} ({interval(gain.low, gain.high)})"
+
+
+def _advice(finding: Finding) -> str:
+    gain, bar = finding.gain, f"the {MIN_GAIN:g} worth having"
+    if finding.verdict == "tune":
+        return f"Tune it: on average the gain is clearly above {bar}."
+    if finding.verdict == "keep defaults":
+        return f"Keep the defaults: on average the gain is clearly below {bar}."
+    if gain.mean > MIN_GAIN and gain.low is not None and gain.low > -gain.mean:
+        return f"Tune it if you can spare the time: the gain looks above {bar}, but is undecided."
+    return f"Use the defaults for now: whether the gain reaches {bar} is undecided."
+
+
+def _parameters(finding: Finding) -> str:
+    if not finding.tunability:
+        return "The trials are too noisy to say which parameters matter."
+    ordered = sorted(finding.tunability.items(), key=lambda item: -item[1])
+    named = [f"{name} ({signed(gain)})" for name, gain in ordered if gain >= _NOTICEABLE]
+    if not named:
+        return "Beyond the learned default, tuning any one parameter is predicted to gain nothing."
+    return f"Tuned alone, these are predicted to gain most on validation: {listed(named[:3])}."
+
+
+def _families(gain: Gain) -> str:
+    return counted(gain.families, "family", "families")
+
+
+def _rows(size: SizeGain) -> str:
+    return f"{size.fewest_rows:,} to {size.most_rows:,} rows"

@@ -1,0 +1,89 @@
+"""A results folder, read as a finished study. It rests on the files that stay stable."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from tuneworth.config.loading import read_config
+from tuneworth.core.errors import UserError
+from tuneworth.data.settings import DatasetIdentity
+from tuneworth.evidence.records import Protocol, StudiedDataset, Study
+from tuneworth.store.files import Row, plain_text, slug
+from tuneworth.store.records import Header, numbered, read_header
+
+SCORES = "tuning/replicates.csv"
+_RECORD_KEYS = ("dataset", "algorithm", "search")
+_SETTINGS_OF_A_SEARCH = ("seed", "trials", "folds", "test_size", "scaler")
+
+
+def read_study(folder: Path, name: str) -> Study:
+    saved = next(filter(Path.exists, [folder / "config.merged.yaml", folder / "config.yaml"]), None)
+    if saved is None or not (folder / SCORES).exists():
+        raise UserError(
+            f"{folder} holds no finished tuning study. Name `shipped`, or a run's output_dir."
+        )
+    try:
+        return _study(folder, name, read_config(saved), _scored_rows(folder))
+    except (KeyError, ValueError, TypeError) as error:
+        raise UserError(
+            f"{saved} or {folder / SCORES} is not as its run wrote it. Run that study again."
+        ) from error
+
+
+def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> Study:
+    tuning = config["tuning"]
+    protocol = Protocol(**{key: tuning[key] for key in Protocol.model_fields if key in tuning})
+    expected = dict(protocol) | {"seed": config["seed"]}
+    by_dataset = defaultdict(list)
+    for row in rows:
+        by_dataset[row["dataset"]].append(row)
+    # One record of each dataset names its data, and one of each arm the libraries.
+    headers = {key: _header(folder, own[0], expected) for key, own in by_dataset.items()}
+    arms = {(row["algorithm"], row["search"]): row for row in rows}
+    software = [_header(folder, row, expected).software for row in arms.values()]
+    return Study(
+        name=name,
+        seed=config["seed"],
+        spaces=tuning["spaces"],
+        protocol=protocol,
+        metrics=tuning["metrics"],
+        algorithms=list(dict.fromkeys(algorithm for algorithm, _ in arms)),
+        searches=list(dict.fromkeys(search for _, search in arms)),
+        datasets={key: _dataset(headers[key], own) for key, own in by_dataset.items()},
+        libraries={key: value for one in software for key, value in one.libraries.items()},
+    )
+
+
+def _scored_rows(folder: Path) -> list[Row]:
+    with (folder / SCORES).open(encoding="utf-8", newline="") as file:
+        rows = [
+            {key: plain_text(cell) for key, cell in row.items()}
+            for row in csv.DictReader(file)
+            if row["status"] == "ok"
+        ]
+    if not rows:
+        raise UserError(f"no replicate in {folder} has a score, so there is nothing to compare.")
+    return rows
+
+
+def _header(folder: Path, row: Row, expected: dict[str, Any]) -> Header:
+    """Of the row's search. The folder may also hold records of earlier settings or data."""
+    arm = folder.joinpath("tuning/records", *(slug(row[key]) for key in _RECORD_KEYS))
+    paths = arm.glob(f"*/{numbered(int(row['replicate']))}")
+    for header in map(read_header, sorted(paths, key=lambda path: -path.stat().st_mtime)):
+        if all(header.settings[key] == expected[key] for key in _SETTINGS_OF_A_SEARCH):
+            return header
+    raise UserError(
+        f"{folder} has no record of {row['algorithm']} on {row['dataset']} with the settings of "
+        "its latest run. Run that study to its end."
+    )
+
+
+def _dataset(header: Header, rows: list[Row]) -> StudiedDataset:
+    return StudiedDataset(
+        identity=DatasetIdentity.model_validate(header.settings["dataset"]),
+        task=rows[0]["task"],
+        rows=int(rows[0]["n_train"]) + int(rows[0]["n_test"]),
+        replicates=1 + max(int(row["replicate"]) for row in rows),
+    )

@@ -1,0 +1,167 @@
+"""What to do: one instruction for each of a few datasets, or for each task of many."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tuneworth.core.wording import counted, duration, interval, listed, number, signed
+from tuneworth.report import style
+from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
+from tuneworth.report.section import Block, Instruction, Picture, Section, for_dataset
+from tuneworth.report.terms import gain_unit, in_sentence
+from tuneworth.stats.gains import direction
+from tuneworth.stats.intervals import MIN_FAMILIES
+from tuneworth.tuning.analysis.choices import Choice, choose_model
+from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.analysis.verdicts import KEEP, TUNE, UNDECIDED, advises_tuning
+
+TITLE = "What to use on each dataset"
+HOW = (
+    "Validation scores pick the algorithm: the leader if its verdict advises tuning it, and "
+    "otherwise the one whose default leads. Its verdict then says whether to tune."
+)
+CAPTION = (
+    "Test scores of the algorithms that lead on validation, with their defaults and tuned. The one "
+    "to use is in blue. A score worse than the constant guess is drawn at that guess."
+)
+_PICTURED = 6  # algorithms of a dataset
+_NAMED = 3  # algorithms in a sentence
+
+
+@Makes(position=8, rule="write_advice", figures=["choices"])
+def give_instructions(results: TuningResults) -> Section:
+    choices = {name: _choice(results, name) for name in results.studied_datasets}
+    by_dataset = [_for_dataset(results, name, choice) for name, choice in choices.items()]
+    rows = [
+        [name, one.text, " ".join(one.reasons[:2])]
+        for name, one in zip(choices, by_dataset, strict=True)
+    ]
+    layout = Layout("The model for each dataset", ["Dataset", "What to do", "Why"], rows, [HOW])
+    made = {name: choice for name, choice in choices.items() if choice}
+    is_drawn = results.has_few_datasets and bool(made)
+    figure = _plot(results, made) if is_drawn else style.placeholder("See the figures of verdicts.")
+    blocks: list[Block] = [Picture("choices", figure, CAPTION, opens=True, shown=is_drawn), layout]
+    by_task = [_for_task(results, task) for task in results.tasks]
+    return Section(TITLE, [], blocks, by_dataset if results.has_few_datasets else by_task)
+
+
+def _rows_on(results: TuningResults, table: pd.DataFrame, dataset: str) -> pd.DataFrame:
+    metric = results.main_metric(results.plan.datasets[dataset].task)
+    return table[(table["dataset"] == dataset) & (table["metric"] == metric)]
+
+
+def _choice(results: TuningResults, dataset: str) -> Choice | None:
+    models = _rows_on(results, results.models, dataset)
+    verdicts = _rows_on(results, results.dataset_verdicts, dataset)
+    return None if models.empty else choose_model(models, verdicts, results.min_gain)
+
+
+def _for_dataset(results: TuningResults, dataset: str, choice: Choice | None) -> Instruction:
+    if choice is None:
+        return Instruction(for_dataset(dataset), "No advice: no algorithm has a score yet.")
+    verdicts = _rows_on(results, results.dataset_verdicts, dataset)
+    others = verdicts[verdicts["algorithm"] != choice.model.algorithm]
+    paying = _with_costs(others[others["verdict"] == TUNE])
+    reasons = [_gain_and_cost(choice.verdict), _score(choice)]
+    reasons += [f"If you must use another, tuning pays for {paying}."] * bool(paying)
+    return Instruction(for_dataset(dataset), _what_to_use(choice), reasons)
+
+
+def _what_to_use(choice: Choice) -> str:
+    name, verdict = choice.model.algorithm, choice.verdict
+    if not choice.beats_constant:
+        model = f"{name}, tuned," if choice.is_tuned else f"{name} with its defaults"
+        return f"Use no model yet: {model} is no better than a constant guess."
+    if not choice.is_tuned:
+        return f"{'Use' if verdict.verdict == KEEP else 'For now, use'} {name} with its defaults."
+    proviso = "" if verdict.verdict == TUNE else " if you can spare the time"
+    return f"Use {name}, and tune it{proviso}."
+
+
+def _gain_and_cost(verdict: Any) -> str:
+    bounds = "no interval" if math.isnan(verdict.low) else interval(verdict.low, verdict.high)
+    return (
+        f"Tuning it takes {duration(verdict.seconds)}, for a {gain_unit(verdict.metric)} of "
+        f"{signed(verdict.gain)} ({bounds})."
+    )
+
+
+def _score(choice: Choice) -> str:
+    return (
+        f"Its test {in_sentence(choice.model.metric)} is {number(choice.score)}, against "
+        f"{number(choice.model.baseline)} for a constant guess."
+    )
+
+
+def _with_costs(verdicts: pd.DataFrame) -> str:
+    rows = verdicts.sort_values("gain", ascending=False, kind="stable").itertuples()
+    return listed(
+        (f"{r.algorithm} ({signed(r.gain)} in {duration(r.seconds)})" for r in rows), _NAMED
+    )
+
+
+def _for_task(results: TuningResults, task: str) -> Instruction:
+    metric, heading = results.main_metric(task), f"What to tune on {results.subject(task)}"
+    rows = results.verdicts[results.verdicts["metric"] == metric].dropna(subset="gain")
+    if rows.empty:
+        return Instruction(heading, "No advice: no algorithm has a score yet.")
+    if rows["low"].isna().all():
+        cause = f"A general answer needs two replicates, or {MIN_FAMILIES} unrelated datasets."
+        if (rows["unit"] == "families").all():
+            cause = f"A general answer needs {MIN_FAMILIES} unrelated families of datasets."
+        return Instruction(heading, f"Go by the table under “{TITLE}”.", [cause])
+    first, *others = _advice(rows, results.min_gain)
+    unit = f"The brackets give the mean {gain_unit(metric)}, and the time of one search."
+    return Instruction(heading, first, [unit] * (not first.startswith("Use")) + others)
+
+
+def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
+    is_advised = verdicts.apply(advises_tuning, axis=1, min_gain=min_gain).astype(bool)
+    if not is_advised.any():
+        seconds = duration(verdicts["seconds"].median())
+        yield f"Use the defaults: no search, at a median of {seconds}, shows a gain worth having."
+    if paying := _with_costs(verdicts[verdicts["verdict"] == TUNE]):
+        yield f"Tune {paying}."
+    if promising := _with_costs(verdicts[is_advised & (verdicts["verdict"] != TUNE)]):
+        yield f"If you can spare the time, tune {promising}."
+    if len(kept := verdicts[verdicts["verdict"] == KEEP]):
+        yield f"Keep the defaults of {listed(kept['algorithm'], _NAMED)}."
+    if unsure := int((~is_advised & (verdicts["verdict"] == UNDECIDED)).sum()):
+        yield f"For {counted(unsure, 'algorithm')}, the sample is too small to rule a gain out."
+
+
+def _plot(results: TuningResults, choices: dict[str, Choice]) -> Figure:
+    panels = {name: _leading(results, name, choice) for name, choice in choices.items()}
+    heights = [len(rows) + 1 for rows in panels.values()]
+    figure = style.new_figure(6.5, 0.4 + sum(0.45 + 0.2 * height for height in heights))
+    all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (name, rows) in zip(all_axes, panels.items(), strict=True):
+        _draw(axes, rows, choices[name])
+        axes.set_xlabel(f"Test {in_sentence(choices[name].model.metric)} on {style.shorten(name)}")
+    marks = [all_axes[0].plot([], "o", c=style.GREY, mfc=fill)[0] for fill in ("white", style.GREY)]
+    figure.legend(marks, ["defaults", "tuned"], loc="outside upper right", ncols=2)
+    return figure
+
+
+def _leading(results: TuningResults, dataset: str, choice: Choice) -> pd.DataFrame:
+    models = _rows_on(results, results.models, dataset)
+    return models[(models["rank"] <= _PICTURED) | (models["algorithm"] == choice.model.algorithm)]
+
+
+def _draw(axes: Axes, models: pd.DataFrame, choice: Choice) -> None:
+    better = max if direction(choice.model.metric) > 0 else min
+    for position, row in enumerate(models.itertuples()):
+        colour = style.BLUE if row.algorithm == choice.model.algorithm else style.GREY
+        default, tuned = (better(score, row.baseline) for score in (row.default, row.tuned))
+        axes.plot([default, tuned], [position] * 2, color=colour, linewidth=1)
+        axes.plot(default, position, "o", color=colour, markerfacecolor="white", markersize=9)
+        axes.plot(tuned, position, "o", color=colour, markersize=5)
+    style.name_rows(axes, models["algorithm"])
+    chosen = axes.get_yticklabels()[list(models["algorithm"]).index(choice.model.algorithm)]
+    chosen.set(color=style.BLUE, fontweight="bold")
+    axes.locator_params(axis="x", nbins=5)

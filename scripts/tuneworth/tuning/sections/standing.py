@@ -1,0 +1,151 @@
+"""Where a new algorithm or search stands, under `tuning.compare_with`."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from tuneworth.core.wording import counted, duration, listed, number
+from tuneworth.report import style
+from tuneworth.report.critical_difference import critical_difference
+from tuneworth.report.declarations import Makes
+from tuneworth.report.layout import Layout
+from tuneworth.report.section import Block, Instruction, Picture, Section, Table
+from tuneworth.report.tables import read_csv
+from tuneworth.report.terms import in_sentence, label
+from tuneworth.search.registry import DEFAULT_ARM
+from tuneworth.stats.ranks import blocks_needed
+from tuneworth.store.files import Row
+from tuneworth.tuning.analysis.results import TEXT, UNUSED, TuningResults
+from tuneworth.tuning.analysis.standing import Standing, rank_among
+
+COLUMNS = [
+    *("task", "metric", "algorithm", "arm", "mean_rank", "datasets", "families"),
+    *("own", "beats", "loses_to"),
+]
+NOTE = (
+    "Rank 1 is the best test score on a family of datasets. The last two columns count the others "
+    "that Wilcoxon's test, with Holm's correction over all pairs, tells it from."
+)
+CAPTION = "Yours are in red. A bar joins those that are not shown to differ."
+_TOLD = 3  # of the user's entrants, in sentences
+
+
+@Makes(
+    position=5,
+    rule="write_advice",
+    tables=["standing"],
+    figures=["standing_{task}"],
+    only_with="joined",
+)
+def rank_newcomers(results: TuningResults) -> Section:
+    joined = results.plan.joined
+    assert joined is not None
+    theirs = read_csv(joined.scores, TEXT, UNUSED)
+    rows: list[Row] = []
+    findings: list[str] = []
+    instructions: list[Instruction] = []
+    blocks: list[Block] = [f"The others are those of {joined.title}, on the same splits."]
+    for task in results.tasks:
+        standings = {
+            metric: rank_among(
+                results.all_searches, theirs, metric, results.families, results.confidence
+            )
+            for metric in results.settings.metrics.of(task)
+        }
+        for metric, standing in standings.items():
+            rows += [{"task": task, "metric": metric} | row for row in _rows(standing)]
+        main = standings[results.main_metric(task)]
+        first, *others = _sentences(results, task, main)
+        findings += [first, *others]
+        instructions.append(Instruction(f"Where yours stands in {task}", first, others))
+        blocks.append(_picture(results, task, main))
+    tidy = pd.DataFrame(rows, columns=COLUMNS)
+    blocks.append(Table("standing", tidy, [_layout(tidy)], shown=bool(rows)))
+    return Section("Where does yours stand?", findings, blocks, instructions=instructions)
+
+
+def _rows(standing: Standing | None) -> Iterator[Row]:
+    if standing is None:
+        return
+    ranking = standing.ranking
+    for name, rank in ranking.ranks.items():
+        entrant = standing.entrants[name]
+        yield {
+            **{"algorithm": entrant.algorithm, "arm": entrant.arm, "own": entrant.is_own},
+            **{"mean_rank": rank, "datasets": standing.datasets, "families": ranking.blocks},
+            **{"beats": len(ranking.beaten_by(name)), "loses_to": len(ranking.ahead_of(name))},
+        }
+
+
+def _sentences(results: TuningResults, task: str, standing: Standing | None) -> Iterator[str]:
+    if standing is None:
+        yield f"In {task}, too few splits have a score in both studies to rank yours."
+        return
+    ranks = standing.ranking.ranks
+    best, *others = (name for name in ranks.index if standing.entrants[name].is_own)
+    metric = in_sentence(results.main_metric(task))
+    yield (
+        f"{best} takes {_place(standing, best)} of {len(ranks)} by test {metric}, over "
+        f"{_sample(standing)}."
+    )
+    yield _differences(results, standing, best)
+    yield _cost(results, standing, best)
+    if others:
+        places = listed((f"{name} takes {_place(standing, name)}" for name in others), _TOLD)
+        yield f"Of your others, {places}."
+    if lost := len(results.plan.datasets_of(task)) - standing.datasets:
+        yield f"The ranks leave out {counted(lost, 'dataset')} where some algorithm has no score."
+    if standing.unranked:
+        names = listed(dict.fromkeys(one.algorithm for one in standing.unranked))
+        yield f"Too few splits have a score to rank {names}."
+
+
+def _place(standing: Standing, name: str) -> str:
+    return f"place {standing.ranking.ranks.rank(method='min')[name]:.0f}"
+
+
+def _sample(standing: Standing) -> str:
+    families = counted(standing.ranking.blocks, "family", "families")
+    return f"{counted(standing.datasets, 'dataset')} in {families}"
+
+
+def _differences(results: TuningResults, standing: Standing, name: str) -> str:
+    ranking = standing.ranking
+    if ranking.blocks < (needed := blocks_needed(len(ranking.ranks), 1 - results.confidence)):
+        return f"That is too few to test the differences, which takes {needed} families."
+    beaten, ahead = ranking.beaten_by(name), ranking.ahead_of(name)
+    return (
+        f"It is shown to beat {len(beaten) or 'none'} of the others, and to lose to "
+        f"{listed(ahead, 2) or 'none'}."
+    )
+
+
+def _cost(results: TuningResults, standing: Standing, name: str) -> str:
+    entrant, rows = standing.entrants[name], results.all_searches
+    own = rows[rows["algorithm"] == entrant.algorithm]
+    if entrant.arm == DEFAULT_ARM:
+        return f"Its fit takes a median of {duration(own['default_plain_seconds'].median())}."
+    seconds = own.loc[own["search"] == entrant.arm, "tuned_plain_seconds"]
+    return f"Its search takes a median of {duration(seconds.median())}."
+
+
+def _picture(results: TuningResults, task: str, standing: Standing | None) -> Picture:
+    name = f"standing_{task}"
+    if standing is None:
+        return Picture(name, style.placeholder("There is nothing to rank."), "", shown=False)
+    metric = in_sentence(results.main_metric(task))
+    title = f"Mean rank by test {metric} over {_sample(standing)} (1 is best)"
+    own = [key for key, entrant in standing.entrants.items() if entrant.is_own]
+    return Picture(name, critical_difference(standing.ranking, title, own), CAPTION, opens=True)
+
+
+def _layout(tidy: pd.DataFrame) -> Layout:
+    rows = [
+        [
+            *(row.algorithm, row.arm, "yours" if row.own else "", label(row.metric)),
+            *(number(row.mean_rank, 2), str(row.beats), str(row.loses_to)),
+        ]
+        for row in tidy.itertuples()
+    ]
+    header = ["Algorithm", "Search", "Whose", "Metric", "Mean rank", "Beats", "Loses to"]
+    return Layout("The standing", header, rows, [NOTE])
