@@ -11,6 +11,8 @@ from tuneworth.data.prepare import prepare
 from tuneworth.decisions.analysis.gather import gather_decision
 from tuneworth.decisions.analysis.results import read_decisions
 from tuneworth.decisions.sections.answer import answer
+from tuneworth.decisions.sections.decision import list_failures
+from tuneworth.decisions.sections.limits import list_limits
 from tuneworth.decisions.train.final_model import save_recommended_model
 from tuneworth.decisions.train.job import Grant, run_decide_job
 from tuneworth.pipeline.plan import make_plan
@@ -36,7 +38,9 @@ class Decide:
             run_decide_job(job.spec, JobRun(job.receipt(self.plan.out)), Grant(cores, None))
         gather_decision(self.plan, "t")
         (decided,) = read_decisions(self.plan)
-        self.decision, self.answer = decided.decision, answer(decided)
+        self.decision = decided.decision
+        below = [*list_limits([decided]).findings, *list_failures([decided]).findings]
+        self.answer = answer(decided) + below
 
     def save_model(self):
         save_recommended_model(self.plan, "t", 1, path := self.plan.folder("t") / "model.joblib")

@@ -73,7 +73,8 @@ def test_the_budget_curve_follows_the_validation_leader_even_downhill():
     leaders = pd.DataFrame(leads, columns=["replicate", "trial", "validation", "test"]).assign(
         **key
     )
-    curves = budget_curves(runs, leaders.assign(plain_seconds=2 * leaders["trial"]), {"d": "d"})
+    leaders["plain_seconds"] = 2 * leaders["trial"]
+    curves = budget_curves(runs, leaders, {"d": "d"}, 0.95)
     assert list(curves["test_gain"]) == pytest.approx(
         [0.05, 0.05, -0.1, -0.1, 0.05, 0.05, 0.1, 0.1]
     )

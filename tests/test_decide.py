@@ -115,7 +115,8 @@ def test_status_and_report_know_of_it_and_train_nothing(decided):
     before = decided.records()
     assert re.search(r"decisions +1 +0 +0", decided.tuneworth("status"))
     assert "a finished run" in decided.tuneworth("report")
-    assert "What to use for my customers" in (decided.results / "findings.txt").read_text()
+    opening = (decided.results / "findings.txt").read_text()
+    assert opening.count("What to use for my customers") == 1
     assert decided.records() == before
 
 

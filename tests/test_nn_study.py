@@ -24,6 +24,7 @@ from tuneworth.data.summary import Notes
 from tuneworth.networks.analysis.gather import gather_networks
 from tuneworth.networks.analysis.results import load_results
 from tuneworth.networks.records import ExportRecord, SearchRecord, ShardRecord
+from tuneworth.networks.sections.failures import list_failures
 from tuneworth.networks.sections.findings import state_findings
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
 from tuneworth.networks.train.network import keras, tf
@@ -216,6 +217,15 @@ def test_the_first_finding_speaks_of_the_objective(copied, objective, name):
     assert f"commoner class reaches {0.5 if objective == 'auc' else 90 / 143:.3f}" in finding
 
 
+def test_diverged_networks_are_among_the_failures(copied):
+    gather_networks(copied.networks)
+    networks = pd.read_csv(copied.out / "nn/trials.csv").drop_duplicates("params")
+    diverged = networks["status"].str.startswith("diverged").sum()
+    section = list_failures(load_results(copied.networks))
+    assert f"{diverged} of the {len(networks)} networks diverged" in section.findings[0]
+    assert section.alerts == [f"{diverged} networks gave no score"]
+
+
 def test_a_damaged_shard_is_named_and_trained_again(copied, capsys):
     shard = min(copied.networks.parts[0].training.folder.iterdir())
     shard.write_text(shard.read_text()[:100])
@@ -321,7 +331,7 @@ def test_a_snapshot_shows_what_is_missing(copied, lost):
     statuses = pd.read_csv(copied.out / "nn/runs.csv")["status"]
     assert statuses.str.startswith("pending").sum() == (10 if lost == "*" else 1)
     assert "pending" in (copied.out / "tables/nn_comparison.md").read_text()
-    assert "pending" in " ".join(findings(copied))
+    assert "pending" in " ".join(list_failures(load_results(copied.networks)).findings)
 
 
 def test_the_papers_grid_is_split_without_gap_or_overlap(tmp_path):

@@ -12,8 +12,9 @@ from synthetic import dataset, plant, report, sections, table, write_results
 from tuneworth.core.status import OK
 from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
+from tuneworth.report.opening import Opening
 from tuneworth.report.page import render
-from tuneworth.report.section import Section
+from tuneworth.report.section import Instruction, Section
 from tuneworth.store.records import write_record
 from tuneworth.tuning.records import DefaultTest, LearnedDefaults
 from tuneworth.tuning.sections.learned_defaults import defaults_on_the_page
@@ -43,13 +44,17 @@ def readable_text(folder):
 
 
 def assert_no_nan(folder):
-    files = [*(folder / "tables").iterdir(), folder / "findings.txt"]
+    files = [*(folder / "tables").iterdir(), *folder.glob("*.txt")]
     for text in [readable_text(folder), *(file.read_text() for file in files)]:
         assert not re.search(r"\b(nan|NaN|inf|None)\b", text)
 
 
 def test_the_page_opens_with_the_planted_answer(folder):
-    findings = " ".join((folder / "findings.txt").read_text().split())
+    opening, findings = (
+        " ".join((folder / name).read_text().split()) for name in ("findings.txt", "details.txt")
+    )
+    assert re.search(r"- Tune LinearSVC \(\+0\.\d+ in 3\.7 s\)\.", opening)
+    assert "Keep the defaults of SGDClassifier" in opening and "72 results gave no" in opening
     assert re.search(
         r"tuning pays for LinearSVC \(\+0\.\d+\)\. Keep the defaults of SGDC", findings
     )
@@ -111,7 +116,7 @@ def test_a_column_of_numbers_and_words_sorts_and_filters_as_typed(browser, tmp_p
     rows = [[metric, value] for metric in ("R²", "RMSE") for value in values[::-1]]
     page = browser.new_page()
     layouts = [Layout("Mixed", ["", "Value"], rows), Layout("Single", ["Name"], [["one"]])]
-    page.set_content(render([Section("Part", [], layouts)], [], tmp_path))
+    page.set_content(render([Section("Part", [], layouts)], Opening([], [], ""), tmp_path))
     page.get_by_role("button").click()  # the only one: a blank heading or one row gets none
     assert page.locator("td:nth-child(2)").all_inner_texts()[::2] == values
     page.get_by_role("searchbox").fill("R2 -0.037")
@@ -134,6 +139,7 @@ def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
     page.set_viewport_size({"width": width, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     images = [image.bounding_box() for image in page.locator("img:visible").all()]
+    assert page.locator(".instruction").bounding_box()["y"] < 300
     assert len(images) >= 5 and all(box["x"] + box["width"] <= width for box in images)
 
     verdicts = titled(page, VERDICTS).get_by_role("region")
@@ -151,8 +157,8 @@ def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
 
 def test_a_section_with_no_detail_gets_no_link(tmp_path):
     sections = [Section("Bare", ["An answer."]), Section("Full", ["Another."], ["Detail."])]
-    page = render(sections, [], tmp_path)
-    assert "An answer." in page
+    page = render(sections, Opening([Instruction("Bare", "An answer.")], [], ""), tmp_path)
+    assert page.count("An answer.") == 1
     assert set(re.findall(r'href="#(part.*?)"', page)) == {"part-2"}
     assert re.findall(r'<section id="(.*?)"', page) == ["part-2"]
 

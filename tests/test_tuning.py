@@ -23,6 +23,7 @@ from tuneworth.data.summary import Column
 from tuneworth.models.checks import check_algorithm, library_defaults
 from tuneworth.models.estimators import adapter_function, estimator_call
 from tuneworth.tuning.train.arms import run_replicate
+from tuneworth.tuning.train.problem import prepare_problem
 
 LIBRARIES = {"sklearn": sklearn, "xgboost": xgboost, "lightgbm": lightgbm}
 SPACES = [
@@ -244,3 +245,15 @@ def test_an_adapter_fits_in_its_own_way_on_native_categories_and_no_scored_row(m
     assert record["metrics"]["accuracy"]["test"] > 0.93  # one split of an ordered column gets 0.7
     _, test = splitter_of(dataset).holdout(0.3, record["split_seed"])
     assert np.isnan(seen[-1]).any() and not np.isin(np.vstack(seen)[:, 1], test).any()
+
+
+def test_a_sample_keeps_both_parts_within_their_split_and_leaves_small_datasets_alone():
+    dataset = as_dataset(np.arange(1000.0)[:, None], np.arange(1000.0), "regression")
+    settings = settings_for(ALGORITHMS["LinearSVR"], scaler="none")
+    whole, cut, uncut = (
+        prepare_problem(dataset, settings.but(sample_rows=rows), 0).final
+        for rows in (None, 200, 1000)
+    )
+    assert (len(set(cut.y)), len(set(cut.y_new))) == (140, 60)
+    assert set(cut.y) < set(whole.y) and set(cut.y_new) < set(whole.y_new)
+    assert list(cut.X[:, 0]) == list(cut.y) and list(uncut.y) == list(whole.y)

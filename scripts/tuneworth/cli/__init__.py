@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from importlib import import_module
 
@@ -37,7 +38,11 @@ def main(argv: list[str] | None = None) -> int:
     else:
         args = parser.parse_args(arguments[1:])
     with exit_on_user_error():
-        return int(command.run(args))
+        try:
+            return int(command.run(args))
+        except BrokenPipeError:  # as after `| head`. Python would fail once more, as it flushes
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 1
 
 
 def _top_parser() -> argparse.ArgumentParser:

@@ -1,0 +1,162 @@
+"""`tuning.compare_with`: a new method runs alone, on another study's splits."""
+
+import shutil
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tuneworth.core.errors import UserError
+from tuneworth.evidence import shipped
+from tuneworth.pipeline.plan import make_plan
+from tuneworth.store.libraries import Environment
+from tuneworth.tuning.analysis.standing import rank_among
+from tuneworth.tuning.finished import read_study
+from workflow import PMLB, REPLICATES, ROOT, Study, needs_pmlb, tuning_only
+
+BAYES = {
+    "class": "sklearn.naive_bayes.GaussianNB",
+    "task": "classification",
+    "space": {"var_smoothing": {"float": [1e-9, 1.0], "log": True}},
+}
+CMA = {"cma": {"sampler": "optuna.samplers.CmaEsSampler"}}
+
+
+def planned(top=None, **tuning):
+    config = {"algorithms": {"Bayes": BAYES}} if top is None else top
+    return make_plan(config | {"tuning": {"compare_with": "shipped"} | tuning}, [Path("unread")])
+
+
+def test_only_the_new_algorithm_runs_and_on_the_shipped_protocol():
+    plan, study = planned(), shipped.shipped_study("paper")
+    assert [one.key for one in plan.studies] == ["tuning"]
+    assert list(plan.tuning.algorithms) == ["Bayes"]
+    assert plan.tuning.replicates == {
+        name: one.replicates for name, one in study.datasets.items() if one.task == "classification"
+    }
+    assert len(plan.tuning.datasets) >= 50
+    settings = plan.tuning.comparisons[0].arms[1].settings
+    assert (settings.trials, settings.folds, settings.metrics) == (50, 5, ["accuracy"])
+    assert planned(spaces="practical").tuning.settings.trials == 25
+    fewer = planned(max_rows=100, exclude=["Parity5"]).tuning.datasets
+    assert max(one.rows for one in fewer.values()) <= 100 and "pmlb/parity5" not in fewer
+
+
+def test_a_new_search_runs_alone_on_the_algorithms_of_the_study_on_searches():
+    plan = planned({"searches": CMA}).tuning
+    assert plan.settings.searches == ["cma"] and plan.joined.name == "searches"
+    assert set(plan.algorithms) == set(shipped.shipped_study("searches").algorithms)
+
+
+@pytest.mark.parametrize(
+    ("top", "tuning", "cause"),
+    [
+        (None, {"trials": 200}, "unfair: tuning.trials is 200 here and 50 there"),
+        (None, {"scaler": "standard", "folds": 3}, "folds is 3 .*scaler is standard .*those keys"),
+        (None, {"metrics": {"classification": "roc_auc"}}, r"unfair: .*\['roc_auc'\] here"),
+        ({"seed": 1, "algorithms": {"Bayes": BAYES}}, {}, "unfair: seed is 1"),
+        (None, {"datasets": ["sklearn/wine"]}, "has no classification dataset among"),
+        (None, {"max_rows": 5}, "none of the datasets"),
+        ({}, {}, "nothing new to compare"),
+        (None, {"compare_with": "shiped"}, "holds no finished tuning study"),
+    ],
+)
+def test_an_unfair_or_empty_comparison_is_refused(top, tuning, cause):
+    with pytest.raises(UserError, match=cause):
+        planned(top, **tuning)
+
+
+def test_other_libraries_and_datasets_that_the_study_lacks_are_named(monkeypatch):
+    installed = Environment.version
+    monkeypatch.setattr(
+        Environment,
+        "version",
+        lambda self, name: "99" if name == "scipy" else installed(self, name),
+    )
+    plan = planned(datasets=["pmlb/parity5", "sklearn/wine"]).tuning
+    said = " ".join(caveat.text for caveat in plan.caveats())
+    assert "scipy is 99 here and was 1." in said and "lacks them: sklearn/wine" in said
+    assert list(plan.datasets) == ["pmlb/parity5"]
+
+
+@needs_pmlb
+def test_the_standing_among_the_shipped_is_that_of_plain_pandas(tmp_path):
+    theirs = pd.read_csv(shipped.scores_file("paper")).query("task == 'classification'")
+    datasets = list(theirs.sort_values("n_train", kind="stable")["dataset"].unique()[:2])
+    tuning = {"compare_with": "Shipped", "datasets": datasets}
+    tuning["algorithms"] = ["Bayes", "MultinomialNB"]
+    config = {"pmlb_cache": str(PMLB), "algorithms": {"Bayes": BAYES}, "tuning": tuning}
+    (study := Study(tmp_path, config)).run()
+    ours = pd.read_csv(tmp_path / REPLICATES)
+    assert set(ours["algorithm"]) == {"Bayes", "MultinomialNB"}
+    # The shipped MultinomialNB is reproduced exactly, and so takes one place and not two.
+    both = pd.concat([ours.query("algorithm == 'Bayes'"), theirs[theirs["dataset"].isin(datasets)]])
+    wide = both.pivot_table(["default", "tuned"], "dataset", "algorithm").round(10)
+    expected = wide.rank(axis=1, ascending=False).mean().rename({"tuned": "bayesian"})
+    standing = pd.read_csv(study.results / "tables/standing.csv")
+    found = standing.set_index(["arm", "algorithm"])["mean_rank"]
+    assert len(found) == 28 and found.to_dict() == pytest.approx(expected.to_dict())
+    assert set(standing.query("own")["algorithm"]) == {"Bayes", "MultinomialNB"}
+    assert (study.results / "figures/standing_classification.png").exists()
+    assert (study.results / "findings.txt").read_text().startswith("Where yours stands")
+
+
+@pytest.fixture(scope="module")
+def earlier(tmp_path_factory):
+    config = tuning_only(["sklearn/iris", "sklearn/wine"], ["MultinomialNB"], scaler="minmax")
+    (study := Study(tmp_path_factory.mktemp("earlier"), config | {"seed": 7})).run(REPLICATES)
+    return study.results
+
+
+def test_a_results_folder_lends_its_protocol_and_its_scores(earlier, tmp_path):
+    tuning = {"compare_with": str(earlier), "searches": ["random"]}
+    (study := Study(tmp_path, {"tuning": tuning})).run("tuning")
+    seeds = [row["split_seed"] for row in study.rows()]
+    assert seeds == list(pd.read_csv(earlier / "tuning/replicates.csv", dtype=str)["split_seed"])
+    rows = [row for row in study.rows("tables/standing.csv") if row["metric"] == "accuracy"]
+    assert {row["arm"]: row["own"] for row in rows} == {
+        "default": "True",
+        "random": "True",
+        "bayesian": "False",
+    }
+
+
+def test_a_folder_that_is_unfinished_or_has_other_data_is_refused(earlier, tmp_path):
+    own = {"algorithms": {"Bayes": BAYES}}
+    other = {"datasets": {"sklearn/iris": {"source": "sklearn/iris", "stratify": True}}}
+    with pytest.raises(UserError, match="'sklearn/iris' has other contents or options"):
+        planned(own | other, compare_with=str(earlier))
+    with pytest.raises(UserError, match="own output_dir"):
+        planned(own | {"output_dir": str(earlier)}, compare_with=str(earlier))
+    saved = shutil.copytree(earlier, tmp_path / "copy") / "config.yaml"
+    saved.write_text(saved.read_text().replace("folds: 2", "folds: 4"))
+    with pytest.raises(UserError, match="Run that study to its end"):
+        planned(compare_with=str(saved.parent))
+
+
+def test_a_folder_of_the_first_release_can_be_joined(tmp_path):
+    with tarfile.open(ROOT / "tests/released/format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    (scores,) = tmp_path.rglob("tuning/replicates.csv")
+    study, rows = read_study(scores.parents[1], "old"), pd.read_csv(scores)
+    assert set(study.datasets) == set(rows["dataset"]) and study.libraries["scikit-learn"]
+
+
+def rows_of(algorithm, scores, seed=0):
+    facts = {"metric": "accuracy", "search": "bayesian", "replicate": 0, "n_train": 7, "n_test": 3}
+    rows = {"dataset": list("abcd"), "default": scores, "tuned": scores, "split_seed": seed}
+    return pd.DataFrame(rows | facts | {"algorithm": algorithm})
+
+
+def test_a_failed_split_is_left_out_for_all_and_other_splits_are_refused():
+    families = {name: name for name in "abcd"}
+    ours = pd.concat(
+        [rows_of("Mine", [None, 0.9, 0.9, 0.9]), rows_of("Broken", [float("nan")] * 4)]
+    )
+    standing = rank_among(ours, rows_of("Mine", [0.8] * 4), "accuracy", families, 0.95)
+    assert standing.datasets == 3 and {one.algorithm for one in standing.unranked} == {"Broken"}
+    ranks = standing.ranking.ranks
+    assert (ranks["Mine (default)"], ranks["the compared Mine (default)"]) == (1.5, 3.5)
+    with pytest.raises(UserError, match="split a differently"):
+        rank_among(ours, rows_of("Theirs", [0.8] * 4, seed=1), "accuracy", families, 0.95)

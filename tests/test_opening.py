@@ -1,0 +1,88 @@
+"""The page's opening: short, with one instruction for a dataset that agrees with its verdict."""
+
+import pandas as pd
+import pytest
+
+from synthetic import dataset, plant, report, table, write_results
+from tuneworth.report.opening import open_with
+from tuneworth.report.section import FAILURES, Instruction, Section
+from tuneworth.tuning.sections.instructions import give_instructions
+
+GAINS = {"LinearSVC": 0.2, "SGDClassifier": 0.1, "RidgeClassifier": -0.05, "MultinomialNB": 0}
+
+
+def instruction(tmp_path, change):
+    planted = plant(tmp_path, {"d": dataset()}, {"Lucky": 0, "Plain": 0}, replicates=10)
+    write_results(planted)
+    rows = pd.read_csv(path := tmp_path / "tuning/replicates.csv")
+    change(rows, rows["algorithm"] == "Lucky", 0.001 * (rows["replicate"] % 3)).to_csv(
+        path, index=False
+    )
+    (given,) = give_instructions(planted.results).instructions
+    return given
+
+
+def scored(lucky_gain, floor=0.5):
+    """Lucky leads on validation only when tuned, and Plain has the better default there."""
+
+    def change(rows, is_lucky, noise):
+        return rows.assign(
+            default_validation=0.8 - 0.1 * is_lucky,
+            tuned_validation=0.8 + 0.1 * is_lucky,
+            default=0.7,
+            tuned=0.7 + lucky_gain * is_lucky + noise,
+            baseline=floor,
+        )
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "text", "score"),
+    [
+        (scored(0), "Use Plain with its defaults.", "0.700"),
+        (scored(0.1), "Use Lucky, and tune it.", "0.801"),
+        (scored(0.0095), "Use Lucky, and tune it if you can spare the time.", "0.710"),
+        (scored(0, floor=0.7), "Use no model yet: Plain with its defaults is no better", "0.700"),
+    ],
+)
+def test_a_tuned_leader_is_advised_only_where_its_verdict_agrees(tmp_path, change, text, score):
+    given = instruction(tmp_path, change)
+    assert given.text.startswith(text)
+    assert "takes 3.7 s" in given.reasons[0] and f"accuracy is {score}" in given.reasons[1]
+
+
+def test_one_dataset_with_failures_opens_in_120_words_and_one_picture(tmp_path):
+    planted = plant(tmp_path, {"d": dataset()}, GAINS, replicates=10)
+    write_results(planted, lambda key: "error: no" if key["algorithm"] == "MultinomialNB" else "ok")
+    opening = " ".join((report(planted) / "findings.txt").read_text().split())
+    assert len(opening.split()) <= 120
+    assert opening.startswith("What to use for d - Use LinearSVC, and tune it.")
+    assert "30 results gave no score" in opening and "see “Failures” and “Limits”" in opening
+    page = (tmp_path / "report.html").read_text()
+    header = page[page.index("<header>") : page.index("</header>")]
+    assert header.count("<img") == header.count('class="instruction"') == 1
+    assert page.count("<h2>Failures</h2>") == page.count("<h2>Limits</h2>") == 1
+
+    verdicts = table(tmp_path, "verdict").dropna(subset="gain").set_index(["algorithm", "metric"])
+    curves = table(tmp_path, "budget_curves").groupby(["algorithm", "metric"]).last()
+    for end in ("low", "high"):
+        assert curves[end].to_dict() == pytest.approx(verdicts[end].to_dict())
+
+
+def test_reasons_are_shared_out_and_a_warning_comes_before_the_lesser_ones():
+    reasons = [f"{number} " + "word " * 19 for number in range(5)]
+    sections = [
+        Section("A", instructions=[Instruction("d", "First.", reasons)]),
+        Section(
+            "B", instructions=[Instruction("d", "Rival."), Instruction("e", "Other.", reasons)]
+        ),
+        Section(FAILURES, alerts=["3 networks gave no score"]),
+    ]
+    opening = open_with(sections, ["Warning: " + "leak " * 29], datasets=1)
+    assert [(one.text, len(one.reasons)) for one in opening.instructions] == [
+        ("First.", 2),
+        ("Other.", 1),
+    ]
+    assert opening.warnings and len(opening.as_text().split()) <= 120
+    assert opening.alerts == "Mind that 3 networks gave no score: see “Failures”."
