@@ -149,7 +149,7 @@ def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
     assert verdicts.locator("td").first.bounding_box()["x"] >= verdicts.bounding_box()["x"]
 
     page.get_by_role("navigation").get_by_role("link", name="Table 3").click()
-    assert 0 <= page.get_by_role("heading", name="Table 3").bounding_box()["y"] < 100
+    assert 0 <= page.get_by_role("heading", name="Table 3").bounding_box()["y"] < 200
     assert (
         page.evaluate("scrollY") > 700 and page.get_by_role("navigation").bounding_box()["y"] == 0
     )

@@ -18,7 +18,8 @@ COLUMNS = [
 _HEADER = ["Algorithm", "Space", "Verdict", "Gain (95% interval)", "Families", "A search takes"]
 _NOTE = (
     "The gain is in test accuracy or R², averaged over families of related datasets. The verdict "
-    f"is against a gain of {MIN_GAIN:g}. For the detail: tuneworth evidence ALGORITHM"
+    f"is against a gain of {MIN_GAIN:g}. Most of the tables are small, and gains depend on size: "
+    "see `tuneworth evidence ALGORITHM`."
 )
 
 

@@ -13,8 +13,8 @@ from tuneworth.report.declarations import Makes
 from tuneworth.report.section import LIMITS, Section
 
 _LIKE_THESE = (
-    "A decision's scores hold for new rows that are like the table's. “Undecided” means that the "
-    "rows are too few to tell a gain worth having from none."
+    "A decision's scores hold for new rows that are like the table's. Its “undecided” means that "
+    "the rows are too few to tell a gain worth having from none."
 )
 
 

@@ -43,19 +43,15 @@ def _instruction(results: NetworkResults) -> Instruction:
 
 
 def _which_search(results: NetworkResults) -> str:
-    """The quickest of those that no other is shown to beat. The grid only if it is alone."""
-    costs = repeats.summarise_searches(results).set_index("search")
+    """The best on validation of those that no other is shown to beat. The grid only if alone."""
     searches = [name for name in results.medians if name != GRID] or [GRID]
     beaten = {worse for losers in _wins(results).values() for worse in losers}
-    best = min(
-        set(searches) - beaten or searches,
-        key=lambda name: (costs.at[name, "median_seconds"], name),
-    )
-    networks, seconds = costs.loc[best, ["median_evaluations", "median_seconds"]]
-    text = f"Use {searches_named([best])}: {counted(networks, 'network')} in {duration(seconds)}."
-    return text + " It is the quickest, and none is shown to be better." * (
-        len(searches) - len(beaten) > 1
-    )
+    unbeaten = [name for name in searches if name not in beaten] or searches
+    best = max(unbeaten, key=lambda name: results.finished(name)["validation_score"].mean())
+    runs = results.finished(best)
+    networks, seconds = counted(runs["evaluations"].median(), "network"), runs["seconds"].median()
+    doubt = " Another search may do as well." * (len(unbeaten) > 1)
+    return f"Use {searches_named([best])}: {networks} in {duration(seconds)}.{doubt}"
 
 
 def findings_of(results: NetworkResults) -> list[str]:

@@ -33,7 +33,10 @@ def objective_name(results: NetworkResults) -> str:
 
 def protocol_notes(results: NetworkResults) -> list[str]:
     size = counted(results.nn.space.size, "configuration")
-    note = f"Reduced protocol: a space of {size}, where Alibrahim and Ludwig have {PAPER_SIZE:,}."
+    note = (
+        f"Reduced protocol: the network has a space of {size}, where Alibrahim and Ludwig (2021) "
+        f"have {PAPER_SIZE:,}."
+    )
     return [note] if results.nn.space.size < PAPER_SIZE else []
 
 

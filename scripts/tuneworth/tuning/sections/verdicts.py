@@ -66,8 +66,9 @@ def advise_verdicts(results: TuningResults) -> Section:
 @Makes(position=91, rule="write_advice")
 def list_limits(results: TuningResults) -> Section:
     meaning = (
-        "“Undecided” means that the gain's interval reaches to both sides of the smallest gain "
-        "worth having, or that there is no interval. It does not mean that tuning gains nothing."
+        "In the tuning study, “undecided” means that the gain's interval reaches to both sides of "
+        "the smallest gain worth having, or that there is no interval. It does not mean that "
+        "tuning gains nothing."
     )
     return Section(LIMITS, [_scope(results)], [meaning])
 
