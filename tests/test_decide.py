@@ -47,7 +47,8 @@ def test_the_answer_is_short_and_opens_the_page_with_one_picture(decided):
     assert len(decided.said.splitlines()) < 22 and "ROC AUC" in decided.said
     page = (decided.results / "report.html").read_text()
     opening = page[page.index("<header>") : page.index("</header>")]
-    instruction = re.search(r"<p[^>]*>([^<]*)</p>\s*<figure>", opening)[1]
+    instruction = re.search(r'<p class="instruction">([^<]*)</p>', opening)[1]
+    assert len((decided.results / "findings.txt").read_text().split()) <= 120
     assert instruction in " ".join(decided.said.split()) and opening.count("<img") == 1
     assert "study is off" not in page
 

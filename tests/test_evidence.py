@@ -138,6 +138,6 @@ def test_the_verdicts_go_to_a_file_but_never_over_another(tmp_path):
 def test_a_decision_quotes_the_tables_nearest_in_size(rows, position):
     study = json.loads(Path(shipped.FOLDER, "practical.json").read_text())
     (finding,) = (one for one in study["findings"] if one["algorithm"] == "LGBMRegressor")
-    size, said = finding["by_size"][position], quotation("SVM", "regression", rows)
+    size, said = finding["by_size"][position], quotation("Ridge", "regression", rows)
     assert f"to {size['most_rows']:,} rows, tuning LightGBM gained" in said
     assert f"{abs(size['gain']['mean']):.3f} (" in said and said.endswith("in R².")

@@ -38,6 +38,7 @@ def test_only_the_new_algorithm_runs_and_on_the_shipped_protocol():
     assert len(plan.tuning.datasets) >= 50
     settings = plan.tuning.comparisons[0].arms[1].settings
     assert (settings.trials, settings.folds, settings.metrics) == (50, 5, ["accuracy"])
+    assert planned(replicates=30).tuning.settings.replicates == study.most_replicates
     assert planned(spaces="practical").tuning.settings.trials == 25
     fewer = planned(max_rows=100, exclude=["Parity5"]).tuning.datasets
     assert max(one.rows for one in fewer.values()) <= 100 and "pmlb/parity5" not in fewer
@@ -111,7 +112,7 @@ def earlier(tmp_path_factory):
 
 def test_a_results_folder_lends_its_protocol_and_its_scores(earlier, tmp_path):
     tuning = {"compare_with": str(earlier), "searches": ["random"]}
-    (study := Study(tmp_path, {"tuning": tuning})).run("tuning")
+    (study := Study(tmp_path, {"tuning": tuning})).run()
     seeds = [row["split_seed"] for row in study.rows()]
     assert seeds == list(pd.read_csv(earlier / "tuning/replicates.csv", dtype=str)["split_seed"])
     rows = [row for row in study.rows("tables/standing.csv") if row["metric"] == "accuracy"]
@@ -120,6 +121,8 @@ def test_a_results_folder_lends_its_protocol_and_its_scores(earlier, tmp_path):
         "random": "True",
         "bayesian": "False",
     }
+    assert "MultinomialNB (random) takes place" in (study.results / "findings.txt").read_text()
+    assert planned(compare_with=str(study.results)).tuning.settings.searches == ["random"]
 
 
 def test_a_folder_that_is_unfinished_or_has_other_data_is_refused(earlier, tmp_path):
@@ -130,7 +133,7 @@ def test_a_folder_that_is_unfinished_or_has_other_data_is_refused(earlier, tmp_p
     with pytest.raises(UserError, match="own output_dir"):
         planned(own | {"output_dir": str(earlier)}, compare_with=str(earlier))
     saved = shutil.copytree(earlier, tmp_path / "copy") / "config.yaml"
-    saved.write_text(saved.read_text().replace("folds: 2", "folds: 4"))
+    saved.write_text(saved.read_text().replace("default_trials: 1", "default_trials: 50"))
     with pytest.raises(UserError, match="Run that study to its end"):
         planned(compare_with=str(saved.parent))
 
@@ -155,8 +158,16 @@ def test_a_failed_split_is_left_out_for_all_and_other_splits_are_refused():
         [rows_of("Mine", [None, 0.9, 0.9, 0.9]), rows_of("Broken", [float("nan")] * 4)]
     )
     standing = rank_among(ours, rows_of("Mine", [0.8] * 4), "accuracy", families, 0.95)
-    assert standing.datasets == 3 and {one.algorithm for one in standing.unranked} == {"Broken"}
+    assert standing.datasets == 3 and standing.unranked == ["Broken (default)", "Broken (bayesian)"]
     ranks = standing.ranking.ranks
     assert (ranks["Mine (default)"], ranks["the compared Mine (default)"]) == (1.5, 3.5)
     with pytest.raises(UserError, match="split a differently"):
         rank_among(ours, rows_of("Theirs", [0.8] * 4, seed=1), "accuracy", families, 0.95)
+
+
+def test_a_new_search_is_judged_itself_and_not_by_the_defaults_that_it_repeats():
+    theirs = rows_of("Forest", [0.8] * 4).assign(tuned=0.9)
+    ours = rows_of("Forest", [None, 0.8, 0.8, 0.8]).assign(search="mine", tuned=0.7)
+    standing = rank_among(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
+    assert standing.new == ["Forest (mine)"] and len(standing.ranking.ranks) == 3
+    assert standing.leads("mine", 0.95)["bayesian"].mean == pytest.approx(-0.2)

@@ -86,3 +86,21 @@ def test_reasons_are_shared_out_and_a_warning_comes_before_the_lesser_ones():
     ]
     assert opening.warnings and len(opening.as_text().split()) <= 120
     assert opening.alerts == "Mind that 3 networks gave no score: see “Failures”."
+
+
+def test_where_every_default_is_useless_a_tuned_model_is_the_bet(tmp_path):
+    def change(rows, is_lucky, noise):
+        erratic = (0.6 + 0.4 * (rows["replicate"] % 2)).where(rows["replicate"] > 2, 0.0)
+        scores = {"default": 0.5, "tuned": erratic.where(is_lucky, 0.5)}
+        return scored(0)(rows, is_lucky, noise).assign(**scores)
+
+    assert instruction(tmp_path, change).text == "Use Lucky, and tune it if you can spare the time."
+
+
+def test_on_many_datasets_useless_defaults_are_not_advised(tmp_path):
+    planted = plant(tmp_path, {name: dataset() for name in "abcdef"}, {"Flat": 0}, sample_rows=100)
+    write_results(planted)
+    path = tmp_path / "tuning/replicates.csv"
+    pd.read_csv(path).assign(default=0.5, tuned=0.5).to_csv(path, index=False)
+    assert give_instructions(planted.results).instructions[0].text.startswith("Use none of these")
+    assert any("at most 100 rows" in caveat.text for caveat in planted.plan.tuning.caveats())

@@ -67,3 +67,7 @@ class Study(Struct):
     datasets: dict[str, StudiedDataset]
     libraries: dict[str, str | None]
     findings: list[Finding] = []
+
+    @property
+    def most_replicates(self) -> int:
+        return max(dataset.replicates for dataset in self.datasets.values())

@@ -43,15 +43,19 @@ def account(finding: Finding) -> Iterator[str]:
 
 def quotation(algorithm: str, task: Task, rows: int) -> str:
     """What tuning did on other tables of about this size, for a table too small to say."""
-    name = algorithm if evidence_on_both_tasks(algorithm) else _STAND_IN
-    found = [one for one in evidence_on_both_tasks(name) if one.finding.task == task]
-    finding = max(found, key=lambda one: one.study.spaces == "practical").finding
-    sizes = [size for size in finding.by_size if size.gain.low is not None]
-    size = min(sizes, key=lambda one: max(one.fewest_rows / rows, rows / one.most_rows))
+    name = algorithm if _practical_finding(algorithm, task) else _STAND_IN
+    finding = _practical_finding(name, task)
+    assert finding is not None
+    size = min(finding.by_size, key=lambda one: max(one.fewest_rows / rows, rows / one.most_rows))
     return (
         f"On {_families(size.gain)} of other tables, with {_rows(size)}, tuning {name} gained "
         f"{with_interval(size.gain)} in {in_sentence(finding.metric)}."
     )
+
+
+def _practical_finding(algorithm: str, task: Task) -> Finding | None:
+    found = (one for one in evidence_on_both_tasks(algorithm) if one.study.spaces == "practical")
+    return next((one.finding for one in found if one.finding.task == task), None)
 
 
 def with_interval(gain: Gain) -> str:

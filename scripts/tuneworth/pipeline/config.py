@@ -49,10 +49,10 @@ def _merged(*layers: Mapping[str, Any]) -> Config:
 def _on_the_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]]) -> Config:
     """The compared study takes the place of our defaults, and the user may not depart from it."""
     given = {key for layer in layers for key in layer.get("tuning") or {}}
-    searches = config.tuning.searches
-    if config.searches and "searches" not in given:
-        searches = list(config.searches)
-    searches = match_searches(searches, config.searches, "tuning.searches")
+    declared = list(config.searches) if "searches" not in given else []
+    searches = match_searches(
+        declared or config.tuning.searches, config.searches, "tuning.searches"
+    )
     study = joining.study_to_join(config.tuning.but(searches=searches), "spaces" not in given)
     config = _merged(joining.defaults_from(study, config.tuning, config), *layers)
     joining.refuse_other_protocol(study, config.tuning, config.seed)
@@ -61,7 +61,10 @@ def _on_the_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]
             f"none of the datasets of “{study.name}” is left to compare on. Declare its own ones "
             "under `datasets:`, and relax `max_rows` and `exclude`."
         )
-    tuning = config.tuning.but(searches=searches)
+    tuning = config.tuning.but(
+        searches=searches if declared or "searches" in given else study.searches[:1],
+        replicates=min(config.tuning.replicates, study.most_replicates),
+    )
     return config.but(
         tuning=tuning.but(algorithms=joining.algorithms_to_run(study, tuning, config))
     )

@@ -12,7 +12,7 @@ from tuneworth.report.declarations import read_sections
 from tuneworth.report.layout import Layout
 from tuneworth.report.page import write_page
 from tuneworth.report.section import FAILURES, LIMITS, Block, Listing, Section
-from tuneworth.tuning.settings import TuningSettings
+from tuneworth.tuning.plan import TuningPlan
 
 SOURCES = (
     "The tuning study follows Sipper (2022), “High Per Parameter”, and the network study Alibrahim "
@@ -90,10 +90,11 @@ def build_report(plan: Plan) -> None:
 
 
 def _method_section(plan: Plan, summaries: list[Summary]) -> Section:
-    tuning = plan.config.tuning
     versions = {"tuneworth": plan.version, **plan.libraries}
     config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)
-    blocks: list[Block] = [_protocol(tuning), *_own_splits(plan)] if plan.tuning.datasets else []
+    blocks: list[Block] = (
+        [_protocol(plan.tuning), *_own_splits(plan)] if plan.tuning.datasets else []
+    )
     blocks += [DECIDE_SOURCES] * bool(plan.decide.datasets) + [SOURCES] * (not plan.decides_only)
     blocks += [FILES, _datasets(plan)]
     left_out = [
@@ -129,8 +130,9 @@ def _own_splits(plan: Plan) -> list[str]:
     return sentences
 
 
-def _protocol(tuning: TuningSettings) -> str:
-    splits = "up to " * (tuning.hours is not None) + counted(tuning.replicates, "random split")
+def _protocol(plan: TuningPlan) -> str:
+    tuning, counts = plan.settings, set(plan.replicates.values())
+    splits = "up to " * (len(counts) > 1) + counted(max(counts), "random split")
     return (
         f"Each dataset gets {splits}, with "
         f"{100 * tuning.test_size:g}% of it held out for testing; preprocessing (scaler: "

@@ -64,7 +64,7 @@ def _alerts(sections: list[Section]) -> str:
     titles = [
         f"“{one.title}”" for one in sections if one.title in (FAILURES, LIMITS) and one.alerts
     ]
-    return f"Mind that {listed(alerts, 4)}: see {listed(titles)}." if alerts else ""
+    return f"Mind that {listed(alerts, len(alerts))}: see {listed(titles)}." if alerts else ""
 
 
 def as_list(heading: str, sentences: list[str]) -> str:

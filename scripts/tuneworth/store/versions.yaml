@@ -18,4 +18,5 @@ search grid: {e6c02147b7aace12: '1'}
 search random: {0d4dcb9ad8236ec3: '1'}
 splitter group: {563301c5f146b549: '1', ce940d3b2a35489a: '1'}
 splitter random: {9c45c3436d3ceee7: '1', b018c9e29e3e5975: '1'}
-tuning: {046eabee863bde7d: '1', 27ddd65f00fec673: '1', 951a6879af23befc: '1', e1367854bce39e2c: '1'}
+tuning: {046eabee863bde7d: '1', 159f9dbb3edff3d4: '1', 27ddd65f00fec673: '1', 951a6879af23befc: '1',
+  e1367854bce39e2c: '1'}

@@ -9,12 +9,12 @@ from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
 from tuneworth.data.settings import DatasetIdentity
 from tuneworth.evidence.records import Protocol, StudiedDataset, Study
+from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.store.files import Row, plain_text, slug
-from tuneworth.store.records import Header, numbered, read_header
+from tuneworth.store.records import Header, numbered, read_header, read_if_whole
+from tuneworth.tuning.records import Replicate
 
 SCORES = "tuning/replicates.csv"
-_RECORD_KEYS = ("dataset", "algorithm", "search")
-_SETTINGS_OF_A_SEARCH = ("seed", "trials", "folds", "test_size", "scaler")
 
 
 def read_study(folder: Path, name: str) -> Study:
@@ -68,16 +68,29 @@ def _scored_rows(folder: Path) -> list[Row]:
 
 
 def _header(folder: Path, row: Row, expected: dict[str, Any]) -> Header:
-    """Of the row's search. The folder may also hold records of earlier settings or data."""
-    arm = folder.joinpath("tuning/records", *(slug(row[key]) for key in _RECORD_KEYS))
-    paths = arm.glob(f"*/{numbered(int(row['replicate']))}")
-    for header in map(read_header, sorted(paths, key=lambda path: -path.stat().st_mtime)):
-        if all(header.settings[key] == expected[key] for key in _SETTINGS_OF_A_SEARCH):
-            return header
+    """Of the row's search, once both of its records are known to have the expected settings."""
+    default = _record_behind(folder, row, DEFAULT_ARM, float(row["default_seconds"]))
+    tuned = _record_behind(folder, row, row["search"], float(row["tuned_seconds"]))
+    if default and tuned:
+        found = tuned.settings | {"default_trials": default.settings["trials"]}
+        # A record names `sample_rows` only where it may have been cut.
+        if all(found.get(key, value) == value for key, value in expected.items()):
+            return tuned
     raise UserError(
-        f"{folder} has no record of {row['algorithm']} on {row['dataset']} with the settings of "
-        "its latest run. Run that study to its end."
+        f"the scores of {row['algorithm']} on {row['dataset']} in {folder} are not those of its "
+        "latest settings. Run that study to its end."
     )
+
+
+def _record_behind(folder: Path, row: Row, arm: str, seconds: float) -> Header | None:
+    """Records of earlier settings or data may lie beside it, so it is known by its trials' time."""
+    records = folder.joinpath("tuning/records", *map(slug, (row["dataset"], row["algorithm"], arm)))
+    for path in records.glob(f"*/{numbered(int(row['replicate']))}"):
+        record = read_if_whole(path, Replicate)
+        result = record.metrics.get(row["metric"]) if record else None
+        if result and abs(sum(trial.seconds for trial in result.trials) - seconds) < 1e-6:
+            return read_header(path)
+    return None
 
 
 def _dataset(header: Header, rows: list[Row]) -> StudiedDataset:

@@ -75,7 +75,7 @@ def defaults_from(study: Study, settings: TuningSettings, shared: SharedSettings
         "spaces": study.spaces,
         "metrics": study.metrics,
         "datasets": datasets,
-        "replicates": max(dataset.replicates for dataset in study.datasets.values()),
+        "replicates": study.most_replicates,
     }
     return {"seed": study.seed, "tuning": tuning, "nn": {"datasets": []}}
 

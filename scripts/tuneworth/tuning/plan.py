@@ -170,19 +170,31 @@ class TuningPlan(StudyPlan):
         return {"task": self.tasks}
 
     def caveats(self) -> list[Caveat]:
+        ours = dict(self.settings) | {"replicates": max(self.replicates.values(), default=0)}
         short = [
-            f"{counted(getattr(self.settings, key), noun)} instead of {full}"
+            f"{counted(ours[key], noun)} instead of {full}"
             for key, (full, noun) in _PAPER_PROTOCOL.items()
-            if getattr(self.settings, key) < full
+            if ours[key] < full
         ]
         reduced = (
             f"Reduced protocol. Compared with the study of Sipper (2022), this run has "
             f"{listed(short)}. A replicate is one split into training and test rows."
         )
         own = [Caveat("the protocol is reduced", reduced)] * bool(short)
+        if cut := self._cut_datasets():
+            text = (
+                f"Each replicate uses a sample of at most {self.settings.sample_rows:,} rows "
+                f"(tuning.sample_rows) of {listed(cut, 3)}. Scores and costs hold for that size."
+            )
+            own.append(Caveat("large datasets were sampled", text))
         if self.budget_note:
             own.append(Caveat("the budget left some work out", self.budget_note))
         return [*super().caveats(), *own, *(self.joined.caveats if self.joined else [])]
+
+    def _cut_datasets(self) -> list[str]:
+        """A file's rows are known only once it is read, so any file may be among them."""
+        arms = (comparison.arms[0].settings for comparison in self.comparisons)
+        return list(dict.fromkeys(arm.dataset.name for arm in arms if arm.sample_rows))
 
 
 def plan_tuning(

@@ -57,7 +57,7 @@ class Fold:
 
     def class_weights(self, class_weight: str | None) -> Array | None:
         """A weight for each row."""
-        if class_weight not in (None, "balanced"):
+        if class_weight is not None and (class_weight != "balanced" or not self.classes):
             raise Declined(f"class_weight={class_weight!r}")
         return compute_sample_weight(class_weight, self.y) if class_weight else None
 

@@ -32,8 +32,8 @@ def random_forest(
     class_weight: str | None = None,
     **features: Any,
 ) -> Predicted:
-    if not isinstance(min_samples_leaf, int):
-        raise Declined("a share of the rows as the least leaf")
+    if not isinstance(min_samples_leaf, int) or min_samples_leaf < 1:
+        raise Declined("a least leaf that is no count of rows")
     rows, columns = fold.X.shape
     max_features = features.get("max_features", "sqrt" if fold.classes else 1.0)
     rng = np.random.RandomState(random_state)

@@ -21,6 +21,12 @@ class Choice:
         return float(self.model.tuned if self.is_tuned else self.model.default)
 
     @property
+    def merit(self) -> float:
+        """On validation, where higher is better."""
+        score = self.model.tuned_validation if self.is_tuned else self.model.default_validation
+        return float(direction(self.model.metric) * score)
+
+    @property
     def beats_constant(self) -> bool:
         return bool(gain(self.model.metric, self.model.baseline, self.score) >= NEGLIGIBLE)
 
@@ -28,13 +34,13 @@ class Choice:
 def choose_model(models: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float) -> Choice:
     """From the rows of one dataset and metric.
 
-    A tuned model often leads on validation by luck. So the leader is taken only if its verdict
-    advises tuning it, and otherwise the algorithm whose default leads.
+    A tuned model often leads on validation by luck. So an algorithm competes tuned only if its
+    verdict advises that, and otherwise with its defaults.
     """
     verdict_of = {row.algorithm: row for row in verdicts.itertuples()}
-    rows = [row for row in models.itertuples() if row.standing != INCOMPLETE]
-    chosen = rows[0]
-    if not advises_tuning(verdict_of[chosen.algorithm], min_gain):
-        chosen = max(rows, key=lambda row: direction(row.metric) * row.default_validation)
-    verdict = verdict_of[chosen.algorithm]
-    return Choice(chosen, verdict, advises_tuning(verdict, min_gain))
+    choices = [
+        Choice(row, verdict_of[row.algorithm], advises_tuning(verdict_of[row.algorithm], min_gain))
+        for row in models.itertuples()
+        if row.standing != INCOMPLETE
+    ]
+    return max(choices, key=lambda choice: choice.merit)

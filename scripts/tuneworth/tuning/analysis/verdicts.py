@@ -29,14 +29,18 @@ def decide(estimate: Estimate, min_gain: float, beats_constant: bool) -> str:
 
 
 def is_promising(verdict: Any, min_gain: float) -> Any:
-    """Of an undecided row, or a frame of them: a gain worth having, above the loss at risk."""
-    return (verdict.gain > min_gain) & (verdict.low > -verdict.gain)
+    """Of an undecided row, or a frame of them: a gain worth having, above the loss at risk.
+
+    Where the default is no better than a constant, there is nothing to lose.
+    """
+    is_useless = ~np.asarray(verdict.beats_constant, dtype=bool)
+    return (verdict.gain > min_gain) & ((verdict.low > -verdict.gain) | is_useless)
 
 
 def advises_tuning(verdict: Any, min_gain: float) -> bool:
     """Of one row. Several splits with the very same gain have no interval, but agree."""
-    if math.isnan(verdict.low):
-        return bool(verdict.unit == "replicates" and verdict.n > 1 and verdict.gain > min_gain)
+    if math.isnan(verdict.low) and verdict.unit == "replicates" and verdict.n > 1:
+        return bool(verdict.gain > min_gain)
     return bool(verdict.verdict == TUNE or is_promising(verdict, min_gain))
 
 

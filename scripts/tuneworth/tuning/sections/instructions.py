@@ -17,13 +17,14 @@ from tuneworth.report.terms import gain_unit, in_sentence
 from tuneworth.stats.gains import direction
 from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.tuning.analysis.choices import Choice, choose_model
+from tuneworth.tuning.analysis.models import WORSE
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.verdicts import KEEP, TUNE, UNDECIDED, advises_tuning
 
 TITLE = "What to use on each dataset"
 HOW = (
-    "Validation scores pick the algorithm: the leader if its verdict advises tuning it, and "
-    "otherwise the one whose default leads. Its verdict then says whether to tune."
+    "Each algorithm is taken tuned if its verdict advises that, and otherwise with its defaults. "
+    "Validation scores then pick among them."
 )
 CAPTION = (
     "Test scores of the algorithms that lead on validation, with their defaults and tuned. The one "
@@ -68,6 +69,12 @@ def _for_dataset(results: TuningResults, dataset: str, choice: Choice | None) ->
     others = verdicts[verdicts["algorithm"] != choice.model.algorithm]
     paying = _with_costs(others[others["verdict"] == TUNE])
     reasons = [_gain_and_cost(choice.verdict), _score(choice)]
+    if choice.model.standing == WORSE and not choice.is_tuned:
+        leader = _rows_on(results, results.models, dataset).iloc[0]
+        reasons[0] += (
+            f" {leader['algorithm']}, tuned, scored better, but its gain over its own defaults is "
+            "not established."
+        )
     reasons += [f"If you must use another, tuning pays for {paying}."] * bool(paying)
     return Instruction(for_dataset(dataset), _what_to_use(choice), reasons)
 
@@ -122,6 +129,10 @@ def _for_task(results: TuningResults, task: str) -> Instruction:
 
 def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
     is_advised = verdicts.apply(advises_tuning, axis=1, min_gain=min_gain).astype(bool)
+    is_useless = ~is_advised & ~verdicts["beats_constant"].astype(bool)
+    if is_useless.all():
+        yield "Use none of these algorithms: they are no better than a constant guess."
+        return
     if not is_advised.any():
         seconds = duration(verdicts["seconds"].median())
         yield f"Use the defaults: no search, at a median of {seconds}, shows a gain worth having."
@@ -131,7 +142,10 @@ def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
         yield f"If you can spare the time, tune {promising}."
     if len(kept := verdicts[verdicts["verdict"] == KEEP]):
         yield f"Keep the defaults of {listed(kept['algorithm'], _NAMED)}."
-    if unsure := int((~is_advised & (verdicts["verdict"] == UNDECIDED)).sum()):
+    if is_useless.any():
+        names = listed(verdicts.loc[is_useless, "algorithm"], _NAMED)
+        yield f"Avoid {names}: no better than a constant guess."
+    if unsure := int((~is_advised & ~is_useless & (verdicts["verdict"] == UNDECIDED)).sum()):
         yield f"For {counted(unsure, 'algorithm')}, the sample is too small to rule a gain out."
 
 

@@ -1,10 +1,11 @@
 """Where a new algorithm or search stands, under `tuning.compare_with`."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
 
-from tuneworth.core.wording import counted, duration, listed, number
+from tuneworth.core.wording import counted, duration, interval, listed, number, signed
 from tuneworth.report import style
 from tuneworth.report.critical_difference import critical_difference
 from tuneworth.report.declarations import Makes
@@ -26,7 +27,7 @@ NOTE = (
     "Rank 1 is the best test score on a family of datasets. The last two columns count the others "
     "that Wilcoxon's test, with Holm's correction over all pairs, tells it from."
 )
-CAPTION = "Yours are in red. A bar joins those that are not shown to differ."
+CAPTION = "What is new is in red. A bar joins those that are not shown to differ."
 _TOLD = 3  # of the user's entrants, in sentences
 
 
@@ -82,12 +83,20 @@ def _sentences(results: TuningResults, task: str, standing: Standing | None) -> 
         yield f"In {task}, too few splits have a score in both studies to rank yours."
         return
     ranks = standing.ranking.ranks
-    best, *others = (name for name in ranks.index if standing.entrants[name].is_own)
+    own = standing.new or [name for name, entrant in standing.entrants.items() if entrant.is_own]
+    if not (ranked := [name for name in ranks.index if name in own]):
+        yield f"Too few splits have a score to rank {listed(own, _TOLD)}."
+        return
+    best, *others = ranked
     metric = in_sentence(results.main_metric(task))
     yield (
         f"{best} takes {_place(standing, best)} of {len(ranks)} by test {metric}, over "
         f"{_sample(standing)}."
     )
+    arm = standing.entrants[best].arm
+    for rival, lead in standing.leads(arm, results.confidence).items():
+        bounds = "no interval" if math.isnan(lead.low) else interval(lead.low, lead.high)
+        yield f"On the same algorithms, {arm} scores {signed(lead.mean)} ({bounds}) over {rival}."
     yield _differences(results, standing, best)
     yield _cost(results, standing, best)
     if others:
@@ -96,8 +105,7 @@ def _sentences(results: TuningResults, task: str, standing: Standing | None) -> 
     if lost := len(results.plan.datasets_of(task)) - standing.datasets:
         yield f"The ranks leave out {counted(lost, 'dataset')} where some algorithm has no score."
     if standing.unranked:
-        names = listed(dict.fromkeys(one.algorithm for one in standing.unranked))
-        yield f"Too few splits have a score to rank {names}."
+        yield f"Too few splits have a score to rank {listed(standing.unranked, _TOLD)}."
 
 
 def _place(standing: Standing, name: str) -> str:
@@ -135,8 +143,8 @@ def _picture(results: TuningResults, task: str, standing: Standing | None) -> Pi
         return Picture(name, style.placeholder("There is nothing to rank."), "", shown=False)
     metric = in_sentence(results.main_metric(task))
     title = f"Mean rank by test {metric} over {_sample(standing)} (1 is best)"
-    own = [key for key, entrant in standing.entrants.items() if entrant.is_own]
-    return Picture(name, critical_difference(standing.ranking, title, own), CAPTION, opens=True)
+    figure = critical_difference(standing.ranking, title, marked=standing.new)
+    return Picture(name, figure, CAPTION, opens=True)
 
 
 def _layout(tidy: pd.DataFrame) -> Layout:

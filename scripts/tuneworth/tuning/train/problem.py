@@ -8,7 +8,7 @@ import numpy as np
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.preprocessing import make_preprocessor
-from tuneworth.data.splits import split_replicate, splitter_of
+from tuneworth.data.splits import Split, split_replicate, splitter_of
 from tuneworth.metrics.reference import Context
 from tuneworth.models.estimators import Part
 from tuneworth.tuning.settings import ArmSettings
@@ -32,8 +32,7 @@ def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> 
     split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
     train, test = split_replicate(dataset, settings.test_size, split_seed, replicate)
     if settings.sample_rows:
-        rng = np.random.default_rng(split_seed)
-        train, test = _sample(train, test, settings.sample_rows, rng, bool(dataset.test_rows))
+        train, test = _sample(dataset, train, test, settings.sample_rows, split_seed)
     problem = pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
     if not dataset.test_rows:
         return replace(problem, window=splitter_of(dataset).window(replicate))
@@ -41,17 +40,20 @@ def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> 
     return replace(problem, final=replace(problem.final, blocks_new=blocks))
 
 
-def _sample(
-    train: Array, test: Array, most: int, rng: np.random.Generator, is_test_fixed: bool
-) -> tuple[Array, Array]:
+def _sample(dataset: Dataset, train: Array, test: Array, most: int, seed: int) -> Split:
     """Both parts shrink alike and keep their order, so groups and times stay on their side."""
+    rng, is_test_fixed = np.random.default_rng(seed), bool(dataset.test_rows)
     share = most / (len(train) + (0 if is_test_fixed else len(test)))
     if share >= 1:
         return train, test
 
     def cut(rows: Array) -> Array:
         size = max(round(share * len(rows)), 1)
-        return rows[np.sort(rng.choice(len(rows), size, replace=False))]
+        if not dataset.stratify:
+            return rows[np.sort(rng.choice(len(rows), size, replace=False))]
+        # Even steps through the rows, in order of class, keep each class's share.
+        by_class = np.lexsort((rng.random(len(rows)), dataset.y[rows]))
+        return rows[np.sort(by_class[np.linspace(0, len(rows) - 1, size).round().astype(int)])]  # type: ignore[no-any-return]
 
     return cut(train), test if is_test_fixed else cut(test)
 
