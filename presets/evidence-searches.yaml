@@ -9,7 +9,7 @@ tuning:
   algorithms: [KNeighborsClassifier, LGBMClassifier, XGBClassifier]
   spaces: practical
   searches: [bayesian, genetic, random]
-  hours: 0.066
+  hours: 0.247
   replicates: 5
   trials: 50
   default_trials: 1

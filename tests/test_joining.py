@@ -113,6 +113,7 @@ def earlier(tmp_path_factory):
 def test_a_results_folder_lends_its_protocol_and_its_scores(earlier, tmp_path):
     tuning = {"compare_with": str(earlier), "searches": ["random"]}
     (study := Study(tmp_path, {"tuning": tuning})).run()
+    assert "tuned replicates" in study.tuneworth("status")
     seeds = [row["split_seed"] for row in study.rows()]
     assert seeds == list(pd.read_csv(earlier / "tuning/replicates.csv", dtype=str)["split_seed"])
     rows = [row for row in study.rows("tables/standing.csv") if row["metric"] == "accuracy"]

@@ -44,6 +44,8 @@ def enter_study(args: argparse.Namespace) -> list[Path]:
 
 def plan_as_run(files: list[Path], **overrides: Any) -> Plan:
     """After a run under conda the envs' library versions count, and not this Python's."""
-    settings = reduce(merge_layers, [*map(read_config, files), overrides], read_config(DEFAULTS))
-    saved = plan_folder(Path(str(settings["output_dir"]))).glob("[!.]*.json")
+    settings = reduce(merge_layers, [*map(read_config, files), overrides])
+    # The defaults stay out of `settings`, where `compare_with` would take them for the user's.
+    output_dir = merge_layers(read_config(DEFAULTS), settings)["output_dir"]
+    saved = plan_folder(Path(str(output_dir))).glob("[!.]*.json")
     return make_plan(settings, files, any(read_record(path, _EarlierPlan).conda for path in saved))
