@@ -9,7 +9,7 @@ import os
 import statistics
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy loads
 
@@ -30,19 +30,34 @@ from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ArmSettings, Engine
 from tuneworth.tuning.train.arms import run_replicate
 
-SUITES: dict[str, tuple[int, dict[str, list[str]]]] = {  # trials, and datasets by task
-    "paper": (
+PAPER_METRICS = {
+    "classification": ["accuracy", "balanced_accuracy", "f1_macro"],
+    "regression": ["r2", "adjusted_r2", "complement_rmse"],
+}
+
+
+class Suite(NamedTuple):
+    trials: int
+    datasets: dict[str, list[str]]  # by task
+    metrics: dict[str, list[str]] = PAPER_METRICS
+    is_practical: bool = False  # then only the algorithms that have a practical space take part
+
+
+SUITES = {
+    "paper": Suite(
         50,
         {
             "classification": ["biomed", "wine_recognition", "wdbc"],
             "regression": ["229_pwLinear", "604_fri_c4_500_10"],
         },
     ),
-    "large": (3, {"classification": ["phoneme"], "regression": ["225_puma8NH"]}),
-}
-METRICS = {
-    "classification": ["accuracy", "balanced_accuracy", "f1_macro"],
-    "regression": ["r2", "adjusted_r2", "complement_rmse"],
+    "large": Suite(3, {"classification": ["phoneme"], "regression": ["225_puma8NH"]}),
+    "practical": Suite(
+        15,
+        {"classification": ["biomed"], "regression": ["229_pwLinear"]},
+        {"classification": ["roc_auc"], "regression": ["r2"]},
+        is_practical=True,
+    ),
 }
 ARMS = ["default", "bayesian"]
 ENGINES = ["reference", "fast"]
@@ -58,13 +73,14 @@ def load(name: str, task: Task, cache: Path) -> Dataset:
     return Dataset(X.astype(float), codes, task, columns, labels.tolist())
 
 
-def measure(algorithm: str, name: str, trials: int, engine: Engine, args: Any) -> list[Replicate]:
+def measure(algorithm: str, name: str, suite: str, engine: Engine, args: Any) -> list[Replicate]:
     """One replicate of both arms."""
-    entry = built_in_algorithms()[algorithm]
+    entry, (trials, _, metrics, is_practical) = built_in_algorithms()[algorithm], SUITES[suite]
+    entry = entry.but(space=entry.practical) if is_practical else entry
     code = "" if engine == "reference" else workflow_digest()
     records = []
     for arm in ARMS:
-        path = args.output / engine / code / algorithm / name / f"{arm}.json"
+        path = args.output / engine / code / suite / algorithm / name / f"{arm}.json"
         if not path.exists():
             settings = ArmSettings(
                 seed=0,
@@ -75,7 +91,7 @@ def measure(algorithm: str, name: str, trials: int, engine: Engine, args: Any) -
                 folds=5,
                 test_size=0.3,
                 scaler="minmax",
-                metrics=METRICS[entry.task],
+                metrics=metrics[entry.task],
                 engine=engine,
                 memory_limit_gb=16,
             )
@@ -100,15 +116,16 @@ def results_only(value: Any) -> Any:
 
 
 def compare(suite: str, args: Any) -> None:
-    trials, datasets = SUITES[suite]
+    trials, datasets, _, is_practical = SUITES[suite]
     print(f"\n{suite} suite, {trials} trials\n")
     print("| Algorithm | Reference (s) | Fast (s) | Ratio | Identical |\n|---|--:|--:|--:|---|")
     totals = []
     for algorithm in args.algorithms:
-        names = datasets[built_in_algorithms()[algorithm].task]
+        entry = built_in_algorithms()[algorithm]
+        names = datasets[entry.task] if entry.practical or not is_practical else []
         names = [name for name in names if not args.datasets or name in args.datasets]
         records = {
-            engine: [r for name in names for r in measure(algorithm, name, trials, engine, args)]
+            engine: [r for name in names for r in measure(algorithm, name, suite, engine, args)]
             for engine in args.engines
         }
         if not names or len(records) < len(ENGINES):
