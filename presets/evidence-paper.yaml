@@ -6,7 +6,7 @@ tuning:
   max_rows: 2000
   exclude: [pmlb/lymphography, pmlb/mfeat_fourier, pmlb/mfeat_karhunen, pmlb/mfeat_morphological,
             pmlb/mfeat_zernike, pmlb/molecular_biology_promoters, pmlb/519_vinnie]
-  hours: 0.2
+  hours: 1.399
   replicates: 5
   trials: 50
   default_trials: 1   # the default as a user gets it, and not the best of many seeds
