@@ -1,6 +1,6 @@
 """The shipped evidence, against the plain libraries and against its own scores."""
 
-import importlib.util
+import importlib
 import json
 import subprocess
 import sys
