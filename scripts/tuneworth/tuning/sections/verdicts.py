@@ -76,6 +76,8 @@ def list_limits(results: TuningResults) -> Section:
 def _explanation(results: TuningResults) -> str:
     return (
         "The gain is the tuned model's test score minus the default model's, on the same split. "
+        "An R² below 0 counts as 0, since a constant guess does about that well. So a gain can be "
+        "smaller than the difference between the two scores that a table shows. "
         f"The verdict is “tune” when its {100 * results.confidence:g}% interval lies above "
         f"{results.min_gain:g}, the smallest gain worth having (analysis.min_gain), and “keep "
         "defaults” when it lies below. Table 1 lists the spaces."
