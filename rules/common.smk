@@ -7,19 +7,20 @@ from functools import cache
 from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
+from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.data.summary import checked_path, is_damaged
 from tuneworth.decisions.costs import final_fit_threads
-from tuneworth.pipeline import snakemake_internals as internals
+from tuneworth.pipeline import cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import COMMAND_STARTED, RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
 from tuneworth.pipeline.signals import stop_at_once_on_signals
 from tuneworth.report.declarations import declared_files, sections_path
-from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.files import slug, write_text
 from tuneworth.store.jobs import forced_marker, receipt_path
 from tuneworth.store.libraries import PLANNED_AT
 from tuneworth.store.records import read_record
 
+collect_garbage_rarely()
 IS_MAIN = internals.is_main_process(workflow)
 if IS_MAIN:
     os.environ.update({PLANNED_AT: str(time.time())})
@@ -31,7 +32,8 @@ SNAPSHOT_FILE = os.environ.get(SNAPSHOT)
 GIVEN_PLAN = SNAPSHOT_FILE if IS_MAIN else os.environ.get(RUNNING_PLAN)
 with exit_on_user_error():
     if GIVEN_PLAN and Path(GIVEN_PLAN).exists():
-        PLAN = read_record(Path(GIVEN_PLAN), Plan)
+        own_jobs = internals.jobs_of_this_process()
+        PLAN = read_record(cluster.plan_for_jobs(own_jobs, Path(GIVEN_PLAN)), Plan)
     else:
         PLAN = make_plan(config, internals.config_files(workflow), internals.uses_conda(workflow))
     INPUTS = Inputs(PLAN, internals.config_files(workflow))
@@ -43,6 +45,8 @@ DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
 STUDIES = {study.key: study for study in (PLAN.tuning, PLAN.networks)}
 ALGORITHMS = {slug(name): name for name in PLAN.tuning.algorithms}
 JOBS = {} if SNAPSHOT_FILE else {(job.rule, job.key): job for job in PLAN.jobs()}
+# What a job that reads the whole plan needs besides its script's own work.
+AROUND_SCRIPT_MB = cluster.SNAKEMAKE_MB + cluster.whole_plan_mb(PLAN)
 
 if not internals.uses_conda(workflow):
     # The scripts' `python` is then Snakemake's own, whether or not its environment is activated.
@@ -52,6 +56,11 @@ if not internals.uses_conda(workflow):
 def script(name):
     """A Path, which Snakemake does not track: a moved or reinstalled workflow reruns nothing."""
     return SCRIPTS / f"{name}.py"
+
+
+def memory(megabytes):
+    """For a step that reads the whole plan, and whose own work needs about this much."""
+    return lambda wildcards, attempt: AROUND_SCRIPT_MB + attempt * megabytes
 
 
 # Datasets
@@ -94,7 +103,7 @@ def download_of(wildcards):
 
 def dataset_memory(wildcards, attempt):
     dataset = DATASETS[wildcards.dataset]
-    return attempt * (1000 + 50 * dataset.rows * dataset.features // 10**6)
+    return cluster.SNAKEMAKE_MB + attempt * (300 + 50 * dataset.rows * dataset.features // 10**6)
 
 
 # Training jobs
@@ -134,7 +143,7 @@ def job_inputs(name):
 
 
 def job_memory(name):
-    return lambda wildcards, attempt: job_of(name, wildcards).memory(attempt)
+    return lambda wildcards, attempt: cluster.SNAKEMAKE_MB + job_of(name, wildcards).memory(attempt)
 
 
 def job_runtime(name):
@@ -147,7 +156,9 @@ def retries_left(wildcards, attempt):
 
 
 def largest_memory(name):
-    return lambda wildcards, attempt: max(job.memory(attempt) for job in PLAN.jobs(name))
+    return lambda wildcards, attempt: AROUND_SCRIPT_MB + max(
+        job.memory(attempt) for job in PLAN.jobs(name)
+    )
 
 
 def longest_runtime(name):
@@ -193,6 +204,10 @@ def threads_of_final_fit(wildcards):
     return final_fit_threads(dataset.rows * dataset.features, CORES)
 
 
+def decision_memory(wildcards, attempt):
+    return cluster.whole_plan_mb(PLAN) + dataset_memory(wildcards, attempt)
+
+
 def decision_page(wildcards):
     if not DECIDED:
         with exit_on_user_error():
@@ -210,14 +225,14 @@ def section_files(study, name):
 
 def tuning_report_memory(wildcards, attempt):
     results = sum(len(one.arms) - 1 for one in PLAN.tuning.comparisons)
-    return attempt * (1000 + results * PLAN.tuning.settings.replicates // 50)
+    return AROUND_SCRIPT_MB + attempt * (350 + results * PLAN.tuning.settings.replicates // 50)
 
 
 def network_report_memory(wildcards, attempt):
     """Every trial of every search is read at once, at about 4 kB each."""
     searches = [search for part in PLAN.networks.parts for search in part.exports.items()]
     trials = sum(PLAN.networks.evaluations(name) * one.settings.repeats for name, one in searches)
-    return attempt * (1000 + trials // 250)
+    return AROUND_SCRIPT_MB + attempt * (350 + trials // 250)
 
 
 def learned_defaults_text(wildcards):

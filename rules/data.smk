@@ -60,7 +60,7 @@ rule check_datasets:
     params:
         script=script("check_datasets"),
         needs=lambda wildcards: canonical(STUDIES[wildcards.study].split_needs().as_json()),
-        code=workflow_digest(),
+        code=PLAN.code,
     shell:
         """
         python {params.script:q} \

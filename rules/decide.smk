@@ -43,7 +43,7 @@ rule gather_decision:
     conda:
         "../envs/report.yaml"
     resources:
-        mem_mb=dataset_memory,
+        mem_mb=decision_memory,
         runtime=30,
     params:
         script=script("gather_decision"),
@@ -97,7 +97,7 @@ rule write_decisions:
     conda:
         "../envs/report.yaml"
     resources:
-        mem_mb=1000,
+        mem_mb=memory(300),
         runtime=15,
     params:
         script=script("write_decisions"),

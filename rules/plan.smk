@@ -17,15 +17,19 @@ onstart:
     stop_at_once_on_signals()  # again, since the scheduler has set a handler of its own
     mark_forced_jobs()
     internals.drop_default_rate_limit(workflow)
+    if internals.submits_jobs(workflow):
+        cluster.write_plans_by_dataset(PLAN, PLAN_DRAFT)
 
 
 onsuccess:
     report_changed_inputs()
+    cluster.remove_plans_by_dataset(PLAN_DRAFT)
     PLAN_DRAFT.unlink(missing_ok=True)
 
 
 onerror:
     report_changed_inputs()
+    cluster.remove_plans_by_dataset(PLAN_DRAFT)
 
 
 # Snakemake remakes a missing file for outputs that exist only if one of its inputs is newer than

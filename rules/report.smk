@@ -18,7 +18,7 @@ rule build_report:
     conda:
         "../envs/report.yaml"
     resources:
-        mem_mb=2000,
+        mem_mb=memory(300),
         runtime=15,
     params:
         script=script("build_report"),
@@ -40,7 +40,7 @@ rule build_decision_page:
     conda:
         "../envs/report.yaml"
     resources:
-        mem_mb=1000,
+        mem_mb=memory(300),
         runtime=15,
     params:
         script=script("build_decision_page"),

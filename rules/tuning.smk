@@ -90,7 +90,7 @@ rule gather_tuning:
     conda:
         "../envs/report.yaml"
     resources:
-        mem_mb=1000,
+        mem_mb=memory(200),
         runtime=60,
     params:
         script=script("gather_tuning"),

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.records import write_record
-from tuneworth.tuning.train.probes import check_algorithms
 
-with exit_on_user_error():
+with extras_hidden():
+    from tuneworth.tuning.train.probes import check_algorithms
+
+with as_script():
     plan, args = plan_arguments(__doc__, output=Path)
     write_record(args.output, check_algorithms(plan.tuning))

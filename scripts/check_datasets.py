@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.data.checks import check_datasets
 from tuneworth.data.settings import SplitNeeds
 from tuneworth.store.records import write_record
@@ -14,5 +14,5 @@ parser.add_argument("--summaries", type=Path, nargs="*", required=True)
 parser.add_argument("--output", type=Path, required=True)
 args = parser.parse_args()
 
-with exit_on_user_error():
+with as_script():
     write_record(args.output, check_datasets(args.summaries, args.needs))

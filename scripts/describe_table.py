@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from tuneworth.config.loading import checked
-from tuneworth.core.errors import exit_on_user_error
 from tuneworth.core.seeds import canonical
+from tuneworth.core.start_up import as_script
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.survey import survey
 
@@ -15,7 +15,7 @@ parser.add_argument("--path", type=Path, required=True)
 parser.add_argument("--options", type=json.loads, required=True)
 args = parser.parse_args()
 
-with exit_on_user_error():
+with as_script():
     has_test_file = bool(args.options.pop("test_path", None))
     found = survey(args.path, checked(DatasetOptions, args.options), has_test_file)
     print(canonical(found.as_json()))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.data.downloads import download
 from tuneworth.data.settings import PlannedDataset
 
@@ -10,5 +10,5 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--dataset", type=PlannedDataset.model_validate_json, required=True)
 args = parser.parse_args()
 
-with exit_on_user_error():
+with as_script():
     download(args.dataset)

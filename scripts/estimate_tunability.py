@@ -1,11 +1,11 @@
 """Fit surrogates to the stored trials, and measure how much each parameter matters."""
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.files import slug
 from tuneworth.tuning.analysis.tunability import write_tunability
 
-with exit_on_user_error():
+with as_script():
     plan, args = plan_arguments(__doc__, algorithm=str)  # its slug, or nothing for every one
     for algorithm in plan.tuning.algorithms.values():
         if args.algorithm in ("", slug(algorithm.name)):

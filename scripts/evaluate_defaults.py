@@ -1,9 +1,9 @@
 """Score an algorithm's default model on one dataset, for some replicates."""
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.store.jobs import job_arguments
 from tuneworth.tuning.jobs import TuningJob
 from tuneworth.tuning.train.job import run_tuning_job
 
-with exit_on_user_error():
+with as_script():
     run_tuning_job(*job_arguments(__doc__, TuningJob))

@@ -1,9 +1,11 @@
 """Fit classic classifiers on the resampled training part."""
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.networks.jobs import BaselineJob
-from tuneworth.networks.train.job import fit_baselines
 from tuneworth.store.jobs import job_arguments
 
-with exit_on_user_error():
+with extras_hidden():
+    from tuneworth.networks.train.job import fit_baselines
+
+with as_script():
     fit_baselines(*job_arguments(__doc__, BaselineJob))

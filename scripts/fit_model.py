@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from tuneworth.core.errors import UserError, exit_on_user_error
+from tuneworth.core.errors import UserError
+from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.records import read_record
 from tuneworth.tuning.records import Recommendations
 from tuneworth.tuning.train.final_model import save_recommended_model
 
-with exit_on_user_error():
+with as_script():
     plan, args = plan_arguments(__doc__, dataset=str, recommendations=Path, model=Path)
     best = read_record(args.recommendations, Recommendations).by_dataset.get(args.dataset)
     if best is None:

@@ -1,10 +1,10 @@
 """Plot the network study's figures."""
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.networks.analysis.results import load_results
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.report.writing import write_sections
 
-with exit_on_user_error():
+with as_script():
     plan, _ = plan_arguments(__doc__)
     write_sections(plan.networks, "plot_nn", load_results(plan.networks))

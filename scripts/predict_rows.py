@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from tuneworth.config.loading import checked
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.data.predictions import predict_file
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.store.own_code import make_importable
@@ -17,7 +17,7 @@ parser.add_argument("--options", type=json.loads, required=True)
 parser.add_argument("--code-folder", type=Path, action="append", default=[])
 args = parser.parse_args()
 
-with exit_on_user_error():
+with as_script():
     for folder in args.code_folder:
         make_importable(folder)
     options = checked(DatasetOptions, args.options)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.prepare import prepare
 from tuneworth.data.settings import PlannedDataset
@@ -11,7 +11,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--dataset", type=PlannedDataset.model_validate_json, required=True)
 args = parser.parse_args()
 
-with exit_on_user_error():
+with as_script():
     dataset, notes = prepare(args.dataset)
     save_dataset(dataset, args.dataset.folder, notes)
     for warning in notes.warnings:

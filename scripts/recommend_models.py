@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.records import write_record
 from tuneworth.tuning.analysis.models import recommend_models
 from tuneworth.tuning.analysis.results import TuningResults
 
-with exit_on_user_error():
+with as_script():
     plan, args = plan_arguments(__doc__, output=Path)
     models = TuningResults(plan.tuning).models
     write_record(args.output, recommend_models(models, plan.tuning.settings.metrics))

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.plan import plan_arguments
 
-with exit_on_user_error():
+with as_script():
     plan, args = plan_arguments(__doc__, settings=Path)
     plan.save(args.settings)

@@ -3,14 +3,14 @@
 import time
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.networks.records import NetworkTimings
 from tuneworth.networks.train.timing import time_network
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.records import write_record
 
 import_seconds = time.process_time()  # which every job pays for
-with exit_on_user_error():
+with as_script():
     plan, args = plan_arguments(__doc__, output=Path)
     levels = plan.networks.settings.space.levels
     parts = [part for part in plan.networks.parts if not part.dataset.missing]

@@ -1,9 +1,11 @@
 """Train a share of the grid of networks."""
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.networks.jobs import GridJob
-from tuneworth.networks.train.job import train_grid
 from tuneworth.store.jobs import job_arguments
 
-with exit_on_user_error():
+with extras_hidden():
+    from tuneworth.networks.train.job import train_grid
+
+with as_script():
     train_grid(*job_arguments(__doc__, GridJob))

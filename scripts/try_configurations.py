@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.decisions.plan import DecideJob
 from tuneworth.decisions.train.job import Grant, run_decide_job
 from tuneworth.store.jobs import JobRun
@@ -15,5 +15,5 @@ parser.add_argument("--started", type=float, required=True, help="of the clock; 
 parser.add_argument("--receipt", type=Path, required=True)
 args = parser.parse_args()
 
-with exit_on_user_error():
+with as_script():
     run_decide_job(args.job, JobRun(args.receipt), Grant(args.cores, args.started or None))

@@ -1,12 +1,12 @@
 """Set the learned defaults' test gains beside tuning's, and export the defaults as YAML."""
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.report.writing import write_sections
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.sections.learned_defaults import export_learned_defaults
 
-with exit_on_user_error():
+with as_script():
     plan, _ = plan_arguments(__doc__)
     results = TuningResults(plan.tuning)
     export_learned_defaults(results)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.start_up import as_script
 from tuneworth.networks.analysis.forecast import network_load
 from tuneworth.networks.records import NetworkTimings
 from tuneworth.pipeline.plan import plan_arguments
@@ -11,7 +11,7 @@ from tuneworth.store.records import read_record
 from tuneworth.tuning.analysis.forecast import tuning_loads, untimed_notes
 from tuneworth.tuning.records import TuningTimings
 
-with exit_on_user_error():
+with as_script():
     plan, args = plan_arguments(__doc__, timings=Path, cores=int)
     loads, gaps = [], []
     if plan.tuning.datasets:

@@ -15,8 +15,8 @@ from tuneworth.report.writing import write_sections
 from tuneworth.search.spaces import parse_space, sample
 from tuneworth.store.files import csv_rows
 from tuneworth.store.records import numbered
-from tuneworth.tuning.analysis.gather import LEADER_COLUMNS, REPLICATE_COLUMNS, improvement_pct
 from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.analysis.rows import LEADER_COLUMNS, REPLICATE_COLUMNS, improvement_pct
 from tuneworth.tuning.analysis.tunability import write_tunability
 from tuneworth.tuning.records import Replicate, Trials
 

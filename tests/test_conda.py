@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from workflow import ROOT, Study
+from workflow import PREDICTIONS, ROOT, TINY_DECISION, TINY_NETWORK, Study, tuning_only
 
 LOCK = set((ROOT / "requirements.lock").read_text().splitlines())
 # Kept between runs, since building the envs takes minutes.
@@ -61,12 +61,17 @@ def path_with_conda():
 
 
 @pytest.mark.conda
-def test_the_demo_in_conda_envs_gives_the_plain_scores(tmp_path):
-    plain, in_conda = Study(tmp_path / "plain", {}), Study(tmp_path / "conda", {})
+def test_all_three_studies_in_conda_envs_give_the_plain_scores(tmp_path):
+    searches = {"searches": ["bayesian", "genetic"]}
+    config = tuning_only(["sklearn/wine", "sklearn/diabetes"], "all", replicates=1, **searches)
+    config |= {"nn": TINY_NETWORK | {"baselines": True}}
+    config |= {"decide": TINY_DECISION | {"algorithms": "all"}}
+    plain, in_conda = Study(tmp_path / "plain", config), Study(tmp_path / "conda", config)
+    in_conda.save()
     command = in_conda.command("--sdm", "conda", "--conda-prefix", CACHE / "envs")
     env = os.environ | {"PATH": path_with_conda()}
     subprocess.run([bare_snakemake(), *command[1:]], env=env, check=True)
     plain.run()
     assert (in_conda.results / "report.html").exists()
-    for table in ("tuning/replicates.csv", "nn/runs.csv"):
+    for table in ("tuning/replicates.csv", "nn/runs.csv", PREDICTIONS):
         assert in_conda.scores(table) == plain.scores(table)

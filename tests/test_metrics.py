@@ -9,7 +9,7 @@ from sklearn import metrics as sk
 from tuneworth.metrics import fast, reference
 from tuneworth.metrics.reference import Context
 from tuneworth.metrics.settings import METRICS
-from tuneworth.tuning.analysis.gather import improvement_pct
+from tuneworth.tuning.analysis.rows import improvement_pct
 
 FEATURES = 3
 EXPECTED = {

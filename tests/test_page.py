@@ -17,7 +17,7 @@ from tuneworth.report.page import render
 from tuneworth.report.section import Instruction, Section
 from tuneworth.store.records import write_record
 from tuneworth.tuning.records import DefaultTest, LearnedDefaults
-from tuneworth.tuning.sections.learned_defaults import defaults_on_the_page
+from tuneworth.tuning.sections.on_request import defaults_on_the_page
 
 ODD = '=<b>$x^$</b> | "50%"'
 VERDICTS = "Verdicts on 6 classification datasets"

@@ -4,6 +4,7 @@ import statistics
 
 import pandas as pd
 import pytest
+from sklearn.preprocessing import RobustScaler
 
 from synthetic import dataset, plant, sections, table, tidy, write_results
 from tuneworth.core.extensions import PACKAGE
@@ -21,6 +22,14 @@ def test_the_published_table_2_gives_the_published_table_3():
     }
     assert ours.to_dict() == pytest.approx(printed, abs=0.035, rel=0.035)
     assert [printed[name] for name in ours.index] == list(printed.values())
+
+
+def test_table_3_scales_as_scikit_learn_does_also_with_gaps_and_constant_columns():
+    table2 = published_table2().query("task == 'regression'").assign(std=1.0).iloc[1:]
+    wide = table2.pivot(index="algorithm", columns="metric", values=["median", "mean", "std"])
+    scaled = pd.DataFrame(RobustScaler().fit_transform(wide.to_numpy()), wide.index)
+    ours = hp_scores(table2).set_index("algorithm")["hp_score"]
+    assert ours.to_dict() == pytest.approx(scaled.mean(axis=1).to_dict(), abs=1e-12)
 
 
 def test_table_2_rests_on_the_first_searchs_scored_replicates(tmp_path):

@@ -1,4 +1,4 @@
-"""Both studies through a real single-node SLURM, with one job killed on the way."""
+"""All three studies through a real single-node SLURM, with one job killed on the way."""
 
 import os
 import re
@@ -9,12 +9,14 @@ import tempfile
 
 import pytest
 
-from workflow import ROOT, TINY_NETWORK, faulty_study
+from tuneworth.pipeline.cluster import SNAKEMAKE_MB
+from workflow import PREDICTIONS, ROOT, TINY_DECISION, TINY_NETWORK, faulty_study
 
 OPTIONS = [
     *("--profile", ROOT / "profiles/slurm", "--latency-wait", "5"),
     *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
     *("--seconds-between-status-checks", "2"),
+    *("--set-threads", "try_configurations=2"),  # all that the node has
 ]
 # Once a job hangs in its second replicate, kill it as an operator would.
 CANCEL_THEN_CURE = """
@@ -32,7 +34,7 @@ def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
         faulty_study(tmp_path / name, ["hang_later"]) for name in ("local", "cluster")
     )
     for study in (local, cluster):
-        study.config["nn"] = TINY_NETWORK
+        study.config |= {"nn": TINY_NETWORK, "decide": TINY_DECISION}
         study.save()
     (local.folder / "cured").touch()
     local.run()
@@ -45,6 +47,8 @@ def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
         )
     assert done.returncode == 0, done.stderr[-5000:]
     memory = re.findall(r"^rule tune:.*?mem_mb=(\d+)", done.stderr, flags=re.MULTILINE | re.DOTALL)
-    assert set(map(int, memory)) == {int(memory[0]), 2 * int(memory[0])}  # the retry got more
-    for table in ("tuning/replicates.csv", "nn/runs.csv"):
+    first, retry = (int(megabytes) - SNAKEMAKE_MB for megabytes in dict.fromkeys(memory))
+    assert retry == 2 * first
+    assert (cluster.results / PREDICTIONS).with_name("model.joblib").exists()
+    for table in ("tuning/replicates.csv", "nn/runs.csv", PREDICTIONS):
         assert cluster.scores(table) == local.scores(table)

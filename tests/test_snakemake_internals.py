@@ -5,6 +5,10 @@ import re
 import subprocess
 import sys
 
+from snakemake_interface_executor_plugins.utils import TargetSpec, encode_target_jobs_cli_args
+
+from tuneworth.pipeline import snakemake_internals as internals
+
 SNAKEFILE = """
 import json
 from tuneworth.pipeline import snakemake_internals as internals
@@ -16,6 +20,8 @@ def facts():
         "conda": internals.uses_conda(workflow),
         "files": [path.name for path in internals.config_files(workflow)],
         "main": internals.is_main_process(workflow),
+        "submits": internals.submits_jobs(workflow),
+        "jobs": internals.jobs_of_this_process(),
         "cores": internals.available_cores(workflow),
         "forced": sorted(str(job[1]) for job in internals.planned_outputs(workflow) if job[2]),
         "named": internals.is_forced_by_name(workflow, "first"),
@@ -58,6 +64,8 @@ def test_what_we_ask_of_snakemake_still_has_these_answers(tmp_path):
         "conda": False,
         "files": ["a.yaml"],
         "main": True,
+        "submits": False,
+        "jobs": [],
         "cores": 2,
         "outputs": [True, False],
         "retries": 2,
@@ -69,3 +77,10 @@ def test_what_we_ask_of_snakemake_still_has_these_answers(tmp_path):
     assert (facts["forced"], facts["named"], facts["limited"]) == (["first"], True, True)
     assert run("--forceall")[0]["forced"] == ["first", "last"]
     assert run("--forceall", "--touch")[0]["forced"] == []
+
+
+def test_a_job_on_a_cluster_is_named_as_snakemakes_executors_name_it(monkeypatch):
+    wildcards = {"job": "wine/SVC/grid/0-2+1.abc~2"}
+    named = encode_target_jobs_cli_args([TargetSpec("tune", wildcards)])
+    monkeypatch.setattr(sys, "argv", ["snakemake", "--target-jobs", *named, "--cores", "all"])
+    assert internals.jobs_of_this_process() == [("tune", wildcards)]

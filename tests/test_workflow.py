@@ -1,6 +1,8 @@
 """The tuning study end to end on real data, and the targets beyond `all`."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 
@@ -33,8 +35,22 @@ CONFIG = tuning_only(
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     study = Study(tmp_path_factory.mktemp("two cores"), CONFIG)
-    study.run(REPLICATES, cores=2)
+    study.run(REPLICATES, cores=2, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     return study
+
+
+@pytest.mark.parametrize(
+    "logs, used, unused",
+    [
+        ("tune/**/*.log", "optuna", "pandas pyarrow matplotlib xgboost lightgbm keras"),
+        ("evaluate_defaults/**/*.log", "sklearn", "pandas optuna"),
+        ("gather_tuning.log", "pydantic", "numpy"),
+    ],
+)
+def test_a_job_imports_only_the_libraries_that_it_uses(study, logs, used, unused):
+    text = "".join(log.read_text() for log in study.results.glob(f"logs/{logs}"))
+    imported = set(re.findall(r"^import time:.*\| +(\w+)\.\w+$", text, re.MULTILINE))
+    assert imported & {used, *unused.split()} == {used}
 
 
 def refit(expression, X, y, split_seed):

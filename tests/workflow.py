@@ -98,6 +98,8 @@ TINY_NETWORK = {
         "validation_split": [0.2],
     },
 }
+TINY_DECISION = {"datasets": ["sklearn/wine"], "trials": 2, "algorithms": ["Linear", "LightGBM"]}
+PREDICTIONS = "decide/sklearn-wine/predictions.csv"
 
 
 def tuning_only(datasets, algorithms, **tuning):

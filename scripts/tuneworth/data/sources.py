@@ -23,8 +23,9 @@ from tuneworth.data.settings import (
     SourceSettings,
 )
 from tuneworth.data.table_files import estimate_shape, explain_absence
+from tuneworth.store.checksums import remembered_checksum
 from tuneworth.store.code_digests import Method
-from tuneworth.store.files import file_checksum, read_tsv, slug
+from tuneworth.store.files import read_tsv, slug
 from tuneworth.store.libraries import Environment
 
 SUITE = "pmlb/paper"
@@ -192,6 +193,6 @@ def _facts_of(name: str, path: Path) -> Facts:
     try:
         refuse_above_limit(path.stat().st_size, "bytes", str(path))
         rows, features = estimate_shape(path)
-        return Facts(sha256=file_checksum(path), rows=rows, features=features)
+        return Facts(sha256=remembered_checksum(path), rows=rows, features=features)
     except OSError as error:
         raise UserError(f"dataset {name!r}: cannot read {path}: {error.strerror}.") from error

@@ -13,6 +13,7 @@ from tuneworth.report.layout import Layout
 from tuneworth.report.page import write_page
 from tuneworth.report.section import FAILURES, LIMITS, Block, Listing, Section
 from tuneworth.tuning.plan import TuningPlan
+from tuneworth.tuning.sections.on_request import defaults_on_the_page
 
 SOURCES = (
     "The tuning study follows Sipper (2022), “High Per Parameter”, and the network study Alibrahim "
@@ -79,8 +80,7 @@ def build_report(plan: Plan) -> None:
     tuning, networks = [(0, TUNING_OFF)], [(0, NETWORKS_OFF)]
     if plan.tuning.datasets:
         tuning = read_sections(plan.tuning, "write_tuning_tables", "plot_tuning", "write_advice")
-        # Loaded only here, since it brings the numeric libraries, and a decision is on the clock.
-        tuning += plan.tuning.sections.load("learned_defaults").defaults_on_the_page(plan.tuning)
+        tuning += defaults_on_the_page(plan.tuning)
     if plan.networks.datasets:
         networks = read_sections(plan.networks, "write_nn_tables", "plot_nn")
     sections = [

@@ -3,6 +3,7 @@
 None of this is documented. tests/test_snakemake_internals.py fails when any of it changes.
 """
 
+import argparse
 import io
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import Any
 from snakemake import cli, common
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
+from snakemake.target_jobs import parse_target_jobs_cli_args
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from tuneworth.core.errors import UserError
@@ -51,6 +53,21 @@ def config_files(workflow: Any) -> list[Path]:
 def is_main_process(workflow: Any) -> bool:
     """On a cluster, each job reads the Snakefile again."""
     return bool(workflow.is_main_process)
+
+
+def submits_jobs(workflow: Any) -> bool:
+    """To a cluster. Known only once the run starts."""
+    return bool(workflow.non_local_exec)
+
+
+def jobs_of_this_process() -> list[tuple[str, dict[str, str]]]:
+    """On a cluster: the rule and the wildcards of each job that this process was started for.
+
+    From the command line, since the workflow learns them only after it has read the Snakefile.
+    """
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--target-jobs", nargs="+", default=[])
+    return list(parse_target_jobs_cli_args(parser.parse_known_args()[0].target_jobs))
 
 
 def available_cores(workflow: Any) -> int:

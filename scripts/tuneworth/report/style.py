@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from fontTools.subset import Options as SubsetOptions
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -41,6 +42,9 @@ mpl.rcParams.update(
         "text.parse_math": False,
     }
 )
+# A PDF places its glyphs itself, and trimming a font's layout tables took half of a figure's time.
+# The list is private to fontTools: without it, figures are only slower.
+getattr(SubsetOptions, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH"])
 
 
 def new_figure(width: float, height: float) -> Figure:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy  # which loads its slow module `stats` only when that is used
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
 
 MIN_BLOCKS = 5
 _MOST_EXACT = 50
@@ -65,10 +65,10 @@ def signed_rank_p(differences: ArrayLike) -> float:
     if not len(untied):
         return 1.0
     if len(untied) > _MOST_EXACT:
-        return float(stats.wilcoxon(untied).pvalue)
+        return float(scipy.stats.wilcoxon(untied).pvalue)
     # SciPy's exact law assumes that no two sizes are equal, and its permutations take a second.
     # So the chance of each sum of doubled mid-ranks, which are whole, is built up rank by rank.
-    doubled = np.rint(2 * stats.rankdata(np.abs(untied))).astype(int)
+    doubled = np.rint(2 * pd.Series(np.abs(untied)).rank().to_numpy()).astype(int)
     chances = np.zeros(doubled.sum() + 1)
     chances[0] = 1
     for step in doubled:
@@ -104,4 +104,4 @@ def _friedman_p(scores: pd.DataFrame) -> float:
         return signed_rank_p(scores.iloc[:, 0] - scores.iloc[:, 1])
     if (scores.nunique(axis=1) == 1).all():
         return 1.0
-    return float(stats.friedmanchisquare(*scores.to_numpy().T).pvalue)
+    return float(scipy.stats.friedmanchisquare(*scores.to_numpy().T).pvalue)

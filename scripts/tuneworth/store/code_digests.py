@@ -22,6 +22,7 @@ VERSIONS_FILE = Path(__file__).with_name("versions.yaml")
 _NEUTRAL = re.compile(
     r"tuneworth\.(core\.(?!seeds).*|store\..*|(.*\.)?(records|settings|summary|limits|downloads))"
 )
+_COMMENT_OR_BLANK_LINE = re.compile(r"^ *(#.*)?\n", re.MULTILINE)
 
 
 class Method(NamedTuple):
@@ -53,13 +54,14 @@ def known_versions() -> dict[str, dict[str, str]]:
 
 @cache
 def workflow_digest() -> str:
-    """A digest of all that ships, templates and catalogs included."""
+    """A digest of all that ships, templates and catalogs included. It decides no training."""
     shipped = sorted(SCRIPTS.glob("*.py")) + sorted((SCRIPTS / "tuneworth").rglob("*.*"))
     return digest(
         [
-            ast.dump(parse_source(path)) if path.suffix == ".py" else path.read_text("utf-8")
+            _COMMENT_OR_BLANK_LINE.sub("", text) if path.suffix == ".py" else text
             for path in shipped
             if path.suffix != ".pyc" and not path.name.startswith(".")
+            for text in [path.read_text("utf-8")]
         ]
     )
 

@@ -2,17 +2,19 @@
 
 import csv
 import hashlib
+import io
 import os
 import re
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from tuneworth.core.seeds import digest
 
 Row = dict[str, Any]  # of a table, by column
+_FORMULA_STARTS = tuple("=+-@\t\r")
 
 
 @contextmanager
@@ -35,12 +37,30 @@ def write_text(path: Path, text: str) -> None:
 
 
 @contextmanager
-def csv_rows(path: Path, columns: list[str]) -> Iterator[Callable[[Row], Any]]:
-    """A function that adds a row to a CSV file, which appears once it is whole."""
+def text_file(path: Path) -> Iterator[TextIO]:
+    """A file to write to, which appears once it is whole."""
     with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+@contextmanager
+def csv_rows(path: Path, columns: list[str]) -> Iterator[Callable[[Row], Any]]:
+    """A function that adds a row to a CSV file."""
+    with text_file(path) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
-        yield lambda row: writer.writerow([spreadsheet_text(row.get(name)) for name in columns])
+        yield lambda row: writer.writerow(_cells(row, columns))
+
+
+def csv_lines(rows: Iterable[Row], columns: list[str]) -> str:
+    """Without a header."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(_cells(row, columns) for row in rows)
+    return text.getvalue()
+
+
+def _cells(row: Row, columns: list[str]) -> list[Any]:
+    return [spreadsheet_text(row.get(name)) for name in columns]
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
@@ -53,9 +73,14 @@ def file_checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def file_state(status: os.stat_result) -> str:
+    """It changes with any write to the file, since no program can set the time of change back."""
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
 def spreadsheet_text(cell: Any) -> Any:
     """Text that a spreadsheet would run as a formula, marked as text."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
 def plain_text(cell: str) -> str:

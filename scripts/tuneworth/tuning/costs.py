@@ -2,6 +2,7 @@
 
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.models.settings import Algorithm
+from tuneworth.search.spaces import Choice, parse_space
 from tuneworth.tuning.settings import TuningSettings
 
 REFERENCE_SLOWDOWN = 6
@@ -9,7 +10,10 @@ REFERENCE_SLOWDOWN = 6
 FURTHER_METRIC = 0.45
 TRIAL_SECONDS = 0.007  # to propose, score and record a trial of one metric
 START_UP_SECONDS = 2  # of a job
-BASE_MEMORY_MB = 600
+BASE_MEMORY_MB = 450  # the job's process, and that of its replicate
+_FORESTS = ("sklearn.ensemble.RandomForest", "sklearn.ensemble.ExtraTrees")
+_NODE_BYTES = 64
+_LEAVES_UNDER_A_LEAST_WEIGHT = 1000  # a search seldom takes it below a thousandth
 
 
 def fit_seconds(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> float:
@@ -41,10 +45,28 @@ def arm_seconds(
     return replicate_seconds(algorithm, dataset, tuning.trials if is_tuned else defaults, tuning)
 
 
-def memory_mb(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> int:
+def memory_mb(
+    algorithm: Algorithm, dataset: PlannedDataset, is_tuned: bool, tuning: TuningSettings
+) -> int:
+    rows = tuning.rows_of(dataset) * (1 - tuning.test_size)
     copies = tuning.folds * 2 + 6  # each fold, as given and as its library stores it
     megabytes = copies * 8 * dataset.rows * dataset.features / 1e6
     if algorithm.kernel_matrix:
-        kernel = 3 * 8 * (tuning.rows_of(dataset) * (1 - tuning.test_size)) ** 2 / 1e6
+        kernel = 3 * 8 * rows**2 / 1e6
         megabytes += kernel if kernel <= 1000 * tuning.memory_limit_gb else 0
+    if algorithm.class_path.startswith(_FORESTS):
+        megabytes += _forest_mb(algorithm, rows, dataset.classes, is_tuned)
     return BASE_MEMORY_MB + int(megabytes)
+
+
+def _forest_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned: bool) -> float:
+    """Of the largest forest that the library may fit. The fast engine keeps no tree."""
+    space = parse_space(algorithm.space) if is_tuned else {}
+    trees = algorithm.fixed.get("n_estimators", 100)
+    if sizes := space.get("n_estimators"):
+        trees = max(sizes.values) if isinstance(sizes, Choice) else sizes.high
+    # A regression tree gives each row of its bootstrap a leaf. A classifier's stop once pure.
+    leaves = rows * (0.3 if classes else 0.63)
+    if "min_weight_fraction_leaf" in space:
+        leaves = min(leaves, _LEAVES_UNDER_A_LEAST_WEIGHT)
+    return float(trees * 2 * leaves * (_NODE_BYTES + 8 * max(classes, 1)) / 1e6)

@@ -12,6 +12,8 @@ from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
 
 # A job takes two seconds to start. Up to this length, sharing one gains more than it serialises.
 SHARED_JOB_SECONDS = 60
+# From here on there are jobs enough for any number of cores, and each costs Snakemake time.
+MANY_DATASETS = 100
 
 
 class Replicates(Struct):
@@ -38,8 +40,7 @@ def tuning_jobs(plan: TuningPlan) -> list[Job]:
 
 def batches(plan: TuningPlan) -> list[list[Replicates]]:
     """Each job's work. Arms share a job only if they share the dataset, name and libraries."""
-    is_auto = plan.settings.replicates_per_job == "auto"
-    room = min(SHARED_JOB_SECONDS, 60 * plan.shared.job_minutes) if is_auto else 0
+    room = _seconds_to_share(plan)
     planned: list[list[Replicates]] = []
     filling: dict[str, list[Replicates]] = {}
     for comparison in plan.comparisons:
@@ -57,18 +58,27 @@ def batches(plan: TuningPlan) -> list[list[Replicates]]:
     return planned
 
 
+def _seconds_to_share(plan: TuningPlan) -> float:
+    """Not by the total of the work, or each added algorithm would regroup all the jobs."""
+    if plan.settings.replicates_per_job != "auto":
+        return 0
+    full = 60 * plan.shared.job_minutes
+    return full if len(plan.datasets) >= MANY_DATASETS else min(SHARED_JOB_SECONDS, full)
+
+
 def _job(plan: TuningPlan, batch: list[Replicates]) -> Job:
     arm, numbers = batch[0].arm, batch[0].numbers
     dataset = plan.datasets[arm.settings.dataset.name]
     algorithms = [plan.algorithms[piece.arm.settings.algorithm.name] for piece in batch]
+    is_tuned = arm.name != DEFAULT_ARM
     others = f"+{len(batch) - 1}" if len(batch) > 1 else ""
     return Job(
-        rule="evaluate_defaults" if arm.name == DEFAULT_ARM else "tune",
+        rule="tune" if is_tuned else "evaluate_defaults",
         label=f"{'/'.join(arm.folder.parts[-4:-1])}/{numbers[0]}-{numbers[-1]}{others}",
         spec=TuningJob(work=batch),
         dataset=dataset.name,
         seconds=_seconds(plan, batch),
-        memory_mb=max(costs.memory_mb(one, dataset, plan.settings) for one in algorithms),
+        memory_mb=max(costs.memory_mb(one, dataset, is_tuned, plan.settings) for one in algorithms),
         time_limit=plan.settings.time_limit,
         counting_records=lambda: [
             one.find(n) for one in batch if one.comparison for n in one.numbers

@@ -1,12 +1,15 @@
 """What the tuning study stores. docs/outputs.md describes the replicates' records."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict  # pydantic takes typing's own only from Python 3.12
 
 from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Params, Struct
 from tuneworth.store.records import Outcome, numbered
+
+FEWEST_TRIALS = 10  # distinct ones on a dataset, for an estimate of tunability
 
 
 class TrialRecord(Struct):
@@ -55,6 +58,32 @@ class Replicate(Outcome):
 
     def status_of(self, metric: str) -> Status:
         return self.metrics[metric].status if self.metrics else self.status
+
+
+@with_config(ConfigDict(extra="ignore"))
+class TrialOutline(TypedDict):
+    """A trial without its parameters. Gathering reads millions, and a model takes twice as long."""
+
+    score: float | None
+    seconds: float
+    status: NotRequired[Status]
+    test: NotRequired[float | None]
+
+
+class WinnerOutline(Winner):
+    trials: list[TrialOutline]  # type: ignore[assignment]
+
+
+class ReplicateOutline(Replicate):
+    metrics: dict[str, Annotated[WinnerOutline | Trials, Field(union_mode="left_to_right")]] = {}
+
+
+class GatheredRows(Struct):
+    """One comparison's lines of replicates.csv and leaders.csv."""
+
+    made_from: str  # a digest of the code, the settings and the state of the records' files
+    replicates: str
+    leaders: str
 
 
 class AlgorithmFacts(Struct):

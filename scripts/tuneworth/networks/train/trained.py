@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from tuneworth.core.seeds import canonical
+from tuneworth.core.start_up import extras_hidden
 from tuneworth.core.status import OK
 from tuneworth.networks.plan import Training, stored_results
 from tuneworth.networks.records import NetworkResult, ShardRecord
@@ -77,7 +78,8 @@ class TrainedNetworks:
 
     @cached_property
     def trainer(self) -> "Trainer":
-        from tuneworth.networks.train.training import Trainer  # looking up needs no TensorFlow
+        with extras_hidden():  # and only now, since looking up needs no TensorFlow
+            from tuneworth.networks.train.training import Trainer
 
         trainer = Trainer(self.training.data, self.training.settings)
         self.training.require_planned_software()

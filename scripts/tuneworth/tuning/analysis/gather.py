@@ -1,140 +1,63 @@
-"""From the replicates' records to tidy rows, with one replicate in memory at a time."""
+"""Write replicates.csv and leaders.csv, reading only the records that are new since last time."""
 
-import itertools
-from collections.abc import Iterator
-from dataclasses import replace
+import os
+from contextlib import suppress
+from pathlib import Path
 
-from tuneworth.core.errors import UserError
-from tuneworth.core.seeds import canonical
-from tuneworth.core.status import OK, Kind, Status
-from tuneworth.metrics.settings import METRICS
-from tuneworth.store.files import Row, csv_rows
-from tuneworth.store.records import numbered, read_result
+from tuneworth.core.seeds import digest
+from tuneworth.store.code_digests import workflow_digest
+from tuneworth.store.files import csv_lines, file_state, slug, text_file
+from tuneworth.store.records import DamagedRecord, read_record, write_record
+from tuneworth.tuning.analysis.rows import LEADER_COLUMNS, REPLICATE_COLUMNS, rows_of
 from tuneworth.tuning.plan import Comparison, TuningPlan
-from tuneworth.tuning.records import Replicate, TrialRecord, Winner
-from tuneworth.tuning.settings import TuningSettings
-
-KEY_COLUMNS = ["dataset", "algorithm", "search", "replicate", "metric"]
-LEADER_COLUMNS = [*KEY_COLUMNS, "trial", "validation", "test", "plain_seconds"]
-REPLICATE_COLUMNS = [
-    *KEY_COLUMNS,
-    *("status", "default", "tuned", "improvement_pct", "params", "estimator"),
-    *("split_seed", "tuned_seed", "default_seed", "task", "default_estimator"),
-    *("default_validation", "tuned_validation", "selected_by", "n_train", "n_test", "baseline"),
-    *("trials", "failed_trials", "fits", "tuned_seconds", "default_seconds"),
-    *("tuned_plain_seconds", "default_plain_seconds", "engine", "first_trial_error"),
-    *("window", "default_jackknife", "tuned_jackknife"),
-]
-PENDING = Status(Kind.PENDING, "not computed yet")
-
-
-def improvement_pct(default: float, tuned: float, metric: str) -> float:
-    """Sipper's percent improvement, turned round for errors so that positive means better."""
-    gain = default - tuned if METRICS[metric].lower else tuned - default
-    return 100 * gain / (abs(default) if abs(default) >= 1e-9 else 0.001)
+from tuneworth.tuning.records import GatheredRows
 
 
 def gather_tuning(plan: TuningPlan) -> None:
     with (
-        csv_rows(plan.out / "tuning/replicates.csv", REPLICATE_COLUMNS) as write_replicate,
-        csv_rows(plan.out / "tuning/leaders.csv", LEADER_COLUMNS) as write_leader,
+        text_file(plan.out / "tuning/replicates.csv") as replicates,
+        text_file(plan.out / "tuning/leaders.csv") as leaders,
     ):
+        replicates.write(",".join(REPLICATE_COLUMNS) + "\n")
+        leaders.write(",".join(LEADER_COLUMNS) + "\n")
         for comparison in plan.comparisons:
-            for key, row, leaders in _rows(plan, comparison):
-                write_replicate(key | row)
-                for leader in leaders:
-                    write_leader(key | leader)
+            gathered = _gathered(plan, comparison)
+            replicates.write(gathered.replicates)
+            leaders.write(gathered.leaders)
 
 
-def _rows(plan: TuningPlan, comparison: Comparison) -> Iterator[tuple[Row, Row, list[Row]]]:
-    task, settings = plan.datasets[comparison.dataset].task, plan.settings
-    for replicate, paths in enumerate(plan.find(comparison)):
-        for arm, path in zip(comparison.arms, paths, strict=True):
-            if path is None and not plan.snapshot:
-                lost = arm.folder / numbered(replicate)
-                raise UserError(f"the record {lost} is missing. Run the workflow again to make it.")
-        default, *others = (
-            read_result(p, Replicate) if p else Replicate(status=PENDING) for p in paths
-        )
-        for search, tuned in zip(settings.searches, others, strict=True):
-            for metric in settings.metrics.of(task):
-                values = (comparison.dataset, comparison.algorithm, search, replicate, metric)
-                key = dict(zip(KEY_COLUMNS, values, strict=True), task=task)
-                yield key, *_compare(default, tuned, metric, settings)
-
-
-def _compare(
-    default: Replicate, tuned: Replicate, metric: str, settings: TuningSettings
-) -> tuple[Row, list[Row]]:
-    split = default if tuned.split_seed is None else tuned
-    row: Row = {"split_seed": split.split_seed, "n_train": split.n_train, "n_test": split.n_test}
-    row["window"] = split.window
-    status = _joint_status(default.status_of(metric), tuned.status_of(metric))
-    plain, best = default.metrics.get(metric), tuned.metrics.get(metric)
-    if status != OK or not (isinstance(plain, Winner) and isinstance(best, Winner)):
-        return row | {"status": status}, []
-    scale = _plain_scale(plain, best) if settings.engine == "fast" else 1.0
-    row |= _scores(plain, best, metric) | _costs(plain, best, settings, scale)
-    return row | {"status": status}, _leaders(best.trials, scale)
-
-
-def _joint_status(default: Status, tuned: Status) -> Status:
-    if default in (OK, tuned) or (default == PENDING and tuned != OK):
-        return tuned
-    return (
-        default
-        if default == PENDING
-        else replace(default, cause=f"{default.cause} (default model)")
+def _gathered(plan: TuningPlan, comparison: Comparison) -> GatheredRows:
+    name = f"{slug(comparison.dataset)}/{slug(comparison.algorithm)}.json"
+    path, made_from = plan.out / "workflow/gathered" / name, _inputs_digest(plan, comparison)
+    with suppress(FileNotFoundError, DamagedRecord):
+        if (saved := read_record(path, GatheredRows)).made_from == made_from:
+            return saved
+    rows = list(rows_of(plan, comparison))
+    gathered = GatheredRows(
+        made_from=made_from,
+        replicates=csv_lines((key | row for key, row, _ in rows), REPLICATE_COLUMNS),
+        leaders=csv_lines((key | one for key, _, all_ in rows for one in all_), LEADER_COLUMNS),
     )
+    write_record(path, gathered)
+    return gathered
 
 
-def _scores(default: Winner, tuned: Winner, metric: str) -> Row:
-    assert default.test is not None and tuned.test is not None  # their statuses are ok
-    return {
-        "default": default.test,
-        "tuned": tuned.test,
-        "improvement_pct": improvement_pct(default.test, tuned.test, metric),
-        "params": canonical(tuned.params),
-        "estimator": tuned.estimator,
-        "tuned_seed": tuned.seed,
-        "default_seed": default.seed,
-        "default_estimator": default.estimator,
-        "default_validation": default.validation,
-        "tuned_validation": tuned.validation,
-        "selected_by": tuned.selected_by,
-        "baseline": default.baseline,
-        "default_jackknife": default.jackknife and canonical(default.jackknife),
-        "tuned_jackknife": tuned.jackknife and canonical(tuned.jackknife),
-    }
-
-
-def _plain_scale(default: Winner, tuned: Winner) -> float:
-    """Plain-library seconds per engine second, from the two models that were timed both ways."""
-    refits = default.refit_seconds + tuned.refit_seconds
-    return (default.plain_seconds + tuned.plain_seconds) / refits if refits else 1.0
-
-
-def _costs(default: Winner, tuned: Winner, settings: TuningSettings, scale: float) -> Row:
-    seconds = sum(trial.seconds for trial in tuned.trials)
-    errors = [trial.status for trial in tuned.trials if trial.score is None]
-    return {
-        "trials": len(tuned.trials),
-        "fits": len(tuned.trials) * settings.folds + 1,
-        "failed_trials": len(errors),
-        "first_trial_error": errors[0] if errors else None,
-        "tuned_seconds": round(seconds, 6),
-        "default_seconds": round(sum(trial.seconds for trial in default.trials), 6),
-        "tuned_plain_seconds": round(seconds * scale + tuned.plain_seconds, 6),
-        "default_plain_seconds": default.plain_seconds,
-        "engine": settings.engine,
-    }
-
-
-def _leaders(trials: list[TrialRecord], scale: float) -> list[Row]:
-    elapsed = itertools.accumulate(trial.seconds for trial in trials)
-    return [
-        {"trial": number, "validation": trial.score, "test": trial.test}
-        | {"plain_seconds": round(seconds * scale, 6)}
-        for number, (trial, seconds) in enumerate(zip(trials, elapsed, strict=True), start=1)
-        if "test" in trial.model_fields_set
+def _inputs_digest(plan: TuningPlan, comparison: Comparison) -> str:
+    """Of all that decides a comparison's rows. It is taken before the records are read."""
+    arms = [
+        {
+            "planned": arm.as_json(),
+            "current": list(map(str, arm.folders(outdated_too=False))),
+            "files": [(str(one), _state_of(one)) for one in arm.folders(outdated_too=True)],
+        }
+        for arm in comparison.arms
     ]
+    dataset = plan.datasets[comparison.dataset]
+    layout = [plan.replicates[dataset.name], plan.settings.metrics.of(dataset.task)]
+    return digest([workflow_digest(), bool(plan.snapshot), layout, arms])
+
+
+def _state_of(folder: Path) -> dict[str, str]:
+    files = list(os.scandir(folder)) if folder.exists() else []
+    # A hidden file is a running job's draft, which may be gone in a moment.
+    return {one.name: file_state(one.stat()) for one in files if not one.name.startswith(".")}

@@ -2,8 +2,8 @@
 
 import math
 
+import numpy as np
 import pandas as pd
-from sklearn.preprocessing import RobustScaler
 
 STATISTICS = ["median", "mean", "std"]
 
@@ -19,11 +19,17 @@ def hp_scores(table2: pd.DataFrame) -> pd.DataFrame:
     parts = []
     for task, rows in table2.groupby("task", sort=False):
         wide = rows.pivot(index="algorithm", columns="metric", values=STATISTICS)
-        comparable = wide.loc[:, wide.count() >= 2].copy()
+        comparable = wide.loc[:, wide.count() >= 2]
         scores = pd.Series(math.nan, wide.index)
         if not comparable.empty:
-            scaled = RobustScaler().fit_transform(comparable.to_numpy())
-            scores = pd.DataFrame(scaled, wide.index).mean(axis=1)
+            scores = _robustly_scaled(comparable).mean(axis=1)
         ranked = scores.sort_values(ascending=False, kind="stable")
         parts.append(ranked.rename("hp_score").reset_index().assign(task=task))
     return pd.concat(parts, ignore_index=True)[["task", "algorithm", "hp_score"]]
+
+
+def _robustly_scaled(columns: pd.DataFrame) -> pd.DataFrame:
+    """As by scikit-learn's RobustScaler, whose import would take longer than all the tables."""
+    lower, upper = np.nanpercentile(columns, [25, 75], axis=0)
+    spread = np.where(upper - lower < 10 * np.finfo(float).eps, 1.0, upper - lower)
+    return (columns - np.nanmedian(columns, axis=0)) / spread

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.store.files import read_tsv
@@ -68,4 +68,4 @@ def rank_correlation(rows: pd.DataFrame, column: str) -> float:
     pair = rows[[column, f"published_{column}"]].dropna()
     if len(pair) < 3 or pair.nunique().min() < 2:
         return math.nan
-    return float(stats.spearmanr(pair.iloc[:, 0], pair.iloc[:, 1]).statistic)
+    return float(scipy.stats.spearmanr(pair.iloc[:, 0], pair.iloc[:, 1]).statistic)

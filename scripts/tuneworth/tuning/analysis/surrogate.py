@@ -18,10 +18,9 @@ from tuneworth.search.spaces import Choice, Space, space_size
 from tuneworth.stats.gains import Floats, direction, gain
 from tuneworth.store.records import read_result
 from tuneworth.tuning.plan import TuningPlan
-from tuneworth.tuning.records import Replicate, TrialRecord
+from tuneworth.tuning.records import FEWEST_TRIALS, Replicate, TrialRecord
 
 MOST_TRIALS = 500
-FEWEST_TRIALS = 10
 TREES = 50
 
 

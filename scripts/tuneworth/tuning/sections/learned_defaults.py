@@ -5,7 +5,7 @@ import yaml
 
 from tuneworth.core import wording
 from tuneworth.core.wording import counted, number
-from tuneworth.report.declarations import Makes, read_sections, sections_path
+from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Section, Table
 from tuneworth.report.tables import write_csv
@@ -15,16 +15,9 @@ from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import read_record
 from tuneworth.tuning.analysis.defaults import judge_defaults
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import LearnedDefaults
+from tuneworth.tuning.sections.on_request import TITLE
 
-TITLE = "Better defaults?"
-HOW = (
-    "The target “defaults” learns a default for each algorithm on some families of datasets, fits "
-    "it on the others, and measures how much of tuning's gain it gets with no search. It needs "
-    "several unrelated datasets and trains more models, so it runs only on request."
-)
-POSITION = 60
 COLUMNS = [
     *("task", "algorithm", "metric", "datasets", "families", "default_gain", "tuning_gain"),
     *("share_recovered", "low", "high", "failed"),
@@ -78,18 +71,6 @@ def export_learned_defaults(results: TuningResults) -> None:
     learned = {one.algorithm: one.params for one in tried if one.params}
     write_text(results.out / "defaults/learned.yaml", YAML_HEADER + yaml.safe_dump(learned))
     clear_outdated(results.out / "defaults/learned.yaml")
-
-
-def defaults_on_the_page(plan: TuningPlan) -> list[tuple[int, Section]]:
-    """The saved section if it rests on the present results, and otherwise how to get it."""
-    path, stale = sections_path(plan, "write_defaults"), ""
-    if path.exists() and (plan.out / "tables/learned_defaults.csv").exists():
-        if path.stat().st_mtime >= (plan.out / "tuning/replicates.csv").stat().st_mtime:
-            return read_sections(plan, "write_defaults")
-        stale = (
-            " The results have been gathered again since it last ran, so its table is not shown."
-        )
-    return [(POSITION, Section(TITLE, [], [HOW + stale]))]
 
 
 def _tried(results: TuningResults) -> list[LearnedDefaults]:

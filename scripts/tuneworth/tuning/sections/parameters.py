@@ -15,8 +15,7 @@ from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_record
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.analysis.surrogate import FEWEST_TRIALS
-from tuneworth.tuning.records import AlgorithmFacts, Tunability
+from tuneworth.tuning.records import FEWEST_TRIALS, AlgorithmFacts, Tunability
 
 COLUMNS = [
     *("task", "algorithm", "metric", "parameter", "rank", "tunability", "sensitivity", "useful"),

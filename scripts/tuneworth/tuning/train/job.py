@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from tuneworth.core.start_up import extras_hidden
 from tuneworth.data.dataset import load_dataset
 from tuneworth.store.isolation import OUT_OF_MEMORY, MachineError, OutOfMemory, run_isolated
 from tuneworth.store.jobs import JobRun
@@ -30,7 +31,8 @@ def run_tuning_job(job: TuningJob, run: JobRun, time_limit: float) -> None:
 def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> None:
     """An algorithm that runs out of memory does not hold up the job's others."""
     # Imported late, since after an upgrade most jobs find all their records.
-    from tuneworth.tuning.train import arms, loading
+    with extras_hidden():
+        from tuneworth.tuning.train import arms, loading
 
     dataset, faults = load_dataset(missing[0][0].data), {}
     for arm, _ in missing:
