@@ -3,12 +3,13 @@
     snakemake tuning --cores 2 --configfile benchmarks/allocation.yaml
     python benchmarks/allocation.py benchmarks/allocation.yaml
 
-Each draw shuffles the replicates of every dataset, and takes those that a budget buys. CPU time is
-that which their trials really took. The truth is the gain of the whole study.
+Each draw takes a bootstrap sample of the families, shuffles the replicates of every dataset, and
+keeps those that a budget buys. The truth is the gain of the whole study. CPU time is that which
+the trials really took. Start-up is left out, since only so cheap a study spends much on it.
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +22,8 @@ from tuneworth.stats.intervals import Estimate, over_families
 from tuneworth.tuning.allocation import allocate, cost_of, offer_of
 from tuneworth.tuning.analysis.results import TuningResults
 
-SHARES = [0.02, 0.05, 0.1, 0.2, 0.5]
-DRAWS = 400
+SHARES = [0.02, 0.05, 0.1, 0.2, 1]
+DRAWS = 1000
 
 
 @dataclass(frozen=True)
@@ -33,22 +34,27 @@ class Held:
     seconds: pd.Series  # of a dataset's mean replicate
     families: dict[str, str]
 
-    def estimate(self, replicates: pd.Series, rng: np.random.Generator) -> Estimate:
-        gains = rng.permuted(self.gains.loc[replicates.index].to_numpy(), axis=1)
+    def by_family(self, replicates: pd.Series, rng: np.random.Generator) -> pd.Series:
+        """NaN for a family that has no replicate."""
+        gains = rng.permuted(self.gains.to_numpy(), axis=1)
         is_taken = np.arange(gains.shape[1]) < replicates.to_numpy()[:, None]
         by_dataset = pd.DataFrame(gains, replicates.index).where(is_taken).mean(axis=1)
-        return over_families(family_means(by_dataset, self.families).dropna(), 0.95)
+        return family_means(by_dataset, self.families)
+
+    def draw(self, replicates: pd.Series, rng: np.random.Generator) -> Estimate:
+        sample = self.by_family(replicates, rng).sample(frac=1, replace=True, random_state=rng)
+        return over_families(sample.dropna().reset_index(drop=True), 0.95)
 
     def judge(self, bought: dict[str, int]) -> dict[str, float]:
-        rng, every = np.random.default_rng(0), self.gains.count(axis=1)
-        replicates = pd.Series(bought).reindex(every.index).dropna()
-        whole = self.estimate(every * 0 + self.gains.shape[1], rng)
-        draws = [self.estimate(replicates, rng) for _ in range(DRAWS)]
+        rng, every = np.random.default_rng(0), pd.Series(self.gains.shape[1], self.gains.index)
+        replicates = pd.Series(bought).reindex(every.index, fill_value=0)
+        truth = self.by_family(every, rng).mean()
+        draws = [self.draw(replicates, rng) for _ in range(DRAWS)]
         return {
-            "families": replicates.index.map(self.families).nunique(),
+            "families": len({self.families[name] for name in bought}),
             "cpu": (self.seconds * replicates).sum() / (self.seconds * every).sum(),
-            "width": np.mean([one.high - one.low for one in draws]) / (whole.high - whole.low),
-            "coverage": np.mean([one.low <= whole.mean <= one.high for one in draws]),
+            "width": np.mean([one.high - one.low for one in draws]),
+            "coverage": np.mean([one.low <= truth <= one.high for one in draws]),
         }
 
 
@@ -67,12 +73,14 @@ def main() -> None:
             plan.families,
         )
         datasets = map(plan.datasets.__getitem__, plan.datasets_of(algorithm.task))
-        offers = [offer_of(dataset, [algorithm], plan.settings) for dataset in datasets]
+        offers = [
+            replace(offer_of(one, [algorithm], plan.settings), start_up=0) for one in datasets
+        ]
         for share in SHARES:
             budget = share * cost_of(offers, plan.replicates)
             bought = allocate(offers, budget, plan.settings.replicates)
             rows.append({"algorithm": name, "budget": share} | held.judge(bought))
-    print(pd.DataFrame(rows).round(2).to_string(index=False))
+    print(pd.DataFrame(rows).round(4).to_string(index=False))
 
 
 if __name__ == "__main__":

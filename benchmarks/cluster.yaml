@@ -6,7 +6,7 @@ decide:
   minutes: 0.5
 
 tuning:
-  datasets: [pmlb/564_fried, pmlb/clean2]
+  datasets: [pmlb/537_houses, pmlb/clean2]
   algorithms: [RandomForestRegressor, XGBClassifier]
   metrics: {classification: [accuracy], regression: [r2]}
   replicates: 1

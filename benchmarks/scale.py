@@ -58,11 +58,13 @@ def gather() -> None:
     plan = make_plan(settings)
     arms = [arm for comparison in plan.tuning.comparisons for arm in comparison.arms]
     size = sum(write_synthetic_records(arm, plan.config.tuning.replicates) for arm in arms)
-    for replicates in (6, 30):
-        tuning = plan.tuning.but(settings=plan.tuning.settings.but(replicates=replicates))
-        Path("plan.json").write_text(plan.but(tuning=tuning).text)
-        cost = measured(sys.executable, SCRIPTS / "gather_tuning.py", "--plan", "plan.json")
-        print(f"Gathering {len(arms) // 2 * replicates:,} replicates: {cost}")
+    Path("plan.json").write_text(plan.text)
+    command = sys.executable, SCRIPTS / "gather_tuning.py", "--plan", "plan.json"
+    replicates = len(arms) // 2 * plan.config.tuning.replicates
+    print(f"Gathering {replicates:,} replicates: {measured(*command)}")
+    for arm in random.Random(0).sample(arms, 10):
+        write_synthetic_records(arm, plan.config.tuning.replicates)
+    print(f"Gathering them again, with ten arms new: {measured(*command)}")
     tables = sum(path.stat().st_size for path in plan.out.glob("tuning/*.csv"))
     print(f"Disk: {size / 1e9:.2f} GB of records, {tables / 1e6:.0f} MB of CSV")
     shutil.rmtree(plan.out)

@@ -9,7 +9,7 @@ from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.data.summary import checked_path, is_damaged
-from tuneworth.decisions.costs import final_fit_threads
+from tuneworth.decisions.costs import final_fit_threads, memory_mb as decision_process_mb
 from tuneworth.pipeline import cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import COMMAND_STARTED, RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
@@ -103,7 +103,7 @@ def download_of(wildcards):
 
 def dataset_memory(wildcards, attempt):
     dataset = DATASETS[wildcards.dataset]
-    return cluster.SNAKEMAKE_MB + attempt * (300 + 50 * dataset.rows * dataset.features // 10**6)
+    return cluster.SNAKEMAKE_MB + attempt * (400 + 50 * dataset.rows * dataset.features // 10**6)
 
 
 # Training jobs
@@ -204,8 +204,13 @@ def threads_of_final_fit(wildcards):
     return final_fit_threads(dataset.rows * dataset.features, CORES)
 
 
+def trials_memory(wildcards, attempt, threads):
+    job = job_of("try_configurations", wildcards)
+    return cluster.SNAKEMAKE_MB + (1 + threads) * job.memory(attempt)
+
+
 def decision_memory(wildcards, attempt):
-    return cluster.whole_plan_mb(PLAN) + dataset_memory(wildcards, attempt)
+    return AROUND_SCRIPT_MB + attempt * 2 * decision_process_mb(DATASETS[wildcards.dataset])
 
 
 def decision_page(wildcards):
@@ -225,14 +230,14 @@ def section_files(study, name):
 
 def tuning_report_memory(wildcards, attempt):
     results = sum(len(one.arms) - 1 for one in PLAN.tuning.comparisons)
-    return AROUND_SCRIPT_MB + attempt * (350 + results * PLAN.tuning.settings.replicates // 50)
+    return AROUND_SCRIPT_MB + attempt * (450 + results * PLAN.tuning.settings.replicates // 50)
 
 
 def network_report_memory(wildcards, attempt):
     """Every trial of every search is read at once, at about 4 kB each."""
     searches = [search for part in PLAN.networks.parts for search in part.exports.items()]
     trials = sum(PLAN.networks.evaluations(name) * one.settings.repeats for name, one in searches)
-    return AROUND_SCRIPT_MB + attempt * (350 + trials // 250)
+    return AROUND_SCRIPT_MB + attempt * (450 + trials // 250)
 
 
 def learned_defaults_text(wildcards):

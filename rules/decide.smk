@@ -14,7 +14,7 @@ rule try_configurations:
         "../envs/tuning.yaml"
     threads: 1 if PLAN.decide.settings.trials else CORES
     resources:
-        mem_mb=job_memory("try_configurations"),
+        mem_mb=trials_memory,
         runtime=job_runtime("try_configurations"),
         started=clock_start,
     params:
@@ -70,7 +70,7 @@ rule fit_decision:
         "../envs/tuning.yaml"
     threads: threads_of_final_fit
     resources:
-        mem_mb=largest_memory("try_configurations"),
+        mem_mb=decision_memory,
         runtime=longest_runtime("try_configurations"),
     params:
         script=script("fit_decision"),

@@ -3,10 +3,13 @@
 import argparse
 from pathlib import Path
 
-from tuneworth.core.start_up import as_script
+from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.data.checks import check_datasets
 from tuneworth.data.settings import SplitNeeds
 from tuneworth.store.records import write_record
+
+with extras_hidden():
+    import sklearn  # noqa: F401  The splitters would bring it in with its extras.
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--needs", type=SplitNeeds.model_validate_json, required=True)

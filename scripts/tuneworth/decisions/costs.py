@@ -55,7 +55,8 @@ def seconds_for_trials(dataset: PlannedDataset, trials: int) -> float:
 
 
 def memory_mb(dataset: PlannedDataset) -> int:
-    return 2000 + 200 * dataset.rows * dataset.features // 10**6
+    """Of one process. A job has its own, and one for each core."""
+    return 250 + 40 * dataset.rows * dataset.features // 10**6
 
 
 def final_fit_threads(cells: int, cores: int) -> int:

@@ -59,5 +59,11 @@ def baseline_seconds(
 
 
 def memory_mb(dataset: PlannedDataset, nn: NetworkSettings, graphs: int, models: int) -> int:
+    """A job that trains no network loads no TensorFlow."""
     kept = 60 * graphs if nn.engine == "fast" else 3 * models
-    return 1100 + 32 * dataset.rows * dataset.features // 10**6 + kept
+    return (1100 if models else 300) + 32 * dataset.rows * dataset.features // 10**6 + kept
+
+
+def baseline_memory_mb(dataset: PlannedDataset) -> int:
+    """Oversampling nearly doubles the rows, and the forest grows with them."""
+    return 500 + dataset.rows * (64 * dataset.features + 5000) // 10**6

@@ -131,7 +131,8 @@ class DatasetJobs:
         limit = min(self.limit, 4 * SHORT_JOB_SECONDS)
         for number, batch in enumerate(_pack(self.part.baselines, seconds, limit)):
             spec, total = BaselineJob(baselines=batch), sum(map(seconds, batch))
-            yield self._job("fit_baselines", number, spec, total, self._memory(0, 0))
+            memory = costs.baseline_memory_mb(self.part.dataset)
+            yield self._job("fit_baselines", number, spec, total, memory)
 
     def _job(
         self,

@@ -29,7 +29,8 @@ from tuneworth.store.on_request import mark_outdated
 from tuneworth.store.records import FORMAT, read_record
 from tuneworth.study import Counts, StudyPlan
 from tuneworth.tuning.jobs import tuning_jobs
-from tuneworth.tuning.plan import TuningPlan, plan_tuning
+from tuneworth.tuning.plan import TuningPlan
+from tuneworth.tuning.planner import plan_tuning
 
 SNAPSHOT = "TUNEWORTH_SNAPSHOT"  # the variable in which `tuneworth report` names its plan
 RUNNING_PLAN = "TUNEWORTH_PLAN"  # the one in which a run names its plan to its jobs on a cluster
@@ -94,13 +95,13 @@ class Plan(Struct):
     @cached_property
     def text(self) -> str:
         """Its keys stay unsorted, since tables show datasets and algorithms in this order."""
-        return json.dumps(self.as_json() | {"format": FORMAT}, allow_nan=False)
+        return json.dumps(self._json | {"format": FORMAT}, allow_nan=False)
 
     @cached_property
     def file(self) -> Path:
         """Named by its content, so the steps that read it rerun exactly when it changes."""
         folder = self.out / "workflow/snapshot" if self.tuning.snapshot else plan_folder(self.out)
-        return folder / f"{digest(self.as_json())}.json"
+        return folder / f"{digest(self._json)}.json"
 
     def is_saved(self) -> bool:
         return self.file.exists() and self.file.read_text("utf-8", "replace").rstrip() == self.text
@@ -114,6 +115,10 @@ class Plan(Struct):
         for file in earlier:
             file.unlink()
         write_text(self.file, self.text)
+
+    @cached_property
+    def _json(self) -> Any:
+        return self.as_json()
 
     @cached_property
     def _jobs(self) -> list[Job]:

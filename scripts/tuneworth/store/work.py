@@ -48,6 +48,11 @@ class Work(Struct):
         same_settings = self._folders(f"{self.folder.name.split('-')[0]}-*")
         return [folder for folder in same_settings if not folder.changes.to_settings_or_data]
 
+    @property
+    def has_other_folders(self) -> bool:
+        """Whether it has records under any other fingerprint."""
+        return bool(self._every_folder)
+
     def folders(self, outdated_too: bool | None = None) -> list[Path]:
         """Those whose records count, in order of preference."""
         keep = self.keep_outdated if outdated_too is None else outdated_too

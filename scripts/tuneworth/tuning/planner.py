@@ -1,0 +1,152 @@
+"""From the settings to the tuning study's plan."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tuneworth.config.shared import SharedSettings
+from tuneworth.core.errors import UserError
+from tuneworth.core.extensions import ADAPTERS, SPLITTERS
+from tuneworth.data.settings import PlannedDataset
+from tuneworth.metrics.settings import METRICS
+from tuneworth.models.catalog import choose_algorithms
+from tuneworth.models.settings import Algorithm
+from tuneworth.search.registry import DEFAULT_ARM, SearchCode, search_code
+from tuneworth.store.code_digests import Method
+from tuneworth.store.files import slug
+from tuneworth.store.libraries import Environment
+from tuneworth.store.own_code import find_own_code
+from tuneworth.store.records import Software
+from tuneworth.tuning.allocation import plan_replicates
+from tuneworth.tuning.joining import join, shared_datasets, study_to_join
+from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
+from tuneworth.tuning.settings import ArmSettings, TuningSettings
+
+_METHOD = Method("tuning", "tuneworth.tuning.train.arms")
+_LIBRARIES = ["numpy", "scipy", "scikit-learn"]
+
+
+def plan_tuning(
+    settings: TuningSettings,
+    shared: SharedSettings,
+    datasets: dict[str, PlannedDataset],
+    environment: Environment,
+) -> TuningPlan:
+    algorithms = _algorithms(settings, shared, datasets, environment)
+    joined, most_replicates = None, dict.fromkeys(datasets, settings.replicates)
+    if settings.compare_with and datasets:
+        study = study_to_join(settings)
+        joined = join(study, settings, shared, datasets, environment)
+        datasets = shared_datasets(study, datasets, {one.task for one in algorithms.values()})
+        most_replicates = {name: study.datasets[name].replicates for name in datasets}
+        algorithms = _for_tasks_of(datasets, algorithms)
+    bought, budget_note = plan_replicates(settings, datasets.values(), algorithms.values())
+    replicates = {name: min(count, most_replicates[name]) for name, count in bought.items()}
+    datasets = {name: datasets[name] for name in replicates}
+    planner, arms = _ArmPlanner(settings, shared, environment), [DEFAULT_ARM, *settings.searches]
+    comparisons = [
+        Comparison(arms=[planner.arm(dataset, algorithm, name) for name in arms])
+        for dataset in datasets.values()
+        for algorithm in algorithms.values()
+        if algorithm.task == dataset.task
+    ]
+    return TuningPlan(
+        shared=shared,
+        datasets=datasets,
+        settings=settings,
+        algorithms=algorithms,
+        comparisons=comparisons,
+        replicates=replicates,
+        budget_note=budget_note,
+        joined=joined,
+    )
+
+
+def _algorithms(
+    settings: TuningSettings,
+    shared: SharedSettings,
+    datasets: dict[str, PlannedDataset],
+    environment: Environment,
+) -> dict[str, Algorithm]:
+    tasks = {dataset.task for dataset in datasets.values()}
+    chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms, tasks)
+    algorithms = {
+        name: one.but(folder=find_own_code(one.class_path, environment.code_folders).folder)
+        for name, one in _for_tasks_of(datasets, chosen).items()
+    }
+    if tasks and not algorithms:
+        raise UserError(
+            f"tuning.algorithms has no {min(tasks)} algorithm, which its datasets need."
+        )
+    return algorithms
+
+
+def _for_tasks_of(
+    datasets: dict[str, PlannedDataset], algorithms: dict[str, Algorithm]
+) -> dict[str, Algorithm]:
+    tasks = {dataset.task for dataset in datasets.values()}
+    return {name: one for name, one in algorithms.items() if one.task in tasks}
+
+
+@dataclass(frozen=True)
+class _ArmPlanner:
+    tuning: TuningSettings
+    shared: SharedSettings
+    environment: Environment
+
+    def arm(self, dataset: PlannedDataset, algorithm: Algorithm, name: str) -> Arm:
+        settings = self._settings(dataset, algorithm, name)
+        search = (
+            None if name == DEFAULT_ARM else search_code(name, settings.sampler, self.environment)
+        )
+        folders = [algorithm.folder, search.own.folder if search else None]
+        where = [dataset.slug, slug(algorithm.name), slug(name)]
+        return Arm.under(
+            Path(self.shared.output_dir, "tuning/records", *where),
+            settings,
+            self._software(dataset, settings, search),
+            data=dataset.folder,
+            keep_outdated=self.shared.keep_outdated,
+            code_folders=list(filter(None, folders)),
+        )
+
+    def _settings(self, dataset: PlannedDataset, algorithm: Algorithm, arm: str) -> ArmSettings:
+        tuning, tuned = self.tuning, arm != DEFAULT_ARM
+        # Only a benchmark's rows are known before it is read.
+        may_be_cut = not dataset.is_benchmark or tuning.rows_of(dataset) < dataset.rows
+        where_used: dict[str, Any] = {
+            "genetic": arm == "genetic" and self.shared.genetic,
+            "sampler": self.shared.searches.get(arm),
+            "memory_limit_gb": algorithm.kernel_matrix and tuning.memory_limit_gb,
+            "sample_rows": may_be_cut and tuning.sample_rows,
+        }
+        return ArmSettings(
+            seed=self.shared.seed,
+            dataset=dataset.identity,
+            algorithm=algorithm.estimator(tuned),
+            arm=arm,
+            trials=tuning.trials if tuned else tuning.default_trials,
+            folds=tuning.folds,
+            test_size=tuning.test_size,
+            scaler=tuning.scaler,
+            metrics=sorted(tuning.metrics.of(algorithm.task)),
+            engine=tuning.engine,
+            **{key: value for key, value in where_used.items() if value},
+        )
+
+    def _software(
+        self, dataset: PlannedDataset, settings: ArmSettings, search: SearchCode | None
+    ) -> Software:
+        algorithm = settings.algorithm
+        estimator = find_own_code(algorithm.class_path, self.environment.code_folders)
+        methods = [_METHOD, Method.of(SPLITTERS, dataset.identity.splitter)]
+        methods += [Method.of(ADAPTERS, algorithm.translate)] if algorithm.translate else []
+        methods += [search.method] if search else []
+        libraries = _LIBRARIES + estimator.libraries + (search.libraries if search else [])
+        return Software(
+            **self.environment.code(methods, libraries).given(),
+            reader=dataset.reader,
+            estimator=estimator.digests,
+            sampler=search.own.digests if search else [],
+            metrics={name: METRICS[name].definition for name in settings.metrics},
+        )
