@@ -18,7 +18,7 @@ import pandas as pd
 from tuneworth.config.loading import read_config
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.stats.gains import family_means
-from tuneworth.stats.intervals import Estimate, over_families
+from tuneworth.stats.intervals import Estimate, interval_over_families
 from tuneworth.tuning.allocation import allocate, cost_of, offer_of
 from tuneworth.tuning.analysis.results import TuningResults
 
@@ -43,7 +43,7 @@ class Held:
 
     def draw(self, replicates: pd.Series, rng: np.random.Generator) -> Estimate:
         sample = self.by_family(replicates, rng).sample(frac=1, replace=True, random_state=rng)
-        return over_families(sample.dropna().reset_index(drop=True), 0.95)
+        return interval_over_families(sample.dropna().reset_index(drop=True), 0.95)
 
     def judge(self, bought: dict[str, int]) -> dict[str, float]:
         rng, every = np.random.default_rng(0), pd.Series(self.gains.shape[1], self.gains.index)

@@ -1,6 +1,6 @@
 # Both papers at full size. `snakemake forecast` says what that costs on your machine.
 output_dir: results/paper
-job_minutes: 240  # about 3,000 jobs. Shorter ones suit a partition with a limit under 48 hours
+job_minutes: 240  # about 3,000 jobs. Such a job asks SLURM for 12 hours, and for more on a retry
 
 datasets:
   santander:

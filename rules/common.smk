@@ -9,7 +9,7 @@ from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.data.summary import checked_path, is_damaged
-from tuneworth.decisions.costs import final_fit_threads, memory_mb as decision_process_mb
+from tuneworth.decisions.costs import final_fit_threads
 from tuneworth.pipeline import cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import COMMAND_STARTED, RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
@@ -209,8 +209,15 @@ def trials_memory(wildcards, attempt, threads):
     return cluster.SNAKEMAKE_MB + (1 + threads) * job.memory(attempt)
 
 
-def decision_memory(wildcards, attempt):
-    return AROUND_SCRIPT_MB + attempt * 2 * decision_process_mb(DATASETS[wildcards.dataset])
+def gathering_memory(wildcards, attempt):
+    return cluster.whole_plan_mb(PLAN) + dataset_memory(wildcards, attempt)
+
+
+def final_fit_memory(wildcards, attempt):
+    """A blend can hold several forests, and its file is written from a copy."""
+    jobs = PLAN.jobs("try_configurations")
+    own = [job.memory(attempt) for job in jobs if job.dataset == DECIDED[wildcards.dataset]]
+    return AROUND_SCRIPT_MB + 2 * max(own)
 
 
 def decision_page(wildcards):

@@ -17,6 +17,7 @@ rule try_configurations:
         mem_mb=trials_memory,
         runtime=job_runtime("try_configurations"),
         started=clock_start,
+        retries_left=retries_left,
     params:
         script=script("try_configurations"),
         job=job_argument("try_configurations"),
@@ -26,6 +27,7 @@ rule try_configurations:
             --job {params.job:q} \
             --cores {threads} \
             --started {resources.started} \
+            --retries-left {resources.retries_left} \
             --receipt {output.receipt:q} \
             &>{log:q}
         """
@@ -43,7 +45,7 @@ rule gather_decision:
     conda:
         "../envs/report.yaml"
     resources:
-        mem_mb=decision_memory,
+        mem_mb=gathering_memory,
         runtime=30,
     params:
         script=script("gather_decision"),
@@ -70,7 +72,7 @@ rule fit_decision:
         "../envs/tuning.yaml"
     threads: threads_of_final_fit
     resources:
-        mem_mb=decision_memory,
+        mem_mb=final_fit_memory,
         runtime=longest_runtime("try_configurations"),
     params:
         script=script("fit_decision"),

@@ -12,8 +12,10 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--job", type=DecideJob.model_validate_json, required=True)
 parser.add_argument("--cores", type=int, required=True)
 parser.add_argument("--started", type=float, required=True, help="of the clock; 0 is with this job")
+parser.add_argument("--retries-left", type=int, default=0)
 parser.add_argument("--receipt", type=Path, required=True)
 args = parser.parse_args()
 
 with as_script():
-    run_decide_job(args.job, JobRun(args.receipt), Grant(args.cores, args.started or None))
+    run = JobRun(args.receipt, last_try=not args.retries_left)
+    run_decide_job(args.job, run, Grant(args.cores, args.started or None))

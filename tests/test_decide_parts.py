@@ -29,6 +29,7 @@ from tuneworth.decisions.train.search import propose
 from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.search.spaces import parse_space
+from tuneworth.store.isolation import OutOfMemory
 from tuneworth.store.workers import Workers
 
 LEARNERS = [name for name in built_in_learners("regression") if name != "Constant"]
@@ -215,6 +216,13 @@ def test_workers_outlive_an_error_a_crash_and_a_hang():
             outcomes[task] = workers.next_outcome(math.inf)[1]
     assert outcomes.pop(4) == 0.25
     assert [one.kind for one in outcomes.values()] == [Kind.ERROR, Kind.CRASH, Kind.TIMEOUT]
+
+
+def test_a_worker_killed_for_memory_fails_the_job_while_a_retry_can_bring_more():
+    with Workers(misbehave, 1, time_limit=60, last_try=False) as workers:
+        workers.start("crash")
+        with pytest.raises(OutOfMemory):
+            workers.next_outcome(math.inf)
 
 
 MINE = {"class": "sklearn.svm.SVR", "task": "regression", "space": {"kernel": ["rbf"], "C": [1]}}

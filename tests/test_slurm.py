@@ -21,6 +21,7 @@ OPTIONS = [
 # Once a job hangs in its second replicate, kill it as an operator would.
 CANCEL_THEN_CURE = """
 (until [ -s hanging ]; do sleep 0.2; done
+ ls .snakemake/tuneworth/*/ > plans
  touch cured; scancel --signal KILL --full "$(cat hanging)") &
 "$@"
 """
@@ -49,6 +50,7 @@ def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
     memory = re.findall(r"^rule tune:.*?mem_mb=(\d+)", done.stderr, flags=re.MULTILINE | re.DOTALL)
     first, retry = (int(megabytes) - SNAKEMAKE_MB for megabytes in dict.fromkeys(memory))
     assert retry == 2 * first
+    assert "sklearn-diabetes.json" in (cluster.folder / "plans").read_text()
     assert (cluster.results / PREDICTIONS).with_name("model.joblib").exists()
     for table in ("tuning/replicates.csv", "nn/runs.csv", PREDICTIONS):
         assert cluster.scores(table) == local.scores(table)

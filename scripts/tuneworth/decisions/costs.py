@@ -2,6 +2,7 @@
 
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.decisions.records import Design
+from tuneworth.models.forests import forest_mb, is_forest
 
 FOLDS, FEWER_FOLDS = 5, 3
 _FEWEST_ROWS = 1000
@@ -9,6 +10,7 @@ _FEWEST_ROWS = 1000
 _SHARES = {FOLDS: 0.035, FEWER_FOLDS: 0.03}
 FINAL_FIT_SHARE = 0.5  # of the budget, in CPU time. A final fit that needs more gets fewer rows
 _LARGE_CELLS = 10**6
+_USUAL_CORES = 4  # of a job on a cluster
 
 
 def affordable_design(
@@ -54,9 +56,14 @@ def seconds_for_trials(dataset: PlannedDataset, trials: int) -> float:
     return 10 * trials * _trial_seconds(design, dataset.features, dataset.classes)
 
 
-def memory_mb(dataset: PlannedDataset) -> int:
+def memory_mb(dataset: PlannedDataset, class_paths: list[str], minutes: float | None) -> int:
     """Of one process. A job has its own, and one for each core."""
-    return 250 + 40 * dataset.rows * dataset.features // 10**6
+    rows = dataset.rows
+    if minutes:
+        cpu_seconds = 60 * minutes * _USUAL_CORES
+        rows = affordable_design(rows, dataset.features, dataset.classes, cpu_seconds).rows
+    forests = (forest_mb(path, rows, dataset.classes) for path in class_paths if is_forest(path))
+    return 250 + 40 * dataset.rows * dataset.features // 10**6 + int(max(forests, default=0))
 
 
 def final_fit_threads(cells: int, cores: int) -> int:

@@ -62,6 +62,10 @@ class DecideJob(Struct):
     minutes: float | None = None
     trials: int | None = None
 
+    def memory_mb(self, dataset: PlannedDataset) -> int:
+        class_paths = [one.learner.class_path for one in self.algorithms]
+        return costs.memory_mb(dataset, class_paths, self.minutes)
+
 
 class DecidePlan(StudyPlan):
     key = "decide"
@@ -92,7 +96,7 @@ class DecidePlan(StudyPlan):
             }
             seconds = costs.seconds_for_trials(dataset, trials)
         return [
-            Job(RULE, label, spec, name, seconds, costs.memory_mb(dataset))
+            Job(RULE, label, spec, name, seconds, spec.memory_mb(dataset))
             for label, spec in specs.items()
         ]
 

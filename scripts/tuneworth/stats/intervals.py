@@ -1,7 +1,7 @@
 """Intervals for a mean gain: over one dataset's splits, and over families of datasets."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,13 +63,18 @@ def over_test_file(gains: Floats, jackknife: Floats, confidence: float, step: fl
 
 def over_families(gains: ArrayLike, confidence: float) -> Estimate:
     """A t interval and Wilcoxon's test, from one mean gain a family. Too few give neither."""
+    estimate = interval_over_families(gains, confidence)
+    return estimate if math.isnan(estimate.low) else replace(estimate, p_value=signed_rank_p(gains))
+
+
+def interval_over_families(gains: ArrayLike, confidence: float) -> Estimate:
     values = np.asarray(gains, dtype=float)
     count = len(values)
     if count < MIN_FAMILIES:
         return Estimate(float(values.mean()) if count else math.nan)
     mean, spread = float(values.mean()), float(values.std(ddof=1))
     half = _t_quantile(count - 1, confidence) * spread / math.sqrt(count)
-    return Estimate(mean, mean - half, mean + half, signed_rank_p(values), spread)
+    return Estimate(mean, mean - half, mean + half, spread=spread)
 
 
 def replicates_to_settle(

@@ -60,10 +60,15 @@ def data_digest(folder: Path) -> str | None:
 @cache
 def _digest_values(arrays: Path, summary: Path, changed_at: int) -> str:
     with zipfile.ZipFile(arrays) as archive:
-        checksums = [hashlib.sha256(archive.read(name)).hexdigest() for name in archive.namelist()]
+        checksums = [_checksum(archive, name) for name in archive.namelist()]
     facts = json.loads(summary.read_bytes())
     columns = [[column.get(key) or None for key in _COLUMN_KEYS] for column in facts["columns"]]
     return digest([checksums, columns, [facts[key] for key in _VALUE_KEYS]])
+
+
+def _checksum(archive: zipfile.ZipFile, name: str) -> str:
+    with archive.open(name) as member:
+        return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
 
 
 def _changed_code(old: Code, new: Code) -> list[str]:

@@ -30,7 +30,11 @@ class _Worker:
 class Workers(Generic[Task, Made]):
     """The standard pools can stop no single task, and one crash breaks them."""
 
-    def __init__(self, work: Callable[[Task], Made], count: int, time_limit: float) -> None:
+    def __init__(
+        self, work: Callable[[Task], Made], count: int, time_limit: float, last_try: bool = True
+    ) -> None:
+        """Only on the `last_try` is a lack of memory a task's own failure."""
+        self._last_try = last_try
         self._work, self._count, self._time_limit = work, count, time_limit
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, tuple[Task, float]] = {}  # and when its time is up
@@ -76,7 +80,8 @@ class Workers(Generic[Task, Made]):
         except (EOFError, ConnectionError):
             worker.process.join()
             cause = explain_exit(worker.process.exitcode or 0)
-            if isinstance(cause, MachineError) and not isinstance(cause, OutOfMemory):
+            is_final = self._last_try and isinstance(cause, OutOfMemory)
+            if isinstance(cause, MachineError) and not is_final:
                 raise cause from None
             return cause if isinstance(cause, Status) else Status(Kind.CRASH, str(cause))
         self._idle.append(worker)

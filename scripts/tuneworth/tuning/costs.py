@@ -1,6 +1,7 @@
 """Rough time and memory of tuning work, to batch it and to size a scheduler's requests."""
 
 from tuneworth.data.settings import PlannedDataset
+from tuneworth.models.forests import forest_mb, is_forest
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.spaces import Choice, parse_space
 from tuneworth.tuning.settings import TuningSettings
@@ -11,8 +12,6 @@ FURTHER_METRIC = 0.45
 TRIAL_SECONDS = 0.007  # to propose, score and record a trial of one metric
 START_UP_SECONDS = 2  # of a job
 BASE_MEMORY_MB = 450  # the job's process, and that of its replicate
-_FORESTS = ("sklearn.ensemble.RandomForest", "sklearn.ensemble.ExtraTrees")
-_NODE_BYTES = 64
 _LEAVES_UNDER_A_LEAST_WEIGHT = 1000  # a search seldom takes it below a thousandth
 
 
@@ -54,19 +53,16 @@ def memory_mb(
     if algorithm.kernel_matrix:
         kernel = 3 * 8 * rows**2 / 1e6
         megabytes += kernel if kernel <= 1000 * tuning.memory_limit_gb else 0
-    if algorithm.class_path.startswith(_FORESTS):
-        megabytes += _forest_mb(algorithm, rows, dataset.classes, is_tuned)
+    if is_forest(algorithm.class_path):
+        megabytes += _largest_forest_mb(algorithm, rows, dataset.classes, is_tuned)
     return BASE_MEMORY_MB + int(megabytes)
 
 
-def _forest_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned: bool) -> float:
-    """Of the largest forest that the library may fit. The fast engine keeps no tree."""
+def _largest_forest_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned: bool) -> float:
+    """The fast engine keeps no tree, but the library fits each winner again."""
     space = parse_space(algorithm.space) if is_tuned else {}
     trees = algorithm.fixed.get("n_estimators", 100)
     if sizes := space.get("n_estimators"):
         trees = max(sizes.values) if isinstance(sizes, Choice) else sizes.high
-    # A regression tree gives each row of its bootstrap a leaf. A classifier's stop once pure.
-    leaves = rows * (0.3 if classes else 0.63)
-    if "min_weight_fraction_leaf" in space:
-        leaves = min(leaves, _LEAVES_UNDER_A_LEAST_WEIGHT)
-    return float(trees * 2 * leaves * (_NODE_BYTES + 8 * max(classes, 1)) / 1e6)
+    most_leaves = _LEAVES_UNDER_A_LEAST_WEIGHT if "min_weight_fraction_leaf" in space else rows
+    return forest_mb(algorithm.class_path, rows, classes, trees, most_leaves)

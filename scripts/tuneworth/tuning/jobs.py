@@ -1,5 +1,6 @@
 """The tuning study's jobs: a costly arm is split among several, and cheap ones share one."""
 
+from functools import cached_property
 from pathlib import Path
 
 from tuneworth.core.seeds import canonical
@@ -14,6 +15,7 @@ from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
 SHARED_JOB_SECONDS = 60
 # From here on there are jobs enough for any number of cores, and each costs Snakemake time.
 MANY_DATASETS = 100
+_LONGEST_ARGUMENT = 100_000  # characters. Linux refuses a shell command of 128 kB
 
 
 class Replicates(Struct):
@@ -22,6 +24,11 @@ class Replicates(Struct):
     arm: Arm
     numbers: list[int]
     comparison: Comparison | None = None  # with `keep_outdated`, the other arms have a say
+
+    @cached_property
+    def size(self) -> int:
+        """On the job's command line."""
+        return len(canonical(self.as_json()))
 
     def find(self, number: int) -> Path | None:
         if self.comparison is None:
@@ -51,11 +58,16 @@ def batches(plan: TuningPlan) -> list[list[Replicates]]:
                 continue
             software = arm.software
             kind = canonical([comparison.dataset, arm.name, software.libraries, software.estimator])
-            if kind not in filling or _seconds(plan, filling[kind] + pieces) > room:
+            if kind not in filling or not _fits(plan, filling[kind] + pieces, room):
                 filling[kind] = []
                 planned.append(filling[kind])
             filling[kind] += pieces
     return planned
+
+
+def _fits(plan: TuningPlan, batch: list[Replicates], seconds: float) -> bool:
+    size = sum(piece.size for piece in batch)
+    return size <= _LONGEST_ARGUMENT and _seconds(plan, batch) <= seconds
 
 
 def _seconds_to_share(plan: TuningPlan) -> float:

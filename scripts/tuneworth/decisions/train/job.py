@@ -49,7 +49,7 @@ def run_decide_job(job: DecideJob, run: JobRun, grant: Grant) -> None:
     learners = [
         one.learner for one in job.algorithms if one.learner.takes(history.problem.table_rows)
     ]
-    runner = Runner(history, partial(_store, job, run), grant.cores)
+    runner = Runner(history, partial(_store, job, run), grant.cores, run.last_try)
     if job.minutes:
         seconds = 60 * job.minutes
         # A long wait before the job, such as for a conda env, is not all taken from its training.

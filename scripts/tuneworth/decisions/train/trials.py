@@ -62,13 +62,15 @@ class Runner:
     history: History
     store: Callable[[Candidate], None]
     cores: int
+    last_try: bool = True  # no retry will bring more memory
     fit_limit: float = math.inf  # seconds
     stop_at: Callable[[], float] = lambda: math.inf
     _running: list[_Running] = field(default_factory=list)
 
     def run(self, orders: Orders) -> None:
         """Until the orders run out, or the time does. What is then in flight is given up."""
-        with Workers(partial(_fit, self.history.problem), self.cores, self.fit_limit) as workers:
+        fit = partial(_fit, self.history.problem)
+        with Workers(fit, self.cores, self.fit_limit, self.last_try) as workers:
             while time.time() < self.stop_at():
                 while workers.free and (task := self._next_task(orders)):
                     workers.start(task)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.stats.gains import ROUNDING, Floats, family_means, gain
-from tuneworth.stats.intervals import Estimate, over_families
+from tuneworth.stats.intervals import Estimate, interval_over_families
 from tuneworth.tuning.analysis.pairs import Splits, has_fixed_splits
 
 RUN = ["dataset", "replicate"]
@@ -57,7 +57,9 @@ def _curve(
     by_family = family_means(by_dataset(tested), families)
     validated = family_means(by_dataset(gains("default_validation", "validation")), families)
     if runs["dataset"].nunique() > 1:
-        estimates = [over_families(by_family[trial].dropna(), confidence) for trial in by_family]
+        estimates = [
+            interval_over_families(by_family[trial].dropna(), confidence) for trial in by_family
+        ]
     else:
         estimates = _on_one_dataset(runs, tested, confidence)
     return pd.DataFrame(
