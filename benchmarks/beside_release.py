@@ -7,6 +7,7 @@ has the machine to itself at its end, which understates the difference.
 import argparse
 import compileall
 import csv
+import json
 import os
 import shutil
 import subprocess
@@ -40,6 +41,15 @@ GRID_OF_96: dict[str, Any] = {
         | {"activation": ["relu", "sigmoid", "tanh"], "dropout": [0.0, 0.1, 0.2, 0.3]},
     },
 }
+ENGINE: dict[str, Any] = {
+    "tuning": {"datasets": ["pmlb/biomed", "pmlb/229_pwLinear"], "replicates": 1, "trials": 15},
+    "nn": {"datasets": []},
+}
+PRACTICAL = ENGINE | {
+    "tuning": ENGINE["tuning"]
+    | {"spaces": "practical", "metrics": {"classification": ["roc_auc"], "regression": ["r2"]}}
+}
+REPLICATES = "results/tuning/replicates.csv"
 SCORES = ["tuning/replicates.csv", "nn/trials.csv"]
 
 
@@ -65,7 +75,10 @@ class Side:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
         (self.folder / "config.yaml").write_text(yaml.safe_dump(config))
-        return self.run("-m", "tuneworth", "run", *targets, "--cores", "1")[0], ""
+        seconds, _ = self.run("-m", "tuneworth", "run", *targets, "--cores", "1")
+        records = (self.folder / "results").glob("tuning/records/**/*.json")
+        in_engine = sum(json.loads(path.read_text())["seconds"] for path in records)
+        return seconds, f"Of these, in the tuning engine: {in_engine:.1f}"
 
     def benchmark(self, script: str, *arguments: Any) -> tuple[float, str]:
         """Each side runs its own copy, which knows its own package."""
@@ -78,16 +91,14 @@ class Side:
 
 
 def parts(cache: Path) -> dict[str, Callable[[Side], tuple[float, str]]]:
-    few = ["--datasets", "biomed", "229_pwLinear", "--suites", "paper", "--engines", "fast"]
-    by_fit = GRID_OF_96 | {"nn": GRID_OF_96["nn"] | {"engine": "reference"}}
     return {
         "small": lambda side: side.study(SMALL_STUDY),
         "demo": lambda side: side.study({"seed": 0}),
         "grid": lambda side: side.study(GRID_OF_96, "results/nn/trials.csv"),
-        "grid_by_fit": lambda side: side.study(by_fit, "results/nn/trials.csv"),
         "dry_run": lambda side: side.benchmark("scale.py", "--parts", "dry_run"),
         "gather": lambda side: side.benchmark("scale.py", "--parts", "gather"),
-        "engine": lambda side: side.benchmark("tuning.py", "--pmlb-cache", cache, *few),
+        "engine": lambda side: side.study(ENGINE | {"pmlb_cache": str(cache)}, REPLICATES),
+        "practical": lambda side: side.study(PRACTICAL | {"pmlb_cache": str(cache)}, REPLICATES),
         "networks": lambda side: side.benchmark("nn.py", "--pmlb-cache", cache),
     }
 

@@ -2,7 +2,7 @@
 
 import copy
 import gzip
-import importlib
+import importlib.util
 import json
 import os
 import random
@@ -284,6 +284,16 @@ def test_a_job_refuses_code_that_changed_after_planning(tmp_path, monkeypatch):
     with pytest.raises(UserError, match=r"edited\.py changed while the workflow ran"):
         require_unedited_code()
     del sys.modules["edited"]
+
+
+def test_a_module_that_a_library_writes_as_it_runs_is_no_change(tmp_path, monkeypatch):
+    monkeypatch.setenv(PLANNED_AT, str(time.time() - 1))
+    monkeypatch.syspath_prepend(tmp_path)  # the user's folder, which also holds their TMPDIR
+    (file := tmp_path / "tmp/generated.py").parent.mkdir()
+    file.touch()
+    spec = importlib.util.spec_from_file_location("generated", file)
+    monkeypatch.setitem(sys.modules, "generated", importlib.util.module_from_spec(spec))
+    require_unedited_code()
 
 
 def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):

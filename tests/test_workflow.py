@@ -179,3 +179,12 @@ def test_an_optuna_sampler_is_a_search_in_both_studies(tmp_path):
     assert "2 of 6 records exist but do not count: the code of your sampler" in study.tuneworth(
         "status"
     )
+
+
+def test_the_network_study_runs_with_plain_keras(tmp_path):
+    space = TINY_NETWORK["space"] | {"activation": ["relu"], "dropout": [0.0]}
+    network = TINY_NETWORK | {"engine": "reference", "searches": ["grid"], "space": space}
+    study = Study(tmp_path, {"tuning": {"datasets": []}, "nn": network})
+    study.run("results/nn/runs.csv")
+    assert [row["status"] for row in study.rows("nn/trials.csv")] == ["ok"]
+    assert list(study.results.glob("nn/models/**/*.keras"))

@@ -76,5 +76,14 @@ def require_unedited_code() -> None:
         file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
         # A library is checked by its version instead: a conda env is built after planning.
         is_library = file.is_relative_to(sys.prefix) and not name.startswith("tuneworth")
-        if not is_library and file.is_file() and planned_at < file.stat().st_mtime <= time.time():
+        is_new = (
+            not is_library and file.is_file() and planned_at < file.stat().st_mtime <= time.time()
+        )
+        if is_new and _is_on_the_path(name, file):
             raise UserError(f"{file} changed while the workflow ran. Run the workflow again.")
+
+
+def _is_on_the_path(module: str, file: Path) -> bool:
+    """False for a module that a library writes as it runs, as TensorFlow's AutoGraph does."""
+    places = [Path(folder, module.partition(".")[0]).resolve() for folder in sys.path]
+    return any(file.resolve().with_suffix("").is_relative_to(place) for place in places)
