@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from tuneworth.core.seeds import canonical, digest
 from tuneworth.core.struct import Struct
@@ -68,7 +68,7 @@ def _digest_values(arrays: Path, summary: Path, changed_at: int) -> str:
 
 def _checksum(archive: zipfile.ZipFile, name: str) -> str:
     with archive.open(name) as member:
-        return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(zipfile.ZipExtFile, member), "sha256").hexdigest()
 
 
 def _changed_code(old: Code, new: Code) -> list[str]:
