@@ -39,6 +39,7 @@ mpl.rcParams.update(
         "legend.frameon": False,
         "pdf.fonttype": 42,
         "savefig.dpi": 130,
+        "text.hinting": "no_hinting",  # a PDF takes the layout of its PNG, so their text is as wide
         "text.parse_math": False,
     }
 )
