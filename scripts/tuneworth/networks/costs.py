@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 
 from tuneworth.data.settings import PlannedDataset
+from tuneworth.models.forests import forest_mb
 from tuneworth.networks.settings import NetworkSettings
 
 COMPILE_SECONDS = 6.0
@@ -65,5 +66,6 @@ def memory_mb(dataset: PlannedDataset, nn: NetworkSettings, graphs: int, models:
 
 
 def baseline_memory_mb(dataset: PlannedDataset) -> int:
-    """Oversampling nearly doubles the rows, and the forest grows with them."""
-    return 500 + dataset.rows * (64 * dataset.features + 5000) // 10**6
+    """Oversampling nearly doubles the data."""
+    forest = forest_mb("sklearn.ensemble.RandomForestClassifier", dataset.rows, classes=2)
+    return 500 + int(64 * dataset.rows * dataset.features / 1e6 + forest)
