@@ -7,7 +7,7 @@ BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
 SLOW := allocation api cli decide decide_objectives decide_splits decide_trials predict \
-	faults fingerprints idle_settings joining merge nn_engines nn_study page reruns snakemake_internals \
+	faults fingerprints idle_settings joining limits merge nn_engines nn_study page reruns snakemake_internals \
 	sources upgrades wheel workflow
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock

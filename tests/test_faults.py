@@ -1,9 +1,6 @@
 """Hangs, crashes, kills and a full disk, in the real workflow."""
 
 import copy
-import gzip
-import importlib.util
-import json
 import os
 import random
 import shutil
@@ -17,11 +14,6 @@ import numpy as np
 import psutil
 import pytest
 
-from tuneworth.core.errors import UserError
-from tuneworth.core.status import OK
-from tuneworth.store.libraries import PLANNED_AT, require_unedited_code
-from tuneworth.store.records import FORMAT, read_record, write_record
-from tuneworth.tuning.records import DefaultTest
 from workflow import REPLICATES, Study, faulty_study, tuning_only, wait_until
 
 
@@ -273,60 +265,3 @@ def test_records_that_orphaned_jobs_finish_are_kept(tmp_path):
     study.run("--unlock")
     study.run(REPLICATES)
     assert before.items() <= study.records().items()
-
-
-def test_a_job_refuses_code_that_changed_after_planning(tmp_path, monkeypatch):
-    monkeypatch.setenv(PLANNED_AT, str(time.time() - 1))
-    require_unedited_code()
-    (tmp_path / "edited.py").touch()
-    monkeypatch.syspath_prepend(tmp_path)
-    importlib.import_module("edited")
-    with pytest.raises(UserError, match=r"edited\.py changed while the workflow ran"):
-        require_unedited_code()
-    del sys.modules["edited"]
-
-
-def test_a_module_that_a_library_writes_as_it_runs_is_no_change(tmp_path, monkeypatch):
-    monkeypatch.setenv(PLANNED_AT, str(time.time() - 1))
-    monkeypatch.syspath_prepend(tmp_path)  # the user's folder, which also holds their TMPDIR
-    (file := tmp_path / "tmp/generated.py").parent.mkdir()
-    file.touch()
-    spec = importlib.util.spec_from_file_location("generated", file)
-    monkeypatch.setitem(sys.modules, "generated", importlib.util.module_from_spec(spec))
-    require_unedited_code()
-
-
-def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):
-    path = tmp_path / "record.json"
-    write_record(path, DefaultTest(status=OK, score=1.0))
-    with pytest.raises(ValueError, match="JSON"):
-        write_record(path, DefaultTest(status=OK, score=float("nan")))
-    assert json.loads(path.read_text()) == {"status": "ok", "score": 1.0, "format": FORMAT}
-    assert list(tmp_path.iterdir()) == [path]
-    for text, message in [
-        (json.dumps({"format": FORMAT + 1}), "Upgrade"),
-        ('{"format": 1, "x": NaN}', "damaged"),
-        ("[]", "damaged"),
-    ]:
-        path.write_text(text)
-        with pytest.raises(UserError, match=message):
-            read_record(path, DefaultTest)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        (b"0" * 10, "a row of more than 16 MB"),
-        (b"1,2,3,4,0\n", "more than the limit of 10,000,000 rows"),
-        (b"1.25," * 1999 + b"0.25\n", "more than the limit of 8,000,000,000 bytes"),
-    ],
-    ids=["endless", "long", "wide"],
-)
-def test_a_gzip_that_unpacks_past_a_limit_is_refused_within_little_memory(tmp_path, row, cause):
-    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(row * (10**8 // len(row))) * 81)
-    command = 'ulimit -v 4000000; "$0" -m tuneworth init --data t.csv.gz --target y'
-    done = subprocess.run(
-        ["bash", "-c", command, sys.executable], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert cause in done.stderr
