@@ -74,3 +74,14 @@ def test_cheap_algorithms_share_no_more_than_a_command_line_holds():
     jobs = plan_of(config | {"algorithms": own, "keep_outdated": True}).jobs("evaluate_defaults")
     sizes = [len(job.argument) for job in jobs]
     assert max(sizes) < 2**17 < sum(sizes)
+
+
+@pytest.mark.parametrize("wrong", ["many", None])
+@pytest.mark.parametrize("where", ["fixed", "space"])
+def test_a_wrong_number_of_trees_is_left_for_the_check_that_names_it(where, wrong):
+    entry = {"class": "sklearn.ensemble.ExtraTreesRegressor", "task": "regression"}
+    entry |= {"space": {"max_depth": [2, 3]}, "fixed": {}}
+    config = tuning_only(["sklearn/diabetes"], ["Mine"]) | {"algorithms": {"Mine": entry}}
+    usual = [job.memory_mb for job in plan_of(config).jobs()]
+    entry[where]["n_estimators"] = wrong if where == "fixed" else [wrong, 100]
+    assert [job.memory_mb for job in plan_of(config).jobs()] == usual

@@ -61,8 +61,10 @@ def memory_mb(
 def _largest_forest_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned: bool) -> float:
     """The fast engine keeps no tree, but the library fits each winner again."""
     space = parse_space(algorithm.space) if is_tuned else {}
-    trees = algorithm.fixed.get("n_estimators", 100)
+    counts = [algorithm.fixed.get("n_estimators")]
     if sizes := space.get("n_estimators"):
-        trees = max(sizes.values) if isinstance(sizes, Choice) else sizes.high
+        counts = list(sizes.values) if isinstance(sizes, Choice) else [sizes.high]
+    # Any other value is for the check before training to name.
+    trees = max((count for count in counts if isinstance(count, int | float)), default=100)
     most_leaves = _LEAVES_UNDER_A_LEAST_WEIGHT if "min_weight_fraction_leaf" in space else rows
     return forest_mb(algorithm.class_path, rows, classes, trees, most_leaves)
