@@ -1,23 +1,24 @@
 """Learn the portfolio of `decide`, on the PMLB families that its benchmark does not use.
 
-Random configurations are each fitted once on one table of each family. Then the portfolio is grown
+The candidates are each fitted once on one table of each family. Then the portfolio is grown
 greedily, by what a configuration adds for its cost to the best model and to the blend (after
-Salinas and Erickson 2024). A second run takes up the fits of the first.
+Salinas and Erickson 2024). The winners of the shipped searches take part if that is shown to help
+on held-out families. A second run takes up the fits of the first.
 """
 
 import argparse
-import random
 import time
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import yaml
 
+from candidates import DRAWS, candidates
 from tables import SIZES
-from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.sources import public_datasets
 from tuneworth.data.summary import Column
@@ -25,20 +26,16 @@ from tuneworth.decisions.blending import blend_weights
 from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry
 from tuneworth.decisions.train.fitting import Configuration, fit_configuration
-from tuneworth.search.spaces import parse_space, sample
+from tuneworth.stats.intervals import over_families
 
-DRAWS = {
-    "Linear": 8,
-    "LightGBM": 26,
-    "XGBoost": 14,
-    "SVM": 30,
-    "ExtraTrees": 7,
-    "RandomForest": 4,
-    "HistGradientBoosting": 4,
-}
 SIZE = 20
 FEWEST_ROWS, FITTED_ROWS, SCORED_ROWS = 480, 1200, 2000
 MOST_FEATURES, MOST_CLASSES = 90, 7  # beyond these, one table would cost as much as ten others
+JUDGED = {str(public_datasets()[f"pmlb/{name}"].family) for name in SIZES}
+CANDIDATES = candidates(JUDGED)
+DEFAULTS, TUNED = list(range(len(DRAWS))), list(range(len(DRAWS), len(CANDIDATES)))  # positions
+DRAWN = [number for number in TUNED if CANDIDATES[number].won_on is None]
+FOLDS = 5  # of families, to judge the portfolio
 HEADER = "# Written by `make portfolio`. docs/decide-method.md says how it is learned.\n"
 
 
@@ -55,30 +52,20 @@ class Fits:
         blended = blend_weights(residuals) @ residuals
         return float((residuals**2).sum(axis=1).min() + blended @ blended) / 2
 
-
-def configurations() -> list[tuple[str, Params]]:
-    """The defaults, and then the draws. A draw has the dimensions of both tasks."""
-    rng, drawn = random.Random(0), []
-    by_task = built_in_learners("classification"), built_in_learners("regression")
-    for name, count in DRAWS.items():
-        space = parse_space(by_task[0][name].space | by_task[1][name].space)
-        drawn += [(name, _rounded(sample(space, rng))) for _ in range(count)]
-    return [*((name, {}) for name in DRAWS), *drawn]
-
-
-def _rounded(params: Params) -> Params:
-    return {k: float(f"{v:.2g}") if isinstance(v, float) else v for k, v in params.items()}
+    @property
+    def room(self) -> float:
+        """What all candidates gain over the defaults. A negligible gain must not count in full."""
+        return max(self.error(DEFAULTS) - self.error([*DEFAULTS, *TUNED]), 0.02)
 
 
 def datasets_by_family(cache: Path) -> dict[str, str]:
     """The largest dataset of each family that is in the cache."""
     index = {name.removeprefix("pmlb/"): facts for name, facts in public_datasets().items()}
-    judged = {index[name].family for name in SIZES}
     return {
         str(facts.family): name
         for name, facts in sorted(index.items(), key=lambda item: item[1].rows)
         if (cache / name).is_dir()
-        and facts.family not in judged
+        and facts.family not in JUDGED
         and facts.rows >= FEWEST_ROWS
         and facts.features <= MOST_FEATURES
         and (facts.task == "regression" or facts.classes <= MOST_CLASSES)
@@ -101,45 +88,81 @@ def fit_all(dataset: Dataset) -> Fits:
     y = dataset.y[scored]
     truth = np.eye(len(dataset.labels))[y] if dataset.labels else y[:, None]
     learners, residuals, seconds = built_in_learners(dataset.task), [], []
-    for name, params in configurations():
+    for name, params, _ in CANDIDATES:
         started = time.process_time()
         configuration = Configuration(learners[name], learners[name].active(params), seed=0)
         output = fit_configuration(configuration, dataset, fitted).output(dataset, scored)
         seconds.append(time.process_time() - started)
         residuals.append((output - truth).ravel() / np.linalg.norm(truth - truth.mean(axis=0)))
-    return Fits(np.array(residuals), np.array(seconds))
+    # Errors depend only on the residuals' inner products, which this small factor keeps.
+    return Fits(np.linalg.qr(np.array(residuals).T, mode="r").T, np.array(seconds))
 
 
-def grow(tables: list[Fits]) -> list[PortfolioEntry]:
-    every, defaults = configurations(), list(range(len(DRAWS)))
-    # Each table counts by the share of its own room for gain, unless that room is negligible.
-    rooms = [max(one.error(defaults) - one.error(list(range(len(every)))), 0.02) for one in tables]
+def fits_on(name: str, cache: Path, output: Path) -> Fits:
+    warnings.simplefilter("ignore")
+    # New evidence brings other candidates, whose fits these are not.
+    path = output / f"{name}-{joblib.hash(CANDIDATES)}.npz"
+    if not path.exists():
+        np.savez(path, **vars(fits := fit_all(read(cache, name))))
+        print(f"{name}: {fits.seconds.sum():.0f} CPU s", flush=True)
+    return Fits(**np.load(path))
+
+
+def grow(tables: list[Fits], allowed: list[int]) -> list[int]:
+    """The positions of the chosen candidates, in the order in which to try them."""
+    rooms = [one.room for one in tables]
     seconds = np.array([one.seconds for one in tables])
-    costs = np.median(seconds / seconds[:, defaults].sum(axis=1, keepdims=True), axis=0)
+    costs = np.median(seconds / seconds[:, DEFAULTS].sum(axis=1, keepdims=True), axis=0)
 
     def regret(chosen: list[int]) -> float:
-        return sum(one.error(chosen) / room for one, room in zip(tables, rooms, strict=True))
+        errors = (one.error([*DEFAULTS, *chosen]) for one in tables)
+        return sum(error / room for error, room in zip(errors, rooms, strict=True))
 
-    chosen = list(defaults)
-    while untried := _eligible(chosen, [name for name, _ in every]):
+    chosen: list[int] = []
+    while untried := _eligible(chosen, allowed):
         before = regret(chosen)
         chosen.append(max(untried, key=lambda n: (before - regret([*chosen, n])) / costs[n] ** 0.5))
-    entries = []
-    for number in chosen[len(defaults) :]:
-        name, params = every[number]
-        cost = np.median(seconds[:, number] / seconds[:, list(DRAWS).index(name)])
-        entries.append(PortfolioEntry(algorithm=name, params=params, cost=round(float(cost), 1)))
-    return entries
+    return chosen
 
 
-def _eligible(chosen: list[int], algorithms: list[str]) -> list[int]:
+def _eligible(chosen: list[int], allowed: list[int]) -> list[int]:
     """Past its size, the portfolio takes one entry for each algorithm that has none."""
-    entries = [algorithms[number] for number in chosen[len(DRAWS) :]]
+    entered = {CANDIDATES[number].algorithm for number in chosen}
     return [
         number
-        for number, name in enumerate(algorithms)
-        if number not in chosen and (len(entries) < SIZE or name not in entries)
+        for number in allowed
+        if number not in chosen
+        and (len(chosen) < SIZE or CANDIDATES[number].algorithm not in entered)
     ]
+
+
+def entry_of(number: int, tables: list[Fits]) -> PortfolioEntry:
+    algorithm, params, _ = CANDIDATES[number]
+    default = list(DRAWS).index(algorithm)
+    cost = np.median([one.seconds[number] / one.seconds[default] for one in tables])
+    return PortfolioEntry(algorithm=algorithm, params=params, cost=round(float(cost), 1))
+
+
+def held_out_shares(tables: dict[str, Fits], allowed: list[int]) -> pd.Series:
+    """By family, the share of its room that a portfolio closes if it was learned without it."""
+    shares, families = {}, sorted(tables)
+    for held_out in (families[fold::FOLDS] for fold in range(FOLDS)):
+        fair = [number for number in allowed if CANDIDATES[number].won_on not in held_out]
+        chosen = grow([tables[one] for one in families if one not in held_out], fair)
+        for family in held_out:
+            fits = tables[family]
+            shares[family] = (fits.error(DEFAULTS) - fits.error([*DEFAULTS, *chosen])) / fits.room
+    return pd.Series(shares)
+
+
+def winners_help(tables: dict[str, Fits]) -> bool:
+    without, with_winners = joblib.Parallel(-1)(
+        joblib.delayed(held_out_shares)(tables, allowed) for allowed in (DRAWN, TUNED)
+    )
+    closed, added = over_families(without, 0.95), over_families(with_winners - without, 0.95)
+    for label, found in [("Room closed without the winners", closed), ("They add", added)]:
+        print(f"{label}: {found.mean:.1%} ({found.low:.1%} to {found.high:.1%})")
+    return added.low > 0
 
 
 def main() -> None:
@@ -148,16 +171,19 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True, help="a folder for the fits")
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
-    warnings.simplefilter("ignore")
-    datasets, tables = datasets_by_family(args.pmlb_cache), []
-    for name in datasets.values():
-        if not (path := args.output / f"{name}.npz").exists():
-            np.savez(path, **vars(fit_all(read(args.pmlb_cache, name))))
-        tables.append(Fits(**np.load(path)))
-        print(f"{name}: {tables[-1].seconds.sum():.0f} CPU s", flush=True)
-    learned = Portfolio(families=sorted(datasets), entries=grow(tables))
+    datasets = datasets_by_family(args.pmlb_cache)
+    tables = joblib.Parallel(-1)(
+        joblib.delayed(fits_on)(name, args.pmlb_cache, args.output) for name in datasets.values()
+    )
+    allowed = TUNED if winners_help(dict(zip(datasets, tables, strict=True))) else DRAWN
+    chosen = grow(tables, allowed)
+    won_on = [family for number in chosen if (family := CANDIDATES[number].won_on)]
+    learned = Portfolio(
+        families=sorted({*datasets, *won_on}), entries=[entry_of(n, tables) for n in chosen]
+    )
     text = yaml.safe_dump(learned.as_json(), default_flow_style=None, sort_keys=False, width=100)
     PORTFOLIO_FILE.write_text(HEADER + text)
+    print(f"{len(chosen)} entries of {len(allowed)} candidates, {len(won_on)} of them winners")
 
 
 if __name__ == "__main__":
