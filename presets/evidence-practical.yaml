@@ -9,7 +9,7 @@ tuning:
   algorithms: [LGBMClassifier, RandomForestClassifier, XGBClassifier,
                LGBMRegressor, RandomForestRegressor, XGBRegressor]
   spaces: practical
-  hours: 0.434
+  hours: 3
   replicates: 5
   trials: 25
   default_trials: 1
