@@ -25,7 +25,7 @@ tuning:
             pmlb/mfeat_zernike, pmlb/molecular_biology_promoters, pmlb/519_vinnie]
   algorithms: [CatBoostClassifier, CatBoostRegressor]
   spaces: practical
-  hours: 0.082
+  hours: 0.25
   replicates: 5
   trials: 25
   default_trials: 1

@@ -20,7 +20,7 @@ _NOTE = (
     "The gain is in test accuracy or R², averaged over families of related datasets. The verdict "
     f"is against a gain of {MIN_GAIN:g}. Most of the tables are small, and gains depend on size: "
     "see `tuneworth evidence ALGORITHM`. The times are rough: those in the paper's spaces are from "
-    "a machine that takes 2.5 times as long."
+    "a machine that takes about twice as long."
 )
 
 
