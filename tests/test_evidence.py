@@ -17,7 +17,7 @@ from tuneworth.cli import main
 from tuneworth.config.loading import read_config
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
-from tuneworth.evidence.sentences import quotation
+from tuneworth.evidence.sentences import account, quotation
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.libraries import installed_version
 from workflow import PMLB, ROOT, needs_pmlb
@@ -111,6 +111,13 @@ def test_the_command_answers_for_a_class_or_a_library_and_imports_no_numeric_lib
     for evidence in shipped.evidence_on("XGBClassifier"):
         assert f"gained {evidence.finding.gain.mean:+.3f}".replace("-", "−") in one
     assert all(words in one for words in ("rows:", "below the default", "learned default"))
+
+
+def test_only_a_learned_default_that_gained_is_offered():
+    findings = [one.finding for one in shipped.all_evidence()]
+    offered = ["Learned on all" in " ".join(account(one)) for one in findings]
+    assert offered == [one.learned_gain.mean > 0 for one in findings]
+    assert set(offered) == {True, False}
 
 
 def test_the_verdicts_go_to_a_file_but_never_over_another(tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tuneworth.core.struct import Task
+from tuneworth.core.struct import Params, Task
 from tuneworth.core.wording import counted, duration, interval, listed, percent, signed
 from tuneworth.evidence.records import Finding, Gain, SizeGain
 from tuneworth.evidence.shipped import Evidence, evidence_on_both_tasks
@@ -34,11 +34,7 @@ def account(finding: Finding) -> Iterator[str]:
     yield f"A search took a median of {duration(finding.seconds)} on one core."
     yield _parameters(finding)
     if finding.learned_gain:
-        settings = ", ".join(f"{k}={setting(v)}" for k, v in finding.learned_default.items())
-        yield (
-            f"A learned default gained {with_interval(finding.learned_gain)} with no search, on "
-            f"families that had no part in learning it. Learned on all, it is: {settings}."
-        )
+        yield _learned_default(finding.learned_default, finding.learned_gain)
 
 
 def quotation(algorithm: str, task: Task, rows: int) -> str:
@@ -73,6 +69,17 @@ def _advice(finding: Finding) -> str:
     if gain.mean > MIN_GAIN and gain.low is not None and gain.low > -gain.mean:
         return f"Tune it if you can spare the time: the gain looks above {bar}, but is undecided."
     return f"Use the defaults for now: whether the gain reaches {bar} is undecided."
+
+
+def _learned_default(params: Params, gain: Gain) -> str:
+    judged = (
+        f"A learned default gained {with_interval(gain)} with no search, on families that had no "
+        "part in learning it."
+    )
+    if gain.mean <= 0:
+        return f"{judged} Prefer the library's default to it."
+    settings = ", ".join(f"{name}={setting(value)}" for name, value in params.items())
+    return f"{judged} Learned on all, it is: {settings}."
 
 
 def _parameters(finding: Finding) -> str:
