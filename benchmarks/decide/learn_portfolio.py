@@ -95,7 +95,7 @@ def fit_all(dataset: Dataset) -> Fits:
         seconds.append(time.process_time() - started)
         residuals.append((output - truth).ravel() / np.linalg.norm(truth - truth.mean(axis=0)))
     # Errors depend only on the residuals' inner products, which this small factor keeps.
-    return Fits(np.linalg.qr(np.array(residuals).T, mode="r").T, np.array(seconds))
+    return Fits(np.linalg.qr(np.array(residuals).T).R.T, np.array(seconds))
 
 
 def fits_on(name: str, cache: Path, output: Path) -> Fits:
