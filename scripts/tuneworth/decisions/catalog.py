@@ -65,9 +65,8 @@ def choose_learners(
 def _baseline(settings: DecideSettings) -> list[Learner]:
     if (given := settings.baseline) is None:
         return []
-    return [
-        Learner.model_validate({"name": BASELINE, "class": given.class_path, "fixed": given.params})
-    ]
+    fields = {"class": given.class_path, "fixed": given.params, "estimator": given.estimator}
+    return [Learner(name=BASELINE, **fields)]
 
 
 def _is_installed(name: str, environment: Environment) -> bool:

@@ -1,6 +1,6 @@
 """The `decide` section of the config, and the share of it that decides one record."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -33,6 +33,7 @@ class Costs(Settings):
 class Baseline(Settings):
     class_path: ImportPath = Field(alias="class")
     params: dict[Text, Value] = {}
+    estimator: Any = Field(None, exclude=True)  # given from Python. `class` is then only a label
 
 
 class DecideSettings(Settings):
@@ -82,6 +83,7 @@ class Learner(Struct):
     scaled: bool = False
     max_rows: int | None = None
     portfolio: list[Params] = []
+    estimator: Any = Field(None, exclude=True)  # given from Python. `class` is then only a label
 
     def takes(self, rows: int) -> bool:
         return rows <= (self.max_rows or rows)

@@ -1,6 +1,6 @@
 """A constructor call as data, so that what is fitted and what is reported cannot differ."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tuneworth.core.extensions import import_object
@@ -12,8 +12,13 @@ class Call:
     path: str  # of a class or function, with its module
     kwargs: Params = field(default_factory=dict)
     args: tuple["Call", ...] = ()
+    estimator: Any = None  # the user's object, of which a copy is made. `path` is then its label
 
     def build(self) -> Any:
+        if self.estimator is not None:
+            has_seed = getattr(self.estimator, "random_state", None) is not None
+            settings = self.without("random_state").kwargs if has_seed else self.kwargs
+            return import_object("sklearn.base.clone")(self.estimator).set_params(**settings)
         return import_object(self.path)(*(arg.build() for arg in self.args), **self.kwargs)
 
     def expression(self) -> str:
@@ -24,7 +29,7 @@ class Call:
 
     def without(self, *names: str) -> "Call":
         kept = {name: value for name, value in self.kwargs.items() if name not in names}
-        return Call(self.path, kept, self.args)
+        return replace(self, kwargs=kept)
 
     def given(self, **kwargs: Any) -> "Call":
-        return Call(self.path, self.kwargs | kwargs, self.args)
+        return replace(self, kwargs=self.kwargs | kwargs)

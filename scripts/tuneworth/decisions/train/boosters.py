@@ -116,9 +116,9 @@ _BY_MODULE = {
 }
 
 
-def library_of(class_path: str) -> type[Plain]:
+def library_of(class_path: str, estimator: Any = None) -> type[Plain]:
     """By the class's ancestors, so that a user's subclass is treated as its parent is."""
-    made = import_object(class_path)
+    made = import_object(class_path) if estimator is None else type(estimator)
     if inspect.isfunction(made) and inspect.getfullargspec(made).varkw:  # it takes our arguments
         made = type(made())
     for ancestor in getattr(made, "__mro__", ()):

@@ -50,8 +50,12 @@ class Configuration:
         return self.learner.name == BASELINE
 
     @property
+    def library(self) -> type[Plain]:
+        return library_of(self.learner.class_path, self.learner.estimator)
+
+    @property
     def is_native(self) -> bool:
-        is_booster = library_of(self.learner.class_path) is not Plain
+        is_booster = self.library is not Plain
         return self.learner.native_categories or (self.is_baseline and is_booster)
 
     @property
@@ -96,7 +100,7 @@ def fit_configuration(configuration: Configuration, dataset: Dataset, rows: Arra
     encoder = _encoder(configuration, dataset)
     X = encoder.fit_transform(dataset.X[rows])
     is_category = _columns_of(configuration, dataset).is_category
-    kind = library_of(configuration.learner.class_path)
+    kind = configuration.library
     library = kind(is_category.sum() if configuration.is_native else 0, X.shape[1])
     call = _call(configuration, library, X)
     if dataset.labels and not hasattr(call.build(), "predict_proba"):
@@ -124,11 +128,11 @@ def _columns_of(configuration: Configuration, dataset: Dataset) -> Dataset:
 def _encoder(configuration: Configuration, dataset: Dataset) -> Any:
     learner, used = configuration.learner, _columns_of(configuration, dataset)
     if configuration.is_baseline and isinstance(
-        Call(learner.class_path, learner.fixed).build(), Pipeline
+        Call(learner.class_path, learner.fixed, estimator=learner.estimator).build(), Pipeline
     ):
         return frame_decoder(used.columns)  # it does its own encoding, by the columns' names
     if configuration.is_native:
-        is_catboost = library_of(learner.class_path) is CatBoost
+        is_catboost = configuration.library is CatBoost
         encoder = native_encoder(used.is_category, whole_codes=is_catboost)
     else:
         encoder = dense_encoder(used.is_category, configuration.scaler)
@@ -155,13 +159,16 @@ def _call(configuration: Configuration, library: Plain, X: Array) -> Call:
     params = {name: value for name, value in configuration.params.items() if name != _SCALING}
     if _RELATIVE_GAMMA in params:
         params["gamma"] = float(params.pop(_RELATIVE_GAMMA) / (X.shape[1] * X.var() or 1))
-    takes_seed = "random_state" in inspect.signature(import_object(learner.class_path)).parameters
+    takes_seed = (
+        learner.estimator is None
+        and "random_state" in inspect.signature(import_object(learner.class_path)).parameters
+    )
     arguments = library.arguments()
     if takes_seed or library.rounds_parameter:
         arguments["random_state"] = configuration.seed
     if library.rounds_parameter and configuration.stops_early:
         arguments[library.rounds_parameter] = MAX_ROUNDS
-    call = Call(learner.class_path, arguments | learner.fixed | params)
+    call = Call(learner.class_path, arguments | learner.fixed | params, estimator=learner.estimator)
     if library.rounds_parameter and configuration.rounds is not None:
         call = call.given(**{library.rounds_parameter: max(configuration.rounds, 1)})
     return call
