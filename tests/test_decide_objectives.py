@@ -54,6 +54,14 @@ def test_a_scorer_gives_on_stored_outputs_what_it_gives_on_the_model(task):
         assert found == pytest.approx(metrics.get_scorer(name)(model, X, y)), name
 
 
+def test_a_scorer_object_sees_the_users_labels_whatever_it_is_called():
+    truth, predictions = np.array([0, 0, 0, 1, 1]), np.array([0, 1, 1, 1, 1])
+    dataset = Dataset(np.zeros((5, 1)), truth, "classification", [], ["bad", "good"], 1)
+    scorer = metrics.make_scorer(metrics.recall_score, pos_label="bad")
+    scoring = Scoring.by_name("accuracy", dataset, scorer)
+    assert scoring.score(np.arange(5), np.eye(2)[predictions], predictions) == pytest.approx(1 / 3)
+
+
 def test_an_own_scorer_scores_and_an_edit_to_it_reruns_the_trials(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     X, rng = features(100)

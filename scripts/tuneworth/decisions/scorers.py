@@ -40,11 +40,13 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class _Scorer:
-    def __init__(self, name: str, dataset: Dataset) -> None:
-        self.scorer = import_object(name) if is_import_path(name) else get_scorer(name)
-        self.labels = np.array(dataset.labels)
-        if not is_import_path(name):  # such as `f1`, which takes 1 for the positive class
-            self.labels = np.arange(len(self.labels))[:: -1 if dataset.positive == 0 else 1]
+    def __init__(self, name: str, dataset: Dataset, given: Any) -> None:
+        if given is not None or is_import_path(name):
+            self.scorer = import_object(name) if given is None else given
+            self.labels = np.array(dataset.labels)
+        else:  # such as `f1`, which takes 1 for the positive class
+            self.scorer = get_scorer(name)
+            self.labels = np.arange(len(dataset.labels))[:: -1 if dataset.positive == 0 else 1]
 
     def arguments(self, truth: Array, output: Array, predictions: Array) -> tuple[Any, None, Array]:
         """With no features, so that a scorer which needs them fails, and gives no wrong number."""
@@ -70,16 +72,19 @@ def _given(weights: Array | None) -> dict[str, Array]:
     return {} if weights is None else {"sample_weight": weights}
 
 
-def load_scorer(name: str, dataset: Dataset) -> tuple[Objective, Score]:
-    """It is tried on a constant guess, which shows whether it works and what it needs."""
+def load_scorer(name: str, dataset: Dataset, scorer: Any = None) -> tuple[Objective, Score]:
+    """The scorer of that name or import path, or else the given one, which `name` then labels.
+
+    It is tried on a constant guess, which shows whether it works and what it needs.
+    """
     truth, classes = dataset.y, len(dataset.labels)
     guess = np.bincount(truth, minlength=classes) / len(truth) if classes else [truth.mean()]
     output = np.tile(guess, (len(truth), 1))
     try:
-        scorer = _Scorer(name, dataset)
-        model, X, y = scorer.arguments(truth, output, output.argmax(1) if classes else output[:, 0])
+        loaded = _Scorer(name, dataset, scorer)
+        model, X, y = loaded.arguments(truth, output, output.argmax(1) if classes else output[:, 0])
         with warnings.catch_warnings(action="ignore"):
-            float(scorer.scorer(model, X, y, **_given(dataset.weights)))
+            float(loaded.scorer(model, X, y, **_given(dataset.weights)))
     except Exception as error:
         raise UserError(
             f"decide.metric: {name} cannot score this table ({describe(error)}). It must be a "
@@ -87,9 +92,9 @@ def load_scorer(name: str, dataset: Dataset) -> tuple[Objective, Score]:
             " and takes `sample_weight` if the rows have weights."
         ) from error
     needs: Output = "probabilities" if getattr(model, "gave_chances", False) else "labels"
-    if "auc" in repr(scorer.scorer) or "average_precision" in repr(scorer.scorer):
+    if "auc" in repr(loaded.scorer) or "average_precision" in repr(loaded.scorer):
         needs = "scores"
     objective = Objective(name=name, label=name.rpartition(".")[2], needs=needs)
-    if "greater_is_better=False" in repr(scorer.scorer):  # a negated error
+    if "greater_is_better=False" in repr(loaded.scorer):  # a negated error
         objective = objective.but(gain="relative", best=0)
-    return objective, scorer
+    return objective, loaded

@@ -25,15 +25,16 @@ class Scoring:
     dataset: Dataset
 
     @classmethod
-    def by_name(cls, name: str, dataset: Dataset) -> "Scoring":
-        if (objective := our_objective(name)) is None:
-            return cls(*load_scorer(name, dataset), dataset)
+    def by_name(cls, name: str, dataset: Dataset, scorer: Any = None) -> "Scoring":
+        """With a `scorer` object of the user's, `name` is only its label."""
+        if scorer is not None or (objective := our_objective(name)) is None:
+            return cls(*load_scorer(name, dataset, scorer), dataset)
         on_labels = objective.needs == "labels"
-        scorer = (_SCORERS if dataset.weights is None else _WEIGHTED_SCORERS)[name]
+        formula = (_SCORERS if dataset.weights is None else _WEIGHTED_SCORERS)[name]
 
         def score(truth: Array, output: Array, predictions: Array, weights: Array | None) -> float:
             context = Context(len(dataset.columns), dataset.positive, weights)
-            return float(scorer(truth, predictions if on_labels else output, context))
+            return float(formula(truth, predictions if on_labels else output, context))
 
         return cls(objective, score, dataset)
 
