@@ -18,7 +18,7 @@ import pandas as pd
 from tuneworth.config.loading import read_config
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.stats.gains import family_means
-from tuneworth.stats.intervals import Estimate, interval_over_families
+from tuneworth.stats.intervals import interval_over_families
 from tuneworth.tuning.allocation import allocate, cost_of, offer_of
 from tuneworth.tuning.analysis.results import TuningResults
 
@@ -41,9 +41,9 @@ class Held:
         by_dataset = pd.DataFrame(gains, replicates.index).where(is_taken).mean(axis=1)
         return family_means(by_dataset, self.families)
 
-    def draw(self, replicates: pd.Series, rng: np.random.Generator) -> Estimate:
+    def draw(self, replicates: pd.Series, rng: np.random.Generator) -> tuple[float, float]:
         sample = self.by_family(replicates, rng).sample(frac=1, replace=True, random_state=rng)
-        return interval_over_families(sample.dropna().reset_index(drop=True), 0.95)
+        return interval_over_families(sample.dropna().reset_index(drop=True), 0.95).ends
 
     def judge(self, bought: dict[str, int]) -> dict[str, float]:
         rng, every = np.random.default_rng(0), pd.Series(self.gains.shape[1], self.gains.index)
@@ -53,8 +53,8 @@ class Held:
         return {
             "families": len({self.families[name] for name in bought}),
             "cpu": (self.seconds * replicates).sum() / (self.seconds * every).sum(),
-            "width": np.mean([one.high - one.low for one in draws]),
-            "coverage": np.mean([one.low <= truth <= one.high for one in draws]),
+            "width": np.mean([high - low for low, high in draws]),
+            "coverage": np.mean([low <= truth <= high for low, high in draws]),
         }
 
 

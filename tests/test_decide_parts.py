@@ -22,13 +22,14 @@ from tuneworth.decisions.blending import blend_weights
 from tuneworth.decisions.catalog import built_in_learners, portfolio
 from tuneworth.decisions.costs import affordable_design
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import Design, Estimate, Step, Verdict
+from tuneworth.decisions.records import Design, Step, Verdict
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.train.fitting import Configuration, fit_configuration
 from tuneworth.decisions.train.search import propose
 from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.search.spaces import parse_space
+from tuneworth.stats.estimate import Estimate
 from tuneworth.store.isolation import OutOfMemory
 from tuneworth.store.workers import Workers
 

@@ -78,7 +78,7 @@ def test_each_finding_follows_from_the_scores(name):
         gains = gains.groupby(lambda dataset: public_datasets()[dataset].family).mean()
         low, high = stats.ttest_1samp(gains, 0).confidence_interval()
         found = finding.gain
-        assert [found.mean, found.low, found.high] == pytest.approx(
+        assert [found.value, found.low, found.high] == pytest.approx(
             [gains.mean(), low, high], abs=1e-6
         )
         assert found.families == len(gains)
@@ -109,14 +109,14 @@ def test_the_command_answers_for_a_class_or_a_library_and_imports_no_numeric_lib
     one, both = said("xgbclassifier"), said("XGBoost")
     assert "XGBRegressor" in both and "XGBRegressor" not in one and "'numpy'" not in one
     for evidence in shipped.evidence_on("XGBClassifier"):
-        assert f"gained {evidence.finding.gain.mean:+.3f}".replace("-", "−") in one
+        assert f"gained {evidence.finding.gain.value:+.3f}".replace("-", "−") in one
     assert all(words in one for words in ("rows:", "below the default", "learned default"))
 
 
 def test_only_a_learned_default_that_gained_is_offered():
     findings = [one.finding for one in shipped.all_evidence()]
     offered = ["Learned on all" in " ".join(account(one)) for one in findings]
-    assert offered == [one.learned_gain.mean > 0 for one in findings]
+    assert offered == [one.learned_gain.value > 0 for one in findings]
     assert set(offered) == {True, False}
 
 

@@ -1,7 +1,6 @@
 """Gains, intervals, verdicts and rank tests, against hand calculations and known truths."""
 
 import itertools
-import math
 
 import numpy as np
 import pandas as pd
@@ -122,8 +121,8 @@ def test_the_medians_interval_matches_scipys_bootstrap():
 
 def test_equal_gains_of_one_rare_row_are_no_certainty():
     one_rare_row, one_row = 1 / 30, 1 / 1500
-    assert math.isnan(over_splits([one_rare_row] * 2, 3 / 7, 0.95, one_row).low)
-    assert math.isnan(over_splits([0.0] * 4, 3 / 7, 0.95).high)
+    assert over_splits([one_rare_row] * 2, 3 / 7, 0.95, one_row).low is None
+    assert over_splits([0.0] * 4, 3 / 7, 0.95).high is None
     assert over_splits([one_rare_row] * 5, 3 / 7, 0.95, one_row).low < one_rare_row / 2
 
 

@@ -171,4 +171,4 @@ def test_a_new_search_is_judged_itself_and_not_by_the_defaults_that_it_repeats()
     ours = rows_of("Forest", [None, 0.8, 0.8, 0.8]).assign(search="mine", tuned=0.7)
     standing = rank_among(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
     assert standing.new == ["Forest (mine)"] and len(standing.ranking.ranks) == 3
-    assert standing.leads("mine", 0.95)["bayesian"].mean == pytest.approx(-0.2)
+    assert standing.leads("mine", 0.95)["bayesian"].value == pytest.approx(-0.2)

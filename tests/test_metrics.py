@@ -12,6 +12,7 @@ from tuneworth.metrics.settings import METRICS
 from tuneworth.tuning.analysis.rows import improvement_pct
 
 FEATURES = 3
+EXACT = fast.scorers(weighted=False, exact=True)
 EXPECTED = {
     "accuracy": sk.accuracy_score,
     "balanced_accuracy": sk.balanced_accuracy_score,
@@ -51,7 +52,7 @@ def test_a_metric_equals_scikit_learns_and_the_engines_agree_to_the_bit(name):
         truth, output = draw(name, rng)
         score = reference.SCORERS[name](truth, output, Context(FEATURES))
         assert score == pytest.approx(EXPECTED[name](truth, output), rel=1e-12)
-        assert fast.SCORERS[name](truth, output, Context(FEATURES)) == score
+        assert EXACT[name](truth, output, Context(FEATURES)) == score
 
 
 @pytest.mark.parametrize("name", METRICS)
@@ -69,7 +70,7 @@ def test_ranking_metrics_follow_the_positive_class():
 
 
 def test_adjusted_r2_is_undefined_without_degrees_of_freedom():
-    assert math.isnan(fast.SCORERS["adjusted_r2"](np.arange(4.0), np.ones(4), Context(3)))
+    assert math.isnan(EXACT["adjusted_r2"](np.arange(4.0), np.ones(4), Context(3)))
 
 
 def test_improvement_is_the_papers():

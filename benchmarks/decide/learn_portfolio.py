@@ -161,8 +161,8 @@ def winners_help(tables: dict[str, Fits]) -> bool:
     )
     closed, added = over_families(without, 0.95), over_families(with_winners - without, 0.95)
     for label, found in [("Room closed without the winners", closed), ("They add", added)]:
-        print(f"{label}: {found.mean:.1%} ({found.low:.1%} to {found.high:.1%})")
-    return added.low > 0
+        print(f"{label}: {found.value:.1%} ({found.low:.1%} to {found.high:.1%})")
+    return added.ends[0] > 0
 
 
 def main() -> None:

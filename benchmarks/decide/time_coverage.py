@@ -83,7 +83,7 @@ def error_over_windows(series: Series, windows: list[tuple[np.ndarray, np.ndarra
     ratio = np.mean([len(b) for _, b in windows]) / np.mean([len(a) for a, _ in windows])
     found = over_splits(gains, float(ratio), 0.95, 0.0)
     mean = float(gains.mean())
-    return (mean - gain(series.past, series.future)) / (found.high - mean)
+    return (mean - gain(series.past, series.future)) / (found.ends[1] - mean)
 
 
 def main() -> None:

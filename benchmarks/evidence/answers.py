@@ -9,10 +9,10 @@ from scipy import stats
 
 from pack import FAMILIES, mean_gain
 from tuneworth.core.extensions import WORKFLOW
-from tuneworth.core.wording import interval, number, seconds, signed
+from tuneworth.core.wording import interval, number, seconds
 from tuneworth.evidence import shipped
-from tuneworth.evidence.sentences import with_interval
 from tuneworth.stats.gains import family_means, gain, with_gains
+from tuneworth.stats.intervals import t_interval
 from tuneworth.tuning.analysis.published import KEYS, compare_table2
 
 ENSEMBLES = ("AdaBoost", "GradientBoosting", "LGBM", "RandomForest", "XGB", "CatBoost")
@@ -34,10 +34,10 @@ def show(header: list[str], rows: Iterable[list[str]]) -> None:
 
 
 def verdicts(name: str) -> Iterator[list[str]]:
-    for one in sorted(shipped.shipped_study(name).findings, key=lambda one: -one.gain.mean):
-        learned = with_interval(one.learned_gain) if one.learned_gain else ""
+    for one in sorted(shipped.shipped_study(name).findings, key=lambda one: -one.gain.value):
+        learned = one.learned_gain.as_gain() if one.learned_gain else ""
         yield [
-            *(one.algorithm, one.verdict, with_interval(one.gain), str(one.gain.families)),
+            *(one.algorithm, one.verdict, one.gain.as_gain(), str(one.gain.families)),
             *(f"{one.harm_rate:.0%}", seconds(one.seconds), learned),
         ]
 
@@ -51,10 +51,13 @@ def sizes() -> Iterator[list[str]]:
             is_small = means["rows"] <= np.log10(200)
             families = family_means(means, FAMILIES)
             line = stats.linregress(families["rows"], families["gain"])
-            half = stats.t.ppf(0.975, len(families) - 2) * line.stderr
+            slope = t_interval(line.slope, line.stderr, len(families) - 2, 0.95)
             parts = (mean_gain(means.loc[which, "gain"]) for which in (is_small, ~is_small))
-            slope = f"{signed(line.slope)} ({interval(line.slope - half, line.slope + half)})"
-            yield [name, task, *map(with_interval, (mean_gain(means["gain"]), *parts)), slope]
+            yield [
+                name,
+                task,
+                *(one.as_gain() for one in (mean_gain(means["gain"]), *parts, slope)),
+            ]
 
 
 def spaces() -> Iterator[list[str]]:
@@ -63,7 +66,7 @@ def spaces() -> Iterator[list[str]]:
     both["lead"] = both["gain"] - both["gain_paper"]
     for algorithm, own in [*both.groupby("algorithm"), *both.groupby("task")]:
         lead = mean_gain(by_dataset(own, "lead"))
-        yield [algorithm, with_interval(lead), str(lead.families)]
+        yield [algorithm, lead.as_gain(), str(lead.families)]
 
 
 def searches() -> Iterator[list[str]]:
@@ -73,11 +76,11 @@ def searches() -> Iterator[list[str]]:
     for search in wide["gain"]:
         yield [
             search,
-            *(with_interval(mean_gain(wide[on, search])) for on in wide.columns.levels[0]),
+            *(mean_gain(wide[on, search]).as_gain() for on in wide.columns.levels[0]),
         ]
     for first, second in itertools.combinations(wide["gain"], 2):
         leads = (wide[on, first] - wide[on, second] for on in wide.columns.levels[0])
-        yield [f"{first} less {second}", *(with_interval(mean_gain(lead)) for lead in leads)]
+        yield [f"{first} less {second}", *(mean_gain(lead).as_gain() for lead in leads)]
 
 
 def medians() -> pd.DataFrame:

@@ -32,7 +32,7 @@ FAMILIES = {name: str(facts.family) for name, facts in public_datasets().items()
 def mean_gain(by_dataset: pd.Series) -> Gain:
     means = family_means(by_dataset.dropna(), FAMILIES)
     found = over_families(means, 0.95)
-    return _gain(found.mean, found.low, found.high, len(means))
+    return _gain(found.value, *found.ends, len(means))
 
 
 def _gain(mean: float, low: float, high: float, families: int) -> Gain:

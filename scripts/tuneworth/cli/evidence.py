@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import duration
-from tuneworth.evidence.sentences import MIN_GAIN, account, heading, with_interval
+from tuneworth.evidence.sentences import MIN_GAIN, account, heading
 from tuneworth.evidence.shipped import Evidence, all_evidence, evidence_on
 from tuneworth.store.files import Row, csv_rows
 
@@ -48,10 +48,10 @@ def _in_full(evidence: Evidence) -> str:
 def _overview(found: list[Evidence]) -> str:
     rows = [_HEADER] + [
         [
-            *(finding.algorithm, study.spaces, finding.verdict, with_interval(finding.gain)),
+            *(finding.algorithm, study.spaces, finding.verdict, finding.gain.as_gain()),
             *(str(finding.gain.families), duration(finding.seconds)),
         ]
-        for study, finding in sorted(found, key=lambda e: (e.finding.task, -e.finding.gain.mean))
+        for study, finding in sorted(found, key=lambda e: (e.finding.task, -e.finding.gain.value))
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
@@ -71,4 +71,4 @@ def _write(found: list[Evidence], path: Path) -> None:
 def _row(evidence: Evidence) -> Row:
     study, finding = evidence
     protocol = {"spaces": study.spaces, "trials": study.protocol.trials}
-    return dict(finding) | dict(finding.gain) | {"gain": finding.gain.mean} | protocol
+    return dict(finding) | dict(finding.gain) | {"gain": finding.gain.value} | protocol

@@ -32,6 +32,12 @@ def interval(low: float, high: float, digits: int = 3) -> str:
     return f"{number(low, digits, signed=True)} to {number(high, digits, signed=True)}"
 
 
+def with_interval(gain: float, low: float, high: float, digits: int = 3) -> str:
+    """Such as “+0.012 (−0.003 to +0.027)”."""
+    ends = "no interval" if math.isnan(low) else interval(low, high, digits)
+    return f"{number(gain, digits, signed=True)} ({ends})"
+
+
 def percent(share: float) -> str:
     return MISSING if math.isnan(share) else f"{number(100 * share, 0)}%"
 

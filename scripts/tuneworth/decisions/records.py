@@ -1,13 +1,14 @@
 """What a decision stores: a record for each trial, and the gathered decision."""
 
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import field_validator
 
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Params, Struct
 from tuneworth.decisions.objective import Objective
+from tuneworth.stats.estimate import Estimate
 from tuneworth.store.records import Outcome
 
 FINAL = -1  # stands for the fold of the final choice, which no fold tests
@@ -85,23 +86,6 @@ class Verdict(StrEnum):
     TUNE = "tune"
     KEEP = "keep defaults"
     UNDECIDED = "undecided"
-
-
-class Estimate(Struct):
-    value: float
-    low: float | None = None
-    high: float | None = None
-
-    @classmethod
-    def exactly(cls, value: float) -> Self:
-        return cls(value=value, low=value, high=value)
-
-    @property
-    def margin(self) -> float | None:
-        """The longer side, since a score's interval ends at the perfect score."""
-        if self.low is None or self.high is None:
-            return None
-        return max(self.high - self.value, self.value - self.low)
 
 
 class Member(Struct):

@@ -12,8 +12,8 @@ from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective, our_obje
 from tuneworth.decisions.records import Validation
 from tuneworth.decisions.scorers import Score, load_scorer
 from tuneworth.decisions.settings import Costs
-from tuneworth.metrics import fast, reference
-from tuneworth.metrics.reference import Context, Scorer
+from tuneworth.metrics import fast
+from tuneworth.metrics.reference import Context
 
 _THRESHOLDS = 40
 
@@ -30,7 +30,7 @@ class Scoring:
         if scorer is not None or (objective := our_objective(name)) is None:
             return cls(*load_scorer(name, dataset, scorer), dataset)
         on_labels = objective.needs == "labels"
-        formula = (_SCORERS if dataset.weights is None else _WEIGHTED_SCORERS)[name]
+        formula = fast.scorers(weighted=dataset.weights is not None, exact=False)[name]
 
         def score(truth: Array, output: Array, predictions: Array, weights: Array | None) -> float:
             context = Context(len(dataset.columns), dataset.positive, weights)
@@ -96,49 +96,3 @@ class Scoring:
         # Rounded, since a chance that many rows share would otherwise be split by its last digits.
         rounded = {float(f"{value:.3g}") for value in (*shares, *quantiles)} - {1.0} | {0.0}
         return sorted(rounded, key=lambda value: (abs(value - 0.5), value))
-
-
-# Intervals take hundreds of scores, and scikit-learn spends most of its time on checks.
-
-
-def _brier_skill(truth: Array, chances: Array, context: Context) -> float:
-    rows, shares = len(truth), np.bincount(truth) / len(truth)
-    error = np.vdot(chances, chances) - 2 * chances[np.arange(rows), truth].sum() + rows
-    return float(1 - error / rows / (1 - shares @ shares)) if shares.max() < 1 else math.nan
-
-
-def _roc_auc(truth: Array, chances: Array, context: Context) -> float:
-    weights = np.ones(len(truth)) if context.weights is None else context.weights
-
-    def against_the_rest(label: Any) -> float:
-        is_own, order = truth == label, chances[truth != label, label].argsort()
-        own, rest = chances[is_own, label], chances[~is_own, label][order]
-        below = np.r_[0, weights[~is_own][order].cumsum()]
-        beaten = below[rest.searchsorted(own, "left")] + below[rest.searchsorted(own, "right")]
-        return float(np.average(beaten, weights=weights[is_own]) / 2 / below[-1])
-
-    if len(present := np.flatnonzero(np.bincount(truth))) < 2:
-        return math.nan
-    labels = present if context.positive is None else [context.positive]
-    return float(np.mean([against_the_rest(label) for label in labels]))
-
-
-def _log_loss(truth: Array, chances: Array, context: Context) -> float:
-    least = np.finfo(float).eps
-    return float(-np.log(chances[np.arange(len(truth)), truth].clip(least, 1 - least)).mean())
-
-
-def _mcc(truth: Array, predicted: Array, context: Context) -> float:
-    size = max(truth.max(), predicted.max()) + 1
-    actual, claimed = (np.bincount(one, minlength=size) / len(truth) for one in (truth, predicted))
-    spread = (1 - actual @ actual) * (1 - claimed @ claimed)
-    return float((np.mean(truth == predicted) - actual @ claimed) / spread**0.5) if spread else 0.0
-
-
-_SCORERS: dict[str, Scorer] = fast.SCORERS | {
-    "brier_skill": _brier_skill,
-    "roc_auc": _roc_auc,
-    "log_loss": _log_loss,
-    "mcc": _mcc,
-}
-_WEIGHTED_SCORERS = reference.SCORERS | {"roc_auc": _roc_auc}

@@ -1,8 +1,11 @@
 """A finished tuning study, as far as others need it: to quote it, or to run on its splits."""
 
+from pydantic import Field
+
 from tuneworth.core.struct import Params, Struct, Task
 from tuneworth.data.settings import DatasetIdentity
 from tuneworth.search.settings import DeclaredDimension
+from tuneworth.stats.estimate import Estimate
 
 
 class Protocol(Struct):
@@ -23,12 +26,10 @@ class StudiedDataset(Struct):
     replicates: int
 
 
-class Gain(Struct):
+class Gain(Estimate):
     """The mean over families of datasets. Too few of them give no interval."""
 
-    mean: float
-    low: float | None
-    high: float | None
+    value: float = Field(alias="mean")
     families: int
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from tuneworth.core.struct import Params, Task
-from tuneworth.core.wording import counted, duration, interval, listed, percent, signed
+from tuneworth.core.wording import counted, duration, listed, percent, signed
 from tuneworth.evidence.records import Finding, Gain, SizeGain
 from tuneworth.evidence.shipped import Evidence, evidence_on_both_tasks
 from tuneworth.report.terms import in_sentence, setting
+from tuneworth.stats.estimate import is_promising
 
 MIN_GAIN = 0.01  # the shipped verdicts are against it
 _NOTICEABLE = 0.001  # a parameter's predicted gain
@@ -23,11 +24,11 @@ def heading(evidence: Evidence) -> str:
 def account(finding: Finding) -> Iterator[str]:
     yield _advice(finding)
     yield (
-        f"Tuning gained {with_interval(finding.gain)} in {in_sentence(finding.metric)}, over "
+        f"Tuning gained {finding.gain.as_gain()} in {in_sentence(finding.metric)}, over "
         f"{_families(finding.gain)} of datasets."
     )
     for size in finding.by_size:
-        yield f"With {_rows(size)}: {with_interval(size.gain)}, over {_families(size.gain)}."
+        yield f"With {_rows(size)}: {size.gain.as_gain()}, over {_families(size.gain)}."
     yield f"It scored below the default on {percent(finding.harm_rate)} of the splits."
     if finding.missing:
         yield f"{counted(finding.missing, 'split')} gave no score, and so could not count."
@@ -45,7 +46,7 @@ def quotation(algorithm: str, task: Task, rows: int) -> str:
     size = min(finding.by_size, key=lambda one: max(one.fewest_rows / rows, rows / one.most_rows))
     return (
         f"On {_families(size.gain)} of other tables, with {_rows(size)}, tuning {name} gained "
-        f"{with_interval(size.gain)} in {in_sentence(finding.metric)}."
+        f"{size.gain.as_gain()} in {in_sentence(finding.metric)}."
     )
 
 
@@ -54,29 +55,23 @@ def _practical_finding(algorithm: str, task: Task) -> Finding | None:
     return next((one.finding for one in found if one.finding.task == task), None)
 
 
-def with_interval(gain: Gain) -> str:
-    if gain.low is None or gain.high is None:
-        return f"{signed(gain.mean)} (no interval)"
-    return f"{signed(gain.mean)} ({interval(gain.low, gain.high)})"
-
-
 def _advice(finding: Finding) -> str:
     gain, bar = finding.gain, f"the {MIN_GAIN:g} worth having"
     if finding.verdict == "tune":
         return f"Tune it: on average the gain is clearly above {bar}."
     if finding.verdict == "keep defaults":
         return f"Keep the defaults: on average the gain is clearly below {bar}."
-    if gain.mean > MIN_GAIN and gain.low is not None and gain.low > -gain.mean:
+    if is_promising(gain.value, gain.ends[0], MIN_GAIN):
         return f"Tune it if you can spare the time: the gain looks above {bar}, but is undecided."
     return f"Use the defaults for now: whether the gain reaches {bar} is undecided."
 
 
 def _learned_default(params: Params, gain: Gain) -> str:
     judged = (
-        f"A learned default gained {with_interval(gain)} with no search, on families that had no "
+        f"A learned default gained {gain.as_gain()} with no search, on families that had no "
         "part in learning it."
     )
-    if gain.mean <= 0:
+    if gain.value <= 0:
         return f"{judged} Prefer the library's default to it."
     settings = ", ".join(f"{name}={setting(value)}" for name, value in params.items())
     return f"{judged} Learned on all, it is: {settings}."

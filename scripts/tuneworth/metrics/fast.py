@@ -1,8 +1,4 @@
-"""The commonest metrics without scikit-learn's input checks, equal to its results to the last bit.
-
-A search compares scores, so the order of the arithmetic matters here: a last-bit difference
-could break a tie the other way.
-"""
+"""The metrics in NumPy, since scikit-learn spends most of a score's time on checking its input."""
 
 import math
 
@@ -10,6 +6,7 @@ import numpy as np
 
 from tuneworth.data.dataset import Array
 from tuneworth.metrics import reference
+from tuneworth.metrics.auc import binary_auc
 from tuneworth.metrics.reference import Context, Scorer
 
 
@@ -63,7 +60,27 @@ def _rmse(truth: Array, predicted: Array, context: Context) -> float:
     return math.sqrt(np.mean((truth - predicted) ** 2))
 
 
-SCORERS: dict[str, Scorer] = reference.SCORERS | {
+def _brier_skill(truth: Array, chances: Array, context: Context) -> float:
+    rows, shares = len(truth), np.bincount(truth) / len(truth)
+    error = np.vdot(chances, chances) - 2 * chances[np.arange(rows), truth].sum() + rows
+    return float(1 - error / rows / (1 - shares @ shares)) if shares.max() < 1 else math.nan
+
+
+def _log_loss(truth: Array, chances: Array, context: Context) -> float:
+    least = np.finfo(float).eps
+    return float(-np.log(chances[np.arange(len(truth)), truth].clip(least, 1 - least)).mean())
+
+
+def _mcc(truth: Array, predicted: Array, context: Context) -> float:
+    size = max(truth.max(), predicted.max()) + 1
+    actual, claimed = (np.bincount(one, minlength=size) / len(truth) for one in (truth, predicted))
+    spread = (1 - actual @ actual) * (1 - claimed @ claimed)
+    return float((np.mean(truth == predicted) - actual @ claimed) / spread**0.5) if spread else 0.0
+
+
+# Equal to scikit-learn's results to the last bit. The tuning study's two engines must break every
+# tie alike, so the order of the arithmetic matters in these.
+_EXACT: dict[str, Scorer] = {
     "accuracy": _accuracy,
     "balanced_accuracy": _balanced_accuracy,
     "f1_macro": _f1_macro,
@@ -73,3 +90,17 @@ SCORERS: dict[str, Scorer] = reference.SCORERS | {
     "rmse": _rmse,
     "complement_rmse": lambda truth, predicted, context: 1 - _rmse(truth, predicted, context),
 }
+_WITHIN_ROUNDING: dict[str, Scorer] = {
+    "brier_skill": _brier_skill,
+    "log_loss": _log_loss,
+    "mcc": _mcc,
+}
+# Also within rounding. All of the above ignore the rows' weights.
+_WEIGHTED: dict[str, Scorer] = {"roc_auc": reference.of_ranking(binary_auc)}
+
+
+def scorers(*, weighted: bool, exact: bool) -> dict[str, Scorer]:
+    """For every metric the quickest formula that serves, which may be scikit-learn's own."""
+    if exact:
+        return reference.SCORERS | ({} if weighted else _EXACT)
+    return reference.SCORERS | _WEIGHTED | ({} if weighted else _EXACT | _WITHIN_ROUNDING)

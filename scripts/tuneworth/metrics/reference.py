@@ -39,11 +39,11 @@ def _of_labels(metric: Callable[..., float], **options: object) -> Scorer:
     )
 
 
-def _of_ranking(metric: Callable[..., float]) -> Scorer:
+def of_ranking(metric: Callable[..., float]) -> Scorer:
     """For the positive class of two; of more, the mean of each present class against the rest."""
 
     def score(truth: Array, scores: Array, context: Context) -> float:
-        present = np.unique(truth)
+        present = np.flatnonzero(np.bincount(truth))
         if len(present) < 2:
             return math.nan
         classes = present if context.positive is None else [context.positive]
@@ -75,8 +75,8 @@ SCORERS: dict[str, Scorer] = {
     "f1_macro": _of_labels(metrics.f1_score, average="macro"),
     "f1_weighted": _of_labels(metrics.f1_score, average="weighted"),
     "mcc": _of_labels(metrics.matthews_corrcoef),
-    "roc_auc": _of_ranking(metrics.roc_auc_score),
-    "average_precision": _of_ranking(metrics.average_precision_score),
+    "roc_auc": of_ranking(metrics.roc_auc_score),
+    "average_precision": of_ranking(metrics.average_precision_score),
     "log_loss": _log_loss,
     "brier_skill": _brier_skill,
     "r2": _of_labels(metrics.r2_score),

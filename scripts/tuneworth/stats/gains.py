@@ -1,4 +1,4 @@
-"""The gain of one score over another, in units that can be averaged over datasets."""
+"""The gain of one score over another, and its form that can be averaged over datasets."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,19 +13,34 @@ from tuneworth.stats.ranks import DECIMALS
 Floats = NDArray[np.float64]
 ROUNDING = 10.0**-DECIMALS
 NEGLIGIBLE = 0.0005  # a gain that tables print as 0.000
+_LEAST_DISTANCE = 1e-12
+
+
+def plain_gain(
+    before: ArrayLike, after: ArrayLike, lower: bool = False, relative_to: float | None = None
+) -> Floats:
+    """How much better `after` is, where higher scores are better unless `lower` is set.
+
+    It is a difference, or the share by which the distance from the score `relative_to` falls.
+    """
+    difference = np.subtract(before, after) if lower else np.subtract(after, before)
+    if relative_to is None:
+        return np.asarray(difference)
+    distance = np.abs(np.subtract(before, relative_to))
+    return np.asarray(difference / np.maximum(distance, _LEAST_DISTANCE))
 
 
 def gain(metric: str, before: ArrayLike, after: ArrayLike) -> Floats:
-    """How much better `after` is: a difference, or for an error the share by which it falls.
+    """The plain gain by one of our metrics, which for an error is relative.
 
     So that no single dataset decides a mean, R² is floored at 0 and a relative gain at −1.
     """
     old, new = np.asarray(before, dtype=float), np.asarray(after, dtype=float)
     if is_relative(metric):
-        old, new = _error(metric, old), _error(metric, new)
-        change = np.maximum((old - new) / old, -1)
+        errors = _error(metric, old), _error(metric, new)
+        change = np.maximum(plain_gain(*errors, lower=True, relative_to=0), -1)
     else:
-        change = comparable(metric, new) - comparable(metric, old)
+        change = plain_gain(comparable(metric, old), comparable(metric, new))
     return np.asarray(np.where(np.abs(change) < ROUNDING, 0.0, change))
 
 

@@ -1,12 +1,12 @@
-"""Intervals for a mean gain: over one dataset's splits, and over families of datasets."""
+"""Intervals: over rows by a jackknife, over one dataset's splits, and over families of datasets."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import ROUNDING, Floats
 from tuneworth.stats.ranks import MIN_BLOCKS, signed_rank_p
 
@@ -15,18 +15,14 @@ MIN_FAMILIES = MIN_BLOCKS
 MOST_REPLICATES = 200
 
 
-@dataclass(frozen=True)
-class Estimate:
-    mean: float
-    low: float = math.nan
-    high: float = math.nan
+class TestedEstimate(Estimate):
     p_value: float = math.nan  # two-sided, against no gain
-    spread: float = math.nan
+    spread: float = math.nan  # of the splits' gains
 
 
 def over_splits(
     gains: ArrayLike, test_ratio: float, confidence: float, step: float = 0
-) -> Estimate:
+) -> TestedEstimate:
     """The corrected resampled t interval of Nadeau and Bengio 2003 (Machine Learning 52).
 
     `test_ratio` is test rows over training rows. A few splits often give the very same gain, which
@@ -36,57 +32,67 @@ def over_splits(
     values = np.asarray(gains, dtype=float)
     count = len(values)
     if count < 2:
-        return Estimate(float(values[0]) if count else math.nan)
+        return TestedEstimate(value=values[0] if count else math.nan)
     mean, spread = float(values.mean()), float(values.std(ddof=1))
     if spread < ROUNDING:
         if count < MIN_EQUAL_SPLITS:
-            return Estimate(mean)
+            return TestedEstimate(value=mean)
         spread = max(step, abs(mean)) / math.sqrt(12)
     error = spread * math.sqrt(1 / count + test_ratio)
-    half = _t_quantile(count - 1, confidence) * error
-    p_value = 2 * special.stdtr(count - 1, -abs(mean) / error) if error else float(mean == 0)
-    return Estimate(mean, mean - half, mean + half, float(p_value), spread)
+    return _t_test(mean, error, count - 1, confidence).but(spread=spread)
 
 
-def over_test_file(gains: Floats, jackknife: Floats, confidence: float, step: float) -> Estimate:
+def jackknife_error(left_out: Floats) -> float:
+    """The standard error of a statistic, from its value without each block of the rows.
+
+    The last axis has the blocks. Any repeats before it reuse the rows, and so do not shrink it.
+    """
+    return math.sqrt((left_out.shape[-1] - 1) * left_out.var(axis=-1).mean())
+
+
+def over_test_file(
+    gains: Floats, jackknife: Floats, confidence: float, step: float
+) -> TestedEstimate:
     """For replicates that share their test rows: those rows' noise, and that of the searches.
 
     `jackknife` has each replicate's gain without each block of the rows.
     """
-    mean, degrees = float(gains.mean()), jackknife.shape[1] - 1
-    variance = degrees * jackknife.mean(axis=0).var() + step**2 / 12
-    error = math.sqrt(variance + (gains.var(ddof=1) / len(gains) if len(gains) > 1 else 0))
-    half = _t_quantile(degrees, confidence) * error
-    p_value = 2 * special.stdtr(degrees, -abs(mean) / error) if error else float(mean == 0)
-    return Estimate(mean, mean - half, mean + half, float(p_value))
+    of_searches = gains.std(ddof=1) / math.sqrt(len(gains)) if len(gains) > 1 else 0
+    error = math.hypot(jackknife_error(jackknife.mean(axis=0)), step / math.sqrt(12), of_searches)
+    return _t_test(float(gains.mean()), error, jackknife.shape[1] - 1, confidence)
 
 
-def over_families(gains: ArrayLike, confidence: float) -> Estimate:
+def over_families(gains: ArrayLike, confidence: float) -> TestedEstimate:
     """A t interval and Wilcoxon's test, from one mean gain a family. Too few give neither."""
     estimate = interval_over_families(gains, confidence)
-    return estimate if math.isnan(estimate.low) else replace(estimate, p_value=signed_rank_p(gains))
+    p_value = math.nan if estimate.low is None else signed_rank_p(gains)
+    return TestedEstimate(**estimate.given(), p_value=p_value)
 
 
 def interval_over_families(gains: ArrayLike, confidence: float) -> Estimate:
     values = np.asarray(gains, dtype=float)
     count = len(values)
     if count < MIN_FAMILIES:
-        return Estimate(float(values.mean()) if count else math.nan)
-    mean, spread = float(values.mean()), float(values.std(ddof=1))
-    half = _t_quantile(count - 1, confidence) * spread / math.sqrt(count)
-    return Estimate(mean, mean - half, mean + half, spread=spread)
+        return Estimate(value=values.mean() if count else math.nan)
+    error = float(values.std(ddof=1)) / math.sqrt(count)
+    return t_interval(float(values.mean()), error, count - 1, confidence)
 
 
 def replicates_to_settle(
-    estimate: Estimate, threshold: float, test_ratio: float, confidence: float
+    estimate: TestedEstimate, threshold: float, test_ratio: float, confidence: float
 ) -> float:
     """How many splits would clear the threshold if mean and spread held. NaN if none would."""
     counts = np.arange(2, MOST_REPLICATES + 1)
     quantiles = special.stdtrit(counts - 1, (1 + confidence) / 2)
     halves = quantiles * estimate.spread * np.sqrt(1 / counts + test_ratio)
-    enough = counts[halves < abs(estimate.mean - threshold)]
+    enough = counts[halves < abs(estimate.value - threshold)]
     return float(enough[0]) if len(enough) else math.nan
 
 
-def _t_quantile(degrees: int, confidence: float) -> float:
-    return float(special.stdtrit(degrees, (1 + confidence) / 2))
+def t_interval(value: float, error: float, degrees: int, confidence: float) -> Estimate:
+    return Estimate.around(value, float(special.stdtrit(degrees, (1 + confidence) / 2)) * error)
+
+
+def _t_test(mean: float, error: float, degrees: int, confidence: float) -> TestedEstimate:
+    p_value = 2 * special.stdtr(degrees, -abs(mean) / error) if error else float(mean == 0)
+    return TestedEstimate(**t_interval(mean, error, degrees, confidence).given(), p_value=p_value)

@@ -10,8 +10,9 @@ from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence
 from tuneworth.decisions.analysis.intervals import Judge, unpaired_gain
 from tuneworth.decisions.choices import Candidate, Choice
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import Aside, Estimate, Flattery, Step
+from tuneworth.decisions.records import Aside, Flattery, Step
 from tuneworth.decisions.scoring import Scoring
+from tuneworth.stats.estimate import Estimate
 
 
 def measure_flattery(evidence: Evidence, confidence: float) -> Flattery | None:
@@ -45,5 +46,5 @@ def measure_flattery(evidence: Evidence, confidence: float) -> Flattery | None:
 def _score(problem: Problem, candidate: Candidate, confidence: float) -> Estimate:
     tested = Evidence(problem, [], [[candidate]]).test(lambda *_: Choice({candidate: 1.0}))
     assert tested is not None  # every fold has that one to choose
-    judge = Judge(problem, confidence, foretells=False)
+    judge = Judge(problem, confidence, widen_for_refit=False)
     return judge.score(judge.scores(tested))

@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from tuneworth.data.dataset import Array
 from tuneworth.data.splits import splitter_of
 from tuneworth.decisions.objective import Objective
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import Estimate
 from tuneworth.decisions.scoring import Scoring
+from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.gains import plain_gain
+from tuneworth.stats.intervals import jackknife_error, t_interval
 
 _BLOCKS = 50
 # The rows' noise is not all: the final model is fitted anew, and its choice may be another.
@@ -24,7 +25,6 @@ _BLOCKS = 50
 WIDENING = 1.6
 # Under `time` it also has far more rows than the tested ones had, and meets a future that drifts.
 WIDENING_UNDER_TIME = 2.0
-_LEAST_ERROR = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +42,14 @@ class Scores:
 
 
 class Judge:
-    def __init__(self, problem: Problem, confidence: float, foretells: bool = True) -> None:
-        """Its intervals are to hold for the final model on new rows, if it `foretells`."""
+    def __init__(self, problem: Problem, confidence: float, widen_for_refit: bool = True) -> None:
+        """With `widen_for_refit`, its intervals hold for the final model on new rows."""
         self.problem, self.objective = problem, problem.scoring.objective
         self._confidence = confidence
         self._rows = problem.folds(0).tested_rows
         splitter = splitter_of(problem.dataset)
         widening = WIDENING_UNDER_TIME if splitter.is_ordered else WIDENING
-        self._widening = widening if foretells else 1
+        self._widening = widening if widen_for_refit else 1
         blocks = splitter.blocks(self._rows, _BLOCKS, problem.seed)
         self._kept = [self._rows[blocks != block] for block in np.unique(blocks)]
 
@@ -99,12 +99,8 @@ class Judge:
 
     def _estimate(self, value: float, jackknife: Array, least_error: float) -> Estimate:
         """Repeats steady the value, but reuse the same rows, and so do not narrow its interval."""
-        degrees = len(self._kept) - 1
-        variance = self._widening**2 * degrees * jackknife.var(axis=1).mean() + least_error**2
-        if not np.isfinite(variance):
-            return Estimate(value=value)
-        margin = float(stats.t.ppf((1 + self._confidence) / 2, degrees) * variance**0.5)
-        return Estimate(value=value, low=value - margin, high=value + margin)
+        error = math.hypot(self._widening * jackknife_error(jackknife), least_error)
+        return t_interval(value, error, len(self._kept) - 1, self._confidence)
 
 
 def unpaired_gain(objective: Objective, before: Estimate, after: Estimate) -> Estimate:
@@ -113,14 +109,9 @@ def unpaired_gain(objective: Objective, before: Estimate, after: Estimate) -> Es
     if before.margin is None or after.margin is None:
         return Estimate(value=value)
     joint = math.hypot(before.margin, after.margin)
-    margin = abs(float(gain(objective, before.value, before.value + joint)))
-    return Estimate(value=value, low=value - margin, high=value + margin)
+    return Estimate.around(value, abs(float(gain(objective, before.value, before.value + joint))))
 
 
 def gain(objective: Objective, before: Array | float, after: Array | float) -> Array:
-    difference = np.asarray(before - after if objective.lower else after - before)
-    if objective.gain == "difference":
-        return difference
-    return np.asarray(
-        difference / np.maximum(np.abs(np.subtract(before, objective.best or 0)), _LEAST_ERROR)
-    )
+    perfect = (objective.best or 0) if objective.gain == "relative" else None
+    return plain_gain(before, after, objective.lower, perfect)

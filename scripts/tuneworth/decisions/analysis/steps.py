@@ -22,7 +22,6 @@ from tuneworth.decisions.records import (
     Aside,
     CurvePoint,
     Decision,
-    Estimate,
     Member,
     Recipe,
     Step,
@@ -32,6 +31,7 @@ from tuneworth.decisions.records import (
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import CONSTANT, DecideSettings
 from tuneworth.search.spaces import parse_space, space_size
+from tuneworth.stats.estimate import Estimate
 
 _CURVE_SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]
 _BETTER_KNOWN = {"classification": ["accuracy", "roc_auc"], "regression": ["r2", "mae"]}
@@ -116,7 +116,7 @@ class Analysis:
 
     def _gain(self, before: Step, after: Step) -> Estimate:
         if before == after:
-            return Estimate.exactly(0)
+            return Estimate.around(0, 0)
         return self._judge.gain(self._scores[before], self._scores[after])
 
     def _compared(self, algorithm: str | None = None) -> list[Candidate]:

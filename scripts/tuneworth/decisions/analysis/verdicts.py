@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Mapping
 
-from tuneworth.decisions.records import Estimate, Step, Verdict
+from tuneworth.decisions.records import Step, Verdict
+from tuneworth.stats.estimate import Estimate
 
 Gains = Callable[[Step, Step], Estimate]  # of the second step over the first
 

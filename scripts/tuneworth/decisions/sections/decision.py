@@ -4,7 +4,7 @@ import pandas as pd
 
 from tuneworth.core.wording import MISSING, counted, number, percent, seconds
 from tuneworth.decisions.analysis.results import Decided
-from tuneworth.decisions.records import Estimate, Step
+from tuneworth.decisions.records import Step
 from tuneworth.decisions.sections.answer import answer
 from tuneworth.decisions.sections.figures import plot_curve, plot_steps
 from tuneworth.decisions.sections.limits import failed_trials, for_each
@@ -26,6 +26,7 @@ from tuneworth.report.section import (
     Table,
     for_dataset,
 )
+from tuneworth.stats.estimate import Estimate
 from tuneworth.store.files import Row, slug
 
 

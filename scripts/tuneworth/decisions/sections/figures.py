@@ -33,8 +33,7 @@ def plot_steps(decision: Decision) -> Figure:
 def _plot_gain(axes: Axes, row: int, decision: Decision, step: Step) -> None:
     gain = decision.steps[step].gain
     colour = style.RED if step == decision.recommended else style.BLUE
-    if gain.low is not None and gain.high is not None:
-        axes.plot([gain.low, gain.high], [row, row], color=colour, linewidth=2)
+    axes.plot(gain.ends, [row, row], color=colour, linewidth=2)
     axes.plot(gain.value, row, "o", color=colour)
 
 

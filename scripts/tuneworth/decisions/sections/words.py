@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from tuneworth.core.wording import MISSING, counted, interval, listed, number, percent
 from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
-from tuneworth.decisions.records import Decision, Estimate, Member, Recipe, Step
+from tuneworth.decisions.records import Decision, Member, Recipe, Step
 from tuneworth.decisions.settings import BASELINE, CONSTANT
 from tuneworth.report.terms import lower_first, setting
+from tuneworth.stats.estimate import Estimate
 
 _NAMES = {
     CONSTANT: "a constant guess",
@@ -100,9 +101,7 @@ class Numbers:
         return number(gain.value, self._digits, signed=True)
 
     def gain_range(self, gain: Estimate) -> str:
-        if gain.low is None or gain.high is None:
-            return MISSING
-        return interval(gain.low, gain.high, self._digits)
+        return interval(*gain.ends, self._digits)
 
     def gain_with_range(self, gain: Estimate) -> str:
-        return f"{self.gain(gain)} ({'no interval' if gain.low is None else self.gain_range(gain)})"
+        return gain.as_gain(self._digits)

@@ -1,8 +1,11 @@
 """Scores of a binary classifier, in NumPy: scikit-learn's checks take longer than a training."""
 
+import math
+
 import numpy as np
 
 from tuneworth.data.dataset import Array
+from tuneworth.metrics.auc import binary_auc
 from tuneworth.networks.records import Scores
 
 THRESHOLD = 0.5
@@ -21,14 +24,5 @@ def score_probabilities(y: Array, probabilities: Array) -> Scores | None:
 
 def score_answers(y: Array, answers: Array, confidence: Array) -> Scores:
     tn, fp, fn, tp = np.bincount(2 * y.astype(int) + answers.astype(int), minlength=4).tolist()
-    auc = _auc(y == 1, confidence)
+    auc = None if math.isnan(area := binary_auc(y == 1, confidence)) else area
     return Scores(accuracy=(tp + tn) / len(y), auc=auc, tp=tp, fp=fp, fn=fn, tn=tn)
-
-
-def _auc(is_positive: Array, confidence: Array) -> float | None:
-    """The share of positive-negative pairs in the right order, with ties counting half."""
-    positives, negatives = confidence[is_positive], np.sort(confidence[~is_positive])
-    if not len(positives) or not len(negatives):
-        return None
-    below = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
-    return float(below.sum() / (2 * len(positives) * len(negatives)))

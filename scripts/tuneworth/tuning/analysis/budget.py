@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import ROUNDING, Floats, family_means, gain
-from tuneworth.stats.intervals import Estimate, interval_over_families
+from tuneworth.stats.intervals import interval_over_families
 from tuneworth.tuning.analysis.pairs import Splits, has_fixed_splits
 
 RUN = ["dataset", "replicate"]
@@ -62,14 +63,15 @@ def _curve(
         ]
     else:
         estimates = _on_one_dataset(runs, tested, confidence)
+    low, high = np.transpose([estimate.ends for estimate in estimates])
     return pd.DataFrame(
         {
             "trial": np.arange(1, length + 1),
             "test_gain": by_family.mean(),
             "validation_gain": validated.mean(),
             "seconds": by_dataset(_seconds(runs, leaders, length)).median(),
-            "low": [estimate.low for estimate in estimates],
-            "high": [estimate.high for estimate in estimates],
+            "low": low,
+            "high": high,
         }
     )
 

@@ -63,10 +63,11 @@ def judge_defaults(
     if whole.empty:
         return counts
     learned, tuned = over_families(by_family["learned"], confidence), by_family["tuned"].mean()
+    low, high = learned.ends
     return counts | {
-        "default_gain": learned.mean,
-        "low": learned.low,
-        "high": learned.high,
+        "default_gain": learned.value,
+        "low": low,
+        "high": high,
         "tuning_gain": tuned,
-        "share_recovered": learned.mean / tuned if tuned > 0 else math.nan,
+        "share_recovered": learned.value / tuned if tuned > 0 else math.nan,
     }

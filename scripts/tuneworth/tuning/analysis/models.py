@@ -90,13 +90,13 @@ def _rank_on_dataset(group: pd.DataFrame, task: str, metric: str, confidence: fl
     }
     adjusted = holm([gap.p_value for gap in gaps])
     for index, (gap, p_holm) in enumerate(zip(gaps, adjusted, strict=True), start=1):
-        standing = (WORSE if gap.mean > 0 else BETTER) if p_holm < 1 - confidence else TIED
+        standing = (WORSE if gap.value > 0 else BETTER) if p_holm < 1 - confidence else TIED
         if standing == TIED and (
             rows[index]["algorithm"] not in merit
             or rows[index]["replicates"] < 2 <= rows[0]["replicates"]
         ):
             standing = INCOMPLETE
-        rows[index] |= {"rank": index + 1, "behind": gap.mean, "p_holm": p_holm}
+        rows[index] |= {"rank": index + 1, "behind": gap.value, "p_holm": p_holm}
         rows[index]["standing"] = standing
     return rows
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.stats.gains import Floats, gain
-from tuneworth.stats.intervals import Estimate, over_splits, over_test_file
+from tuneworth.stats.intervals import TestedEstimate, over_splits, over_test_file
 
 # Of replicates.csv. They are empty where every replicate draws a split of its own.
 FIXED_SPLIT_COLUMNS = ["window", "default_jackknife", "tuned_jackknife"]
@@ -29,10 +29,10 @@ class Splits:
         """The least by which a test score can move."""
         return 1 / self.n_test if self.task == "classification" else 0.0
 
-    def drawn(self, gains: Floats) -> Estimate:
+    def drawn(self, gains: Floats) -> TestedEstimate:
         return over_splits(gains, self.ratio, self.confidence, self.step)
 
-    def fixed(self, metric: str, before: pd.DataFrame, after: pd.DataFrame) -> Estimate:
+    def fixed(self, metric: str, before: pd.DataFrame, after: pd.DataFrame) -> TestedEstimate:
         """Replicates that test the same rows are no more evidence on other rows than one is."""
         pairs = before.add_suffix("_before").join(after, how="inner")
         gains = gain(metric, pairs["score_before"], pairs["score"])

@@ -10,8 +10,9 @@ import pandas as pd
 
 from tuneworth.core.errors import UserError
 from tuneworth.search.registry import DEFAULT_ARM
+from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import ROUNDING, comparable, family_means
-from tuneworth.stats.intervals import Estimate, over_families
+from tuneworth.stats.intervals import over_families
 from tuneworth.stats.ranks import Ranking, rank_methods
 
 SPLIT = ["dataset", "replicate"]

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.stats import intervals
+from tuneworth.stats.estimate import Estimate, is_promising
 from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, Floats, family_means
-from tuneworth.stats.intervals import Estimate
+from tuneworth.stats.intervals import TestedEstimate
 from tuneworth.stats.ranks import holm
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
@@ -21,27 +22,28 @@ KEYS = ["task", "algorithm", "metric"]
 
 def decide(estimate: Estimate, min_gain: float, beats_constant: bool) -> str:
     """Defaults that are no better than a constant are not worth keeping, whatever tuning gains."""
-    if math.isnan(estimate.mean):
+    if math.isnan(estimate.value):
         return NO_RESULT
-    if estimate.low > min_gain:
+    low, high = estimate.ends
+    if low > min_gain:
         return TUNE
-    return KEEP if estimate.high < min_gain and beats_constant else UNDECIDED
+    return KEEP if high < min_gain and beats_constant else UNDECIDED
 
 
-def is_promising(verdict: Any, min_gain: float) -> Any:
-    """Of an undecided row, or a frame of them: a gain worth having, above the loss at risk.
+def is_worth_a_try(verdict: Any, min_gain: float) -> Any:
+    """Of an undecided row, or a frame of them: whether its gain is promising.
 
     Where the default is no better than a constant, there is nothing to lose.
     """
-    is_useless = ~np.asarray(verdict.beats_constant, dtype=bool)
-    return (verdict.gain > min_gain) & ((verdict.low > -verdict.gain) | is_useless)
+    low = np.where(np.asarray(verdict.beats_constant, dtype=bool), verdict.low, math.inf)
+    return is_promising(verdict.gain, low, min_gain)
 
 
 def advises_tuning(verdict: Any, min_gain: float) -> bool:
     """Of one row. Several splits with the very same gain have no interval, but agree."""
     if math.isnan(verdict.low) and verdict.unit == "replicates" and verdict.n > 1:
         return bool(verdict.gain > min_gain)
-    return bool(verdict.verdict == TUNE or is_promising(verdict, min_gain))
+    return bool(verdict.verdict == TUNE or is_worth_a_try(verdict, min_gain))
 
 
 def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: float) -> pd.DataFrame:
@@ -100,11 +102,12 @@ def overall_verdicts(
     return _with_holm(pd.DataFrame(rows, columns=by_dataset.columns), ["task", "metric"])
 
 
-def _summary(estimate: Estimate, gains: Floats, min_gain: float, beats_constant: bool) -> Row:
+def _summary(estimate: TestedEstimate, gains: Floats, min_gain: float, beats_constant: bool) -> Row:
+    low, high = estimate.ends
     return {
-        "gain": estimate.mean,
-        "low": estimate.low,
-        "high": estimate.high,
+        "gain": estimate.value,
+        "low": low,
+        "high": high,
         "verdict": decide(estimate, min_gain, beats_constant),
         "beats_constant": bool(beats_constant) if len(gains) else None,
         "median": float(np.median(gains)) if len(gains) else math.nan,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tuneworth.core.wording import counted, duration, interval, listed, number, signed
 from tuneworth.stats.intervals import MIN_EQUAL_SPLITS, MIN_FAMILIES, MOST_REPLICATES
-from tuneworth.tuning.analysis.verdicts import KEEP, NO_RESULT, TUNE, UNDECIDED, is_promising
+from tuneworth.tuning.analysis.verdicts import KEEP, NO_RESULT, TUNE, UNDECIDED, is_worth_a_try
 
 FEW_REPLICATES = 5  # below this, the spread is too rough to say what more would do
 
@@ -54,7 +54,7 @@ def _from_interval(row: Any, min_gain: float, cost: str) -> str:
         bound = "the sample puts no useful bound on the gain"
     if row.verdict == KEEP:
         return f"Keep the defaults: {bound}, for {cost}."
-    if is_promising(row, min_gain):
+    if is_worth_a_try(row, min_gain):
         doubt = f"as low as {signed(row.low)}{average}"
         advice = f"Tune if you can spare {cost}: the gain looks worth having, but could be {doubt}."
     elif row.gain > min_gain:

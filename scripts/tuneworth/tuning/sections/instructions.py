@@ -1,6 +1,5 @@
 """What to do: one instruction for each of a few datasets, or for each task of many."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tuneworth.core.wording import counted, duration, interval, listed, number, signed
+from tuneworth.core.wording import counted, duration, listed, number, signed, with_interval
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
@@ -91,10 +90,9 @@ def _what_to_use(choice: Choice) -> str:
 
 
 def _gain_and_cost(verdict: Any) -> str:
-    bounds = "no interval" if math.isnan(verdict.low) else interval(verdict.low, verdict.high)
     return (
         f"Tuning it takes {duration(verdict.seconds)}, for a {gain_unit(verdict.metric)} of "
-        f"{signed(verdict.gain)} ({bounds})."
+        f"{with_interval(verdict.gain, verdict.low, verdict.high)}."
     )
 
 

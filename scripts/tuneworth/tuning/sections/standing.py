@@ -1,11 +1,10 @@
 """Where a new algorithm or search stands, under `tuning.compare_with`."""
 
-import math
 from collections.abc import Iterator
 
 import pandas as pd
 
-from tuneworth.core.wording import counted, duration, interval, listed, number, signed
+from tuneworth.core.wording import counted, duration, listed, number
 from tuneworth.report import style
 from tuneworth.report.critical_difference import critical_difference
 from tuneworth.report.declarations import Makes
@@ -95,8 +94,7 @@ def _sentences(results: TuningResults, task: str, standing: Standing | None) -> 
     )
     arm = standing.entrants[best].arm
     for rival, lead in standing.leads(arm, results.confidence).items():
-        bounds = "no interval" if math.isnan(lead.low) else interval(lead.low, lead.high)
-        yield f"On the same algorithms, {arm} scores {signed(lead.mean)} ({bounds}) over {rival}."
+        yield f"On the same algorithms, {arm} scores {lead.as_gain()} over {rival}."
     yield _differences(results, standing, best)
     yield _cost(results, standing, best)
     if others:

@@ -20,7 +20,7 @@ from tuneworth.tuning.analysis.verdicts import (
     NO_RESULT,
     TUNE,
     UNDECIDED,
-    is_promising,
+    is_worth_a_try,
 )
 from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
 
@@ -119,7 +119,7 @@ def _finding(
         undecided["beats_constant"].astype(bool) | (undecided["gain"] > results.min_gain)
     ]
     promising, gaining = (
-        is_promising(undecided, results.min_gain),
+        is_worth_a_try(undecided, results.min_gain),
         undecided["gain"] > results.min_gain,
     )
     if promising.any():

@@ -26,8 +26,8 @@ class FastEngine(ReferenceEngine):
         self.metrics = sorted({*metrics, "r2"}) if "adjusted_r2" in metrics else metrics
         self._verified = is_verified("scikit-learn")
         is_weighted = problem.final.weights is not None
-        if self._verified and not is_weighted:
-            self.scorers = fast.SCORERS
+        if self._verified:
+            self.scorers = fast.scorers(weighted=is_weighted, exact=True)
         # The quicker paths are exact only for a plain `fit` to finite numbers with no weights.
         self._fits_its_own_way = (
             is_weighted or algorithm.native_categories or adapter_function(algorithm, "fit")
