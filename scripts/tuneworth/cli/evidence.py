@@ -8,7 +8,7 @@ from pathlib import Path
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import duration
 from tuneworth.evidence.sentences import MIN_GAIN, account, heading
-from tuneworth.evidence.shipped import Evidence, all_evidence, evidence_on
+from tuneworth.evidence.shipped import StudyFinding, all_evidence, evidence_on
 from tuneworth.store.files import Row, csv_rows
 
 COLUMNS = [
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _in_full(evidence: Evidence) -> str:
+def _in_full(evidence: StudyFinding) -> str:
     lines = (
         textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ")
         for line in account(evidence.finding)
@@ -45,7 +45,7 @@ def _in_full(evidence: Evidence) -> str:
     return "\n".join([heading(evidence), *lines])
 
 
-def _overview(found: list[Evidence]) -> str:
+def _overview(found: list[StudyFinding]) -> str:
     rows = [_HEADER] + [
         [
             *(finding.algorithm, study.spaces, finding.verdict, finding.gain.as_gain()),
@@ -58,7 +58,7 @@ def _overview(found: list[Evidence]) -> str:
     return "\n".join([*lines, "", textwrap.fill(_NOTE, 100)])
 
 
-def _write(found: list[Evidence], path: Path) -> None:
+def _write(found: list[StudyFinding], path: Path) -> None:
     if path.is_dir():
         raise UserError(f"{path} is a folder. Name a file, such as {path / 'evidence.csv'}.")
     if path.exists() and not path.read_bytes().startswith(",".join(COLUMNS[:10]).encode()):
@@ -68,7 +68,7 @@ def _write(found: list[Evidence], path: Path) -> None:
             write_row(_row(evidence))
 
 
-def _row(evidence: Evidence) -> Row:
+def _row(evidence: StudyFinding) -> Row:
     study, finding = evidence
     protocol = {"spaces": study.spaces, "trials": study.protocol.trials}
     return dict(finding) | dict(finding.gain) | {"gain": finding.gain.value} | protocol

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tuneworth.core.struct import Params, Task
 from tuneworth.core.wording import counted, duration, listed, percent, signed
 from tuneworth.evidence.records import Finding, Gain, SizeGain
-from tuneworth.evidence.shipped import Evidence, evidence_on_both_tasks
+from tuneworth.evidence.shipped import StudyFinding, evidence_on_both_tasks
 from tuneworth.report.terms import in_sentence, setting
 from tuneworth.stats.estimate import is_promising
 
@@ -15,7 +15,7 @@ _SPACES = {"paper": "Sipper's space", "practical": "a practical space"}
 _STAND_IN = "LightGBM"  # quoted where the algorithm at hand has no evidence
 
 
-def heading(evidence: Evidence) -> str:
+def heading(evidence: StudyFinding) -> str:
     study, finding = evidence
     trials = counted(study.protocol.trials, "trial")
     return f"{finding.algorithm}, with {trials} of Bayesian search in {_SPACES[study.spaces]}"

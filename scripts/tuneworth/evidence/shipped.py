@@ -13,7 +13,7 @@ PAPER, PRACTICAL, CATBOOST, SEARCHES = NAMES = ("paper", "practical", "catboost"
 _CLASS_STEMS = {"lightgbm": "lgbm", "xgboost": "xgb"}
 
 
-class Evidence(NamedTuple):
+class StudyFinding(NamedTuple):
     study: Study
     finding: Finding
 
@@ -28,12 +28,12 @@ def scores_file(name: str) -> Path:
     return FOLDER / f"{name}.csv"
 
 
-def all_evidence() -> list[Evidence]:
+def all_evidence() -> list[StudyFinding]:
     studies = map(shipped_study, NAMES)
-    return [Evidence(study, finding) for study in studies for finding in study.findings]
+    return [StudyFinding(study, finding) for study in studies for finding in study.findings]
 
 
-def evidence_on(name: str) -> list[Evidence]:
+def evidence_on(name: str) -> list[StudyFinding]:
     """`name` is a class, or a library or algorithm that has one for each task, such as XGBoost."""
     if found := evidence_on_both_tasks(name):
         return found
@@ -42,7 +42,7 @@ def evidence_on(name: str) -> list[Evidence]:
     return [one for one in all_evidence() if one.finding.algorithm == algorithm]
 
 
-def evidence_on_both_tasks(name: str) -> list[Evidence]:
+def evidence_on_both_tasks(name: str) -> list[StudyFinding]:
     stem = _CLASS_STEMS.get(folded := name.strip().casefold(), folded)
     classes = {f"{stem}classifier", f"{stem}regressor"}
     return [one for one in all_evidence() if one.finding.algorithm.casefold() in classes]

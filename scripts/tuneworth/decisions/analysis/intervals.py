@@ -36,7 +36,7 @@ class Tested:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class JackknifeScores:
     overall: float
     jackknife: Array  # by repeat, and by the block that is left out
 
@@ -75,14 +75,14 @@ class Judge:
         defined = list(filter(math.isfinite, scores))
         return sum(defined) / len(defined) if defined else math.nan
 
-    def scores(self, tested: Tested) -> Scores:
+    def scores(self, tested: Tested) -> JackknifeScores:
         jackknife = [
             [self._score(tested, [repeat], kept, self.problem.scoring) for kept in self._kept]
             for repeat in range(len(tested.outputs))
         ]
-        return Scores(self.overall(tested), np.array(jackknife))
+        return JackknifeScores(self.overall(tested), np.array(jackknife))
 
-    def score(self, scores: Scores) -> Estimate:
+    def score(self, scores: JackknifeScores) -> Estimate:
         """Its interval ends at the perfect score."""
         found, best = self._estimate(scores.overall, scores.jackknife, 0), self.objective.best
         if best is None or found.low is None or found.high is None:
@@ -91,7 +91,7 @@ class Judge:
             return found.but(low=max(found.low, best))
         return found.but(high=min(found.high, best))
 
-    def gain(self, before: Scores, after: Scores) -> Estimate:
+    def gain(self, before: JackknifeScores, after: JackknifeScores) -> Estimate:
         """Even two steps that agree on every row here could differ on a row in so many."""
         value = float(gain(self.objective, before.overall, after.overall))
         jackknife = gain(self.objective, before.jackknife, after.jackknife)

@@ -10,7 +10,7 @@ from tuneworth.config.shared import AnalysisSettings
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence, Procedure, among
 from tuneworth.decisions.analysis.flattery import measure_flattery
-from tuneworth.decisions.analysis.intervals import Judge, Scores, Tested
+from tuneworth.decisions.analysis.intervals import JackknifeScores, Judge, Tested
 from tuneworth.decisions.analysis.verdicts import recommend, rows_to_settle, verdict_on
 from tuneworth.decisions.choices import Candidate, Choice, Chooser, ranked
 from tuneworth.decisions.costs import FINAL_FIT_SHARE
@@ -96,7 +96,7 @@ class Analysis:
         return Judge(self.evidence.problem, self.settings.confidence)
 
     @cached_property
-    def _scores(self) -> dict[Step, Scores]:
+    def _scores(self) -> dict[Step, JackknifeScores]:
         return {step: self._judge.scores(tested) for step, tested in self.tested.items()}
 
     @property

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator
 
+import pandas as pd
+
 from tuneworth.core.status import OK
 from tuneworth.core.wording import counted, duration, is_missing, number
 from tuneworth.networks.analysis import repeats
@@ -27,41 +29,40 @@ def state_findings(studies: Studies) -> Section:
         "After Alibrahim and Ludwig (2021): each search tunes the same Keras network on the same "
         "split, sees only validation scores, and has its choice tested once."
     )
-    findings = [finding for results in studies for finding in findings_of(results)]
-    return Section(TITLE, findings, [introduction], list(map(_instruction, studies)))
+    findings, instructions = [], []
+    for results in studies:
+        heading = f"How to tune the network on {results.name}"
+        if not results.medians:
+            findings.append(f"On {results.name}, no search has a result.")
+            instructions.append(Instruction(heading, "No advice: no search has a result yet."))
+            continue
+        scores, pairs = _TestScores(results), repeats.compare_searches(results)
+        findings.append(" ".join([*scores.sentences(), *_rivals(results)]))
+        findings.append(" ".join([*_pair_finding(results, pairs), *_grid_finding(results)]))
+        instructions.append(_instruction(heading, results, scores, pairs))
+    return Section(TITLE, list(filter(None, findings)), [introduction], instructions)
 
 
-def _instruction(results: NetworkResults) -> Instruction:
-    heading = f"How to tune the network on {results.name}"
-    if not results.medians:
-        return Instruction(heading, "No advice: no search has a result yet.")
-    scores = _TestScores(results)
+def _instruction(
+    heading: str, results: NetworkResults, scores: "_TestScores", pairs: pd.DataFrame
+) -> Instruction:
     if len(scores.unproven) == len(results.medians):
         text = "Use no network: none is clearly better than always answering the commoner class."
         return Instruction(heading, text, [scores.in_brief()])
-    return Instruction(heading, _which_search(results), [scores.in_brief(), *_rivals(results)])
+    reasons = [scores.in_brief(), *_rivals(results)]
+    return Instruction(heading, _which_search(results, pairs), reasons)
 
 
-def _which_search(results: NetworkResults) -> str:
+def _which_search(results: NetworkResults, pairs: pd.DataFrame) -> str:
     """The best on validation of those that no other is shown to beat. The grid only if alone."""
     searches = [name for name in results.medians if name != GRID] or [GRID]
-    beaten = {worse for losers in _wins(results).values() for worse in losers}
+    beaten = {worse for losers in _wins(pairs).values() for worse in losers}
     unbeaten = [name for name in searches if name not in beaten] or searches
     best = max(unbeaten, key=lambda name: results.finished(name)["validation_score"].mean())
     runs = results.finished(best)
     networks, seconds = counted(runs["evaluations"].median(), "network"), runs["seconds"].median()
     doubt = " Another search may do as well." * (len(unbeaten) > 1)
     return f"Use {searches_named([best])}: {networks} in {duration(seconds)}.{doubt}"
-
-
-def findings_of(results: NetworkResults) -> list[str]:
-    if not results.medians:
-        return [f"On {results.name}, no search has a result."]
-    findings = [
-        " ".join([*_TestScores(results).sentences(), *_rivals(results)]),
-        " ".join([*_pair_finding(results), *_grid_finding(results)]),
-    ]
-    return [finding for finding in findings if finding]
 
 
 class _TestScores:
@@ -107,9 +108,8 @@ def _span(scores: Iterable[float]) -> str:
     return " to ".join(dict.fromkeys([number(ordered[0]), number(ordered[-1])]))
 
 
-def _wins(results: NetworkResults) -> dict[str, list[str]]:
+def _wins(pairs: pd.DataFrame) -> dict[str, list[str]]:
     """The searches that each is shown to beat."""
-    pairs = repeats.compare_searches(results)
     ahead: dict[str, list[str]] = {}
     for pair in pairs[pairs["differ"]].to_dict("records"):
         better, worse = (pair["first"], pair["second"])[:: 1 if pair["first_wins"] > 0.5 else -1]
@@ -117,9 +117,8 @@ def _wins(results: NetworkResults) -> dict[str, list[str]]:
     return ahead
 
 
-def _pair_finding(results: NetworkResults) -> Iterator[str]:
-    pairs = repeats.compare_searches(results)
-    ahead = _wins(results)
+def _pair_finding(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]:
+    ahead = _wins(pairs)
     budget = counted(min(results.nn.budget, results.nn.space.size), "network")
     scope = f"Within {budget}, on the validation rows of {results.name},"
     if ahead:

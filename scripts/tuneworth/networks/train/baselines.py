@@ -15,7 +15,7 @@ from tuneworth.core.status import OK, Status
 from tuneworth.data.dataset import Array
 from tuneworth.networks.records import BaselineRecord
 from tuneworth.networks.settings import BaselineSettings
-from tuneworth.networks.train.problem import Problem
+from tuneworth.networks.train.problem import NetworkProblem
 from tuneworth.networks.train.scores import score_answers
 from tuneworth.store.isolation import is_machine_fault
 
@@ -36,7 +36,7 @@ def make_classifier(name: str, seed: int) -> Any:
     }[name]
 
 
-def fit_baseline(problem: Problem, settings: BaselineSettings) -> BaselineRecord:
+def fit_baseline(problem: NetworkProblem, settings: BaselineSettings) -> BaselineRecord:
     seed = derive_seed(settings.seed, "baseline", settings.dataset.name)
     started = time.perf_counter()
     try:
@@ -51,13 +51,15 @@ def fit_baseline(problem: Problem, settings: BaselineSettings) -> BaselineRecord
     return record.but(model_seed=seed, seconds=round(time.perf_counter() - started, 5))
 
 
-def resampled_rows(problem: Problem, sampling: str, seed: int) -> Array:
+def resampled_rows(problem: NetworkProblem, sampling: str, seed: int) -> Array:
     rows = np.arange(problem.n_train)
     sampler = SAMPLERS[sampling](random_state=seed)
     return np.ravel(sampler.fit_resample(rows[:, None], problem.y[rows])[0])
 
 
-def _fit_and_score(problem: Problem, settings: BaselineSettings, seed: int) -> BaselineRecord:
+def _fit_and_score(
+    problem: NetworkProblem, settings: BaselineSettings, seed: int
+) -> BaselineRecord:
     rows = resampled_rows(problem, settings.sampling, seed)
     cap = settings.max_rows
     capped = cap is not None and len(rows) > cap

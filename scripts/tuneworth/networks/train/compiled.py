@@ -15,7 +15,7 @@ from tuneworth.networks.settings import Configuration, TrainingSettings
 from tuneworth.networks.shards import Graph, Shard
 from tuneworth.networks.train.dropout import drop, fold
 from tuneworth.networks.train.network import build_network, make_optimizer, tf
-from tuneworth.networks.train.problem import Problem
+from tuneworth.networks.train.problem import NetworkProblem
 from tuneworth.networks.train.random_start import RandomStart
 from tuneworth.networks.train.switches import activate, loss_gradient
 
@@ -24,7 +24,7 @@ _STEPS_AT_ONCE = 500  # the compiled loop cannot be stopped, so the time is chec
 
 
 class CompiledEngine:
-    def __init__(self, problem: Problem, settings: TrainingSettings) -> None:
+    def __init__(self, problem: NetworkProblem, settings: TrainingSettings) -> None:
         self.problem, self.settings = problem, settings
         self.X, self.y = tf.constant(problem.X), tf.constant(problem.y[:, None])
         self.loops: dict[Graph, _Loop] = {}

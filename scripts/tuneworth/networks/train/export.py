@@ -11,7 +11,7 @@ from tuneworth.networks.ranking import median_repeat
 from tuneworth.networks.records import ExportRecord, ModelInput, SearchRecord
 from tuneworth.networks.settings import Configuration
 from tuneworth.networks.train.network import build_network, keras
-from tuneworth.networks.train.problem import Problem
+from tuneworth.networks.train.problem import NetworkProblem
 from tuneworth.networks.train.training import Trainer
 from tuneworth.store.files import atomic
 
@@ -64,7 +64,7 @@ def standalone_model(trainer: Trainer, chosen: Configuration) -> Any:
     return model
 
 
-def describe_inputs(problem: Problem) -> list[ModelInput]:
+def describe_inputs(problem: NetworkProblem) -> list[ModelInput]:
     """The saved model's columns, in order."""
     numbers = [column for column in problem.columns if column.kind != "category"]
     categories = [column for column in problem.columns if column.kind == "category"]

@@ -18,7 +18,7 @@ _CHUNK_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class Problem:
+class NetworkProblem:
     X: Array  # float32: the shuffled training part, then the test part
     y: Array  # float32: 1 for the positive class
     n_train: int
@@ -42,7 +42,7 @@ class Problem:
         return start
 
 
-def load_problem(folder: Path, settings: SplitSettings) -> Problem:
+def load_problem(folder: Path, settings: SplitSettings) -> NetworkProblem:
     dataset = replace(load_dataset(folder), stratify=True)
     if dataset.positive is None:
         raise UserError(
@@ -55,7 +55,7 @@ def load_problem(folder: Path, settings: SplitSettings) -> Problem:
     rows = np.concatenate([train, test])
     chunks = np.array_split(rows, math.ceil(len(rows) / _CHUNK_ROWS))  # spares a float64 copy
     X = np.concatenate([preprocessor.transform(dataset.X[c]).astype(np.float32) for c in chunks])
-    return Problem(
+    return NetworkProblem(
         X=X,
         y=(dataset.y[rows] == dataset.positive).astype(np.float32),
         n_train=len(train),

@@ -9,7 +9,7 @@ import numpy as np
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array
 from tuneworth.networks.settings import Configuration, TrainingSettings
-from tuneworth.networks.train.problem import Problem
+from tuneworth.networks.train.problem import NetworkProblem
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ def network_seed(settings: TrainingSettings, network: Configuration) -> int:
 
 
 def random_start(
-    problem: Problem, settings: TrainingSettings, network: Configuration
+    problem: NetworkProblem, settings: TrainingSettings, network: Configuration
 ) -> RandomStart:
     seed = network_seed(settings, network)
     rng = np.random.default_rng(seed)

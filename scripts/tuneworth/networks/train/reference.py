@@ -7,14 +7,14 @@ from typing import Any
 from tuneworth.data.dataset import Array
 from tuneworth.networks.settings import Configuration, TrainingSettings
 from tuneworth.networks.train.network import build_network, keras, make_optimizer, tf
-from tuneworth.networks.train.problem import Problem
+from tuneworth.networks.train.problem import NetworkProblem
 from tuneworth.networks.train.random_start import RandomStart
 
 PREDICTION_ROWS = 4096
 
 
 class ReferenceEngine:
-    def __init__(self, problem: Problem, settings: TrainingSettings) -> None:
+    def __init__(self, problem: NetworkProblem, settings: TrainingSettings) -> None:
         self.problem, self.settings = problem, settings
         self.X, self.y = tf.constant(problem.X), tf.constant(problem.y[:, None])
         self.model: Any = None

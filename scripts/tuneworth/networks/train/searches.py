@@ -11,7 +11,7 @@ from tuneworth.core.struct import Params
 from tuneworth.networks.ranking import rank
 from tuneworth.networks.records import NetworkResult, NetworkTrial, SearchRecord, SplitFacts
 from tuneworth.networks.settings import Configuration, SearchSettings
-from tuneworth.networks.train.problem import Problem
+from tuneworth.networks.train.problem import NetworkProblem
 from tuneworth.networks.train.scores import score_probabilities
 from tuneworth.search import Budget, run_search
 from tuneworth.search.spaces import parse_space
@@ -20,7 +20,7 @@ from tuneworth.search.spaces import parse_space
 TIE_BREAK = 1e-10
 
 
-def describe_split(problem: Problem) -> SplitFacts:
+def describe_split(problem: NetworkProblem) -> SplitFacts:
     train, test = np.split(problem.y, [problem.n_train])
     majority = score_probabilities(test, np.full(len(test), float(train.mean() > 0.5)))
     assert majority is not None  # a constant is a number

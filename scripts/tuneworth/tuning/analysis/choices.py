@@ -11,7 +11,7 @@ from tuneworth.tuning.analysis.verdicts import advises_tuning
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelChoice:
     model: Any  # its row of the table `models`
     verdict: Any  # its row of `verdict_by_dataset`
     is_tuned: bool
@@ -31,7 +31,7 @@ class Choice:
         return bool(gain(self.model.metric, self.model.baseline, self.score) >= NEGLIGIBLE)
 
 
-def choose_model(models: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float) -> Choice:
+def choose_model(models: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float) -> ModelChoice:
     """From the rows of one dataset and metric.
 
     A tuned model often leads on validation by luck. So an algorithm competes tuned only if its
@@ -39,7 +39,9 @@ def choose_model(models: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float) 
     """
     verdict_of = {row.algorithm: row for row in verdicts.itertuples()}
     choices = [
-        Choice(row, verdict_of[row.algorithm], advises_tuning(verdict_of[row.algorithm], min_gain))
+        ModelChoice(
+            row, verdict_of[row.algorithm], advises_tuning(verdict_of[row.algorithm], min_gain)
+        )
         for row in models.itertuples()
         if row.standing != INCOMPLETE
     ]

@@ -15,7 +15,7 @@ from tuneworth.report.section import Block, Instruction, Picture, Section, for_d
 from tuneworth.report.terms import gain_unit, in_sentence
 from tuneworth.stats.gains import direction
 from tuneworth.stats.intervals import MIN_FAMILIES
-from tuneworth.tuning.analysis.choices import Choice, choose_model
+from tuneworth.tuning.analysis.choices import ModelChoice, choose_model
 from tuneworth.tuning.analysis.models import WORSE
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.verdicts import KEEP, TUNE, UNDECIDED, advises_tuning
@@ -55,13 +55,13 @@ def _rows_on(results: TuningResults, table: pd.DataFrame, dataset: str) -> pd.Da
     return table[(table["dataset"] == dataset) & (table["metric"] == metric)]
 
 
-def _choice(results: TuningResults, dataset: str) -> Choice | None:
+def _choice(results: TuningResults, dataset: str) -> ModelChoice | None:
     models = _rows_on(results, results.models, dataset)
     verdicts = _rows_on(results, results.dataset_verdicts, dataset)
     return None if models.empty else choose_model(models, verdicts, results.min_gain)
 
 
-def _for_dataset(results: TuningResults, dataset: str, choice: Choice | None) -> Instruction:
+def _for_dataset(results: TuningResults, dataset: str, choice: ModelChoice | None) -> Instruction:
     if choice is None:
         return Instruction(for_dataset(dataset), "No advice: no algorithm has a score yet.")
     verdicts = _rows_on(results, results.dataset_verdicts, dataset)
@@ -78,7 +78,7 @@ def _for_dataset(results: TuningResults, dataset: str, choice: Choice | None) ->
     return Instruction(for_dataset(dataset), _what_to_use(choice), reasons)
 
 
-def _what_to_use(choice: Choice) -> str:
+def _what_to_use(choice: ModelChoice) -> str:
     name, verdict = choice.model.algorithm, choice.verdict
     if not choice.beats_constant:
         model = f"{name}, tuned," if choice.is_tuned else f"{name} with its defaults"
@@ -96,7 +96,7 @@ def _gain_and_cost(verdict: Any) -> str:
     )
 
 
-def _score(choice: Choice) -> str:
+def _score(choice: ModelChoice) -> str:
     return (
         f"Its test {in_sentence(choice.model.metric)} is {number(choice.score)}, against "
         f"{number(choice.model.baseline)} for a constant guess."
@@ -147,7 +147,7 @@ def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
         yield f"For {counted(unsure, 'algorithm')}, the sample is too small to rule a gain out."
 
 
-def _plot(results: TuningResults, choices: dict[str, Choice]) -> Figure:
+def _plot(results: TuningResults, choices: dict[str, ModelChoice]) -> Figure:
     panels = {name: _leading(results, name, choice) for name, choice in choices.items()}
     heights = [len(rows) + 1 for rows in panels.values()]
     figure = style.new_figure(6.5, 0.4 + sum(0.45 + 0.2 * height for height in heights))
@@ -160,12 +160,12 @@ def _plot(results: TuningResults, choices: dict[str, Choice]) -> Figure:
     return figure
 
 
-def _leading(results: TuningResults, dataset: str, choice: Choice) -> pd.DataFrame:
+def _leading(results: TuningResults, dataset: str, choice: ModelChoice) -> pd.DataFrame:
     models = _rows_on(results, results.models, dataset)
     return models[(models["rank"] <= _PICTURED) | (models["algorithm"] == choice.model.algorithm)]
 
 
-def _draw(axes: Axes, models: pd.DataFrame, choice: Choice) -> None:
+def _draw(axes: Axes, models: pd.DataFrame, choice: ModelChoice) -> None:
     better = max if direction(choice.model.metric) > 0 else min
     for position, row in enumerate(models.itertuples()):
         colour = style.BLUE if row.algorithm == choice.model.algorithm else style.GREY

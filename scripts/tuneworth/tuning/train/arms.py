@@ -27,7 +27,7 @@ from tuneworth.tuning.records import DefaultTest, Replicate, Trials
 from tuneworth.tuning.settings import ArmSettings
 from tuneworth.tuning.train.fast import FastEngine
 from tuneworth.tuning.train.objective import Objective
-from tuneworth.tuning.train.problem import Problem, model_seed, prepare_problem, search_seed
+from tuneworth.tuning.train.problem import TuningProblem, model_seed, prepare_problem, search_seed
 from tuneworth.tuning.train.reference import ReferenceEngine
 
 # Solving a kernel system holds about this many rows x rows matrices of 8-byte numbers.
@@ -86,14 +86,14 @@ def score_configuration(
     return DefaultTest(status=result.status, score=result.score)
 
 
-def make_engine(problem: Problem, settings: ArmSettings) -> ReferenceEngine:
+def make_engine(problem: TuningProblem, settings: ArmSettings) -> ReferenceEngine:
     """The two engines give the same results."""
     if settings.engine == "reference":
         return ReferenceEngine(problem, settings.algorithm)
     return FastEngine(problem, settings.algorithm, settings.metrics)
 
 
-def reason_to_skip(problem: Problem, settings: ArmSettings) -> Status | None:
+def reason_to_skip(problem: TuningProblem, settings: ArmSettings) -> Status | None:
     algorithm, X = settings.algorithm, problem.final.X
     if algorithm.non_negative and X.min() < 0:
         cause = f"it needs non-negative features, and scaler {settings.scaler} leaves some"

@@ -12,7 +12,7 @@ from tuneworth.models.estimators import Part, Predictor, adapter_function, estim
 from tuneworth.models.settings import Estimator
 from tuneworth.models.shortcuts import Shortcut, find_shortcut, is_verified
 from tuneworth.models.shortcuts.fold import Fold
-from tuneworth.tuning.train.problem import Problem
+from tuneworth.tuning.train.problem import TuningProblem
 from tuneworth.tuning.train.reference import Evaluation, Fit, ReferenceEngine
 
 # Above this LightGBM bins a seeded sample of the rows, so "deterministic" no longer holds for all.
@@ -21,7 +21,7 @@ Scores = dict[str, Evaluation]
 
 
 class FastEngine(ReferenceEngine):
-    def __init__(self, problem: Problem, algorithm: Estimator, metrics: list[str]) -> None:
+    def __init__(self, problem: TuningProblem, algorithm: Estimator, metrics: list[str]) -> None:
         super().__init__(problem, algorithm)
         self.metrics = sorted({*metrics, "r2"}) if "adjusted_r2" in metrics else metrics
         self._verified = is_verified("scikit-learn")

@@ -8,7 +8,7 @@ from tuneworth.core.struct import Params
 from tuneworth.metrics.settings import METRICS
 from tuneworth.models.estimators import estimator_call
 from tuneworth.tuning.records import TrialRecord, Trials, Winner
-from tuneworth.tuning.train.problem import Problem
+from tuneworth.tuning.train.problem import TuningProblem
 from tuneworth.tuning.train.reference import Evaluation, ReferenceEngine
 
 
@@ -83,7 +83,7 @@ class Objective:
         return -validation.score if METRICS[self.metric].lower else validation.score
 
 
-def selection_metric(metric: str, problem: Problem) -> str:
+def selection_metric(metric: str, problem: TuningProblem) -> str:
     """On a fold with too few rows adjusted R² flips its sign, and would pick the worst model."""
     rows = min(len(fold.y_new) for fold in problem.folds)
     return "r2" if metric == "adjusted_r2" and rows - problem.context.features - 1 <= 0 else metric

@@ -26,7 +26,7 @@ from tuneworth.tuning.records import AlgorithmFacts
 from tuneworth.tuning.settings import ArmSettings
 from tuneworth.tuning.train.arms import expected_warnings_hidden, reason_to_skip
 from tuneworth.tuning.train.loading import load_first_search, load_search_of, some_rows
-from tuneworth.tuning.train.problem import Problem, prepare_problem
+from tuneworth.tuning.train.problem import TuningProblem, prepare_problem
 from tuneworth.tuning.train.reference import ReferenceEngine
 
 FEW_ROWS = 1000
@@ -88,7 +88,7 @@ def _inert_parameters(dataset: Dataset, settings: ArmSettings) -> dict[str, str]
         }
 
 
-def _predictor(problem: Problem, settings: ArmSettings) -> Callable[[str], bytes]:
+def _predictor(problem: TuningProblem, settings: ArmSettings) -> Callable[[str], bytes]:
     """From a configuration's JSON to all that its model says about a validation fold."""
     engine = ReferenceEngine(problem, settings.algorithm)
 

@@ -17,7 +17,7 @@ _TEST_BLOCKS = 20
 
 
 @dataclass(frozen=True)
-class Problem:
+class TuningProblem:
     folds: list[Part]  # of the training part: all that a search may see
     final: Part  # the training part, and the test part
     classes: int  # 0 for regression
@@ -27,7 +27,7 @@ class Problem:
     window: int | None = None
 
 
-def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> Problem:
+def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> TuningProblem:
     identity = (settings.seed, settings.dataset.name, replicate)
     split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
     train, test = split_replicate(dataset, settings.test_size, split_seed, replicate)
@@ -60,7 +60,7 @@ def _sample(dataset: Dataset, train: Array, test: Array, most: int, seed: int) -
 
 def pose_problem(
     dataset: Dataset, settings: ArmSettings, train: Array, test: Array, seeds: tuple[int, int]
-) -> Problem:
+) -> TuningProblem:
     is_native = settings.algorithm.native_categories
     is_category = dataset.is_category if is_native else None
     preprocessor = make_preprocessor(dataset, settings.scaler, is_native)
@@ -76,7 +76,7 @@ def pose_problem(
         for fitted, scored in splitter_of(dataset).folds(train, settings.folds, seeds[1])
     ]
     context = Context(X.shape[1], dataset.positive)
-    return Problem(folds, final, len(dataset.labels), context, *seeds)
+    return TuningProblem(folds, final, len(dataset.labels), context, *seeds)
 
 
 def model_seed(settings: ArmSettings, replicate: int, index: int = 0) -> int:

@@ -29,7 +29,7 @@ from tuneworth.store.isolation import (
     is_machine_fault,
     try_twice_for_memory,
 )
-from tuneworth.tuning.train.problem import Problem
+from tuneworth.tuning.train.problem import TuningProblem
 
 PLAIN = "plain"
 Fit = Callable[[Part], Predictor]
@@ -47,7 +47,7 @@ class Evaluation:
 class ReferenceEngine:
     scorers = reference.SCORERS
 
-    def __init__(self, problem: Problem, algorithm: Estimator) -> None:
+    def __init__(self, problem: TuningProblem, algorithm: Estimator) -> None:
         self.problem = problem
         self.algorithm = algorithm
         self.isolates_fits = False  # slow, but a fit that runs out of memory then fails alone
