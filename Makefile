@@ -11,7 +11,7 @@ SLOW := allocation api cli decide decide_objectives decide_splits decide_trials 
 	sources upgrades wheel workflow
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
-.PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale benchmark-release
+.PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 .PHONY: portfolio evidence
 
 demo: $(READY)
@@ -74,9 +74,6 @@ benchmark-nn: $(READY)
 
 benchmark-scale: $(READY)
 	$(BIN)/python benchmarks/scale.py --output $(BENCHMARK_DIR)/scale
-
-benchmark-release: $(READY)
-	$(BIN)/python benchmarks/beside_release.py --output $(BENCHMARK_DIR)/release --pmlb-cache $(PMLB_CACHE)
 
 # Needs uv. Afterwards copy the versions that changed into envs/; a test holds the two together.
 lock:
