@@ -23,7 +23,13 @@ import yaml
 from sklearn import metrics, model_selection, preprocessing
 
 CATALOG = Path(__file__).parents[1] / "scripts/tuneworth/models/algorithms.yaml"
-ALGORITHMS = yaml.safe_load(CATALOG.read_bytes())
+ALGORITHMS = {  # their modules and Table 1's spaces, by the names that they had in 2022
+    own.get("name", name): (module, entry["tuning"].get("space", {}) | own.get("space", {}))
+    for entry in yaml.safe_load(CATALOG.read_bytes()).values()
+    if "tuning" in entry
+    for task, path in entry["classes"].items()
+    for own, (module, _, name) in [(entry["tuning"].get(task, {}), path.rpartition("."))]
+}
 FOLDS = 5
 KEY = ["dataset", "algorithm", "replicate", "metric", "search_trials"]
 Split = list[Any]  # as train_test_split returns it
@@ -42,7 +48,7 @@ def split_of(row: pd.Series, cache: Path) -> Split:
 
 def score(row: pd.Series, params: dict[str, Any], seed: int, split: Split) -> float:
     X, X_new, y, y_new = split
-    module = ALGORITHMS[row["algorithm"]]["class"].rpartition(".")[0]
+    module, _ = ALGORITHMS[row["algorithm"]]
     kind = getattr(importlib.import_module(module), row["algorithm"])
     seeded = module == "xgboost" or "random_state" in inspect.signature(kind).parameters
     model = kind(**params, **({"random_state": seed} if seeded else {}))
@@ -65,7 +71,7 @@ def metric_of(name: str, y: Any, predicted: Any, features: int) -> float:
 
 def search(row: pd.Series, split: Split) -> dict[str, Any]:
     X, _, y, _ = split
-    seed, space = int(row["tuned_seed"]), ALGORITHMS[row["algorithm"]]["space"]
+    seed, (_, space) = int(row["tuned_seed"]), ALGORITHMS[row["algorithm"]]
 
     def objective(trial: optuna.Trial) -> float:
         params = {name: suggest(trial, name, values) for name, values in space.items()}

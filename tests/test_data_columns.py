@@ -12,10 +12,10 @@ from sample_tables import customers, read, read_frame
 from tuneworth.core.errors import UserError
 from tuneworth.data.checks import check_datasets
 from tuneworth.data.dataset import save_dataset
-from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.raw_rows import UNSEEN, raw_rows_step
 from tuneworth.data.settings import SplitNeeds
 from tuneworth.data.splits import splitter_of
+from tuneworth.models.encoding import paper_encoder
 
 FRAME = customers(200)
 
@@ -44,7 +44,7 @@ def test_few_numbers_and_a_word_are_levels(tmp_path):
 @pytest.mark.parametrize("tick", [1, "yes"])
 def test_a_tick_or_blank_column_survives_imputation(tmp_path, tick):
     dataset, _ = read_frame(FRAME[["Churned"]].assign(ticked=[tick, None] * 100), tmp_path)
-    ticked, blank = make_preprocessor(dataset, "none").fit_transform(dataset.X)[:2]
+    ticked, blank = paper_encoder(dataset, "none").fit_transform(dataset.X)[:2]
     assert ticked.tolist() != blank.tolist()
 
 

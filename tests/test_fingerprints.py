@@ -35,7 +35,7 @@ def unedited(tmp_path_factory):
     [
         ("networks/train/problem.py", "or more data", "or add rows", None),
         ("search/methods/annealing.py", "", "def propose(): ...", None),
-        ("models/adapters/catboost.py", "", "def fit(): ...", None),
+        ("models/adapters/catboost.py", "", "def translate(): ...", None),
         ("data/splitters/region.py", "", "import numpy", None),
         ("search/methods/genetic.py", "indpb=0.5", "indpb=0.4", "/genetic/"),
         ("models/adapters/random_forest.py", '"sqrt"', '"log2"', "/RandomForest"),

@@ -1,9 +1,7 @@
 """One replicate's protocol, and the contract that every built-in algorithm meets."""
 
-import sys
 import warnings
 from dataclasses import replace
-from types import SimpleNamespace
 
 import lightgbm
 import numpy as np
@@ -16,12 +14,12 @@ from sklearn.model_selection import KFold, cross_val_score, train_test_split
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
 
 from samples import ALGORITHMS, as_dataset, awkward_dataset, settings_for, with_few_trees
-from tuneworth.core.extensions import ADAPTERS
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.splits import splitter_of
 from tuneworth.data.summary import Column
 from tuneworth.models.checks import check_algorithm, library_defaults
-from tuneworth.models.estimators import adapter_function, estimator_call
+from tuneworth.models.estimators import estimator_call
+from tuneworth.models.libraries.lightgbm import LightGBM
 from tuneworth.tuning.train.arms import run_replicate
 from tuneworth.tuning.train.problem import prepare_problem
 
@@ -71,10 +69,7 @@ def test_every_algorithm_runs_without_deprecations_and_its_expression_gives_its_
     scaler = (FunctionTransformer() if algorithm.native_categories else MinMaxScaler()).fit(X_train)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         model = eval(result["estimator"], dict(LIBRARIES))
-        if fit := adapter_function(algorithm, "fit"):
-            fit(model, scaler.transform(X_train), y_train, np.zeros(X.shape[1], bool))
-        else:
-            model.fit(scaler.transform(X_train), y_train)
+        model.fit(scaler.transform(X_train), y_train)
         assert model.score(scaler.transform(X_test), y_test) == pytest.approx(
             result["test"], abs=1e-12
         )
@@ -218,27 +213,27 @@ def test_a_default_is_spelled_as_the_space_spells_it():
 
 
 @pytest.mark.parametrize("engine", ["fast", "reference"])
-def test_an_adapter_fits_in_its_own_way_on_native_categories_and_no_scored_row(monkeypatch, engine):
+def test_a_library_fits_in_its_own_way_on_native_categories_and_no_scored_row(monkeypatch, engine):
     rng, seen = np.random.default_rng(0), []
     X = np.column_stack([rng.integers(0, 9, 200), np.arange(200.0)])
     y = np.isin(X[:, 0], [1, 4, 7]).astype(int)
     X[::20, 0] = np.nan
     columns = [Column(name="code", kind="category"), Column(name="row", kind="number")]
 
-    def fit(model, X, y, is_category):
-        seen.append(X)
-        model.fit(X, y, categorical_feature=np.flatnonzero(is_category).tolist())
+    fit = LightGBM.fit
 
-    monkeypatch.setitem(sys.modules, f"{ADAPTERS.package}.native", SimpleNamespace(fit=fit))
+    def noting_rows(library, model, rows):
+        seen.append(rows.X)
+        fit(library, model, rows)
+
+    monkeypatch.setattr(LightGBM, "fit", noting_rows)
     stumps = {
         "num_leaves": [2],
         "n_estimators": [1],
         "learning_rate": [1.0],
         "min_child_samples": [1],
     }
-    algorithm = ALGORITHMS["LGBMClassifier"].but(
-        translate="native", native_categories=True, space=stumps
-    )
+    algorithm = ALGORITHMS["LGBMClassifier"].but(native_categories=True, space=stumps)
     algorithm = algorithm.but(fixed=algorithm.fixed | {"min_data_per_group": 1, "cat_smooth": 0})
     dataset = Dataset(X, y, "classification", columns, [0, 1], 1)
     record = stored(dataset, settings_for(algorithm, engine=engine, trials=1))

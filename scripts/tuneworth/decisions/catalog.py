@@ -9,11 +9,11 @@ import yaml
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.struct import Task
 from tuneworth.decisions.settings import BASELINE, CONSTANT, DecideSettings, Learner, Portfolio
+from tuneworth.models.catalog import catalog
 from tuneworth.models.settings import OwnAlgorithm
 from tuneworth.store.libraries import Environment
 
 PORTFOLIO_FILE = Path(__file__).with_name("portfolio.yaml")
-_ENTRIES = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
 _OWN_KEYS = ("class_path", "fixed", "space", "only_if", "native_categories", "early_stopping")
 
 
@@ -24,12 +24,11 @@ def portfolio() -> Portfolio:
 
 def built_in_learners(task: Task) -> dict[str, Learner]:
     """Without their portfolio."""
-    learners = {}
-    for name, entry in _ENTRIES.items():
-        shared = {key: entry[key] for key in entry.keys() & Learner.model_fields.keys()}
-        space = shared.get("space", {}) | entry[task].get("space", {})
-        learners[name] = Learner(name=name, **shared | entry[task] | {"space": space})
-    return learners
+    return {
+        name: Learner.model_validate({"name": name, "space": {}} | entry.declared("decide", task))
+        for name, entry in catalog().items()
+        if entry.decide and task in entry.classes
+    }
 
 
 def choose_learners(
@@ -70,7 +69,7 @@ def _baseline(settings: DecideSettings) -> list[Learner]:
 
 
 def _is_installed(name: str, environment: Environment) -> bool:
-    return "extra" not in _ENTRIES[name] or bool(environment.version(_ENTRIES[name]["extra"]))
+    return not (extra := catalog()[name].extra) or bool(environment.version(extra))
 
 
 def _with_portfolio(learner: Learner) -> Learner:

@@ -71,7 +71,7 @@ class Portfolio(Struct):
 
 
 class Learner(Struct):
-    """An algorithm for one task. algorithms.yaml explains the fields."""
+    """An algorithm for one task. models/algorithms.yaml explains the fields."""
 
     name: str
     class_path: str = Field(alias="class")

@@ -1,8 +1,25 @@
-# The 26 algorithms of Sipper 2022, with the spaces and parameter names of its Table 1.
+# Every built-in algorithm. Those that `decide` has come first, in the order in which it tries them.
 #
-#   class, task, space, fixed   as for your own estimators in config.yaml
+#   classes   for each task. The class's library, in libraries/, knows how it is fitted
+#   extra     it joins only where this package is installed
+#   decide    what `decide` does with it, under the entry's name
+#   tuning    what the tuning study does with it, under its class's name
+#
+# Within `decide` and `tuning`, the keys under a task add to those that both tasks share.
+#
+# decide:
+#   space, fixed, only_if, native_categories, early_stopping   as for your own (docs/decide.md)
+#   scaled          its inputs are standardised
+#   max_rows        it sits out on larger tables
+#   Two dimensions are ours, and no estimator's. `input scaling` names the scaler, and
+#   `relative gamma` is a multiple of scikit-learn's gamma="scale".
+#
+# tuning:
+#   space           that of Table 1 in Sipper 2022, with its parameter names
 #   practical       the space that `tuning.spaces: practical` searches
-#   translate       its file in adapters/, which respells a configuration or fits in its own way
+#   fixed           as for your own estimators in config.yaml
+#   name            where it is not the class's
+#   translate       its file in adapters/, which respells a configuration for today's library
 #   deterministic   the default model ignores its seed, so the fast engine fits it once
 #   non_negative    the estimator refuses negative features
 #   kernel_matrix   fitting holds a rows x rows matrix in memory
@@ -12,301 +29,378 @@
 #   cost            rough milliseconds a fit: [fixed, per 1,000 cells]. It sizes jobs, and no result.
 #   cost_per_class  beyond two classes, it fits a tree for each
 
-AdaBoostClassifier:
-  class: sklearn.ensemble.AdaBoostClassifier
-  task: classification
-  space: &adaboost
-    n_estimators: {int: [10, 1000], log: true}
-    learning_rate: {float: [0.1, 10.0], log: true}
-  cost: [20, 12]
+Constant:
+  classes:
+    classification: sklearn.dummy.DummyClassifier
+    regression: sklearn.dummy.DummyRegressor
+  decide:
+    native_categories: true
 
-DecisionTreeClassifier:
-  class: sklearn.tree.DecisionTreeClassifier
-  task: classification
-  space:
-    max_depth: {int: [2, 10]}
-    min_impurity_decrease: {float: [0.0, 0.5]}
-    criterion: [gini, entropy]
-  cost: [1, 0.3]
+Linear:
+  classes:
+    classification: sklearn.linear_model.LogisticRegression
+    regression: sklearn.linear_model.Ridge
+  decide:
+    scaled: true
+    space:
+      input scaling: &scalers [standard, minmax, quantile]
+    classification:
+      space:
+        C: {float: [0.003, 300.0], log: true}
+    regression:
+      space:
+        alpha: {float: [0.01, 1000.0], log: true}
+  tuning:
+    deterministic: true
+    classification:
+      translate: logistic_regression
+      space:
+        penalty: [l1, l2]
+        solver: [liblinear, saga]
+      practical:
+        C: {float: [0.001, 1000.0], log: true}
+        class_weight: &class_weights [null, balanced]
+      defaults: {penalty: l2}
+      cost: [1, 0.2]
+    regression:  # not in Table 1, and so not part of `algorithms: all` under `spaces: paper`
+      practical:
+        alpha: {float: [1.0e-4, 1000.0], log: true}
+      cost: [1, 0.02]
 
-GradientBoostingClassifier:
-  class: sklearn.ensemble.GradientBoostingClassifier
-  task: classification
-  cost_per_class: true
-  space: &gradient_boosting
-    n_estimators: {int: [10, 1000], log: true}
-    learning_rate: {float: [0.01, 0.3]}
-    subsample: {float: [0.1, 1.0]}
-  cost: [20, 25]
-
-KNeighborsClassifier:
-  class: sklearn.neighbors.KNeighborsClassifier
-  task: classification
-  deterministic: true
-  space: &neighbours
-    weights: [uniform, distance]
-    algorithm: [auto, ball_tree, kd_tree, brute]
-    n_neighbors: {int: [2, 20]}
-  practical: &practical_neighbours
-    weights: [uniform, distance]
-    n_neighbors: {int: [1, 100], log: true}
-    p: [1, 2]
-  cost: [2, 0.5]
-
-LGBMClassifier:
-  class: lightgbm.LGBMClassifier
-  task: classification
-  cost_per_class: true
-  deterministic: true
-  # Left to itself, LightGBM picks a histogram layout by timing both, and sums in another order.
-  fixed: &lightgbm {verbose: -1, force_col_wise: true}
-  space:
-    n_estimators: {int: [10, 1000], log: true}
-    learning_rate: {float: [0.01, 0.2]}
-    bagging_fraction: {float: [0.5, 0.95]}
-  inert: {bagging_fraction: LightGBM ignores it unless bagging_freq is set}
-  practical:
-    <<: &practical_lightgbm
+LightGBM:
+  classes:
+    classification: lightgbm.LGBMClassifier
+    regression: lightgbm.LGBMRegressor
+  decide:
+    native_categories: true
+    early_stopping: true
+    fixed: {verbose: -1, subsample_freq: 1, force_col_wise: true, deterministic: true}
+    space:
+      learning_rate: {float: [0.025, 0.2], log: true}
+      num_leaves: {int: [3, 100], log: true}
+      min_child_samples: {int: [2, 60], log: true}
+      colsample_bytree: {float: [0.3, 1.0]}
+      subsample: {float: [0.6, 1.0]}
+      reg_lambda: {float: [0.001, 20.0], log: true}
+      extra_trees: [false, true]
+  tuning:
+    deterministic: true
+    # Left to itself, LightGBM picks a histogram layout by timing both, and sums in another order.
+    fixed: {verbose: -1, force_col_wise: true}
+    practical:
       n_estimators: {int: [30, 500], log: true}
       learning_rate: {float: [0.01, 0.3], log: true}
       num_leaves: {int: [4, 128], log: true}
       min_child_samples: {int: [2, 100], log: true}
       colsample_bytree: {float: [0.4, 1.0]}
       reg_lambda: {float: [0.0, 10.0]}
-    class_weight: &class_weights [null, balanced]
-  defaults: {bagging_fraction: 1.0}
-  cost: [10, 4]
+    classification:
+      space:
+        n_estimators: {int: [10, 1000], log: true}
+        learning_rate: {float: [0.01, 0.2]}
+        bagging_fraction: {float: [0.5, 0.95]}
+      inert: {bagging_fraction: LightGBM ignores it unless bagging_freq is set}
+      practical:
+        class_weight: *class_weights
+      defaults: {bagging_fraction: 1.0}
+      cost: [10, 4]
+      cost_per_class: true
+    regression:
+      space:
+        lambda_l1: {float: [1.0e-8, 10.0], log: true}
+        lambda_l2: {float: [1.0e-8, 10.0], log: true}
+        num_leaves: {int: [2, 256]}
+      defaults: {lambda_l1: 0.0, lambda_l2: 0.0}
+      cost: [5, 3]
 
-LinearSVC:
-  class: sklearn.svm.LinearSVC
-  task: classification
-  space:
-    max_iter: {int: [10, 10000], log: true}
-    tol: {float: [1.0e-5, 0.1], log: true}
-    C: {float: [0.01, 10.0], log: true}
-  cost: [1, 0.2]
-
-LogisticRegression:
-  class: sklearn.linear_model.LogisticRegression
-  task: classification
-  translate: logistic_regression
-  deterministic: true
-  space:
-    penalty: [l1, l2]
-    solver: [liblinear, saga]
-  practical:
-    C: {float: [0.001, 1000.0], log: true}
-    class_weight: *class_weights
-  defaults: {penalty: l2}
-  cost: [1, 0.2]
-
-MultinomialNB:
-  class: sklearn.naive_bayes.MultinomialNB
-  task: classification
-  deterministic: true
-  non_negative: true
-  space:
-    alpha: {float: [0.01, 10.0], log: true}
-    fit_prior: [true, false]
-  cost: [1, 0.02]
-
-PassiveAggressiveClassifier:
-  class: sklearn.linear_model.SGDClassifier
-  task: classification
-  translate: passive_aggressive
-  fixed: {loss: hinge, penalty: null, learning_rate: pa1}
-  space: &passive_aggressive
-    C: {float: [0.01, 10.0], log: true}
-    fit_intercept: [true, false]
-    max_iter: {int: [10, 1000], log: true}
-  defaults: {C: 1.0}
-  cost: [2, 0.1]
-
-RandomForestClassifier:
-  class: sklearn.ensemble.RandomForestClassifier
-  task: classification
-  translate: random_forest
-  space: &forest
-    n_estimators: {int: [10, 1000], log: true}
-    min_weight_fraction_leaf: {float: [0.0, 0.5]}
-    max_features: [auto, sqrt, log2]
-  practical:
-    max_features: [sqrt, 0.3, 0.6]
-    min_samples_leaf: {int: [1, 30], log: true}
-    class_weight: *class_weights
-  cost: [15, 4]
-
-RidgeClassifier:
-  class: sklearn.linear_model.RidgeClassifier
-  task: classification
-  deterministic: true
-  space:
-    solver: [auto, svd, cholesky, lsqr, sparse_cg, sag, saga]
-    alpha: {float: [0.001, 10.0], log: true}
-  cost: [2, 0.5]
-
-SGDClassifier:
-  class: sklearn.linear_model.SGDClassifier
-  task: classification
-  space: &sgd
-    penalty: [l2, l1, elasticnet]
-    alpha: {float: [1.0e-5, 1.0], log: true}
-  cost: [2, 0.2]
-
-XGBClassifier:
-  class: xgboost.XGBClassifier
-  task: classification
-  cost_per_class: true
-  translate: xgboost_classifier
-  deterministic: true
-  space: &xgboost
-    n_estimators: {int: [10, 1000], log: true}
-    learning_rate: {float: [0.01, 0.2]}
-    gamma: {float: [0.0, 0.4]}
-  practical:
-    <<: &practical_xgboost
+XGBoost:
+  classes:
+    classification: xgboost.XGBClassifier
+    regression: xgboost.XGBRegressor
+  decide:
+    native_categories: true
+    early_stopping: true
+    space:
+      learning_rate: {float: [0.03, 0.3], log: true}
+      max_depth: {int: [2, 9]}
+      min_child_weight: {float: [0.1, 10.0], log: true}
+      colsample_bynode: {float: [0.2, 1.0]}
+      subsample: {float: [0.5, 1.0]}
+      reg_lambda: {float: [0.01, 20.0], log: true}
+      max_bin: [64, 256]
+  tuning:
+    deterministic: true
+    space:
+      n_estimators: {int: [10, 1000], log: true}
+      learning_rate: {float: [0.01, 0.2]}
+      gamma: {float: [0.0, 0.4]}
+    practical:
       n_estimators: {int: [30, 500], log: true}
       learning_rate: {float: [0.01, 0.3], log: true}
       max_depth: {int: [2, 10]}
       min_child_weight: {float: [0.5, 30.0], log: true}
       subsample: {float: [0.5, 1.0]}
       colsample_bytree: {float: [0.4, 1.0]}
-    class_weight: *class_weights
-  defaults: &xgboost_defaults
-    {n_estimators: 100, learning_rate: 0.3, gamma: 0.0, max_depth: 6, min_child_weight: 1.0,
-     subsample: 1.0, colsample_bytree: 1.0, class_weight: null}
-  cost: [15, 4]
+    defaults:
+      {n_estimators: 100, learning_rate: 0.3, gamma: 0.0, max_depth: 6, min_child_weight: 1.0,
+       subsample: 1.0, colsample_bytree: 1.0, class_weight: null}
+    classification:
+      translate: xgboost_classifier
+      practical:
+        class_weight: *class_weights
+      cost: [15, 4]
+      cost_per_class: true
+    regression: {cost: [15, 12]}
 
-AdaBoostRegressor:
-  class: sklearn.ensemble.AdaBoostRegressor
-  task: regression
-  space: *adaboost
-  cost: [20, 20]
+SVM:
+  classes:
+    classification: sklearn.svm.SVC
+    regression: sklearn.svm.SVR
+  decide:
+    scaled: true
+    max_rows: 5000
+    fixed: {coef0: 1.0, max_iter: 100000}  # only the polynomial kernel uses coef0
+    space:
+      C: {float: [0.2, 100.0], log: true}
+      relative gamma: {float: [0.05, 5.0], log: true}
+      kernel: [rbf, poly]
+      degree: [2, 3]
+      input scaling: *scalers
+    only_if:
+      degree: {kernel: [poly]}
+    classification:
+      # scikit-learn 1.11 drops this option. For many classes, CalibratedClassifierCV is clearly worse.
+      fixed: {probability: true}
+    regression:
+      space:
+        epsilon: {float: [0.02, 0.6], log: true}
+
+ExtraTrees:
+  classes:
+    classification: sklearn.ensemble.ExtraTreesClassifier
+    regression: sklearn.ensemble.ExtraTreesRegressor
+  decide:
+    space:
+      max_features: {float: [0.1, 1.0]}
+      min_samples_leaf: {int: [1, 12], log: true}
+
+RandomForest:
+  classes:
+    classification: sklearn.ensemble.RandomForestClassifier
+    regression: sklearn.ensemble.RandomForestRegressor
+  decide:
+    space:
+      max_features: {float: [0.1, 0.8]}
+      min_samples_leaf: {int: [1, 20], log: true}
+      max_samples: {float: [0.4, 1.0]}
+  tuning:
+    translate: random_forest
+    space:
+      n_estimators: {int: [10, 1000], log: true}
+      min_weight_fraction_leaf: {float: [0.0, 0.5]}
+      max_features: [auto, sqrt, log2]
+    classification:
+      practical:
+        max_features: [sqrt, 0.3, 0.6]
+        min_samples_leaf: {int: [1, 30], log: true}
+        class_weight: *class_weights
+      cost: [15, 4]
+    regression:
+      practical:
+        max_features: {float: [0.1, 1.0]}
+        min_samples_leaf: {int: [1, 30], log: true}
+      defaults: {max_features: auto}
+      cost: [15, 25]
+
+HistGradientBoosting:
+  classes:
+    classification: sklearn.ensemble.HistGradientBoostingClassifier
+    regression: sklearn.ensemble.HistGradientBoostingRegressor
+  decide:
+    native_categories: true
+    early_stopping: true
+    space:
+      learning_rate: {float: [0.04, 0.25], log: true}
+      max_leaf_nodes: {int: [3, 64], log: true}
+      min_samples_leaf: {int: [2, 60], log: true}
+      max_features: {float: [0.2, 1.0]}
+      l2_regularization: {float: [0.001, 20.0], log: true}
+
+CatBoost:
+  classes:
+    classification: catboost.CatBoostClassifier
+    regression: catboost.CatBoostRegressor
+  extra: catboost
+  decide:
+    native_categories: true
+    early_stopping: true
+    space:
+      learning_rate: {float: [0.04, 0.3], log: true}
+      depth: {int: [3, 8]}
+      l2_leaf_reg: {float: [0.5, 20.0], log: true}
+      one_hot_max_size: [2, 16]
+
+AdaBoost:
+  classes:
+    classification: sklearn.ensemble.AdaBoostClassifier
+    regression: sklearn.ensemble.AdaBoostRegressor
+  tuning:
+    space:
+      n_estimators: {int: [10, 1000], log: true}
+      learning_rate: {float: [0.1, 10.0], log: true}
+    classification: {cost: [20, 12]}
+    regression: {cost: [20, 20]}
 
 BayesianRidge:
-  class: sklearn.linear_model.BayesianRidge
-  task: regression
-  translate: bayesian_ridge
-  deterministic: true
-  space:
-    n_iter: {int: [10, 1000], log: true}
-    alpha_1: {float: [1.0e-7, 1.0e-5], log: true}
-    lambda_1: {float: [1.0e-7, 1.0e-5], log: true}
-    tol: {float: [1.0e-5, 0.1], log: true}
-  defaults: {n_iter: 300}
-  cost: [1, 0.05]
+  classes: {regression: sklearn.linear_model.BayesianRidge}
+  tuning:
+    translate: bayesian_ridge
+    deterministic: true
+    space:
+      n_iter: {int: [10, 1000], log: true}
+      alpha_1: {float: [1.0e-7, 1.0e-5], log: true}
+      lambda_1: {float: [1.0e-7, 1.0e-5], log: true}
+      tol: {float: [1.0e-5, 0.1], log: true}
+    defaults: {n_iter: 300}
+    cost: [1, 0.05]
 
-DecisionTreeRegressor:
-  class: sklearn.tree.DecisionTreeRegressor
-  task: regression
-  translate: decision_tree_regressor
-  space:
-    max_depth: {int: [2, 10]}
-    min_impurity_decrease: {float: [0.0, 0.5]}
-    criterion: [squared_error, friedman_mse, absolute_error]
-  cost: [1, 0.8]
+DecisionTree:
+  classes:
+    classification: sklearn.tree.DecisionTreeClassifier
+    regression: sklearn.tree.DecisionTreeRegressor
+  tuning:
+    space:
+      max_depth: {int: [2, 10]}
+      min_impurity_decrease: {float: [0.0, 0.5]}
+    classification:
+      space:
+        criterion: [gini, entropy]
+      cost: [1, 0.3]
+    regression:
+      translate: decision_tree_regressor
+      space:
+        criterion: [squared_error, friedman_mse, absolute_error]
+      cost: [1, 0.8]
 
-GradientBoostingRegressor:
-  class: sklearn.ensemble.GradientBoostingRegressor
-  task: regression
-  space: *gradient_boosting
-  cost: [15, 30]
+GradientBoosting:
+  classes:
+    classification: sklearn.ensemble.GradientBoostingClassifier
+    regression: sklearn.ensemble.GradientBoostingRegressor
+  tuning:
+    space:
+      n_estimators: {int: [10, 1000], log: true}
+      learning_rate: {float: [0.01, 0.3]}
+      subsample: {float: [0.1, 1.0]}
+    classification: {cost: [20, 25], cost_per_class: true}
+    regression: {cost: [15, 30]}
 
-KNeighborsRegressor:
-  class: sklearn.neighbors.KNeighborsRegressor
-  task: regression
-  deterministic: true
-  space: *neighbours
-  practical: *practical_neighbours
-  cost: [1, 0.5]
+KNeighbors:
+  classes:
+    classification: sklearn.neighbors.KNeighborsClassifier
+    regression: sklearn.neighbors.KNeighborsRegressor
+  tuning:
+    deterministic: true
+    space:
+      weights: [uniform, distance]
+      algorithm: [auto, ball_tree, kd_tree, brute]
+      n_neighbors: {int: [2, 20]}
+    practical:
+      weights: [uniform, distance]
+      n_neighbors: {int: [1, 100], log: true}
+      p: [1, 2]
+    classification: {cost: [2, 0.5]}
+    regression: {cost: [1, 0.5]}
 
 KernelRidge:
-  class: sklearn.kernel_ridge.KernelRidge
-  task: regression
-  deterministic: true
-  kernel_matrix: true
-  space:
-    kernel: [linear, poly, rbf, sigmoid]
-    alpha: {float: [0.1, 10.0], log: true}
-    gamma: {float: [0.1, 10.0], log: true}
-  cost: [1, 1]
-
-LGBMRegressor:
-  class: lightgbm.LGBMRegressor
-  task: regression
-  deterministic: true
-  fixed: *lightgbm
-  space:
-    lambda_l1: {float: [1.0e-8, 10.0], log: true}
-    lambda_l2: {float: [1.0e-8, 10.0], log: true}
-    num_leaves: {int: [2, 256]}
-  practical: *practical_lightgbm
-  defaults: {lambda_l1: 0.0, lambda_l2: 0.0}
-  cost: [5, 3]
+  classes: {regression: sklearn.kernel_ridge.KernelRidge}
+  tuning:
+    deterministic: true
+    kernel_matrix: true
+    space:
+      kernel: [linear, poly, rbf, sigmoid]
+      alpha: {float: [0.1, 10.0], log: true}
+      gamma: {float: [0.1, 10.0], log: true}
+    cost: [1, 1]
 
 LinearRegression:
-  class: sklearn.linear_model.LinearRegression
-  task: regression
-  translate: linear_regression
-  deterministic: true
-  space:
-    fit_intercept: [true, false]
-    normalize: [true, false]
-  defaults: {normalize: false}
-  cost: [0.1, 0.01]
+  classes: {regression: sklearn.linear_model.LinearRegression}
+  tuning:
+    translate: linear_regression
+    deterministic: true
+    space:
+      fit_intercept: [true, false]
+      normalize: [true, false]
+    defaults: {normalize: false}
+    cost: [0.1, 0.01]
 
-LinearSVR:
-  class: sklearn.svm.LinearSVR
-  task: regression
-  space:
-    loss: [epsilon_insensitive, squared_epsilon_insensitive]
-    tol: {float: [1.0e-5, 0.1], log: true}
-    C: {float: [0.01, 10.0], log: true}
-  cost: [1, 0.3]
+LinearSVM:
+  classes:
+    classification: sklearn.svm.LinearSVC
+    regression: sklearn.svm.LinearSVR
+  tuning:
+    classification:
+      space:
+        max_iter: {int: [10, 10000], log: true}
+        tol: {float: [1.0e-5, 0.1], log: true}
+        C: {float: [0.01, 10.0], log: true}
+      cost: [1, 0.2]
+    regression:
+      space:
+        loss: [epsilon_insensitive, squared_epsilon_insensitive]
+        tol: {float: [1.0e-5, 0.1], log: true}
+        C: {float: [0.01, 10.0], log: true}
+      cost: [1, 0.3]
 
-PassiveAggressiveRegressor:
-  class: sklearn.linear_model.SGDRegressor
-  task: regression
-  translate: passive_aggressive
-  fixed: {loss: epsilon_insensitive, penalty: null, learning_rate: pa1}
-  space: *passive_aggressive
-  defaults: {C: 1.0}
-  cost: [1, 0.1]
+MultinomialNB:
+  classes: {classification: sklearn.naive_bayes.MultinomialNB}
+  tuning:
+    deterministic: true
+    non_negative: true
+    space:
+      alpha: {float: [0.01, 10.0], log: true}
+      fit_prior: [true, false]
+    cost: [1, 0.02]
 
-RandomForestRegressor:
-  class: sklearn.ensemble.RandomForestRegressor
-  task: regression
-  translate: random_forest
-  space: *forest
-  practical:
-    max_features: {float: [0.1, 1.0]}
-    min_samples_leaf: {int: [1, 30], log: true}
-  defaults: {max_features: auto}
-  cost: [15, 25]
+PassiveAggressive:
+  classes:
+    classification: sklearn.linear_model.SGDClassifier
+    regression: sklearn.linear_model.SGDRegressor
+  tuning:
+    translate: passive_aggressive
+    space:
+      C: {float: [0.01, 10.0], log: true}
+      fit_intercept: [true, false]
+      max_iter: {int: [10, 1000], log: true}
+    defaults: {C: 1.0}
+    classification:
+      name: PassiveAggressiveClassifier
+      fixed: {loss: hinge, penalty: null, learning_rate: pa1}
+      cost: [2, 0.1]
+    regression:
+      name: PassiveAggressiveRegressor
+      fixed: {loss: epsilon_insensitive, penalty: null, learning_rate: pa1}
+      cost: [1, 0.1]
 
-SGDRegressor:
-  class: sklearn.linear_model.SGDRegressor
-  task: regression
-  space: *sgd
-  practical:
-    <<: *sgd
-    eta0: {float: [0.001, 0.1], log: true}
-  cost: [2, 1]
+RidgeClassifier:
+  classes: {classification: sklearn.linear_model.RidgeClassifier}
+  tuning:
+    deterministic: true
+    space:
+      solver: [auto, svd, cholesky, lsqr, sparse_cg, sag, saga]
+      alpha: {float: [0.001, 10.0], log: true}
+    cost: [2, 0.5]
 
-XGBRegressor:
-  class: xgboost.XGBRegressor
-  task: regression
-  deterministic: true
-  space: *xgboost
-  practical: *practical_xgboost
-  defaults: *xgboost_defaults
-  cost: [15, 12]
-
-# Not in Table 1, and so not part of `algorithms: all` under `spaces: paper`.
-Ridge:
-  class: sklearn.linear_model.Ridge
-  task: regression
-  deterministic: true
-  practical:
-    alpha: {float: [1.0e-4, 1000.0], log: true}
-  cost: [1, 0.02]
+SGD:
+  classes:
+    classification: sklearn.linear_model.SGDClassifier
+    regression: sklearn.linear_model.SGDRegressor
+  tuning:
+    space: &sgd
+      penalty: [l2, l1, elasticnet]
+      alpha: {float: [1.0e-5, 1.0], log: true}
+    classification: {cost: [2, 0.2]}
+    regression:
+      practical:
+        <<: *sgd
+        eta0: {float: [0.001, 0.1], log: true}
+      cost: [2, 1]

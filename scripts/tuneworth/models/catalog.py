@@ -1,19 +1,55 @@
-"""The algorithms of a study: the catalog's and the user's, each with the space to search."""
+"""The built-in algorithms, and the tuning study's choice among them and the user's own."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any, Literal, get_args
 
 import yaml
 
 from tuneworth.core.errors import UserError, match_name
+from tuneworth.core.struct import Struct, Task
 from tuneworth.models.settings import DECIDE_ONLY, Algorithm, OwnAlgorithm
+
+_TASKS = get_args(Task)
+
+
+class Entry(Struct):
+    """All that is known of one algorithm. algorithms.yaml explains the fields."""
+
+    classes: dict[Task, str]
+    extra: str | None = None
+    decide: dict[str, Any] = {}
+    tuning: dict[str, Any] = {}
+
+    def declared(self, study: Literal["decide", "tuning"], task: Task) -> dict[str, Any]:
+        """Its class and the study's keys, for one task."""
+        block = getattr(self, study)
+        keys = {key: value for key, value in block.items() if key not in _TASKS}
+        for key, value in block.get(task, {}).items():
+            keys[key] = keys[key] | value if key in keys and isinstance(value, dict) else value
+        return {"class": self.classes[task]} | keys
+
+
+@cache
+def catalog() -> dict[str, Entry]:
+    entries = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
+    return {name: Entry(**entry) for name, entry in entries.items()}
 
 
 @cache
 def built_in_algorithms() -> dict[str, Algorithm]:
-    entries = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
-    return {name: Algorithm(name=name, **entry) for name, entry in entries.items()}
+    """The tuning study's, in the order of Table 1, and then those that it lacks."""
+    algorithms = [
+        Algorithm.model_validate(
+            {"name": path.rpartition(".")[2], "task": task} | entry.declared("tuning", task)
+        )
+        for entry in catalog().values()
+        if entry.tuning
+        for task, path in entry.classes.items()
+    ]
+    algorithms.sort(key=lambda one: (not one.space, one.task, one.name))
+    return {one.name: one for one in algorithms}
 
 
 def choose_algorithms(

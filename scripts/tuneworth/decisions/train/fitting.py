@@ -1,6 +1,5 @@
 """One configuration, fitted on some rows. Every part is a library's, so it loads without us."""
 
-import inspect
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,22 +9,19 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.settings import TIME
 from tuneworth.decisions.folds import cut_rows, scale_rounds
 from tuneworth.decisions.settings import BASELINE, Learner
-from tuneworth.decisions.train.boosters import MAX_ROUNDS, CatBoost, Plain, Rows, library_of
-from tuneworth.decisions.train.encoding import (
-    dense_encoder,
-    first_columns,
-    frame_decoder,
-    native_encoder,
-)
+from tuneworth.decisions.train.baseline import first_columns, frame_decoder
 from tuneworth.models.calls import Call
+from tuneworth.models.encoding import dense_encoder
+from tuneworth.models.libraries import library_of
+from tuneworth.models.libraries.plain import Library, Rows
 from tuneworth.models.weights import around_one, weight_parameter
 
+_MAX_ROUNDS = 1000
 _WATCHED_SHARE = 0.15  # of the rows to fit, which early stopping sets aside
 _EXTRA_ROUNDS = 10  # on few watched rows the stop is noisy, and late costs less than early
 _REFITTED_BELOW = 3000  # rows
@@ -50,12 +46,12 @@ class Configuration:
         return self.learner.name == BASELINE
 
     @property
-    def library(self) -> type[Plain]:
+    def library(self) -> type[Library]:
         return library_of(self.learner.class_path, self.learner.estimator)
 
     @property
     def is_native(self) -> bool:
-        is_booster = self.library is not Plain
+        is_booster = self.library is not Library
         return self.learner.native_categories or (self.is_baseline and is_booster)
 
     @property
@@ -100,8 +96,8 @@ def fit_configuration(configuration: Configuration, dataset: Dataset, rows: Arra
     encoder = _encoder(configuration, dataset)
     X = encoder.fit_transform(dataset.X[rows])
     is_category = _columns_of(configuration, dataset).is_category
-    kind = configuration.library
-    library = kind(is_category.sum() if configuration.is_native else 0, X.shape[1])
+    categories = is_category.sum() if configuration.is_native else 0  # they come first
+    library = configuration.library(np.arange(X.shape[1]) < categories)
     call = _call(configuration, library, X)
     if dataset.labels and not hasattr(call.build(), "predict_proba"):
         call = Call("sklearn.calibration.CalibratedClassifierCV", _CALIBRATION, (call,))
@@ -132,8 +128,7 @@ def _encoder(configuration: Configuration, dataset: Dataset) -> Any:
     ):
         return frame_decoder(used.columns)  # it does its own encoding, by the columns' names
     if configuration.is_native:
-        is_catboost = configuration.library is CatBoost
-        encoder = native_encoder(used.is_category, whole_codes=is_catboost)
+        encoder = configuration.library.native_encoder(used.is_category)
     else:
         encoder = dense_encoder(used.is_category, configuration.scaler)
     is_whole = len(used.columns) == len(dataset.columns)
@@ -154,20 +149,17 @@ def _rows_to_fit(
     return seen, Rows(X, y, weights)
 
 
-def _call(configuration: Configuration, library: Plain, X: Array) -> Call:
+def _call(configuration: Configuration, library: Library, X: Array) -> Call:
     learner = configuration.learner
     params = {name: value for name, value in configuration.params.items() if name != _SCALING}
     if _RELATIVE_GAMMA in params:
         params["gamma"] = float(params.pop(_RELATIVE_GAMMA) / (X.shape[1] * X.var() or 1))
-    takes_seed = (
-        learner.estimator is None
-        and "random_state" in inspect.signature(import_object(learner.class_path)).parameters
-    )
-    arguments = library.arguments()
-    if takes_seed or library.rounds_parameter:
-        arguments["random_state"] = configuration.seed
+    # Each fit gets one thread, since fits run side by side.
+    arguments = library.quiet | library.threading(1) | library.category_arguments()
+    if learner.estimator is None or library.rounds_parameter:
+        arguments |= library.seeding(learner.class_path, configuration.seed)
     if library.rounds_parameter and configuration.stops_early:
-        arguments[library.rounds_parameter] = MAX_ROUNDS
+        arguments[library.rounds_parameter] = _MAX_ROUNDS
     call = Call(learner.class_path, arguments | learner.fixed | params, estimator=learner.estimator)
     if library.rounds_parameter and configuration.rounds is not None:
         call = call.given(**{library.rounds_parameter: max(configuration.rounds, 1)})

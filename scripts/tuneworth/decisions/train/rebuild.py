@@ -10,9 +10,11 @@ import numpy as np
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.summary import Column, ModelReading
-from tuneworth.decisions.train.boosters import CatBoost, library_of
-from tuneworth.decisions.train.encoding import MAX_NATIVE_LEVELS, SCALERS, frame_decoder
+from tuneworth.decisions.train.baseline import frame_decoder
 from tuneworth.decisions.train.fitting import Configuration, Fitted
+from tuneworth.models.encoding import MAX_NATIVE_LEVELS, SCALERS
+from tuneworth.models.libraries import library_of
+from tuneworth.models.libraries.catboost import CatBoost
 from tuneworth.store.files import atomic, write_text
 
 SCRIPT, ROWS = "rebuild.py", "rebuild.parquet"

@@ -9,9 +9,9 @@ import numpy as np
 
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Array, load_dataset
-from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.splits import splitter_of
 from tuneworth.data.summary import Column
+from tuneworth.models.encoding import paper_encoder
 from tuneworth.networks.settings import SplitSettings
 
 _CHUNK_ROWS = 20_000
@@ -51,7 +51,7 @@ def load_problem(folder: Path, settings: SplitSettings) -> NetworkProblem:
     splitter = splitter_of(dataset)
     train, test = splitter.holdout(settings.test_size, settings.split_seed)
     train, cuts = splitter.for_validation(train, settings.split_seed)
-    preprocessor = make_preprocessor(dataset, "standard").fit(dataset.X[train])
+    preprocessor = paper_encoder(dataset, "standard").fit(dataset.X[train])
     rows = np.concatenate([train, test])
     chunks = np.array_split(rows, math.ceil(len(rows) / _CHUNK_ROWS))  # spares a float64 copy
     X = np.concatenate([preprocessor.transform(dataset.X[c]).astype(np.float32) for c in chunks])

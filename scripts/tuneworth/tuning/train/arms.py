@@ -15,11 +15,9 @@ from tuneworth.metrics.settings import Output
 from tuneworth.models.estimators import (
     Part,
     Predictor,
-    build_estimator,
     estimator_call,
-    takes_weights,
 )
-from tuneworth.models.weights import NO_WEIGHTS
+from tuneworth.models.weights import NO_WEIGHTS, weight_parameter
 from tuneworth.search import Budget, run_search
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.search.spaces import parse_space
@@ -99,8 +97,8 @@ def reason_to_skip(problem: TuningProblem, settings: ArmSettings) -> Status | No
         cause = f"it needs non-negative features, and scaler {settings.scaler} leaves some"
         return Status(Kind.SKIPPED, cause)
     if problem.final.weights is not None:
-        model = build_estimator(estimator_call(algorithm, {}, 0, problem.final.y))
-        if not takes_weights(algorithm, model):
+        model = estimator_call(algorithm, {}, 0, problem.final.y).build()
+        if not weight_parameter(model):
             return Status(Kind.SKIPPED, NO_WEIGHTS)
     gigabytes = KERNEL_COPIES * 8 * len(X) ** 2 / 1e9
     if algorithm.kernel_matrix and gigabytes > settings.memory_limit_gb:

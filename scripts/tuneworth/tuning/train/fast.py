@@ -8,7 +8,7 @@ from tuneworth.core.seeds import canonical
 from tuneworth.core.status import Kind
 from tuneworth.core.struct import Params
 from tuneworth.metrics import fast
-from tuneworth.models.estimators import Part, Predictor, adapter_function, estimator_call
+from tuneworth.models.estimators import Part, Predictor, estimator_call
 from tuneworth.models.settings import Estimator
 from tuneworth.models.shortcuts import Shortcut, find_shortcut, is_verified
 from tuneworth.models.shortcuts.fold import Fold
@@ -29,9 +29,7 @@ class FastEngine(ReferenceEngine):
         if self._verified:
             self.scorers = fast.scorers(weighted=is_weighted, exact=True)
         # The quicker paths are exact only for a plain `fit` to finite numbers with no weights.
-        self._fits_its_own_way = (
-            is_weighted or algorithm.native_categories or adapter_function(algorithm, "fit")
-        )
+        self._fits_its_own_way = is_weighted or algorithm.native_categories
         self._seedless = algorithm.deterministic and len(problem.final.y) <= SEEDLESS_ROWS
         self._fold = cache(lambda part: Fold.of(part, bool(problem.classes)))
         self._results: dict[tuple[str, Part], Scores] = {}

@@ -1,31 +1,23 @@
 """The model to take away: one more search, on all rows, and its winner as a fitted pipeline."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
-from sklearn.ensemble import VotingClassifier
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.status import OK
-from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.preprocessing import make_preprocessor
-from tuneworth.data.raw_rows import raw_rows_step
-from tuneworth.data.summary import save_reading
+from tuneworth.data.dataset import Dataset
+from tuneworth.data.settings import PlannedDataset
 from tuneworth.models.calls import Call
-from tuneworth.models.estimators import (
-    adapter_function,
-    build_estimator,
-    estimator_call,
-    fit_estimator,
-)
-from tuneworth.models.settings import Estimator
-from tuneworth.store.files import atomic
+from tuneworth.models.encoding import paper_encoder
+from tuneworth.models.estimators import estimator_call, fit_estimator
+from tuneworth.models.export import save_model, vote
+from tuneworth.models.libraries import library_at
+from tuneworth.models.libraries.plain import Rows
 from tuneworth.store.isolation import run_isolated
 from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import write_record
@@ -47,7 +39,7 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
     dataset = dataset.training_part
     # With the default among the candidates, the search cannot end below it.
     settings = settings.but(algorithm=settings.algorithm.but(default_first=True))
-    work = partial(_search_and_save, dataset, settings, path)
+    work = partial(_search_and_save, dataset, settings, plan.datasets[name], path)
     model = run_isolated(work, FinalModel, plan.settings.time_limit)
     if model.status != OK:
         raise UserError(f"no model of {best.algorithm} on {name}: {model.status}")
@@ -59,21 +51,21 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
         "beats_constant": best.beats_constant,
     }
     write_record(path.with_suffix(".json"), model.but(test_score_of_replicates=quoted, **about))
-    save_reading(plan.datasets[name], path)
     clear_outdated(path)
     print(f"{name}: {model.estimator}")
 
 
-def _search_and_save(dataset: Dataset, settings: ArmSettings, path: Path) -> FinalModel:
+def _search_and_save(
+    dataset: Dataset, settings: ArmSettings, planned: PlannedDataset, path: Path
+) -> FinalModel:
     algorithm = settings.algorithm
     with expected_warnings_hidden():
         winner = _search_all_rows(dataset, settings)
         call = estimator_call(algorithm, winner.params, winner.seed, dataset.y)
-        preprocessor = make_preprocessor(dataset, settings.scaler, algorithm.native_categories)
-        model = _fit_to_labels(algorithm, call, preprocessor.fit_transform(dataset.X), dataset)
-    steps = [("columns", raw_rows_step(dataset)), *preprocessor.steps, ("model", model)]
-    with atomic(path) as draft:
-        joblib.dump(Pipeline(steps), draft)
+        encoder = paper_encoder(dataset, settings.scaler, algorithm.native_categories)
+        encoded = replace(dataset, X=encoder.fit_transform(dataset.X))
+        model = _fit_to_labels(call, encoded, algorithm.native_categories)
+    save_model([*encoder.steps, ("model", model)], dataset, planned, path)
     return FinalModel(
         status=OK,
         params=winner.params,
@@ -96,26 +88,16 @@ def _search_all_rows(dataset: Dataset, settings: ArmSettings) -> Candidate:
     return objective.candidates[leaders[-1]]
 
 
-def _fit_to_labels(algorithm: Estimator, call: Call, X: Array, dataset: Dataset) -> Any:
+def _fit_to_labels(call: Call, dataset: Dataset, native_categories: bool) -> Any:
     """So that the model predicts the table's own labels, and not their positions."""
-    model, labels = build_estimator(call), np.array(dataset.labels)
-    is_category = dataset.is_category if algorithm.native_categories else None
-    # XGBoost and adapters take positions only, and scikit-learn takes 0.5 for no class at all.
-    wants_positions = call.path.startswith("xgboost.") or adapter_function(algorithm, "fit")
-    takes_labels = labels.dtype.kind != "f" and not wants_positions  # an empty array's kind is f
-    y = labels[dataset.y] if takes_labels else dataset.y
-    fit_estimator(algorithm, model, X, y, is_category, dataset.weights)
-    return model if takes_labels or not dataset.labels else _translated(model, X, dataset)
-
-
-def _translated(model: Any, X: Array, dataset: Dataset) -> VotingClassifier:
-    """A vote of one, which turns positions into labels with scikit-learn's classes alone."""
+    labels, X = np.array(dataset.labels), dataset.X
+    # scikit-learn takes 0.5 for no class at all. An empty array's kind is f too.
+    takes_labels = labels.dtype.kind != "f" and library_at(call.path).takes_labels
+    rows = Rows(X, labels[dataset.y] if takes_labels else dataset.y, dataset.weights)
+    model = fit_estimator(call, rows, dataset.is_category if native_categories else None)
+    if takes_labels or not dataset.labels:
+        return model
     is_soft = hasattr(model, "predict_proba") and np.array_equal(
         model.predict_proba(X).argmax(axis=1), model.predict(X)
     )
-    voter = VotingClassifier(
-        [("model", FrozenEstimator(model))], voting="soft" if is_soft else "hard"
-    )
-    voter.fit(X, dataset.y)
-    voter.classes_ = voter.le_.classes_ = np.array(dataset.labels)
-    return voter
+    return vote([model], dataset, voting="soft" if is_soft else "hard")

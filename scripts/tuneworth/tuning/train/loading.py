@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuneworth.core.extensions import import_object
+from tuneworth.core.extensions import ADAPTERS, import_object
 from tuneworth.data.dataset import Dataset, load_dataset
 from tuneworth.data.settings import RANDOM
 from tuneworth.data.splits import splitter_class
-from tuneworth.models.estimators import adapter_function
 from tuneworth.search import load_search
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.store.own_code import make_importable
@@ -23,7 +22,8 @@ def load_code(arm: Arm) -> None:
     for folder in arm.code_folders:
         make_importable(folder)
     import_object(settings.algorithm.class_path)
-    adapter_function(settings.algorithm, "fit")
+    if settings.algorithm.translate:
+        ADAPTERS.load(settings.algorithm.translate)
     splitter_class(settings.dataset.splitter)
     if arm.name != DEFAULT_ARM:
         load_search_of(arm)

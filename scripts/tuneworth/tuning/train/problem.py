@@ -7,9 +7,9 @@ import numpy as np
 
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.preprocessing import make_preprocessor
 from tuneworth.data.splits import Split, split_replicate, splitter_of
 from tuneworth.metrics.reference import Context
+from tuneworth.models.encoding import paper_encoder
 from tuneworth.models.estimators import Part
 from tuneworth.tuning.settings import ArmSettings
 
@@ -63,7 +63,7 @@ def pose_problem(
 ) -> TuningProblem:
     is_native = settings.algorithm.native_categories
     is_category = dataset.is_category if is_native else None
-    preprocessor = make_preprocessor(dataset, settings.scaler, is_native)
+    preprocessor = paper_encoder(dataset, settings.scaler, is_native)
     X, y = preprocessor.fit_transform(dataset.X[train]), dataset.y[train]
 
     def part(fitted: Any, X_new: Array, new: Array) -> Part:

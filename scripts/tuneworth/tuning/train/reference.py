@@ -70,7 +70,7 @@ class ReferenceEngine:
     def plain_fit(self, params: Params, seed: int) -> Fit:
         def fit(part: Part) -> Predictor:
             call = estimator_call(self.algorithm, params, seed, part.y)
-            return fit_plain(self.algorithm, call, part, self.problem.classes)
+            return fit_plain(call, part, self.problem.classes)
 
         return fit
 

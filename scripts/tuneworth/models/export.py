@@ -1,0 +1,56 @@
+"""A model to take away. It takes a raw DataFrame, and loads without this package."""
+
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from sklearn.ensemble import VotingClassifier, VotingRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import Pipeline
+
+from tuneworth.data.dataset import Dataset
+from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.settings import PlannedDataset
+from tuneworth.data.summary import save_reading
+from tuneworth.store.files import atomic
+
+Steps = list[tuple[str, Any]]  # of a pipeline, from a dataset's matrix to its own labels
+
+
+def save_model(steps: Steps, table: Dataset, planned: PlannedDataset, path: Path) -> None:
+    """With how its table was read beside it."""
+    save_reading(planned, path)
+    with atomic(path) as draft, draft.open("wb") as file:
+        # Unlike joblib, it can save a class that the user wrote in a notebook. joblib loads it.
+        cloudpickle.dump(Pipeline([("columns", raw_rows_step(table)), *steps]), file)
+
+
+def vote(
+    models: list[Any], table: Dataset, weights: list[float] | None = None, voting: str = "soft"
+) -> Any:
+    """The mean of fitted models. They predict positions, and it predicts the table's labels.
+
+    The members are frozen, so these fits train nothing.
+    """
+    members = [(f"member{n}", FrozenEstimator(model)) for n, model in enumerate(models)]
+    if not table.labels:
+        return VotingRegressor(members, weights=weights).fit(table.X[:2], table.y[:2])
+    voter = VotingClassifier(members, voting=voting, weights=weights).fit(table.X, table.y)
+    voter.classes_ = voter.le_.classes_ = np.array(table.labels)
+    return voter
+
+
+def with_threshold(voter: VotingClassifier, positive: int, threshold: float) -> Any:
+    # scikit-learn's threshold takes 0.5 and 1.5 for no classes.
+    if voter.classes_.dtype.kind == "f":
+        voter.classes_ = voter.le_.classes_ = voter.classes_.astype(str)
+    cut = FixedThresholdClassifier(
+        voter,
+        threshold=threshold,
+        pos_label=voter.classes_[positive],
+        response_method="predict_proba",
+    )
+    cut.estimator_ = voter  # all that its `fit` would do, after refitting the voter
+    return cut

@@ -1,0 +1,43 @@
+"""XGBoost, which takes a wrong parameter in silence, and classes only as 0, 1, 2 and so on."""
+
+from typing import Any
+
+from tuneworth.core.struct import Params
+from tuneworth.models.libraries.plain import PATIENCE, Library, Rows
+
+_ALIASES = {
+    "learning_rate": "eta",
+    "reg_lambda": "lambda",
+    "reg_alpha": "alpha",
+    "gamma": "min_split_loss",
+}
+
+
+class XGBoost(Library):
+    paths = ("xgboost.",)
+    rounds_parameter = "n_estimators"
+    threads_parameter = "n_jobs"
+    takes_labels = False
+
+    def category_arguments(self) -> Params:
+        kinds = ["c" if is_category else "q" for is_category in self.is_category]
+        return {"enable_categorical": True, "feature_types": kinds} if self.categories else {}
+
+    def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> int:
+        model.set_params(early_stopping_rounds=PATIENCE)
+        weights = None if watched.weights is None else [watched.weights]
+        self.fit(model, rows, eval_set=[watched[:2]], sample_weight_eval_set=weights, verbose=False)
+        return int(model.best_iteration) + 1
+
+    @staticmethod
+    def synonyms() -> dict[str, list[str]]:
+        return {name: [name, alias] for name, alias in _ALIASES.items()}
+
+    @classmethod
+    def parameter_names(cls, kind: Any) -> set[str]:
+        return {*kind().get_params(), *_ALIASES.values()}
+
+    @staticmethod
+    def stated_defaults(model: Any) -> Params:
+        """It says None for a default that is left to its C++ core."""
+        return {name: value for name, value in model.get_params().items() if value is not None}
