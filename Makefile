@@ -12,7 +12,7 @@ SLOW := allocation api cli decide decide_objectives decide_splits decide_trials 
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
-.PHONY: portfolio evidence
+.PHONY: portfolio evidence truth
 
 demo: $(READY)
 	$(BIN)/tuneworth run --configfile presets/demo.yaml
@@ -50,6 +50,13 @@ benchmark-decide: $(READY)
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/time_coverage.py --output $(BENCHMARK_DIR)/time
+
+# What tuning truly gains on the tables of benchmarks/decide/cuts.yaml that are not yet packed.
+truth: export OMP_NUM_THREADS = 1
+truth: $(READY)
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
+	$(BIN)/python benchmarks/decide/truth.py search --output $(BENCHMARK_DIR)/truth --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/decide/truth.py pack --output $(BENCHMARK_DIR)/truth
 
 # Learns scripts/tuneworth/decisions/portfolio.yaml afresh, from the PMLB datasets in the cache.
 portfolio: $(READY)
