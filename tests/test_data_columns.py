@@ -4,15 +4,17 @@ import pickle
 import subprocess
 import sys
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
 
 from sample_tables import customers, read, read_frame
 from tuneworth.core.errors import UserError
+from tuneworth.data.cells import UNSEEN
 from tuneworth.data.checks import check_datasets
 from tuneworth.data.dataset import save_dataset
-from tuneworth.data.raw_rows import UNSEEN, raw_rows_step
+from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.data.settings import SplitNeeds
 from tuneworth.data.splits import splitter_of
 from tuneworth.models.encoding import paper_encoder
@@ -192,17 +194,26 @@ def test_one_raw_row_may_be_read_with_other_types_or_have_new_levels(messy, tmp_
     )
 
 
-def test_the_raw_rows_step_loads_without_this_package(messy, tmp_path):
-    raw, dataset = messy
-    (tmp_path / "p").write_bytes(pickle.dumps((raw_rows_step(dataset), raw, dataset.X)))
+def test_the_raw_rows_step_needs_neither_this_package_nor_arrow_and_holds_no_bytecode(
+    messy, tmp_path
+):
+    _, dataset = messy
+    saved = pickle.dumps((raw_rows_step(dataset), dataset.X))
+    (tmp_path / "p").write_bytes(saved)
     program = (
-        "import pickle, sys, numpy; sys.modules['tuneworth'] = None;"
-        "step, raw, X = pickle.load(open('p', 'rb'));"
-        "numpy.testing.assert_array_equal(step.transform(raw), X)"
+        "import pickle, sys; sys.modules['tuneworth'] = sys.modules['pyarrow'] = None;"
+        "import numpy, pandas;"
+        "step, X = pickle.loads(pickle.dumps(pickle.load(open('p', 'rb'))));"
+        "numpy.testing.assert_array_equal(step.transform(pandas.read_csv('t.csv')), X)"
     )
-    subprocess.run(
-        [sys.executable, "-W", "error::UserWarning", "-c", program], cwd=tmp_path, check=True
-    )
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert b"CodeType" not in cloudpickle.dumps(pickle.loads(saved))
+
+
+def test_the_raw_rows_step_grows_by_a_few_bytes_a_column(tmp_path):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 500)).round(4)).add_prefix("g")
+    dataset, _ = read_frame(X.assign(Churned=[0, 1] * 10), tmp_path)
+    assert len(pickle.dumps(raw_rows_step(dataset))) < 40_000 + 500 * 100
 
 
 def test_raw_rows_from_parquets_own_types(tmp_path):

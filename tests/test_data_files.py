@@ -8,7 +8,9 @@ import pytest
 
 from sample_tables import customers, read, read_frame
 from tuneworth.core.errors import UserError
-from tuneworth.data import limits
+from tuneworth.data import delimited, limits
+from tuneworth.data.readers import read_file
+from tuneworth.data.settings import DatasetOptions
 
 FRAME = customers()
 CSV = FRAME.to_csv(index=False)
@@ -176,3 +178,17 @@ def test_limits(tmp_path, monkeypatch, unit, most, name):
     monkeypatch.setitem(limits.MAXIMUM, unit, most)
     with pytest.raises(UserError, match=f"limit of {most:,} {unit}"):
         read(path)
+
+
+@pytest.mark.parametrize("block_bytes", [100, 333, 10**6])
+def test_rows_keep_their_numbers_wherever_a_block_ends(tmp_path, monkeypatch, block_bytes):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(delimited, "_BYTES_PER_COLUMN", 0)
+    kinds = np.random.default_rng(0).choice(["{},1,x", "{},1", "", "remark", '{},"a\nb",x'], 300)
+    lines = [kind.format(number) for number, kind in enumerate(kinds, start=3)]
+    (tmp_path / "t.csv").write_text("\n".join(["A title", "row,b,y", *lines, *["remark"] * 60]))
+    table = read_file(tmp_path / "t.csv", DatasetOptions(target="y"))
+    numbers = table.frame["row"][table.frame["row"] != ""].astype(int)
+    assert numbers.tolist() == numbers.index.tolist()
+    assert len(numbers) == sum("," in kind for kind in kinds)
+    assert table.rows_left_out["of a single cell"] == (kinds == "remark").sum() + 60

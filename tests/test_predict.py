@@ -10,7 +10,7 @@ import pytest
 
 from decisions import Decide, customers, features
 from tuneworth.core.errors import UserError
-from tuneworth.data import batches
+from tuneworth.data import batches, delimited
 from tuneworth.data.predictions import predict_file
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.decisions.catalog import built_in_learners
@@ -63,7 +63,9 @@ WRITERS = {
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_file_in_any_spelling_gets_the_models_own_predictions(model, tmp_path, monkeypatch, name):
-    monkeypatch.setattr(batches, "BATCH_CELLS", 140)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 1000)
+    monkeypatch.setattr(delimited, "_BYTES_PER_COLUMN", 0)
+    monkeypatch.setattr(batches, "_LEAST_ROWS", 1)
     WRITERS[name](tmp_path / name)
     lines, said = predicted(model, tmp_path / name)
     assert lines["prediction"].tolist() == joblib.load(model).predict(NEW).tolist()
@@ -113,7 +115,9 @@ def test_points_between_semicolons_are_not_guessed(model, tmp_path):
 def test_a_file_that_cannot_be_predicted_leaves_no_output(
     model, tmp_path, monkeypatch, rows, message
 ):
-    monkeypatch.setattr(batches, "BATCH_CELLS", 140)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 1000)
+    monkeypatch.setattr(delimited, "_BYTES_PER_COLUMN", 0)
+    monkeypatch.setattr(batches, "_LEAST_ROWS", 1)
     rows.to_csv(tmp_path / "new.csv", index=False)
     with pytest.raises(UserError, match=message):
         predicted(model, tmp_path / "new.csv")

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
+from tuneworth.data.cells import tidy_name
 from tuneworth.data.copies import count_copies
 from tuneworth.data.dataset import Array, Dataset, date_columns
-from tuneworth.data.layout import tidy_name
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.settings import RANDOM, TIME, DatasetOptions
 from tuneworth.data.summary import Column

@@ -1,42 +1,57 @@
-"""What each column holds: numbers, booleans, dates or categories."""
+"""What each column of a training table holds: numbers, booleans, dates or categories."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tuneworth.core.errors import UserError
-from tuneworth.data import spellings
+from tuneworth.data.cells import (
+    DATE,
+    SAMPLE_ROWS,
+    TRUTH,
+    UNREAD,
+    cite,
+    clean,
+    count_marks,
+    evident_day_first,
+    evident_mark,
+    one_spelling,
+    read_dates,
+    read_levels,
+    read_numbers,
+    read_plain_numbers,
+    read_truths,
+    refuse_doubtful_marks,
+    refuse_infinity,
+    unread,
+)
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table
-from tuneworth.data.parsing import NumberReader, by_level, evident_day_first, read_dates
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
-from tuneworth.data.targets import TRUTH, plain
+from tuneworth.data.targets import plain
 
 FEW_VALUES = 10  # so few numbers among words are levels, as in 0, 1, 2, 3+
+_SAMPLE_CELLS = 200_000
 Coded = tuple[Array, Column]  # a column of Dataset.X, and its entry in Dataset.columns
 
 
 class ColumnReader:
-    """Codes a table's columns, and adds to its warnings."""
+    """Tries the conversions of cells.py on a table's columns, and adds to its warnings."""
 
     def __init__(self, table: Table, options: DatasetOptions):
-        self._warnings = table.warnings
-        self._day_first = options.day_first
-        self._own_missing = [
-            spellings.one_spelling(str(plain(word))).strip() for word in options.missing
-        ]
-        self._missing_numbers = pd.to_numeric(pd.Series(self._own_missing), "coerce").dropna()
-        self._parser = NumberReader(table.frame, options.decimal, table.reading.separator)
+        self._frame, self._warnings = table.frame, table.warnings
+        self._decimal, self._day_first = options.decimal, options.day_first
+        self._point_is_usual = table.point_is_usual
+        self._missing = [one_spelling(str(plain(word))).strip() for word in options.missing]
 
     def feature(self, cells: pd.Series, categorical: bool) -> Coded:
         notes: dict[str, Any] = {"duration": True} if cells.dtype.kind == "m" else {}
-        if self._own_missing:
-            notes["missing"] = self._own_missing
-        if not (categorical or notes) and (quick := self._parser.read_plain(cells)) is not None:
+        if self._missing:
+            notes["missing"] = self._missing
+        if not (categorical or notes) and (quick := self._read_plain(cells)) is not None:
             return quick, Column(name=cells.name, kind="number", decimal=".")
         cells = self.clean(cells)
         values, column = self._code(cells, categorical)
@@ -46,28 +61,37 @@ class ColumnReader:
         return values, column.but(name=cells.name, **notes)
 
     def clean(self, cells: pd.Series, keep: Collection[str] = ()) -> pd.Series:
-        """Numbers or stripped text, with every spelling of "missing" but `keep` as NaN."""
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            cells = pd.Series(np.asarray(cells), cells.index, name=cells.name)
-        if cells.dtype.kind == "m":
-            cells = cells / spellings.ONE_DAY
-        if cells.dtype.kind in "iuf":
-            return cells.mask(cells.isin(self._missing_numbers))
-        text = cells.astype("str")
-        if not text.str.isascii().all():
-            text = text.map(cache(spellings.one_spelling), na_action="ignore").astype("str")
-        text = text.str.strip()
-        absent = text.isin([word for word in spellings.MISSING if word not in keep])
-        absent |= text.isin(self._own_missing)
-        return text.mask(absent) if absent.any() else text
+        return clean(cells, self._missing, keep)
 
     def numbers(self, cells: pd.Series) -> tuple[Array, str, pd.Series]:
         """A clean column's values, its decimal mark, and the cells that are no numbers."""
-        if cells.dtype != "str":
-            return cells.to_numpy(np.float64, na_value=np.nan), ".", cells.iloc[:0]
-        values, mark = self._parser.read(cells)
-        words = unread(cells, values)
-        return np.where(np.isin(values, self._missing_numbers), np.nan, values), mark, words
+        mark = self._find_mark(cells) if cells.dtype == "str" else "."
+        values, words = read_numbers(cells, mark, self._missing)
+        return values, mark, words
+
+    def _read_plain(self, cells: pd.Series) -> Array | None:
+        """Most columns of a large table are plain numbers that vary."""
+        is_possible = self._point_is_usual and self._decimal != ","
+        if not is_possible or (values := read_plain_numbers(cells)) is None:
+            return None
+        present = values[~np.isnan(values)]
+        return values if len(present) and np.ptp(present) else None
+
+    def _find_mark(self, text: pd.Series) -> str:
+        """A column's own cells settle its decimal mark, or else the other columns' do."""
+        if mark := self._decimal or evident_mark(text):
+            return mark
+        if len(self._table_marks) == 1:
+            return next(iter(self._table_marks))
+        refuse_doubtful_marks(text, self._point_is_usual)
+        return "."
+
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        sample = self._frame.select_dtypes("str")
+        rows = min(SAMPLE_ROWS, _SAMPLE_CELLS // max(1, sample.shape[1]))
+        cells = pd.Series(sample.head(rows).to_numpy().ravel(), dtype="str").str.strip()
+        return {mark for mark, count in count_marks(cells).items() if count}
 
     def _code(self, cells: pd.Series, categorical: bool) -> Coded:
         values, mark, words = self.numbers(cells)
@@ -81,9 +105,8 @@ class ColumnReader:
             column = Column(kind="number", decimal=mark)
             return values, _guard_thousands(column, cells, values) if mark == "," else column
         if is_boolean(words) and np.isnan(values).all():
-            truths = by_level(cells, lambda levels: levels.str.lower().map(TRUTH))
-            return truths, Column(kind="number", boolean=True)
-        if 2 * cells.str.fullmatch(spellings.DATE).sum() > len(words):
+            return read_truths(cells), Column(kind="number", boolean=True)
+        if 2 * cells.str.fullmatch(DATE).sum() > len(words):
             days, day_first = read_dates(cells, self._day_first)
             if (words := unread(cells, days)).empty or self._mostly(days, words, "dates"):
                 shown = self._day_first is not None or evident_day_first(cells) is not None
@@ -104,10 +127,8 @@ class ColumnReader:
             if keep
             else "It is read as categories. To accept that, list it under `categorical`"
         )
-        self._warnings.append(
-            f"column {words.name!r} holds {kind}, but {len(words)} cell(s) do not: "
-            f"{cite(words)}. {outcome}."
-        )
+        warning = UNREAD.replace("KIND", kind).format(count=len(words), cells=cite(words))
+        self._warnings.append(f"column {words.name!r} {warning} {outcome}.")
         return bool(keep)
 
     def _text_category(self, text: pd.Series) -> Coded:
@@ -150,33 +171,12 @@ def is_boolean(text: pd.Series) -> bool:
     return bool(text.drop_duplicates().str.lower().isin(TRUTH).all())
 
 
-def cite(cells: pd.Series) -> str:
-    """The first few distinct cells, with their rows."""
-    distinct = cells.drop_duplicates()
-    shown = [f"{str(cell)[:40]!r} in row {row}" for row, cell in distinct.head(3).items()]
-    return ", ".join(shown) + (" and others" if len(distinct) > len(shown) else "")
-
-
-def refuse_infinity(values: Array, cells: pd.Series) -> None:
-    if (infinite := np.isinf(values)).any():
-        raise UserError(
-            f"column {cells.name!r} has an infinite value: {cite(cells[infinite])}. Correct it, "
-            "or list it under `missing`."
-        )
-
-
 def _is_tick_or_blank(values: Array) -> bool:
     """Imputing the one value of such a column would erase all that it says."""
     blank = np.isnan(values)
     return bool(blank.any() and not blank.all() and np.ptp(values[~blank]) == 0)
 
 
-def unread(text: pd.Series, values: Array) -> pd.Series:
-    words = text[np.isnan(values)].dropna()
-    return words[~words.isin(spellings.DASHES)]
-
-
 def _category(cells: pd.Series) -> Coded:
-    codes, levels = pd.factorize(cells, sort=True)
-    column = Column(kind="category", levels=[plain(level) for level in levels.tolist()])
-    return np.where(codes < 0, np.nan, codes), column
+    levels = [plain(level) for level in sorted(cells.dropna().unique().tolist())]
+    return read_levels(cells, levels), Column(kind="category", levels=levels)

@@ -4,7 +4,7 @@ import csv
 import io
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,39 +17,63 @@ from tuneworth.data.decoding import read_text
 from tuneworth.data.layout import HeaderRow, Rows, Table, find_header, head_rows, names_target
 from tuneworth.data.limits import refuse_large_table
 from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Reading
 
 SEPARATORS = ",;\t|"
 ALIGNED = "spaces"  # any run of them, where no separator is found
-HEAD_CHARACTERS = 1 << 23
+_HEAD_CHARACTERS = 1 << 23
 _BLOCK_BYTES = 1 << 25
+_BYTES_PER_CELL = 8
+_BYTES_PER_COLUMN = 4096  # each block costs time for each column, so a wide table needs large ones
 
 
 def read_delimited(path: Path, options: DatasetOptions) -> Table:
-    text, encoding = read_text(path, options)
-    separator, head = find_separator(text[:HEAD_CHARACTERS], options)
-    header = find_header(head, options)
-    if len(header.names) == 1:
+    table, *others = delimited_batches(path, options, _BLOCK_BYTES, is_limited=True)
+    if table.frame.shape[1] == 1:
         raise UserError(
-            f"the header is a single column, {header.names[0][:60]!r}. If commas, semicolons, "
-            "tabs, bars or spaces do not separate the columns, set `separator`."
+            f"the header is a single column, {table.frame.columns[0][:60]!r}. If commas, "
+            "semicolons, tabs, bars or spaces do not separate the columns, set `separator`."
         )
-    refuse_large_table(text.count("\n"), len(header.names))
-    table = header.table(pd.DataFrame(), options, encoding=encoding, separator=separator)
-    if separator == ALIGNED:
-        rows = split_at_spaces(io.StringIO(text, newline=None))
-        table.frame = parse_aligned(enumerate(rows, start=1), header)
-        return table
-    content = text.encode() + b"\n" * (not text.endswith("\n"))
-    del text  # a large file is held once, not twice, while it is parsed
-    table.frame, uneven = _parse(content, separator, header.names, header.row)
-    refuse_stray_quotes(table.frame, separator)
-    add_uneven_rows(table, uneven, separator)
+    table.frame = pd.concat([one.frame for one in others or [table]])
+    table.warnings += [warning for one in others for warning in one.warnings]
+    table.rows_left_out += sum((one.rows_left_out for one in others), Counter())
     return table
 
 
-def find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
+def delimited_batches(
+    path: Path, options: DatasetOptions, block_bytes: int, is_limited: bool = False
+) -> Iterator[Table]:
+    """The first has no rows, and says how the file is laid out."""
+    text, encoding = read_text(path, options)
+    if "\0" in text:
+        raise UserError(
+            "the file is not text, since it holds a NUL byte. End the name of such a file with "
+            ".xlsx, .parquet or .gz, or set `encoding`."
+        )
+    separator, head = _find_separator(text[:_HEAD_CHARACTERS], options)
+    header = find_header(head, options)
+    if is_limited:
+        refuse_large_table(text.count("\n"), len(header.names))
+    empty = pd.DataFrame(columns=header.names, dtype="str")
+    yield header.table(empty, options, encoding=encoding, separator=separator)
+    block_bytes = max(block_bytes, _BYTES_PER_COLUMN * len(header.names))
+    if separator == ALIGNED:
+        yield from _aligned_batches(text, header, block_bytes // _BYTES_PER_CELL)
+        return
+    content = (text if text.endswith("\n") else text + "\n").encode()
+    has_quotes = '"' in text
+    del text  # a large file is held once, not twice, while it is parsed
+    for frame, uneven in _parse(content, separator, header, block_bytes):
+        table = Table(frame, Reading(separator=separator))
+        if has_quotes:
+            _refuse_stray_quotes(frame, separator)
+        _add_uneven_rows(table, uneven, separator)
+        yield table
+
+
+def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
     """The separator that reveals the target, or else the one that gives the most even rows."""
-    csv.field_size_limit(HEAD_CHARACTERS)
+    csv.field_size_limit(_HEAD_CHARACTERS)
     heads = {}
     for separator in options.separator or SEPARATORS:
         reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
@@ -65,59 +89,64 @@ def find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
     names_it, even_rows, _ = merit(best)
     if options.separator or names_it or 2 * even_rows > sum(map(bool, heads[best])):
         return best, heads[best]
-    rows = split_at_spaces(io.StringIO(start, newline=None))
-    return ALIGNED, list(itertools.islice(rows, head_rows(options)))
+    return ALIGNED, list(itertools.islice(_split_at_spaces(start), head_rows(options)))
 
 
-def split_at_spaces(lines: Iterable[str]) -> Iterator[list[str]]:
-    tidy = (line.replace("\t", " ").strip() for line in lines)
+def _split_at_spaces(text: str) -> Iterator[list[str]]:
+    tidy = (line.replace("\t", " ").strip() for line in io.StringIO(text, newline=None))
     return csv.reader(tidy, delimiter=" ", skipinitialspace=True)
 
 
-def parse_aligned(numbered: Iterable[tuple[int, list[str]]], header: HeaderRow) -> pd.DataFrame:
-    rows, width = {}, len(header.names)
-    for number, cells in numbered:
-        if number > header.row and cells:
+def _aligned_batches(text: str, header: HeaderRow, batch_cells: int) -> Iterator[Table]:
+    numbered = enumerate(_split_at_spaces(text), start=1)
+    rows = ((number, cells) for number, cells in numbered if number > header.row and cells)
+    width = len(header.names)
+    while batch := dict(itertools.islice(rows, max(batch_cells // width, 1))):
+        for number, cells in batch.items():
             if len(cells) != width:  # nothing shows which cell is the missing one
                 raise UserError(
                     f"row {number} has {len(cells)} cells between spaces, but the header has "
                     f"{width}. Fill in or quote its cells, or set `separator`."
                 )
-            rows[number] = cells
-    return pd.DataFrame.from_dict(rows, "index", "str", header.names)
+        yield Table(pd.DataFrame.from_dict(batch, "index", "str", header.names))
 
 
 def _parse(
-    content: bytes, separator: str, names: list[str], header_row: int
-) -> tuple[pd.DataFrame, dict[int, list[str]]]:
-    """The rows that have a cell for each name, and by their numbers the others."""
+    content: bytes, separator: str, header: HeaderRow, block_bytes: int
+) -> Iterator[tuple[pd.DataFrame, dict[int, list[str]]]]:
+    """Block by block, the rows that have a cell for each name, and by their numbers the others."""
     uneven: dict[int, list[str]] = {}
-    skipped: list[int] = []
 
     def set_aside(row: Any) -> str:
-        if row.number > header_row:
-            uneven[row.number] = next(csv.reader([row.text], delimiter=separator))
-        skipped.append(row.number)
+        uneven[row.number] = next(csv.reader([row.text], delimiter=separator))
         return "skip"
 
-    columns = pyarrow.csv.read_csv(
+    blocks = pyarrow.csv.open_csv(
         pa.py_buffer(content),
         # Only a single thread numbers the rows.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        pyarrow.csv.ReadOptions(
+            column_names=header.names, use_threads=False, block_size=block_bytes
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(header.names, pa.large_string())),
     )
-    frame = columns.to_pandas()
-    frame.index = pd.RangeIndex(1, len(frame) + len(skipped) + 1).difference(skipped)
-    return frame.loc[header_row + 1 :], uneven
+    done = 0
+    # Arrow may have parsed further than the block that it gives, so a last, empty one is needed.
+    for block in itertools.chain(blocks, [blocks.schema.empty_table()]):
+        frame, skipped = block.to_pandas(), list(uneven)
+        numbers = pd.RangeIndex(done + 1, done + len(frame) + len(skipped) + 2).difference(skipped)
+        frame.index, done = numbers[: len(frame)], numbers[len(frame)] - 1
+        own = {number: uneven.pop(number) for number in skipped if number <= done}
+        if len(frame) or own:
+            yield frame.loc[header.row + 1 :], {n: own[n] for n in own if n > header.row}
 
 
-def refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
+def _refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
     """A stray quote swallows the rows up to the next one, and can leave all the others even."""
     if len(frame) and separator in (cell := frame.iloc[-1, -1]) and cell.endswith("\n"):
         raise UserError(f'row {frame.index[-1]} opens a quote (") that never closes. Remove it.')
@@ -131,7 +160,7 @@ def refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
             )
 
 
-def add_uneven_rows(table: Table, uneven: dict[int, list[str]], separator: str) -> None:
+def _add_uneven_rows(table: Table, uneven: dict[int, list[str]], separator: str) -> None:
     """Those that differ from the header only by empty cells at their end."""
     frame = table.frame
     width, mended, short, remarks = frame.shape[1], {}, [], []

@@ -8,18 +8,17 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
+from tuneworth.data.cells import TRUTH, RowReader, evident_day_first, evident_mark
 from tuneworth.data.columns import ColumnReader
 from tuneworth.data.copies import count_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.layout import Table
-from tuneworth.data.new_rows import RowCoder
-from tuneworth.data.parsing import evident_day_first, evident_mark
 from tuneworth.data.readers import read_file
 from tuneworth.data.roles import role_column
 from tuneworth.data.settings import TIME, DatasetOptions
 from tuneworth.data.summary import Notes
 from tuneworth.data.tables import keep_usable_rows
-from tuneworth.data.targets import TRUTH, plain
+from tuneworth.data.targets import plain
 
 
 def with_test_file(
@@ -46,14 +45,15 @@ def with_test_file(
 
 
 def _read(training: Dataset, path: Path, options: DatasetOptions) -> tuple[Dataset, Table]:
-    table, coder = read_file(path, options), RowCoder(training.columns, options)
+    table, reader = read_file(path, options), RowReader(training.columns)
     # Dropped columns need not be there. Its target, weights and times have the study's spellings.
     present = {name.casefold() for name in table.frame}
     listed = {key: getattr(options, key) for key in ("drop", "categorical")}
     own = {key: [n for n in listed[key] if str(n).casefold() in present] for key in listed}
     _, values, roles = keep_usable_rows(table, options.but(**own, **_spellings(training, table)))
-    X, split_by = coder.code(table), roles.split_by
-    table.warnings += coder.warnings()
+    X = reader.read(table.frame, table.point_is_usual or bool(options.decimal))
+    split_by = roles.split_by
+    table.warnings += reader.warnings()
     if training.split_by is not None and training.splitter != TIME:
         own_groups = np.arange(len(X)) if split_by is None else split_by
         split_by = training.split_by.max() + 1 + own_groups

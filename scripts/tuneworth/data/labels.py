@@ -4,17 +4,16 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data import spellings
-from tuneworth.data.columns import ColumnReader, are_codes, cite, is_boolean, refuse_infinity
+from tuneworth.data.cells import MISSING, TRUTH, cite, refuse_infinity
+from tuneworth.data.columns import ColumnReader, are_codes, is_boolean
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table, find_column, listed_columns
 from tuneworth.data.limits import refuse_above_limit, refuse_few_rows
 from tuneworth.data.rows import leave_out_repeated_headers, leave_out_totals
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.targets import TRUTH
 
 _NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
-_SPELLED_MISSING = [word for word in spellings.MISSING if word]
+_SPELLED_MISSING = [word for word in MISSING if word]
 
 
 def keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Array]:

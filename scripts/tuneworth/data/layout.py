@@ -1,14 +1,15 @@
 """Where the header is among a file's first rows, and what the columns are called."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError, match_name
+from tuneworth.data.cells import tidy_name
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Reading
 
@@ -22,6 +23,11 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     warnings: list[str] = field(default_factory=list)
     rows_left_out: Counter[str] = field(default_factory=Counter)  # by cause
+
+    @property
+    def point_is_usual(self) -> bool:
+        """Whether 1.234 has a decimal point, unless other cells say otherwise."""
+        return self.reading.separator != ";"
 
     def leave_out(self, rows: Collection[int], cause: str) -> None:
         if len(rows):
@@ -38,10 +44,6 @@ class HeaderRow(NamedTuple):
         reading = reading if options.header is False else dict(reading, header_row=self.row)
         left_out = Counter({"above the header": self.titles} if self.titles else {})
         return Table(frame, Reading(**reading), rows_left_out=left_out)
-
-
-def tidy_name(name: Any) -> str:
-    return unicodedata.normalize("NFC", str(name)).strip()
 
 
 def find_column(name: Any, columns: Iterable[str], role: str) -> str:
@@ -90,18 +92,18 @@ def find_header(rows: Rows, options: DatasetOptions) -> HeaderRow:
 
 def _looks_like_data(names: list[str], rows: Rows, options: DatasetOptions) -> bool:
     """Whether most names, the target's among them, could be values of their own columns."""
-    others = pd.DataFrame([row for row in rows if len(row) == len(names) and row != names])
+    others = np.array([row for row in rows if len(row) == len(names) and row != names], object)
     numbers = pd.to_numeric(pd.Series(names), errors="coerce")
     steps = numbers.dropna().diff().dropna()
-    if others.empty or (len(steps) > 1 and steps.nunique() == 1 and steps.iloc[0] > 0):
+    if not others.size or (len(steps) > 1 and steps.nunique() == 1 and steps.iloc[0] > 0):
         return False  # columns called 0, 1, 2 or 2021, 2022, 2023
-    alike, target = {}, tidy_name(options.target).casefold()
-    for position, name in enumerate(names):
-        values = pd.to_numeric(others[position], errors="coerce")
-        is_in_range = values.min() <= numbers[position] <= values.max()
-        alike[position] = bool(is_in_range or (others[position] == name).any())
+    alike, target = (others == np.array(names, object)).any(axis=0), tidy_name(options.target)
+    for position, number in numbers.dropna().items():
+        values = pd.to_numeric(pd.Series(others[:, position]), errors="coerce")
+        alike[position] |= values.min() <= number <= values.max()
     is_named = any(
-        tidy_name(name).casefold() == target and not alike[at] for at, name in enumerate(names)
+        tidy_name(name).casefold() == target.casefold() and not alike[at]
+        for at, name in enumerate(names)
     )
     filled = [alike[position] for position, name in enumerate(names) if name.strip()]
     return 2 * sum(filled) > len(filled) and not is_named

@@ -11,9 +11,9 @@ import pandas as pd
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.wording import counted
 from tuneworth.data.batches import read_batches
+from tuneworth.data.cells import RowReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table
-from tuneworth.data.new_rows import RowCoder
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column, ModelReading, Notes, Summary
 from tuneworth.store.files import atomic, spreadsheet_text
@@ -28,28 +28,27 @@ def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptio
     model, columns = _load(model_path), [_respelt(one, given) for one in reading.table.columns]
     # A feature shows where the header is, since the target need not be there.
     options = reading.options.but(target=columns[0].name, header_row=None).but(**given.given())
-    coder, rows = RowCoder(columns, options), 0
+    reader, rows = RowReader(columns), 0
     notes: list[str] = []
     left_out: Counter[str] = Counter()
     with atomic(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         for table in read_batches(path, options):
-            X = coder.code(
-                table if options.header is not False else _numbered(table, reading.table)
-            )
+            named = table if options.header is not False else _numbered(table, reading.table)
+            X = reader.read(named.frame, table.point_is_usual or bool(options.decimal))
             if len(X):
                 _predict(model, X).to_csv(file, index=False, header=not rows, lineterminator="\n")
             rows, left_out = rows + len(X), left_out + table.rows_left_out
             notes = [*dict.fromkeys(notes + table.warnings)][:_MOST_WARNINGS]
         if not rows:
             raise UserError("it has no rows to predict.")
-    said = [f"Warning: {note}" for note in (notes + coder.warnings())[:_MOST_WARNINGS]]
+    said = [f"Warning: {note}" for note in (notes + reader.warnings())[:_MOST_WARNINGS]]
     if left_out:
         said.append(f"Rows left out: {Notes(rows_left_out=left_out).describe_rows_left_out()}.")
     return [*said, f"Wrote {output}: {counted(rows, 'prediction')} of “{reading.table.target}”."]
 
 
 def _load(path: Path) -> Any:
-    """Without its first step, which codes a DataFrame as `RowCoder` codes a file."""
+    """Without its first step, which reads as `RowReader` does, but knows of no file or batches."""
     try:
         return joblib.load(path)[1:]
     except Exception as error:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.columns import ColumnReader, cite
+from tuneworth.data.cells import cite
+from tuneworth.data.columns import ColumnReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table, find_column
 from tuneworth.data.settings import DatasetOptions

@@ -6,9 +6,10 @@ from contextlib import suppress
 import pandas as pd
 
 from tuneworth.core.errors import UserError
+from tuneworth.data.cells import tidy_name
 from tuneworth.data.columns import ColumnReader
 from tuneworth.data.dataset import Array
-from tuneworth.data.layout import Table, tidy_name
+from tuneworth.data.layout import Table
 
 _FOOT_ROWS = 5
 _COLUMNS_CHECKED = 12

@@ -1,9 +1,10 @@
 """A dataset's keys in the config. docs/own-data.md explains each."""
 
+import codecs
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.settings import Cell, Count, Flag, Listed, Number, OneOf, Settings, Text
@@ -44,6 +45,15 @@ class DatasetOptions(Settings):
     @classmethod
     def known_keys(cls) -> list[str]:
         return [*super().known_keys(), *SPLIT_KEYS]
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            codecs.lookup(name or "utf-8")
+        except LookupError:
+            raise ValueError(f"{name!r} is unknown. Use a name such as cp1250.") from None
+        return name
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

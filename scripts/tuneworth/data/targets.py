@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.data import spellings
+from tuneworth.data.cells import TRUTH, one_spelling
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
-
-TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def with_target(X: Array, columns: list[Column], values: Array, options: DatasetOptions) -> Dataset:
@@ -41,6 +39,4 @@ def _positive(labels: list[Any], counts: Array, named: Any) -> int | None:
     truth = TRUTH.get(str(named).lower())
     if truth is not None and truth in truths:
         return truths.index(truth)
-    return texts.index(
-        match_name(spellings.one_spelling(str(plain(named))), texts, "positive class")
-    )
+    return texts.index(match_name(one_spelling(str(plain(named))), texts, "positive class"))

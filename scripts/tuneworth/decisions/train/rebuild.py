@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tuneworth.data.cells import PortableReader
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.summary import Column, ModelReading
@@ -17,11 +18,12 @@ from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
 from tuneworth.store.files import atomic, write_text
 
-SCRIPT, ROWS = "rebuild.py", "rebuild.parquet"
+SCRIPT, READER, ROWS = "rebuild.py", "rebuild_reader.py", "rebuild.parquet"
 _TEMPLATE = '''\
 """Fits the recommended model again, with plain libraries. Import it for `model` and `predict`.
 
 {rows_file} has your rows as they were read: numbers as numbers, and yes and no as 1 and 0.
+{reader_file} reads raw rows as the saved model does, and gives each level as its position.
 """
 
 from pathlib import Path
@@ -31,12 +33,14 @@ import pandas
 {imports}
 from sklearn import compose, impute, pipeline, preprocessing
 
+import rebuild_reader
+
 CATEGORIES = {categories}
 NUMBERS = {numbers}
 
 
 def features(rows):
-    X = rows.copy(){dates}
+    X = pandas.DataFrame(rebuild_reader.read(rows), columns=rebuild_reader.NAMES){dates}
     return X[CATEGORIES + NUMBERS]
 
 
@@ -93,7 +97,7 @@ class FinalFit:
 
 
 def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> None:
-    for name in (SCRIPT, ROWS):
+    for name in (SCRIPT, READER, ROWS):
         (folder / name).unlink(missing_ok=True)
     if not fit.is_plain:
         return
@@ -104,7 +108,17 @@ def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> 
         frame[weight := str(reading.options.weight)] = table.weights
     with atomic(folder / ROWS) as draft:
         frame.to_parquet(draft)
+    write_text(folder / READER, _reader_module(reading.table.columns))
     write_text(folder / SCRIPT, _script(fit, target, weight))
+
+
+def _reader_module(columns: list[Column]) -> str:
+    reader = PortableReader([dict(column) for column in columns])
+    return (
+        f"{reader.source}\n\nCOLUMNS = {pformat(reader.columns, compact=True)}\n"
+        'NAMES = [column["name"] for column in COLUMNS]\n'
+        "read = PortableReader(COLUMNS)\n"
+    )
 
 
 def _script(fit: FinalFit, target: str, weight: str | None) -> str:
@@ -118,6 +132,7 @@ def _script(fit: FinalFit, target: str, weight: str | None) -> str:
     modules |= set() if configuration.is_native else {"sklearn"}
     return _TEMPLATE.format(
         rows_file=ROWS,
+        reader_file=READER,
         imports="\n".join(f"import {module}" for module in sorted(modules)),
         categories=pformat([_name(c) for c in columns if c.kind == "category"], compact=True),
         numbers=pformat([_name(c) for c in columns if c.kind != "category"], compact=True),
@@ -138,8 +153,7 @@ def _date_lines(columns: list[Column]) -> list[str]:
     lines = []
     for name in (column.name for column in columns if column.kind == "date"):
         lines += [
-            f"dates = pandas.to_datetime(rows[{name!r}])",
-            f"X[{name!r}] = (dates - pandas.Timestamp(0)) / pandas.Timedelta(days=1)",
+            f"dates = pandas.to_datetime((X[{name!r}] * 86_400).round(), unit='s')",
             *(f"X[{_name(c)!r}] = dates.dt.{c.name}" for c in columns if c.part_of == name),
         ]
     return lines

@@ -1,0 +1,509 @@
+"""Cells as values: the one conversion for training, a test file, predictions and rebuild.py.
+
+A saved model carries this file's text, so that it works where tuneworth is not installed. It may
+therefore need only the standard library, numpy and pandas.
+"""
+
+import difflib
+import unicodedata
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+try:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+except ImportError:  # it only saves time
+    pa = pc = None
+
+if TYPE_CHECKING or __name__.startswith("tuneworth."):
+    from tuneworth.core.errors import UserError
+    from tuneworth.data.summary import Column
+else:
+    UserError, Column = ValueError, SimpleNamespace
+
+Values = NDArray[np.float64]
+UNSEEN = -1.0  # no level's position, so the encoder treats it as unknown
+TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+SAMPLE_ROWS = 1000
+_MOST_UNREADABLE = 10  # where so many cells are filled and none can be read, no slip is to blame
+_EXACT_BELOW = 2**53  # a float holds every whole number up to here
+
+# What pandas.read_csv takes for missing, with "?" and spreadsheets' error values.
+MISSING = sorted(
+    {
+        spelling
+        for word in (
+            *("", "?", "na", "n/a", "n.a.", "NaN", "-NaN", "NaT", "null", "none", "<NA>", "\\N"),
+            *("#N/A", "#NA", "#N/A N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!"),
+        )
+        for spelling in (word, word.lower(), word.upper(), word.title())
+    }
+)
+# These may be a category's level, but say "nothing" among numbers, dates and booleans.
+DASHES = ["-", "--", "–", "—", "."]
+
+# East Asian keyboards type these for ASCII's characters. NFKC would also turn 10² into 102.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
+
+_NUMBER_REWRITES = [
+    ("[\u00a0\u202f\u2009]", " "),
+    (" *[$€£¥] *", ""),
+    (r"[ '’](\d{3})\b", r"\1"),
+    ("[−–]", "-"),
+    (r"^\((.*)\)$", r"-\1"),
+    (r"^([\d.,]+)-$", r"-\1"),
+    (" *%$", "e-2"),
+]
+_THOUSANDS = {".": ",", ",": "."}  # by decimal mark
+_NO_THOUSANDS = r"^-?(?:0|\d{4,})?\.|\.(?:\d\d?|\d{4,})$"  # a point that must be a decimal mark
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?:\d{4}|\d\d)"
+_DATES = [
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d{4}-\d\d",
+    rf"\d\d?[-/]\d\d?[-/]{_YEAR}",
+    r"\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d",
+    rf"{_DAY}[- ]?{_MONTH},?[- ]?{_YEAR}",
+    rf"{_MONTH}[- ](?:{_DAY},? )?\d{{4}}",
+]
+_CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?: ?[ap]m)?"
+DATE = rf"(?i:(?:[a-z]+, )?(?:{'|'.join(_DATES)})(?:[T ,]+\d\d?:\d\d.*)?|{_CLOCK})"
+# A time of day on its own falls on the first day of 1970, and so becomes a fraction of a day.
+_TIME_OF_DAY = (r"^(\d\d?:\d\d)", r"1970-01-01 \1")
+_DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{2,4})"
+_EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
+_ONE_DAY = pd.Timedelta(days=1)
+
+
+# Warnings, each of which follows a column's name.
+UNREAD = "holds KIND, but {count:,} cell(s) do not: {cells}."
+_NEW_LEVEL = "has {count:,} cell(s) of a category that the model never saw: {cells}."
+_EMPTY_ROW = "has {count:,} cell(s) in a row where every feature is missing: {cells}."
+_RESTORED = "has {count:,} cell(s) whose point is read as a thousands separator: {cells}."
+
+
+def one_spelling(text: str) -> str:
+    """With each accented letter as one character, and no full-width forms."""
+    return unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
+
+
+def tidy_name(name: Any) -> str:
+    return unicodedata.normalize("NFC", str(name)).strip()
+
+
+def clean(cells: pd.Series, missing: list[str], keep: Collection[str] = ()) -> pd.Series:
+    """Numbers or stripped text, with NaN for `missing` and for each of MISSING but `keep`."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = pd.Series(np.asarray(cells), cells.index, name=cells.name)
+    if cells.dtype.kind == "m":
+        cells = cells / _ONE_DAY
+    if cells.dtype.kind in "iuf":
+        return cells.mask(cells.isin(_as_numbers(missing))) if missing else cells
+    text = cells.astype("str")
+    if not text.str.isascii().all():
+        text = text.map(cache(one_spelling), na_action="ignore").astype("str")
+    text = text.str.strip()
+    absent = text.isin([*(word for word in MISSING if word not in keep), *missing])
+    return text.mask(absent) if absent.any() else text
+
+
+def _as_numbers(words: list[str]) -> pd.Series:
+    return pd.to_numeric(pd.Series(words), "coerce").dropna()
+
+
+def unread(cells: pd.Series, values: Values) -> pd.Series:
+    """The clean cells that say something, but gave no value."""
+    words = cells[np.isnan(values)].dropna()
+    return words[~words.isin(DASHES)]
+
+
+def cite(cells: pd.Series) -> str:
+    """The first few distinct cells, with their rows."""
+    distinct = cells.drop_duplicates()
+    shown = [f"{str(cell)[:40]!r} in row {row}" for row, cell in distinct.head(3).items()]
+    return ", ".join(shown) + (" and others" if len(distinct) > len(shown) else "")
+
+
+def refuse_infinity(values: Values, cells: pd.Series) -> None:
+    if (infinite := np.isinf(values)).any():
+        raise UserError(
+            f"column {cells.name!r} has an infinite value: {cite(cells[infinite])}. Correct it, "
+            "or list it under `missing`."
+        )
+
+
+def _by_level(cells: pd.Series, convert: Callable[[pd.Series], Any]) -> Values:
+    """Convert each distinct cell once."""
+    codes, levels = pd.factorize(cells)
+    values = np.asarray(convert(pd.Series(levels)), dtype=np.float64)
+    return np.asarray(np.append(values, np.nan)[codes])  # a missing cell's code is -1
+
+
+# Numbers
+
+
+def read_numbers(cells: pd.Series, mark: str, missing: list[str]) -> tuple[Values, pd.Series]:
+    """A clean column's values, given its decimal mark, and the cells that are no numbers."""
+    if cells.dtype != "str":
+        return cells.to_numpy(np.float64, na_value=np.nan), cells.iloc[:0]
+    values = _cast(cells, mark)
+    if values is None:
+        values = _by_level(cells, lambda levels: _parse(levels, mark))
+    words = unread(cells, values)
+    return np.where(np.isin(values, _as_numbers(missing)), np.nan, values), words
+
+
+def read_plain_numbers(cells: pd.Series) -> Values | None:
+    """The quick way for raw text, if it is finite numbers whose points cannot be misread."""
+    if cells.dtype != "str" or (values := _cast(cells, ".")) is None or np.isinf(values).any():
+        return None
+    text = pa.array(cells.array)
+    is_certain = pc.any(pc.match_substring_regex(text[:SAMPLE_ROWS], _NO_THOUSANDS)).as_py()
+    return values if is_certain or not pc.any(pc.match_substring(text, ".")).as_py() else None
+
+
+def _cast(cells: pd.Series, mark: str) -> Values | None:
+    """The quick way, for text that is nothing but plain numbers and blanks."""
+    if pa is None or (mark == "," and cells.str.contains(".", regex=False).any()):
+        return None
+    text = pa.array((cells.str.replace(",", ".") if mark == "," else cells).array)
+    try:
+        return np.asarray(pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _parse(text: pd.Series, mark: str) -> pd.Series:
+    tidy = _tidy(text)
+    digits = tidy.where(_is_number(tidy, mark)).str.replace(_THOUSANDS[mark], "")
+    return digits.str.replace(",", ".").astype(np.float64)
+
+
+def _tidy(text: pd.Series) -> pd.Series:
+    for pattern, replacement in _NUMBER_REWRITES:
+        text = text.str.replace(pattern, replacement, regex=True)
+    return text
+
+
+def _is_number(tidy: pd.Series, mark: str) -> pd.Series:
+    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{_THOUSANDS[mark]}][0-9]{{3}})+)"
+    digits = f"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    return tidy.str.fullmatch(f"[-+]?(?:{digits}(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity))")
+
+
+def _marked(text: pd.Series) -> pd.Series:
+    return text[text.str.contains("[.,]")]
+
+
+def count_marks(text: pd.Series) -> dict[str, int]:
+    """For each decimal mark, the cells that are numbers with that mark alone."""
+    if (marked := _marked(text)).empty:
+        return {".": 0, ",": 0}
+    tidy = _tidy(marked)
+    point, comma = (_is_number(tidy, mark).to_numpy() for mark in ".,")
+    return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+
+
+def evident_mark(text: pd.Series) -> str | None:
+    """The decimal mark that the first rows show, or else all rows."""
+    counts = count_marks(text.head(SAMPLE_ROWS))
+    if counts["."] == counts[","]:
+        counts = count_marks(_marked(text).drop_duplicates())
+    return None if counts["."] == counts[","] else max(counts, key=counts.__getitem__)
+
+
+def refuse_doubtful_marks(text: pd.Series, point_is_usual: bool) -> None:
+    """For a column whose mark nothing shows. Between semicolons, 2.402 is often 2,402."""
+    marked = _marked(text).drop_duplicates()
+    doubtful = marked[_is_number(_tidy(marked), ".")]
+    if len(doubtful) and (not point_is_usual or doubtful.str.contains(",").any()):
+        raise UserError(
+            f"column {text.name!r}, row {doubtful.index[0]}: {doubtful.iloc[0]!r} may have a "
+            'decimal mark or a thousands separator. Set `decimal: "."` or `decimal: ","`.'
+        )
+
+
+# Yes and no, dates, and levels
+
+
+def read_truths(cells: pd.Series) -> Values:
+    truths = TRUTH | {"1": True, "1.0": True, "0": False, "0.0": False}
+    return _by_level(cells.astype("str"), lambda levels: levels.str.lower().map(truths))
+
+
+def read_dates(text: pd.Series, day_first: bool | None) -> tuple[Values, bool]:
+    """Days since 1970, with NaN where there is no date, and whether the day comes first."""
+    dates = text.where(text.str.fullmatch(DATE))
+    if day_first is None:
+        day_first = _find_day_first(dates.dropna().drop_duplicates())
+
+    def days(levels: pd.Series) -> pd.Series:
+        # pandas' own `dayfirst` would also turn ISO dates round.
+        month_first = r"\2/\1/\3" if day_first else r"\1/\2/\3"
+        ordered = levels.str.replace(_DAY_AND_MONTH, month_first, regex=True)
+        ordered = ordered.str.replace(*_TIME_OF_DAY, regex=True)
+        moments = pd.to_datetime(ordered, format="mixed", errors="coerce", utc=True)
+        return (moments - _EPOCH) / _ONE_DAY
+
+    return _by_level(dates, days), day_first
+
+
+def _day_and_month(text: pd.Series) -> pd.DataFrame:
+    """In the order in which they are written."""
+    return text.drop_duplicates().str.extract(_DAY_AND_MONTH).dropna().astype(int)
+
+
+def evident_day_first(text: pd.Series) -> bool | None:
+    """What a day above 12 shows. None if no date shows it, or they disagree."""
+    day_first, day_second, _ = (_day_and_month(text) > 12).any()
+    return bool(day_first) if day_first != day_second else None
+
+
+def _find_day_first(dates: pd.Series) -> bool:
+    if (evident := evident_day_first(dates)) is not None:
+        return evident
+    parts = _day_and_month(dates)
+    doubtful = dates.loc[parts.index[parts[0] != parts[1]]]
+    if doubtful.empty:
+        return bool((parts[0] > 12).any())
+    if (parts[1] <= 12).all() and doubtful.str.match(r"\d+\.").all():
+        return True  # nobody writes month.day.year
+    raise UserError(
+        f"column {dates.name!r}, row {doubtful.index[0]}: {doubtful.iloc[0]!r} may have the day "
+        "or the month first. Set `day_first: true` or `day_first: false`."
+    )
+
+
+def read_levels(cells: pd.Series, levels: list[Any]) -> Values:
+    """The position of each clean cell among `levels`, or UNSEEN."""
+    if cells.dtype.kind == "f":
+        return _by_level(cells, lambda found: _match_floats(found.rename(cells.name), levels))
+    return _by_level(cells.astype("str"), lambda found: _match_text(found, levels))
+
+
+def _match_text(found: pd.Series, levels: list[str]) -> Values:
+    """A level in another letter case, or 7 for 007, is that level, unless two are so alike."""
+    codes = np.array(pd.Index(levels).get_indexer(found), np.float64)
+    if (unseen := codes < 0).any():
+        alike = defaultdict(list)
+        for code, level in enumerate(levels):
+            alike[_loosely(level)].append(code)
+        matches = (alike[_loosely(text)] for text in found[unseen])
+        codes[unseen] = [match[0] if len(match) == 1 else UNSEEN for match in matches]
+    return codes
+
+
+def _loosely(level: str) -> Decimal | str:
+    with suppress(InvalidOperation):
+        if (number := Decimal(level)).is_finite():
+            return number
+    return level.casefold()
+
+
+def _match_floats(found: pd.Series, levels: list[Any]) -> Values:
+    """One blank makes pandas read a column of codes as floats, and round the long ones."""
+    numbers = np.array([np.nan if isinstance(n := _loosely(str(x)), str) else n for x in levels])
+    order = np.argsort(numbers := numbers.astype(np.float64))
+    values = found.to_numpy(np.float64)
+    slack = np.where((values % 1 == 0) & (abs(values) < _EXACT_BELOW), 0, abs(values) * 1e-15)
+    if not any(isinstance(level, str) for level in levels):
+        slack[np.isin(values, numbers)] = 0
+    first = np.searchsorted(numbers[order], values - slack, "left")
+    matches = np.searchsorted(numbers[order], values + slack, "right") - first
+    if (matches > 1).any():
+        one, other = (levels[at] for at in order[first[matches.argmax()] :][:2])
+        raise UserError(
+            f"column {found.name!r} has come as floats, which cannot tell its level {one!r} from "
+            f"{other!r}. Read it as text, as with dtype=str."
+        )
+    return np.where(matches, order.take(first, mode="clip"), UNSEEN)
+
+
+# Whole rows
+
+
+class RowReader:
+    """Reads one table, whole or in batches, into the columns that training found.
+
+    A decimal mark or an order of day and month is that of training, unless the cells show another.
+    """
+
+    def __init__(self, columns: list[Column]) -> None:
+        self._columns = columns
+        self._trained_marks = {column.decimal for column in columns} - {None}
+        self._spellings: dict[str, Any] = {}  # by column: its decimal mark, or `day_first`
+        self._counts: Counter[tuple[Any, str]] = Counter()  # by column and warning
+        self._examples: dict[tuple[Any, str], str] = {}
+
+    def read(self, frame: pd.DataFrame, point_is_usual: bool = True) -> Values:
+        """A matrix like `Dataset.X`. Other columns are ignored, and the order does not matter."""
+        raw = _find_columns(frame, [column.name for column in self._columns])
+        X = np.empty((len(frame), len(raw)), order="F")
+        others, marks = {}, {}
+        for at, column in enumerate(self._columns):
+            if point_is_usual and (values := self._read_plain(column, raw[at])) is not None:
+                X[:, at], marks[at] = values, self._spellings.get(column.name)
+            else:
+                others[at] = cells = clean(raw[at], column.missing)
+                marks[at] = evident_mark(cells) if column.decimal and cells.dtype == "str" else None
+        shown = set(marks.values()) - {None}
+        if not (point_is_usual or shown):
+            self._refuse_doubtful_points(others)
+        common = shown.pop() if len(shown) == len(self._trained_marks) == 1 else None
+        for at, cells in others.items():
+            X[:, at] = self._read_column(self._columns[at], cells, marks[at], common)
+        self._note(raw[0][np.isnan(X).all(axis=1)].astype("str").fillna(""), _EMPTY_ROW)
+        return np.ascontiguousarray(X)
+
+    def warnings(self) -> list[str]:
+        return [
+            f"column {name!r} {warning.format(count=count, cells=self._examples[name, warning])}"
+            for (name, warning), count in self._counts.items()
+        ]
+
+    def _refuse_doubtful_points(self, by_position: dict[int, pd.Series]) -> None:
+        """Whole numbers in training show no mark, so theirs settles nothing."""
+        for at, cells in by_position.items():
+            name, mark = self._columns[at].name, self._columns[at].decimal
+            if mark == "." and cells.dtype == "str" and name not in self._spellings:
+                refuse_doubtful_marks(cells, point_is_usual=False)
+
+    def _read_plain(self, column: Column, cells: pd.Series) -> Values | None:
+        if column.kind != "number" or column.decimal != "." or column.missing:
+            return None
+        if (values := read_plain_numbers(cells)) is not None and (values % 1 > 0).any():
+            self._settle(column, ".", ".")
+        return values
+
+    def _read_column(
+        self, column: Column, cells: pd.Series, shown: str | None, common: str | None
+    ) -> Values:
+        """`shown` is the decimal mark of these cells, and `common` that of all other columns."""
+        if column.kind == "date":
+            return self._checked(self._dates(column, cells.astype("str")), cells, "dates")
+        if column.boolean:
+            return self._checked(read_truths(cells), cells, "yes or no")
+        if not column.decimal:
+            return self._levels(column, cells, cells)
+        is_marked = cells.dtype == "str" and cells.str.contains("[.,]").any()
+        mark = self._settle(column, shown, common or column.decimal) if is_marked else "."
+        values = self._numbers(column, cells, mark)
+        if column.kind == "number":
+            return values
+        return self._levels(column, pd.Series(values, name=cells.name), cells)
+
+    def _numbers(self, column: Column, cells: pd.Series, mark: str) -> Values:
+        values, words = read_numbers(cells, mark, column.missing)
+        if column.duration and len(words):
+            days = (pd.to_timedelta(cells, errors="coerce") / _ONE_DAY).to_numpy()
+            values = np.where(np.isnan(values), days, values)
+            words = unread(cells, values)
+        refuse_infinity(values, cells)
+        if column.misread_below is not None and cells.dtype.kind == "f":
+            # Training read 1.100 as 1100. A caller's pandas.read_csv will have made it 1.1.
+            is_small = (values != 0) & (abs(values) < column.misread_below)
+            is_misread = (abs(values) < 1000) & ((values % 1 != 0) | is_small)
+            self._note(cells[is_misread], _RESTORED)
+            values = np.where(is_misread, (values * 1000).round(6), values)
+        return self._checked(values, cells, "numbers", words)
+
+    def _dates(self, column: Column, text: pd.Series) -> Values:
+        if not text.str.match(_DAY_AND_MONTH).any():
+            return read_dates(text, day_first=False)[0]
+        usual = column.day_first if column.shows_day_order else None
+        return read_dates(text, self._settle(column, evident_day_first(text), usual))[0]
+
+    def _levels(self, column: Column, values: pd.Series, cells: pd.Series) -> Values:
+        codes = read_levels(values, column.levels)
+        self._note(cells[codes == UNSEEN], _NEW_LEVEL)
+        return codes
+
+    def _settle(self, column: Column, shown: Any, usual: Any) -> Any:
+        """The first batch that depends on it settles it, since its rows cannot be read again."""
+        if self._spellings.get(column.name) is None:
+            self._spellings[column.name] = usual if shown is None else shown
+        if shown not in (None, self._spellings[column.name]):
+            key = "day_first" if column.kind == "date" else "decimal"
+            raise UserError(
+                f"column {column.name!r} is spelt otherwise in later rows than the first ones were "
+                f"read. Give it one spelling, or set `{key}`."
+            )
+        return self._spellings[column.name]
+
+    def _checked(
+        self, values: Values, cells: pd.Series, kind: str, words: pd.Series | None = None
+    ) -> Values:
+        words = unread(cells, values) if words is None else words
+        if len(words) >= _MOST_UNREADABLE and np.isnan(values).all():
+            raise UserError(f"column {cells.name!r} must hold {kind}, but has {cite(words)}.")
+        self._note(words, f"{UNREAD.replace('KIND', kind)} They count as missing.")
+        return values
+
+    def _note(self, cells: pd.Series, warning: str) -> None:
+        if len(cells):
+            self._counts[cells.name, warning] += len(cells)
+            self._examples.setdefault((cells.name, warning), cite(cells))
+
+
+def _find_columns(frame: pd.DataFrame, wanted: list[str]) -> list[pd.Series]:
+    """By their exact names, or else in any letter case."""
+    alike = defaultdict(list)
+    for name, cells in frame.items():
+        cells.name = tidy_name(name)
+        alike[cells.name.casefold()].append(cells)
+    _refuse_lacking([name for name in wanted if name.casefold() not in alike], wanted, frame)
+    found = []
+    for name in wanted:
+        matches = alike[name.casefold()]
+        matches = [cells for cells in matches if cells.name == name] or matches
+        if len(matches) > 1:
+            names = [cells.name for cells in matches]
+            raise UserError(f"column {name!r} could be any of {names}. Rename the others.")
+        found += matches
+    return found
+
+
+def _refuse_lacking(lacking: list[str], wanted: list[str], present: Iterable[Any]) -> None:
+    if lacking:
+        spare = {name.casefold(): name for name in set(map(tidy_name, present)) - set(wanted)}
+        nearest = difflib.get_close_matches(lacking[0].casefold(), spare, n=1, cutoff=0.5)
+        more = f" and {len(lacking) - 5:,} more" if len(lacking) > 5 else ""
+        hint = f" Did you mean {spare[nearest[0]]!r}?" if nearest else ""
+        shown = ", ".join(map(repr, lacking[:5]))
+        raise UserError(f"the table lacks the column(s) {shown}{more}.{hint}")
+
+
+class PortableReader:
+    """A function from a raw DataFrame to a model's matrix, which says what was odd by warnings."""
+
+    def __init__(self, columns: list[dict[str, Any]], source: str | None = None) -> None:
+        self.columns = columns  # the fields of each Column
+        self.source = source or Path(__file__).read_text("utf-8")
+
+    def __call__(self, frame: pd.DataFrame) -> Values:
+        reader = RowReader([Column(**fields) for fields in self.columns])
+        X = reader.read(frame)
+        for warning in reader.warnings():
+            warnings.warn(warning, stacklevel=2)
+        return X
+
+    def __repr__(self) -> str:
+        return f"<reader of {len(self.columns)} columns>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled as source text. Bytecode, which cloudpickle stores, loads in one Python only."""
+        load = "exec(source, globals()) or PortableReader(columns, source)"
+        return eval, (load, {"__name__": "cells", "source": self.source, "columns": self.columns})
