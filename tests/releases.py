@@ -5,6 +5,8 @@ python tests/releases.py versions    # the last step of `make versions`
 """
 
 import contextlib
+import os
+import subprocess
 import sys
 import tarfile
 import tempfile
@@ -67,6 +69,25 @@ EVERY_ALGORITHM = {
     "nn": {"datasets": []},
 }
 
+# Enough trials to reach the search, under groups and under time.
+DECISIONS = {
+    "datasets": DATASETS | {"later": DATASETS["spend"] | {"time": "joined"}},
+    "decide": {"datasets": ["shop", "later"], "trials": 7, "algorithms": ["Linear", "LightGBM"]},
+    "tuning": {"datasets": []},
+    "nn": {"datasets": []},
+}
+TIMED_COMMAND = [
+    *("decide", "shop.csv", "--target", "left", "--drop", "family", "--minutes", "0.25"),
+    *("--algorithms", "Linear", "LightGBM"),
+]
+CALL_FROM_PYTHON = """
+import pandas, tuneworth
+tuneworth.decide(
+    pandas.read_csv("shop.csv", sep=";", decimal=","), "left", drop=["family"], trials=2,
+    metric="f1_macro", algorithms=["XGBoost", "SVM", "HistGradientBoosting"], folder="python",
+)
+"""
+
 
 def unpack(archive, folder):
     """The study as its user left it. every_algorithm.yaml has records in the same results."""
@@ -119,6 +140,17 @@ def write_shop(path):
     frame.to_csv(path, index=False, sep=";", decimal=",")
 
 
+def make_decisions(release, folder):
+    """One through each door, each in a folder of its own."""
+    workflow, command = (Study(folder / n, DECISIONS, release) for n in ("workflow", "command"))
+    for study in (workflow, command):
+        write_shop(study.folder / "shop.csv")
+    workflow.run("decide")
+    command.tuneworth(*TIMED_COMMAND)
+    env = os.environ | {"PYTHONPATH": str(release / "scripts")}
+    subprocess.run([sys.executable, "-c", CALL_FROM_PYTHON], cwd=folder, env=env, check=True)
+
+
 def pack(release, archive):
     def keep(member):
         """Logs and Snakemake's own files hold this machine's paths, and pictures are large."""
@@ -134,6 +166,7 @@ def pack(release, archive):
         (folder / "config.yaml").rename(folder / "every_algorithm.yaml")
         (study.results / "tuning/replicates.csv").rename(folder / "every_algorithm.csv")
         Study(folder, BOTH_STUDIES, release).run("all", "defaults")
+        make_decisions(release, folder)
         with tarfile.open(archive, "w:xz") as packed:
             packed.add(folder, ".", filter=keep)
 
