@@ -32,7 +32,6 @@ rule all:
     input:
         TUNING_RECEIPTS,
         NN_RECEIPTS,
-        DECIDE_RECEIPTS,
         REPORT,
         TUNING_OUTPUTS,
         NN_OUTPUTS,
@@ -42,7 +41,6 @@ rule all:
 
 rule decide:
     input:
-        DECIDE_RECEIPTS,
         DECIDE_OUTPUTS,
         DECIDE_MODELS,
         decision_page,

@@ -22,7 +22,7 @@ SNAKEMAKE = [
     *(sys.executable, "-m", "snakemake", "--snakefile", f"{WORKFLOW}/Snakefile"),
     *("--profile", f"{WORKFLOW}/profiles/slurm", "--latency-wait", "5", "--quiet", "all"),
     *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
-    *("--seconds-between-status-checks", "2", "--set-threads", "try_configurations=2"),
+    *("--seconds-between-status-checks", "2", "--set-threads", "decide_dataset=2"),
 ]
 MEBIBYTE = 2**20
 

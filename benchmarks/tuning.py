@@ -24,8 +24,8 @@ from tuneworth.data.summary import Column
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.search import load_search
 from tuneworth.store.code_digests import workflow_digest
-from tuneworth.store.isolation import run_isolated
 from tuneworth.store.records import read_record, write_record
+from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ArmSettings, Engine
 from tuneworth.tuning.train.arms import run_replicate

@@ -8,9 +8,11 @@ dependencies:
       - cmaes==0.13.1
       - deap==1.4.4
       - lightgbm==4.7.0
+      - loky==3.7.0
       - numpy==2.4.6
       - optuna==5.1.0
       - pandas==3.1.2
+      - pebble==5.2.3
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pyyaml==6.0.5

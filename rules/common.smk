@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import ExitStack
 from functools import cache
 
 from tuneworth.core.errors import UserError, exit_on_user_error
@@ -9,14 +10,14 @@ from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.data.summary import checked_path, is_damaged
-from tuneworth.decisions.costs import final_fit_threads
 from tuneworth.pipeline import cluster, snakemake_internals as internals
-from tuneworth.pipeline.plan import COMMAND_STARTED, RUNNING_PLAN, SNAPSHOT, Plan, make_plan
+from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
+from tuneworth.pipeline.locks import locked
 from tuneworth.pipeline.signals import stop_at_once_on_signals
 from tuneworth.report.declarations import declared_files, sections_path
 from tuneworth.store.files import slug, write_text
-from tuneworth.store.jobs import forced_marker, receipt_path
+from tuneworth.store.jobs import forced_marker, receipt_path, requested_minutes
 from tuneworth.store.libraries import PLANNED_AT
 from tuneworth.store.records import read_record
 
@@ -167,7 +168,7 @@ def longest_runtime(name):
 
 def mark_forced_jobs():
     """A job skips the records that exist, so it has to be told when it is forced."""
-    training_rules = {"try_defaults", *(job.rule for job in JOBS.values())}
+    training_rules = {"try_defaults", "decide_dataset", *(job.rule for job in JOBS.values())}
     for name, output, is_forced in internals.planned_outputs(workflow):
         if name in training_rules and is_forced:
             write_text(forced_marker(output), "")
@@ -184,40 +185,41 @@ def report_changed_inputs():
 
 DECIDED = {dataset.slug: name for name, dataset in PLAN.decide.datasets.items()}
 CORES = min(internals.available_cores(workflow), os.cpu_count())
-# The wait for a cluster, or for other work in this run, is no part of a dataset's minutes.
-IS_ALONE = IS_MAIN and len(DECIDED) == 1
 
 
 def clock_start(wildcards):
-    """Text, and a resource, so that Snakemake neither adds it up nor reruns a job for it."""
-    is_only_work = IS_ALONE and (len(PLAN.studies) == 1 or COMMAND_STARTED in os.environ)
-    return os.environ.get(COMMAND_STARTED, os.environ[PLANNED_AT]) if is_only_work else "0"
+    """Text, and a resource, so that Snakemake neither adds it up nor reruns a job for it.
+
+    The wait for a cluster, or for other work in this run, is no part of a dataset's minutes.
+    """
+    is_only_work = IS_MAIN and len(DECIDED) == len(PLAN.studies) == 1
+    return os.environ[PLANNED_AT] if is_only_work else "0"
 
 
-def trial_receipts(wildcards):
-    jobs = [job for (name, _), job in JOBS.items() if name == "try_configurations"]
-    return [receipt_of(job) for job in jobs if job.dataset == DECIDED[wildcards.dataset]]
+def decision_inputs(wildcards):
+    """The clock counts as new where trials are lacking, such as after one was deleted."""
+    if SNAPSHOT_FILE:
+        return []
+    name = DECIDED[wildcards.dataset]
+    with exit_on_user_error():
+        return [ancient(prepared(name)), ancient(CLOCK) if PLAN.decide.has_run(name) else CLOCK]
 
 
-def threads_of_final_fit(wildcards):
-    dataset = DATASETS[wildcards.dataset]
-    return final_fit_threads(dataset.rows * dataset.features, CORES)
+def decision_outputs():
+    """As updates they outlast a failed job, which would otherwise cost the earlier model."""
+    names = ["decision.json", "predictions.csv"]
+    names += [] if SNAPSHOT_FILE else ["model.joblib", "model.reading.json"]
+    return [update(OUT / "decide/{dataset}" / name) for name in names]
 
 
-def trials_memory(wildcards, attempt, threads):
-    job = job_of("try_configurations", wildcards)
-    return cluster.SNAKEMAKE_MB + (1 + threads) * job.memory(attempt)
+def decision_memory(wildcards, attempt, threads):
+    """The job's own process needs as much as each of its workers."""
+    each = PLAN.decide.memory_mb(DECIDED[wildcards.dataset]) << (attempt - 1)
+    return AROUND_SCRIPT_MB + (1 + threads) * each
 
 
-def gathering_memory(wildcards, attempt):
-    return cluster.whole_plan_mb(PLAN) + dataset_memory(wildcards, attempt)
-
-
-def final_fit_memory(wildcards, attempt):
-    """A blend can hold several forests, and its file is written from a copy."""
-    jobs = PLAN.jobs("try_configurations")
-    own = [job.memory(attempt) for job in jobs if job.dataset == DECIDED[wildcards.dataset]]
-    return AROUND_SCRIPT_MB + 2 * max(own)
+def decision_runtime(wildcards, attempt, threads):
+    return requested_minutes(PLAN.decide.seconds(DECIDED[wildcards.dataset], threads), attempt)
 
 
 def decision_page(wildcards):

@@ -13,7 +13,15 @@ if IS_MAIN:
             internals.logger.warning(note)
 
 
+HELD = ExitStack()
+
+
 onstart:
+    if not SNAPSHOT_FILE:
+        with exit_on_user_error():
+            HELD.enter_context(
+                locked(OUT)
+            )  # `tuneworth decide` knows nothing of Snakemake's lock
     stop_at_once_on_signals()  # again, since the scheduler has set a handler of its own
     mark_forced_jobs()
     internals.drop_default_rate_limit(workflow)

@@ -1,5 +1,6 @@
-"""A decision made in this process, by the same functions that the workflow's scripts call."""
+"""A decision made in this process, by the function that every door calls."""
 
+import time
 from pathlib import Path
 
 import joblib
@@ -8,15 +9,13 @@ import pandas as pd
 
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.prepare import prepare
-from tuneworth.decisions.analysis.gather import gather_decision
 from tuneworth.decisions.analysis.results import read_decisions
+from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.sections.answer import answer
 from tuneworth.decisions.sections.decision import list_failures
 from tuneworth.decisions.sections.limits import list_limits
-from tuneworth.decisions.train.final_model import save_recommended_model
-from tuneworth.decisions.train.job import Grant, run_decide_job
+from tuneworth.decisions.train.job import JobResources
 from tuneworth.pipeline.plan import make_plan
-from tuneworth.store.jobs import JobRun
 
 
 class Decide:
@@ -34,17 +33,14 @@ class Decide:
         self.plan = make_plan(config, [Path(__file__)]).decide
         dataset, notes = prepare(planned := self.plan.datasets["t"])
         save_dataset(dataset, planned.folder, notes)
-        for job in self.plan.jobs():
-            run_decide_job(job.spec, JobRun(job.receipt(self.plan.out)), Grant(cores, None))
-        gather_decision(self.plan, "t")
+        decide_dataset(self.plan, "t", JobResources(cores, time.time()))
         (decided,) = read_decisions(self.plan)
         self.decision = decided.decision
         below = [*list_limits([decided]).findings, *list_failures([decided]).findings]
         self.answer = answer(decided) + below
 
     def save_model(self):
-        save_recommended_model(self.plan, "t", 1, path := self.plan.folder("t") / "model.joblib")
-        return path
+        return self.plan.model("t")
 
     def model(self):
         return joblib.load(self.save_model())

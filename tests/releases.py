@@ -102,6 +102,13 @@ def plans_of(**settings):
     return [make_plan(read_config(file) | settings, [file]) for file in files]
 
 
+def decision_plans(**settings):
+    """Those with `trials`, whose records reproduce. Each is for its own working directory."""
+    for folder in filter(Path.is_dir, map(Path, ["workflow", "python"])):
+        with contextlib.chdir(folder):
+            yield make_plan(settings)
+
+
 def every_work(plan):
     return [record for study in plan.studies for record in study.records()]
 
@@ -109,6 +116,8 @@ def every_work(plan):
 def unknown_digests():
     """By method. A method that versions.yaml does not list is left out."""
     software = [work.software for plan in plans_of() for work, _, _ in every_work(plan)]
+    for plan in decision_plans():
+        software += [one.software for own in plan.decide.algorithms.values() for one in own]
     return {
         name: version
         for one in software

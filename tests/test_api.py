@@ -3,7 +3,13 @@
 import subprocess
 import sys
 
+import matplotlib
+import numpy as np
 import pytest
+import sklearn
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import tuneworth
 from decisions import customers
@@ -42,6 +48,33 @@ def test_a_script_gives_its_own_class_as_the_baseline_and_its_own_scorer(tmp_pat
     done = subprocess.run([sys.executable, "ask.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "eep your model." in done.stdout and "trials done" in done.stderr
+
+
+def test_a_lambda_is_taken_as_it_is_and_the_callers_state_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mine = make_pipeline(FunctionTransformer(lambda rows: rows[["x0"]]), LogisticRegression())
+    np.random.seed(7)
+    with (
+        matplotlib.rc_context({"font.size": 31}),
+        sklearn.config_context(transform_output="pandas"),
+    ):
+        answer = tuneworth.decide(
+            customers(), "y", baseline=mine, algorithms="Linear", trials=1, cores=1
+        )
+        assert matplotlib.rcParams["font.size"] == 31
+    assert np.random.random() == np.random.RandomState(7).random()
+    assert answer.table.set_index("step")["score"]["baseline"] > 0.85
+    assert not hasattr(mine[-1], "coef_") and not list(tmp_path.iterdir())
+
+
+def test_a_baseline_that_raises_stops_the_call_and_shows_where():
+    def misspelt(rows):
+        return rows[["x9"]]
+
+    mine = make_pipeline(FunctionTransformer(misspelt), LogisticRegression())
+    with pytest.raises(ValueError, match=r"(?s)your baseline could not be fitted.*x9") as caught:
+        tuneworth.decide(customers(), "y", baseline=mine, algorithms="Linear", minutes=60, cores=1)
+    assert "in misspelt" in caught.value.__cause__.__notes__[0]
 
 
 @pytest.mark.parametrize(

@@ -59,9 +59,11 @@ def test_a_forests_job_asks_for_the_size_of_the_fitted_forest():
 
 
 def test_a_decisions_job_asks_for_its_forest():
-    table = {"datasets": ["pmlb/564_fried"], "trials": 1, "algorithms": ["ExtraTrees", "Linear"]}
-    jobs = plan_of({"decide": table}).jobs("try_configurations")
-    asked = {job.label.partition("/")[2]: job.memory_mb for job in jobs}
+    table = {"datasets": [name := "pmlb/564_fried"], "trials": 1}
+    asked = {
+        algorithm: plan_of({"decide": table | {"algorithms": algorithm}}).decide.memory_mb(name)
+        for algorithm in ("ExtraTrees", "Linear")
+    }
     X, y = make_friedman1(40_768, 5, noise=1, random_state=0)
     megabytes = 100 * len(pickle.dumps(ExtraTreesRegressor(1, random_state=0).fit(X, y))) / 1e6
     assert asked["ExtraTrees"] - asked["Linear"] == pytest.approx(megabytes, rel=0.05)

@@ -15,7 +15,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from decisions import customers, features
-from tuneworth.cli.decide_config import config_files, with_earlier_options
+from tuneworth.pipeline.config import load_config
+from tuneworth.pipeline.decide_config import config_files, with_earlier_options
 from workflow import ROOT, Study, wait_until
 
 COMMAND = ["decide", "my customers.csv", "--target", "Y", "--algorithms", "linear", "LightGBM"]
@@ -112,6 +113,18 @@ def test_trials_reproduce_on_other_cores_and_when_added_later(decided, tmp_path)
     assert study.rows(predictions) == decided.rows(predictions)
 
 
+def test_the_workflow_finds_the_commands_records_and_makes_only_a_lost_one_again(decided, tmp_path):
+    study = Study(shutil.copytree(decided.folder, tmp_path / "moved"), {})
+    assert not study.planned("decide", save=False)
+    before = study.records()
+    (study.results / (lost := min(before))).unlink()
+    study.run("decide", save=False)
+    assert {path for path, written in study.records().items() if written != before[path]} == {lost}
+    assert study.scores("tables/decision.csv") == decided.scores("tables/decision.csv")
+    study.run("decide", "--forcerun", "decide_dataset", save=False)
+    assert study.records().keys() == before.keys() and not before.items() & study.records().items()
+
+
 def test_status_and_report_know_of_it_and_train_nothing(decided):
     before = decided.records()
     assert re.search(r"decisions +1 +0 +0", decided.tuneworth("status"))
@@ -138,12 +151,15 @@ def test_a_timed_run_builds_on_a_killed_one_and_leaves_the_users_config_alone(tm
         finally:
             os.killpg(process.pid, signal.SIGKILL)
     before = study.records()
-    study.tuneworth("run", "--unlock")
 
     said = study.tuneworth(*command, "Linear", "LightGBM", "Slow", "--minutes", "0.3")
     assert before.items() < study.records().items()
     assert "use a linear model" in said and "1 trial of Slow ran too long" in " ".join(said.split())
+    assert re.search(r"Deciding: [\d.]+ s left, \d+ trials done, best R² so far 0\.\d", said)
     assert (tmp_path / "config.yaml").read_text() == config
+    before = study.records()
+    study.tuneworth(*command, "Linear", "LightGBM", "Slow", "--minutes", "0.3")
+    assert study.records() == before
     assert (study.results / "decide/report.html").exists() and not (
         study.results / "tuning"
     ).exists()
@@ -171,5 +187,6 @@ def test_the_command_adds_to_the_users_entry_and_names_a_second_target_apart(dec
     joined = with_earlier_options({"drop": ["a"], "decimal": ","}, {"drop": ["b", "a"]})
     assert joined == {"drop": ["a", "b"], "decimal": ","}
     monkeypatch.chdir(decided.folder)
-    names = [config_files().entry_for(Path("my customers.csv"), name)[0] for name in ("Y", "city")]
+    files, table = config_files(Path()), Path("my customers.csv")
+    names = [files.entry_for(table, target, load_config())[0] for target in ("Y", "city")]
     assert names == ["my customers", "my customers_city"]

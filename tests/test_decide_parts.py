@@ -1,10 +1,6 @@
 """A decision's algorithms, statistics and budget, each by itself."""
 
 import itertools
-import math
-import os
-import signal
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +9,6 @@ from scipy.signal import lfilter
 
 from test_metrics import EXPECTED, draw
 from tuneworth.core.errors import UserError
-from tuneworth.core.status import Kind
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column
 from tuneworth.decisions.analysis import intervals
@@ -30,8 +25,6 @@ from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.search.spaces import parse_space
 from tuneworth.stats.estimate import Estimate
-from tuneworth.store.isolation import OutOfMemory
-from tuneworth.store.workers import Workers
 
 LEARNERS = [name for name in built_in_learners("regression") if name != "Constant"]
 
@@ -198,32 +191,6 @@ def test_more_time_never_means_fewer_rows_or_folds():
         sizes = [(design.rows, design.folds) for design in designs]
         assert sizes == sorted(sizes) and sizes[-1] == (rows, 5)
     assert affordable_design(10**5, 100, 2, 600).rows < 10**5
-
-
-def misbehave(task):
-    if task == "hang":
-        time.sleep(600)
-    if task == "crash":
-        os.kill(os.getpid(), signal.SIGKILL)
-    return 1 / task
-
-
-def test_workers_outlive_an_error_a_crash_and_a_hang():
-    outcomes = {}
-    with Workers(misbehave, 1, time_limit=2) as workers:
-        for task in (0, "crash", "hang", 4):
-            workers.start(task)
-            assert task != "hang" or workers.next_outcome(time.time()) is None
-            outcomes[task] = workers.next_outcome(math.inf)[1]
-    assert outcomes.pop(4) == 0.25
-    assert [one.kind for one in outcomes.values()] == [Kind.ERROR, Kind.CRASH, Kind.TIMEOUT]
-
-
-def test_a_worker_killed_for_memory_fails_the_job_while_a_retry_can_bring_more():
-    with Workers(misbehave, 1, time_limit=60, last_try=False) as workers:
-        workers.start("crash")
-        with pytest.raises(OutOfMemory):
-            workers.next_outcome(math.inf)
 
 
 MINE = {"class": "sklearn.svm.SVR", "task": "regression", "space": {"kernel": ["rbf"], "C": [1]}}

@@ -16,7 +16,7 @@ OPTIONS = [
     *("--profile", ROOT / "profiles/slurm", "--latency-wait", "5"),
     *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
     *("--seconds-between-status-checks", "2"),
-    *("--set-threads", "try_configurations=2"),  # all that the node has
+    *("--set-threads", "decide_dataset=2"),  # all that the node has
 ]
 # Once a job hangs in its second replicate, kill it as an operator would.
 CANCEL_THEN_CURE = """

@@ -1,24 +1,41 @@
 """What a release stored is taken up whole, and today's code still gives its golden records."""
 
+import base64
 import json
 import re
+import time
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from releases import ARCHIVES, every_work, plans_of, unknown_digests, unpack
+from releases import (
+    ARCHIVES,
+    CALL_FROM_PYTHON,
+    TIMED_COMMAND,
+    decision_plans,
+    every_work,
+    plans_of,
+    unknown_digests,
+    unpack,
+)
 from samples import results_only
 from tuneworth.data.dataset import load_dataset, save_dataset
 from tuneworth.data.prepare import prepare
+from tuneworth.decisions.decide import decide_dataset
+from tuneworth.decisions.train.job import JobResources
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
+from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.code_digests import known_versions
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import Header, read_header
 from tuneworth.tuning.plan import Arm
 from tuneworth.tuning.train.arms import run_replicate
 from tuneworth.tuning.train.loading import load_code
-from workflow import REPLICATES
+from workflow import REPLICATES, Study
 
 every_release = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+with_decisions = pytest.mark.parametrize("archive", ARCHIVES[1:], ids=lambda path: path.name)
 FRACTION = re.compile(r"\d+\.\d+")
 NETWORK_JOBS = {
     "train_networks": train_grid,
@@ -43,6 +60,54 @@ def test_a_released_folder_is_taken_up_with_nothing_retrained(archive, tmp_path)
     study.run(REPLICATES, "--configfile", tmp_path / "every_algorithm.yaml", save=False)
     assert study.records() == before
     assert_only_columns_added(study.rows(), study.rows("../every_algorithm.csv"))
+
+
+@with_decisions
+def test_a_released_decision_is_taken_up_through_each_door(archive, tmp_path, monkeypatch):
+    unpack(archive, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    doors = {
+        "workflow": lambda study: study.run("decide", save=False),
+        "command": lambda study: study.tuneworth(*TIMED_COMMAND),
+        "python": lambda study: exec(CALL_FROM_PYTHON, {}),
+    }
+    for name, run in doors.items():
+        study = Study(tmp_path / name, {})
+        before, released = study.records(), pd.read_csv(study.results / "tables/decision.csv")
+        run(study)
+        assert study.records() == before
+        today = pd.read_csv(study.results / "tables/decision.csv")
+        pd.testing.assert_frame_equal(today[released.columns], released)
+
+
+@with_decisions
+def test_todays_code_gives_the_golden_records_of_a_decision(archive, tmp_path, monkeypatch):
+    unpack(archive, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    compared = 0
+    for fresh in decision_plans(output_dir="fresh"):
+        golden = make_plan({"keep_outdated": True})
+        for name, planned in fresh.datasets.items():
+            dataset, notes = prepare(planned)
+            save_dataset(dataset, planned.folder, notes)
+            decide_dataset(fresh.decide, name, JobResources(1, time.time()))
+        made = {(work.folder.parent.parts[-2:], n): (work, p) for work, n, p in every_work(fresh)}
+        for old in every_work(golden):
+            work, path = made.get((old.work.folder.parent.parts[-2:], old.name), (old.work, None))
+            if not is_superseded(read_header(old.path).software, work.software):
+                assert_same(trial(path), trial(old.path))
+                compared += 1
+    assert compared
+
+
+def trial(path):
+    """With each fit's predictions as numbers."""
+    keys = outcome(path)
+    is_single = json.loads(path.read_text())["settings"]["dataset"]["task"] == "classification"
+    for fit in keys.get("fits", []):
+        numbers = np.frombuffer(base64.b64decode(fit["output"]), "<f4" if is_single else "<f8")
+        fit["output"] = numbers.tolist()
+    return keys | {"started": None}
 
 
 def assert_only_columns_added(rows, released):

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from in_process import decide_in_process, fresh_table
+from decided import decide_afresh, fresh_table
 from tuneworth.decisions.records import Decision, Step, Verdict
 
 RANDOM_TABLES = 60
@@ -52,7 +52,7 @@ def decide_on_noise(folder: Path, seed: int) -> Decision:
     frame = pd.DataFrame(rng.normal(size=(300, 6))).add_prefix("x")
     frame["target"] = rng.integers(0, classes, 300) if classes else rng.normal(size=300)
     task, algorithms = "classification" if classes else "regression", ["Linear", "LightGBM", "SVM"]
-    return decide_in_process(frame, folder, algorithms, trials=5, task=task).decision
+    return decide_afresh(frame, folder, algorithms, trials=5, task=task).decision
 
 
 def count_false_findings(output: Path, cores: int) -> None:

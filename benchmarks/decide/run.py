@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import d2_brier_score, r2_score, roc_auc_score
 
-from in_process import Decided
+from decided import Decided
 from summary import summarise
 from tables import TABLES, Table
 from tuneworth.data.sources import public_datasets

@@ -15,7 +15,7 @@ from scipy.signal import lfilter
 from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
-from in_process import NAME, decide_in_process
+from decided import NAME, decide_afresh
 from tuneworth.data.dataset import load_dataset
 from tuneworth.data.splits import splitter_of
 from tuneworth.data.splitters.time import WINDOWS
@@ -53,7 +53,7 @@ def draw_series(memory: int, seed: int) -> Series:
 def errors(folder: Path, memory: int, seed: int) -> dict[str, float]:
     """In margins of each interval, so that one covers where its error is between -1 and 1."""
     series = draw_series(memory, seed)
-    made = decide_in_process(
+    made = decide_afresh(
         series.past, folder, ["Linear", "LightGBM"], trials=3, task="regression", time="t"
     )
     true = {

@@ -13,4 +13,4 @@ default-resources:
 
 
 set-threads:
-  try_configurations: 4  # a decision's job. It waits for ever where no node has so many cores
+  decide_dataset: 4  # a decision's job. It waits for ever where no node has so many cores

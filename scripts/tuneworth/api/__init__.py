@@ -1,5 +1,6 @@
 """`tuneworth.decide`, the one public function. Every job imports this, so it imports little."""
 
+import time
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -43,8 +44,10 @@ def decide(
     The answer has `verdict`, `table`, `model`, `text` and `report`. A fault in the input raises
     ValueError.
     """
-    from tuneworth.api.session import Question, ask
+    started = time.time()
+    from tuneworth.api.call import Call, answer_call
 
-    settings = {"minutes": minutes, "trials": trials, "algorithms": algorithms, "cores": cores}
-    options |= settings | {"target": target}
-    return ask(Question(frame, test, metric, costs, baseline, options), folder)
+    settings: dict[str, Any] = {"minutes": minutes, "trials": trials, "algorithms": algorithms}
+    settings |= {"metric": metric, "costs": costs, "baseline": baseline}
+    call = Call(frame, test, {"target": target} | options, settings, cores, started)
+    return answer_call(call, folder)

@@ -9,6 +9,8 @@ from typing import Any, Self
 import joblib
 import pandas as pd
 
+from tuneworth.pipeline.plan import Plan
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Answer:
@@ -21,15 +23,16 @@ class Answer:
     _keep_alive: object = field(default=None)  # a temporary folder goes when this does
 
     @classmethod
-    def read(cls, page: Path, results: Path, slug: str, keep_alive: object) -> Self:
-        table = pd.read_csv(results / "tables/decision.csv")
+    def read(cls, plan: Plan, keep_alive: object) -> Self:
+        (dataset,), page = plan.decide.datasets.values(), plan.decision_page
+        table = pd.read_csv(plan.out / "tables/decision.csv")
         return cls(
             verdict=str(table.set_index("step")["verdict"]["tuned"]),
             table=table,
-            model=joblib.load(results / f"decide/{slug}/model.joblib"),
+            model=joblib.load(plan.decide.model(dataset.name)),
             text=page.with_name("details.txt").read_text("utf-8").strip(),
             report=page,
-            _picture=(results / f"figures/decision_{slug}.png").read_bytes(),
+            _picture=(plan.out / f"figures/decision_{dataset.slug}.png").read_bytes(),
             _keep_alive=keep_alive,
         )
 

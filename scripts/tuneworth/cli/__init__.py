@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -37,6 +38,9 @@ def main(argv: list[str] | None = None) -> int:
         args.snakemake = others
     else:
         args = parser.parse_args(arguments[1:])
+    for number in (signal.SIGTERM, signal.SIGHUP):  # they clean up as Ctrl-C does
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores the second
+            signal.signal(number, signal.default_int_handler)
     with exit_on_user_error():
         try:
             return int(command.run(args))

@@ -6,7 +6,6 @@ import sys
 from functools import reduce
 from pathlib import Path
 
-from tuneworth.cli.decide_config import BESIDE
 from tuneworth.cli.table_options import add_table_options, given_table_options, run_reader
 from tuneworth.config.loading import LOCAL, merge_layers, read_config
 from tuneworth.core.errors import UserError, match_name
@@ -14,6 +13,7 @@ from tuneworth.core.wording import listed
 from tuneworth.data.summary import ModelReading
 from tuneworth.data.table_files import explain_absence
 from tuneworth.pipeline.config import load_config
+from tuneworth.pipeline.decide_config import BESIDE
 from tuneworth.store.files import slug
 from tuneworth.store.on_request import outdated_notes
 

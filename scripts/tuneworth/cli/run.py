@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tuneworth.cli.decide import show_decision
 from tuneworth.cli.progress import TARGETS, RunLog, run_workflow
 from tuneworth.config.loading import LOCAL
 from tuneworth.core.errors import INTERRUPTED, UserError
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     cores = [] if given.sets_cores else ["--cores=all"]
     # Snakemake heeds only the last --config, so this one repeats the user's.
     keep = ["--config", *given.config, "keep_outdated=true"] if args.keep_outdated else []
-    require_writable(given.directory / ".snakemake")
+    _require_writable(given.directory / ".snakemake")
     log = RunLog(raw=args.raw)
     code = run_workflow([*cores, *args.snakemake, *keep], log)
     if code == INTERRUPTED or (log.ran and code):
@@ -53,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     return code
 
 
-def require_writable(folder: Path) -> None:
+def _require_writable(folder: Path) -> None:
     """Snakemake would report a read-only folder in several ways at once."""
     folder.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder).close()
@@ -72,16 +73,6 @@ def _peek(arguments: list[str]) -> argparse.Namespace:
 
 def _is_decision_alone(plan: Plan, arguments: list[str]) -> bool:
     return bool(plan.decide.datasets) and set(arguments) & set(TARGETS) == {"decide"}
-
-
-def show_decision(plan: Plan, folder: Path) -> None:
-    page = (folder / plan.decision_page).resolve()
-    print(f"\n{page.with_name('details.txt').read_text('utf-8').rstrip()}\n")
-    for name in plan.decide.datasets:
-        print(f"Model:  {(folder / plan.decide.folder(name) / 'model.joblib').resolve()}")
-        if (script := folder / plan.decide.folder(name) / "rebuild.py").exists():
-            print(f"Script: {script.resolve()}")
-    print(f"Report: {page}")
 
 
 def _conclude(output_dir: Path, plan_file: Path, arguments: list[str]) -> None:

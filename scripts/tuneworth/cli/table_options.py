@@ -10,9 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SCRIPTS, SPLITTERS
-from tuneworth.data.settings import SPLIT_KEYS
+from tuneworth.data.settings import SPLIT_KEYS, DatasetOptions
 from tuneworth.data.summary import Survey
 from tuneworth.data.table_files import explain_absence
 
@@ -90,7 +91,13 @@ def _require_files(path: Path, options: dict[str, Any]) -> None:
 
 
 def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
-    return Survey.model_validate_json(run_reader("describe_table", path, options, command_name))
+    from tuneworth.data.survey import survey  # slow to import
+
+    keys = {key: value for key, value in options.items() if key != "test_path"}
+    try:
+        return survey(path.expanduser(), checked(DatasetOptions, keys), "test_path" in options)
+    except UserError as error:
+        raise UserError(f"{path}: {_with_flags(str(error), command_name, _SETTINGS)}") from error
 
 
 def run_reader(

@@ -9,7 +9,6 @@ _FEWEST_ROWS = 1000
 # The share of a budget that LightGBM's defaults may take, with all folds and with fewer.
 _SHARES = {FOLDS: 0.035, FEWER_FOLDS: 0.03}
 FINAL_FIT_SHARE = 0.5  # of the budget, in CPU time. A final fit that needs more gets fewer rows
-_LARGE_CELLS = 10**6
 _USUAL_CORES = 4  # of a job on a cluster
 
 
@@ -64,8 +63,3 @@ def memory_mb(dataset: PlannedDataset, class_paths: list[str], minutes: float | 
         rows = affordable_design(rows, dataset.features, dataset.classes, cpu_seconds).rows
     forests = (forest_mb(path, rows, dataset.classes) for path in class_paths if is_forest(path))
     return 250 + 40 * dataset.rows * dataset.features // 10**6 + int(max(forests, default=0))
-
-
-def final_fit_threads(cells: int, cores: int) -> int:
-    """A small table's model leaves a core free, on which the page is made meanwhile."""
-    return cores if cells > _LARGE_CELLS else max(cores - 1, 1)

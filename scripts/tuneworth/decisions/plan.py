@@ -1,4 +1,4 @@
-"""A decision's plan: whose trials there are, what decides them, and the jobs that run them."""
+"""A decision's plan: whose trials there are, what decides them, and which budgets are spent."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,9 +6,9 @@ from pathlib import Path
 from tuneworth.config.shared import SharedSettings
 from tuneworth.core.extensions import SPLITTERS, Registry
 from tuneworth.core.status import OK
-from tuneworth.core.struct import Struct
 from tuneworth.data.settings import RANDOM, TIME, PlannedDataset
 from tuneworth.decisions import costs
+from tuneworth.decisions.budgets import Budget
 from tuneworth.decisions.catalog import choose_learners
 from tuneworth.decisions.objective import AUTO, USUAL_METRICS, is_import_path, refuse_other_task
 from tuneworth.decisions.records import Trial
@@ -21,15 +21,13 @@ from tuneworth.decisions.settings import (
 from tuneworth.metrics.settings import METRICS
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
-from tuneworth.store.jobs import Job
 from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import OwnCode, find_own_code, make_importable
 from tuneworth.store.records import Software, read_if_whole
 from tuneworth.store.work import Work
 from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
 
-RULE = "try_configurations"
-_METHOD = Method("decide", "tuneworth.decisions.train.trials")
+_METHOD = Method("decide", "tuneworth.decisions.train.schedule")
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
 
 
@@ -57,16 +55,6 @@ class Trials(Work):
                 yield path, trial
 
 
-class DecideJob(Struct):
-    algorithms: list[Trials]
-    minutes: float | None = None
-    trials: int | None = None
-
-    def memory_mb(self, dataset: PlannedDataset) -> int:
-        class_paths = [one.learner.class_path for one in self.algorithms]
-        return costs.memory_mb(dataset, class_paths, self.minutes)
-
-
 class DecidePlan(StudyPlan):
     key = "decide"
     title = "decision"
@@ -78,27 +66,36 @@ class DecidePlan(StudyPlan):
     def folder(self, dataset: str) -> Path:
         return self.out / self.key / slug(dataset)
 
-    def jobs(self) -> list[Job]:
-        return [job for name in self.datasets for job in self._jobs(name, self.algorithms[name])]
+    def model(self, dataset: str) -> Path:
+        return self.folder(dataset) / "model.joblib"
 
-    def _jobs(self, name: str, algorithms: list[Trials]) -> list[Job]:
-        """Under a clock one job shares the time out. With `trials`, each algorithm has a job."""
-        dataset, trials = self.datasets[name], self.settings.trials
-        if trials is None:
-            specs = {dataset.slug: DecideJob(algorithms=algorithms, minutes=self.settings.minutes)}
-            seconds = 60 * self.settings.minutes
-        else:
-            specs = {
-                f"{dataset.slug}/{slug(one.learner.name)}": DecideJob(
-                    algorithms=[one], trials=trials
-                )
-                for one in algorithms
-            }
-            seconds = costs.seconds_for_trials(dataset, trials)
-        return [
-            Job(RULE, label, spec, name, seconds, spec.memory_mb(dataset))
-            for label, spec in specs.items()
-        ]
+    def budget(self, dataset: str) -> Budget:
+        asked = [one.settings.as_json() for one in self.algorithms[dataset]]
+        return Budget(self.out, dataset, asked, self.settings.minutes, self.settings.trials)
+
+    def has_run(self, dataset: str) -> bool:
+        """True if its budget was spent, and all the trials that it bought still count."""
+        bought = self.budget(dataset).bought()
+        return bought is not None and bought <= self.trial_names(dataset)
+
+    def trial_names(self, dataset: str) -> set[str]:
+        return {
+            f"{slug(one.learner.name)}/{path.name}"
+            for one in self.algorithms[dataset]
+            for path, _ in one.stored()
+        }
+
+    def memory_mb(self, dataset: str) -> int:
+        class_paths = [one.learner.class_path for one in self.algorithms[dataset]]
+        minutes = None if self.settings.trials else self.settings.minutes
+        return costs.memory_mb(self.datasets[dataset], class_paths, minutes)
+
+    def seconds(self, dataset: str, cores: int) -> float:
+        """An estimate of the wall time."""
+        if self.settings.trials is None:
+            return 60 * self.settings.minutes
+        each = costs.seconds_for_trials(self.datasets[dataset], self.settings.trials)
+        return each * len(self.algorithms[dataset]) / cores
 
     def records(self) -> Iterator[PlannedRecord]:
         """Those that exist, since the clock or the search decides which there will be."""
@@ -110,19 +107,9 @@ class DecidePlan(StudyPlan):
     def progress(self) -> dict[str, Counts]:
         every = [one for algorithms in self.algorithms.values() for one in algorithms]
         return {
-            "decisions": count_statuses(OK if self._has_run(n) else None for n in self.datasets),
+            "decisions": count_statuses(OK if self.has_run(n) else None for n in self.datasets),
             "decision trials": count_statuses(t.status for one in every for _, t in one.stored()),
         }
-
-    def _has_run(self, name: str) -> bool:
-        """Whether or not that run kept outdated records, which is part of a job's name."""
-        variants = (
-            [one.but(keep_outdated=keep) for one in self.algorithms[name]] for keep in (False, True)
-        )
-        return any(
-            all(job.receipt(self.out).exists() for job in self._jobs(name, algorithms))
-            for algorithms in variants
-        )
 
     def so_far(self) -> "DecidePlan":
         """Without the datasets that lack the constant, or on which no model has been fitted yet."""
@@ -166,6 +153,7 @@ def _trial_settings(
         keeps_copies_together=not (dataset.accepts_copies or dataset.identity.duplicates),
         algorithm=learner,
         metric=settings.metric,
+        scorer=settings.scorer,
         timed=settings.trials is None,
         **{"costs": settings.costs} if settings.costs else {},
     )
@@ -177,14 +165,14 @@ def _plan_trials(
     dataset: PlannedDataset,
     environment: Environment,
 ) -> Trials:
-    own = find_own_code(settings.algorithm.class_path, environment.code_folders)
+    own = _code(settings.algorithm.class_path, settings.algorithm.estimator, environment)
     # Copied rows are split as groups are, and a table with dates is split in both other ways.
     names = {dataset.identity.splitter, "group", RANDOM, TIME}
     splitters = [Method.of(SPLITTERS, name) for name in names]
     methods = sorted([_METHOD, *splitters])
     scorer = OwnCode(None, [], [])
     if is_import_path(settings.metric):
-        scorer = find_own_code(settings.metric, environment.code_folders)
+        scorer = _code(settings.metric, settings.scorer, environment)
     software = Software(
         **environment.code(methods, _LIBRARIES + own.libraries + scorer.libraries).given(),
         reader=dataset.reader,
@@ -199,6 +187,14 @@ def _plan_trials(
         keep_outdated=shared.keep_outdated,
         code_folders=[folder for folder in (own.folder, scorer.folder) if folder],
     )
+
+
+def _code(import_path: str, given: object, environment: Environment) -> OwnCode:
+    if given is None:
+        return find_own_code(import_path, environment.code_folders)
+    from tuneworth.store.given_code import code_of_object  # Snakemake's Python may lack its library
+
+    return code_of_object(given)
 
 
 def _definitions(metric: str, scorer: OwnCode) -> dict[str, str]:

@@ -67,7 +67,9 @@ class Problem:
         if settings.costs:
             scoring = Scoring.by_costs(settings.costs, dataset)
         else:
-            scoring = Scoring.by_name(settings.metric_for(len(table.labels)), dataset)
+            scoring = Scoring.by_name(
+                settings.metric_for(len(table.labels)), dataset, settings.scorer
+            )
         return cls(dataset, rows, count, design, seed, scoring)
 
     def folds(self, repeat: int) -> Folds:

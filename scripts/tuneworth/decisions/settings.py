@@ -23,6 +23,7 @@ from tuneworth.search.settings import DeclaredDimension
 
 CONSTANT = "Constant"  # the algorithm that ignores the features
 BASELINE = "Baseline"  # the user's model in production
+GIVEN = "given"  # stands for the module, in the label of an object that was given from Python
 
 
 class Costs(Settings):
@@ -44,6 +45,7 @@ class DecideSettings(Settings):
     costs: Annotated[Costs | None, BeforeValidator(unquoted)]
     baseline: Annotated[Baseline | None, BeforeValidator(unquoted)]
     algorithms: NonEmpty[Text]
+    scorer: Any = Field(None, exclude=True)  # given from Python. `metric` is then only a label
 
     @field_validator("metric")
     @classmethod
@@ -106,6 +108,7 @@ class TrialSettings(Struct):
     keeps_copies_together: bool
     algorithm: Learner
     metric: str
+    scorer: Any = Field(None, exclude=True)
     costs: Costs | None = None
     timed: bool  # what a timed run tries depends on the clock, so `trials` shares none of it
 

@@ -8,7 +8,7 @@ from tuneworth.core.wording import counted, listed, number
 from tuneworth.data.settings import TIME
 from tuneworth.data.summary import Summary, as_prepared, read_summary
 from tuneworth.pipeline.plan import Plan
-from tuneworth.report.declarations import read_sections
+from tuneworth.report.declarations import declared_files, read_sections
 from tuneworth.report.layout import Layout
 from tuneworth.report.page import write_page
 from tuneworth.report.section import FAILURES, LIMITS, Block, Listing, Section
@@ -40,6 +40,13 @@ NETWORKS_OFF = Section("The network study", [], ["The network study is off: nn.d
 def build_decision_page(plan: Plan) -> None:
     alone = plan.but(tuning=plan.tuning.but(datasets={}), networks=plan.networks.but(datasets={}))
     _write(alone, _decisions(plan), plan.decision_page)
+
+
+def decision_files(plan: Plan) -> list[Path]:
+    """All that a decision writes, besides its records."""
+    pages = [plan.decision_page.with_name(name) for name in ("findings.txt", "details.txt")]
+    own = [plan.decide.folder(name) for name in plan.decide.datasets]
+    return [plan.decision_page, *pages, *own, *declared_files(plan.decide, "write_decisions")]
 
 
 def _write(plan: Plan, sections: list[Section], page: Path) -> None:

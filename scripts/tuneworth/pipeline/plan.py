@@ -17,6 +17,7 @@ from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.sources import plan_dataset
+from tuneworth.decisions.budgets import carry_over_budgets
 from tuneworth.decisions.plan import DecidePlan, plan_decisions
 from tuneworth.networks.jobs import network_jobs
 from tuneworth.networks.plan import NetworkPlan, plan_networks
@@ -34,7 +35,6 @@ from tuneworth.tuning.planner import plan_tuning
 
 SNAPSHOT = "TUNEWORTH_SNAPSHOT"  # the variable in which `tuneworth report` names its plan
 RUNNING_PLAN = "TUNEWORTH_PLAN"  # the one in which a run names its plan to its jobs on a cluster
-COMMAND_STARTED = "TUNEWORTH_STARTED"  # the one in which `tuneworth decide` says when it began
 _REPORTED = (
     *("scikit-learn", "xgboost", "lightgbm", "optuna", "deap", "tensorflow", "keras"),
     *("imbalanced-learn", "numpy", "scipy", "pandas", "matplotlib"),
@@ -113,6 +113,7 @@ class Plan(Struct):
             write_text(settings_file, yaml.safe_dump(self.config.as_json(), allow_unicode=True))
         # Were an earlier plan's file kept, a return to its settings would pass for up to date.
         for file in earlier:
+            carry_over_budgets(file, self.out)
             file.unlink()
         write_text(self.file, self.text)
 
@@ -122,7 +123,7 @@ class Plan(Struct):
 
     @cached_property
     def _jobs(self) -> list[Job]:
-        return self.decide.jobs() + tuning_jobs(self.tuning) + network_jobs(self.networks)
+        return tuning_jobs(self.tuning) + network_jobs(self.networks)
 
 
 def make_plan(settings: Mapping[str, Any], files: Sequence[Path] = (), conda: bool = False) -> Plan:

@@ -34,5 +34,6 @@ def _end_local_jobs() -> None:
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
                 if any(f"{SCRIPTS}/" in argument for argument in child.cmdline()):
-                    child.kill()
+                    for process in [child, *child.children(recursive=True)]:
+                        process.kill()
         time.sleep(0.2)

@@ -1,13 +1,14 @@
-"""One look for every figure. Importing this module applies it."""
+"""One look for every figure."""
 
 import math
 import textwrap
 import warnings
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
+import matplotlib.style
 from fontTools.subset import Options as SubsetOptions
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -25,27 +26,30 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED = COLOURS = (
 )
 GREY = "#666666"
 
-mpl.rcParams.update(
-    {
-        "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.axisbelow": True,
-        "axes.titlesize": 10,
-        "figure.titlesize": 11,
-        "figure.labelsize": 9,
-        "font.size": 9,
-        "grid.color": "#E4E4E4",
-        "legend.frameon": False,
-        "pdf.fonttype": 42,
-        "savefig.dpi": 130,
-        "text.hinting": "no_hinting",  # a PDF takes the layout of its PNG, so their text is as wide
-        "text.parse_math": False,
-    }
-)
+_LOOK: Any = {
+    "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "figure.titlesize": 11,
+    "figure.labelsize": 9,
+    "font.size": 9,
+    "grid.color": "#E4E4E4",
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 130,
+    "text.hinting": "no_hinting",  # a PDF takes the layout of its PNG, so their text is as wide
+    "text.parse_math": False,
+}
 # A PDF places its glyphs itself, and trimming a font's layout tables took half of a figure's time.
 # The list is private to fontTools: without it, figures are only slower.
 getattr(SubsetOptions, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH"])
+
+
+def applied() -> AbstractContextManager[None]:
+    """Only while figures are drawn and saved, since a notebook that calls us has its own look."""
+    return matplotlib.style.context(["default", _LOOK])
 
 
 def new_figure(width: float, height: float) -> Figure:

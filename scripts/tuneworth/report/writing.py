@@ -14,10 +14,11 @@ from tuneworth.study import StudyPlan
 def write_sections(plan: StudyPlan, rule: str, results: object) -> None:
     sections, caveats = [], [caveat.text for caveat in plan.caveats()]
     for module, name, makes in declared(plan, rule):
-        made = getattr(plan.sections.load(module), name)(results)
-        parts: list[Section] = made if isinstance(made, list) else [made]
-        blocks = [block for part in parts for block in part.blocks]
-        written = {file for block in blocks for file in _write(block, plan.out, caveats)}
+        with style.applied():
+            made = getattr(plan.sections.load(module), name)(results)
+            parts: list[Section] = made if isinstance(made, list) else [made]
+            blocks = [block for part in parts for block in part.blocks]
+            written = {file for block in blocks for file in _write(block, plan.out, caveats)}
         if stray := written ^ set(makes.files(plan)):
             raise RuntimeError(
                 f"{name} does not make just the files that it declares: {min(stray)}"

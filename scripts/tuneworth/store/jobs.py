@@ -78,11 +78,14 @@ class Job:
     def runtime_minutes(self, attempt: int) -> int:
         """From the third attempt there is room for a fit that hangs to reach its own limit."""
         room = math.ceil(self.time_limit / 60) if attempt >= 3 else 0
-        estimate = START_UP_MINUTES + math.ceil(RUNTIME_MARGIN * self.seconds / 60)
-        return room + (estimate << (attempt - 1))
+        return room + requested_minutes(self.seconds, attempt)
 
     def memory(self, attempt: int) -> int:
         return self.memory_mb << (attempt - 1)
+
+
+def requested_minutes(estimated_seconds: float, attempt: int) -> int:
+    return (START_UP_MINUTES + math.ceil(RUNTIME_MARGIN * estimated_seconds / 60)) << (attempt - 1)
 
 
 def _is_unchanged(record: Path, checksum: str, since: float) -> bool:
@@ -97,8 +100,7 @@ class JobRun:
         self.output, self.computed = output, 0
         self.last_try = last_try  # Snakemake will not start the job again with more memory
         self._records: dict[Path, float | None] = {}
-        marker = forced_marker(output)
-        self.forced_at = marker.stat().st_mtime if marker.exists() else None
+        self.forced_at = forced_since(output)
 
     def reusable(self, path: Path | None) -> Path | None:
         """A forced job computes every record again. A retry keeps those that it has replaced."""
@@ -126,6 +128,12 @@ def receipt_path(output_dir: Path, rule: str, key: str) -> Path:
 def forced_marker(output: Path) -> Path:
     """It lies beside a job's output from when the user forces the job until the job ends."""
     return output.with_suffix(".forced")
+
+
+def forced_since(output: Path) -> float:
+    """Records older than this are to be made again. It is 0 unless the job is forced."""
+    marker = forced_marker(output)
+    return marker.stat().st_mtime if marker.exists() else 0
 
 
 def job_arguments(description: str | None, spec: type[Stored]) -> tuple[Stored, JobRun, float]:

@@ -8,6 +8,7 @@ adapter passive_aggressive: {879c6a7ba6fcbee2: '1', 8bab7a263074bf7c: '1'}
 adapter random_forest: {32c1542f41a43b02: '1', 9e0147022c2c0d9e: '1'}
 adapter xgboost_classifier: {9d71f4dee7270d32: '1', d54cff82c6249407: '1'}
 baselines: {1f740620a5e239d9: '1', a5808c577b5eaf89: '1'}
+decide: {3da7bd5375e4d94a: '1'}
 network export: {003fa22edb9d6c8a: '1', 3612afcf63432338: '1', c15c3bd6756092a7: '1'}
 network search: {90dbb74632e7d8e8: '1', e8ba36fa05acc6b8: '1'}
 network training: {198dc59c81af18e2: '1', 9728bcc532ed0581: '1', a6949eed20207300: '1'}
@@ -18,5 +19,6 @@ search grid: {e6c02147b7aace12: '1'}
 search random: {0d4dcb9ad8236ec3: '1'}
 splitter group: {563301c5f146b549: '1', ce940d3b2a35489a: '1'}
 splitter random: {9c45c3436d3ceee7: '1', b018c9e29e3e5975: '1'}
+splitter time: {aa7f9c2ecabd6b7f: '1'}
 tuning: {046eabee863bde7d: '1', 159f9dbb3edff3d4: '1', 27ddd65f00fec673: '1', 951a6879af23befc: '1',
   e1367854bce39e2c: '1'}

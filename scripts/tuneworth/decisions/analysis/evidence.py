@@ -116,18 +116,17 @@ def read_evidence(plan: DecidePlan, name: str) -> Evidence:
         for _, trial in one.stored()
         if limit is None or trial.request.number < limit
     ]
+    own = [one for one in stored if one.algorithm == BASELINE and one.is_default]
+    if plan.settings.baseline and all(c.trial.status != OK for c in own if not c.request.repeat):
+        raise UserError(f"your baseline could not be fitted on {name!r}.{_causes(own, [])}")
     models = [one for one in stored if one.trial.status == OK and one.algorithm != CONSTANT]
     if not models:
         raise UserError(f"no algorithm could be fitted on {name!r}.{_causes(stored, algorithms)}")
-    design = max((one.request.design for one in models), key=lambda one: one.size)
+    with_baseline = [one for one in own if one.trial.status == OK] or models
+    design = max((one.request.design for one in with_baseline), key=lambda one: one.size)
     stored = [one for one in stored if one.request.design == design]
-    # With `trials` the jobs run in any order, and that must decide nothing.
+    # With `trials` they end in any order, and that must decide nothing.
     stored.sort(key=lambda one: one.request.number if limit else one.trial.started)
-    own = [one for one in stored if one.algorithm == BASELINE and one.is_default]
-    if plan.settings.baseline and not any(
-        c.trial.status == OK for c in own if not c.request.repeat
-    ):
-        raise UserError(f"your baseline could not be fitted on {name!r}.{_causes(own, [])}")
     algorithms[0].import_code()
     settings = algorithms[0].settings
     problem = Problem.pose(load_table(algorithms[0].data, settings), settings, design)

@@ -2,13 +2,14 @@
 
 import math
 import time
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from tuneworth.decisions.choices import Chooser
-from tuneworth.decisions.costs import FINAL_FIT_SHARE, final_fit_threads, seconds_of_test_fit
+from tuneworth.decisions.costs import FINAL_FIT_SHARE, seconds_of_test_fit
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import FINAL
 from tuneworth.decisions.settings import Learner
@@ -22,11 +23,11 @@ _LONGEST_FINAL_FIT = 0.15
 _SHORTEST_FIT_LIMIT = 2.0  # seconds
 _SLOWEST_MACHINE = 4  # times the estimates in costs.py
 
-# What follows training, in multiples of the time that this job took to import its libraries. That
-# follows the machine's speed and its load.
-_GATHER, _PAGE, _MODEL = 1.2, 1.6, 1.1
+# What follows training, in multiples of the time that a worker took to start. That follows the
+# machine's speed and its load.
+_ANALYSIS, _MODEL, _PAGE = 0.1, 0.1, 0.8
 _SCORES = 1000  # that the intervals take
-_FOR_EACH_NUMBER, _FOR_EACH_COLUMN = 1e-5, 0.01
+_FOR_EACH_NUMBER, _FOR_EACH_COLUMN = 1e-5, 0.001
 
 
 @dataclass
@@ -36,9 +37,12 @@ class Clock:
     seconds: float
     started: float  # when the command did
     cores: int
-    import_seconds: float
-    _training_began: float = field(default_factory=time.time)
-    _reserve: tuple[float, float] = (0, 0)  # seconds, and until when that estimate holds
+    start_up_seconds: float  # of a worker
+    now: Callable[[], float] = time.time
+
+    def __post_init__(self) -> None:
+        self._training_began = self.now()
+        self._reserve, self._reserve_holds_until = 0.0, -math.inf
 
     @property
     def problem(self) -> Problem:
@@ -58,42 +62,47 @@ class Clock:
         # Whatever else, the boosters that the design was sized for must be able to finish.
         dataset = self.problem.dataset
         usual = seconds_of_test_fit(self.problem.design, len(dataset.columns), len(dataset.labels))
-        return max(min(of_trial, of_final_fit), _SHORTEST_FIT_LIMIT, _SLOWEST_MACHINE * usual)
+        shortest = max(_SHORTEST_FIT_LIMIT, _SLOWEST_MACHINE * usual)
+        return round(max(min(of_trial, of_final_fit), shortest), 1)
 
     def left(self) -> float:
         """CPU seconds."""
-        return (self._planned_stop() - time.time()) * self.cores
+        return (self._planned_stop() - self.now()) * self.cores
 
     def spent_share(self) -> float:
-        return (time.time() - self._training_began) / (self._planned_stop() - self._training_began)
+        return (self.now() - self._training_began) / (self._planned_stop() - self._training_began)
 
-    def stop_at(self) -> float:
-        """Never before there is an answer to give."""
-        return self._planned_stop() if self.history.can_answer(self.learners) else math.inf
+    def until_stop(self) -> float:
+        """Seconds. Training never stops before there is an answer to give."""
+        can_answer = self.history.can_answer(self.learners)
+        return self._planned_stop() - self.now() if can_answer else math.inf
+
+    def until_answer(self) -> float:
+        return max(self._planned_stop() + self._reserve - self.now(), 0)
 
     def _planned_stop(self) -> float:
-        if time.time() > self._reserve[1]:
-            began = time.time()
-            seconds = self._seconds_after_training()
-            self._reserve = seconds, time.time() + max(1, 30 * (time.time() - began))
+        # The estimate blends the trials so far, which is too slow to repeat at every turn.
+        if (began := self.now()) > self._reserve_holds_until:
+            self._reserve = self._seconds_after_training()
+            self._reserve_holds_until = self.now() + max(1, 30 * (self.now() - began))
         earliest = self._training_began + _LEAST_TRAINING * self.seconds
-        return max(self.started + _AIM * self.seconds - self._reserve[0], earliest)
+        return max(self.started + _AIM * self.seconds - self._reserve, earliest)
 
     def _seconds_after_training(self) -> float:
         dataset = self.problem.dataset
         repeats = len({one.request.repeat for one in self.history.finished})
         numbers = repeats * len(dataset.y) * (len(dataset.labels) + 3)
-        gather = (_GATHER + _FOR_EACH_NUMBER * numbers) * self.import_seconds
-        model = (_MODEL + _FOR_EACH_COLUMN * len(dataset.columns)) * self.import_seconds
-        page = _PAGE * self.import_seconds
-        threads = final_fit_threads(self.problem.table_rows * len(dataset.columns), self.cores)
-        blend = Chooser(self.problem, 0, FINAL).blend(self.history.of(0))
-        fits = (
-            [one.seconds_to_fit(self._final_fit_ratio) for one in blend.weights] if blend else [0]
-        )
-        model += min(max(sum(fits) / threads, *fits), FINAL_FIT_SHARE * self.seconds)
-        gather += repeats * self._scoring_seconds
-        return gather + (max(model, page) if threads < self.cores else model + page)
+        analysis = _ANALYSIS + _FOR_EACH_NUMBER * numbers
+        model = _MODEL + _FOR_EACH_COLUMN * len(dataset.columns)
+        overhead = (analysis + model + _PAGE) * self.start_up_seconds
+        return overhead + repeats * self._scoring_seconds + self._final_fit_seconds()
+
+    def _final_fit_seconds(self) -> float:
+        """Of the blend, which is the slowest step."""
+        if (blend := Chooser(self.problem, 0, FINAL).blend(self.history.of(0))) is None:
+            return 0
+        fits = [one.seconds_to_fit(self._final_fit_ratio) for one in blend.weights]
+        return min(max(sum(fits) / self.cores, *fits), FINAL_FIT_SHARE * self.seconds)
 
     @cached_property
     def _scoring_seconds(self) -> float:

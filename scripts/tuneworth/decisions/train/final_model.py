@@ -1,10 +1,11 @@
 """A step's final choice, fitted, as a model that takes a raw DataFrame."""
 
 import warnings
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-import joblib
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from tuneworth.data.dataset import Dataset, load_dataset
 from tuneworth.data.summary import ModelReading
@@ -45,9 +46,10 @@ def fit_recipe(
         for one in recipe.members
     ]
     np.random.seed(fit_seed(seed))  # for an estimator that takes no seed
-    with warnings.catch_warnings(action="ignore"):
-        tasks = (joblib.delayed(fit_configuration)(one, featured, rows) for one in configurations)
-        fits = joblib.Parallel(threads, prefer="threads")(tasks)
+    # OpenMP's limit holds only for the thread that sets it.
+    pool = ThreadPool(threads, threadpool_limits, [1])
+    with warnings.catch_warnings(action="ignore"), pool:
+        fits = pool.starmap(fit_configuration, [(one, featured, rows) for one in configurations], 1)
         model = vote([one.model for one in fits], featured, [m.weight for m in recipe.members])
     if recipe.threshold is not None and table.positive is not None:
         model = with_threshold(model, table.positive, recipe.threshold)

@@ -40,6 +40,11 @@ class History:
         needed = {CONSTANT, BASELINE} & {one.name for one in learners}
         return needed <= ended and bool(fitted - {CONSTANT})
 
+    def has_failed_baseline(self) -> bool:
+        """Without the user's model no gain can be measured, and further trials are of no use."""
+        own = (one for one in self.finished if one.algorithm == BASELINE and one.is_default)
+        return any(one.trial.status != OK and one.request.repeat == 0 for one in own)
+
     def find(self, order: Order) -> Candidate | None:
         learner, request = order
         return next((c for c in self.of(request.repeat, learner) if c.request == request), None)

@@ -1,6 +1,7 @@
-"""A job of a decision: it takes up the trials that exist, and adds to them."""
+"""Spends a dataset's budget: it takes up the trials that exist, and adds to them."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,16 +11,19 @@ import numpy as np
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.extensions import import_object
 from tuneworth.data.dataset import Dataset
-from tuneworth.decisions.choices import Candidate
+from tuneworth.decisions.choices import Candidate, ranked
 from tuneworth.decisions.costs import FOLDS, affordable_design
-from tuneworth.decisions.plan import DecideJob, Trials
+from tuneworth.decisions.plan import DecidePlan, Trials
 from tuneworth.decisions.problem import Problem, load_table
-from tuneworth.decisions.records import Design
+from tuneworth.decisions.progress import Progress
+from tuneworth.decisions.records import FINAL, Design, Fit
+from tuneworth.decisions.settings import DecideSettings, Learner
 from tuneworth.decisions.train.clock import Clock
 from tuneworth.decisions.train.history import History
 from tuneworth.decisions.train.schedule import TimedSchedule, counted_orders
 from tuneworth.decisions.train.trials import Runner
-from tuneworth.store.jobs import JobRun
+from tuneworth.decisions.train.worker import FitTask, Fitter
+from tuneworth.store.workers import Workers
 
 _FEWEST_OF_OTHER_CLASSES = 50  # that a sample should hold, beside its commonest class
 _FRESH_START_RATIO = 10
@@ -27,84 +31,106 @@ _RETRY_RATIO = 1.5  # a trial that timed out is run again once fits may take thi
 
 
 @dataclass(frozen=True)
-class Grant:
-    """What the workflow gives a job."""
-
+class JobResources:
     cores: int
-    started: float | None  # when the clock started, if that was before the job
+    started: float  # when the clock did, in seconds since 1970
+    last_try: bool = True  # no retry will bring more memory
+    forced_since: float = 0  # trials that are older are run again
+    show: Callable[[Progress], None] = lambda progress: None
 
 
-def run_decide_job(job: DecideJob, run: JobRun, grant: Grant) -> None:
-    for algorithm in job.algorithms:
+def spend_budget(plan: DecidePlan, name: str, resources: JobResources) -> list[str]:
+    """Gives the tracebacks of the algorithms that raised an exception, one for each."""
+    algorithms = plan.algorithms[name]
+    for algorithm in algorithms:
         load_algorithm(algorithm)
-    import_seconds, first = time.process_time(), job.algorithms[0]
-    job_started = time.time() - import_seconds
-    table, stored = load_table(first.data, first.settings), _stored(job, run)
-    design = _design(job, table, grant.cores, list(stored.values()))
-    history = History(Problem.pose(table, first.settings, design), [])
-    history.finished += [one for one in stored.values() if one.request.design == design]
-    del table
-    for path in stored:
-        run.note(path)
-    learners = [
-        one.learner for one in job.algorithms if one.learner.takes(history.problem.table_rows)
-    ]
-    runner = Runner(history, partial(_store, job, run), grant.cores, run.last_try)
-    if job.minutes:
-        seconds = 60 * job.minutes
-        # A long wait before the job, such as for a conda env, is not all taken from its training.
-        started = max(grant.started or job_started, time.time() - seconds / 2)
-        clock = Clock(history, learners, seconds, started, grant.cores, import_seconds)
-        runner.fit_limit, runner.stop_at = clock.fit_limit, clock.stop_at
-        _forget_early_timeouts(history, clock.fit_limit)
-        runner.run(TimedSchedule(history, learners, clock).orders())
-    elif job.trials and learners:
-        runner.run(counted_orders(history, learners[0], job.trials))
-    _delete_replaced(job, run)
-    run.finish()
+    if plan.has_run(name) and not resources.forced_since:
+        return []
+    history = _take_up(algorithms, plan.settings, resources)
+    learners = [one.learner for one in algorithms if one.learner.takes(history.problem.table_rows)]
+    fitter = Fitter(history.problem, {one.name: one for one in learners})
+    with Workers[FitTask, Fit](fitter.load, resources.cores, resources.last_try) as workers:
+        runner = Runner(history, partial(_store, algorithms), workers)
+        if trials := plan.settings.trials:
+            runner.tick = lambda: resources.show(_progress(history, None))
+            runner.run(counted_orders(history, learners, trials))
+        else:
+            _run_timed(runner, learners, 60 * plan.settings.minutes, resources)
+    _delete_replaced(algorithms, resources)
+    if not history.has_failed_baseline():
+        plan.budget(name).note_spent(plan.trial_names(name))
+    return list(filter(None, runner.traces.values()))
 
 
 def load_algorithm(algorithm: Trials) -> None:
     algorithm.import_code()
+    name, path = algorithm.learner.name, algorithm.learner.class_path
     try:
-        import_object(path := algorithm.learner.class_path)
+        if algorithm.learner.estimator is None:
+            import_object(path)
     except Exception as error:
-        name = algorithm.learner.name
         raise UserError(f"algorithm {name}: cannot import {path} ({describe(error)}).") from error
     algorithm.require_planned_software()
 
 
-def _stored(job: DecideJob, run: JobRun) -> dict[Path, Candidate]:
-    return {
-        path: Candidate(algorithm.learner.name, trial)
-        for algorithm in job.algorithms
+def _take_up(algorithms: list[Trials], budget: DecideSettings, resources: JobResources) -> History:
+    first = algorithms[0]
+    table = load_table(first.data, first.settings)
+    stored = [
+        Candidate(algorithm.learner.name, trial)
+        for algorithm in algorithms
         for path, trial in algorithm.stored()
-        if run.reusable(path)
-    }
+        if not _is_replaced(path, resources)
+    ]
+    design = Design(rows=table.training_rows, folds=FOLDS)
+    if not budget.trials:
+        design = _timed_design(table, 60 * budget.minutes * resources.cores, stored)
+    problem = Problem.pose(table, first.settings, design)
+    return History(problem, [one for one in stored if one.request.design == design])
 
 
-def _design(job: DecideJob, table: Dataset, cores: int, stored: list[Candidate]) -> Design:
+def _run_timed(
+    runner: Runner, learners: list[Learner], seconds: float, resources: JobResources
+) -> None:
+    history, launched = runner.history, time.time()
+    runner.workers.wait_until_ready()
+    # A long wait before the job, such as for a conda env, is not all taken from its training.
+    started = max(resources.started, time.time() - seconds / 2)
+    clock = Clock(history, learners, seconds, started, resources.cores, time.time() - launched)
+    runner.fit_limit, runner.until_stop = clock.fit_limit, clock.until_stop
+    runner.tick = lambda: resources.show(_progress(history, clock.until_answer()))
+    _forget_early_timeouts(history, clock.fit_limit)
+    runner.run(TimedSchedule(history, learners, clock).orders())
+
+
+def _progress(history: History, seconds_left: float | None) -> Progress:
+    objective = history.problem.scoring.objective
+    leader = next(iter(ranked(history.of(0), FINAL)), None)
+    best = leader and leader.merit(FINAL) * (-1 if objective.lower else 1)
+    return Progress(len(history.finished), seconds_left, objective.label, best)
+
+
+def _timed_design(table: Dataset, cpu_seconds: float, stored: list[Candidate]) -> Design:
     """That of the trials that exist, unless the time allows more rows, or far outweighs theirs."""
     rows, y = table.training_rows, table.y[: table.training_rows]
-    if not job.minutes:
-        return Design(rows=rows, folds=FOLDS)
-    budget, others = (
-        60 * job.minutes * cores,
-        rows - np.bincount(y).max() if table.labels else 0,
-    )
+    others = rows - np.bincount(y).max() if table.labels else 0
     fewest = _FEWEST_OF_OTHER_CLASSES * rows // others if others else 0
-    design = affordable_design(rows, len(table.columns), len(table.labels), budget, fewest)
+    design = affordable_design(rows, len(table.columns), len(table.labels), cpu_seconds, fewest)
     earlier = max((one.request.design for one in stored), key=lambda one: one.size, default=design)
     spent = sum(one.trial.seconds for one in stored if one.request.design == earlier)
-    gets_more_folds = design.size > earlier.size and budget > _FRESH_START_RATIO * spent
+    gets_more_folds = design.size > earlier.size and cpu_seconds > _FRESH_START_RATIO * spent
     return design if design.rows > earlier.rows or gets_more_folds else earlier
 
 
-def _delete_replaced(job: DecideJob, run: JobRun) -> None:
+def _is_replaced(record: Path, resources: JobResources) -> bool:
+    return record.stat().st_mtime < resources.forced_since
+
+
+def _delete_replaced(algorithms: list[Trials], resources: JobResources) -> None:
     """A forced job may try other trials than the earlier one did, and the two must not mix."""
-    for algorithm in job.algorithms:
+    for algorithm in algorithms:
         for path in filter(None, map(algorithm.find, algorithm.names())):
-            if not run.reusable(path):
+            if _is_replaced(path, resources):
                 path.unlink()
 
 
@@ -118,9 +144,6 @@ def _forget_early_timeouts(history: History, fit_limit: float) -> None:
     ]
 
 
-def _store(job: DecideJob, run: JobRun, candidate: Candidate) -> None:
-    algorithm = next(one for one in job.algorithms if one.learner.name == candidate.algorithm)
-    name, trial = candidate.request.file_name, candidate.trial
-    run.note(algorithm.write(name, trial))
-    run.computed += 1
-    print(f"{candidate.algorithm} {name}: {trial.status} ({trial.seconds:.1f} s)", flush=True)
+def _store(algorithms: list[Trials], candidate: Candidate) -> None:
+    algorithm = next(one for one in algorithms if one.learner.name == candidate.algorithm)
+    algorithm.write(candidate.request.file_name, candidate.trial)

@@ -19,16 +19,23 @@ _FIRST_SEARCHES = 3  # what an algorithm with no portfolio gets, whether or not 
 _OVERHEAD = 0.5  # seconds charged for a trial, so that the cheapest algorithm gets no thousands
 
 
-def counted_orders(history: History, learner: Learner, trials: int) -> Orders:
+def counted_orders(history: History, learners: list[Learner], trials: int) -> Orders:
     """Each search waits for the trials before it, so that the cores change no result."""
-    fixed = [history.fixed(learner, 0, n) for n in range(min(trials, len(learner.portfolio) + 1))]
-    yield from _missing(history, [*fixed, *history.asides(learner, 0)])
+    for learner in learners:
+        numbers = range(min(trials, len(learner.portfolio) + 1))
+        fixed = [history.fixed(learner, 0, number) for number in numbers]
+        yield from _missing(history, [*fixed, *history.asides(learner, 0)])
     while True:
         yield from _wait(history)
-        folds = [f for f in history.folds(0) if history.next_number(learner, 0, f) < trials]
-        if not (orders := history.searches(learner, 0, folds)):
+        orders = [order for one in learners for order in _next_searches(history, one, trials)]
+        if not orders:
             return
         yield from orders
+
+
+def _next_searches(history: History, learner: Learner, trials: int) -> list[Order]:
+    folds = [fold for fold in history.folds(0) if history.next_number(learner, 0, fold) < trials]
+    return history.searches(learner, 0, folds)
 
 
 def _missing(history: History, orders: list[Order]) -> Orders:

@@ -3,30 +3,20 @@
 import math
 import statistics
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
-
-import numpy as np
 
 from tuneworth.core.status import OK, Kind, Status
 from tuneworth.decisions.choices import Candidate
 from tuneworth.decisions.folds import HeldOut, scale_rounds
-from tuneworth.decisions.problem import Problem, fit_seed
-from tuneworth.decisions.records import Aside, Fit, Trial
-from tuneworth.decisions.train.fitting import Configuration, fit_in_full
+from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.records import Fit, Trial
 from tuneworth.decisions.train.history import History, Order
-from tuneworth.store.workers import Workers
+from tuneworth.decisions.train.worker import FitTask
+from tuneworth.store.workers import Failed, Workers
 
 Orders = Iterator[Order | None]  # None: there is nothing to start until a running trial ends
-
-
-@dataclass(frozen=True)
-class _Task:
-    order: Order
-    held_out: HeldOut
-    rounds: int | None
+_TICK_SECONDS = 1
 
 
 @dataclass(eq=False)
@@ -37,7 +27,10 @@ class _Running:
     started: float = field(default_factory=time.time)
     fits: dict[HeldOut, Fit] = field(default_factory=dict)
 
-    def next_task(self, problem: Problem) -> _Task | None:
+    def owns(self, task: FitTask) -> bool:
+        return task.algorithm == self.order[0].name and task.request is self.order[1]
+
+    def next_task(self, problem: Problem) -> FitTask | None:
         """A fold's test fit waits for its validating fits, which tell it how long to boost."""
         learner, request = self.order
         folds = problem.folds(request.repeat)
@@ -53,7 +46,7 @@ class _Running:
                 growth = sizes[0] / statistics.fmean(sizes[1:])
                 rounds = scale_rounds([self.fits[one].rounds for one in earlier], growth)
             self.waiting.remove(held_out)
-            return _Task(self.order, held_out, rounds)
+            return FitTask(learner.name, request, held_out, rounds)
         return None
 
 
@@ -61,24 +54,25 @@ class _Running:
 class Runner:
     history: History
     store: Callable[[Candidate], None]
-    cores: int
-    last_try: bool = True  # no retry will bring more memory
+    workers: Workers[FitTask, Fit]
+    tick: Callable[[], None] = lambda: None  # called about once a second, or more often
     fit_limit: float = math.inf  # seconds
-    stop_at: Callable[[], float] = lambda: math.inf
+    until_stop: Callable[[], float] = lambda: math.inf  # seconds
+    traces: dict[str, str] = field(default_factory=dict)  # of each algorithm's last exception
     _running: list[_Running] = field(default_factory=list)
 
     def run(self, orders: Orders) -> None:
         """Until the orders run out, or the time does. What is then in flight is given up."""
-        fit = partial(_fit, self.history.problem)
-        with Workers(fit, self.cores, self.fit_limit, self.last_try) as workers:
-            while time.time() < self.stop_at():
-                while workers.free and (task := self._next_task(orders)):
-                    workers.start(task)
-                if not self._running or not (ended := workers.next_outcome(self.stop_at())):
-                    return
-                self._take(*ended, workers)
+        while (left := self.until_stop()) > 0 and not self.history.has_failed_baseline():
+            while self.workers.free and (task := self._next_task(orders)):
+                self.workers.start(task, self.fit_limit)
+            if not self._running:
+                return
+            if ended := self.workers.next_outcome(min(left, _TICK_SECONDS)):
+                self._take(*ended)
+            self.tick()
 
-    def _next_task(self, orders: Orders) -> _Task | None:
+    def _next_task(self, orders: Orders) -> FitTask | None:
         problem = self.history.problem
         for running in self._running:
             if task := running.next_task(problem):
@@ -92,11 +86,12 @@ class Runner:
         self.history.running.append(order)
         return self._running[-1].next_task(problem)
 
-    def _take(self, task: _Task, outcome: Fit | Status, workers: Workers[_Task, Fit]) -> None:
-        running = next(one for one in self._running if one.order is task.order)
-        if isinstance(outcome, Status):
-            workers.cancel(lambda other: other.order is task.order)
-            self._finish(running, outcome)
+    def _take(self, task: FitTask, outcome: Fit | Failed) -> None:
+        running = next(one for one in self._running if one.owns(task))
+        if isinstance(outcome, Failed):
+            self.workers.cancel(running.owns)
+            self.traces[task.algorithm] = outcome.trace
+            self._finish(running, outcome.status)
             return
         running.fits[task.held_out] = outcome
         if len(running.fits) == running.count:
@@ -127,26 +122,3 @@ def _validated(trial: Trial, problem: Problem) -> Trial:
         for fold in ([] if request.aside else request.folds)
     }
     return trial.but(validations=validations)
-
-
-def _fit(problem: Problem, task: _Task) -> Fit:
-    (learner, request), started = task.order, time.process_time()
-    problem = problem.posed_by(request)
-    fitted_rows, scored_rows = problem.folds(request.repeat).split(task.held_out)
-    fitted_rows = problem.half_of(fitted_rows) if request.aside == Aside.HALF_ROWS else fitted_rows
-    seed = fit_seed(problem.seed, request.repeat, task.held_out)
-    np.random.seed(seed)  # for an estimator that takes no seed
-    # Libraries warn of slow convergence and the like on every fit. Validation judges the result.
-    with warnings.catch_warnings(action="ignore"):
-        configuration = Configuration(learner, request.params, seed, task.rounds)
-        fitted = fit_in_full(configuration, problem.dataset, fitted_rows)
-        output = fitted.output(problem.dataset, scored_rows)
-    if not np.isfinite(output).all() or (problem.dataset.labels and not output.any(axis=1).all()):
-        raise ValueError("its predictions are not all numbers")
-    return Fit(
-        held_out=list(task.held_out),
-        output=problem.pack(output),
-        rounds=fitted.rounds,
-        seconds=round(time.process_time() - started, 4),
-        ignores_weights=problem.dataset.weights is not None and not fitted.weight_parameter,
-    )

@@ -19,11 +19,12 @@ from tuneworth.networks.train.searches import describe_split, search_networks
 from tuneworth.networks.train.trained import TrainedNetworks
 from tuneworth.search import load_search
 from tuneworth.search.spaces import combinations
-from tuneworth.store.isolation import OUT_OF_MEMORY, run_isolated, try_twice_for_memory
+from tuneworth.store.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.own_code import make_importable
 from tuneworth.store.records import Result, numbered, read_if_whole, read_result
 from tuneworth.store.work import Work
+from tuneworth.store.workers import run_isolated
 
 _LONGEST_WAIT = 2_000_000  # seconds: about the most that the system can wait for a process
 

@@ -18,9 +18,9 @@ from tuneworth.models.estimators import estimator_call, fit_estimator
 from tuneworth.models.export import save_model, vote
 from tuneworth.models.libraries import library_at
 from tuneworth.models.libraries.plain import Rows
-from tuneworth.store.isolation import run_isolated
 from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import write_record
+from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import FinalModel, Recommendation
 from tuneworth.tuning.settings import ArmSettings

@@ -5,9 +5,10 @@ from functools import partial
 
 from tuneworth.core.start_up import extras_hidden
 from tuneworth.data.dataset import load_dataset
-from tuneworth.store.isolation import OUT_OF_MEMORY, MachineError, OutOfMemory, run_isolated
+from tuneworth.store.isolation import OUT_OF_MEMORY, MachineError, OutOfMemory
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import numbered, read_if_whole
+from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.jobs import TuningJob
 from tuneworth.tuning.plan import Arm
 from tuneworth.tuning.records import Replicate

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tuneworth.core.seeds import digest
 from tuneworth.store.files import slug
-from tuneworth.store.isolation import run_isolated
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import DamagedRecord, numbered, read_record, write_record
+from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import DefaultTest, LearnedDefaults
 from tuneworth.tuning.train.arms import score_configuration

@@ -19,8 +19,9 @@ from tuneworth.models.estimators import NoSuchOutput
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.spaces import Dimension, Space, parse_space, sample
 from tuneworth.store.files import slug
-from tuneworth.store.isolation import MachineError, in_own_process
+from tuneworth.store.isolation import MachineError
 from tuneworth.store.records import Checked, write_record
+from tuneworth.store.workers import in_own_process
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import AlgorithmFacts
 from tuneworth.tuning.settings import ArmSettings

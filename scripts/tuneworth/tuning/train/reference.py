@@ -23,12 +23,8 @@ from tuneworth.models.estimators import (
     fit_plain,
 )
 from tuneworth.models.settings import Estimator
-from tuneworth.store.isolation import (
-    OUT_OF_MEMORY,
-    in_own_process,
-    is_machine_fault,
-    try_twice_for_memory,
-)
+from tuneworth.store.isolation import OUT_OF_MEMORY, is_machine_fault, try_twice_for_memory
+from tuneworth.store.workers import in_own_process
 from tuneworth.tuning.train.problem import TuningProblem
 
 PLAIN = "plain"

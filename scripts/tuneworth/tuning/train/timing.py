@@ -12,7 +12,7 @@ from tuneworth.data.dataset import Dataset
 from tuneworth.models.settings import Algorithm
 from tuneworth.search import Budget, run_search
 from tuneworth.search.spaces import Choice, Space, parse_space
-from tuneworth.store.isolation import run_isolated
+from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import Arm, TuningPlan
 from tuneworth.tuning.records import AlgorithmTiming, FitTiming
 from tuneworth.tuning.settings import ArmSettings

@@ -11,9 +11,11 @@ import yaml
 from tuneworth.config.loading import LOCAL, merge_layers, read_config
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import digest
+from tuneworth.core.settings import literal
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import ModelReading
-from tuneworth.pipeline.config import load_config
+from tuneworth.decisions.objective import AUTO
+from tuneworth.pipeline.config import Config
 from tuneworth.store.files import slug, write_text
 from tuneworth.store.records import read_record
 
@@ -28,16 +30,27 @@ class ConfigFiles:
     paths: list[Path]  # ours is the last
     users: Layer
 
-    def entry_for(self, path: Path, target: str) -> tuple[str, dict[str, Any]]:
+    @property
+    def folder(self) -> Path:
+        return self.paths[0].parent
+
+    def locate(self, path: Path | str) -> Path:
+        """A config's paths are relative to its folder, which need not be the working directory."""
+        return self.folder / Path(path).expanduser()
+
+    def with_located_paths(self, entry: Layer) -> Layer:
+        return entry | {k: str(self.locate(entry[k])) for k in ("path", "test_path") if k in entry}
+
+    def entry_for(self, path: Path, target: str, users: Config) -> tuple[str, dict[str, Any]]:
         """The table's name, and the options that the user's config already gives it."""
-        entries = load_config(self.users).datasets
+        entries, table = users.datasets, self.locate(path).resolve()
         for name, entry in entries.items():
-            is_same_file = entry.path and _absolute(entry.path) == _absolute(path)
+            is_same_file = entry.path and self.locate(entry.path).resolve() == table
             if is_same_file and _tidy(str(entry.target)) == _tidy(target):
                 known = [*DatasetOptions.known_keys(), "test_path"]
                 return name, {key: value for key, value in entry.given().items() if key in known}
         name = _name_of(path)
-        if _is_taken(load_config(self.users).output_dir, name, target):
+        if _is_taken(self.folder / users.output_dir, name, target):
             name = f"{name}_{_tidy(target)}"
         names = (name + (f"_{n}" if n > 1 else "") for n in count(1))
         return next(name for name in names if name not in entries), {}
@@ -45,7 +58,7 @@ class ConfigFiles:
     def layer(self, name: str, entry: Layer, settings: Layer) -> Layer:
         ours = {"datasets": {name: entry}, "decide": {"datasets": [name]} | settings}
         others_off: Layer = {"tuning": {"datasets": []}, "nn": {"datasets": []}}
-        return ours | (others_off if self.paths == [LOCAL] else {})
+        return ours | (others_off if len(self.paths) == 1 else {})
 
     def merged(self, ours: Layer) -> Layer:
         return merge_layers(self.users, ours)
@@ -55,15 +68,25 @@ class ConfigFiles:
         write_text(self.paths[-1], f"{_first_line(body)}\n{body}")
 
 
-def config_files() -> ConfigFiles:
-    if _is_replaceable(LOCAL):
-        return ConfigFiles([LOCAL], {})
-    if not _is_replaceable(BESIDE):
+def config_files(folder: Path) -> ConfigFiles:
+    local, beside = folder / LOCAL, folder / BESIDE
+    if _is_replaceable(local):
+        return ConfigFiles([local], {})
+    if not _is_replaceable(beside):
         raise UserError(
             f"{BESIDE} has your edits, and decide would overwrite them. Move it away, or run it as "
             f"it is: tuneworth run decide --configfile {LOCAL} {BESIDE}"
         )
-    return ConfigFiles([LOCAL, BESIDE], read_config(LOCAL))
+    return ConfigFiles([local, beside], read_config(local))
+
+
+def decide_layer(given: Layer) -> Layer:
+    """The keys of `decide`. Each that is given switches off its rival in the user's config."""
+    rivals: Layer = {"metric": AUTO} if "costs" in given else {}
+    rivals |= {"costs": None} if "metric" in given else {}
+    rivals |= {"trials": None} if "minutes" in given else {}
+    numbers = {key: literal(given[key]) for key in ("minutes", "trials", "costs") if key in given}
+    return rivals | given | numbers
 
 
 def with_earlier_options(earlier: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
@@ -77,7 +100,7 @@ def _name_of(path: Path) -> str:
     return Path(path.name.lstrip(".").removesuffix(".gz")).stem.strip() or "table"
 
 
-def _is_taken(output_dir: str, name: str, target: str) -> bool:
+def _is_taken(output_dir: Path, name: str, target: str) -> bool:
     """Whether a model of another target is saved under this name."""
     path = ModelReading.path_beside(Path(output_dir, "decide", slug(name), "model.joblib"))
     return path.exists() and _tidy(read_record(path, ModelReading).table.target) != _tidy(target)
@@ -85,10 +108,6 @@ def _is_taken(output_dir: str, name: str, target: str) -> bool:
 
 def _tidy(target: str) -> str:
     return unicodedata.normalize("NFC", target).strip().casefold()
-
-
-def _absolute(path: Path | str) -> Path:
-    return Path(path).expanduser().resolve()
 
 
 def _first_line(body: str) -> str:

@@ -1,0 +1,57 @@
+"""A decision on a frame, with the model of any step and not only of the recommended one."""
+
+import contextlib
+import io
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+import tuneworth
+from tuneworth.data.dataset import load_dataset
+from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.decisions.plan import DecidePlan
+from tuneworth.decisions.records import Decision, Step
+from tuneworth.decisions.train.final_model import fit_recipe
+from tuneworth.pipeline.plan import Plan, plan_folder
+from tuneworth.store.records import read_record
+
+NAME = "table"
+
+
+@dataclass(frozen=True)
+class Decided:
+    plan: DecidePlan
+    decision: Decision
+
+    @classmethod
+    def read(cls, folder: Path) -> "Decided":
+        (saved,) = plan_folder(folder / "results").glob("[!.]*.json")
+        plan = read_record(saved, Plan).decide
+        return cls(plan, read_record(plan.folder(NAME) / "decision.json", Decision))
+
+    def model(self, step: Step) -> Pipeline:
+        """The step's final choice, fitted as it would be if it were recommended."""
+        table = load_dataset(self.plan.datasets[NAME].folder)
+        fit = fit_recipe(self.decision.steps[step].recipe, self.plan.algorithms[NAME], table)
+        return Pipeline([("columns", raw_rows_step(table)), *fit.steps])
+
+
+def fresh_table(frame: pd.DataFrame, folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    frame.to_csv(folder / f"{NAME}.csv", index=False)
+    return folder / f"{NAME}.csv"
+
+
+def decide_afresh(
+    frame: pd.DataFrame, folder: Path, algorithms: list[str], trials: int, **dataset_keys: str
+) -> Decided:
+    shutil.rmtree(folder, ignore_errors=True)
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        options: dict[str, Any] = {"algorithms": algorithms, "trials": trials} | dataset_keys
+        tuneworth.decide(frame, "target", folder=folder, cores=1, **options)
+    return Decided.read(folder)

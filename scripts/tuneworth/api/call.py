@@ -1,0 +1,148 @@
+"""A call of `tuneworth.decide`: its frames as files in its folder, and its objects as they are."""
+
+import base64
+import sys
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import pandas as pd
+from sklearn.base import clone
+
+from tuneworth.api.answer import Answer
+from tuneworth.cli.table_options import TABLE_KEYS
+from tuneworth.config.loading import checked
+from tuneworth.core.errors import UserError, suggest
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Survey
+from tuneworth.data.survey import survey
+from tuneworth.decisions.settings import GIVEN
+from tuneworth.pipeline.decide_config import decide_layer
+from tuneworth.pipeline.one_table import Question, decide_on_table
+from tuneworth.store.files import atomic
+
+_TABLE, _TEST = Path("given/table.parquet"), Path("given/test.parquet")
+_LISTS = ("drop", "categorical", "missing")
+
+
+@dataclass(frozen=True)
+class Call:
+    frame: pd.DataFrame
+    test: pd.DataFrame | None
+    options: dict[str, Any]  # the keys of its dataset
+    settings: dict[str, Any]  # those of `decide`, as the caller gave them
+    cores: int | None
+    started: float
+
+
+def answer_call(call: Call, kept_in: str | PathLike[str] | None) -> Answer:
+    temporary = None if kept_in else tempfile.TemporaryDirectory(prefix="tuneworth-")
+    folder = Path(temporary.name if temporary else str(kept_in)).expanduser().resolve()
+    settings, options = _settings(call.settings, folder), _options(call)
+    _save_frame(call.frame, folder / _TABLE)
+    if call.test is not None:
+        _save_frame(call.test, folder / _TEST)
+    try:
+        question = Question(_TABLE, options, settings, folder, call.cores, call.started)
+        answer = Answer.read(decide_on_table(question, _look), temporary)
+    except UserError as error:
+        raise ValueError(str(error)) from error
+    # A notebook shows the whole answer as a cell's value.
+    print(answer.text.split("\n\n")[0] if "ipykernel" in sys.modules else answer.text)
+    return answer
+
+
+def _look(path: Path, options: dict[str, Any]) -> Survey:
+    keys = {key: value for key, value in options.items() if key != "test_path"}
+    found = survey(path, checked(DatasetOptions, keys), "test_path" in options)
+    if found.summary is None:
+        raise UserError(f'{found.question} Add task="classification" or task="regression".')
+    return found
+
+
+def _options(call: Call) -> dict[str, Any]:
+    """As a config would spell them."""
+    options = {key: _plain(value) for key, value in call.options.items() if value is not None}
+    if unknown := [key for key in options if key not in TABLE_KEYS]:
+        known = [*call.settings, "cores", "test", "folder", *TABLE_KEYS]
+        raise TypeError(f"decide() has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
+    options |= {key: _listed(options[key]) for key in _LISTS if key in options}
+    if call.test is not None:
+        options["test_path"] = str(_TEST)
+    elif "test_path" in options:
+        options["test_path"] = str(Path(options["test_path"]).expanduser().resolve())
+    # Parquet forgets that a column of numbers is categories.
+    marked = _as_frame(call.frame).select_dtypes("category").columns.difference([options["target"]])
+    if len(marked):
+        options["categorical"] = [*marked, *options.get("categorical", [])]
+    return options
+
+
+def _plain(value: Any) -> Any:
+    """Names and labels are text, whatever their type in the frame."""
+    if pd.api.types.is_list_like(value):
+        return list(map(str, value))
+    return str(value)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _settings(given: dict[str, Any], folder: Path) -> dict[str, Any]:
+    settings = {key: value for key, value in given.items() if value is not None}
+    if (costs := settings.get("costs")) is not None:
+        if not isinstance(costs, Mapping) or costs.keys() != {"fp", "fn"}:
+            raise ValueError('`costs` must be like {"fp": 1, "fn": 10}.')
+        settings["costs"] = {key: str(value) for key, value in costs.items()}
+    if {"minutes", "trials"} <= settings.keys():
+        raise ValueError("`trials` takes the place of `minutes`. Give one of the two.")
+    settings |= {
+        k: _plain(settings[k]) for k in ("minutes", "trials", "algorithms") if k in settings
+    }
+    if not isinstance(metric := settings.get("metric", ""), str):
+        settings |= _scorer_settings(metric, folder)
+    if "baseline" in settings:
+        settings["baseline"] = _baseline_settings(settings["baseline"])
+    return decide_layer(settings)
+
+
+def _baseline_settings(estimator: Any) -> dict[str, Any]:
+    try:
+        return {"class": f"{GIVEN}.{type(estimator).__name__}", "estimator": clone(estimator)}
+    except TypeError as error:
+        raise ValueError(f"`baseline` must be a scikit-learn estimator: {error}") from error
+
+
+def _scorer_settings(scorer: Any, folder: Path) -> dict[str, Any]:
+    # Records of format 2 name a module in the folder, which holds their scorer as a pickle.
+    module = folder / "given_metric.py"
+    if module.is_file() and base64.b64encode(cloudpickle.dumps(scorer)) in module.read_bytes():
+        return {"metric": "given_metric.score"}
+    name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "")
+    return {"metric": f"{GIVEN}.{name if name.isidentifier() else 'score'}", "scorer": scorer}
+
+
+def _as_frame(frame: Any) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"decide() needs a pandas DataFrame, not {type(frame).__name__}.")
+    frame = frame.rename(columns=str)
+    if frame.columns.has_duplicates:
+        name = frame.columns[frame.columns.duplicated()][0]
+        raise ValueError(f"two columns are called {name!r}.")
+    return frame
+
+
+def _save_frame(given: Any, path: Path) -> None:
+    """The file's checksum tells a later call whether it has the same table."""
+    frame = _as_frame(given)
+    mixed = ("mixed", "mixed-integer", "period", "interval", "categorical")
+    for name, cells in frame.items():
+        if pd.api.types.infer_dtype(cells) in mixed:
+            frame[name] = cells.astype("str")
+    with atomic(path) as draft:
+        frame.to_parquet(draft, index=False)

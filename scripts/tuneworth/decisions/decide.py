@@ -1,0 +1,42 @@
+"""One dataset's decision. The command, `tuneworth.decide` and the workflow all call this."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import sklearn
+from threadpoolctl import threadpool_limits
+
+from tuneworth.core.errors import UserError
+from tuneworth.decisions.analysis.gather import gather_decision
+from tuneworth.decisions.plan import DecidePlan
+from tuneworth.decisions.train.final_model import save_recommended_model
+from tuneworth.decisions.train.job import JobResources, spend_budget
+
+
+def decide_dataset(plan: DecidePlan, name: str, resources: JobResources) -> None:
+    """From the prepared dataset to its trials, decision.json, predictions.csv and the model.
+
+    A snapshot only judges the trials that exist.
+    """
+    with _apart_from_the_caller():
+        tracebacks = [] if plan.snapshot else spend_budget(plan, name, resources)
+        try:
+            gather_decision(plan, name)
+        except UserError as error:  # it names the trials that failed, and these say where
+            for traceback in tracebacks:
+                error.add_note(traceback)
+            raise
+        if not plan.snapshot:
+            save_recommended_model(plan, name, resources.cores, plan.model(name))
+
+
+@contextmanager
+def _apart_from_the_caller() -> Iterator[None]:
+    """The caller's settings change no result, and its random numbers go on as they were."""
+    state = np.random.get_state()
+    try:
+        with threadpool_limits(1), sklearn.config_context(transform_output="default"):
+            yield
+    finally:
+        np.random.set_state(state)

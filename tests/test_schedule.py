@@ -1,0 +1,99 @@
+"""The clock and the order of a timed run's trials, on a clock that the test sets."""
+
+import math
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tuneworth.core.status import OK
+from tuneworth.data.prepare import prepare
+from tuneworth.decisions.choices import Candidate
+from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.records import Design, Fit, Trial, Validation
+from tuneworth.decisions.train.clock import Clock
+from tuneworth.decisions.train.history import History
+from tuneworth.decisions.train.schedule import TimedSchedule
+from tuneworth.pipeline.plan import make_plan
+
+NAME = "sklearn/diabetes"
+MERITS = {"Constant": 0, "Linear": 0.5, "LightGBM": 0.6, "SVM": 0.4, "ExtraTrees": 0.1}
+
+
+class TimedRun:
+    """On one core. A trial trains nothing: it takes the seconds that the test gives it."""
+
+    def __init__(self, seconds, costs=None, late_by=0):
+        settings = {"decide": {"datasets": [NAME], "algorithms": list(MERITS)}}
+        plan = make_plan(settings, [Path("unread.yaml")]).decide
+        table, algorithms = prepare(plan.datasets[NAME])[0], plan.algorithms[NAME]
+        self.problem = Problem.pose(table, algorithms[0].settings, Design(rows=442, folds=5))
+        self.time, self.costs = late_by, costs or {}
+        self.history, self.learners = History(self.problem, []), [one.learner for one in algorithms]
+        self.clock = Clock(self.history, self.learners, seconds, 0, 1, 1, now=lambda: self.time)
+
+    def run(self):
+        for order in TimedSchedule(self.history, self.learners, self.clock).orders():
+            if self.clock.until_stop() <= 0:
+                break
+            self.finish(*order)
+        return self.history.finished
+
+    def finish(self, learner, request):
+        seconds, folds = self.costs.get(learner.name, 1), self.problem.folds(request.repeat)
+        fits = [
+            Fit(
+                held_out=list(out), output=self.guess(folds, out), rounds=None, seconds=seconds / 15
+            )
+            for out in folds.needed_fits(request.folds)
+        ]
+        merit = Validation(merit=MERITS[learner.name])
+        validations = dict.fromkeys([] if request.aside else request.folds, merit)
+        trial = Trial(status=OK, request=request, started=self.time, seconds=seconds, fits=fits)
+        self.history.finished.append(Candidate(learner.name, trial.but(validations=validations)))
+        self.time += seconds
+
+    def guess(self, folds, held_out):
+        return self.problem.pack(np.full(len(folds.split(held_out)[1]), 150.0))
+
+    def stage(self, trial):
+        (learner,) = (one for one in self.learners if one.name == trial.algorithm)
+        if trial.request.number > len(learner.portfolio):
+            return "search"
+        if trial.request.repeat:
+            return "repeat"
+        return "half" if trial.request.aside else "portfolio" if trial.request.number else "default"
+
+
+def test_defaults_come_first_and_the_search_goes_to_the_three_leaders():
+    run = TimedRun(120)
+    trials = run.run()
+    stages = [stage for stage, _ in groupby(map(run.stage, trials))]
+    assert stages == ["default", "half", "portfolio", "repeat", "search"]
+    assert {one.algorithm for one in trials if one.request.aside} == {"LightGBM"}
+    searched = {one.algorithm for one in trials if run.stage(one) == "search"}
+    assert searched == {"LightGBM", "Linear", "SVM"}
+
+
+@pytest.mark.parametrize("seconds", [15, 60])
+def test_training_uses_the_budget_and_leaves_time_for_the_answer(seconds):
+    run = TimedRun(seconds, costs=dict.fromkeys(MERITS, 0.5))
+    run.run()
+    assert 0.75 * seconds < run.time < seconds - 1
+
+
+def test_the_folds_are_drawn_again_only_if_that_leaves_as_long_to_search():
+    assert {one.request.repeat for one in TimedRun(50).run()} == {0}
+
+
+def test_an_algorithm_that_would_take_a_fifth_of_the_budget_is_not_tuned():
+    trials = TimedRun(60, costs={"LightGBM": 25}).run()
+    assert {one.request.number for one in trials if one.algorithm == "LightGBM"} == {0}
+
+
+def test_a_late_start_still_gets_an_answer_and_a_quarter_of_the_budget():
+    run = TimedRun(20, late_by=30)
+    assert run.clock.until_stop() == math.inf
+    run.run()
+    assert run.time == 35 and run.history.can_answer(run.learners)
