@@ -26,6 +26,7 @@ from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.train.job import JobResources
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.store.changes import current_versions
 from tuneworth.store.code_digests import known_versions
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import Header, read_header
@@ -169,7 +170,7 @@ def test_todays_code_gives_the_golden_records(archive, tmp_path, monkeypatch):
 def is_superseded(golden, today):
     """Whether one of the record's methods has been given a new version, on purpose."""
     return any(
-        version != golden.methods[name] and version in known_versions()[name].values()
+        version != current_versions(golden).get(name) and version in known_versions()[name].values()
         for name, version in today.methods.items()
     )
 
