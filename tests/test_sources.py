@@ -7,6 +7,7 @@ import json
 import os
 import threading
 import time
+from email.utils import formatdate
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -143,6 +144,37 @@ def test_a_download_is_tried_again_after_a_pause(server, monkeypatch, faults, su
     with contextlib.nullcontext() if succeeds else pytest.raises(UserError, match=str(faults[0])):
         download(plan_entry({"source": "pmlb/iris"}, **server[1]))
     assert not pending and len(pauses) == len(faults) - (not succeeds)
+
+
+@pytest.mark.filterwarnings("ignore:A network error")
+@pytest.mark.parametrize("source", ["pmlb/iris", "openml/61"])
+@pytest.mark.parametrize(
+    ("retry_after", "pause"), [(None, 1), ("soon", 1), ("40", 40), (50, 50), ("7200", None)]
+)
+def test_a_busy_server_is_given_the_time_that_it_asks_for(
+    server, monkeypatch, source, retry_after, pause
+):
+    """A number stands for the date that lies so many seconds ahead."""
+    serve, pauses, now = SimpleHTTPRequestHandler.do_GET, [], round(time.time())
+    if isinstance(retry_after, int):
+        retry_after = formatdate(now + retry_after, usegmt=True)
+    own_pauses = [1.0] * 3 if source.startswith("openml") else []  # scikit-learn's
+
+    def busy(handler):
+        if len(pauses) > len(own_pauses):
+            serve(handler)
+            return
+        handler.send_response(429)
+        if retry_after:
+            handler.send_header("Retry-After", retry_after)
+        handler.end_headers()
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", busy)
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    monkeypatch.setattr(time, "time", lambda: now)
+    with contextlib.nullcontext() if pause else pytest.raises(UserError, match="again in 2 hours"):
+        download(plan_entry({"source": source, "task": "classification"}, **server[1]))
+    assert pauses == own_pauses + [pause] * bool(pause)
 
 
 def test_other_bytes_in_the_cache_are_refused_and_kept(server, tmp_path):
