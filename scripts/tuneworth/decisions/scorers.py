@@ -1,12 +1,14 @@
 """A scikit-learn scorer on stored outputs, which a stand-in estimator hands to it."""
 
+import copy
+import inspect
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.metrics import get_scorer
+from sklearn.metrics import d2_brier_score, d2_log_loss_score, get_scorer, roc_auc_score
 
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.extensions import import_object
@@ -16,6 +18,7 @@ from tuneworth.metrics.settings import Output
 
 # Of the truth, the output, the predictions and the weights.
 Score = Callable[[Array, Array, Array, Array | None], float]
+_NEED_TWO_CLASSES = (roc_auc_score, d2_brier_score, d2_log_loss_score)
 
 
 class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -56,16 +59,42 @@ class _Scorer:
         model = _Classifier(self.labels[order], output[:, order], self.labels[predictions])
         return model, None, self.labels[truth]
 
+    def score(self, model: Any, X: None, truth: Array, weights: Array | None) -> float:
+        scorer, present = self.scorer, len(np.unique(truth))
+        if present < len(self.labels):
+            scorer = _told_of_all_classes(scorer, model.classes_, present)
+        with warnings.catch_warnings(action="ignore"):
+            return float(scorer(model, X, truth, **_given(weights)))
+
     def __call__(
         self, truth: Array, output: Array, predictions: Array, weights: Array | None
     ) -> float:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return float(
-                    self.scorer(*self.arguments(truth, output, predictions), **_given(weights))
-                )
+            return self.score(*self.arguments(truth, output, predictions), weights)
         except ValueError:  # such as the logarithm of a negative prediction
             return np.nan
+
+
+def _told_of_all_classes(scorer: Any, classes: Array, present: int) -> Any:
+    """For rows that lack a class, where a metric cannot tell which probability is whose.
+
+    A metric on labels needs no help, and would count a class that it was told of as a failure.
+    """
+    metric = getattr(scorer, "_score_func", None)  # make_scorer keeps its arguments private
+    if (
+        metric is None
+        or scorer._response_method == "predict"
+        or "labels" not in inspect.signature(metric).parameters
+    ):
+        return scorer
+    if present < 2 and metric in _NEED_TWO_CLASSES:
+        return lambda *_, **__: np.nan
+    options = {"labels": classes} | scorer._kwargs
+    if options.get("multi_class") == "ovr" and options.get("average", "macro") == "macro":
+        options["average"] = None  # each class's AUC, of which the absent ones' are NaN
+    told = copy.copy(scorer)
+    told._kwargs = options
+    return lambda *rows, **weights: np.nanmean(told(*rows, **weights))
 
 
 def _given(weights: Array | None) -> dict[str, Array]:
@@ -83,8 +112,7 @@ def load_scorer(name: str, dataset: Dataset, scorer: Any = None) -> tuple[Object
     try:
         loaded = _Scorer(name, dataset, scorer)
         model, X, y = loaded.arguments(truth, output, output.argmax(1) if classes else output[:, 0])
-        with warnings.catch_warnings(action="ignore"):
-            float(loaded.scorer(model, X, y, **_given(dataset.weights)))
+        loaded.score(model, X, y, dataset.weights)
     except Exception as error:
         raise UserError(
             f"decide.metric: {name} cannot score this table ({describe(error)}). It must be a "
