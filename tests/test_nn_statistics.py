@@ -8,7 +8,12 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from tuneworth.networks.analysis.rates import accuracy_interval, auc_interval, with_rates
+from tuneworth.networks.analysis.rates import (
+    accuracy_interval,
+    auc_interval,
+    widened_for_blocks,
+    with_rates,
+)
 from tuneworth.networks.analysis.repeats import compare_searches, progress_band
 from tuneworth.networks.ranking import rank
 from tuneworth.networks.records import Scores
@@ -46,6 +51,20 @@ def test_auc_interval_covers_the_truth():
     truth = stats.norm.cdf(1.5 / np.sqrt(2))
     intervals = [auc_interval(y, rng.normal(1.5 * y), 0.9) for _ in range(400)]
     assert np.mean([low < truth < high for low, high in intervals]) == pytest.approx(0.9, abs=0.04)
+
+
+def test_an_interval_covers_the_truth_where_rows_come_in_groups():
+    """A group's 20 rows are all right or all wrong, so 800 rows tell as much as 40."""
+    rng, groups, covered = np.random.default_rng(0), np.arange(800) // 20, []
+    for _ in range(200):
+        is_right = (rng.random(40) < 0.7)[groups]
+        right = int(is_right.sum())
+        test = Scores(accuracy=right / 800, auc=None, tp=right, tn=0, fp=800 - right, fn=0)
+        plain = accuracy_interval(test, 0.95)
+        wide = widened_for_blocks(plain, lambda kept, one=is_right: one[kept].mean(), groups, 0.95)
+        covered.append([low < 0.7 < high for low, high in (plain, wide)])
+    as_independent, as_groups = np.mean(covered, axis=0)
+    assert as_independent < 0.5 and 0.91 < as_groups < 0.99
 
 
 def test_ties_go_to_the_lower_brier_score_and_failures_last():

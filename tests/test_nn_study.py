@@ -22,10 +22,12 @@ from tuneworth.data.prepare import prepare as prepare_table
 from tuneworth.data.splitters.random import RandomSplitter
 from tuneworth.data.summary import Notes
 from tuneworth.networks.analysis.gather import gather_networks
+from tuneworth.networks.analysis.rates import auc_interval
 from tuneworth.networks.analysis.results import load_results
 from tuneworth.networks.records import ExportRecord, SearchRecord, ShardRecord
 from tuneworth.networks.sections.failures import list_failures
 from tuneworth.networks.sections.findings import state_findings
+from tuneworth.networks.sections.paper_tables import comparison_rows
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
 from tuneworth.networks.train.network import keras, tf
 from tuneworth.networks.train.problem import load_problem
@@ -318,6 +320,22 @@ def test_no_group_straddles_a_cut(tmp_path):
     parts = [set(part) for part in np.split(groups[split.rows], [start, split.n_train])]
     assert sum(map(len, parts)) == 40
     assert start / split.n_train == pytest.approx(0.7, abs=0.03)
+
+
+def test_intervals_allow_for_groups_of_copied_rows(tmp_path):
+    """Ten copies of each row tell no more than one, and Wilson's interval would be a third."""
+    plan = plan_in(tmp_path, searches=["grid"], space={k: [v] for k, v in PARAMS.items()})
+    X, y = load_breast_cancer(return_X_y=True)
+    groups = np.arange(2000) // 10
+    folder = plan.datasets["sklearn/breast_cancer"].folder
+    save_cancer(folder, X=X[groups], y=y[groups], splitter="group", split_by=groups)
+    run(plan, "train_networks", "search_networks", "save_networks")
+    grid, majority = comparison_rows(*load_results(plan.networks))
+    for row in (grid, majority):
+        error = np.sqrt(row["accuracy"] * (1 - row["accuracy"]) / (grid["n_test"] / 10))
+        assert row["accuracy"] - row["accuracy_low"] == pytest.approx(2 * error, rel=0.15)
+    (saved,) = load_results(plan.networks)[0].winners.values()
+    assert grid["auc_low"] < auc_interval(saved.test_targets, saved.test_probabilities, 0.95)[0]
 
 
 @pytest.mark.parametrize("lost", ["searches/genetic/*/001.json", "*"])

@@ -8,6 +8,7 @@ from tuneworth.networks.settings import Configuration
 from tuneworth.networks.shards import Shard
 from tuneworth.store.records import Outcome, numbered
 
+THRESHOLD = 0.5  # a probability above it is a positive answer
 ENCODING_FILE = "raw.keras"  # a saved winner behind the encoding of its table
 
 

@@ -1,12 +1,15 @@
 """Rates from a confusion matrix, and intervals over the test rows."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
+from tuneworth.data.dataset import Array
 from tuneworth.networks.records import Scores
+from tuneworth.stats.intervals import jackknife_error, t_interval
 from tuneworth.store.files import Row
 
 
@@ -57,3 +60,17 @@ def auc_interval(y: ArrayLike, probabilities: ArrayLike, confidence: float) -> t
     margin = stats.norm.ppf((1 + confidence) / 2) * error / (auc * (1 - auc))
     low, high = special.expit(special.logit(auc) + np.array([-margin, margin]))
     return float(low), float(high)
+
+
+def widened_for_blocks(
+    ends: tuple[float, float], score: Callable[[Array], float], blocks: Array, confidence: float
+) -> tuple[float, float]:
+    """For rows that depend on others of their block. `score` takes a mask of the rows.
+
+    It spans a jackknife's interval and the one for independent rows, since the jackknife sees no
+    noise where the blocks happen to agree.
+    """
+    left_out = np.array([score(blocks != block) for block in np.unique(blocks)])
+    value, error = score(np.ones(len(blocks), bool)), jackknife_error(left_out)
+    low, high = t_interval(value, error, len(left_out) - 1, confidence).ends
+    return float(np.clip(low, 0, ends[0])), float(np.clip(high, ends[1], 1))

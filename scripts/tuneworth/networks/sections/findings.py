@@ -78,7 +78,7 @@ class _TestScores:
         self._bounds = {
             search: (run[f"{score}_low"], run[f"{score}_high"])
             for search, run in self._runs.items()
-            if math.isfinite(run.get(f"{score}_low", math.nan))  # an AUC may have no interval
+            if math.isfinite(run.get(f"{score}_low", math.nan))  # it may have no interval
         }
         self.unproven = [search for search, (low, _) in self._bounds.items() if low <= self._floor]
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from tuneworth.core.status import OK
 from tuneworth.core.wording import MISSING, number
-from tuneworth.networks.analysis.rates import accuracy_interval, auc_interval, with_rates
+from tuneworth.networks.analysis.intervals import ScoreIntervals
+from tuneworth.networks.analysis.rates import with_rates
 from tuneworth.networks.analysis.repeats import value_name
 from tuneworth.networks.analysis.results import MORE_SCORES, SCORES, NetworkResults
 from tuneworth.networks.plan import SAMPLINGS
@@ -109,18 +110,16 @@ def parameters_table(results: NetworkResults) -> TablePart:
 
 def comparison_rows(results: NetworkResults) -> list[Row]:
     runs = [_with_spread(results, search, list(_SCORE_NAMES)) for search in results.nn.searches]
-    tests = {search: record.winner.test for search, record in results.medians.items()}
+    intervals = ScoreIntervals(results)
+    for run in runs:
+        if (record := results.medians.get(run["search"])) and (test := record.winner.test):
+            accuracy, auc = intervals.of_search(run["search"], test)
+            run.update(zip(_INTERVALS, (*accuracy, *auc), strict=True))
     if split := results.split:
         key = {"dataset": results.name, "search": MAJORITY, "status": OK}
-        runs.append(key | with_rates(split.majority) | {"positive": split.positive})
-        tests[MAJORITY] = split.majority
-    for run in runs:
-        if test := tests.get(run["search"]):
-            run["accuracy_low"], run["accuracy_high"] = accuracy_interval(test, results.confidence)
-        saved = results.winners.get(run["search"])
-        if saved and saved.reproduced:
-            predictions = saved.test_targets, saved.test_probabilities
-            run["auc_low"], run["auc_high"] = auc_interval(*predictions, results.confidence)
+        low, high = intervals.accuracy(split.majority, split.majority.tp + split.majority.fp > 0)
+        ends = {"accuracy_low": low, "accuracy_high": high}
+        runs.append(key | with_rates(split.majority) | {"positive": split.positive} | ends)
     return runs
 
 
@@ -131,7 +130,7 @@ def comparison_table(results: NetworkResults) -> TablePart:
         cells = [_span(run.get(f"{key}_low"), run.get(f"{key}_high")) for run in runs]
         rows.append([f"{_SCORE_NAMES[key]}, {100 * results.confidence:g}% interval", *cells])
     notes = [
-        f"{_MEDIAN_NOTE}. Intervals are over the test rows.",
+        f"{_MEDIAN_NOTE}. Intervals are over the test rows, and allow for any groups.",
         *split_note(results),
         "Precision, recall and F1 are the positive class's, unless weighted by class size; with no "
         "positive answer, precision counts as 0. MSE and MSLE are of probabilities.",

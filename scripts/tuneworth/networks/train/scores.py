@@ -6,9 +6,7 @@ import numpy as np
 
 from tuneworth.data.dataset import Array
 from tuneworth.metrics.auc import binary_auc
-from tuneworth.networks.records import Scores
-
-THRESHOLD = 0.5
+from tuneworth.networks.records import THRESHOLD, Scores
 
 
 def score_probabilities(y: Array, probabilities: Array) -> Scores | None:
