@@ -88,6 +88,10 @@ class Verdict(StrEnum):
     UNDECIDED = "undecided"
 
 
+# The gain of a step that ended with the very model that it is set against. It is no estimate.
+UNCHANGED = Estimate(value=0, low=0, high=0)
+
+
 class Member(Struct):
     algorithm: str
     params: Params
@@ -163,6 +167,7 @@ class Decision(Struct):
     testing: Testing
     steps: dict[Step, StepResult]
     recommended: Step
+    tuned_any: bool = True  # some configuration besides the defaults has a score
     tuned_enough: bool  # for a verdict against tuning
     rows_to_settle: int | None  # for an undecided verdict on tuning
     doubling: Estimate | None  # the baseline's gain over itself on half of the rows

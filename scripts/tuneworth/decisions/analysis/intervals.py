@@ -34,6 +34,11 @@ class Tested:
     outputs: Array
     predictions: Array
 
+    def equals(self, other: "Tested") -> bool:
+        """Whether both procedures came to the very same results, on every row."""
+        pairs = (self.outputs, other.outputs), (self.predictions, other.predictions)
+        return all(np.array_equal(*pair) for pair in pairs)
+
 
 @dataclass(frozen=True, eq=False)
 class JackknifeScores:

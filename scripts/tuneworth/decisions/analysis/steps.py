@@ -18,6 +18,7 @@ from tuneworth.decisions.folds import scale_rounds
 from tuneworth.decisions.objective import COST
 from tuneworth.decisions.records import (
     FINAL,
+    UNCHANGED,
     AlgorithmResult,
     Aside,
     CurvePoint,
@@ -67,9 +68,12 @@ class Analysis:
             testing=self.evidence.testing(),
             steps={step: self._step(step, verdicts[step]) for step in self.tested},
             recommended=recommended,
+            tuned_any=any(
+                one.request.number and one.trial.fits for one in self.evidence.candidates
+            ),
             tuned_enough=tuned_enough,
             rows_to_settle=needed if is_open else None,
-            doubling=self._gain(Step.HALF_ROWS, Step.BASELINE) if has_half else None,
+            doubling=self._reported_gain(Step.HALF_ROWS, Step.BASELINE) if has_half else None,
             other_scores=self._other_scores(self.tested[recommended]),
             algorithms=[self._algorithm(name) for name in self._algorithms],
             curve=list(filter(None, map(self._curve_point, _CURVE_SHARES))),
@@ -116,8 +120,13 @@ class Analysis:
 
     def _gain(self, before: Step, after: Step) -> Estimate:
         if before == after:
-            return Estimate.around(0, 0)
+            return UNCHANGED
         return self._judge.gain(self._scores[before], self._scores[after])
+
+    def _reported_gain(self, before: Step, after: Step) -> Estimate:
+        """A verdict still allows for what one row could change, since the rows may be very few."""
+        is_same = self.tested[after].equals(self.tested[before])
+        return UNCHANGED if is_same else self._gain(before, after)
 
     def _compared(self, algorithm: str | None = None) -> list[Candidate]:
         """The configurations that the final choice compared."""
@@ -151,7 +160,7 @@ class Analysis:
         return StepResult(
             recipe=self._recipe(self.evidence.final_choice(procedure)),
             score=self._judge.score(self._scores[step]),
-            gain=self._gain(self._reference if verdict else Step.BASELINE, step),
+            gain=self._reported_gain(self._reference if verdict else Step.BASELINE, step),
             verdict=verdict,
             seconds=_seconds(list(filter(is_own_cost, self.evidence.candidates))),
         )
@@ -202,7 +211,8 @@ class Analysis:
             result = result.but(tuned=self._judge.overall(tuned))
         if default and tuned and result.tuned is not None:
             gain = self._judge.gain(self._judge.scores(default), self._judge.scores(tuned))
-            result = result.but(gain=gain, verdict=self._verdict_on(gain, self._tuned_enough(name)))
+            verdict = self._verdict_on(gain, self._tuned_enough(name))
+            result = result.but(gain=UNCHANGED if tuned.equals(default) else gain, verdict=verdict)
         return result.but(default=self._judge.overall(default)) if default else result
 
     def _curve_point(self, share: float) -> CurvePoint | None:

@@ -6,7 +6,7 @@ from tuneworth.core.wording import counted, duration, listed
 from tuneworth.data.settings import TIME
 from tuneworth.decisions.analysis.results import Decided
 from tuneworth.decisions.objective import COST, our_objective
-from tuneworth.decisions.records import Decision, Member, Step, Verdict
+from tuneworth.decisions.records import UNCHANGED, Decision, Member, Step, Verdict
 from tuneworth.decisions.sections.limits import flattery
 from tuneworth.decisions.sections.words import (
     Numbers,
@@ -106,9 +106,14 @@ class _Answer:
     def _gain(self, step: Step) -> str:
         return self.numbers.gain_with_range(self.decision.steps[step].gain)
 
+    def _is_unchanged(self, step: Step) -> bool:
+        return self.decision.steps[step].gain == UNCHANGED
+
     def _threshold_gain(self) -> str:
         if Step.THRESHOLD not in self.decision.steps:
             return ""
+        if self._is_unchanged(Step.THRESHOLD):
+            return "Fitting a threshold changed no held-out prediction."
         return (
             f"Moving the threshold gained {self._gain(Step.THRESHOLD)} over "
             f"{baseline_name(self.decision)}. The gains below come on top of that."
@@ -123,16 +128,37 @@ class _Answer:
         if not decision.has_own_baseline:
             default = decision.steps[decision.reference].recipe.members[0].algorithm
             beaten += f" ({algorithm_in_sentence(default)})"
+        if not decision.tuned_any:
+            return self._nothing_tuned()
+        if self._is_unchanged(Step.TUNED):
+            found = f"Tuning changed nothing: after {self._effort()}, every fold kept {beaten}."
+        else:
+            found = f"Tuning gained {self._gain(Step.TUNED)} over {beaten}, in {self._effort()}."
+        return f"{found} {self._verdict()}"
+
+    def _nothing_tuned(self) -> str:
+        decision = self.decision
+        remedy = f"give it more {self.decided.budget}" + ", and see the failures" * bool(
+            decision.failures
+        )
+        text = f"Nothing was tuned, so whether tuning pays is unknown: {remedy}."
+        if self._is_unchanged(Step.TUNED):
+            return text
         gain = self._gain(Step.TUNED)
-        return f"Tuning gained {gain} over {beaten}, in {self._effort()}. {self._verdict()}"
+        return f"{text} Choosing among the defaults gained {gain} over {baseline_name(decision)}."
 
     def _verdict(self) -> str:
         decision, tuned = self.decision, self.decision.steps[Step.TUNED]
         if tuned.verdict == Verdict.KEEP:
+            if self._is_unchanged(Step.TUNED):
+                return "So tuning does not pay."
             return f"That is less than the {decision.min_gain:.2g} worth having."
         if tuned.verdict == Verdict.TUNE:
             if tuned.recipe == decision.steps[decision.reference].recipe:
                 return "So tuning paid on the folds, though on all rows it ends with that model."
+            if decision.has_own_baseline and not (chosen := tuned.recipe.members[0]).params:
+                name = algorithm_in_sentence(chosen.algorithm)
+                return f"So another model pays, though the final choice is {name}, untuned."
             return "So tuning pays."
         if not decision.tuned_enough:
             return f"That is too few to tell whether it pays: give it more {self.decided.budget}."
@@ -149,6 +175,8 @@ class _Answer:
 
     def _blending(self) -> str:
         decision = self.decision
+        if self._is_unchanged(Step.BLEND):
+            return f"Blending changed nothing: every fold kept {baseline_name(decision)} alone."
         is_proven = decision.steps[Step.BLEND].verdict == Verdict.TUNE
         is_a_bet = decision.recommended == Step.BLEND and not is_proven
         doubt = ": the best bet, though not a proven gain" * is_a_bet
@@ -156,12 +184,12 @@ class _Answer:
 
     def _more_rows(self) -> str:
         decision = self.decision
-        if (doubling := decision.doubling) is None:
+        if (doubling := decision.doubling) is None or doubling == UNCHANGED:
             return ""
         half = round(decision.testing.fitted_rows / 2)
         to_beat = max(decision.steps[Step.TUNED].gain.value, decision.min_gain)
         is_more = (doubling.low or 0) > 0 and doubling.value > to_beat and not self._is_cut
-        moral = ": more data is worth more than tuning" * is_more
+        moral = ": more data is worth more than tuning" * (is_more and decision.tuned_enough)
         gain = self.numbers.gain_with_range(doubling)
         older = ", with older ones," * (self.decided.table.splitter == TIME)
         whose = " for your model" * decision.has_own_baseline
@@ -178,27 +206,28 @@ class _Answer:
         if len(self.decision.curve) < 2:
             return ""
         half, whole = self.decision.curve[-2:]
+        cost = f"The trials took {duration(whole.seconds)} of CPU time, over all cores."
+        if not self.decision.tuned_any:
+            return cost
         if self.decision.recommended == Step.BLEND:
             subject, scores = "blend", (half.blend, whole.blend)
         else:
             subject, scores = "tuned model", (half.tuned, whole.tuned)
         before, after = map(self.numbers.score, scores)
-        change = f"took the {subject} from {before} to {after}"
-        change = f"left the {subject} at {after}" if before == after else change
-        return (
-            f"The trials took {duration(whole.seconds)} of CPU time, over all cores. Their second "
-            f"half {change}."
-        )
+        if before == after:
+            return f"{cost} The last half of that time added nothing."
+        return f"{cost} The last half of that time took the {subject} from {before} to {after}."
 
     def _nothing_found(self) -> str:
         decision = self.decision
         steps = (decision.reference, Step.TUNED, Step.BLEND)
         first, tuned, blend = (self.numbers.score(decision.steps[s].score.value) for s in steps)
+        tuning = f", tuning {tuned}" * decision.tuned_any
         remedy = "Look for better columns, or more rows."
         if self._is_cut or not decision.tuned_enough:
             remedy = f"Give it more {self.decided.budget}, or look for better columns."
         return (
-            f"In {self._effort()}, {baseline_name(decision)} scored {first}, tuning {tuned} and "
+            f"In {self._effort()}, {baseline_name(decision)} scored {first}{tuning} and "
             f"blending {blend}. {remedy}"
         )
 

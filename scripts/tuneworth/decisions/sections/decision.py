@@ -9,6 +9,7 @@ from tuneworth.decisions.sections.answer import answer
 from tuneworth.decisions.sections.figures import plot_curve, plot_steps
 from tuneworth.decisions.sections.limits import failed_trials, for_each
 from tuneworth.decisions.sections.words import (
+    NO_CHANGE,
     Numbers,
     baseline_name,
     model_of,
@@ -138,7 +139,12 @@ def _steps_layout(decided: Decided) -> Layout:
         f"where some step clearly beats the constant. {keep} means a smaller gain, whose interval "
         f"lies below {2 * decision.min_gain:.2g}."
     )
-    return Layout(f"Steps on {decision.dataset}", header, rows, [note])
+    return Layout(f"Steps on {decision.dataset}", header, rows, [note, *_unchanged_note(rows)])
+
+
+def _unchanged_note(rows: list[list[str]]) -> list[str]:
+    note = f"“{NO_CHANGE.capitalize()}” means that both sides gave the very same predictions."
+    return [note] * any(NO_CHANGE in row for row in rows)
 
 
 @Makes(position=20, rule="write_decisions", tables=["decision_algorithms"])
@@ -191,7 +197,7 @@ def _algorithms_layout(decided: Decided) -> Layout:
         f"{numbers.objective.label} by algorithm on {decided.decision.dataset}",
         header,
         rows,
-        [note],
+        [note, *_unchanged_note(rows)],
     )
 
 

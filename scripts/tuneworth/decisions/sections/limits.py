@@ -14,7 +14,7 @@ from tuneworth.report.section import LIMITS, Section
 
 _LIKE_THESE = (
     "A decision's scores hold for new rows that are like the table's. Its “undecided” means that "
-    "the rows are too few to tell a gain worth having from none."
+    "the rows, or the tuned configurations, are too few to tell a gain worth having from none."
 )
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from tuneworth.core.wording import MISSING, counted, interval, listed, number, percent
 from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
-from tuneworth.decisions.records import Decision, Member, Recipe, Step
+from tuneworth.decisions.records import UNCHANGED, Decision, Member, Recipe, Step
 from tuneworth.decisions.settings import BASELINE, CONSTANT
 from tuneworth.report.terms import lower_first, setting
 from tuneworth.stats.estimate import Estimate
 
+NO_CHANGE = "no change"
 _NAMES = {
     CONSTANT: "a constant guess",
     BASELINE: "your model",
@@ -29,7 +30,7 @@ def step_name(decision: Decision, step: Step) -> str:
         Step.CONSTANT: "Constant guess",
         Step.BASELINE: model if decision.has_own_baseline else "Best default",
         Step.THRESHOLD: f"{model} with threshold",
-        Step.TUNED: "Tuned",
+        Step.TUNED: "Tuned" if decision.tuned_any else "Nothing tuned",
         Step.BLEND: "Blend",
         Step.HALF_ROWS: f"{model} on half the rows",
     }[step]
@@ -101,7 +102,7 @@ class Numbers:
         return number(gain.value, self._digits, signed=True)
 
     def gain_range(self, gain: Estimate) -> str:
-        return interval(*gain.ends, self._digits)
+        return NO_CHANGE if gain == UNCHANGED else interval(*gain.ends, self._digits)
 
     def gain_with_range(self, gain: Estimate) -> str:
-        return gain.as_gain(self._digits)
+        return NO_CHANGE if gain == UNCHANGED else gain.as_gain(self._digits)

@@ -1,0 +1,65 @@
+"""A decision claims no gain, and no interval, for a comparison that it did not make."""
+
+import numpy as np
+
+from decisions import Decide, features
+from tuneworth.decisions.analysis.results import read_decisions
+from tuneworth.decisions.records import Step, Verdict
+from tuneworth.decisions.sections.decision import list_algorithms, list_steps
+from tuneworth.decisions.sections.figures import plot_steps
+
+# Every other value of `alpha` shrinks the model to a constant.
+HOPELESS = {"class": "sklearn.linear_model.Ridge", "task": "regression"}
+HOPELESS["space"] = {"alpha": [1e8, 1e9]}
+
+
+def linear_table():
+    X, rng = features(200, 2)
+    return X.assign(y=X["x0"] + 0.1 * rng.normal(size=200))
+
+
+def shown(made):
+    """The tidy rows by step, and all words of the answer, the tables and the figure."""
+    results = read_decisions(made.plan)
+    (steps,), (algorithms,) = list_steps(results).blocks, list_algorithms(results).blocks
+    cells = [cell for table in (steps, algorithms) for row in table.layouts[0].rows for cell in row]
+    figure = plot_steps(made.decision).findobj(lambda one: hasattr(one, "get_text"))
+    return steps.tidy.set_index("step"), [*made.answer, *cells, *(t.get_text() for t in figure)]
+
+
+def test_where_nothing_was_tuned_no_gain_of_tuning_is_given(tmp_path):
+    made = Decide(tmp_path, linear_table(), "regression", ["Linear"], trials=1)
+    tidy, words = shown(made)
+    assert any(line.startswith("Nothing was tuned") for line in made.answer)
+    assert not [text for text in words if "Tuning gained" in text]
+    assert "Tuned" not in words and not any("Blending gained" in text for text in words)
+    assert (tidy.loc[["tuned", "blend"], ["gain", "low", "high"]] == 0).all(axis=None)
+    assert tidy.loc["tuned", "verdict"] == Verdict.UNDECIDED
+
+
+def test_a_default_that_every_fold_kept_is_not_compared_with_itself(tmp_path):
+    made = Decide(tmp_path, linear_table(), "regression", ["Mine"], {"Mine": HOPELESS}, trials=3)
+    tidy, words = shown(made)
+    assert made.predictions("tuned")["prediction"].equals(
+        made.predictions("baseline")["prediction"]
+    )
+    assert any(line.startswith("Tuning changed nothing") for line in made.answer)
+    assert any(line.startswith("Blending changed nothing") for line in made.answer)
+    assert words.count("no change") == 5  # twice in the steps and in the figure, and for Mine
+    assert tidy.loc["tuned", "verdict"] == Verdict.KEEP
+
+
+def test_a_better_default_is_not_called_a_gain_of_tuning(tmp_path):
+    stump = {"class": "sklearn.tree.DecisionTreeRegressor", "params": {"max_depth": 1}}
+    made = Decide(tmp_path, linear_table(), "regression", ["Linear"], trials=1, baseline=stump)
+    text = " ".join(made.answer)
+    assert made.decision.steps[Step.TUNED].gain.low > 0.2
+    assert "Choosing among the defaults gained +0." in text and "tuning pays." not in text
+
+
+def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):
+    X, _ = features(200, 2)
+    table = X.assign(x0=X["x0"] + 5 * np.sign(X["x0"]), y=np.where(X["x0"] > 0, "a", "b"))
+    made = Decide(tmp_path, table, "classification", ["Linear"], trials=1, metric="accuracy")
+    assert "Fitting a threshold changed no held-out prediction." in made.answer
+    assert made.decision.steps[Step.THRESHOLD].gain.ends == (0, 0)
