@@ -92,7 +92,7 @@ def test_predict_finds_the_model_and_overwrites_only_predictions(decided):
     )
     assert list(lines) == ["prediction", "p_left", "p_stayed"]
     assert lines[["p_left", "p_stayed"]].to_numpy() == pytest.approx(model.predict_proba(new))
-    assert "holds no predictions" in decided.tuneworth(
+    assert "other than predictions" in decided.tuneworth(
         "predict", "next.csv", "-o", "my customers.csv", code=1
     )
     new.drop(columns="x0").to_csv(decided.folder / "short.csv", index=False)

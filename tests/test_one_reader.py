@@ -22,6 +22,7 @@ SHOPS = [f"{123456789012345678 + 98765432109876 * n}" for n in range(4)]
 CITIES, CODES = ["Bern", "Köln", "Oslo"], ["01", "1a", "20"]
 NUMBERS = ["{:.2f}".format, "${:,.2f}".format, lambda x: f"{x:.2f}".replace(".", ",")]
 DATES = ["%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%Y-%m-%d", "%d %b %Y"]
+MARKER = "power is -999"
 TRUTHS = [("no", "yes"), ("FALSE", "True"), ("No", "YES")]
 
 
@@ -38,9 +39,12 @@ def draw(rng, rows, last_day):
             "code": rng.permutation(rows) % len(CODES),
             "member": rng.permutation(rows) % 2,
             "day": np.array(days, "datetime64[D]").astype(int),
+            "power": rng.permutation([-999, -999, *rng.integers(500, 900, rows - 2) / 10]),
         }
     )
-    return truth.astype(float).mask(np.eye(rows, truth.shape[1], dtype=bool))
+    truth = truth.astype(float).mask(np.eye(rows, truth.shape[1], dtype=bool))
+    is_unknown = truth["power"] == -999
+    return truth.assign(power=truth["power"].mask(is_unknown), **{MARKER: is_unknown * 1.0})
 
 
 def spell(truth, seed):
@@ -50,8 +54,10 @@ def spell(truth, seed):
         **{name: truth[name].map(dict(enumerate(own))) for name, own in levels.items()},
         fee=truth["fee"].map(number, na_action="ignore"),
         day=pd.to_datetime(truth["day"], unit="D").dt.strftime(date),
-        y=truth.fillna(0) @ [0.001, 1, 2, 3, 4, 0] + truth.index % 3,
+        y=truth.fillna(0) @ [0.001, 1, 2, 3, 4, 0, 0.1, 9] + truth.index % 3,
     )
+    power = truth["power"].mask(cells.pop(MARKER) == 1, -999)
+    cells["power"] = power.map("{:g} bhp".format, na_action="ignore")
     cells.loc[0, "fee"] = "12 or so"
     return cells
 

@@ -102,19 +102,11 @@ def test_a_copy_of_the_target_is_found_at_any_size(tmp_path, rows):
     assert re.findall(r"'(\w+)' alone", said(frame, tmp_path)) == ["flag"]
 
 
-def test_a_tiny_target_and_a_stand_in_for_unknown_are_named(tmp_path):
+def test_a_tiny_target_is_named(tmp_path):
     assert said(MEASURED, tmp_path, **REGRESSION) == ""
     assert "scale is tiny" in said(
         MEASURED.assign(Churned=MEASURED["Churned"] / 1e5), tmp_path, **REGRESSION
     )
-    frame = MEASURED.mask(
-        pd.DataFrame({"Churned": POINTS.index < 24, "a": False, "b": POINTS.index > 110}), -200
-    )
-    text = said(frame, tmp_path, **REGRESSION)
-    assert "the target is -200 in 20%" in text and "'b' is -200" in text and "`missing`" in text
-    assert read_frame(frame, tmp_path, missing=[-200], **REGRESSION)[1].rows_left_out == {
-        "with no target": 24
-    }
 
 
 @pytest.mark.parametrize("target", ["p", "q", "y"])

@@ -1,5 +1,6 @@
 """Using a decision's model: on files through `predict`, and rebuilt by its plain script."""
 
+import os
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 from decisions import Decide, customers, features
+from tuneworth.cli import main
 from tuneworth.core.errors import UserError
 from tuneworth.data import batches, delimited
 from tuneworth.data.predictions import predict_file
@@ -42,7 +44,7 @@ def predicted(model, path, **options):
 
 def with_title_and_blank_rows(path):
     header, *rows = NEW.to_csv(index=False).splitlines()
-    path.write_text("\n".join(["Customers", "", header, *rows[:9], ",,,,,", "", header, *rows[9:]]))
+    path.write_text("\n".join(["Customers", "", header, *rows[:9], "", header, *rows[9:]]))
 
 
 WRITERS = {
@@ -90,7 +92,7 @@ def test_a_row_with_no_value_is_predicted_and_named(model, tmp_path):
     header, rows = NEW.drop(columns="y").to_csv(index=False).split("\n", 1)
     (path := tmp_path / "units.csv").write_text(f"{header}\n-,-,,,\n{rows}")
     lines, said = predicted(model, path)
-    assert len(lines) == len(NEW) + 1 and "every feature is missing: '-' in row 2" in said
+    assert len(lines) == len(NEW) + 1 and "no value in any feature, first row 2" in said
 
 
 def test_points_between_semicolons_are_not_guessed(model, tmp_path):
@@ -177,3 +179,81 @@ def test_the_plain_script_rebuilds_the_saved_model(tmp_path, name, task):
     rebuilt = pd.read_pickle(folder / "rebuilt.pickle").tolist()
     assert rebuilt == pytest.approx(expected.tolist(), abs=1e-4) and len(set(rebuilt)) > 1
     assert len((folder / "rebuild.py").read_text().splitlines()) < 60
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_row_of_gaps_is_a_row_and_an_empty_line_is_none(model, tmp_path, end):
+    rows = NEW[:6].drop(columns="y").assign(x1=np.nan, note='two\n\n"lines"')
+    rows.loc[[0, 3, 5]] = None
+    text = rows.to_csv(index=False, lineterminator="$").replace("$", end * 2, 2).replace("$", end)
+    (path := tmp_path / "gaps.csv").write_text(text + end, newline="")
+    lines, said = predicted(model, path)
+    assert lines["p_left"].to_numpy() == pytest.approx(joblib.load(model).predict_proba(rows)[:, 0])
+    assert "3 row(s) have no value in any feature, first row 3" in said
+    assert "column(s) 'x1' are empty in every row" in said
+
+
+@pytest.fixture
+def predict(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    NEW.to_csv("new.csv", index=False)
+    return lambda output: main(["predict", "new.csv", "--model", str(model), "-o", str(output)])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\nname,age\nAda,36\n",
+        "prediction,p_a,p_b,note\na,0.9,0.1,call her\n",
+        "prediction,p_a,p_b\na,0.9,0.1,call her\n",
+        "prediction,p_a,p_b\na,0.9,0.1\nb,0.2,0.8,call her\n",
+        "prediction,p_a,p_b\na (check!),0.9,0.1\n",
+        "prediction,p_a,p_b,p_value\na,0.9,0.1,0.05\n",
+        "prediction\n1.5\nchecked on Monday\n",
+    ],
+)
+def test_the_users_own_lines_are_never_overwritten(predict, tmp_path, content):
+    (output := tmp_path / "out.csv").write_text(content)
+    with pytest.raises(SystemExit, match="other than predictions"):
+        predict(output)
+    assert output.read_text() == content
+
+
+@pytest.mark.parametrize(
+    "content", ["", "prediction\n1.5\n", 'prediction,"p_a, b",p_=c\n"a, b",0.9,0.1\n\'=c,0.2,0.8\n']
+)
+def test_earlier_predictions_are_replaced_through_a_link(predict, model, tmp_path, capsys, content):
+    (target := tmp_path / "earlier.csv").write_text(content)
+    (link := tmp_path / "latest.csv").symlink_to(target)
+    assert predict(link) == predict(link) == 0
+    assert link.is_symlink() and len(pd.read_csv(target)) == len(NEW)
+    assert f"by the model {model}" in capsys.readouterr().out
+
+
+def test_a_pipe_is_written_to_and_stays_a_pipe(predict, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as end:
+        predict(pipe)
+        assert pipe.is_fifo() and len(pd.read_csv(end)) == len(NEW)
+
+
+def test_an_interruption_leaves_no_draft(predict, tmp_path, monkeypatch):
+    def interrupt(*_, **__):
+        assert len(list(tmp_path.iterdir())) == 2
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pd.DataFrame, "to_csv", interrupt)
+    with pytest.raises(SystemExit, match="130"):
+        predict("out.csv")
+    assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
+
+
+@pytest.mark.parametrize(
+    "labels", [["007", "010"], [str(2**53 + 1), str(2**53 + 2)], ["0.0", "1.0"], ["-01", "a, b"]]
+)
+def test_labels_are_written_as_they_were_given(tmp_path, labels):
+    X, _ = features(60, 1)
+    frame = X.assign(x0=X["x0"] + np.sign(X["x0"]), y=np.where(X["x0"] > 0, *labels))
+    made = Decide(tmp_path, frame, "classification", ["Linear"], trials=1, metric="f1")
+    predict_file(made.save_model(), tmp_path / "t.csv", tmp_path / "out.csv", DatasetOptions())
+    assert pd.read_csv(tmp_path / "out.csv", dtype=str)["prediction"].equals(frame["y"])

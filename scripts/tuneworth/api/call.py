@@ -17,13 +17,13 @@ from tuneworth.api.answer import Answer
 from tuneworth.cli.table_options import TABLE_KEYS
 from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError, suggest
-from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.given_frames import given_frame, save_frame
+from tuneworth.data.settings import SPLIT_KEYS, DatasetOptions
 from tuneworth.data.summary import Survey
 from tuneworth.data.survey import survey
 from tuneworth.decisions.settings import GIVEN
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.one_table import Question, decide_on_table
-from tuneworth.store.files import atomic
 
 _TABLE, _TEST = Path("given/table.parquet"), Path("given/test.parquet")
 _LISTS = ("drop", "categorical", "missing")
@@ -31,8 +31,8 @@ _LISTS = ("drop", "categorical", "missing")
 
 @dataclass(frozen=True)
 class Call:
-    frame: pd.DataFrame
-    test: pd.DataFrame | None
+    frame: Any  # of pandas, or of any library that narwhals knows
+    test: Any
     options: dict[str, Any]  # the keys of its dataset
     settings: dict[str, Any]  # those of `decide`, as the caller gave them
     cores: int | None
@@ -42,10 +42,12 @@ class Call:
 def answer_call(call: Call, kept_in: str | PathLike[str] | None) -> Answer:
     temporary = None if kept_in else tempfile.TemporaryDirectory(prefix="tuneworth-")
     folder = Path(temporary.name if temporary else str(kept_in)).expanduser().resolve()
-    settings, options = _settings(call.settings, folder), _options(call)
-    _save_frame(call.frame, folder / _TABLE)
+    named = [call.options.get(key) for key in ("target", "weight", *SPLIT_KEYS)]
+    frame = given_frame(call.frame, named)
+    settings, options = _settings(call.settings, folder), _options(call, frame)
+    save_frame(frame, options["target"], folder / _TABLE)
     if call.test is not None:
-        _save_frame(call.test, folder / _TEST)
+        save_frame(given_frame(call.test, named), options["target"], folder / _TEST)
     try:
         question = Question(_TABLE, options, settings, folder, call.cores, call.started)
         answer = Answer.read(decide_on_table(question, _look), temporary)
@@ -64,7 +66,7 @@ def _look(path: Path, options: dict[str, Any]) -> Survey:
     return found
 
 
-def _options(call: Call) -> dict[str, Any]:
+def _options(call: Call, frame: pd.DataFrame) -> dict[str, Any]:
     """As a config would spell them."""
     options = {key: _plain(value) for key, value in call.options.items() if value is not None}
     if unknown := [key for key in options if key not in TABLE_KEYS]:
@@ -76,7 +78,7 @@ def _options(call: Call) -> dict[str, Any]:
     elif "test_path" in options:
         options["test_path"] = str(Path(options["test_path"]).expanduser().resolve())
     # Parquet forgets that a column of numbers is categories.
-    marked = _as_frame(call.frame).select_dtypes("category").columns.difference([options["target"]])
+    marked = frame.select_dtypes("category").columns.map(str).difference([options["target"]])
     if len(marked):
         options["categorical"] = [*marked, *options.get("categorical", [])]
     return options
@@ -125,24 +127,3 @@ def _scorer_settings(scorer: Any, folder: Path) -> dict[str, Any]:
         return {"metric": "given_metric.score"}
     name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "")
     return {"metric": f"{GIVEN}.{name if name.isidentifier() else 'score'}", "scorer": scorer}
-
-
-def _as_frame(frame: Any) -> pd.DataFrame:
-    if not isinstance(frame, pd.DataFrame):
-        raise TypeError(f"decide() needs a pandas DataFrame, not {type(frame).__name__}.")
-    frame = frame.rename(columns=str)
-    if frame.columns.has_duplicates:
-        name = frame.columns[frame.columns.duplicated()][0]
-        raise ValueError(f"two columns are called {name!r}.")
-    return frame
-
-
-def _save_frame(given: Any, path: Path) -> None:
-    """The file's checksum tells a later call whether it has the same table."""
-    frame = _as_frame(given)
-    mixed = ("mixed", "mixed-integer", "period", "interval", "categorical")
-    for name, cells in frame.items():
-        if pd.api.types.infer_dtype(cells) in mixed:
-            frame[name] = cells.astype("str")
-    with atomic(path) as draft:
-        frame.to_parquet(draft, index=False)

@@ -6,22 +6,27 @@ import sys
 from functools import reduce
 from pathlib import Path
 
-from tuneworth.cli.table_options import add_table_options, given_table_options, run_reader
-from tuneworth.config.loading import LOCAL, merge_layers, read_config
+from tuneworth.cli.table_options import add_table_options, given_table_options, with_flags
+from tuneworth.config.loading import LOCAL, checked, merge_layers, read_config
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.wording import listed
+from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import ModelReading
 from tuneworth.data.table_files import explain_absence
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.decide_config import BESIDE
 from tuneworth.store.files import slug
 from tuneworth.store.on_request import outdated_notes
+from tuneworth.store.own_code import make_importable
+from tuneworth.store.records import read_record
 
 _KEYS = ["decimal", "day_first", "separator", "encoding", "header", "header_row", "sheet"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="CSV, TSV (also .gz), Parquet, Excel or ARFF")
+    parser.add_argument(
+        "file", type=Path, help="CSV, TSV (also .gz), Parquet, Excel, Stata or ARFF"
+    )
     parser.add_argument("--output", "-o", type=Path, required=True, metavar="OUT.csv")
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--dataset", metavar="NAME", help="whose model, where there are several")
@@ -42,11 +47,20 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(
             f"{model} needs {reading.name} beside it. Copy that too, or save the model again."
         )
-    _refuse_overwriting(output, [path, model, reading, *configs])
-    arguments = [f"--model={model}", f"--output={output}"]
-    arguments += [f"--code-folder={file.parent}" for file in (*configs, LOCAL)]
-    options = given_table_options(args)
-    print(run_reader("predict_rows", path, options, "predict", _KEYS, arguments), end="")
+    options = checked(DatasetOptions, given_table_options(args))
+    for file in (*configs, LOCAL):
+        make_importable(file.parent)  # for an estimator of the user's own
+
+    from tuneworth.data import prediction_files, predictions  # slow to import
+
+    labels = read_record(reading, ModelReading).table.labels
+    prediction_files.refuse_overwriting(output, [path, model, reading, *configs], labels)
+    try:
+        said = predictions.predict_file(model, path, output, options)
+    except UserError as error:
+        raise UserError(f"{path}: {with_flags(str(error), 'predict', _KEYS)}") from error
+    is_piped = prediction_files.is_standard_output(output)
+    print(*said, sep="\n", file=sys.stderr if is_piped else sys.stdout)
     return 0
 
 
@@ -68,18 +82,3 @@ def _find_model(configs: list[Path], dataset: str | None) -> Path:
     if dataset is None and len(models) > 1:
         raise UserError(f"there are models of {listed(models)}. Choose one with --dataset.")
     return models[match_name(dataset or next(iter(models)), models, "dataset with a model")]
-
-
-def _refuse_overwriting(output: Path, inputs: list[Path]) -> None:
-    if output.is_dir() or output.suffix.lower() not in (".csv", ".txt", ""):
-        raise UserError(f"--output {output} must name a CSV file.")
-    if output.exists() and not _holds_predictions(output):
-        raise UserError(f"{output} exists, and holds no predictions. Choose another --output.")
-    if output.exists() and any(output.samefile(path) for path in inputs):
-        raise UserError(f"--output would overwrite {output}, which it reads. Choose another.")
-
-
-def _holds_predictions(path: Path) -> bool:
-    """Earlier predictions may be replaced, and so may an empty file."""
-    with path.open("rb") as file:
-        return file.readline(100).strip().split(b",p_")[0] in (b"prediction", b"")

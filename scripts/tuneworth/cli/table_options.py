@@ -2,9 +2,7 @@
 
 import argparse
 import ast
-import json
 import re
-import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,7 +10,7 @@ from typing import Any
 
 from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError
-from tuneworth.core.extensions import SCRIPTS, SPLITTERS
+from tuneworth.core.extensions import SPLITTERS
 from tuneworth.data.settings import SPLIT_KEYS, DatasetOptions
 from tuneworth.data.summary import Survey
 from tuneworth.data.table_files import explain_absence
@@ -97,30 +95,10 @@ def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
     try:
         return survey(path.expanduser(), checked(DatasetOptions, keys), "test_path" in options)
     except UserError as error:
-        raise UserError(f"{path}: {_with_flags(str(error), command_name, _SETTINGS)}") from error
+        raise UserError(f"{path}: {with_flags(str(error), command_name, _SETTINGS)}") from error
 
 
-def run_reader(
-    script: str,
-    path: Path,
-    options: dict[str, Any],
-    command_name: str,
-    keys: Iterable[str] = _SETTINGS,
-    arguments: Iterable[str] = (),
-) -> str:
-    """What a script prints. It is a process of its own, since we import no numeric library."""
-    arguments = [f"--path={path.expanduser()}", f"--options={json.dumps(options)}", *arguments]
-    command = [sys.executable, "-X", "utf8", str(SCRIPTS / f"{script}.py"), *arguments]
-    done = subprocess.run(
-        command, capture_output=True, encoding="utf-8", errors="replace", check=False
-    )
-    if done.returncode == 0:
-        return done.stdout
-    cause = done.stderr.strip().removeprefix("tuneworth: ") or "reading stopped. Is memory short?"
-    raise UserError(f"{path}: {_with_flags(cause, command_name, keys)}")
-
-
-def _with_flags(message: str, command_name: str, keys: Iterable[str]) -> str:
+def with_flags(message: str, command_name: str, keys: Iterable[str]) -> str:
     """A reader's message names config keys, which are options on the command line."""
     named = [flag_of(key) for key in keys if f"`{key}`" in message or f"`{key}:" in message]
     flags = re.sub(r"--(day-first|header)\b(?!-)", r"--\1 or --no-\1", ", ".join(named))

@@ -42,8 +42,6 @@ def advise(dataset: Dataset, options: DatasetOptions) -> list[str]:
                 f"column {name!r} alone gives the target away. If it is not known before the "
                 "target is, add it to `drop`."
             )
-        if column.kind == "number":
-            advice += _stand_in(values, f"column {name!r}")
         if name in identifiers:
             continue
         if dataset.splitter == RANDOM and _GROUP_NAME.search(name) and _repeats(values, column):
@@ -134,7 +132,7 @@ def _explained_share(y: Array, pairs: Array) -> float:
 
 
 def _odd_quantity(y: Array) -> list[str]:
-    advice = _stand_in(y, "the target")
+    advice = []
     if y.std() < _SMALLEST_SPREAD:
         advice.append(
             f"the target's scale is tiny: its standard deviation is {y.std():.1g}. Some "
@@ -142,20 +140,6 @@ def _odd_quantity(y: Array) -> list[str]:
             f"1e{-np.floor(np.log10(y.std())):.0f}."
         )
     return advice
-
-
-def _stand_in(values: Array, what: str) -> list[str]:
-    """A value that recurs at one end, further from the others than they are from each other."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(distinct) <= 10:
-        return []
-    ends = [(distinct[0], counts[0], distinct[1:]), (distinct[-1], counts[-1], distinct[:-1])]
-    return [
-        f"{what} is {value:g} in {count / len(values):.0%} of the rows, far from its other values. "
-        "If that stands for “unknown”, list it under `missing`."
-        for value, count, others in ends
-        if count >= max(3, 0.01 * len(values)) and np.abs(others - value).min() > np.ptp(others)
-    ]
 
 
 def _rare_classes(dataset: Dataset) -> list[str]:

@@ -23,7 +23,7 @@ _LEAST_ROWS = 500
 
 
 def read_batches(path: Path, options: DatasetOptions) -> Iterator[Table]:
-    """At least one, without blank rows. `options.target` may name any column that is there."""
+    """At least one. `options.target` may name any column that is there."""
     reader = reader_of(path)
     with explaining_faults(path):
         if reader is read_parquet:
@@ -31,9 +31,9 @@ def read_batches(path: Path, options: DatasetOptions) -> Iterator[Table]:
         elif reader is delimited.read_delimited:
             for table in delimited.delimited_batches(path, options, BATCH_BYTES):
                 leave_out_repeated_headers(table, table.frame.columns[-1])
-                yield _without_blank_rows(table)
+                yield table
         else:
-            yield _without_blank_rows(read_file(path, options))
+            yield read_file(path, options)
 
 
 def _parquet_batches(path: Path) -> Iterator[Table]:
@@ -45,16 +45,6 @@ def _parquet_batches(path: Path) -> Iterator[Table]:
             table.frame.index += done
             done += len(batch)
             yield table
-
-
-def _without_blank_rows(table: Table) -> Table:
-    blank = table.frame
-    for name in table.frame:
-        if blank.empty:
-            break
-        blank = blank[blank[name].astype("str").fillna("").str.strip() == ""]
-    table.leave_out(blank.index, "blank")
-    return table
 
 
 def _batch_rows(columns: int) -> int:

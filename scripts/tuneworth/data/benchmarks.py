@@ -1,12 +1,14 @@
 """scikit-learn's and PMLB's datasets, whose numbers are taken as they are."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.settings import DatasetOptions, Source
 from tuneworth.data.summary import Column, Notes
-from tuneworth.data.targets import with_target
+from tuneworth.data.targets import plain, with_target
 
 TARGET = "target"
 
@@ -29,5 +31,6 @@ def read_benchmark(source: Source, options: DatasetOptions) -> tuple[Dataset, No
     X = np.ascontiguousarray(features, dtype=np.float64)
     columns = [Column(name=name, kind="number") for name in features.columns]
     dataset = with_target(X, columns, frame[TARGET].to_numpy(), options)
+    dataset = replace(dataset, labels=list(map(plain, dataset.labels)))
     left_out = {"with missing values": len(whole) - len(frame)} if len(frame) < len(whole) else {}
     return dataset, Notes(target=TARGET, rows_left_out=left_out)

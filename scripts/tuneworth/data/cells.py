@@ -37,7 +37,7 @@ UNSEEN = -1.0  # no level's position, so the encoder treats it as unknown
 TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 SAMPLE_ROWS = 1000
 _MOST_UNREADABLE = 10  # where so many cells are filled and none can be read, no slip is to blame
-_EXACT_BELOW = 2**53  # a float holds every whole number up to here
+EXACT_BELOW = 2**53  # a float holds every whole number up to here
 
 # What pandas.read_csv takes for missing, with "?" and spreadsheets' error values.
 MISSING = sorted(
@@ -80,18 +80,26 @@ _DATES = [
     rf"{_MONTH}[- ](?:{_DAY},? )?\d{{4}}",
 ]
 _CLOCK = r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?: ?[ap]m)?"
-DATE = rf"(?i:(?:[a-z]+, )?(?:{'|'.join(_DATES)})(?:[T ,]+\d\d?:\d\d.*)?|{_CLOCK})"
+DATE = rf"(?i:(?:[a-z]+, )?(?:{'|'.join(_DATES)})(?:[-_T ,]+\d\d?:\d\d.*)?|{_CLOCK})"
 # A time of day on its own falls on the first day of 1970, and so becomes a fraction of a day.
 _TIME_OF_DAY = (r"^(\d\d?:\d\d)", r"1970-01-01 \1")
+_JOINED_TIME = (r"(\d)[-_](\d\d?:\d\d:\d\d$)", r"\1 \2")  # as in 2024-01-31-14:30:00
 _DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{2,4})"
+# A capital on its own is more often a code, such as 3D, or a month, such as 3M.
+DURATION = r"-?(?:\d+(?:[.,]\d+)? ?(?:[a-z]|[A-Za-z]{2,}),? ?)*(?:\+?\d+:\d\d:\d\d(?:\.\d+)?)?"
+_DURATION_REWRITES = [  # to the spellings that pandas knows
+    (r"(\d),(\d)", r"\1.\2"),
+    (r"(hr|min|sec)s", r"\1"),
+    (r"(\d ?)d([^a-z]|$)", r"\1D\2"),
+    (r"(\d ?)w(?:eeks?)?([^a-z]|$)", r"\1W\2"),
+]
 _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 _ONE_DAY = pd.Timedelta(days=1)
 
 
 # Warnings, each of which follows a column's name.
-UNREAD = "holds KIND, but {count:,} cell(s) do not: {cells}."
+UNREAD = "holds {kind}, but {count:,} cell(s) do not: {cells}."
 _NEW_LEVEL = "has {count:,} cell(s) of a category that the model never saw: {cells}."
-_EMPTY_ROW = "has {count:,} cell(s) in a row where every feature is missing: {cells}."
 _RESTORED = "has {count:,} cell(s) whose point is read as a thousands separator: {cells}."
 
 
@@ -107,11 +115,16 @@ def tidy_name(name: Any) -> str:
 def clean(cells: pd.Series, missing: list[str], keep: Collection[str] = ()) -> pd.Series:
     """Numbers or stripped text, with NaN for `missing` and for each of MISSING but `keep`."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        cells = pd.Series(np.asarray(cells), cells.index, name=cells.name)
+        is_whole = cells.cat.categories.dtype.kind == "i"  # as floats, long ones would be rounded
+        values = cells.astype("Int64") if is_whole else np.asarray(cells)
+        cells = pd.Series(values, cells.index, name=cells.name)
     if cells.dtype.kind == "m":
         cells = cells / _ONE_DAY
     if cells.dtype.kind in "iuf":
-        return cells.mask(cells.isin(_as_numbers(missing))) if missing else cells
+        if not missing:
+            return cells
+        exact = cells.convert_dtypes() if cells.dtype.kind in "iu" else cells
+        return exact.mask(cells.isin(_as_numbers(missing)))
     text = cells.astype("str")
     if not text.str.isascii().all():
         text = text.map(cache(one_spelling), na_action="ignore").astype("str")
@@ -236,12 +249,49 @@ def refuse_doubtful_marks(text: pd.Series, point_is_usual: bool) -> None:
         )
 
 
-# Yes and no, dates, and levels
+def quantity_name(column: Column) -> str:
+    if column.duration:
+        return "durations"
+    return f"numbers in {column.unit}" if column.unit else "numbers"
+
+
+def apply_stand_ins(values: Values, column: Column) -> Values:
+    """A stand-in such as -999 becomes a gap in its column, and a 1 in that column's marker."""
+    if not column.stand_ins:
+        return values
+    is_stand_in = np.isin(values, column.stand_ins)
+    if column.marker_of:
+        return is_stand_in.astype(np.float64)
+    return np.where(is_stand_in, np.nan, values)
+
+
+def without_unit(cells: pd.Series, unit: str, missing: list[str]) -> pd.Series:
+    """Clean cells such as 88.7 bhp as 88.7. One with another unit stays as it is."""
+    if not unit or cells.dtype != "str":
+        return cells
+    has_unit = cells.str.lower().str.endswith(unit.lower())
+    numbers = clean(cells.str[: -len(unit)], missing)
+    return numbers.where(has_unit & (numbers.isna() | numbers.str.contains(r"\d$")), cells)
+
+
+# Yes and no, durations, dates, and levels
 
 
 def read_truths(cells: pd.Series) -> Values:
     truths = TRUTH | {"1": True, "1.0": True, "0": False, "0.0": False}
     return _by_level(cells.astype("str"), lambda levels: levels.str.lower().map(truths))
+
+
+def read_durations(text: pd.Series) -> Values:
+    """In days. A number with no unit is none, unless it is 0."""
+
+    def days(levels: pd.Series) -> pd.Series:
+        spans = levels.where(levels.str.fullmatch(f"{DURATION}|0")).str.lower()
+        for rewrite in _DURATION_REWRITES:
+            spans = spans.str.replace(*rewrite, regex=True)
+        return pd.to_timedelta(spans, errors="coerce") / _ONE_DAY
+
+    return _by_level(text, days)
 
 
 def read_dates(text: pd.Series, day_first: bool | None) -> tuple[Values, bool]:
@@ -254,7 +304,8 @@ def read_dates(text: pd.Series, day_first: bool | None) -> tuple[Values, bool]:
         # pandas' own `dayfirst` would also turn ISO dates round.
         month_first = r"\2/\1/\3" if day_first else r"\1/\2/\3"
         ordered = levels.str.replace(_DAY_AND_MONTH, month_first, regex=True)
-        ordered = ordered.str.replace(*_TIME_OF_DAY, regex=True)
+        for rewrite in (_TIME_OF_DAY, _JOINED_TIME):
+            ordered = ordered.str.replace(*rewrite, regex=True)
         moments = pd.to_datetime(ordered, format="mixed", errors="coerce", utc=True)
         return (moments - _EPOCH) / _ONE_DAY
 
@@ -318,7 +369,7 @@ def _match_floats(found: pd.Series, levels: list[Any]) -> Values:
     numbers = np.array([np.nan if isinstance(n := _loosely(str(x)), str) else n for x in levels])
     order = np.argsort(numbers := numbers.astype(np.float64))
     values = found.to_numpy(np.float64)
-    slack = np.where((values % 1 == 0) & (abs(values) < _EXACT_BELOW), 0, abs(values) * 1e-15)
+    slack = np.where((values % 1 == 0) & (abs(values) < EXACT_BELOW), 0, abs(values) * 1e-15)
     if not any(isinstance(level, str) for level in levels):
         slack[np.isin(values, numbers)] = 0
     first = np.searchsorted(numbers[order], values - slack, "left")
@@ -343,42 +394,64 @@ class RowReader:
 
     def __init__(self, columns: list[Column]) -> None:
         self._columns = columns
+        self._sources = {column.name: column for column in columns if not column.marker_of}
         self._trained_marks = {column.decimal for column in columns} - {None}
         self._spellings: dict[str, Any] = {}  # by column: its decimal mark, or `day_first`
-        self._counts: Counter[tuple[Any, str]] = Counter()  # by column and warning
-        self._examples: dict[tuple[Any, str], str] = {}
+        self._counts: Counter[tuple[Any, str, str]] = Counter()  # by column, warning and kind
+        self._examples: dict[tuple[Any, str, str], str] = {}
+        self._empty_columns = list(self._sources)
+        self._empty_rows: list[Any] = []
+        self._rows = 0
 
     def read(self, frame: pd.DataFrame, point_is_usual: bool = True) -> Values:
         """A matrix like `Dataset.X`. Other columns are ignored, and the order does not matter."""
-        raw = _find_columns(frame, [column.name for column in self._columns])
-        X = np.empty((len(frame), len(raw)), order="F")
-        others, marks = {}, {}
+        read = self._read_sources(_find_columns(frame, list(self._sources)), point_is_usual)
+        self._note_gaps(read, frame.index)
+        X = np.empty((len(frame), len(self._columns)))
         for at, column in enumerate(self._columns):
-            if point_is_usual and (values := self._read_plain(column, raw[at])) is not None:
-                X[:, at], marks[at] = values, self._spellings.get(column.name)
-            else:
-                others[at] = cells = clean(raw[at], column.missing)
-                marks[at] = evident_mark(cells) if column.decimal and cells.dtype == "str" else None
+            X[:, at] = apply_stand_ins(read[column.marker_of or column.name], column)
+        return X
+
+    def warnings(self) -> list[str]:
+        said = [
+            f"column {name!r} {text.format(kind=kind, count=count, cells=cells)}"
+            for (name, text, kind), count in self._counts.items()
+            for cells in [self._examples[name, text, kind]]
+        ]
+        if self._empty_columns and self._rows > 1:
+            said.append(f"column(s) {_listed(self._empty_columns)} are empty in every row.")
+        if rows := self._empty_rows:
+            said.append(f"{len(rows):,} row(s) have no value in any feature, first row {rows[0]}.")
+        return said
+
+    def _read_sources(self, raw: dict[str, pd.Series], point_is_usual: bool) -> dict[str, Values]:
+        read, others, marks = {}, {}, {}
+        for name, column in self._sources.items():
+            if point_is_usual and (values := self._read_plain(column, raw[name])) is not None:
+                read[name], marks[name] = values, self._spellings.get(name)
+                continue
+            cells = clean(raw[name], column.missing, keep=column.levels)
+            others[name] = cells = without_unit(cells, column.unit, column.missing)
+            marks[name] = evident_mark(cells) if column.decimal and cells.dtype == "str" else None
         shown = set(marks.values()) - {None}
         if not (point_is_usual or shown):
             self._refuse_doubtful_points(others)
         common = shown.pop() if len(shown) == len(self._trained_marks) == 1 else None
-        for at, cells in others.items():
-            X[:, at] = self._read_column(self._columns[at], cells, marks[at], common)
-        self._note(raw[0][np.isnan(X).all(axis=1)].astype("str").fillna(""), _EMPTY_ROW)
-        return np.ascontiguousarray(X)
+        return read | {
+            name: self._read_column(self._sources[name], cells, marks[name], common)
+            for name, cells in others.items()
+        }
 
-    def warnings(self) -> list[str]:
-        return [
-            f"column {name!r} {warning.format(count=count, cells=self._examples[name, warning])}"
-            for (name, warning), count in self._counts.items()
-        ]
+    def _note_gaps(self, read: dict[str, Values], rows: pd.Index) -> None:
+        self._rows += len(rows)
+        self._empty_columns = [name for name in self._empty_columns if np.isnan(read[name]).all()]
+        self._empty_rows += rows[np.all([np.isnan(one) for one in read.values()], axis=0)].tolist()
 
-    def _refuse_doubtful_points(self, by_position: dict[int, pd.Series]) -> None:
+    def _refuse_doubtful_points(self, columns: dict[str, pd.Series]) -> None:
         """Whole numbers in training show no mark, so theirs settles nothing."""
-        for at, cells in by_position.items():
-            name, mark = self._columns[at].name, self._columns[at].decimal
-            if mark == "." and cells.dtype == "str" and name not in self._spellings:
+        for name, cells in columns.items():
+            is_open = self._sources[name].decimal == "." and name not in self._spellings
+            if is_open and cells.dtype == "str":
                 refuse_doubtful_marks(cells, point_is_usual=False)
 
     def _read_plain(self, column: Column, cells: pd.Series) -> Values | None:
@@ -407,10 +480,8 @@ class RowReader:
 
     def _numbers(self, column: Column, cells: pd.Series, mark: str) -> Values:
         values, words = read_numbers(cells, mark, column.missing)
-        if column.duration and len(words):
-            days = (pd.to_timedelta(cells, errors="coerce") / _ONE_DAY).to_numpy()
-            values = np.where(np.isnan(values), days, values)
-            words = unread(cells, values)
+        if column.duration and len(words) and words.str.fullmatch(DURATION).any():
+            words = unread(cells, values := read_durations(cells))
         refuse_infinity(values, cells)
         if column.misread_below is not None and cells.dtype.kind == "f":
             # Training read 1.100 as 1100. A caller's pandas.read_csv will have made it 1.1.
@@ -418,7 +489,7 @@ class RowReader:
             is_misread = (abs(values) < 1000) & ((values % 1 != 0) | is_small)
             self._note(cells[is_misread], _RESTORED)
             values = np.where(is_misread, (values * 1000).round(6), values)
-        return self._checked(values, cells, "numbers", words)
+        return self._checked(values, cells, quantity_name(column), words)
 
     def _dates(self, column: Column, text: pd.Series) -> Values:
         if not text.str.match(_DAY_AND_MONTH).any():
@@ -449,30 +520,31 @@ class RowReader:
         words = unread(cells, values) if words is None else words
         if len(words) >= _MOST_UNREADABLE and np.isnan(values).all():
             raise UserError(f"column {cells.name!r} must hold {kind}, but has {cite(words)}.")
-        self._note(words, f"{UNREAD.replace('KIND', kind)} They count as missing.")
+        self._note(words, UNREAD + " They count as missing.", kind)
         return values
 
-    def _note(self, cells: pd.Series, warning: str) -> None:
+    def _note(self, cells: pd.Series, warning: str, kind: str = "") -> None:
         if len(cells):
-            self._counts[cells.name, warning] += len(cells)
-            self._examples.setdefault((cells.name, warning), cite(cells))
+            self._counts[cells.name, warning, kind] += len(cells)
+            self._examples.setdefault((cells.name, warning, kind), cite(cells))
 
 
-def _find_columns(frame: pd.DataFrame, wanted: list[str]) -> list[pd.Series]:
+def _find_columns(frame: pd.DataFrame, wanted: list[str]) -> dict[str, pd.Series]:
     """By their exact names, or else in any letter case."""
     alike = defaultdict(list)
-    for name, cells in frame.items():
+    indexes = [(name, cells) for name, cells in index_columns(frame).items() if name not in frame]
+    for name, cells in (*frame.items(), *indexes):
         cells.name = tidy_name(name)
         alike[cells.name.casefold()].append(cells)
     _refuse_lacking([name for name in wanted if name.casefold() not in alike], wanted, frame)
-    found = []
+    found = {}
     for name in wanted:
         matches = alike[name.casefold()]
         matches = [cells for cells in matches if cells.name == name] or matches
         if len(matches) > 1:
-            names = [cells.name for cells in matches]
+            names = _listed([cells.name for cells in matches])
             raise UserError(f"column {name!r} could be any of {names}. Rename the others.")
-        found += matches
+        found[name] = matches[0]
     return found
 
 
@@ -480,10 +552,47 @@ def _refuse_lacking(lacking: list[str], wanted: list[str], present: Iterable[Any
     if lacking:
         spare = {name.casefold(): name for name in set(map(tidy_name, present)) - set(wanted)}
         nearest = difflib.get_close_matches(lacking[0].casefold(), spare, n=1, cutoff=0.5)
-        more = f" and {len(lacking) - 5:,} more" if len(lacking) > 5 else ""
         hint = f" Did you mean {spare[nearest[0]]!r}?" if nearest else ""
-        shown = ", ".join(map(repr, lacking[:5]))
-        raise UserError(f"the table lacks the column(s) {shown}{more}.{hint}")
+        raise UserError(f"the table lacks the column(s) {_listed(lacking)}.{hint}")
+
+
+def _listed(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
+
+
+def as_pandas(frame: Any) -> pd.DataFrame:
+    if isinstance(frame, pd.DataFrame):
+        return frame
+    import narwhals  # scikit-learn needs it too
+
+    known = narwhals.from_native(frame, pass_through=True)
+    if not isinstance(known, narwhals.DataFrame | narwhals.LazyFrame):
+        raise TypeError(
+            f"the table must be a DataFrame with named columns, not {type(frame).__name__}."
+        )
+    return from_arrow(known.lazy().collect().to_arrow())
+
+
+def from_arrow(table: Any) -> pd.DataFrame:
+    """Whole numbers with gaps become floats, as is usual in pandas, unless that rounds them."""
+    frame = table.to_pandas(ignore_metadata=True)
+    for at, column in enumerate(table.columns):
+        is_rounded = column.null_count and frame.iloc[:, at].dtype.kind == "f"
+        if is_rounded and column.type == "int64" and frame.iloc[:, at].abs().max() >= EXACT_BELOW:
+            frame.isetitem(at, pd.array(column.to_pylist(), "Int64"))
+    return frame
+
+
+def index_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    """The levels of an index that have names. Times with no name are called "index"."""
+    found = {}
+    for at, name in enumerate(frame.index.names):
+        level = frame.index.get_level_values(at)
+        level = level.to_timestamp() if isinstance(level, pd.PeriodIndex) else level
+        if name is not None or level.dtype.kind == "M":
+            found[tidy_name("index" if name is None else name)] = pd.Series(level, frame.index)
+    return found
 
 
 class PortableReader:
@@ -493,9 +602,9 @@ class PortableReader:
         self.columns = columns  # the fields of each Column
         self.source = source or Path(__file__).read_text("utf-8")
 
-    def __call__(self, frame: pd.DataFrame) -> Values:
+    def __call__(self, frame: Any) -> Values:
         reader = RowReader([Column(**fields) for fields in self.columns])
-        X = reader.read(frame)
+        X = reader.read(as_pandas(frame))
         for warning in reader.warnings():
             warnings.warn(warning, stacklevel=2)
         return X

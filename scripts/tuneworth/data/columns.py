@@ -2,23 +2,29 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tuneworth.data.cells import (
     DATE,
+    DURATION,
+    EXACT_BELOW,
+    MISSING,
     SAMPLE_ROWS,
     TRUTH,
     UNREAD,
+    apply_stand_ins,
     cite,
     clean,
     count_marks,
     evident_day_first,
     evident_mark,
     one_spelling,
+    quantity_name,
     read_dates,
+    read_durations,
     read_levels,
     read_numbers,
     read_plain_numbers,
@@ -26,15 +32,35 @@ from tuneworth.data.cells import (
     refuse_doubtful_marks,
     refuse_infinity,
     unread,
+    without_unit,
 )
 from tuneworth.data.dataset import Array
-from tuneworth.data.layout import Table
-from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.layout import Table, is_listed
+from tuneworth.data.settings import TIME, DatasetOptions
+from tuneworth.data.stand_ins import find_stand_ins
 from tuneworth.data.summary import Column
 from tuneworth.data.targets import plain
 
 FEW_VALUES = 10  # so few numbers among words are levels, as in 0, 1, 2, 3+
+# pandas reads these as gaps, so in a typed column of text somebody meant them.
+MEANT_IN_TYPED_TEXT = [word for word in MISSING if word.lower() in ("na", "n/a", "none", "null")]
 _SAMPLE_CELLS = 200_000
+_NEARLY_ALL = 0.9
+_UNIT = r"^[-+−]?[\d.,' ]*\d ?((?:[^\W\d_]|°)[^\d]*[23]?)$"
+_PADDED = r"0\d"
+_MULTIPLES = ("k", "m", "b", "bn")  # beside 5k, a plain 800 is no 800k
+_MERGED = (
+    "They get the commonest spelling. To keep them apart, list the column under `categorical`."
+)
+_KEPT_APART = "Codes so short are kept apart. To accept that, list the column under `categorical`."
+
+
+class Numbers(NamedTuple):
+    values: Array
+    column: Column  # how they are spelt
+    words: pd.Series  # the cells that gave no value
+
+
 Coded = tuple[Array, Column]  # a column of Dataset.X, and its entry in Dataset.columns
 
 
@@ -42,32 +68,99 @@ class ColumnReader:
     """Tries the conversions of cells.py on a table's columns, and adds to its warnings."""
 
     def __init__(self, table: Table, options: DatasetOptions):
-        self._frame, self._warnings = table.frame, table.warnings
+        self._frame, self._warnings, self._options = table.frame, table.warnings, options
         self._decimal, self._day_first = options.decimal, options.day_first
-        self._point_is_usual = table.point_is_usual
+        self._point_is_usual, self._is_typed = table.point_is_usual, table.is_typed
         self._missing = [one_spelling(str(plain(word))).strip() for word in options.missing]
 
-    def feature(self, cells: pd.Series, categorical: bool) -> Coded:
-        notes: dict[str, Any] = {"duration": True} if cells.dtype.kind == "m" else {}
-        if self._missing:
-            notes["missing"] = self._missing
-        if not (categorical or notes) and (quick := self._read_plain(cells)) is not None:
-            return quick, Column(name=cells.name, kind="number", decimal=".")
-        cells = self.clean(cells)
-        values, column = self._code(cells, categorical)
-        refuse_infinity(values, cells)
+    def features(self, cells: pd.Series, categorical: bool) -> list[Coded]:
+        """The column, and a marker for each stand-in, so that nothing is lost if it was real."""
+        values, column = self.feature(cells, categorical)
+        if column.kind != "number" or not (found := self.stand_ins(values, column.name)):
+            return [(values, column)]
+        markers = [
+            column.but(
+                name=f"{column.name} is {plain(one)}", marker_of=column.name, stand_ins=[one]
+            )
+            for one in found
+        ]
+        self._warnings += [
+            f"column {column.name!r} is {plain(one)} in {np.sum(values == one):,} row(s), far from "
+            f"its other values. That counts as missing, and the feature {marker.name!r} marks it. "
+            "To use it as a number, list the column under `keep`."
+            for one, marker in zip(found, markers, strict=True)
+        ]
+        columns = [column.but(stand_ins=found), *markers]
+        return [(apply_stand_ins(values, one), one) for one in columns]
+
+    def feature(self, raw: pd.Series, categorical: bool) -> Coded:
+        notes: dict[str, Any] = {"missing": self._missing} if self._missing else {}
+        if not (categorical or notes) and (quick := self._read_plain(raw)) is not None:
+            return quick, Column(name=raw.name, kind="number", decimal=".")
+        values, column = self._code(raw, categorical)
+        refuse_infinity(values, raw)
         if column.kind != "category" and _is_tick_or_blank(values):
-            values, column = self._code(cells, categorical=True)
-        return values, column.but(name=cells.name, **notes)
+            values, column = self._code(raw, categorical=True)
+        if raw.dtype.kind == "m":
+            notes["duration"] = True
+        return values, column.but(name=raw.name, **notes)
+
+    def stand_ins(self, values: Array, name: str) -> list[float]:
+        found = find_stand_ins(values)
+        return [] if found and is_listed(name, self._options.keep) else found
 
     def clean(self, cells: pd.Series, keep: Collection[str] = ()) -> pd.Series:
         return clean(cells, self._missing, keep)
 
-    def numbers(self, cells: pd.Series) -> tuple[Array, str, pd.Series]:
-        """A clean column's values, its decimal mark, and the cells that are no numbers."""
+    def numbers(self, cells: pd.Series) -> Numbers:
+        """Of a clean column. Nearly all of its cells may share a unit, or be durations."""
+        bare = self._bare_numbers(cells)
+        if 2 * len(words := bare.words) <= (filled := cells.count()):
+            return bare
+        readings = filter(None, (self._with_unit(cells, words), _durations(cells, words)))
+        fitting = [one for one in readings if len(one.words) <= (1 - _NEARLY_ALL) * filled]
+        return min(fitting, key=lambda one: len(one.words), default=bare)
+
+    def _bare_numbers(self, cells: pd.Series) -> Numbers:
         mark = self._find_mark(cells) if cells.dtype == "str" else "."
         values, words = read_numbers(cells, mark, self._missing)
-        return values, mark, words
+        return Numbers(values, Column(kind="number", decimal=mark), words)
+
+    def _with_unit(self, cells: pd.Series, words: pd.Series) -> Numbers | None:
+        """By the unit that follows most of the numbers."""
+        sample = words.iloc[:: len(words) // SAMPLE_ROWS + 1].astype(object)  # for Python's \w
+        units = sample.str.extract(_UNIT, expand=False).dropna()
+        if 2 * len(units) < len(sample):
+            return None
+        unit = units.mode()[0]
+        if unit.lower() in _MULTIPLES and not set(cells.drop(words.index).dropna()) <= {"0"}:
+            return None
+        values, column, left = self._bare_numbers(without_unit(cells, unit, self._missing))
+        return Numbers(values, column.but(unit=unit), left)
+
+    def _holds_codes(self, raw: pd.Series, values: Array) -> bool:
+        """Whole numbers that name things: padded with zeros, typed as text, or beyond a float."""
+        present = ~np.isnan(values)
+        if not present.any() or (values[present] % 1).any():
+            return False
+        if is_listed(raw.name, [getattr(self._options, TIME, "")]):
+            return False
+        if _are_long(values) and 2 * len(np.unique(values[present])) <= raw[present].nunique():
+            return True
+        if raw.dtype != "str":
+            return False
+        spelled = raw[present].drop_duplicates().str.strip()
+        if not spelled.str.isdigit().all():
+            return False
+        widths, is_padded = spelled.str.len(), spelled.str.match(_PADDED)
+        if is_padded.any() and widths.min() >= widths[is_padded].min():
+            return True
+        # A word such as "?" explains why numbers are text, and so does a table of nothing else.
+        return bool(self._is_typed and present.sum() == raw.count() and self._has_other_types)
+
+    @cached_property
+    def _has_other_types(self) -> bool:
+        return any(dtype != "str" for dtype in self._frame.dtypes)
 
     def _read_plain(self, cells: pd.Series) -> Array | None:
         """Most columns of a large table are plain numbers that vary."""
@@ -75,7 +168,8 @@ class ColumnReader:
         if not is_possible or (values := read_plain_numbers(cells)) is None:
             return None
         present = values[~np.isnan(values)]
-        return values if len(present) and np.ptp(present) else None
+        varies = len(present) and np.ptp(present)
+        return values if varies and not self._holds_codes(cells, values) else None
 
     def _find_mark(self, text: pd.Series) -> str:
         """A column's own cells settle its decimal mark, or else the other columns' do."""
@@ -93,17 +187,18 @@ class ColumnReader:
         cells = pd.Series(sample.head(rows).to_numpy().ravel(), dtype="str").str.strip()
         return {mark for mark, count in count_marks(cells).items() if count}
 
-    def _code(self, cells: pd.Series, categorical: bool) -> Coded:
-        values, mark, words = self.numbers(cells)
+    def _code(self, raw: pd.Series, categorical: bool) -> Coded:
+        cells = self.clean(raw)
+        values, column, words = (self._bare_numbers if categorical else self.numbers)(cells)
         if words.empty and categorical and not are_codes(cells, values):
             refuse_infinity(values, cells)
-            codes, column = _category(pd.Series(values))
-            return codes, column.but(decimal=mark)
-        if categorical:
-            return self._text_category(cells)
-        if words.empty or self._mostly(values, words, "numbers"):
-            column = Column(kind="number", decimal=mark)
-            return values, _guard_thousands(column, cells, values) if mark == "," else column
+            codes, category = _category(pd.Series(values))
+            return codes, category.but(decimal=column.decimal)
+        if categorical or self._holds_codes(raw, values):
+            return self._text_category(raw)
+        if words.empty or self._mostly(values, words, quantity_name(column)):
+            is_german = column.decimal == "," and not column.unit
+            return values, _guard_thousands(column, cells, values) if is_german else column
         if is_boolean(words) and np.isnan(values).all():
             return read_truths(cells), Column(kind="number", boolean=True)
         if 2 * cells.str.fullmatch(DATE).sum() > len(words):
@@ -111,7 +206,7 @@ class ColumnReader:
             if (words := unread(cells, days)).empty or self._mostly(days, words, "dates"):
                 shown = self._day_first is not None or evident_day_first(cells) is not None
                 return days, Column(kind="date", day_first=day_first, shows_day_order=shown)
-        return self._text_category(cells)
+        return self._text_category(raw)
 
     def _mostly(self, values: Array, words: pd.Series, kind: str) -> bool:
         """Whether to keep the values and give up the words. Either way the words are reported."""
@@ -127,35 +222,65 @@ class ColumnReader:
             if keep
             else "It is read as categories. To accept that, list it under `categorical`"
         )
-        warning = UNREAD.replace("KIND", kind).format(count=len(words), cells=cite(words))
+        warning = UNREAD.format(kind=kind, count=len(words), cells=cite(words))
         self._warnings.append(f"column {words.name!r} {warning} {outcome}.")
         return bool(keep)
 
-    def _text_category(self, text: pd.Series) -> Coded:
-        self.warn_of_letter_case(text)
-        return _category(text)
+    def _text_category(self, raw: pd.Series) -> Coded:
+        text = self.clean(raw, MEANT_IN_TYPED_TEXT if self._is_typed else ()).astype("str")
+        return _category(self.in_one_case(text))
 
-    def warn_of_letter_case(self, text: pd.Series) -> None:
-        """Such values are not merged, since case can matter: Aa and AA are two genotypes."""
-        levels = text.dropna().drop_duplicates()
-        folded = levels.str.lower()
-        if (repeated := folded.duplicated()).any():
-            alike = levels[folded == folded[repeated].iloc[0]]
-            self._warnings.append(
-                f"column {text.name!r} has values that differ only in letter case, and they are "
-                f"kept apart: {cite(alike)}."
-            )
+    def in_one_case(self, text: pd.Series) -> pd.Series:
+        """Values that differ only in letter case get the commonest spelling.
+
+        Case often tells short codes apart, as it does the genotypes AA and Aa. Those are merged
+        only where the other spellings are rare enough to be slips.
+        """
+        counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        folded = counts.index.str.casefold()
+        if not folded.has_duplicates or is_listed(text.name, self._options.categorical):
+            return text
+        merged: dict[str, str] = {}
+        apart, repeats = [], folded.duplicated(keep=False)
+        for word, alike in counts[repeats].groupby(folded[repeats]):
+            are_slips = alike.iloc[0] >= _NEARLY_ALL * alike.sum() and len(alike) < len(counts)
+            if len(word) > 2 or word in TRUTH or are_slips:
+                merged |= dict.fromkeys(alike.index[1:], alike.index[0])
+            else:
+                apart += list(alike.index)
+        for spellings, outcome in ((merged, _MERGED), (apart, _KEPT_APART)):
+            if spellings:
+                self._warnings.append(
+                    f"column {text.name!r} has values that differ from others only in letter "
+                    f"case: {cite(text[text.isin(list(spellings))])}. {outcome}"
+                )
+        return text.map(merged).fillna(text).astype("str") if merged else text
+
+
+def _durations(cells: pd.Series, words: pd.Series) -> Numbers | None:
+    spans = words[words.str.fullmatch(DURATION)]
+    if 2 * len(spans) < len(words) or spans.str.fullmatch(DATE).all():  # such as 14:30:00
+        return None
+    days = read_durations(cells)
+    return Numbers(days, Column(kind="number", decimal=".", duration=True), unread(cells, days))
 
 
 def are_codes(cells: pd.Series, values: Array) -> bool:
-    """Whether reading the cells as numbers would merge some, as it would 1.1 and 1.10, or 7 and 07.
+    """Whether clean cells would lose something as floats, as 007 does, or 1.10 beside 1.1.
 
     1 and 1.0 are the same, since programs write either.
     """
     if cells.dtype != "str":
-        return False
-    spelled = cells[~np.isnan(values)].drop_duplicates().str.replace(r"[.,]0*$", "", regex=True)
-    return bool(spelled.nunique() > len(np.unique(values[~np.isnan(values)])))
+        return cells.dtype.kind in "iu" and _are_long(values)
+    present = ~np.isnan(values)
+    spelled = cells[present].drop_duplicates().str.replace(r"[.,]0*$", "", regex=True)
+    if spelled.str.match(_PADDED).any() or (_are_long(values) and spelled.str.isdigit().all()):
+        return True
+    return bool(spelled.nunique() > len(np.unique(values[present])))
+
+
+def _are_long(values: Array) -> bool:
+    return bool((np.abs(values) >= EXACT_BELOW).any())
 
 
 def _guard_thousands(column: Column, cells: pd.Series, values: Array) -> Column:

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +22,9 @@ from tuneworth.data.summary import Reading
 
 SEPARATORS = ",;\t|"
 ALIGNED = "spaces"  # any run of them, where no separator is found
+_PADDING = re.compile(r"\S  +\S")
+# Arrow reads an empty line as a row of empty cells, such as ",,". This character tells them apart.
+_EMPTY_LINE = "\0"
 _HEAD_CHARACTERS = 1 << 23
 _BLOCK_BYTES = 1 << 25
 _BYTES_PER_CELL = 8
@@ -60,10 +64,14 @@ def delimited_batches(
     if separator == ALIGNED:
         yield from _aligned_batches(text, header, block_bytes // _BYTES_PER_CELL)
         return
-    content = (text if text.endswith("\n") else text + "\n").encode()
-    has_quotes = '"' in text
+    if len(header.names) > 1 and any(ends in text for ends in ("\n\n", "\n\r", "\r\r")):
+        text = re.sub(r"(\n|\r(?!\n))(?=[\r\n])", rf"\1{_EMPTY_LINE}", text)
+    content = (text if text.endswith(("\n", "\r")) else text + "\n").encode()
+    has_quotes, has_empty_lines = '"' in text, _EMPTY_LINE in text
     del text  # a large file is held once, not twice, while it is parsed
     for frame, uneven in _parse(content, separator, header, block_bytes):
+        if has_quotes and has_empty_lines:  # within a cell
+            frame = frame.apply(lambda cells: cells.str.replace(_EMPTY_LINE, ""))
         table = Table(frame, Reading(separator=separator))
         if has_quotes:
             _refuse_stray_quotes(frame, separator)
@@ -87,9 +95,17 @@ def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
 
     best = max(heads, key=merit)
     names_it, even_rows, _ = merit(best)
-    if options.separator or names_it or 2 * even_rows > sum(map(bool, heads[best])):
+    rows = [row for row in heads[best] if row]
+    if options.separator or (names_it and best != "\t"):
         return best, heads[best]
-    return ALIGNED, list(itertools.islice(_split_at_spaces(start), head_rows(options)))
+    aligned = list(itertools.islice(_split_at_spaces(start), head_rows(options)))
+    # Tabs may align some columns and runs of spaces the others.
+    is_padded = 2 * sum(bool(_PADDING.search("\t".join(row))) for row in rows) > len(rows)
+    is_even = len({len(row) for row in aligned if row}) == 1
+    is_mixed = best == "\t" and is_padded and is_even
+    if not is_mixed and (names_it or 2 * even_rows > len(rows)):
+        return best, heads[best]
+    return ALIGNED, aligned
 
 
 def _split_at_spaces(text: str) -> Iterator[list[str]]:
@@ -118,7 +134,9 @@ def _parse(
     uneven: dict[int, list[str]] = {}
 
     def set_aside(row: Any) -> str:
-        uneven[row.number] = next(csv.reader([row.text], delimiter=separator))
+        uneven[row.number] = next(
+            csv.reader([row.text.replace(_EMPTY_LINE, "")], delimiter=separator)
+        )
         return "skip"
 
     blocks = pyarrow.csv.open_csv(

@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import TRUTH, RowReader, evident_day_first, evident_mark
+from tuneworth.data.cells import (
+    MISSING,
+    RowReader,
+    clean,
+    evident_day_first,
+    evident_mark,
+    one_spelling,
+    read_levels,
+    read_truths,
+)
 from tuneworth.data.columns import ColumnReader
 from tuneworth.data.copies import count_copies
 from tuneworth.data.dataset import Array, Dataset
@@ -27,6 +36,8 @@ def with_test_file(
     """`table` is the training file's. Its rows alone have decided the columns and the classes."""
     try:
         test, test_table = _read(training, path, options)
+        if len(units := {table.target_unit, test_table.target_unit} - {""}) > 1:
+            raise UserError(f"the two files' targets have different units: {sorted(units)}.")
         _refuse_overlap(training, table, test, test_table, options)
     except UserError as error:
         raise UserError(f"`test_path` {path}: {error}") from error
@@ -50,14 +61,17 @@ def _read(training: Dataset, path: Path, options: DatasetOptions) -> tuple[Datas
     present = {name.casefold() for name in table.frame}
     listed = {key: getattr(options, key) for key in ("drop", "categorical")}
     own = {key: [n for n in listed[key] if str(n).casefold() in present] for key in listed}
-    _, values, roles = keep_usable_rows(table, options.but(**own, **_spellings(training, table)))
+    target, values, roles = keep_usable_rows(
+        table, options.but(**own, **_spellings(training, table))
+    )
     X = reader.read(table.frame, table.point_is_usual or bool(options.decimal))
     split_by = roles.split_by
     table.warnings += reader.warnings()
     if training.split_by is not None and training.splitter != TIME:
         own_groups = np.arange(len(X)) if split_by is None else split_by
         split_by = training.split_by.max() + 1 + own_groups
-    y = _classes(values, training.labels) if training.labels else values.astype(np.float64)
+    cells = clean(table.frame[target], missing=[], keep=MISSING)
+    y = _classes(values, cells, training.labels) if training.labels else values.astype(np.float64)
     return replace(training, X=X, y=y, split_by=split_by, weights=roles.weights), table
 
 
@@ -73,19 +87,20 @@ def _spellings(training: Dataset, table: Table) -> dict[str, Any]:
     return {key: values.pop() for key, values in found.items() if len(values) == 1}
 
 
-def _classes(values: Array, labels: list[Any]) -> Array:
-    def loosely(label: Any) -> Any:
-        return TRUTH.get(text := str(plain(label)).casefold(), text)
-
-    positions, found = pd.factorize(values)
-    codes = []
-    for value in map(plain, found.tolist()):
-        alike = [at for at, label in enumerate(labels) if str(label) == str(value)]
-        alike = alike or [at for at, label in enumerate(labels) if loosely(label) == loosely(value)]
-        if len(alike) != 1:
-            raise UserError(f"its class {value!r} is not in the training file.")
-        codes += alike
-    return np.asarray(np.array(codes, np.int64)[positions])
+def _classes(values: Array, cells: pd.Series, labels: list[Any]) -> Array:
+    """Text is matched by its clean `cells`, since on its own 1.10 may have been read as 1.1."""
+    if isinstance(labels[0], str):
+        codes = read_levels(cells, [one_spelling(label).strip() for label in labels])
+    elif values.dtype.kind in "iuf" and not isinstance(labels[0], bool):
+        codes = pd.Index(labels).get_indexer(values)
+    else:
+        codes = read_levels(cells, list(map(str, labels)))
+    truths = read_truths(pd.Series(labels, dtype=object))
+    if sorted(truths) == [0, 1]:  # yes and no may be spelt true and false here
+        codes = np.where(codes < 0, pd.Index(truths).get_indexer(read_truths(cells)), codes)
+    if (unknown := codes < 0).any():
+        raise UserError(f"its class {cells[unknown].tolist()[0]!r} is not in the training file.")
+    return np.asarray(codes, np.int64)
 
 
 def _refuse_overlap(

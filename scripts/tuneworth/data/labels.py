@@ -4,14 +4,16 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import MISSING, TRUTH, cite, refuse_infinity
-from tuneworth.data.columns import ColumnReader, are_codes, is_boolean
+from tuneworth.data.cells import MISSING, TRUTH, cite, quantity_name, refuse_infinity
+from tuneworth.data.columns import MEANT_IN_TYPED_TEXT, ColumnReader, are_codes, is_boolean
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table, find_column, listed_columns
 from tuneworth.data.limits import refuse_above_limit, refuse_few_rows
 from tuneworth.data.rows import leave_out_repeated_headers, leave_out_totals
 from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.targets import plain
 
+_INTEGER = r"[-+]?(?:0|[1-9]\d*)"
 _NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
 _SPELLED_MISSING = [word for word in MISSING if word]
 
@@ -27,7 +29,10 @@ def keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Arra
     leave_out_repeated_headers(table, target)
     leave_out_totals(table, reader)
     is_marked = target in listed_columns(table, options, "categorical")
-    cells = _read_target(table.frame[target], reader, options.task, table, is_marked)
+    if options.task == "regression":
+        cells = _read_quantity(table.frame[target], reader, table)
+    else:
+        cells = _read_classes(table.frame[target], reader, table, is_marked)
     _leave_out_unlabelled(table, target, cells.isna(), options)
     refuse_few_rows(len(table.frame), "have a target")
     return target, cells.dropna().infer_objects().to_numpy()
@@ -55,46 +60,115 @@ def _leave_out_unlabelled(
     table.leave_out(rows.index[~filled], "blank")
 
 
-def _read_target(
-    raw: pd.Series, reader: ColumnReader, task: str | None, table: Table, is_marked: bool
-) -> pd.Series:
-    """Numbers, booleans or text, with NaN for no target. If marked, only a blank is no class."""
-    keep = _SPELLED_MISSING if is_marked and task != "regression" else []
-    cells = reader.clean(raw, keep)
-    values, _, words = reader.numbers(cells)
-    if words.empty and task == "classification" and are_codes(cells, values):
-        table.warnings.append(
-            f"the target {raw.name!r} spells equal numbers in different ways. Each spelling is a "
-            "class."
-        )
-    elif words.empty and not np.isnan(values).all():
-        refuse_infinity(values, cells)
-        return pd.Series(values, cells.index)
-    mostly_numbers = np.count_nonzero(~np.isnan(values)) > len(words)
-    if task == "regression" and not words.empty:
+def _read_quantity(raw: pd.Series, reader: ColumnReader, table: Table) -> pd.Series:
+    """With NaN for no target."""
+    values, column, words = reader.numbers(cells := reader.clean(raw))
+    if len(words):
+        mostly_numbers = np.count_nonzero(~np.isnan(values)) > len(words)
         remedy = (
             "list such words under `missing`" if mostly_numbers else "set `task: classification`"
         )
         raise UserError(
-            f"the target {raw.name!r} must be numbers, but has {cite(words)}. Correct that, or "
-            f"{remedy}."
+            f"the target {raw.name!r} must be {quantity_name(column)}, but has {cite(words)}. "
+            f"Correct that, or {remedy}."
         )
-    if mostly_numbers and len(words):
+    # A quantity that is often 0, such as a claim, is no fault.
+    _refuse_odd_numbers(cells, values, [one for one in reader.stand_ins(values, raw.name) if one])
+    table.target_unit = column.unit
+    if column.duration or raw.dtype.kind == "m":
+        table.target_unit = "days"
         table.warnings.append(
-            f"the target {raw.name!r} is mostly numbers, but has {cite(words)}. Each such word is "
-            "a class, unless it is listed under `missing`."
+            f"the target {raw.name!r} is a duration. Its errors and predictions are in days."
         )
-    text = reader.clean(raw, keep or _NONE_AS_CLASS).astype("str")
-    if text.notna().any() and is_boolean(text.dropna()):
-        return _one_spelling(text)
-    reader.warn_of_letter_case(text)
-    return text
+    return pd.Series(values, cells.index)
 
 
-def _one_spelling(text: pd.Series) -> pd.Series:
+def _refuse_odd_numbers(cells: pd.Series, values: Array, stand_ins: list[float]) -> None:
+    refuse_infinity(values, cells)
+    if stand_ins:
+        rows = cells.index[values == stand_ins[0]]
+        raise UserError(
+            f"the target {cells.name!r} is {plain(stand_ins[0])} in {len(rows):,} row(s), first "
+            f"row {rows[0]}, far from its other values. If that stands for “unknown”, list it "
+            "under `missing`. If it is real, list the target under `keep`."
+        )
+
+
+def _read_classes(raw: pd.Series, reader: ColumnReader, table: Table, is_marked: bool) -> pd.Series:
+    """As they were given, with NaN for no target. If marked, only a blank is no class."""
+    is_text = table.is_typed and _is_text(raw)
+    keep = _SPELLED_MISSING if is_marked else MEANT_IN_TYPED_TEXT if is_text else []
+    values, _, words = reader.numbers(cells := reader.clean(raw, keep))
+    if words.empty and not np.isnan(values).all():
+        _refuse_odd_numbers(cells, values, [] if is_marked else reader.stand_ins(values, raw.name))
+        labels = cells.mask(np.isnan(values)) if cells.dtype == "str" else cells
+        if not is_text:
+            return _number_labels(labels, values, table.is_typed)
+    else:
+        if np.count_nonzero(~np.isnan(values)) > len(words):
+            table.warnings.append(
+                f"the target {raw.name!r} is mostly numbers, but has {cite(words)}. Each such word "
+                "is a class, unless it is listed under `missing`."
+            )
+        labels = reader.clean(raw, keep or _NONE_AS_CLASS).astype("str")
+        if labels.notna().any() and is_boolean(labels.dropna()):
+            labels = _one_spelling(labels, as_booleans=not is_text)
+        else:
+            labels = reader.in_one_case(labels)
+    return _untidied(labels, raw) if is_text else labels
+
+
+def _is_text(cells: pd.Series) -> bool:
+    is_category = isinstance(cells.dtype, pd.CategoricalDtype)
+    return bool((cells.cat.categories if is_category else cells).dtype == "str")
+
+
+def are_class_names(raw: pd.Series, reader: ColumnReader, table: Table) -> bool:
+    """Whether a target's numbers are written as no quantity is: as text, or padded with zeros."""
+    cells = reader.clean(raw)
+    is_category = isinstance(raw.dtype, pd.CategoricalDtype)
+    return (
+        is_category
+        or (table.is_typed and _is_text(raw))
+        or are_codes(cells, reader.numbers(cells).values)
+    )
+
+
+def _number_labels(cells: pd.Series, values: Array, is_typed: bool) -> pd.Series:
+    """Whole numbers stay exact, and a spelling that a number would lose, such as 007, stays."""
+    given, floats = cells.dropna(), pd.Series(values, cells.index)
+    if cells.dtype.kind in "iu":
+        return cells.astype(object)
+    if cells.dtype != "str":
+        return floats if is_typed else _integers_if_whole(floats)
+    spellings = given.drop_duplicates()
+    if spellings.str.fullmatch(_INTEGER).all() and floats.abs().max() < 2**63:
+        integers = pd.Series(list(map(int, spellings)), spellings.to_numpy(), object)
+        return integers.reindex(cells.to_numpy()).set_axis(cells.index)
+    if are_codes(cells, values) or not _are_numerals(spellings, floats[spellings.index]):
+        return cells
+    return _integers_if_whole(floats) if spellings.str.fullmatch(_INTEGER).any() else floats
+
+
+def _are_numerals(spellings: pd.Series, values: pd.Series) -> bool:
+    """Unlike 10%, $5 or 1,000."""
+    return bool(np.isclose(pd.to_numeric(spellings.str.replace(",", "."), "coerce"), values).all())
+
+
+def _integers_if_whole(floats: pd.Series) -> pd.Series:
+    is_whole = (floats.dropna() % 1 == 0).all() and floats.abs().max() < 2**63
+    return floats.astype("Int64").astype(object) if is_whole else floats
+
+
+def _untidied(labels: pd.Series, raw: pd.Series) -> pd.Series:
+    """The caller's commonest spelling of each, so that predictions equal the caller's labels."""
+    return labels.map({label: own.mode()[0] for label, own in raw.astype("str").groupby(labels)})
+
+
+def _one_spelling(text: pd.Series, as_booleans: bool) -> pd.Series:
     """Booleans for true and false, and otherwise the commonest spellings of yes and no."""
     truths = text.str.lower().map(TRUTH)
-    if text.dropna().str.lower().isin(["true", "false"]).all():
+    if as_booleans and text.dropna().str.lower().isin(["true", "false"]).all():
         return truths
     return truths.map({truth: words.mode()[0] for truth, words in text.groupby(truths)})
 

@@ -23,6 +23,12 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     warnings: list[str] = field(default_factory=list)
     rows_left_out: Counter[str] = field(default_factory=Counter)  # by cause
+    target_unit: str = ""
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether a column of text was meant as text. In a CSV, every column is text."""
+        return self.reading.format is not None
 
     @property
     def point_is_usual(self) -> bool:
@@ -130,6 +136,10 @@ def head_rows(options: DatasetOptions) -> int:
 
 def _filled(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
+
+
+def is_listed(name: Any, names: Iterable[Any]) -> bool:
+    return tidy_name(name).casefold() in {tidy_name(one).casefold() for one in names}
 
 
 def listed_columns(table: Table, options: DatasetOptions, key: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,9 @@ from tuneworth.data.batches import read_batches
 from tuneworth.data.cells import RowReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table
+from tuneworth.data.prediction_files import PREDICTION, PROBABILITY, label_text, open_output
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column, ModelReading, Notes, Summary
-from tuneworth.store.files import atomic, spreadsheet_text
 from tuneworth.store.records import read_record
 
 _MOST_WARNINGS = 10
@@ -27,11 +28,11 @@ def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptio
     reading = read_record(ModelReading.path_beside(model_path), ModelReading)
     model, columns = _load(model_path), [_respelt(one, given) for one in reading.table.columns]
     # A feature shows where the header is, since the target need not be there.
-    options = reading.options.but(target=columns[0].name, header_row=None).but(**given.given())
+    options = reading.options.but(target=columns[0].source, header_row=None).but(**given.given())
     reader, rows = RowReader(columns), 0
     notes: list[str] = []
     left_out: Counter[str] = Counter()
-    with atomic(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with open_output(output) as file:
         for table in read_batches(path, options):
             named = table if options.header is not False else _numbered(table, reading.table)
             X = reader.read(named.frame, table.point_is_usual or bool(options.decimal))
@@ -42,9 +43,13 @@ def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptio
         if not rows:
             raise UserError("it has no rows to predict.")
     said = [f"Warning: {note}" for note in (notes + reader.warnings())[:_MOST_WARNINGS]]
+    if (unsaid := len(notes + reader.warnings()) - _MOST_WARNINGS) > 0:
+        said.append(f"And {counted(unsaid, 'more warning')}.")
     if left_out:
         said.append(f"Rows left out: {Notes(rows_left_out=left_out).describe_rows_left_out()}.")
-    return [*said, f"Wrote {output}: {counted(rows, 'prediction')} of “{reading.table.target}”."]
+    unit = f", in {reading.table.target_unit}" if reading.table.target_unit else ""
+    what = f"{counted(rows, 'prediction')} of “{reading.table.target}”{unit}"
+    return [*said, f"Wrote {output}: {what}, by the model {model_path}."]
 
 
 def _load(path: Path) -> Any:
@@ -68,7 +73,7 @@ def _respelt(column: Column, given: DatasetOptions) -> Column:
 
 def _numbered(table: Table, studied: Summary) -> Table:
     """With no header, a file that is one column short is taken to lack the target."""
-    names = {studied.target, *studied.left_out, *(column.name for column in studied.columns)}
+    names = {studied.target, *studied.left_out, *(column.source for column in studied.columns)}
     if len(table.frame.columns) == len(names) - 1 and all(map(str.isdigit, names)):
         table.frame.columns = pd.Index(sorted(names - {studied.target}, key=int))
     return table
@@ -76,9 +81,9 @@ def _numbered(table: Table, studied: Summary) -> Table:
 
 def _predict(model: Any, X: Array) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of unseen categories
-        lines = pd.DataFrame({"prediction": model.predict(X)})
+        lines = pd.DataFrame({PREDICTION: model.predict(X)})
         if hasattr(model, "predict_proba"):
-            lines[[f"p_{label}" for label in model.classes_]] = model.predict_proba(X)
-    if lines["prediction"].dtype.kind not in "fiub":
-        lines["prediction"] = lines["prediction"].map(spreadsheet_text)
+            lines[[f"{PROBABILITY}{label}" for label in model.classes_]] = model.predict_proba(X)
+    if lines[PREDICTION].dtype.kind not in "fiub":
+        lines[PREDICTION] = lines[PREDICTION].map(cache(label_text))
     return lines

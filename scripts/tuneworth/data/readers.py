@@ -1,6 +1,7 @@
 """A user's file as a table with named columns. columns.py decides what the cells mean."""
 
 import csv
+import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,10 +10,12 @@ from pathlib import Path
 import arff
 import pandas as pd
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet
 from python_calamine import CalamineError
 
 from tuneworth.core.errors import UserError, describe, match_name
+from tuneworth.data.cells import from_arrow
 from tuneworth.data.decoding import read_text
 from tuneworth.data.delimited import read_delimited
 from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
@@ -21,6 +24,23 @@ from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Reading
 
 _AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
+_UNNAMED_INDEX = "__index_level_"  # as pandas writes one
+_UNREAD_FORMATS = {
+    suffix: kind
+    for kind, suffixes in {
+        "an SPSS file": ".sav .zsav .por",
+        "a SAS file": ".sas7bdat .xpt",
+        "an R file": ".rds .rda .rdata",
+        "a MATLAB file": ".mat",
+        "a NumPy file": ".npy .npz",
+        "an HDF5 file": ".h5 .hdf5",
+        "a pickle": ".pkl .pickle",
+        "a JSON file": ".json .jsonl .ndjson",
+        "a database": ".db .sqlite .sqlite3 .duckdb .mdb .accdb",
+        "an archive other than .gz": ".zip .7z .tar .bz2 .xz .zst",
+    }.items()
+    for suffix in suffixes.split()
+}
 
 
 def read_file(path: Path, options: DatasetOptions) -> Table:
@@ -31,6 +51,8 @@ def read_file(path: Path, options: DatasetOptions) -> Table:
 
 def reader_of(path: Path) -> Callable[[Path, DatasetOptions], Table]:
     suffix = ".arff" if path.name.lower().endswith(".arff.gz") else path.suffix.lower()
+    if kind := _UNREAD_FORMATS.get(suffix):
+        raise UserError(f"it is {kind}, which cannot be read. Save the table as CSV or Parquet.")
     return READERS.get(suffix, read_delimited)
 
 
@@ -45,6 +67,7 @@ def explaining_faults(path: Path) -> Iterator[None]:
         OSError,
         EOFError,
         ValueError,
+        struct.error,
         zlib.error,
         CalamineError,
         pa.ArrowException,
@@ -68,14 +91,29 @@ def read_parquet(path: Path, options: DatasetOptions) -> Table:
         return table_from_arrow(file.read())
 
 
-def table_from_arrow(columns: pa.Table) -> Table:
-    columns = columns.drop([n for n in columns.column_names if n.startswith("__index_level_")])
-    warnings = []
+def read_feather(path: Path, options: DatasetOptions) -> Table:
+    columns = pyarrow.feather.read_table(path)
+    refuse_large_table(*columns.shape)
+    return table_from_arrow(columns, "Feather")
+
+
+def table_from_arrow(columns: pa.Table, format_name: str = "Parquet") -> Table:
+    names, warnings = columns.column_names, []
     for position, column in enumerate(columns.schema):
+        if column.name.startswith(_UNNAMED_INDEX) and pa.types.is_timestamp(column.type):
+            names[position] = "index"  # as a saved model calls such an index
         if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
             columns = columns.set_column(position, column.name, pa.nulls(len(columns)))
             warnings.append(f"column {column.name!r} holds {column.type}, which counts as empty.")
-    return Table(table_from_frame(columns.to_pandas(ignore_metadata=True)).frame, warnings=warnings)
+    columns = columns.rename_columns(names).drop([n for n in names if n.startswith(_UNNAMED_INDEX)])
+    frame = table_from_frame(from_arrow(columns)).frame
+    return Table(frame, Reading(format=format_name), warnings)
+
+
+def read_stata(path: Path, options: DatasetOptions) -> Table:
+    frame = table_from_frame(pd.read_stata(path)).frame
+    refuse_large_table(*frame.shape)
+    return Table(frame, Reading(format="Stata"))
 
 
 def read_arff(path: Path, options: DatasetOptions) -> Table:
@@ -133,6 +171,8 @@ def _of_one_type(cells: pd.Series, decimal: str) -> pd.Series:
 
 READERS = {
     ".arff": read_arff,
+    ".dta": read_stata,
+    ".feather": read_feather,
     **dict.fromkeys([".parquet", ".pq"], read_parquet),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
 }

@@ -29,6 +29,7 @@ class DatasetOptions(Settings):
     positive: Cell | None = None
     stratify: Flag = False
     drop: Listed[Cell] = []
+    keep: Listed[Cell] = []
     categorical: Listed[Cell] = []
     missing: Listed[Cell] = []
     decimal: OneOf[Literal[".", ","]] | None = None

@@ -23,11 +23,20 @@ class Column(Struct):
     shows_day_order: bool = False  # some dates are written like 31/01/2024, so `day_first` is known
     part_of: str = ""  # for a calendar feature, its date column
     missing: list[str] = []  # the user's own spellings
+    unit: str = ""  # it follows the numbers, as in 88.7 bhp
+    stand_ins: list[float] = []  # numbers such as -999, which count as missing
+    marker_of: str = ""  # it is then 1 where that column has one of `stand_ins`, and otherwise 0
+
+    @property
+    def source(self) -> str:
+        """The file's column that it is read from."""
+        return self.marker_of or self.name
 
 
 class Reading(Struct):
     """What was found out about a file's layout."""
 
+    format: str | None = None  # of a file whose columns have types
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None
@@ -38,6 +47,7 @@ class Notes(Struct):
     name: str = ""
     checksum: str = ""
     target: str = ""
+    target_unit: str = ""
     rows_left_out: dict[str, int] = {}  # by cause
     left_out: dict[str, str] = {}  # columns, and why
     reading: Reading = Reading()

@@ -7,6 +7,7 @@ import numpy as np
 from tuneworth.data.advice import advise, find_identifiers, warn_of_copies, warn_of_dates
 from tuneworth.data.columns import FEW_VALUES, ColumnReader
 from tuneworth.data.dataset import Dataset
+from tuneworth.data.labels import are_class_names
 from tuneworth.data.layout import Table, find_column
 from tuneworth.data.prepare import refuse_large_encoding
 from tuneworth.data.readers import read_file
@@ -52,6 +53,8 @@ def _infer_task(table: Table, options: DatasetOptions) -> tuple[str | None, str]
     most_classes = _MOST_NUMBERED_CLASSES if (distinct % 1 == 0).all() else FEW_VALUES
     if len(distinct) > min(most_classes, len(numbers) / 2):
         return "regression", ""
+    if are_class_names(table.frame[name], reader, table):
+        return "classification", ""
     return None, (
         f"The target {name!r} has {len(distinct)} different numbers, from {distinct[0]:g} to "
         f"{distinct[-1]:g}. They could be classes or a quantity."

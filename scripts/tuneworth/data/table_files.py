@@ -7,7 +7,17 @@ from pathlib import Path
 from tuneworth.core.errors import suggest
 
 _SAMPLE_BYTES = 1 << 18
-_BINARY_SUFFIXES = {".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_BINARY_SUFFIXES = {
+    ".parquet",
+    ".pq",
+    ".feather",
+    ".dta",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+}
 _BINARY_BYTES_PER_CELL = 5
 _USUAL_COLUMNS = 30
 

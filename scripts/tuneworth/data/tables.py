@@ -10,7 +10,7 @@ import pandas as pd
 
 from tuneworth.core.errors import UserError
 from tuneworth.data.benchmarks import TARGET, benchmark_frame
-from tuneworth.data.columns import ColumnReader
+from tuneworth.data.columns import Coded, ColumnReader
 from tuneworth.data.copies import with_copies_together, without_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.downloads import fetch_from_openml
@@ -62,6 +62,7 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
     )
     return dataset, Notes(
         target=target,
+        target_unit=table.target_unit,
         rows_left_out=dict(table.rows_left_out),
         left_out=left_out | empty,
         reading=table.reading,
@@ -92,7 +93,7 @@ def treat_copies(dataset: Dataset, notes: Notes, options: DatasetOptions) -> tup
 
 
 def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
-    keep = [column.name not in names for column in dataset.columns]
+    keep = [column.source not in names for column in dataset.columns]
     if not any(keep):
         raise UserError(_NO_FEATURES)
     if all(keep):
@@ -105,11 +106,12 @@ def _read_features(
 ) -> tuple[Array, list[Column], dict[str, str]]:
     by_column = np.empty((len(names), len(table.frame)))
     columns: list[Column] = []
+    markers: list[Coded] = []
     left_out = {}
     for name in names:
         cells = table.frame[name]
         marked = name in categorical or isinstance(cells.dtype, pd.CategoricalDtype)
-        values, column = reader.feature(cells, marked)
+        (values, column), *own_markers = reader.features(cells, marked)
         absent = np.isnan(values)
         if absent.all():
             left_out[name] = "is empty"
@@ -118,6 +120,8 @@ def _read_features(
         else:
             by_column[len(columns)] = values
             columns.append(column)
+            markers += own_markers
     if not columns:
         raise UserError(_NO_FEATURES)
-    return np.ascontiguousarray(by_column[: len(columns)].T), columns, left_out
+    X = np.column_stack([by_column[: len(columns)].T, *(values for values, _ in markers)])
+    return np.ascontiguousarray(X), columns + [marker for _, marker in markers], left_out

@@ -16,7 +16,7 @@ def with_target(X: Array, columns: list[Column], values: Array, options: Dataset
     if options.task == "regression":
         return Dataset(X, values.astype(np.float64), "regression", columns, [])
     classes, y, counts = np.unique(values, return_inverse=True, return_counts=True)
-    labels = [plain(label) for label in classes.tolist()]
+    labels = classes.tolist()
     positive, y = _positive(labels, counts, options.positive), y.astype(np.int64)
     return Dataset(X, y, "classification", columns, labels, positive, options.stratify)
 
@@ -33,10 +33,12 @@ def _positive(labels: list[Any], counts: Array, named: Any) -> int | None:
         return None
     if named is None:
         return 0 if counts[0] < counts[1] else 1
-    texts = [str(label) for label in labels]
+    texts = [one_spelling(str(plain(label))).strip() for label in labels]
     # YAML reads a bare yes or true as a boolean, whichever of them the file has.
     truths = [TRUTH.get(text.lower()) for text in texts]
     truth = TRUTH.get(str(named).lower())
     if truth is not None and truth in truths:
         return truths.index(truth)
+    if str(named) in (given := list(map(str, labels))):
+        return given.index(str(named))
     return texts.index(match_name(one_spelling(str(plain(named))), texts, "positive class"))

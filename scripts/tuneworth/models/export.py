@@ -44,7 +44,7 @@ def vote(
 
 def with_threshold(voter: VotingClassifier, positive: int, threshold: float) -> Any:
     # scikit-learn's threshold takes 0.5 and 1.5 for no classes.
-    if voter.classes_.dtype.kind == "f":
+    if voter.classes_.dtype.kind == "f" and (voter.classes_ % 1).any():
         voter.classes_ = voter.le_.classes_ = voter.classes_.astype(str)
     cut = FixedThresholdClassifier(
         voter,

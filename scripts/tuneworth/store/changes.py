@@ -63,6 +63,10 @@ def _digest_values(arrays: Path, summary: Path, changed_at: int) -> str:
         checksums = [_checksum(archive, name) for name in archive.namelist()]
     facts = json.loads(summary.read_bytes())
     columns = [[column.get(key) or None for key in _COLUMN_KEYS] for column in facts["columns"]]
+    # The classes 1.0 and 1 train alike.
+    facts["labels"] = [
+        int(x) if isinstance(x, float) and x % 1 == 0 else x for x in facts["labels"]
+    ]
     return digest([checksums, columns, [facts[key] for key in _VALUE_KEYS]])
 
 

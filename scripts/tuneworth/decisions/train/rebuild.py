@@ -103,6 +103,8 @@ def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> 
         return
     table, target, weight = fit.table.take(fit.rows), reading.table.target, None
     frame = frame_decoder(reading.table.columns).fit_transform(table.X)
+    for marker in (column for column in reading.table.columns if column.marker_of):
+        frame.loc[frame.pop(marker.name) == 1, marker.marker_of] = marker.stand_ins[0]
     frame[target] = np.array(table.labels)[table.y] if table.labels else table.y
     if table.weights is not None:
         frame[weight := str(reading.options.weight)] = table.weights
@@ -115,7 +117,7 @@ def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> 
 def _reader_module(columns: list[Column]) -> str:
     reader = PortableReader([dict(column) for column in columns])
     return (
-        f"{reader.source}\n\nCOLUMNS = {pformat(reader.columns, compact=True)}\n"
+        f"{reader.source}\n\nCOLUMNS = {pformat(reader.columns, sort_dicts=False, compact=True)}\n"
         'NAMES = [column["name"] for column in COLUMNS]\n'
         "read = PortableReader(COLUMNS)\n"
     )
