@@ -469,10 +469,10 @@ class RowReader:
             return self._checked(self._dates(column, cells.astype("str")), cells, "dates")
         if column.boolean:
             return self._checked(read_truths(cells), cells, "yes or no")
-        if not column.decimal:
+        if column.kind == "category" and not column.decimal:
             return self._levels(column, cells, cells)
         is_marked = cells.dtype == "str" and cells.str.contains("[.,]").any()
-        mark = self._settle(column, shown, common or column.decimal) if is_marked else "."
+        mark = self._settle(column, shown, common or column.decimal or ".") if is_marked else "."
         values = self._numbers(column, cells, mark)
         if column.kind == "number":
             return values
