@@ -13,7 +13,7 @@ from tuneworth.data.summary import checked_path, is_damaged
 from tuneworth.pipeline import cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
-from tuneworth.pipeline.locks import locked
+from tuneworth.pipeline.locks import lift_abandoned_locks, locked
 from tuneworth.pipeline.signals import stop_at_once_on_signals
 from tuneworth.report.declarations import declared_files, sections_path
 from tuneworth.store.files import slug, write_text
@@ -40,6 +40,7 @@ with exit_on_user_error():
     INPUTS = Inputs(PLAN, internals.config_files(workflow))
 
 OUT = PLAN.out
+RETRIES = internals.retries(workflow)
 # Rewritten at every start. As an input it makes a job run again, unless it is marked ancient.
 CLOCK = Path(".snakemake/tuneworth/clock")
 DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
@@ -153,7 +154,7 @@ def job_runtime(name):
 
 def retries_left(wildcards, attempt):
     """Text, so that Snakemake does not add it up over jobs."""
-    return str(max(internals.retries(workflow) + 1 - attempt, 0))
+    return str(max(RETRIES + 1 - attempt, 0))
 
 
 def largest_memory(name):

@@ -4,6 +4,7 @@ PLAN_DRAFT = Path(".snakemake/tuneworth", PLAN.file.name)
 
 if IS_MAIN:
     with exit_on_user_error():
+        lift_abandoned_locks(OUT)
         write_text(CLOCK, f"{time.time()}\n")
         # A draft is fixed now, so that the run keeps to its plan whatever becomes of the config.
         write_text(PLAN_DRAFT, PLAN.text)
@@ -19,9 +20,8 @@ HELD = ExitStack()
 onstart:
     if not SNAPSHOT_FILE:
         with exit_on_user_error():
-            HELD.enter_context(
-                locked(OUT)
-            )  # `tuneworth decide` knows nothing of Snakemake's lock
+            # `tuneworth decide` knows nothing of Snakemake's own lock.
+            HELD.enter_context(locked(OUT, internals.lock_files(workflow)))
     stop_at_once_on_signals()  # again, since the scheduler has set a handler of its own
     mark_forced_jobs()
     internals.drop_default_rate_limit(workflow)

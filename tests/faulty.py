@@ -42,12 +42,22 @@ def be_killed_once():
         os.kill(os.getpid(), signal.SIGKILL)
 
 
+def be_killed_in_the_first_job():
+    """As where a job on a cluster has asked for too little memory."""
+    first, job = Path("first_job"), os.environ["SLURM_JOB_ID"]
+    if not first.exists():
+        first.write_text(job)
+    if first.read_text() == job:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
 FAULTS = {
     "hang": hang,
     "hang_later": hang_after_the_first_replicate,
     "raise": lambda: 1 / 0,
     "crash": lambda: ctypes.string_at(0),
     "killed": be_killed_once,
+    "killed_in_first_job": be_killed_in_the_first_job,
     "always_killed": lambda: os.kill(os.getpid(), signal.SIGKILL),
     "full_disk": lambda: Path("/dev/full").write_text("x"),
     "no_memory": lambda: bytearray(1 << 60),

@@ -10,7 +10,7 @@ import tempfile
 import pytest
 
 from tuneworth.pipeline.cluster import SNAKEMAKE_MB
-from workflow import PREDICTIONS, ROOT, TINY_DECISION, TINY_NETWORK, faulty_study
+from workflow import PREDICTIONS, REPLICATES, ROOT, TINY_DECISION, TINY_NETWORK, faulty_study
 
 OPTIONS = [
     *("--profile", ROOT / "profiles/slurm", "--latency-wait", "5"),
@@ -27,10 +27,31 @@ CANCEL_THEN_CURE = """
 """
 
 
-@pytest.mark.slurm
-def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
+def run_on_slurm(study, script, *targets):
     assert os.geteuid() == 0, "this test starts SLURM's daemons, which needs root"
     assert shutil.which("slurmd"), "install slurmctld, slurmd, slurm-client, munge and iproute2"
+    snakemake = [sys.executable, "-m", "snakemake", *targets, "--snakefile", ROOT / "Snakefile"]
+    with tempfile.TemporaryDirectory() as state:  # short, since it holds a socket
+        slurm = ["bash", ROOT / "tests/slurm.sh", state, "bash", "-c", script, "-"]
+        command = [*slurm, *snakemake, *OPTIONS]
+        done = subprocess.run(
+            command, cwd=study.folder, capture_output=True, text=True, timeout=1800
+        )
+    assert done.returncode == 0, done.stderr[-5000:]
+    return done
+
+
+@pytest.mark.slurm
+def test_a_first_lack_of_memory_is_retried_in_another_job_and_not_stored(tmp_path):
+    study = faulty_study(tmp_path, ["killed_in_first_job"], replicates=1, trials=1)
+    study.save()
+    run_on_slurm(study, '"$@"', REPLICATES)
+    assert (tmp_path / "first_job").exists()
+    assert {row["status"] for row in study.rows()} == {"ok"}
+
+
+@pytest.mark.slurm
+def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
     local, cluster = (
         faulty_study(tmp_path / name, ["hang_later"]) for name in ("local", "cluster")
     )
@@ -40,13 +61,7 @@ def test_slurm_gives_the_local_scores_after_a_kill(tmp_path):
     (local.folder / "cured").touch()
     local.run()
 
-    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", *OPTIONS]
-    with tempfile.TemporaryDirectory() as state:  # short, since it holds a socket
-        slurm = ["bash", ROOT / "tests/slurm.sh", state, "bash", "-c", CANCEL_THEN_CURE, "-"]
-        done = subprocess.run(
-            [*slurm, *snakemake], cwd=cluster.folder, capture_output=True, text=True, timeout=1800
-        )
-    assert done.returncode == 0, done.stderr[-5000:]
+    done = run_on_slurm(cluster, CANCEL_THEN_CURE)
     memory = re.findall(r"^rule tune:.*?mem_mb=(\d+)", done.stderr, flags=re.MULTILINE | re.DOTALL)
     first, retry = (int(megabytes) - SNAKEMAKE_MB for megabytes in dict.fromkeys(memory))
     assert retry == 2 * first

@@ -1,6 +1,7 @@
 """A call of `tuneworth.decide`: its frames as files in its folder, and its objects as they are."""
 
 import base64
+import shutil
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -24,8 +25,8 @@ from tuneworth.data.survey import survey
 from tuneworth.decisions.settings import GIVEN
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.one_table import Question, decide_on_table
+from tuneworth.store.files import atomic, file_checksum, numbered_names
 
-_TABLE, _TEST = Path("given/table.parquet"), Path("given/test.parquet")
 _LISTS = ("drop", "categorical", "missing")
 
 
@@ -45,17 +46,31 @@ def answer_call(call: Call, kept_in: str | PathLike[str] | None) -> Answer:
     named = [call.options.get(key) for key in ("target", "weight", *SPLIT_KEYS)]
     frame = given_frame(call.frame, named)
     settings, options = _settings(call.settings, folder), _options(call, frame)
-    save_frame(frame, options["target"], folder / _TABLE)
+    table = _keep_frame(frame, options["target"], folder, "table")
     if call.test is not None:
-        save_frame(given_frame(call.test, named), options["target"], folder / _TEST)
+        test = given_frame(call.test, named)
+        options["test_path"] = str(_keep_frame(test, options["target"], folder, "test"))
     try:
-        question = Question(_TABLE, options, settings, folder, call.cores, call.started)
+        question = Question(table, options, settings, folder, call.cores, call.started)
         answer = Answer.read(decide_on_table(question, _look), temporary)
     except UserError as error:
         raise ValueError(str(error)) from error
     # A notebook shows the whole answer as a cell's value.
     print(answer.text.split("\n\n")[0] if "ipykernel" in sys.modules else answer.text)
     return answer
+
+
+def _keep_frame(frame: pd.DataFrame, target: str, folder: Path, stem: str) -> Path:
+    """Each different frame gets a file of its own, and with that a name and a model of its own."""
+    with tempfile.TemporaryDirectory() as drafts:
+        save_frame(frame, target, draft := Path(drafts, "draft.parquet"))
+        checksum = file_checksum(draft)
+        paths = (folder / f"given/{name}.parquet" for name in numbered_names(stem))
+        path = next(one for one in paths if not one.exists() or file_checksum(one) == checksum)
+        if not path.exists():
+            with atomic(path) as copy:
+                shutil.copyfile(draft, copy)
+    return path.relative_to(folder)
 
 
 def _look(path: Path, options: dict[str, Any]) -> Survey:
@@ -73,9 +88,7 @@ def _options(call: Call, frame: pd.DataFrame) -> dict[str, Any]:
         known = [*call.settings, "cores", "test", "folder", *TABLE_KEYS]
         raise TypeError(f"decide() has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
     options |= {key: _listed(options[key]) for key in _LISTS if key in options}
-    if call.test is not None:
-        options["test_path"] = str(_TEST)
-    elif "test_path" in options:
+    if "test_path" in options:
         options["test_path"] = str(Path(options["test_path"]).expanduser().resolve())
     # Parquet forgets that a column of numbers is categories.
     marked = frame.select_dtypes("category").columns.map(str).difference([options["target"]])

@@ -3,20 +3,17 @@ study's table was. Its columns may be in any order, with or without the target."
 
 import argparse
 import sys
-from functools import reduce
 from pathlib import Path
 
 from tuneworth.cli.table_options import add_table_options, given_table_options, with_flags
-from tuneworth.config.loading import LOCAL, checked, merge_layers, read_config
-from tuneworth.core.errors import UserError, match_name
-from tuneworth.core.wording import listed
+from tuneworth.config.loading import LOCAL, checked, read_config
+from tuneworth.core.errors import UserError
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import ModelReading
 from tuneworth.data.table_files import explain_absence
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.decide_config import BESIDE
-from tuneworth.store.files import slug
-from tuneworth.store.on_request import outdated_notes
+from tuneworth.pipeline.saved_models import find_model
 from tuneworth.store.own_code import make_importable
 from tuneworth.store.records import read_record
 
@@ -40,7 +37,10 @@ def run(args: argparse.Namespace) -> int:
     configs = args.configfile or [file for file in (LOCAL, BESIDE) if file.exists()]
     if absence := explain_absence(path):
         raise UserError(absence)
-    model = args.model.expanduser() if args.model else _find_model(configs, args.dataset)
+    if args.model:
+        model = args.model.expanduser()
+    else:
+        model = find_model(load_config(*map(read_config, configs)), args.dataset)
     if absence := explain_absence(model):
         raise UserError(absence)
     if not (reading := ModelReading.path_beside(model)).exists():
@@ -62,23 +62,3 @@ def run(args: argparse.Namespace) -> int:
     is_piped = prediction_files.is_standard_output(output)
     print(*said, sep="\n", file=sys.stderr if is_piped else sys.stdout)
     return 0
-
-
-def _find_model(configs: list[Path], dataset: str | None) -> Path:
-    """A decision's or, failing that, one that `tuneworth run models` saved."""
-    config = load_config(reduce(merge_layers, map(read_config, configs), {}))
-    out = Path(config.output_dir)
-    for note in outdated_notes(out):
-        if ".joblib" in note and not config.decide.datasets:
-            print(f"Warning: {note}", file=sys.stderr)
-    tuned = {name: out / f"models/{slug(name)}.joblib" for name in config.tuning.datasets}
-    names = [*config.decide.datasets, *filter(None, [dataset])]
-    decided = {name: out / f"decide/{slug(name)}/model.joblib" for name in names}
-    tuned, decided = ({n: p for n, p in one.items() if p.exists()} for one in (tuned, decided))
-    if not (models := tuned | decided if dataset else decided or tuned):
-        raise UserError(
-            "no model is saved here. Run `tuneworth decide` first, or name one with --model."
-        )
-    if dataset is None and len(models) > 1:
-        raise UserError(f"there are models of {listed(models)}. Choose one with --dataset.")
-    return models[match_name(dataset or next(iter(models)), models, "dataset with a model")]

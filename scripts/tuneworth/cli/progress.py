@@ -24,8 +24,8 @@ from tuneworth.store.records import Checked, read_record
 
 TARGETS = ["all", "decide", "tuning", "nn", "report", "forecast", "models", "defaults"]
 LOCKED = (
-    "tuneworth: this folder is locked. Either another run is using it, or one was killed.\n"
-    "If none is running, lift the lock with `tuneworth run --unlock`. Finished work is kept."
+    "tuneworth: this folder is locked by another run. Wait for it, or stop it.\n"
+    "If it was killed on another machine, lift its lock with `tuneworth run --unlock`."
 )
 
 

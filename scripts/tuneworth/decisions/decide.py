@@ -7,6 +7,7 @@ import numpy as np
 import sklearn
 from threadpoolctl import threadpool_limits
 
+from tuneworth.config.origin import save_origin
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.gather import gather_decision
 from tuneworth.decisions.plan import DecidePlan
@@ -29,6 +30,8 @@ def decide_dataset(plan: DecidePlan, name: str, resources: JobResources) -> None
             raise
         if not plan.snapshot:
             save_recommended_model(plan, name, resources.cores, plan.model(name))
+            question = plan.settings.question(plan.shared, name)
+            save_origin(plan.model(name), plan.datasets[name], question)
 
 
 @contextmanager

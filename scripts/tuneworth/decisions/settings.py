@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from tuneworth.config.origin import question_of
 from tuneworth.core.settings import (
     Count,
     ImportPath,
@@ -16,7 +17,7 @@ from tuneworth.core.settings import (
     unquoted,
 )
 from tuneworth.core.struct import Params, Struct
-from tuneworth.data.settings import DatasetIdentity
+from tuneworth.data.settings import DatasetIdentity, SourceSettings
 from tuneworth.decisions.objective import AUTO, USUAL_METRICS, match_metric
 from tuneworth.models.settings import Conditions
 from tuneworth.search.settings import DeclaredDimension
@@ -57,6 +58,12 @@ class DecideSettings(Settings):
         if self.costs and self.metric != AUTO:
             raise ValueError("`costs` take the place of a metric. Remove one of the two.")
         return self
+
+    def question(self, shared: SourceSettings, dataset: str) -> str:
+        """What the dataset's model is for. A model for another question is stale."""
+        costs = self.costs and self.costs.as_json()
+        baseline = self.baseline and [self.baseline.class_path, self.baseline.params]
+        return question_of(shared, dataset, [self.metric, costs, baseline])
 
 
 class PortfolioEntry(Struct):

@@ -2,21 +2,20 @@
 
 import unicodedata
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from tuneworth.config.loading import LOCAL, merge_layers, read_config
+from tuneworth.config.origin import table_of, was_fitted_on
 from tuneworth.core.errors import UserError
-from tuneworth.core.seeds import digest
 from tuneworth.core.settings import literal
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import ModelReading
 from tuneworth.decisions.objective import AUTO
 from tuneworth.pipeline.config import Config
-from tuneworth.store.files import slug, write_text
+from tuneworth.store.files import is_unedited, numbered_names, signed, slug, write_text
 from tuneworth.store.records import read_record
 
 BESIDE = Path("decide.yaml")  # where config.yaml is the user's own
@@ -49,11 +48,25 @@ class ConfigFiles:
             if is_same_file and _tidy(str(entry.target)) == _tidy(target):
                 known = [*DatasetOptions.known_keys(), "test_path"]
                 return name, {key: value for key, value in entry.given().items() if key in known}
-        name = _name_of(path)
-        if _is_taken(self.folder / users.output_dir, name, target):
+        name, models = _name_of(path), self.folder / users.output_dir / "decide"
+        if _target_of(models, name) not in (None, _tidy(target)):
             name = f"{name}_{_tidy(target)}"
-        names = (name + (f"_{n}" if n > 1 else "") for n in count(1))
-        return next(name for name in names if name not in entries), {}
+        free = (one for one in numbered_names(name) if one not in entries)
+        return next(n for n in free if self._may_replace(models, n, table, target)), {}
+
+    def _may_replace(self, models: Path, name: str, table: Path, target: str) -> bool:
+        """False if a model of another table or another target is saved under this name."""
+        if (saved_target := _target_of(models, name)) != _tidy(target):
+            return saved_target is None
+        model = _model_of(models, name)
+        is_same_file = table == (table_of(model) or self._written_path(name))
+        return is_same_file or (table.is_file() and was_fitted_on(model, table))
+
+    def _written_path(self, name: str) -> Path | None:
+        """For a model of format 2, only the config that we last wrote says where its table lies."""
+        ours = read_config(self.paths[-1]) if self.paths[-1].exists() else {}
+        entry = ours.get("datasets", {}).get(name)
+        return self.locate(entry["path"]).resolve() if entry else None
 
     def layer(self, name: str, entry: Layer, settings: Layer) -> Layer:
         ours = {"datasets": {name: entry}, "decide": {"datasets": [name]} | settings}
@@ -65,7 +78,7 @@ class ConfigFiles:
 
     def write(self, ours: Layer) -> None:
         body = yaml.safe_dump(ours, sort_keys=False, allow_unicode=True, default_flow_style=None)
-        write_text(self.paths[-1], f"{_first_line(body)}\n{body}")
+        write_text(self.paths[-1], signed(body))
 
 
 def config_files(folder: Path) -> ConfigFiles:
@@ -100,24 +113,19 @@ def _name_of(path: Path) -> str:
     return Path(path.name.lstrip(".").removesuffix(".gz")).stem.strip() or "table"
 
 
-def _is_taken(output_dir: Path, name: str, target: str) -> bool:
-    """Whether a model of another target is saved under this name."""
-    path = ModelReading.path_beside(Path(output_dir, "decide", slug(name), "model.joblib"))
-    return path.exists() and _tidy(read_record(path, ModelReading).table.target) != _tidy(target)
+def _model_of(models: Path, name: str) -> Path:
+    return models / slug(name) / "model.joblib"
+
+
+def _target_of(models: Path, name: str) -> str | None:
+    """That of the model that is saved under this name, if there is one."""
+    path = ModelReading.path_beside(_model_of(models, name))
+    return _tidy(read_record(path, ModelReading).table.target) if path.exists() else None
 
 
 def _tidy(target: str) -> str:
     return unicodedata.normalize("NFC", target).strip().casefold()
 
 
-def _first_line(body: str) -> str:
-    return (
-        f"# By `tuneworth decide`, which replaces this file unless you edit it. {digest(body)[:8]}"
-    )
-
-
 def _is_replaceable(path: Path) -> bool:
-    if not path.exists() or path.is_symlink():
-        return not path.is_symlink()
-    first_line, _, body = path.read_text("utf-8", errors="replace").partition("\n")
-    return first_line == _first_line(body)
+    return not path.is_symlink() and (not path.exists() or is_unedited(path))

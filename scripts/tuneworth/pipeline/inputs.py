@@ -1,4 +1,4 @@
-"""The user's files that a run reads: no output may land on one, and a change to one is reported."""
+"""The user's files: no output may land on one, and a change to one that is read is reported."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -9,6 +9,10 @@ from tuneworth.core.errors import UserError
 from tuneworth.pipeline.plan import Plan
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import PLANNED_AT
+
+_MADE_BY_A_RUN = ("workflow", "tuning/records", "nn/records", "decide/records")
+_OUTPUTS = ("*", "tables/*", "figures/*", "models/*")
+_OUR_TITLE = b"<title>tuneworth report</title>"
 
 
 class Inputs:
@@ -36,6 +40,21 @@ class Inputs:
                     raise UserError(
                         f"a run would overwrite {path}. Move it, or choose another `output_dir`."
                     )
+        for path in self._others_files():
+            if path == self.settings_file or is_output(path):
+                raise UserError(
+                    f"a run would overwrite {path}, which tuneworth did not make. Move it, or "
+                    "choose another `output_dir`."
+                )
+
+    def _others_files(self) -> list[Path]:
+        """Any page that is not ours and, before the first run, all files where outputs go."""
+        out = self.plan.out
+        pages = [out / "report.html", out / "decide/report.html"]
+        found = [page for page in pages if page.is_file() and not _is_our_page(page)]
+        if not any((out / folder).is_dir() for folder in _MADE_BY_A_RUN):
+            found += [path for pattern in _OUTPUTS for path in out.glob(pattern) if path.is_file()]
+        return found
 
     def changes(self) -> list[str]:
         return [
@@ -45,3 +64,8 @@ class Inputs:
             if not path.exists()
             or (path.stat().st_ctime > self._read_at and file_checksum(path) != checksum)
         ]
+
+
+def _is_our_page(page: Path) -> bool:
+    with page.open("rb") as file:
+        return _OUR_TITLE in file.read(1000)

@@ -5,6 +5,7 @@ None of this is documented. tests/test_snakemake_internals.py fails when any of 
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stderr
@@ -22,6 +23,7 @@ from tuneworth.core.errors import UserError
 
 __all__ = ["logger"]
 NOTHING_TO_DO = common.NOTHING_TO_BE_DONE_MSG
+_RETRIES = "TUNEWORTH_RETRIES"
 
 
 def run_snakemake(arguments: list[str], log_handler: type) -> int:
@@ -98,7 +100,15 @@ def is_output(workflow: Any, path: Path) -> bool:
 
 
 def retries(workflow: Any) -> int:
-    return int(workflow.execution_settings.retries or 0)
+    """Snakemake starts a job on a cluster with `--retries 0`, so the run passes its own on."""
+    if is_main_process(workflow):
+        os.environ[_RETRIES] = str(getattr(workflow.execution_settings, "retries", None) or 0)
+    return int(os.environ.get(_RETRIES, 0))
+
+
+def lock_files(workflow: Any) -> list[Path]:
+    """Those that this run has written."""
+    return [Path(file) for file in getattr(workflow.persistence, "_lockfile", {}).values()]
 
 
 def drop_default_rate_limit(workflow: Any) -> None:

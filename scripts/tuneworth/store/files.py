@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import itertools
 import os
 import re
 import uuid
@@ -14,6 +15,7 @@ from typing import Any, TextIO
 from tuneworth.core.seeds import digest
 
 Row = dict[str, Any]  # of a table, by column
+SIGNATURE = "# By `tuneworth decide`, which replaces this file unless you edit it."
 _FORMULA_STARTS = tuple("=+-@\t\r")
 
 
@@ -63,6 +65,16 @@ def _cells(row: Row, columns: list[str]) -> list[Any]:
     return [spreadsheet_text(row.get(name)) for name in columns]
 
 
+def signed(body: str) -> str:
+    """YAML or Python that a user may edit, under a comment that shows whether they have."""
+    return f"{SIGNATURE} {digest(body)[:8]}\n{body}"
+
+
+def is_unedited(path: Path) -> bool:
+    text = path.read_text("utf-8", errors="replace")
+    return text == signed(text.partition("\n")[2])
+
+
 def read_tsv(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
@@ -86,6 +98,12 @@ def spreadsheet_text(cell: Any) -> Any:
 def plain_text(cell: str) -> str:
     """The text that `spreadsheet_text` was given."""
     return cell[1:] if cell.startswith("'") and spreadsheet_text(cell[1:]) == cell else cell
+
+
+def numbered_names(name: str) -> Iterator[str]:
+    """The name itself, and then those to try where it is taken."""
+    yield name
+    yield from (f"{name}_{number}" for number in itertools.count(2))
 
 
 def slug(name: str) -> str:

@@ -106,7 +106,7 @@ def _run_timed(
 def _progress(history: History, seconds_left: float | None) -> Progress:
     objective = history.problem.scoring.objective
     leader = next(iter(ranked(history.of(0), FINAL)), None)
-    best = leader and leader.merit(FINAL) * (-1 if objective.lower else 1)
+    best = leader.merit(FINAL) * (-1 if objective.lower else 1) if leader else None
     return Progress(len(history.finished), seconds_left, objective.label, best)
 
 

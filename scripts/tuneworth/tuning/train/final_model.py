@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tuneworth.config.origin import question_of, save_origin
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.status import OK
@@ -51,6 +52,7 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
         "beats_constant": best.beats_constant,
     }
     write_record(path.with_suffix(".json"), model.but(test_score_of_replicates=quoted, **about))
+    save_origin(path, plan.datasets[name], question_of(plan.shared, name))
     clear_outdated(path)
     print(f"{name}: {model.estimator}")
 
