@@ -15,11 +15,12 @@ from tuneworth.decisions.analysis import intervals
 from tuneworth.decisions.analysis.verdicts import recommend, rows_to_settle, verdict_on
 from tuneworth.decisions.blending import blend_weights
 from tuneworth.decisions.catalog import built_in_learners, portfolio
+from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.costs import affordable_design
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Design, Step, Verdict
 from tuneworth.decisions.scoring import Scoring
-from tuneworth.decisions.train.fitting import Configuration, fit_configuration
+from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.decisions.train.search import propose
 from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan

@@ -64,7 +64,11 @@ def test_tuning_pays_where_the_default_overfits_and_not_where_it_is_right(tmp_pa
     assert poor.answer[0].startswith("Tune: use Near with n_neighbors=")
 
     right = Decide(tmp_path / "b", frame, "regression", ["Near", "Linear"], own, trials=3)
-    assert right.answer[0] == "Keep the defaults: use a linear model as it comes."
+    assert (
+        right.answer[0]
+        == "Keep the defaults: use a linear model as it comes, on standardised numbers and a "
+        "standardised target."
+    )
     verdicts = {one.algorithm: one.verdict for one in right.decision.algorithms}
     assert verdicts == {"Near": Verdict.TUNE, "Linear": Verdict.KEEP}
 

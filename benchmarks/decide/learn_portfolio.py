@@ -24,8 +24,9 @@ from tuneworth.data.sources import public_datasets
 from tuneworth.data.summary import Column
 from tuneworth.decisions.blending import blend_weights
 from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners
+from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry
-from tuneworth.decisions.train.fitting import Configuration, fit_configuration
+from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.stats.intervals import over_families
 
 SIZE = 20

@@ -12,17 +12,18 @@ from typing import Any
 
 import cloudpickle
 import pandas as pd
-from sklearn.base import clone
 
 from tuneworth.api.answer import Answer
 from tuneworth.cli.table_options import TABLE_KEYS
 from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError, suggest
+from tuneworth.data.cells import as_pandas
 from tuneworth.data.given_frames import given_frame, save_frame
 from tuneworth.data.settings import SPLIT_KEYS, DatasetOptions
 from tuneworth.data.summary import Survey
 from tuneworth.data.survey import survey
 from tuneworth.decisions.settings import GIVEN
+from tuneworth.models.calls import unfitted_copy
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.one_table import Question, decide_on_table
 from tuneworth.store.files import atomic, file_checksum, numbered_names
@@ -47,6 +48,9 @@ def answer_call(call: Call, kept_in: str | PathLike[str] | None) -> Answer:
     frame = given_frame(call.frame, named)
     settings, options = _settings(call.settings, folder), _options(call, frame)
     table = _keep_frame(frame, options["target"], folder, "table")
+    if "baseline" in settings:
+        given = [one for one in (call.frame, call.test) if one is not None]
+        settings["baseline"]["frames"] = list(map(as_pandas, given))
     if call.test is not None:
         test = given_frame(call.test, named)
         options["test_path"] = str(_keep_frame(test, options["target"], folder, "test"))
@@ -128,7 +132,10 @@ def _settings(given: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def _baseline_settings(estimator: Any) -> dict[str, Any]:
     try:
-        return {"class": f"{GIVEN}.{type(estimator).__name__}", "estimator": clone(estimator)}
+        return {
+            "class": f"{GIVEN}.{type(estimator).__name__}",
+            "estimator": unfitted_copy(estimator),
+        }
     except TypeError as error:
         raise ValueError(f"`baseline` must be a scikit-learn estimator: {error}") from error
 

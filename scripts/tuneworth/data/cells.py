@@ -602,12 +602,13 @@ class PortableReader:
         self.columns = columns  # the fields of each Column
         self.source = source or Path(__file__).read_text("utf-8")
 
-    def __call__(self, frame: Any) -> Values:
+    def __call__(self, frame: Any, with_cells: bool = False) -> Any:
+        """`with_cells` gives the frame too, for the user's own model."""
         reader = RowReader([Column(**fields) for fields in self.columns])
-        X = reader.read(as_pandas(frame))
+        X = reader.read(cells := as_pandas(frame))
         for warning in reader.warnings():
             warnings.warn(warning, stacklevel=2)
-        return X
+        return (cells, X) if with_cells else X
 
     def __repr__(self) -> str:
         return f"<reader of {len(self.columns)} columns>"

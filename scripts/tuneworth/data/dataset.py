@@ -17,7 +17,7 @@ from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 Array = NDArray[Any]
 _IN_SUMMARY = ("task", "columns", "labels", "positive", "stratify", "splitter", "gap", "test_rows")
-_FOR_EACH_ROW = ("split_by", "weights")  # beside X and y, where the dataset has them
+_FOR_EACH_ROW = ("split_by", "weights", "row_numbers")  # beside X and y, where the dataset has them
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Dataset:
     weights: Array | None = None
     gap: float = 0  # the time that lies between fitted rows and scored ones
     test_rows: int = 0  # so many rows at the end are those of a fixed test file
+    row_numbers: Array | None = None  # in the user's table, and then in the test file
 
     @property
     def training_rows(self) -> int:

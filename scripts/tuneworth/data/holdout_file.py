@@ -72,7 +72,8 @@ def _read(training: Dataset, path: Path, options: DatasetOptions) -> tuple[Datas
         split_by = training.split_by.max() + 1 + own_groups
     cells = clean(table.frame[target], missing=[], keep=MISSING)
     y = _classes(values, cells, training.labels) if training.labels else values.astype(np.float64)
-    return replace(training, X=X, y=y, split_by=split_by, weights=roles.weights), table
+    rows = {"split_by": split_by, "weights": roles.weights, "row_numbers": table.frame.index.values}
+    return replace(training, X=X, y=y, **rows), table
 
 
 def _spellings(training: Dataset, table: Table) -> dict[str, Any]:

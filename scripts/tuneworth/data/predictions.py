@@ -14,6 +14,7 @@ from tuneworth.core.wording import counted
 from tuneworth.data.batches import read_batches
 from tuneworth.data.cells import RowReader
 from tuneworth.data.dataset import Array
+from tuneworth.data.frames import WITH_CELLS, Read
 from tuneworth.data.layout import Table
 from tuneworth.data.prediction_files import PREDICTION, PROBABILITY, label_text, open_output
 from tuneworth.data.settings import DatasetOptions
@@ -26,7 +27,8 @@ _MOST_WARNINGS = 10
 def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptions) -> list[str]:
     """What there is to say of the file. `given` takes the place of the study's own options."""
     reading = read_record(ModelReading.path_beside(model_path), ModelReading)
-    model, columns = _load(model_path), [_respelt(one, given) for one in reading.table.columns]
+    model, takes_cells = _load(model_path)
+    columns = [_respelt(one, given) for one in reading.table.columns]
     # A feature shows where the header is, since the target need not be there.
     options = reading.options.but(target=columns[0].source, header_row=None).but(**given.given())
     reader, rows = RowReader(columns), 0
@@ -37,7 +39,8 @@ def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptio
             named = table if options.header is not False else _numbered(table, reading.table)
             X = reader.read(named.frame, table.point_is_usual or bool(options.decimal))
             if len(X):
-                _predict(model, X).to_csv(file, index=False, header=not rows, lineterminator="\n")
+                lines = _predict(model, (named.frame, X) if takes_cells else X)
+                lines.to_csv(file, index=False, header=not rows, lineterminator="\n")
             rows, left_out = rows + len(X), left_out + table.rows_left_out
             notes = [*dict.fromkeys(notes + table.warnings)][:_MOST_WARNINGS]
         if not rows:
@@ -52,10 +55,14 @@ def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptio
     return [*said, f"Wrote {output}: {what}, by the model {model_path}."]
 
 
-def _load(path: Path) -> Any:
-    """Without its first step, which reads as `RowReader` does, but knows of no file or batches."""
+def _load(path: Path) -> tuple[Any, bool]:
+    """Without its first step, which reads as `RowReader` does, but knows of no file or batches.
+
+    And whether it takes the raw cells beside the values, as one with the user's own model does.
+    """
     try:
-        return joblib.load(path)[1:]
+        model = joblib.load(path)
+        return model[1:], model.steps[0][0] == WITH_CELLS
     except Exception as error:
         raise UserError(
             f"the model {path} cannot be loaded ({describe(error)}). It needs the libraries that "
@@ -79,7 +86,7 @@ def _numbered(table: Table, studied: Summary) -> Table:
     return table
 
 
-def _predict(model: Any, X: Array) -> pd.DataFrame:
+def _predict(model: Any, X: Array | Read) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of unseen categories
         lines = pd.DataFrame({PREDICTION: model.predict(X)})
         if hasattr(model, "predict_proba"):

@@ -59,6 +59,7 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
         split_by=roles.split_by,
         weights=roles.weights,
         gap=options.gap or 0,
+        row_numbers=table.frame.index.to_numpy(),
     )
     return dataset, Notes(
         target=target,

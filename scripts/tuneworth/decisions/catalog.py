@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from tuneworth.core.errors import UserError, match_name
+from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Task
 from tuneworth.decisions.settings import BASELINE, CONSTANT, DecideSettings, Learner, Portfolio
 from tuneworth.models.catalog import catalog
@@ -65,7 +67,19 @@ def _baseline(settings: DecideSettings) -> list[Learner]:
     if (given := settings.baseline) is None:
         return []
     fields = {"class": given.class_path, "fixed": given.params, "estimator": given.estimator}
+    fields |= {"keep": given.keep} if given.keep else {}
+    fields |= {"dtypes": _dtypes_digest(given.frames[0])} if given.frames else {}
     return [Learner(name=BASELINE, **fields)]
+
+
+def _dtypes_digest(frame: Any) -> str:
+    """A long list of categories is cut short in its dtype's repr."""
+    return digest(
+        [
+            [repr(name), repr(dtype), list(map(repr, getattr(dtype, "categories", ())))]
+            for name, dtype in frame.dtypes.items()
+        ]
+    )
 
 
 def _is_installed(name: str, environment: Environment) -> bool:

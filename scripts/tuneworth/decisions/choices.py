@@ -108,6 +108,14 @@ class Chooser:
         outputs = [self.problem.test_output(one.trial.fits, self.fold) for one in choice.weights]
         return np.tensordot(list(choice.weights.values()), outputs, 1)
 
+    def test_predictions(self, choice: Choice, output: Array) -> Array:
+        """The user's model predicts in its own way, unless it is blended or given a threshold."""
+        first, *others = choice.weights
+        fit = next(fit for fit in first.trial.fits if fit.held_out == [self.fold])
+        if fit.predictions is None or others or choice.threshold is not None:
+            return self.problem.scoring.predictions(output, choice.threshold)
+        return np.array(fit.predictions)
+
     def _output(self, candidate: Candidate) -> Array:
         if candidate not in self._outputs:
             fits = candidate.trial.fits

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tuneworth.config.shared import SharedSettings
-from tuneworth.core.extensions import SPLITTERS, Registry
+from tuneworth.core.extensions import LIBRARIES, SPLITTERS, Registry
 from tuneworth.core.status import OK
 from tuneworth.data.settings import RANDOM, TIME, PlannedDataset
 from tuneworth.decisions import costs
@@ -13,6 +13,7 @@ from tuneworth.decisions.catalog import choose_learners
 from tuneworth.decisions.objective import AUTO, USUAL_METRICS, is_import_path, refuse_other_task
 from tuneworth.decisions.records import Trial
 from tuneworth.decisions.settings import (
+    BASELINE,
     CONSTANT,
     DecideSettings,
     Learner,
@@ -169,7 +170,7 @@ def _plan_trials(
     # Copied rows are split as groups are, and a table with dates is split in both other ways.
     names = {dataset.identity.splitter, "group", RANDOM, TIME}
     splitters = [Method.of(SPLITTERS, name) for name in names]
-    methods = sorted([_METHOD, *splitters])
+    methods = sorted([_METHOD, *splitters, *_fitting_methods(settings, dataset, own)])
     scorer = OwnCode(None, [], [])
     if is_import_path(settings.metric):
         scorer = _code(settings.metric, settings.scorer, environment)
@@ -187,6 +188,24 @@ def _plan_trials(
         keep_outdated=shared.keep_outdated,
         code_folders=[folder for folder in (own.folder, scorer.folder) if folder],
     )
+
+
+def _fitting_methods(
+    settings: TrialSettings, dataset: PlannedDataset, own: OwnCode
+) -> list[Method]:
+    """The ways to fit that only some trials use, so that a change to one outdates only those."""
+    learner, has_classes = settings.algorithm, dataset.task == "classification"
+    if learner.name == BASELINE:
+        return [Method("own baseline", "tuneworth.decisions.train.baseline")]
+    is_weighted = dataset.identity.weight is not None
+    libraries = {
+        "catboost": "catboost" in own.libraries,
+        "hist_gradient_boosting": ".HistGradientBoosting" in learner.class_path,
+        "svm": learner.class_path.startswith("sklearn.svm.") and has_classes and is_weighted,
+    }
+    methods = [Method.of(LIBRARIES, name) for name, is_used in libraries.items() if is_used]
+    stopping = Method("early stopping", "tuneworth.decisions.train.early_stopping")
+    return [*methods, stopping] if learner.early_stopping and has_classes else methods
 
 
 def _code(import_path: str, given: object, environment: Environment) -> OwnCode:

@@ -47,12 +47,32 @@ class Request(Struct):
         return f"{self.design.rows}x{self.design.folds}.{self.repeat}.{trial}.{folds}.json"
 
 
+class Preparation(Struct):
+    """What is done to the table before a model gets it."""
+
+    calendar: bool = False
+    categories: Literal["one-hot", "native"] | None = None
+    imputed: bool = False
+    scaler: str = "none"
+    scaled_target: bool = False
+    more_columns: list[str] = []  # that the user's model gets, and the others do not
+    refused_columns: list[str] = []  # those that it was offered besides, and could not take
+
+    @property
+    def helps(self) -> bool:
+        """True if the model gets text or gaps in another form than the table has them."""
+        return bool(self.categories or self.imputed)
+
+
 class Fit(Struct):
     held_out: list[int]  # folds
     output: str  # for their rows, in order: little-endian floats in base64
     rounds: int | None
     seconds: float
     ignores_weights: bool = False
+    # These two are of the user's own model.
+    predictions: list[int] | None = None  # its classes, where they are not the likeliest ones
+    preparation: Preparation | None = None
 
 
 class Validation(Struct):
@@ -97,6 +117,8 @@ class Member(Struct):
     params: Params
     weight: float
     rounds: int | None  # of boosting
+    settings: Params | None = None  # all that shape the model: `params`, and those not searched
+    preparation: Preparation = Preparation()
 
 
 class Recipe(Struct):

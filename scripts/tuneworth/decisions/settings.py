@@ -35,6 +35,8 @@ class Costs(Settings):
 class Baseline(Settings):
     class_path: ImportPath = Field(alias="class")
     params: dict[Text, Value] = {}
+    keep: Listed[Text] = []  # the columns under `drop` that it gets all the same
+    frames: list[Any] = Field([], exclude=True)  # from Python: the table, and any test table
     estimator: Any = Field(None, exclude=True)  # given from Python. `class` is then only a label
 
 
@@ -92,7 +94,13 @@ class Learner(Struct):
     scaled: bool = False
     max_rows: int | None = None
     portfolio: list[Params] = []
+    keep: list[str] = []  # the baseline's
+    dtypes: str = ""  # a digest of those of the caller's frame, which its file does not keep
+    table: Any = Field(None, exclude=True)  # the baseline's OwnTable, once it has been read
     estimator: Any = Field(None, exclude=True)  # given from Python. `class` is then only a label
+
+    def with_table(self, table: Any) -> Self:
+        return self.but(table=table) if self.name == BASELINE else self
 
     def takes(self, rows: int) -> bool:
         return rows <= (self.max_rows or rows)

@@ -1,5 +1,6 @@
 """A constructor call as data, so that what is fitted and what is reported cannot differ."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,9 +17,8 @@ class Call:
 
     def build(self) -> Any:
         if self.estimator is not None:
-            has_seed = getattr(self.estimator, "random_state", None) is not None
-            settings = self.without("random_state").kwargs if has_seed else self.kwargs
-            return import_object("sklearn.base.clone")(self.estimator).set_params(**settings)
+            copy = unfitted_copy(self.estimator)
+            return copy.set_params(**self.kwargs) if self.kwargs else copy
         return import_object(self.path)(*(arg.build() for arg in self.args), **self.kwargs)
 
     def expression(self) -> str:
@@ -33,3 +33,10 @@ class Call:
 
     def given(self, **kwargs: Any) -> "Call":
         return replace(self, kwargs=self.kwargs | kwargs)
+
+
+def unfitted_copy(estimator: Any) -> Any:
+    try:
+        return import_object("sklearn.base.clone")(estimator)
+    except RuntimeError:  # its constructor copies a parameter, as CatBoost's does `cat_features`
+        return type(estimator)(**deepcopy(estimator.get_params(deep=False)))

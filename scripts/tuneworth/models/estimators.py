@@ -49,8 +49,9 @@ class Part:
 
 
 def estimator_call(algorithm: Estimator, params: Params, seed: int, y: Array) -> Call:
-    seeding = library_at(algorithm.class_path).seeding(algorithm.class_path, seed)
-    call = Call(algorithm.class_path, seeding | algorithm.fixed | params)
+    library, given = library_at(algorithm.class_path), algorithm.fixed | params
+    seeding = library.unless_given(library.seeding(algorithm.class_path, seed), given)
+    call = Call(algorithm.class_path, seeding | given)
     return ADAPTERS.load(algorithm.translate).translate(call, y) if algorithm.translate else call
 
 

@@ -11,6 +11,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
 from tuneworth.data.dataset import Dataset
+from tuneworth.data.frames import WITH_CELLS
 from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.summary import save_reading
@@ -19,12 +20,17 @@ from tuneworth.store.files import atomic
 Steps = list[tuple[str, Any]]  # of a pipeline, from a dataset's matrix to its own labels
 
 
-def save_model(steps: Steps, table: Dataset, planned: PlannedDataset, path: Path) -> None:
-    """With how its table was read beside it."""
+def save_model(
+    steps: Steps, table: Dataset, planned: PlannedDataset, path: Path, takes_cells: bool = False
+) -> None:
+    """With how its table was read beside it. `takes_cells` gives the steps the raw cells too."""
     save_reading(planned, path)
+    name, reader = "columns", raw_rows_step(table)
+    if takes_cells:
+        name, reader = WITH_CELLS, reader.set_params(kw_args={"with_cells": True})
     with atomic(path) as draft, draft.open("wb") as file:
         # Unlike joblib, it can save a class that the user wrote in a notebook. joblib loads it.
-        cloudpickle.dump(Pipeline([("columns", raw_rows_step(table)), *steps]), file)
+        cloudpickle.dump(Pipeline([(name, reader), *steps]), file)
 
 
 def vote(

@@ -17,7 +17,7 @@ from tuneworth.data.summary import Survey, is_damaged, read_summary
 from tuneworth.decisions.analysis.results import read_decisions
 from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.progress import ProgressLine
-from tuneworth.decisions.settings import DecideSettings
+from tuneworth.decisions.settings import Baseline, DecideSettings
 from tuneworth.decisions.train.job import JobResources
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.decide_config import ConfigFiles, Layer, config_files, with_earlier_options
@@ -50,11 +50,12 @@ def decide_on_table(question: Question, look: Look) -> Plan:
     options = with_earlier_options(earlier, question.options)
     found = look(files.locate(question.table), files.with_located_paths(options))
     entry = _entry(question.table, options, found)
-    plan = _plan(files, name, entry, question.settings, config.output_dir)
+    settings = _with_identifiers(question.settings, config.decide.baseline, found)
+    plan = _plan(files, name, entry, settings, config.output_dir)
     inputs = Inputs(plan, files.paths[:-1] or files.paths)
     inputs.refuse_overwriting(set(decision_files(plan)).__contains__)
     with locked(plan.out):
-        files.write(files.layer(name, entry, _without_objects(question.settings)))
+        files.write(files.layer(name, entry, _without_objects(settings)))
         print(_opening(question.table, found, plan.decide.settings), file=sys.stderr, flush=True)
         plan.save(inputs.settings_file)
         _decide(plan, name, question)
@@ -82,12 +83,20 @@ def _decide(plan: Plan, name: str, question: Question) -> None:
     build_decision_page(plan)
 
 
+def _with_identifiers(settings: Layer, baseline: Baseline | None, found: Survey) -> Layer:
+    """The user's model gets the columns that only we put under `drop`."""
+    if baseline is None or not found.identifiers:
+        return settings
+    keep = [*baseline.keep, *found.identifiers]
+    return settings | {"baseline": settings.get("baseline", {}) | {"keep": keep}}
+
+
 def _without_objects(settings: Layer) -> Layer:
     """A file holds only their labels."""
     return {
         key: _without_objects(value) if key == "baseline" and value else value
         for key, value in settings.items()
-        if key not in ("scorer", "estimator")
+        if key not in ("scorer", "estimator", "frames")
     }
 
 

@@ -60,7 +60,9 @@ def data_digest(folder: Path) -> str | None:
 @cache
 def _digest_values(arrays: Path, summary: Path, changed_at: int) -> str:
     with zipfile.ZipFile(arrays) as archive:
-        checksums = [_checksum(archive, name) for name in archive.namelist()]
+        # Where a row stands in its file is none of its values.
+        names = [name for name in archive.namelist() if name != "row_numbers.npy"]
+        checksums = [_checksum(archive, name) for name in names]
     facts = json.loads(summary.read_bytes())
     columns = [[column.get(key) or None for key in _COLUMN_KEYS] for column in facts["columns"]]
     # The classes 1.0 and 1 train alike.

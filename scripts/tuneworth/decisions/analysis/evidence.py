@@ -48,9 +48,7 @@ class Evidence:
                     return None
                 rows = self.problem.folds(repeat).of_row == chooser.fold
                 outputs[repeat, rows] = output = chooser.test_output(choice)
-                predictions[repeat, rows] = self.problem.scoring.predictions(
-                    output, choice.threshold
-                )
+                predictions[repeat, rows] = chooser.test_predictions(choice, output)
         return Tested(outputs, predictions)
 
     def final_choice(self, procedure: Procedure) -> Choice | None:

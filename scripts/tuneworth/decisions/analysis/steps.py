@@ -13,6 +13,7 @@ from tuneworth.decisions.analysis.flattery import measure_flattery
 from tuneworth.decisions.analysis.intervals import JackknifeScores, Judge, Tested
 from tuneworth.decisions.analysis.verdicts import recommend, rows_to_settle, verdict_on
 from tuneworth.decisions.choices import Candidate, Choice, Chooser, ranked
+from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.costs import FINAL_FIT_SHARE
 from tuneworth.decisions.folds import scale_rounds
 from tuneworth.decisions.objective import COST
@@ -24,13 +25,15 @@ from tuneworth.decisions.records import (
     CurvePoint,
     Decision,
     Member,
+    Preparation,
     Recipe,
     Step,
     StepResult,
     Verdict,
 )
 from tuneworth.decisions.scoring import Scoring
-from tuneworth.decisions.settings import CONSTANT, DecideSettings
+from tuneworth.decisions.settings import BASELINE, CONSTANT, DecideSettings
+from tuneworth.models.libraries import library_at
 from tuneworth.search.spaces import parse_space, space_size
 from tuneworth.stats.estimate import Estimate
 
@@ -170,15 +173,27 @@ class Analysis:
         rows = self._final_rows(choice)
         growth = rows / self.evidence.problem.fitted_rows
         members = [
-            Member(
-                algorithm=one.algorithm,
-                params=one.request.params,
-                weight=weight,
-                rounds=scale_rounds([fit.rounds for fit in one.test_fits], growth),
-            )
+            self._member(one, weight, growth)
             for one, weight in sorted(choice.weights.items(), key=lambda item: -item[1])
         ]
         return Recipe(members=members, rows=rows, threshold=choice.threshold)
+
+    def _member(self, candidate: Candidate, weight: float, growth: float) -> Member:
+        fits, dataset = candidate.test_fits, self.evidence.problem.dataset
+        name, params = candidate.algorithm, candidate.request.params
+        rounds = scale_rounds([fit.rounds for fit in fits], growth)
+        member = Member(algorithm=name, params=params, weight=weight, rounds=rounds)
+        if name == CONSTANT:
+            return member
+        if name == BASELINE:  # only its fits have found out what it cannot take
+            preparations = [fit.preparation or Preparation() for fit in fits]
+            return member.but(
+                preparation=max(preparations, key=lambda one: (one.helps, one.refused_columns))
+            )
+        learner = next(one for one in self.evidence.learners if one.name == name)
+        configuration = Configuration(learner, params, 0, rounds)
+        settings = library_at(learner.class_path).telling(configuration.arguments(dataset))
+        return member.but(settings=settings, preparation=configuration.preparation(dataset))
 
     def _final_rows(self, choice: Choice) -> int:
         """All rows or, where the budget has no room for those, half or a quarter of them."""

@@ -12,6 +12,7 @@ from tuneworth.decisions.sections.words import (
     Numbers,
     algorithm_in_sentence,
     baseline_name,
+    preparation_of,
     settings_of,
     shares_of,
 )
@@ -48,11 +49,13 @@ class _Answer:
             return [
                 self._use_no_model(),
                 self._score(),
+                self._own_inputs(),
                 self._nothing_found(),
                 flattery(self.decided),
             ]
         return [
             *(self._instruction() + self._cut(), self._score(), flattery(self.decided)),
+            self._own_inputs(),
             *(self._threshold_gain(), self._tuning(), self._blending(), self._more_rows()),
             *(self._elsewhere(), self._more_time()),
         ]
@@ -102,6 +105,23 @@ class _Answer:
         text += f". It has {listed(others)}." if others else "."
         has_unit = objective.gain == "relative" or objective.name == COST
         return text + f" A gain is the {numbers.gain_unit}." * has_unit
+
+    def _own_inputs(self) -> str:
+        """Where the user's model did not get the same columns as the others, or not as they are."""
+        if not self.decision.has_own_baseline:
+            return ""
+        (own,) = self.decision.steps[Step.BASELINE].recipe.members
+        said = []
+        if own.preparation.helps:
+            said.append(
+                f"Your model cannot take the table as it is, so it got {preparation_of(own)}."
+            )
+        if more := own.preparation.more_columns:
+            names = listed(f"“{name}”" for name in more)
+            said.append(f"Your model also got {names}, which the others leave out.")
+        if refused := own.preparation.refused_columns:
+            said.append(f"Your model was fitted without {listed(f'“{name}”' for name in refused)}.")
+        return " ".join(said)
 
     def _gain(self, step: Step) -> str:
         return self.numbers.gain_with_range(self.decision.steps[step].gain)
@@ -236,4 +256,9 @@ def _model(member: Member) -> str:
     name = algorithm_in_sentence(member.algorithm)
     if member.algorithm == CONSTANT:
         return name
-    return f"{name} with {settings_of(member)}" if member.params else f"{name} as it comes"
+    settings, inputs = settings_of(member), preparation_of(member)
+    if member.params:
+        name += f" with {settings}"
+    else:
+        name += f" as it comes, but for {settings}" if settings else " as it comes"
+    return f"{name}, on {inputs}" if inputs else name

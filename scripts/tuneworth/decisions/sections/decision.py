@@ -12,8 +12,8 @@ from tuneworth.decisions.sections.words import (
     NO_CHANGE,
     Numbers,
     baseline_name,
+    details_of,
     model_of,
-    settings_of,
     step_name,
 )
 from tuneworth.report.declarations import Makes
@@ -76,7 +76,7 @@ def _protocol(decided: Decided) -> str:
 
 def _members(decided: Decided) -> list[Block]:
     members = decided.decision.steps[decided.decision.recommended].recipe.members
-    rows = [[one.algorithm, percent(one.weight), settings_of(one) or "defaults"] for one in members]
+    rows = [[one.algorithm, percent(one.weight), details_of(one) or "defaults"] for one in members]
     return [Layout("The recommended model", ["Algorithm", "Weight", "Settings"], rows)]
 
 

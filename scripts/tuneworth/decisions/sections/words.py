@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tuneworth.core.wording import MISSING, counted, interval, listed, number, percent
+from tuneworth.core.wording import MISSING, interval, listed, number, percent
 from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
 from tuneworth.decisions.records import UNCHANGED, Decision, Member, Recipe, Step
 from tuneworth.decisions.settings import BASELINE, CONSTANT
@@ -18,6 +18,7 @@ _NAMES = {
     "Linear": "a linear model",
     "SVM": "an SVM",
 }
+_SCALED = {"standard": "standardised", "minmax": "min-max scaled", "quantile": "quantile-scaled"}
 
 
 def algorithm_in_sentence(name: str) -> str:
@@ -41,8 +42,32 @@ def baseline_name(decision: Decision) -> str:
 
 
 def settings_of(member: Member) -> str:
-    params = [f"{name}={setting(value)}" for name, value in sorted(member.params.items())]
-    return ", ".join([*params, *[counted(member.rounds or 0, "round")] * bool(member.rounds)])
+    """Empty for a library's defaults."""
+    settings = member.settings
+    if settings is None:  # the user's model has its own, and earlier releases stored only these
+        settings = member.params | ({"rounds": member.rounds} if member.rounds else {})
+    return ", ".join(f"{name}={setting(value)}" for name, value in sorted(settings.items()))
+
+
+def preparation_of(member: Member) -> str:
+    """Empty where it gets the table as it is."""
+    done = member.preparation
+    steps = {
+        "calendar features of the dates": done.calendar,
+        "one-hot categories": done.categories == "one-hot",
+        "text as categories": done.categories == "native",
+        "imputed gaps": done.imputed,
+        f"{_SCALED.get(done.scaler, done.scaler)} numbers": done.scaler != "none",
+        "a standardised target": done.scaled_target,
+    }
+    said = [words for words, is_done in steps.items() if is_done]
+    return listed(said, most=len(steps)) if said else ""
+
+
+def details_of(member: Member) -> str:
+    """For a table's cell."""
+    inputs = preparation_of(member)
+    return "; ".join(filter(None, [settings_of(member), inputs and f"on {inputs}"]))
 
 
 def model_of(recipe: Recipe) -> str:
@@ -50,7 +75,9 @@ def model_of(recipe: Recipe) -> str:
     if len(recipe.members) > 1:
         return shares_of(recipe)
     (member,) = recipe.members
-    return f"{member.algorithm} ({settings_of(member)})" if member.params else member.algorithm
+    return (
+        f"{member.algorithm} ({details})" if (details := details_of(member)) else member.algorithm
+    )
 
 
 def shares_of(recipe: Recipe) -> str:

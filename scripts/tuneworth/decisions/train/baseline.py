@@ -1,34 +1,209 @@
-"""The columns that the user's own model gets."""
+"""The user's own model, fitted as it was given. It gets help only with what it cannot take."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from operator import itemgetter, methodcaller
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from tuneworth.data.raw_rows import chain
-from tuneworth.data.summary import Column
-from tuneworth.decisions.dates import DAYS_TO_MOMENTS
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.own_table import OwnTable
+from tuneworth.data.raw_rows import Steps, chain
+from tuneworth.decisions.configuration import Configuration
+from tuneworth.decisions.records import Preparation
+from tuneworth.decisions.train.fitted import Fitted
+from tuneworth.models.calls import Call, unfitted_copy
+from tuneworth.models.encoding import dense_encoder
+from tuneworth.models.libraries import library_of
+from tuneworth.models.libraries.plain import Library, Rows
+from tuneworth.models.weights import weight_parameter
+
+_CALIBRATION_FOLDS = 3
 
 
-def first_columns(count: int) -> Any:
-    return FunctionTransformer(itemgetter((slice(None), slice(count))))
+def fit_baseline(configuration: Configuration, dataset: Dataset, rows: Array) -> Fitted:
+    """By the first way that works."""
+    baseline, errors = _Baseline(configuration, dataset, rows), []
+    for fit in baseline.ways():
+        try:
+            return _noting_left_out(fit(), configuration.learner.table)
+        except MemoryError:
+            raise
+        except Exception as error:
+            errors.append(error)
+    # A library's first complaint is only of the text, and the user's own code had its usual input.
+    raise errors[-1 if baseline.is_plain else 0]
 
 
-def frame_decoder(columns: list[Column]) -> Any:
-    """Back to a DataFrame with the table's own names, levels and dates. Yes and no are 1 and 0."""
-    decoders = {}
-    for position, column in enumerate(columns):
-        key, levels = f"column{position}", methodcaller("map", dict(enumerate(column.levels)))
-        if column.kind in ("category", "date"):
-            steps = [levels] if column.kind == "category" else DAYS_TO_MOMENTS
-            decoders[key] = chain([itemgetter(key), *steps]).transform
-    return chain(
-        [
-            itemgetter((slice(None), slice(len(columns)))),
-            pd.DataFrame,
-            methodcaller("add_prefix", "column"),
-            methodcaller("assign", **decoders),
-            methodcaller("set_axis", [column.name for column in columns], axis="columns"),
+@dataclass(frozen=True)
+class _Baseline:
+    configuration: Configuration
+    dataset: Dataset
+    rows: Array
+
+    def ways(self) -> Iterator[Callable[[], Fitted]]:
+        table, is_booster = self.configuration.learner.table, self._is_booster
+        # scikit-learn would take a file's codes, such as 101, for quantities.
+        misreads = self.is_plain and not is_booster and self._read.is_category.any()
+        if table and (table.is_given or not misreads):
+            yield partial(self._on_frame, table)
+            if table.left_out:
+                yield partial(self._on_frame, table.without_left_out())
+        if table and isinstance(self._call().build(), Pipeline):
+            return  # its steps are written for the user's columns, and for no others
+        if is_booster:
+            yield partial(self._on_level_codes, named=True)
+            yield partial(self._on_level_codes, named=False)  # some names have signs that it bars
+        else:
+            yield self._on_dense_matrix
+
+    @property
+    def is_plain(self) -> bool:
+        """True for a library's estimator that has no transformer inside."""
+        parts = _parts(self._call().build())
+        is_own = not self._is_booster and not type(parts[0]).__module__.startswith("sklearn.")
+        return not (is_own or any(hasattr(part, "transform") for part in parts[1:]))
+
+    @property
+    def _is_booster(self) -> bool:
+        return bool(self.configuration.library.rounds_parameter)
+
+    @property
+    def _read(self) -> Dataset:
+        """Without the features that we add, which come last."""
+        own = [
+            column for column in self.dataset.columns if not (column.part_of or column.marker_of)
         ]
-    )
+        return replace(self.dataset, X=self.dataset.X[:, : len(own)], columns=own)
+
+    def _call(self) -> Call:
+        """It gets no seed of ours, so it keeps its own or its library's."""
+        learner, library = self.configuration.learner, self.configuration.library
+        call = Call(learner.class_path, learner.fixed, estimator=learner.estimator)
+        given = library.stated_defaults(call.build()) if library.quiet else {}
+        return call.given(**library.unless_given(library.quiet, given), **library.threading(1))
+
+    def _on_frame(self, table: OwnTable) -> Fitted:
+        frame = table.rows(self.dataset, self.rows)
+        fitted = self._fit(self._call(), self.configuration.library(), frame)
+        preparation = Preparation()
+        if self.is_plain and not _takes_gaps(fitted.model, frame):
+            # These rows have none, so this changes only what it would have refused.
+            fill = methodcaller("fillna", frame.median(numeric_only=True).to_dict())
+            fitted = _behind(FunctionTransformer(fill), fitted)
+            preparation = preparation.but(imputed=bool(np.isnan(self._read.X).any()))
+        return replace(fitted, table=table, preparation=preparation)
+
+    def _on_level_codes(self, named: bool) -> Fitted:
+        """The columns keep their order, since a parameter such as a constraint may count on it."""
+        read, library = self._read, self.configuration.library(self._read.is_category)
+        names = [column.name if named else f"x{at}" for at, column in enumerate(read.columns)]
+        order = np.argsort(np.argsort(~read.is_category, kind="stable"))
+        whole = {names[at]: int for at in library.categories if library.missing_code == -1}
+        restore: Steps = [
+            *(np.asarray, itemgetter((slice(None), order))),
+            *(partial(pd.DataFrame, columns=names), methodcaller("astype", whole)),
+        ]
+        encoder = self._encoder(library.native_encoder(read.is_category), chain(restore))
+        call = self._call().given(**library.category_arguments())
+        fitted = self._fit(call, library, encoder.fit_transform(self.dataset.X[self.rows]))
+        preparation = Preparation(categories="native" if library.categories else None)
+        return replace(_behind(encoder, fitted), preparation=preparation)
+
+    def _on_dense_matrix(self) -> Fitted:
+        encoder = self._encoder(dense_encoder(self._read.is_category, "none"))
+        X = encoder.fit_transform(self.dataset.X[self.rows])
+        preparation = self.configuration.preparation(self._read).but(scaled_target=False)
+        return replace(
+            _behind(encoder, self._fit(self._call(), Library(), X)), preparation=preparation
+        )
+
+    def _encoder(self, *steps: Any) -> Pipeline:
+        own_columns = itemgetter((slice(None), slice(len(self._read.columns))))
+        return make_pipeline(FunctionTransformer(own_columns), *steps)
+
+    def _fit(self, call: Call, library: Library, X: Any) -> Fitted:
+        model, y, seen, labels = call.build(), self.dataset.y[self.rows], None, None
+        if self.dataset.labels:
+            seen, codes = np.unique(y, return_inverse=True)
+            labels = self._labels(model)
+            y = codes if labels is None else labels[y]
+        rows = Rows(X, y, self.dataset.weights_of(self.rows))
+        library.fit(model, rows)
+        model.predict(
+            X.iloc[:2] if isinstance(X, pd.DataFrame) else X[:2]
+        )  # its `fit` may take what its `predict` cannot
+        weighted_by = weight_parameter(model)
+        if self.dataset.labels and not hasattr(model, "predict_proba"):
+            model = _with_probabilities(model, library, rows)
+        return Fitted(model, call, weighted_by, seen, labels=labels)
+
+    def _labels(self, model: Any) -> Array | None:
+        """The user's own, unless the model can take only their positions."""
+        table = self.configuration.learner.table
+        labels = table.labels if table else np.array(self.dataset.labels)
+        is_fractional = (
+            labels.dtype.kind == "f" and (labels % 1).any()
+        )  # no classes to scikit-learn
+        takes_labels = all(library_of("", part).takes_labels for part in _parts(model))
+        return labels if takes_labels and not is_fractional else None
+
+
+def _noting_left_out(fitted: Fitted, offered: OwnTable | None) -> Fitted:
+    if offered is None or fitted.preparation is None or not offered.left_out:
+        return fitted
+    key = "more_columns" if fitted.table is offered else "refused_columns"
+    names = list(map(str, offered.left_out))
+    return replace(fitted, preparation=fitted.preparation.but(**{key: names}))
+
+
+def _parts(model: Any) -> list[Any]:
+    """It, and every estimator within it."""
+    settings = model.get_params().values() if hasattr(model, "get_params") else []
+    return [model, *(value for value in settings if hasattr(value, "fit"))]
+
+
+def _behind(step: Any, fitted: Fitted) -> Fitted:
+    return replace(fitted, model=Pipeline([("encode", step), ("model", fitted.model)]))
+
+
+def _takes_gaps(model: Any, frame: pd.DataFrame) -> bool:
+    """By trying, since the tags of an estimator that wraps another do not always say."""
+    row = frame.head(1).copy()
+    row[row.select_dtypes("number").columns] = np.nan
+    try:
+        model.predict(row)
+    except ValueError:
+        return False
+    return True
+
+
+def _with_probabilities(model: Any, library: Library, rows: Rows) -> Pipeline:
+    """For a fitted classifier that gives only margins. Its `predict` stays its own.
+
+    CalibratedClassifierCV would recode the labels, and so misplace a `class_weight`.
+    """
+    count = np.unique(rows.y, return_counts=True)[1].min()
+    margins = _as_columns(model.decision_function(rows.X))
+    if count >= _CALIBRATION_FOLDS:  # with fewer, a fold's margins would lack a class
+        for _, scored in StratifiedKFold(_CALIBRATION_FOLDS).split(margins, rows.y):
+            is_scored = np.isin(np.arange(len(margins)), scored)
+            library.fit(copy := unfitted_copy(model), rows.take(~is_scored))
+            margins[is_scored] = _as_columns(copy.decision_function(rows.X[is_scored]))
+    scaler = StandardScaler().fit(margins)
+    calibrator = LogisticRegression().fit(scaler.transform(margins), rows.y, rows.weights)
+    as_columns = chain([model.decision_function, methodcaller("reshape", -1, margins.shape[1])])
+    calibrated = make_pipeline(*(step for _, step in as_columns.steps), scaler, calibrator)
+    calibrated.predict = model.predict
+    return calibrated
+
+
+def _as_columns(margins: Array) -> Array:
+    return np.array(margins, float).reshape(len(margins), -1)

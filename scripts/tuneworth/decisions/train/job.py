@@ -10,7 +10,9 @@ import numpy as np
 
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.extensions import import_object
-from tuneworth.data.dataset import Dataset
+from tuneworth.data.dataset import Dataset, load_dataset
+from tuneworth.data.own_columns import read_own_table
+from tuneworth.data.own_table import OwnTable
 from tuneworth.decisions.choices import Candidate, ranked
 from tuneworth.decisions.costs import FOLDS, affordable_design
 from tuneworth.decisions.plan import DecidePlan, Trials
@@ -48,7 +50,8 @@ def spend_budget(plan: DecidePlan, name: str, resources: JobResources) -> list[s
         return []
     history = _take_up(algorithms, plan.settings, resources)
     learners = [one.learner for one in algorithms if one.learner.takes(history.problem.table_rows)]
-    fitter = Fitter(history.problem, {one.name: one for one in learners})
+    own = baseline_table(plan, name)
+    fitter = Fitter(history.problem, {one.name: one.with_table(own) for one in learners})
     with Workers[FitTask, Fit](fitter.load, resources.cores, resources.last_try) as workers:
         runner = Runner(history, partial(_store, algorithms), workers)
         if trials := plan.settings.trials:
@@ -71,6 +74,14 @@ def load_algorithm(algorithm: Trials) -> None:
     except Exception as error:
         raise UserError(f"algorithm {name}: cannot import {path} ({describe(error)}).") from error
     algorithm.require_planned_software()
+
+
+def baseline_table(plan: DecidePlan, name: str) -> OwnTable | None:
+    """A benchmark needs none, since its matrix is the table as it is."""
+    planned, given = plan.datasets[name], plan.settings.baseline
+    if given is None or planned.is_benchmark:
+        return None
+    return read_own_table(planned, load_dataset(planned.folder), given.frames, given.keep)
 
 
 def _take_up(algorithms: list[Trials], budget: DecideSettings, resources: JobResources) -> History:

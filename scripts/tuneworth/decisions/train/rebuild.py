@@ -6,13 +6,16 @@ from pprint import pformat
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from tuneworth.data.cells import PortableReader
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
+from tuneworth.data.raw_rows import chain
 from tuneworth.data.summary import Column, ModelReading
-from tuneworth.decisions.train.baseline import frame_decoder
-from tuneworth.decisions.train.fitting import Configuration, Fitted
+from tuneworth.decisions.configuration import Configuration
+from tuneworth.decisions.dates import DAYS_TO_MOMENTS
+from tuneworth.decisions.train.fitted import Fitted
 from tuneworth.models.encoding import MAX_NATIVE_LEVELS, SCALERS
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
@@ -102,7 +105,9 @@ def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> 
     if not fit.is_plain:
         return
     table, target, weight = fit.table.take(fit.rows), reading.table.target, None
-    frame = frame_decoder(reading.table.columns).fit_transform(table.X)
+    frame = pd.DataFrame(
+        {c.name: _cells(table.X[:, at], c) for at, c in enumerate(reading.table.columns)}
+    )
     for marker in (column for column in reading.table.columns if column.marker_of):
         frame.loc[frame.pop(marker.name) == 1, marker.marker_of] = marker.stand_ins[0]
     frame[target] = np.array(table.labels)[table.y] if table.labels else table.y
@@ -121,6 +126,14 @@ def _reader_module(columns: list[Column]) -> str:
         'NAMES = [column["name"] for column in COLUMNS]\n'
         "read = PortableReader(COLUMNS)\n"
     )
+
+
+def _cells(values: Array, column: Column) -> pd.Series:
+    """With the table's own levels and dates."""
+    if column.kind == "category":
+        return pd.Series(values).map(dict(enumerate(column.levels)))
+    is_date = column.kind == "date"
+    return chain(DAYS_TO_MOMENTS).transform(pd.Series(values)) if is_date else pd.Series(values)
 
 
 def _script(fit: FinalFit, target: str, weight: str | None) -> str:

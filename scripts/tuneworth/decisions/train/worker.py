@@ -9,11 +9,12 @@ import numpy as np
 
 from tuneworth.core.extensions import import_object
 from tuneworth.core.start_up import collect_garbage_rarely
+from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.folds import HeldOut
 from tuneworth.decisions.problem import Problem, fit_seed
 from tuneworth.decisions.records import Aside, Fit, Request
 from tuneworth.decisions.settings import Learner
-from tuneworth.decisions.train.fitting import Configuration, fit_in_full
+from tuneworth.decisions.train.fitting import fit_in_full
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,16 @@ class Fitter:
             configuration = Configuration(learner, request.params, seed, task.rounds)
             fitted = fit_in_full(configuration, dataset, fitted_rows)
             output = fitted.output(dataset, scored_rows)
+            own = fitted.own_predictions(dataset, scored_rows)
         if not np.isfinite(output).all() or (dataset.labels and not output.any(axis=1).all()):
             raise ValueError("its predictions are not all numbers")
-        return Fit(
+        fit = Fit(
             held_out=list(task.held_out),
             output=problem.pack(output),
             rounds=fitted.rounds,
             seconds=round(time.process_time() - started, 4),
             ignores_weights=dataset.weights is not None and not fitted.weight_parameter,
         )
+        if own is not None and own != output.argmax(axis=1).tolist():
+            fit = fit.but(predictions=own)
+        return fit.but(preparation=fitted.preparation) if fitted.preparation else fit

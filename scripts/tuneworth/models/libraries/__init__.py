@@ -11,9 +11,10 @@ from tuneworth.models.libraries.catboost import CatBoost
 from tuneworth.models.libraries.hist_gradient_boosting import HistGradientBoosting
 from tuneworth.models.libraries.lightgbm import LightGBM
 from tuneworth.models.libraries.plain import Library
+from tuneworth.models.libraries.svm import SVM
 from tuneworth.models.libraries.xgboost import XGBoost
 
-_LIBRARIES = (LightGBM, XGBoost, HistGradientBoosting, CatBoost)
+_LIBRARIES = (LightGBM, XGBoost, HistGradientBoosting, CatBoost, SVM)
 
 
 def library_at(class_path: str) -> type[Library]:

@@ -9,8 +9,9 @@ from sklearn.preprocessing import FunctionTransformer
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
-from tuneworth.models.encoding import native_encoder
 from tuneworth.models.libraries.plain import PATIENCE, Library, Rows
+
+_FEW_ROUNDS = 200
 
 
 class CatBoost(Library):
@@ -18,10 +19,30 @@ class CatBoost(Library):
     rounds_parameter = "iterations"
     threads_parameter = "thread_count"
     quiet = {"verbose": False, "allow_writing_files": False}
+    missing_code = -1
+
+    @classmethod
+    def with_rounds(cls, arguments: Params, rounds: int, classes: int) -> Params:
+        """Asked for few rounds, it would lower two defaults, and so fit another model."""
+        usual = {"max_ctr_complexity": 4}
+        if classes == 2 and arguments.get("loss_function", "Logloss") == "Logloss":
+            usual["leaf_estimation_iterations"] = 10
+        return super().with_rounds(
+            usual | arguments if rounds < _FEW_ROUNDS else arguments, rounds, classes
+        )
 
     @staticmethod
-    def native_encoder(is_category: Array) -> Any:
-        encoder = native_encoder(is_category, missing=-1)
+    def synonyms() -> dict[str, list[str]]:
+        """Only of the parameters that we set. It refuses two names of one."""
+        return {
+            "random_seed": ["random_seed", "random_state"],
+            "verbose": ["verbose", "silent", "logging_level", "verbose_eval"],
+            "iterations": ["iterations", "n_estimators", "num_boost_round", "num_trees"],
+        }
+
+    @classmethod
+    def native_encoder(cls, is_category: Array) -> Any:
+        encoder = super().native_encoder(is_category)
         if not is_category.any():
             return encoder
         as_integers = methodcaller("astype", dict.fromkeys(range(is_category.sum()), int))

@@ -4,6 +4,8 @@ import inspect
 import itertools
 from typing import Any
 
+from sklearn.utils.validation import has_fit_parameter
+
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
 from tuneworth.models.internals import lightgbm_synonyms
@@ -19,13 +21,28 @@ class LightGBM(Library):
     threads_parameter = "n_jobs"
     synonyms = staticmethod(lightgbm_synonyms)
 
+    @classmethod
+    def telling(cls, arguments: Params) -> Params:
+        idle = {"verbose", "force_col_wise", "deterministic"}
+        if not any(
+            "subsample" in name or "bagging" in name
+            for name in arguments.keys() - {"subsample_freq"}
+        ):
+            idle.add("subsample_freq")
+        return {name: value for name, value in arguments.items() if name not in idle}
+
     def fit_arguments(self) -> Params:
         return {"categorical_feature": self.categories} if self.categories else {}
 
     def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> int:
         stop = import_object("lightgbm.early_stopping")(PATIENCE, verbose=False)
         weights = None if watched.weights is None else [watched.weights]
-        self.fit(model, rows, eval_set=[watched[:2]], eval_sample_weight=weights, callbacks=[stop])
+        # 4.7 deprecates `eval_set`, and 4.6 has nothing else.
+        is_recent = has_fit_parameter(model, "eval_X")
+        evaluated = (
+            {"eval_X": watched.X, "eval_y": watched.y} if is_recent else {"eval_set": [watched[:2]]}
+        )
+        self.fit(model, rows, **evaluated, eval_sample_weight=weights, callbacks=[stop])
         return int(model.best_iteration_)
 
     @classmethod

@@ -1,7 +1,7 @@
 """How an estimator is built, checked and fitted, where its library has no ways of its own."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ class Library:
     rounds_parameter: str | None = None  # of a booster
     threads_parameter: str | None = None  # where it would otherwise take every core
     quiet: Params = {}  # arguments that keep it from printing, and from writing files
+    missing_code = np.nan  # among level codes
     takes_labels = True  # and not only their positions
 
     def __init__(self, is_category: Iterable[bool] = ()) -> None:
@@ -51,9 +52,34 @@ class Library:
     def threading(cls, threads: int) -> Params:
         return {cls.threads_parameter: threads} if cls.threads_parameter else {}
 
+    @classmethod
+    def unless_given(cls, ours: Params, given: Collection[str]) -> Params:
+        """Those of our arguments that the user has not given, under any of their names."""
+        taken = set(given).union(
+            *(names for names in cls.synonyms().values() if set(names) & set(given))
+        )
+        return {name: value for name, value in ours.items() if name not in taken}
+
+    @classmethod
+    def with_rounds(cls, arguments: Params, rounds: int, classes: int) -> Params:
+        """Those under which a booster runs these rounds, as it would have while it was watched."""
+        names = next((n for n in cls.synonyms().values() if cls.rounds_parameter in n), [])
+        others = {name: value for name, value in arguments.items() if name not in names}
+        return others | {str(cls.rounds_parameter): max(rounds, 1)}
+
     @staticmethod
-    def native_encoder(is_category: Array) -> Any:
-        return native_encoder(is_category, missing=np.nan)
+    def under_weights(arguments: Params) -> Params:
+        """Those under which it heeds the rows' weights."""
+        return arguments
+
+    @classmethod
+    def telling(cls, arguments: Params) -> Params:
+        """Those that shape the model, which someone who builds it again must know."""
+        return {name: value for name, value in arguments.items() if name not in cls.quiet}
+
+    @classmethod
+    def native_encoder(cls, is_category: Array) -> Any:
+        return native_encoder(is_category, cls.missing_code)
 
     def category_arguments(self) -> Params:
         """For the constructor."""

@@ -1,0 +1,40 @@
+"""A dataset's rows as the user's own model takes them: in the user's columns, order and dtypes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.frames import OwnColumn
+
+
+@dataclass(frozen=True)
+class OwnTable:
+    parts: list[pd.DataFrame]  # the training rows, and then any of a test table
+    row_numbers: list[Array]  # of each part
+    columns: list[OwnColumn]
+    labels: Array  # the classes, as the user spells them
+
+    @property
+    def is_given(self) -> bool:
+        """True for the caller's DataFrame, and false for the values read from a file."""
+        return self.columns[0]["as_given"]
+
+    @property
+    def left_out(self) -> list[Any]:
+        """The columns that the dataset lacks."""
+        return [column["name"] for column in self.columns if column["position"] is None]
+
+    def rows(self, dataset: Dataset, rows: Array) -> pd.DataFrame:
+        """`dataset` may be a sample of the whole one. Its `rows` are all of one part."""
+        assert dataset.row_numbers is not None
+        part = int(rows[0] >= dataset.training_rows)
+        positions = np.searchsorted(self.row_numbers[part], dataset.row_numbers[rows])
+        return self.parts[part].iloc[positions]
+
+    def without_left_out(self) -> "OwnTable":
+        parts = [part.drop(columns=self.left_out) for part in self.parts]
+        columns = [column for column in self.columns if column["position"] is not None]
+        return OwnTable(parts, self.row_numbers, columns, self.labels)

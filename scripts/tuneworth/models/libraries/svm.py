@@ -1,0 +1,18 @@
+"""scikit-learn's support vector machines."""
+
+from tuneworth.core.struct import Params
+from tuneworth.models.libraries.plain import Library
+
+
+class SVM(Library):
+    paths = ("sklearn.svm.",)
+
+    @staticmethod
+    def under_weights(arguments: Params) -> Params:
+        """libsvm's own probabilities ignore weights. Without them, the margins are calibrated."""
+        return {name: value for name, value in arguments.items() if name != "probability"}
+
+    @classmethod
+    def telling(cls, arguments: Params) -> Params:
+        is_idle = arguments.get("kernel") not in ("poly", "sigmoid")
+        return {name: value for name, value in arguments.items() if name != "coef0" or not is_idle}
