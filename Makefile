@@ -6,9 +6,13 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
-SLOW := allocation api cli decide decide_objectives decide_splits decide_trials predict \
-	faults fingerprints idle_settings joining limits merge nn_engines nn_study page reruns snakemake_internals \
-	sources upgrades wheel workflow
+# The tests that start the workflow, decide or train networks. The longest come first, so that no
+# core waits for one of them at the end.
+SLOW := reruns faults workflow wheel nn_study upgrades decide predict nn_engines api joining \
+	decide_objectives decide_splits decide_trials cli page sources limits allocation merge \
+	fingerprints snakemake_internals idle_settings
+SLOW_TESTS := $(SLOW:%=tests/test_%.py)
+QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(wildcard tests/test_*.py))
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
@@ -18,11 +22,10 @@ demo: $(READY)
 	$(BIN)/tuneworth run --configfile presets/demo.yaml
 
 test: $(READY)
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(SLOW_TESTS) $(QUICK_TESTS)
 
-# All but the tests that start the workflow or train networks.
 test-quick: $(READY)
-	$(BIN)/pytest -n auto $(addprefix --ignore tests/test_,$(addsuffix .py,$(SLOW)))
+	$(BIN)/pytest -n auto $(QUICK_TESTS)
 
 # After an edit to training code that changes no result. docs/architecture.md explains it.
 versions: $(READY)

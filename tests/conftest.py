@@ -1,5 +1,7 @@
+import compileall
 import os
 import signal
+from pathlib import Path
 
 # As in the workflow's jobs. A worker that is forked after OpenMP has started its threads hangs.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -7,3 +9,6 @@ os.environ["OMP_NUM_THREADS"] = "1"
 # A shell's `&` and nohup make a process ignore these, and the runs that tests interrupt inherit it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+# Where PYTHONDONTWRITEBYTECODE is set, every job that a test starts would compile the package anew.
+compileall.compile_dir(Path(__file__).parents[1] / "scripts/tuneworth", quiet=2)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from steps import until_gathered
 from tuneworth.core.errors import UserError
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.tuning.allocation import Offer, in_order_of_use
@@ -56,7 +57,7 @@ def test_a_budget_that_is_ample_changes_nothing_and_one_that_is_too_small_is_ref
 def test_the_workflow_runs_what_was_bought_and_says_what_it_speaks_for(tmp_path):
     datasets = ["sklearn/iris", "sklearn/wine", "sklearn/digits"]
     config = tuning_only(datasets, ["DecisionTreeClassifier"], replicates=3, hours=0.0036)
-    study = Study(tmp_path, config)
+    study = until_gathered(Study(tmp_path, config))
     study.run()
     replicates = Counter(row["dataset"] for row in study.rows() if row["metric"] == "accuracy")
     assert replicates.keys() == {"sklearn/iris", "sklearn/wine"}

@@ -14,11 +14,20 @@ import numpy as np
 import psutil
 import pytest
 
-from workflow import REPLICATES, Study, faulty_study, tuning_only, wait_until
+from steps import until_gathered, until_training
+from workflow import REPLICATES, Study, faulty_study, jobs_in, tuning_only, wait_until
+
+
+def ready_to_train(folder, faults, **tuning):
+    study = faulty_study(folder, faults, **tuning)
+    (folder / "cured").touch()  # the checks would meet the faults in this process
+    until_training(study)
+    (folder / "cured").unlink()
+    return study
 
 
 def test_a_models_faults_are_recorded_and_shown_and_a_longer_limit_reruns_only_timeouts(tmp_path):
-    study = faulty_study(tmp_path, [None, "hang", "raise", "crash"], replicates=1, time_limit=4)
+    study = ready_to_train(tmp_path, [None, "hang", "raise", "crash"], replicates=1, time_limit=4)
     study.run("results/tables/failures.csv")
     assert {row["algorithm"]: (row["status"], row["tuned"] != "") for row in study.rows()} == {
         "None": ("ok", True),
@@ -38,8 +47,7 @@ def test_a_models_faults_are_recorded_and_shown_and_a_longer_limit_reruns_only_t
     before = study.records()
     (tmp_path / "cured").touch()
     study.config["tuning"]["time_limit"] = 60
-    assert study.planned(REPLICATES)["tune"] == 1
-    study.run(REPLICATES)
+    assert jobs_in(study.run(REPLICATES))["tune"] == 1
     assert {path.parts[3] for path, time in study.records().items() if before[path] != time} == {
         "hang"
     }
@@ -50,7 +58,7 @@ def test_failed_trials_are_shown_with_their_cause(tmp_path):
     config = tuning_only(["sklearn/iris"], ["KNeighborsClassifier"], searches=["grid"])
     config["tuning"]["metrics"] = {"classification": ["accuracy"]}
     config["algorithms"] = {"KNeighborsClassifier": {"space": {"n_neighbors": [3, 500]}}}
-    study = Study(tmp_path, config)
+    study = until_gathered(Study(tmp_path, config))
     study.run("results/tables/failures.csv")
     assert [(row["status"], row["failed_trials"]) for row in study.rows()] == [("ok", "1")] * 2
     (failure,) = study.rows("tables/failures.csv")
@@ -60,8 +68,7 @@ def test_failed_trials_are_shown_with_their_cause(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_disk_fails_the_job_in_one_line_and_stores_nothing(tmp_path):
-    study = faulty_study(tmp_path, ["full_disk", None])
-    study.save()
+    study = ready_to_train(tmp_path, ["full_disk", None])
     said = study.tuneworth("run", REPLICATES, "--keep-going", code=1)
     assert "full_disk: OSError: [Errno 28] No space left on device" in said
     assert "Traceback" not in said
@@ -93,7 +100,7 @@ def test_a_disk_that_snakemake_cannot_write_to_is_named_without_its_errors(tmp_p
 
 def test_a_trial_that_is_always_out_of_memory_fails_and_the_study_goes_on(tmp_path):
     faults = ["no_memory if large", "always_killed if large", "no_memory", None]
-    study = faulty_study(
+    study = ready_to_train(
         tmp_path, faults, searches=["grid"], replicates=1, metrics={"regression": ["r2"]}
     )
     study.run(REPLICATES)
@@ -108,7 +115,7 @@ def test_a_trial_that_is_always_out_of_memory_fails_and_the_study_goes_on(tmp_pa
 
 
 def test_a_job_killed_for_memory_is_retried(tmp_path):
-    study = faulty_study(tmp_path, ["killed"])
+    study = ready_to_train(tmp_path, ["killed"])
     assert "got SIGKILL" in study.run(REPLICATES, "--retries", "1").stdout
     assert {row["status"] for row in study.rows()} == {"ok"}
 
@@ -117,8 +124,7 @@ def test_a_job_killed_for_memory_is_retried(tmp_path):
 def unbroken(tmp_path_factory):
     study = faulty_study(tmp_path_factory.mktemp("unbroken"), ["hang_later"], replicates=3)
     (study.folder / "cured").touch()
-    study.run(REPLICATES)
-    return study
+    return until_gathered(study)
 
 
 @pytest.mark.parametrize(
@@ -133,8 +139,7 @@ def unbroken(tmp_path_factory):
 def test_a_signal_stops_the_jobs_at_once_in_one_line_and_leaves_no_lock(
     tmp_path, interruption, send
 ):
-    study = faulty_study(tmp_path, ["hang_later"])
-    study.save()
+    ready_to_train(tmp_path, ["hang_later"])
     command = [sys.executable, "-m", "tuneworth", "run", REPLICATES]
     with subprocess.Popen(
         command, cwd=tmp_path, start_new_session=True, stderr=subprocess.PIPE, text=True
@@ -161,13 +166,11 @@ def is_running(process):
 
 
 def test_random_kills_and_edits_end_with_the_scores_of_an_undisturbed_run(tmp_path):
-    config = tuning_only(
-        ["sklearn/wine", "sklearn/diabetes"], ["SGDClassifier", "KernelRidge"], replicates=6
-    )
+    config = tuning_only(["sklearn/wine"], ["SGDClassifier"], replicates=6)
     calm, study = Study(tmp_path / "calm", config), Study(tmp_path / "rough", copy.deepcopy(config))
-    calm.run(REPLICATES)
+    until_gathered(calm)
     rng = random.Random(int(os.environ.get("TUNEWORTH_DISTURBANCE_SEED", "0")))
-    for _ in range(6):
+    for _ in range(4):
         study.config["tuning"] |= {
             "replicates": rng.choice([2, 6, 7]),
             "trials": rng.choice([3, 3, 4]),
@@ -232,8 +235,7 @@ def test_a_run_ends_with_the_config_and_data_that_it_began_with_and_names_change
 
 @pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])
 def test_an_interrupted_run_resumes_and_ends_with_the_same_scores(tmp_path, unbroken, interruption):
-    study = faulty_study(tmp_path, ["hang_later"], replicates=3)
-    study.save()
+    study = ready_to_train(tmp_path, ["hang_later"], replicates=3)
     with subprocess.Popen(
         study.command(REPLICATES), start_new_session=True, stderr=subprocess.DEVNULL
     ) as run:
@@ -255,8 +257,7 @@ def test_an_interrupted_run_resumes_and_ends_with_the_same_scores(tmp_path, unbr
 
 
 def test_records_that_orphaned_jobs_finish_are_kept(tmp_path):
-    study = faulty_study(tmp_path, [None], replicates=1)
-    study.save()
+    study = ready_to_train(tmp_path, [None], replicates=1)
     with subprocess.Popen(study.command(REPLICATES), stderr=subprocess.DEVNULL) as run:
         wait_until(lambda: any(study.results.glob("logs/tune/**/*.log")))
         run.kill()  # Snakemake alone

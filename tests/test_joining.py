@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from steps import until_gathered
 from tuneworth.core.errors import UserError
 from tuneworth.evidence import shipped
 from tuneworth.pipeline.plan import make_plan
@@ -88,7 +89,7 @@ def test_the_standing_among_the_shipped_is_that_of_plain_pandas(tmp_path):
     tuning = {"compare_with": "Shipped", "datasets": datasets}
     tuning["algorithms"] = ["Bayes", "MultinomialNB"]
     config = {"pmlb_cache": str(PMLB), "algorithms": {"Bayes": BAYES}, "tuning": tuning}
-    (study := Study(tmp_path, config)).run()
+    (study := until_gathered(Study(tmp_path, config))).run()
     ours = pd.read_csv(tmp_path / REPLICATES)
     assert set(ours["algorithm"]) == {"Bayes", "MultinomialNB"}
     # The shipped MultinomialNB is reproduced exactly, and so takes one place and not two.
@@ -106,13 +107,12 @@ def test_the_standing_among_the_shipped_is_that_of_plain_pandas(tmp_path):
 @pytest.fixture(scope="module")
 def earlier(tmp_path_factory):
     config = tuning_only(["sklearn/iris", "sklearn/wine"], ["MultinomialNB"], scaler="minmax")
-    (study := Study(tmp_path_factory.mktemp("earlier"), config | {"seed": 7})).run(REPLICATES)
-    return study.results
+    return until_gathered(Study(tmp_path_factory.mktemp("earlier"), config | {"seed": 7})).results
 
 
 def test_a_results_folder_lends_its_protocol_and_its_scores(earlier, tmp_path):
     tuning = {"compare_with": str(earlier), "searches": ["random"]}
-    (study := Study(tmp_path, {"tuning": tuning})).run()
+    (study := until_gathered(Study(tmp_path, {"tuning": tuning}))).run()
     assert "tuned replicates" in study.tuneworth("status")
     seeds = [row["split_seed"] for row in study.rows()]
     assert seeds == list(pd.read_csv(earlier / "tuning/replicates.csv", dtype=str)["split_seed"])

@@ -1,4 +1,8 @@
-"""What each kind of change recomputes, counted on the real workflow."""
+"""What each kind of change recomputes, counted on the real workflow.
+
+Most changes act through the plan and the jobs. Each is tried alone on those, in this process, and
+then several at once under Snakemake.
+"""
 
 import copy
 import os
@@ -9,11 +13,9 @@ import numpy as np
 import pytest
 import yaml
 
-from tuneworth.pipeline.plan import make_plan
-from tuneworth.store.code_digests import parse_source
+from steps import plan_of, until_gathered
 from tuneworth.store.libraries import installed_version
-from tuneworth.store.own_code import find_own_code
-from workflow import REPLICATES, TINY_NETWORK, Study, copy_workflow, tuning_only
+from workflow import REPLICATES, ROOT, TINY_NETWORK, Study, copy_workflow, jobs_in, tuning_only
 
 TUNING_RULES = {"tune", "evaluate_defaults"}
 NETWORK_RULES = {"train_networks", "search_networks", "save_networks"}
@@ -53,12 +55,22 @@ def study(finished, tmp_path):
     return Study(tmp_path / "moved", copy.deepcopy(finished.config))
 
 
+def written_since(before, study):
+    """For each record written: dataset, algorithm, arm, replicate."""
+    written = [path for path, _ in study.records().items() - before.items()]
+    return {(*path.parts[2:5], int(path.stem)) for path in written}
+
+
 def recomputed(study, *args, **options):
-    """Run up to replicates.csv. For each record written: dataset, algorithm, arm, replicate."""
+    """By Snakemake, on its way to replicates.csv."""
     before = study.records()
     study.run(REPLICATES, *args, **options)
-    written = [path for path, time in study.records().items() if before.get(path) != time]
-    return {(*path.parts[2:5], int(path.stem)) for path in written}
+    return written_since(before, study)
+
+
+def recomputed_here(study):
+    before = study.records()
+    return written_since(before, until_gathered(study))
 
 
 def records(
@@ -85,7 +97,8 @@ def test_a_second_run_does_nothing(finished):
 
 def test_a_move_a_touch_a_comment_reordered_keys_and_a_reinstall_change_nothing(study, tmp_path):
     edit(study, tmp_path, "tuning/train/objective.py", "\n# a comment\n")
-    (study.folder / "table.csv").touch()
+    for file in [study.folder / "table.csv", *study.root.rglob("*")]:
+        file.touch()
     (study.folder / "mine.py").write_text(f'"""A docstring."""\n{OWN_ESTIMATOR}  # a comment\n')
     reordered = yaml.safe_dump(study.config, sort_keys=True)
     (study.folder / "config.yaml").write_text(f"# a comment\n{reordered}")
@@ -95,45 +108,68 @@ def test_a_move_a_touch_a_comment_reordered_keys_and_a_reinstall_change_nothing(
 def test_more_replicates_compute_only_the_new_ones(study):
     before = study.scores()
     study.config["tuning"]["replicates"] = 3
-    assert recomputed(study) == records(replicates=[2])
+    assert recomputed_here(study) == records(replicates=[2])
     assert [row for row in study.scores() if row["replicate"] != "2"] == before
 
 
 def test_another_dataset_or_algorithm_or_search_computes_only_its_own(study):
+    def tuning_jobs():
+        with plan_of(study) as plan:
+            return sum(not job.receipt(plan.out).exists() for job in plan.jobs("tune"))
+
     study.config["tuning"]["algorithms"] = ["Mine", "KernelRidge"]
     study.config["tuning"]["searches"] = ["bayesian", "random"]
-    assert study.planned()["tune"] == 3
+    assert tuning_jobs() == 3
     new = records(algorithms="KernelRidge", arms="default bayesian random")
-    assert recomputed(study) == new | records(algorithms="Mine", arms="random")
+    assert recomputed_here(study) == new | records(algorithms="Mine", arms="random")
     study.config["tuning"] |= {"datasets": ["table", "sklearn/diabetes"], "searches": ["random"]}
-    assert study.planned()["tune"] == 2
-    assert recomputed(study) == records("sklearn-diabetes", "Mine KernelRidge", "default random")
+    assert tuning_jobs() == 2
+    new = records("sklearn-diabetes", "Mine KernelRidge", "default random")
+    assert recomputed_here(study) == new
 
 
 def test_a_space_recomputes_its_tuning_and_not_its_defaults(study):
     study.config["algorithms"]["Mine"]["space"]["alpha"] = [1, 3]
-    assert recomputed(study) == records(algorithms="Mine", arms="bayesian")
+    assert recomputed_here(study) == records(algorithms="Mine", arms="bayesian")
 
 
-def test_an_own_estimators_file_recomputes_that_algorithm(study, monkeypatch):
-    monkeypatch.chdir(study.folder)
-    earlier = [arm.folder for arm in make_plan({}).tuning.comparisons[-1].arms]
+def test_an_own_estimators_file_recomputes_that_algorithm(study):
+    with plan_of(study) as plan:
+        earlier = [arm.folder for arm in plan.tuning.comparisons[-1].arms]
     (study.folder / "mine.py").write_text(OWN_ESTIMATOR.replace("pass", "edited = True"))
-    assert recomputed(study) == records(algorithms="Mine")
+    assert recomputed_here(study) == records(algorithms="Mine")
 
     # With the new tuned arm unfinished, a report sets the earlier one beside its own defaults.
-    parse_source.cache_clear()
-    find_own_code.cache_clear()
-    comparison = make_plan({"keep_outdated": True}).tuning.comparisons[-1]
-    (comparison.arms[-1].folder / "001.json").unlink()
-    assert [path.parent for path in comparison.find(1, unfinished=True)] == earlier
-    assert [path.parent for path in comparison.find(0)] == [arm.folder for arm in comparison.arms]
+    with plan_of(study, keep_outdated=True) as plan:
+        comparison = plan.tuning.comparisons[-1]
+        (comparison.arms[-1].folder / "001.json").unlink()
+        assert [path.parent for path in comparison.find(1, unfinished=True)] == earlier
+        present = [arm.folder for arm in comparison.arms]
+        assert [path.parent for path in comparison.find(0)] == present
+
+
+def test_snakemake_starts_only_the_jobs_that_several_changes_call_for(study):
+    """An algorithm is removed too: it leaves the tables, and keeps its records."""
+    before = study.records()
+    study.config["tuning"] |= {"algorithms": ["Mine", "KernelRidge"], "replicates": 3}
+    study.config["algorithms"]["Mine"]["space"]["alpha"] = [1, 3]
+    started = jobs_in(study.run("results/tables/table2.csv"))
+    assert (started["tune"], started["evaluate_defaults"], started["prepare_dataset"]) == (2, 2, 0)
+    assert written_since(before, study) == (
+        records(algorithms="KernelRidge", replicates=range(3))
+        | records(algorithms="Mine", arms="bayesian", replicates=range(3))
+        | records(algorithms="Mine", arms="default", replicates=[2])
+    )
+    assert {row["algorithm"] for row in study.rows("tables/table2.csv")} == {"Mine", "KernelRidge"}
+    assert before.keys() <= study.records().keys()
 
 
 def test_a_datasets_bytes_recompute_that_dataset(study):
     write_table(study.folder / "table.csv", 1)
-    assert not study.planned().keys() & NETWORK_RULES
-    assert recomputed(study) == records()
+    planned = study.planned()
+    assert (planned["prepare_dataset"], planned["tune"], planned["evaluate_defaults"]) == (1, 2, 2)
+    assert not planned.keys() & NETWORK_RULES
+    assert recomputed_here(study) == records()
 
 
 @pytest.mark.parametrize("change", ["code", "setting"])
@@ -160,26 +196,19 @@ def test_outdated_records_are_counted_with_their_cause_and_one_flag_keeps_them(s
     for command in (["status"], ["run", "--dry-run"]):
         said = study.tuneworth(*command, env=env)
         assert f"4 of 8 records exist but do not count: {cause}" in said
-    study.config["tuning"]["replicates"] = 3
+    study.config["tuning"] |= {"algorithms": ["LGBMRegressor"], "replicates": 3}
+    study.config["nn"] = {"datasets": []}
     study.save()
     study.tuneworth("run", "--keep-outdated", env=env)
-    assert {path.name for path, _ in study.records().items() - before.items()} == {"002.json"}
+    assert written_since(before, study) == records(algorithms="LGBMRegressor", replicates=[2])
+    kept = "4 of 6 records are kept from an earlier version of the code or its libraries"
     for name in ("report.html", "tables/table2.md"):
-        text = (study.results / name).read_text()
-        assert (
-            "4 of 12 records are kept from an earlier version of the code or its libraries: "
-            + cause
-            in text
-        )
+        assert f"{kept}: {cause}" in (study.results / name).read_text()
 
-
-def test_no_outdated_record_is_kept_beside_a_newer_one_that_it_is_compared_with(study, tmp_path):
+    # No outdated record is kept beside a newer one that it is compared with.
     study.config["keep_outdated"] = True
-    env = with_another_lightgbm(tmp_path)
-    assert recomputed(study, env=env) == set()
     next(study.results.glob("tuning/records/table/LGBMRegressor/bayesian/*/001.json")).unlink()
-    again = recomputed(study, env=env)
-    assert again == records(algorithms="LGBMRegressor", replicates=[1])
+    assert recomputed(study, env=env) == records(algorithms="LGBMRegressor", replicates=[1])
 
 
 def test_a_search_that_looked_up_outdated_networks_is_outdated_too(study, tmp_path):
@@ -206,20 +235,29 @@ def test_status_names_the_setting_for_which_records_do_not_count(study):
 
 def test_a_new_reader_recomputes_only_where_the_values_change(study, tmp_path):
     edit(study, tmp_path, "data/tables.py", "\nEDITED = True\n")
-    assert "8 of 8 records count only if the next run reads" in study.tuneworth("status")
+    study.config["tuning"]["algorithms"] = ["Mine"]
+    study.save()
+    assert "4 of 4 records count only if the next run reads" in study.tuneworth("status")
     assert recomputed(study) == set()
     reader = study.root / "scripts/tuneworth/data/tables.py"
     reader.write_text(reader.read_text().replace("(columns)] = values", "(columns)] = -values"))
     before = study.records()
     said = study.tuneworth("run", REPLICATES)
     assert "do not count: the dataset's values are now read differently" in said
-    assert len(study.records().keys() - before.keys()) == 8
+    assert len(study.records().keys() - before.keys()) == 4
 
 
-def test_a_librarys_version_recomputes_the_algorithms_that_use_it(study, tmp_path):
+def test_a_librarys_version_recomputes_the_algorithms_that_use_it(study, tmp_path, monkeypatch):
     env = with_another_lightgbm(tmp_path)
-    assert not study.planned(env=env).keys() & NETWORK_RULES
-    assert recomputed(study, env=env) == records(algorithms="LGBMRegressor")
+    planned = study.planned(env=env)
+    assert (planned["tune"], planned["evaluate_defaults"]) == (1, 1)
+    assert not planned.keys() & NETWORK_RULES
+    monkeypatch.syspath_prepend(env["PYTHONPATH"])
+    installed_version.cache_clear()
+    try:
+        assert recomputed_here(study) == records(algorithms="LGBMRegressor")
+    finally:
+        installed_version.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -239,7 +277,7 @@ def test_forcing_a_rule_really_recomputes_and_rebatching_does_not(study):
     assert recomputed(study, "--forcerun", "tune") == records(arms="bayesian")
     study.config["tuning"]["replicates_per_job"] = 1
     assert study.planned()["tune"] == 4
-    assert recomputed(study) == set()
+    assert recomputed_here(study) == set()
     assert study.scores() == before
 
 
@@ -260,11 +298,10 @@ def test_without_snakemakes_metadata_no_stale_record_is_gathered(study):
     assert study.scores() == before
 
 
-def test_a_removed_algorithm_leaves_the_tables_and_keeps_its_records(study):
+def test_a_removed_algorithm_recomputes_nothing(study):
     before = study.records()
     study.config["tuning"]["algorithms"] = ["Mine"]
-    study.run("results/tables/table2.csv")
-    assert {row["algorithm"] for row in study.rows("tables/table2.csv")} == {"Mine"}
+    assert {row["algorithm"] for row in until_gathered(study).rows()} == {"Mine"}
     assert study.records() == before
 
 
@@ -311,7 +348,9 @@ def test_neither_a_dry_run_nor_a_touch_loses_anything(study):
     assert contents() == before
     study.run("--touch", "--forceall")
     assert study.records() == written
-    assert recomputed(study, "tuning") == {("table", "Mine", "default", 0)}
+    planned = study.planned("tuning")
+    assert (planned["evaluate_defaults"], planned["tune"]) == (1, 0)
+    assert recomputed_here(study) == {("table", "Mine", "default", 0)}
 
 
 def test_a_forced_job_that_fails_leaves_the_old_records(study):
@@ -340,26 +379,20 @@ def test_a_deleted_record_is_recomputed(study):
     assert (planned["evaluate_defaults"], planned["tune"]) == (1, 0)
 
 
-def test_status_and_report_of_an_unfinished_run(study):
+def test_status_and_report_of_an_unfinished_run_of_earlier_code(study, tmp_path):
+    before, scores, networks = study.records(), study.scores(), study.scores("nn/runs.csv")
     study.config["tuning"]["replicates"] = 3
     study.save()
-    before = study.records()
     assert ["tuned", "replicates", "4", "0", "2"] in map(
         str.split, study.tuneworth("status").splitlines()
     )
-    assert "unfinished" in study.tuneworth("report")
-    assert "unfinished" in (study.results / "tables/table2.md").read_text()
-    assert "unfinished" in (study.results / "report.html").read_text()
-    assert {row["status"][:7] for row in study.rows() if row["replicate"] == "2"} == {"pending"}
-    assert study.records() == before
-    # Back at the finished settings, the workflow does not take those tables for its own.
-    study.config["tuning"]["replicates"] = 2
-    assert "gather_tuning" in study.planned()
-
-
-def test_report_reads_the_records_of_earlier_code(study, tmp_path):
-    before, networks = study.scores(), study.scores("nn/runs.csv")
     edit(study, tmp_path, "core/seeds.py", "\nEDITED = True\n")
-    assert "earlier version" in study.tuneworth("report")
-    assert (study.scores(), study.scores("nn/runs.csv")) == (before, networks)
-    assert "earlier version" in (study.results / "report.html").read_text()
+    said, page = study.tuneworth("report"), (study.results / "report.html").read_text()
+    assert all("unfinished" in text and "earlier version" in text for text in (said, page))
+    assert "unfinished" in (study.results / "tables/table2.md").read_text()
+    assert {row["status"][:7] for row in study.rows() if row["replicate"] == "2"} == {"pending"}
+    assert [row for row in study.scores() if row["replicate"] != "2"] == scores
+    assert (study.records(), study.scores("nn/runs.csv")) == (before, networks)
+    # Back at the finished settings and code, the workflow does not take those tables for its own.
+    study.config["tuning"]["replicates"], study.root = 2, ROOT
+    assert study.planned().keys() & {"gather_tuning", *TUNING_RULES} == {"gather_tuning"}

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ from sklearn import datasets, metrics
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
 
+from steps import until_gathered, until_training
 from workflow import PMLB, REPLICATES, TINY_NETWORK, Study, needs_pmlb, tuning_only
 
 SCORERS = {
@@ -84,12 +86,13 @@ def test_cores_order_and_batching_change_no_score(study, tmp_path):
     (tmp_path / "named.yaml").write_text(
         yaml.safe_dump(CONFIG | {"tuning": CONFIG["tuning"] | changes})
     )
+    shutil.copytree(study.results / "data", other.results / "data")
     other.run(REPLICATES, "--configfile", tmp_path / "named.yaml", cores=1, save=False)
     assert sorted(other.scores(), key=str) == sorted(study.scores(), key=str)
 
 
 def test_the_forecast_trains_no_replicate_and_predicts_the_disk(study, tmp_path):
-    fresh = Study(tmp_path, CONFIG)
+    fresh = until_training(Study(tmp_path, CONFIG))
     assert "CPU hours" in fresh.run("forecast").stdout
     assert not fresh.records()
     total = fresh.rows("tables/forecast.csv")[-1]
@@ -113,7 +116,7 @@ def test_the_saved_model_takes_raw_rows_and_loads_without_the_package(tmp_path, 
     table.to_csv(tmp_path / "table.csv", index=False)
     config = tuning_only(["=my table"], [algorithm], spaces="practical", replicates=1)
     entry = {"path": "table.csv", "target": "kind", "task": "classification"}
-    study = Study(tmp_path, config | {"datasets": {"=my table": entry}})
+    study = until_gathered(Study(tmp_path, config | {"datasets": {"=my table": entry}}))
     study.run("models")
     (model,) = study.results.glob("models/*.joblib")
     program = (
@@ -133,7 +136,7 @@ def test_learned_defaults_are_really_fitted_on_the_studys_splits(tmp_path):
     study = Study(
         tmp_path, tuning_only(names, ["KernelRidge"], trials=12) | {"pmlb_cache": str(PMLB)}
     )
-    study.run("defaults")
+    until_gathered(study).run("defaults")
     held_out = json.loads((study.results / "defaults/learned/KernelRidge.json").read_text())[
         "held_out"
     ]
@@ -159,7 +162,7 @@ def test_learned_defaults_are_really_fitted_on_the_studys_splits(tmp_path):
     assert exported["KernelRidge"].keys() == {"kernel", "alpha", "gamma"}
 
 
-def test_an_optuna_sampler_is_a_search_in_both_studies(tmp_path):
+def test_an_optuna_sampler_is_a_search_in_both_studies_and_plain_keras_an_engine(tmp_path):
     (tmp_path / "samplers.py").write_text(
         "import optuna\nclass Mine(optuna.samplers.RandomSampler): pass\n"
     )
@@ -168,10 +171,11 @@ def test_an_optuna_sampler_is_a_search_in_both_studies(tmp_path):
         "my/own": {"sampler": "samplers.Mine"},
     }
     config = tuning_only(["sklearn/diabetes"], ["KernelRidge"], searches=list(searches), trials=6)
-    network = TINY_NETWORK | {"searches": list(searches)}
+    network = TINY_NETWORK | {"searches": list(searches), "engine": "reference"}
     study = Study(tmp_path, config | {"searches": searches, "nn": network})
-    study.run()
-    for table in ("tuning/replicates.csv", "nn/runs.csv"):
+    until_training(study).run()
+    assert list(study.results.glob("nn/models/**/*.keras"))
+    for table in ("tuning/replicates.csv", "nn/runs.csv", "nn/trials.csv"):
         found = {(row["search"], row["status"]) for row in study.rows(table)}
         assert found == {("cma", "ok"), ("my/own", "ok")}
     assert "| cma | my/own |" in (study.results / "tables/nn_parameters.md").read_text()
@@ -179,12 +183,3 @@ def test_an_optuna_sampler_is_a_search_in_both_studies(tmp_path):
     assert "2 of 6 records exist but do not count: the code of your sampler" in study.tuneworth(
         "status"
     )
-
-
-def test_the_network_study_runs_with_plain_keras(tmp_path):
-    space = TINY_NETWORK["space"] | {"activation": ["relu"], "dropout": [0.0]}
-    network = TINY_NETWORK | {"engine": "reference", "searches": ["grid"], "space": space}
-    study = Study(tmp_path, {"tuning": {"datasets": []}, "nn": network})
-    study.run("results/nn/runs.csv")
-    assert [row["status"] for row in study.rows("nn/trials.csv")] == ["ok"]
-    assert list(study.results.glob("nn/models/**/*.keras"))

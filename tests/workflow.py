@@ -50,8 +50,7 @@ class Study:
 
     def planned(self, *args, **options):
         """How many jobs of each rule a run would start."""
-        listing = self.run("--dry-run", *args, **options).stdout
-        return Counter(re.findall(r"^(?:local)?rule (\w+):", listing, flags=re.MULTILINE))
+        return jobs_in(self.run("--dry-run", *args, **options))
 
     def tuneworth(self, *args, env=os.environ, code=0):
         """All that the command printed."""
@@ -79,6 +78,11 @@ class Study:
         """When each training record was written, by its path below the results."""
         files = self.results.glob("*/records/**/[!.]*.json")
         return {file.relative_to(self.results): file.stat().st_mtime_ns for file in files}
+
+
+def jobs_in(run):
+    """How many jobs of each rule Snakemake's finished process has listed."""
+    return Counter(re.findall(r"^(?:local)?rule (\w+):", run.stdout, flags=re.MULTILINE))
 
 
 REPLICATES = "results/tuning/replicates.csv"
@@ -109,9 +113,9 @@ def tuning_only(datasets, algorithms, **tuning):
 
 
 def copy_workflow(folder):
-    """The workflow's files, to edit or to stand for a reinstall."""
+    """The workflow's files, to edit. They keep their times, and so their bytecode."""
     for name in ("rules", "scripts", "envs", "profiles"):
-        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)
+        shutil.copytree(ROOT / name, folder / name)
     for name in ("Snakefile", "config.yaml"):
         shutil.copy(ROOT / name, folder)
     return folder
