@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 import joblib
 import numpy as np
@@ -13,8 +14,10 @@ from decisions import Decide, customers, features
 from tuneworth.cli import main
 from tuneworth.core.errors import UserError
 from tuneworth.data import batches, delimited
+from tuneworth.data.cells import RowReader
 from tuneworth.data.predictions import predict_file
 from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Column
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.decisions.records import Member, Step
 from tuneworth.store.records import write_record
@@ -102,6 +105,14 @@ def test_points_between_semicolons_are_not_guessed(model, tmp_path):
     row = pd.DataFrame([{"x0": 1, "x1": 1100, "city": None, "day": "2024-02-01", "member": "no"}])
     expected = joblib.load(model).predict_proba(row)[0, 0]
     assert predicted(model, path, decimal=",")[0]["p_left"].tolist() == pytest.approx([expected])
+
+
+def test_a_doubtful_point_is_not_guessed_where_other_columns_show_both_marks():
+    reader = partial(RowReader, [Column(name=name, kind="number", decimal=".") for name in "abc"])
+    rows = pd.DataFrame({"a": ["0,5"], "b": ["0.5"], "c": ["21.432"]})
+    with pytest.raises(UserError, match=r"'21\.432' may have a decimal mark"):
+        reader().read(rows)
+    assert reader(decimal=",").read(rows).tolist() == [[0.5, 0.5, 21432]]
 
 
 @pytest.mark.parametrize(

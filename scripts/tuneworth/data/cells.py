@@ -54,10 +54,11 @@ MISSING = sorted(
 DASHES = ["-", "--", "–", "—", "."]
 
 # East Asian keyboards type these for ASCII's characters. NFKC would also turn 10² into 102.
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+# Web pages and spreadsheets leave these: spaces that do not break, and those with no width.
+_SPACES = str.maketrans("\u00a0\u202f\u2009\u3000", "    ", "\u200b\ufeff")
 
 _NUMBER_REWRITES = [
-    ("[\u00a0\u202f\u2009]", " "),
     (" *[$€£¥] *", ""),
     (r"[ '’](\d{3})\b", r"\1"),
     ("[−–]", "-"),
@@ -104,8 +105,8 @@ _RESTORED = "has {count:,} cell(s) whose point is read as a thousands separator:
 
 
 def one_spelling(text: str) -> str:
-    """With each accented letter as one character, and no full-width forms."""
-    return unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
+    """With each accented letter as one character, no full-width forms, and plain spaces."""
+    return unicodedata.normalize("NFC", text).translate(_FULL_WIDTH | _SPACES)
 
 
 def tidy_name(name: Any) -> str:
@@ -361,7 +362,7 @@ def _loosely(level: str) -> Decimal | str:
     with suppress(InvalidOperation):
         if (number := Decimal(level)).is_finite():
             return number
-    return level.casefold()
+    return one_spelling(level).casefold()
 
 
 def _match_floats(found: pd.Series, levels: list[Any]) -> Values:
@@ -390,10 +391,11 @@ class RowReader:
     """Reads one table, whole or in batches, into the columns that training found.
 
     A decimal mark or an order of day and month is that of training, unless the cells show another.
+    `decimal` is the user's word on the mark, for the columns whose cells do not show it.
     """
 
-    def __init__(self, columns: list[Column]) -> None:
-        self._columns = columns
+    def __init__(self, columns: list[Column], decimal: str | None = None) -> None:
+        self._columns, self._decimal = columns, decimal
         self._sources = {column.name: column for column in columns if not column.marker_of}
         self._trained_marks = {column.decimal for column in columns} - {None}
         self._spellings: dict[str, Any] = {}  # by column: its decimal mark, or `day_first`
@@ -433,10 +435,8 @@ class RowReader:
             cells = clean(raw[name], column.missing, keep=column.levels)
             others[name] = cells = without_unit(cells, column.unit, column.missing)
             marks[name] = evident_mark(cells) if column.decimal and cells.dtype == "str" else None
-        shown = set(marks.values()) - {None}
-        if not (point_is_usual or shown):
-            self._refuse_doubtful_points(others)
-        common = shown.pop() if len(shown) == len(self._trained_marks) == 1 else None
+        unmarked = {name: cells for name, cells in others.items() if not marks[name]}
+        common = self._decimal or self._common_mark(set(marks.values()), unmarked, point_is_usual)
         return read | {
             name: self._read_column(self._sources[name], cells, marks[name], common)
             for name, cells in others.items()
@@ -447,12 +447,22 @@ class RowReader:
         self._empty_columns = [name for name in self._empty_columns if np.isnan(read[name]).all()]
         self._empty_rows += rows[np.all([np.isnan(one) for one in read.values()], axis=0)].tolist()
 
-    def _refuse_doubtful_points(self, columns: dict[str, pd.Series]) -> None:
-        """Whole numbers in training show no mark, so theirs settles nothing."""
-        for name, cells in columns.items():
-            is_open = self._sources[name].decimal == "." and name not in self._spellings
-            if is_open and cells.dtype == "str":
+    def _common_mark(
+        self, marks: set[str | None], unmarked: dict[str, pd.Series], point_is_usual: bool
+    ) -> str | None:
+        """For the columns that show no decimal mark. With None, each has that of training."""
+        shown = marks - {None}
+        if len(shown) == len(self._trained_marks) == 1:
+            return shown.pop()
+        for name, cells in unmarked.items():
+            mark = self._sources[name].decimal
+            # Whole numbers in training show no mark, so their "." says little between semicolons.
+            is_doubtful = shown - self._trained_marks or not (
+                shown or point_is_usual or mark == ","
+            )
+            if mark and is_doubtful and cells.dtype == "str" and name not in self._spellings:
                 refuse_doubtful_marks(cells, point_is_usual=False)
+        return None
 
     def _read_plain(self, column: Column, cells: pd.Series) -> Values | None:
         if column.kind != "number" or column.decimal != "." or column.missing:

@@ -184,7 +184,7 @@ class ColumnReader:
     def _table_marks(self) -> set[str]:
         sample = self._frame.select_dtypes("str")
         rows = min(SAMPLE_ROWS, _SAMPLE_CELLS // max(1, sample.shape[1]))
-        cells = pd.Series(sample.head(rows).to_numpy().ravel(), dtype="str").str.strip()
+        cells = clean(pd.Series(sample.head(rows).to_numpy().ravel(), dtype="str"), missing=[])
         return {mark for mark, count in count_marks(cells).items() if count}
 
     def _code(self, raw: pd.Series, categorical: bool) -> Coded:

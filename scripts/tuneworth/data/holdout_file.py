@@ -56,7 +56,7 @@ def with_test_file(
 
 
 def _read(training: Dataset, path: Path, options: DatasetOptions) -> tuple[Dataset, Table]:
-    table, reader = read_file(path, options), RowReader(training.columns)
+    table, reader = read_file(path, options), RowReader(training.columns, options.decimal)
     # Dropped columns need not be there. Its target, weights and times have the study's spellings.
     present = {name.casefold() for name in table.frame}
     listed = {key: getattr(options, key) for key in ("drop", "categorical")}
@@ -64,7 +64,7 @@ def _read(training: Dataset, path: Path, options: DatasetOptions) -> tuple[Datas
     target, values, roles = keep_usable_rows(
         table, options.but(**own, **_spellings(training, table))
     )
-    X = reader.read(table.frame, table.point_is_usual or bool(options.decimal))
+    X = reader.read(table.frame, table.point_is_usual)
     split_by = roles.split_by
     table.warnings += reader.warnings()
     if training.split_by is not None and training.splitter != TIME:

@@ -31,7 +31,7 @@ def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptio
     columns = [_respelt(one, given) for one in reading.table.columns]
     # A feature shows where the header is, since the target need not be there.
     options = reading.options.but(target=columns[0].source, header_row=None).but(**given.given())
-    reader, rows = RowReader(columns), 0
+    reader, rows = RowReader(columns, given.decimal), 0
     notes: list[str] = []
     left_out: Counter[str] = Counter()
     with open_output(output) as file:
@@ -71,8 +71,6 @@ def _load(path: Path) -> tuple[Any, bool]:
 
 
 def _respelt(column: Column, given: DatasetOptions) -> Column:
-    if column.decimal and given.decimal:
-        return column.but(decimal=given.decimal)
     if column.kind == "date" and given.day_first is not None:
         return column.but(day_first=given.day_first, shows_day_order=True)
     return column
