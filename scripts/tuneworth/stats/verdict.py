@@ -1,0 +1,64 @@
+"""The one rule that says whether tuning pays. It follows the expected gain, and gives its chance.
+
+Few tables can prove a gain of 0.01, but acting on the estimate seldom costs much. So a verdict is
+withheld only where a real loss is at risk. Records hold these, so it imports no numeric library.
+"""
+
+import math
+from enum import StrEnum
+from statistics import NormalDist
+from typing import NamedTuple
+
+from tuneworth.stats.estimate import Estimate
+
+_NORMAL = NormalDist()
+_SURE, _LIKELY = 0.85, 0.65  # the chances from which a verdict is worded firmly, or as probable
+
+
+class Verdict(StrEnum):
+    TUNE = "tune"
+    KEEP = "keep defaults"
+    UNDECIDED = "undecided"
+
+
+class Certainty(StrEnum):
+    FIRM = "firm"
+    PROBABLE = "probable"
+    CLOSE = "close"
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    chance: float | None  # that the true gain is worth having. None where it has no interval
+
+
+def judge(gain: Estimate, min_gain: float, confidence: float, beats_constant: bool) -> Judgement:
+    """It takes the true gain to lie normally around the estimate, as widely as its interval."""
+    if gain.margin is None or not math.isfinite(gain.value):
+        return Judgement(Verdict.UNDECIDED, None)
+    error = max(gain.margin / _NORMAL.inv_cdf((1 + confidence) / 2), 1e-12)
+    lead = (gain.value - min_gain) / error
+    # How far the true gain is expected to lie on the other side of the least worth having.
+    regret = error * (_NORMAL.pdf(lead) - abs(lead) * _NORMAL.cdf(-abs(lead)))
+    if not beats_constant or regret > min_gain > 0:
+        return Judgement(Verdict.UNDECIDED, _NORMAL.cdf(lead))
+    pays = gain.value >= min_gain and gain.value > 0
+    return Judgement(Verdict.TUNE if pays else Verdict.KEEP, _NORMAL.cdf(lead))
+
+
+def certainty(chance: float) -> Certainty:
+    """Of whichever verdict the chance favours."""
+    sureness = max(chance, 1 - chance)
+    if sureness >= _SURE:
+        return Certainty.FIRM
+    return Certainty.PROBABLE if sureness >= _LIKELY else Certainty.CLOSE
+
+
+def whether_it_pays(subject: str, chance: float) -> str:
+    """Such as “Tuning probably pays”."""
+    verbs = {
+        Certainty.FIRM: ("does not pay", "pays"),
+        Certainty.PROBABLE: ("probably does not pay", "probably pays"),
+        Certainty.CLOSE: ("is a close call", "is a close call"),
+    }
+    return f"{subject} {verbs[certainty(chance)][chance >= 0.5]}"
