@@ -13,6 +13,7 @@ import yaml
 from tuneworth.cli.table_options import add_table_options, given_table_options, look_at_table
 from tuneworth.core.errors import UserError
 from tuneworth.core.start_up import collect_garbage_rarely
+from tuneworth.decisions.rebuild_files import current_script
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.plan import Plan
 
@@ -63,7 +64,7 @@ def show_decision(plan: Plan, folder: Path) -> None:
     print(f"\n{page.with_name('details.txt').read_text('utf-8').rstrip()}\n")
     for name in plan.decide.datasets:
         print(f"Model:  {(folder / plan.decide.model(name)).resolve()}")
-        if (script := folder / plan.decide.folder(name) / "rebuild.py").exists():
+        if script := current_script(folder / plan.decide.folder(name)):
             print(f"Script: {script.resolve()}")
     print(f"Report: {page}")
 

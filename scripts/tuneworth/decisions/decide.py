@@ -18,8 +18,10 @@ from tuneworth.decisions.train.job import JobResources, spend_budget
 def decide_dataset(plan: DecidePlan, name: str, resources: JobResources) -> None:
     """From the prepared dataset to its trials, decision.json, predictions.csv and the model.
 
-    A snapshot only judges the trials that exist.
+    A snapshot only judges the trials that exist. Without those, it keeps the stored decision.
     """
+    if plan.snapshot and not plan.can_judge(name):
+        return
     with _apart_from_the_caller():
         tracebacks = [] if plan.snapshot else spend_budget(plan, name, resources)
         try:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from tuneworth.config.origin import why_stale
 from tuneworth.config.shared import SharedSettings
 from tuneworth.core.extensions import LIBRARIES, SPLITTERS, Registry
 from tuneworth.core.status import OK
 from tuneworth.data.settings import RANDOM, TIME, PlannedDataset
+from tuneworth.data.summary import read_summary
 from tuneworth.decisions import costs
 from tuneworth.decisions.budgets import Budget
 from tuneworth.decisions.catalog import choose_learners
@@ -108,21 +110,40 @@ class DecidePlan(StudyPlan):
     def progress(self) -> dict[str, Counts]:
         every = [one for algorithms in self.algorithms.values() for one in algorithms]
         return {
-            "decisions": count_statuses(OK if self.has_run(n) else None for n in self.datasets),
+            "decisions": count_statuses(OK if self._is_decided(n) else None for n in self.datasets),
             "decision trials": count_statuses(t.status for one in every for _, t in one.stored()),
         }
 
-    def so_far(self) -> "DecidePlan":
-        """Without the datasets that lack the constant, or on which no model has been fitted yet."""
-        fitted = {
-            name: {
-                one.learner.name == CONSTANT
-                for one in algorithms
-                if any(trial.status == OK for _, trial in one.stored())
-            }
-            for name, algorithms in self.algorithms.items()
+    def _is_decided(self, dataset: str) -> bool:
+        is_from_earlier = not self.can_judge(dataset) and self.has_stored_decision(dataset)
+        return is_from_earlier or self.has_run(dataset)
+
+    def can_judge(self, dataset: str) -> bool:
+        """True once it is prepared, and both the constant and some model have been fitted."""
+        is_constant = {
+            one.learner.name == CONSTANT
+            for one in self.algorithms[dataset]
+            if any(trial.status == OK for _, trial in one.stored())
         }
-        return self.but(datasets={n: d for n, d in self.datasets.items() if len(fitted[n]) == 2})
+        return is_constant == {True, False} and read_summary(self.datasets[dataset]) is not None
+
+    def so_far(self) -> "DecidePlan":
+        """With the datasets that can be judged, or whose stored decision still holds."""
+        ready = {
+            name: dataset
+            for name, dataset in self.datasets.items()
+            if self.can_judge(name) or self.has_stored_decision(name)
+        }
+        return self.but(datasets=ready)
+
+    def has_stored_decision(self, dataset: str) -> bool:
+        """One for this table and this question, such as that of an earlier release."""
+        names = ("decision.json", "predictions.csv", "model.reading.json")
+        if not all((self.folder(dataset) / name).exists() for name in names):
+            return False
+        table = next(iter(self.datasets[dataset].files), None)
+        question = self.settings.question(self.shared, dataset)
+        return why_stale(self.model(dataset), table, question) is None
 
     def placeholders(self) -> dict[str, list[str]]:
         return {"dataset": [dataset.slug for dataset in self.datasets.values()]}

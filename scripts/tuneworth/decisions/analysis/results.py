@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tuneworth.data.summary import Summary, read_summary
+from tuneworth.data.summary import ModelReading, Summary, read_summary
 from tuneworth.decisions.plan import DecidePlan
 from tuneworth.decisions.records import Decision
 from tuneworth.store.records import read_record
@@ -21,7 +21,14 @@ class Decided:
 
 def read_decisions(plan: DecidePlan) -> list[Decided]:
     return [
-        Decided(read_record(plan.folder(name) / "decision.json", Decision), summary, plan)
-        for name, dataset in plan.datasets.items()
-        if (summary := read_summary(dataset))
+        Decided(
+            read_record(plan.folder(name) / "decision.json", Decision), _table(plan, name), plan
+        )
+        for name in plan.datasets
     ]
+
+
+def _table(plan: DecidePlan, name: str) -> Summary:
+    """After an upgrade it is not prepared yet, but the model says how it was read."""
+    reading = ModelReading.path_beside(plan.model(name))
+    return read_summary(plan.datasets[name]) or read_record(reading, ModelReading).table

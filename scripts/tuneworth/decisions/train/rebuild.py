@@ -15,13 +15,13 @@ from tuneworth.data.raw_rows import chain
 from tuneworth.data.summary import Column, ModelReading
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.dates import DAYS_TO_MOMENTS
+from tuneworth.decisions.rebuild_files import READER, ROWS, SCRIPT, make_room
 from tuneworth.decisions.train.fitted import Fitted
 from tuneworth.models.encoding import MAX_NATIVE_LEVELS, SCALERS
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
-from tuneworth.store.files import atomic, write_text
+from tuneworth.store.files import atomic, signed, write_text
 
-SCRIPT, READER, ROWS = "rebuild.py", "rebuild_reader.py", "rebuild.parquet"
 _TEMPLATE = '''\
 """Fits the recommended model again, with plain libraries. Import it for `model` and `predict`.
 
@@ -100,8 +100,7 @@ class FinalFit:
 
 
 def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> None:
-    for name in (SCRIPT, READER, ROWS):
-        (folder / name).unlink(missing_ok=True)
+    folder = make_room(folder)
     if not fit.is_plain:
         return
     table, target, weight = fit.table.take(fit.rows), reading.table.target, None
@@ -115,8 +114,8 @@ def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> 
         frame[weight := str(reading.options.weight)] = table.weights
     with atomic(folder / ROWS) as draft:
         frame.to_parquet(draft)
-    write_text(folder / READER, _reader_module(reading.table.columns))
-    write_text(folder / SCRIPT, _script(fit, target, weight))
+    write_text(folder / READER, signed(_reader_module(reading.table.columns)))
+    write_text(folder / SCRIPT, signed(_script(fit, target, weight)))
 
 
 def _reader_module(columns: list[Column]) -> str:
