@@ -248,10 +248,7 @@ def test_an_interrupted_run_resumes_and_ends_with_the_same_scores(tmp_path, unbr
     before = study.records()
 
     (tmp_path / "cured").touch()
-    if (done := study.run(REPLICATES, check=False)).returncode:
-        assert "--unlock" in done.stdout
-        study.run("--unlock")
-        study.run(REPLICATES)
+    study.run(REPLICATES)
     assert before.items() <= study.records().items()
     assert study.scores() == unbroken.scores()
 
@@ -263,6 +260,5 @@ def test_records_that_orphaned_jobs_finish_are_kept(tmp_path):
         run.kill()  # Snakemake alone
     wait_until(lambda: any(study.results.glob("workflow/tune/**/[!.]*.json")))
     before = study.records()
-    study.run("--unlock")
     study.run(REPLICATES)
     assert before.items() <= study.records().items()

@@ -1,4 +1,4 @@
-"""Where rebuild.py and its two companions lie. A user may build on them, and never loses an edit."""
+"""Where rebuild.py and its two companions lie. A user who edits them never loses that."""
 
 from collections.abc import Iterator
 from pathlib import Path
