@@ -40,11 +40,8 @@ def plan_entry(entry, **settings):
 
 
 def read(path, **options):
-    """The dataset and its notes, less the advice to set `time` that every table with dates gets."""
     entry = {"path": str(path), "target": "Churned", "task": "classification"} | options
-    dataset, notes = prepare(plan_entry(entry))
-    others = [warning for warning in notes.warnings if "set that column as `time`" not in warning]
-    return dataset, notes.but(warnings=others)
+    return prepare(plan_entry(entry))
 
 
 def read_frame(frame, folder, **options):

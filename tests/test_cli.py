@@ -137,7 +137,7 @@ def test_run_explains_a_fault_then_a_lock_and_redoes_nothing_after_a_move(tmp_pa
 
     done = tuneworth("run", gate)
     assert done.returncode == 0, done.stderr
-    assert "[2/2]" in done.stderr and "'row' looks like an identifier" in done.stderr
+    assert "[2/2]" in done.stderr and "“row” (looks like an identifier)" in done.stderr
     assert done.stdout == f"Results: {first / 'out'}\n"
 
     monkeypatch.chdir(first.rename(tmp_path / "moved"))
@@ -157,7 +157,7 @@ def test_init_keeps_copies_together_and_counts_the_rows_left_out(capsys):
     pd.concat([FRAME, FRAME, FRAME.head(3).assign(Churned=None)]).to_csv("t.csv", index=False)
     main(["init", "--data", "t.csv", "--target", "Churned"])
     said = capsys.readouterr().out
-    assert "200 of 400 rows are copies" in said and "rows: 3 with no target" in said
+    assert "200 rows are copies" in said and "rows: 3 with no target" in said
     assert written()["datasets"]["t"]["duplicates"] == "together"
 
 

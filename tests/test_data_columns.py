@@ -82,26 +82,34 @@ def test_labels_and_the_positive_class(tmp_path, cycle, options, labels, positiv
 
 
 @pytest.mark.parametrize(
-    ("values", "warning"),
+    "values",
     [
-        ([f"C{n}" for n in range(200)], "identifier"),
-        (range(1000, 1200), "identifier"),
-        (FRAME["Churned"].map({"yes": "left", "no": "stayed"}), "gives the target away"),
-        ((FRAME["Churned"] == "yes") + np.linspace(0, 0.5, 200), "gives the target away"),
-        (FRAME["joined"].fillna(FRAME["joined"][0]).where(FRAME["Churned"] == "yes"), "away"),
-        (["Red", "red", "blue", "blue"] * 50, "letter case"),
+        FRAME["Churned"].map({"yes": "left", "no": "stayed"}),
+        (FRAME["Churned"] == "yes") + np.linspace(0, 0.5, 200),
+        FRAME["joined"].fillna(FRAME["joined"][0]).where(FRAME["Churned"] == "yes"),
     ],
 )
-def test_suspicious_columns(tmp_path, values, warning):
-    (said,) = read_frame(FRAME.assign(extra=values), tmp_path)[1].warnings
-    assert "'extra'" in said and warning in said
+def test_columns_that_give_the_target_away(tmp_path, values):
+    with pytest.raises(UserError, match="'extra' alone gives the target away"):
+        read_frame(FRAME.assign(extra=values), tmp_path)
+
+
+@pytest.mark.parametrize("values", [[f"C{n}" for n in range(200)], range(1000, 1200)])
+def test_identifiers(tmp_path, values):
+    assert "identifier" in read_frame(FRAME.assign(extra=values), tmp_path)[1].left_out["extra"]
+
+
+def test_levels_that_differ_in_letter_case(tmp_path):
+    frame = FRAME.assign(extra=["Red", "red", "blue", "blue"] * 50)
+    (said,) = read_frame(frame, tmp_path)[1].warnings
+    assert "'extra'" in said and "letter case" in said
 
 
 def test_a_regression_leak_is_told_from_a_strong_feature(tmp_path):
     noise = np.random.default_rng(0).normal(0, 300, 200)
     frame = FRAME.assign(tax=FRAME["spend"] * 0.2, guess=FRAME["spend"] + noise).dropna()
-    (said,) = read_frame(frame, tmp_path, target="spend", task="regression")[1].warnings
-    assert "'tax' alone gives the target away" in said
+    with pytest.raises(UserError, match="'tax' alone gives the target away"):
+        read_frame(frame, tmp_path, target="spend", task="regression")
 
 
 @pytest.mark.parametrize(
@@ -134,7 +142,6 @@ def test_refusals(tmp_path, frame, options, message):
 def test_a_patient_never_straddles_a_split(tmp_path, stratify):
     patients = np.random.default_rng(0).choice([f"P{n}" for n in range(30)], 200)
     frame = FRAME.assign(patient=patients)
-    assert "`group`" in read_frame(frame, tmp_path)[1].warnings[0]
     dataset, _ = read_frame(frame, tmp_path, group="Patient", stratify=stratify)
     assert "patient" not in [column.name for column in dataset.columns]
     train, test = splitter_of(dataset).holdout(0.3, seed=1)

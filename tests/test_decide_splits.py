@@ -38,19 +38,13 @@ def test_only_time_foretells_the_score_on_later_rows(tmp_path):
     past, future = frame[frame["date"] < "2023-07-17"], frame[frame["date"] >= "2023-07-17"]
     timed, random = (
         Decide(tmp_path / str(n), past, "regression", ["LightGBM"], None, entry, trials=1)
-        for n, entry in enumerate([{"time": "date"}, {}])
+        for n, entry in enumerate([{}, {"time": "none"}])
     )
     true = r2_score(future["y"], timed.model().predict(future))
     honest, flattered = (one.decision.steps[Step.BASELINE].score for one in (timed, random))
     assert honest.low < true < honest.high and true + 0.3 < flattered.low
-    for made in (timed, random):
-        found = made.decision.flattery
-        assert (found.on_later_rows, found.at_random) == pytest.approx(
-            (honest.value, flattered.value), abs=0.03
-        )
-        assert found.gain.low > 0
-    assert "A random split would have flattered by +0." in " ".join(timed.answer)
-    assert "decide again with that column as `time`" in " ".join(random.answer)
+    assert "rows with a later “date”" in timed.answer[2] and "--time none" in timed.answer[2]
+    assert "flatters" not in " ".join(random.answer)
     lines = timed.predictions("baseline")
     assert honest.value == pytest.approx(r2_score(lines["truth"], lines["prediction"]))
     assert (

@@ -46,10 +46,10 @@ def test_copied_rows_are_counted_and_together_they_teach_nothing(tmp_path):
         read_frame(frame, tmp_path, **({"duplicates": way} if way else {}))
         for way in ("", "together", "keep", "drop")
     )
-    assert "240 of 360 rows are copies" in unset[1].warnings[0]
+    assert "240 rows are copies" in unset[1].describe_split()
     assert together[1].warnings == kept[1].warnings == dropped[1].warnings == []
-    assert accuracy(unset[0]) == accuracy(kept[0]) > 0.9
-    assert accuracy(together[0]) == pytest.approx(0.5, abs=0.1)
+    assert accuracy(kept[0]) > 0.9
+    assert accuracy(unset[0]) == accuracy(together[0]) == pytest.approx(0.5, abs=0.1)
     assert (len(dropped[0].y), dropped[1].rows_left_out) == (120, {"repeating an earlier row": 240})
 
 
@@ -71,20 +71,20 @@ def test_copies_join_the_groups_that_they_lie_in(tmp_path):
     "shares", [[0.3, 0.3, 0.4], [0.97, 0.02, 0.01], [0.1] * 10], ids=["even", "skewed", "many"]
 )
 @pytest.mark.parametrize("rows", [60, 2000])
-def test_rows_that_repeat_by_chance_draw_no_warning(tmp_path, shares, rows):
+def test_rows_that_repeat_by_chance_are_split_at_random(tmp_path, shares, rows):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.choice(len(shares), (rows, 3), p=shares), columns=[*"abc"])
     frame["Churned"] = (
         frame.sum(axis=1) + rng.normal(0, 0.5, rows) > frame.sum(axis=1).mean()
     ).astype(int)
-    assert "copies" not in said(frame, tmp_path)
+    assert read_frame(frame, tmp_path)[0].splitter == "random"
 
 
 @needs_pmlb
 def test_the_white_wines_copies_are_found_in_a_file_and_left_alone_in_pmlb():
     path = PMLB / "wine_quality_white/wine_quality_white.tsv.gz"
     copies = pd.read_csv(path, sep="\t").duplicated().sum()
-    assert f"{copies} of 4,898 rows are copies" in read(path, target="target")[1].warnings[0]
+    assert read(path, target="target")[1].copies == copies
     dataset, notes = prepare(
         plan_entry({"source": "pmlb/wine_quality_white"}, pmlb_cache=str(PMLB))
     )
@@ -97,9 +97,10 @@ def test_a_copy_of_the_target_is_found_at_any_size(tmp_path, rows):
     y, rare = rng.lognormal(size=rows), np.arange(rows) < 2
     frame = pd.DataFrame({"near": y + rng.normal(0, 0.03 * y.std(), rows), "log": np.log(y)})
     frame = frame.assign(noise=rng.normal(size=rows), Churned=y)
-    assert re.findall(r"'(\w+)' alone", said(frame, tmp_path, **REGRESSION)) == ["near", "log"]
-    frame = frame.assign(flag=rare * 7, Churned=rare)
-    assert re.findall(r"'(\w+)' alone", said(frame, tmp_path)) == ["flag"]
+    with pytest.raises(UserError, match=r"--drop near log\."):
+        read_frame(frame, tmp_path, **REGRESSION)
+    with pytest.raises(UserError, match=r"--drop flag\."):
+        read_frame(frame.assign(flag=rare * 7, Churned=rare), tmp_path)
 
 
 def test_a_tiny_target_is_named(tmp_path):
@@ -170,7 +171,7 @@ def test_one_value_has_one_spelling_and_utf_8_is_utf_8(tmp_path):
 def test_codes_that_are_equal_as_numbers_stay_apart(tmp_path):
     codes = ["1.1", "1.10", "2.1"] * 40
     dataset, _ = read_frame(
-        POINTS.assign(part=codes[::-1], Churned=codes), tmp_path, categorical=["part"]
+        POINTS.assign(part=sorted(codes), Churned=codes), tmp_path, categorical=["part"]
     )
     assert dataset.labels == dataset.columns[2].levels == ["1.1", "1.10", "2.1"]
 

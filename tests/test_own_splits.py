@@ -130,9 +130,8 @@ def test_a_test_file_takes_the_training_files_conventions(tmp_path):
     assert dataset.split_by[-1] == day and dataset.test_rows == 20
 
 
-def test_rows_with_no_weight_or_time_are_left_out_and_dates_draw_a_warning(tmp_path):
+def test_rows_with_no_weight_or_time_are_left_out(tmp_path):
     frame = drifting(60).assign(w=[0, 0, *[2.5] * 58])
-    assert any("'date' has dates" in warning for warning in prepared(tmp_path, frame)[1].warnings)
     frame.loc[5, "date"] = None
     dataset, notes = prepared(tmp_path, frame, time="date", weight="w", duplicates="together")
     assert notes.rows_left_out == {"with a weight of 0": 2, "with no time": 1}

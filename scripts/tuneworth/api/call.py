@@ -28,7 +28,7 @@ from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.one_table import Question, decide_on_table
 from tuneworth.store.files import atomic, file_checksum, numbered_names
 
-_LISTS = ("drop", "categorical", "missing")
+_LISTS = ("drop", "keep", "categorical", "missing")
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ def _keep_frame(frame: pd.DataFrame, target: str, folder: Path, stem: str) -> Pa
 
 def _look(path: Path, options: dict[str, Any]) -> Survey:
     keys = {key: value for key, value in options.items() if key != "test_path"}
-    found = survey(path, checked(DatasetOptions, keys), "test_path" in options)
+    test = Path(options["test_path"]) if "test_path" in options else None
+    found = survey(path, checked(DatasetOptions, keys), test)
     if found.summary is None:
         raise UserError(f'{found.question} Add task="classification" or task="regression".')
     return found

@@ -57,6 +57,5 @@ def _config_for_table(path: Path, options: dict[str, Any]) -> str:
         raise UserError("--data needs --target COLUMN, the column to predict.")
     found = look_at_table(path, options, "init")
     assert found.summary is not None
-    print(describe_findings(path, found.summary, found.identifiers))
-    options |= {"duplicates": "together"} if found.has_copies else {}
-    return starter_config(path, options, found.summary, list(found.identifiers))
+    print(describe_findings(path, found.summary))
+    return starter_config(path, options | found.choices, found.summary)

@@ -26,7 +26,7 @@ tuning:
   metrics:
     {task}: [{metric}]
   scaler: standard
-  replicates: 5       # random splits. More narrow the intervals, and finished ones are kept
+  replicates: 5       # splits. More narrow the intervals, and finished ones are kept
   trials: 15          # configurations tried in each
   folds: 3
   default_trials: 1   # one fit of the default model, as you would use it
@@ -36,24 +36,23 @@ nn:
 """
 _COMMENTS = {
     "drop": "columns left out",
+    "keep": "columns used, though they would be left out",
     "positive": "the class of interest",
     "stratify": "every split keeps the classes' shares",
     "duplicates": "identical rows: together (on one side of every split), keep or drop",
-    "time": "only rows later than those fitted are scored",
-    "group": "rows that share it stay on one side of every split",
+    "time": "only rows later than those fitted are scored; none splits at random",
+    "group": "rows that share it stay on one side of every split; none splits at random",
 }
 
 
-def starter_config(
-    path: Path, options: dict[str, Any], found: Summary, identifiers: list[str]
-) -> str:
+def starter_config(path: Path, options: dict[str, Any], found: Summary) -> str:
     task = found.task
     shortlist = [
         name for name, one in built_in_algorithms().items() if one.task == task and one.practical
     ]
     lines = [
         f"    {key}: {_yaml(value)}" + (f"  # {_COMMENTS[key]}" if key in _COMMENTS else "")
-        for key, value in _entry(path, options, found, identifiers).items()
+        for key, value in _entry(path, options, found).items()
     ]
     return _TEMPLATE.format(
         name=_yaml(path.name.lstrip(".").split(".")[0].strip() or "table"),
@@ -64,13 +63,9 @@ def starter_config(
     )
 
 
-def _entry(
-    path: Path, options: dict[str, Any], found: Summary, identifiers: list[str]
-) -> dict[str, Any]:
+def _entry(path: Path, options: dict[str, Any], found: Summary) -> dict[str, Any]:
     entry = {"path": str(path), "target": "", "task": found.task} | options
     entry["target"] = found.target
-    if drop := [*options.get("drop", []), *identifiers]:
-        entry["drop"] = drop
     if found.positive is not None and (_is_imbalanced(found) or "positive" in options):
         entry["positive"] = found.labels[found.positive]
     if _is_imbalanced(found) and min(found.class_counts) > 1 and found.splitter != TIME:
@@ -100,7 +95,7 @@ def _yaml(value: Any) -> str:
     return text.strip()[1:-1]
 
 
-def describe_findings(path: Path, found: Summary, identifiers: dict[str, str]) -> str:
+def describe_findings(path: Path, found: Summary) -> str:
     reading = [f"{key.replace('_', ' ')} {value!r}" for key, value in found.reading.given().items()]
     facts = [
         ("File", f"{path} ({', '.join(reading)})" if reading else str(path)),
@@ -112,8 +107,8 @@ def describe_findings(path: Path, found: Summary, identifiers: dict[str, str]) -
     for kind, heading in (("number", "Numbers"), ("category", "Categories"), ("date", "Dates")):
         columns = [column for column in found.columns if column.kind == kind]
         facts.append((heading, _some([_column(column) for column in columns])))
-    left_out = found.left_out | identifiers
-    facts += [("Left out", f"{name}: {why}") for name, why in left_out.items()]
+    facts += [("Left out", f"{name}: {why}") for name, why in found.left_out.items()]
+    facts.append(("Split", found.describe_split(in_config=True)))
     facts += [("Warning", warning) for warning in found.warnings]
     return "\n".join(f"{heading:<12}{fact}" for heading, fact in facts if fact) + "\n"
 

@@ -31,6 +31,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "test_path": {"metavar": "FILE", "help": "a fixed test file, laid out as the table is"},
     "weight": {"metavar": "COLUMN", "help": "how much each row counts, in fits and scores"},
     "drop": {**_LIST, "metavar": "COLUMN", "help": "columns to leave out"},
+    "keep": {**_LIST, "metavar": "COLUMN", "help": "columns to use that would be left out"},
     "categorical": {**_LIST, "metavar": "COLUMN", "help": "columns whose numbers are codes"},
     "missing": {**_LIST, "metavar": "TEXT", "help": "further spellings of a missing value"},
     "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: . or ,"},
@@ -92,8 +93,9 @@ def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
     from tuneworth.data.survey import survey  # slow to import
 
     keys = {key: value for key, value in options.items() if key != "test_path"}
+    test = Path(options["test_path"]).expanduser() if "test_path" in options else None
     try:
-        return survey(path.expanduser(), checked(DatasetOptions, keys), "test_path" in options)
+        return survey(path.expanduser(), checked(DatasetOptions, keys), test)
     except UserError as error:
         raise UserError(f"{path}: {with_flags(str(error), command_name, _SETTINGS)}") from error
 

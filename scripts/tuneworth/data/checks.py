@@ -8,7 +8,7 @@ import numpy as np
 
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset, load_dataset
-from tuneworth.data.settings import SplitNeeds
+from tuneworth.data.settings import TIME, SplitNeeds
 from tuneworth.data.splits import Splitter, split_replicate, splitter_of
 from tuneworth.data.summary import Summary
 from tuneworth.store.records import Checked, read_record
@@ -23,15 +23,21 @@ def check_datasets(summaries: list[Path], needs: SplitNeeds) -> Checked:
         summary = read_record(path, Summary)
         if summary.rows_left_out:
             notes.append(f"Rows left out of {summary.name}: {summary.describe_rows_left_out()}.")
+        if columns := summary.describe_columns_left_out():
+            notes.append(f"Columns left out of {summary.name}: {columns}.")
+        if split := summary.describe_split(in_config=True):
+            notes.append(f"{summary.name}: {split}")
         notes += [f"Warning: {summary.name}: {warning}" for warning in summary.warnings]
         if fault := _fault(load_dataset(path.parent, features=False), needs):
-            faults.append(f"dataset {summary.name!r}: {fault}")
+            faults.append(f"dataset {summary.name!r}: {fault} {split}".rstrip())
     if faults:
         raise UserError("\n".join(faults))
     return Checked(notes=notes)
 
 
 def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
+    if dataset.splitter == TIME and not needs.takes_time:
+        return f"this study cannot split by time, so take it out of {needs.study}.datasets."
     if needs.two_classes:
         if len(dataset.labels) != 2:
             return (

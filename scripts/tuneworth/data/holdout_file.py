@@ -19,7 +19,6 @@ from tuneworth.data.cells import (
     read_truths,
 )
 from tuneworth.data.columns import ColumnReader
-from tuneworth.data.copies import count_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.layout import Table
 from tuneworth.data.readers import read_file
@@ -44,11 +43,6 @@ def with_test_file(
     arrays = {name: np.r_[own, test.arrays()[name]] for name, own in training.arrays().items()}
     joined = replace(training, **arrays, test_rows=len(test.y))
     warnings = [f"in the test file, {warning}" for warning in test_table.warnings]
-    if count_copies(joined) and (copies := count_copies(joined) - count_copies(training)):
-        warnings.append(
-            f"{copies:,} rows of the test file are copies of other rows. A model that memorises "
-            "the training rows may score too well."
-        )
     left_out = {f"of the test file, {why}": n for why, n in test_table.rows_left_out.items()}
     return joined, notes.but(
         warnings=notes.warnings + warnings, rows_left_out=notes.rows_left_out | left_out

@@ -1,52 +1,234 @@
-"""From any source to a Dataset that is fit to study, with the notes for its summary."""
+"""From any source to a Dataset that is fit to study, with the notes for its summary.
+
+Every choice that guards a user's table against a flattering score is made here, so that all
+commands and studies get the same. A benchmark is taken as it is, as in the papers.
+"""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.advice import advise, warn_of_copies, warn_of_dates
+from tuneworth.data import copies
+from tuneworth.data.advice import advise
 from tuneworth.data.benchmarks import read_benchmark
+from tuneworth.data.candidates import (
+    Candidate,
+    Feature,
+    Meaning,
+    group_candidates,
+    named_candidate,
+    time_candidates,
+)
+from tuneworth.data.columns import ColumnReader
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.downloads import download
+from tuneworth.data.giveaways import refuse_giveaways
 from tuneworth.data.holdout_file import with_test_file
-from tuneworth.data.limits import MAX_LEVELS, refuse_above_limit
-from tuneworth.data.settings import PlannedDataset
-from tuneworth.data.summary import Notes
-from tuneworth.data.tables import build_dataset, read_table, treat_copies
+from tuneworth.data.identifiers import why_identifier
+from tuneworth.data.layout import Table, listed_columns
+from tuneworth.data.limits import MAX_LEVELS, refuse_above_limit, refuse_few_rows
+from tuneworth.data.optimism import measure_optimism
+from tuneworth.data.roles import role_column
+from tuneworth.data.settings import GROUP, TIME, DatasetOptions, PlannedDataset
+from tuneworth.data.summary import Notes, SplitOptimism
+from tuneworth.data.tables import build_dataset, read_table, without_columns
 from tuneworth.store.files import file_checksum
+
+_MOST_DROPPED_READ = 10
+
+
+@dataclass(frozen=True)
+class Prepared:
+    dataset: Dataset
+    notes: Notes
+    options: DatasetOptions  # those given, with every choice spelt out
 
 
 def prepare(planned: PlannedDataset) -> tuple[Dataset, Notes]:
-    source, identity = planned.source, planned.identity
+    source = planned.source
     if source.kind == "pmlb":
         download(planned)  # or else pmlb would fetch a missing file itself, unpinned
     try:
-        dataset, notes = (
-            read_benchmark(source, identity) if planned.is_benchmark else _table(planned)
-        )
+        if planned.is_benchmark:
+            dataset, notes = read_benchmark(source, planned.identity)
+        else:
+            prepared = prepare_table(*read_table(source, planned.options), source.test)
+            dataset, notes = prepared.dataset, prepared.notes
     except UserError as error:
         raise UserError(f"dataset {planned.name!r}: {error}") from error
-    return dataset, notes.but(
-        name=planned.name, checksum=identity.checksum, warnings=notes.warnings
+    for path, checksum in planned.files.items():
+        if file_checksum(path) != checksum:
+            raise UserError(f"{path} changed after the run began. Run again.")
+    return dataset, signed(notes, planned)
+
+
+def signed(notes: Notes, planned: PlannedDataset) -> Notes:
+    """With the dataset's name and checksum."""
+    checksum = planned.identity.checksum
+    return notes.but(name=planned.name, checksum=checksum, warnings=notes.warnings)
+
+
+def prepare_table(table: Table, options: DatasetOptions, test: Path | None = None) -> Prepared:
+    """The test file is read last, so that it influences no choice."""
+    untouched = replace(
+        table, warnings=[*table.warnings], rows_left_out=Counter(table.rows_left_out)
+    )
+    dataset, notes = build_dataset(table, options)
+    dropped = _dropped_features(table, options)
+    flattering = _flattering_splits(dataset, dropped, table, options)
+    is_chosen = bool(flattering) and not options.split_columns
+    if is_chosen:
+        table, options = untouched, _split_by(flattering[0][0], dataset, options)
+        dataset, notes = build_dataset(table, options)
+    if flattering:
+        notes = notes.but(optimism=[optimism for _, optimism in flattering])
+    prepared = _without_identifiers(Prepared(dataset, notes, options), dropped, table)
+    prepared = _with_copies_treated(prepared)
+    dataset, notes, options = prepared.dataset, prepared.notes, prepared.options
+    refuse_giveaways(dataset, _accepted_columns(dataset, table, options))
+    notes = notes.but(warnings=notes.warnings + advise(dataset))
+    if test:
+        try:
+            dataset, notes = with_test_file(dataset, notes, table, test, options)
+        except UserError as error:
+            raise UserError(f"{error} {notes.describe_split()}" if is_chosen else error) from error
+        _refuse_test_copies(dataset, test, options)
+    _refuse_large_encoding(dataset)
+    return Prepared(dataset, notes, options)
+
+
+def _features(dataset: Dataset) -> list[Feature]:
+    """Those that are columns of the file."""
+    features = map(Feature, dataset.X.T, dataset.columns)
+    return [one for one in features if not one.column.marker_of]
+
+
+def _dropped_features(table: Table, options: DatasetOptions) -> list[Feature]:
+    """A patient's rows are alike whether or not the patient's number is a feature."""
+    reader = ColumnReader(Table(table.frame, table.reading), options)
+    features = []
+    for name in listed_columns(table, options, "drop")[:_MOST_DROPPED_READ]:
+        with suppress(UserError):  # it may be dropped because it cannot be read
+            features.append(Feature(*reader.feature(table.frame[name], False)))
+    return [one for one in features if not np.isnan(one.values).all()]
+
+
+def _flattering_splits(
+    dataset: Dataset, dropped: list[Feature], table: Table, options: DatasetOptions
+) -> list[tuple[Candidate, SplitOptimism]]:
+    """For groups and for time, the column that a random split flatters most. The worse is first."""
+    if not (candidates := _candidates(dataset, dropped, table, options)):
+        return []
+    unused = _identifiers(_features(dataset), table, options).keys() - {
+        one.name for one in candidates
+    }
+    if len(unused) < len(_features(dataset)):
+        dataset = without_columns(dataset, unused)
+    rows = np.arange(len(dataset.y))
+    if options.duplicates in ("together", "drop") or copies.count_copies(dataset):
+        rows = np.unique(copies.first_copies(dataset))  # or any column would seem to tie rows
+        dataset = dataset.take(rows)
+    worst: dict[str, tuple[Candidate, SplitOptimism]] = {}
+    for candidate in candidates:
+        if TIME in worst and worst[TIME][0].name == candidate.name:
+            continue  # a split by time keeps each instant whole
+        found = measure_optimism(dataset, replace(candidate, values=candidate.values[rows]))
+        if found and (found.splitter not in worst or found.gap > worst[found.splitter][1].gap):
+            worst[found.splitter] = candidate, found
+    return sorted(worst.values(), key=lambda pair: -pair[1].gap)
+
+
+def _candidates(
+    dataset: Dataset, dropped: list[Feature], table: Table, options: DatasetOptions
+) -> list[Candidate]:
+    """A column that the user names is the only one. It is scored so that the answer can say why."""
+    if options.split_columns:
+        key, values = options.splitter, np.asarray(dataset.split_by, float)
+        name = str(role_column(table, options, key, target=""))
+        return [named_candidate(key, name, values, _features(dataset))] * (key in (GROUP, TIME))
+    features = _features(dataset) + dropped
+    times = time_candidates(features)
+    if TIME in options.overrides:
+        declined = {one.name for one in times}
+        times, features = [], [one for one in features if one.column.name not in declined]
+    if GROUP in options.overrides or not features:
+        return times
+    return times + group_candidates(features, dataset.y, bool(dataset.labels))
+
+
+def _split_by(candidate: Candidate, dataset: Dataset, options: DatasetOptions) -> DatasetOptions:
+    if candidate.splitter == TIME:
+        return options.but(time=candidate.name, stratify=False)
+    own = [one for one in _features(dataset) if one.column.name == candidate.name]
+    # A `group` is no feature, but a date or a postcode may well tell something of a new row.
+    is_useful = candidate.meaning != Meaning.UNIT and own and not why_identifier(*own[0])
+    return options.but(group=candidate.name, keep=options.keep + [candidate.name] * bool(is_useful))
+
+
+def _identifiers(features: list[Feature], table: Table, options: DatasetOptions) -> dict[str, str]:
+    """By name, with the reason. A column that an option gives a meaning is none."""
+    meant = {
+        name for key in ("keep", "categorical") for name in listed_columns(table, options, key)
+    }
+    meant.add(str(role_column(table, options, TIME, target="")))
+    reasons = {one.column.name: why_identifier(*one) for one in features}
+    return {name: why for name, why in reasons.items() if why and name not in meant}
+
+
+def _without_identifiers(prepared: Prepared, dropped: list[Feature], table: Table) -> Prepared:
+    dataset, notes, options = prepared.dataset, prepared.notes, prepared.options
+    found = _identifiers(_features(dataset), table, options)
+    # A command writes those that it finds under `drop`, where their reason is still the same.
+    left_out = notes.left_out | _identifiers(dropped, table, options) | found
+    return Prepared(
+        without_columns(dataset, found),
+        notes.but(left_out=left_out),
+        options.but(drop=[*options.drop, *found]) if found else options,
     )
 
 
-def refuse_large_encoding(dataset: Dataset) -> None:
+def _with_copies_treated(prepared: Prepared) -> Prepared:
+    """Call it once every column that is no feature is gone."""
+    dataset, notes, options = prepared.dataset, prepared.notes, prepared.options
+    if options.duplicates == "drop":
+        kept = copies.without_copies(dataset)
+        refuse_few_rows(len(kept.y), "are distinct")
+        if count := len(dataset.y) - len(kept.y):
+            notes = notes.but(
+                rows_left_out=notes.rows_left_out | {"repeating an earlier row": count}
+            )
+        return Prepared(kept, notes, options)
+    if options.duplicates == "keep" or dataset.splitter == TIME:
+        return prepared
+    if count := copies.count_copies(dataset):
+        notes, options = notes.but(copies=count), options.but(duplicates="together")
+    if options.duplicates:
+        dataset = replace(copies.with_copies_together(dataset), splitter=options.splitter)
+    return Prepared(dataset, notes, options)
+
+
+def _accepted_columns(dataset: Dataset, table: Table, options: DatasetOptions) -> list[str]:
+    """A smooth series follows its time closely, which tells nothing of later rows."""
+    time = None if dataset.labels else role_column(table, options, TIME, target="")
+    return [*listed_columns(table, options, "keep"), *filter(None, [time])]
+
+
+def _refuse_test_copies(dataset: Dataset, test: Path, options: DatasetOptions) -> None:
+    if options.duplicates != "keep" and (count := copies.count_test_copies(dataset)):
+        raise UserError(
+            f"`test_path` {test}: {count:,} of its {dataset.test_rows:,} rows are in the training "
+            "file too, so a model that memorises rows would score well. Take them out of one "
+            "file, or set `duplicates: keep` if the same rows will recur in use."
+        )
+
+
+def _refuse_large_encoding(dataset: Dataset) -> None:
     levels = {column.name: len(column.levels) or 1 for column in dataset.columns}
     for name, count in levels.items():
         refuse_above_limit(count, "levels", f"column {name!r}", "Add it to `drop`.")
     cells = len(dataset.y) * sum(min(count, MAX_LEVELS) for count in levels.values())
     refuse_above_limit(cells, "cells", "with a column for each level, the table")
-
-
-def _table(planned: PlannedDataset) -> tuple[Dataset, Notes]:
-    source, identity = planned.source, planned.identity
-    table, options = read_table(source, identity)
-    dataset, notes = treat_copies(*build_dataset(table, options), options)
-    copies = [] if planned.accepts_copies else warn_of_copies(dataset)
-    advice = advise(dataset, options) + ([] if source.test else warn_of_dates(dataset))
-    notes = notes.but(warnings=notes.warnings + copies + advice)
-    if source.test:
-        dataset, notes = with_test_file(dataset, notes, table, source.test, options)
-    for path, checksum in planned.files.items():
-        if file_checksum(path) != checksum:
-            raise UserError(f"{path} changed after the run began. Run again.")
-    refuse_large_encoding(dataset)
-    return dataset, notes

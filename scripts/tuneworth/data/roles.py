@@ -44,7 +44,7 @@ def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
 
 
 def role_column(table: Table, options: DatasetOptions, key: str, target: str) -> str | None:
-    if (given := getattr(options, key, None)) is None:
+    if (given := options.weight if key == "weight" else options.split_columns.get(key)) is None:
         return None
     if (name := find_column(given, table.frame.columns, f"`{key}`")) == target:
         raise UserError(f"{target!r} is the target, so it cannot be the `{key}`.")

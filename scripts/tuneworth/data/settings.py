@@ -8,12 +8,13 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.settings import Cell, Count, Flag, Listed, Number, OneOf, Settings, Text
-from tuneworth.core.struct import Struct, Task
+from tuneworth.core.struct import Params, Struct, Task
 from tuneworth.store.files import slug
 from tuneworth.store.records import Code
 
 RANDOM = "random"  # the splitter of a dataset that names no column to split by
-TIME = "time"
+GROUP, TIME = "group", "time"
+NONE = "none"  # in place of a column to split by: let none be chosen
 SPLIT_KEYS = [name for name in SPLITTERS.files if name != RANDOM]
 _FILE_KEYS = ("test_path", "separator", "encoding", "header", "header_row", "sheet")
 
@@ -64,7 +65,7 @@ class DatasetOptions(Settings):
             raise ValueError("`gap` needs `time`, the column that it is measured in.")
         if self.stratify and TIME in self._splitters():
             raise ValueError("`time` alone decides the splits, so `stratify` cannot. Remove it.")
-        if self._splitters() == ["group", TIME]:
+        if self._splitters() == [GROUP, TIME]:
             raise ValueError(
                 "`time` and `group` cannot both decide the splits, since a group's rows lie on "
                 "both sides of a date. Keep `time` to judge on later rows, or `group` to judge on "
@@ -78,11 +79,24 @@ class DatasetOptions(Settings):
     def splitter(self) -> str:
         return next(iter(self._splitters()), RANDOM)
 
+    @property
+    def split_columns(self) -> dict[str, Cell]:
+        """The columns that are named to split by, by splitter."""
+        extra = self.__pydantic_extra__
+        return {key: name for key, name in extra.items() if str(name).lower() != NONE}
+
+    @property
+    def overrides(self) -> Params:
+        """The keys that only undo a choice of `prepare`. They need not change any value."""
+        declined = dict.fromkeys(sorted(self.__pydantic_extra__.keys() - self.split_columns), NONE)
+        copies = {"duplicates": "keep"} if self.duplicates == "keep" else {}
+        return declined | copies | ({"keep": self.keep} if self.keep else {})
+
     def _splitters(self) -> list[str]:
         """Rows that must stay together form groups, whether a column or their values say so."""
         # Under `time`, copies share their instant, and so are together already.
-        joins_copies = self.duplicates == "together" and TIME not in self.__pydantic_extra__
-        return sorted({*self.__pydantic_extra__, *["group"] * joins_copies})
+        joins_copies = self.duplicates == "together" and TIME not in self.split_columns
+        return sorted({*self.split_columns, *[GROUP] * joins_copies})
 
 
 class DatasetEntry(DatasetOptions):
@@ -133,7 +147,7 @@ class PlannedDataset(Struct):
     identity: DatasetIdentity
     source: Source
     is_benchmark: bool  # its numbers are taken as they are, by benchmarks.py
-    accepts_copies: bool  # `duplicates: keep` changes no value, so it is no part of the identity
+    accepts_copies: bool  # `duplicates: keep`, which as an override is no part of the identity
     reader: Code
     task: Task
     family: str
@@ -152,6 +166,16 @@ class PlannedDataset(Struct):
         return slug(self.name)
 
     @property
+    def options(self) -> DatasetOptions:
+        return self.identity.but(**self.reader.overrides)
+
+    @property
+    def splitters(self) -> list[str]:
+        """Those that the prepared dataset may have. Its summary says which one it has."""
+        chosen = [] if self.is_benchmark or self.identity.split_columns else [GROUP, TIME]
+        return sorted({self.identity.splitter, *chosen})
+
+    @property
     def files(self) -> dict[Path, str]:
         """The user's files that it is read from, with their checksums."""
         if self.source.kind != "file" or self.missing:
@@ -167,3 +191,4 @@ class SplitNeeds(Struct):
     test_size: float
     folds: int = 0
     two_classes: bool = False  # and then it stratifies
+    takes_time: bool = True

@@ -92,6 +92,8 @@ def plan_dataset(
         f"reader {module}", f"tuneworth.data.{'benchmarks' if is_benchmark else 'prepare'}"
     )
     reader = environment.code([method, Method.of(SPLITTERS, entry.splitter)], libraries)
+    if entry.overrides and not is_benchmark:
+        reader = reader.but(overrides=entry.overrides)
     options |= {"test_checksum": facts.test_sha256} if facts.test_sha256 else {}
     identity = DatasetIdentity(name=name, checksum=facts.sha256, **options)
     version = digest([identity.as_json(), reader.as_json(), entry.duplicates])
@@ -151,13 +153,11 @@ def _suite(max_rows: int, exclude: Iterable[str]) -> list[str]:
 
 
 def _options(name: str, entry: DatasetEntry) -> dict[str, Any]:
-    """Without those that spell out a default, so that they move no fingerprint."""
-    known = DatasetOptions.known_keys()
+    """Without overrides, and those that spell out a default: neither makes another question."""
+    known = set(DatasetOptions.known_keys()) - entry.overrides.keys()
     options = {key: value for key, value in entry if key in known and value not in (None, [])}
     if not entry.stratify:
         del options["stratify"]
-    if entry.duplicates == "keep":
-        del options["duplicates"]
     if entry.task == "regression" and (wrong := {"positive", "stratify"} & options.keys()):
         raise UserError(f"datasets.{name}: `{min(wrong)}` needs classes, but this is regression.")
     return options

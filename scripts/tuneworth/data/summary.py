@@ -1,11 +1,15 @@
 """summary.json: what a prepared dataset holds, and what was noticed while it was read."""
 
 import zipfile
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from tuneworth.core.struct import Struct, Task
-from tuneworth.data.settings import RANDOM, DatasetOptions, PlannedDataset
+from tuneworth.core.struct import Params, Struct, Task
+from tuneworth.core.wording import number
+from tuneworth.data.settings import NONE, RANDOM, TIME, DatasetOptions, PlannedDataset
 from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 
@@ -43,6 +47,24 @@ class Reading(Struct):
     header_row: int | None = None
 
 
+class SplitOptimism(Struct):
+    """A quick model's scores under a random split, which flatters it, and under a cautious one."""
+
+    splitter: str
+    column: str
+    metric: str
+    at_random: float
+    cautious: float
+
+    @property
+    def gap(self) -> float:
+        return self.at_random - self.cautious
+
+    @property
+    def tested_rows(self) -> str:
+        return f"rows with a {'later' if self.splitter == TIME else 'new'} “{self.column}”"
+
+
 class Notes(Struct):
     name: str = ""
     checksum: str = ""
@@ -50,8 +72,40 @@ class Notes(Struct):
     target_unit: str = ""
     rows_left_out: dict[str, int] = {}  # by cause
     left_out: dict[str, str] = {}  # columns, and why
+    optimism: list[SplitOptimism] = []  # the first one decides the splits
+    copies: int = 0  # rows that repeat an earlier one, and are kept with it
     reading: Reading = Reading()
     warnings: list[str] = []
+
+    def describe_split(self, in_config: bool = False) -> str:
+        """Why rows are not split at random, and what undoes that. Empty if there is no reason."""
+        if self.optimism:
+            first, *others = self.optimism
+            text = (
+                f"Scores are for {first.tested_rows}, since a random split flatters: a quick "
+                f"model's {first.metric} is {number(first.cautious)} on those, and "
+                f"{number(first.at_random)} at random."
+            )
+            for other in others:
+                text += f" On {other.tested_rows} it is {number(other.cautious)}."
+            undoing = {one.splitter: NONE for one in self.optimism}
+        elif self.copies:
+            text = f"{self.copies:,} rows are copies of others, and stay with them in every split."
+            undoing = {"duplicates": "keep"}
+        else:
+            return ""
+        if in_config:
+            how = "set " + " and ".join(f"`{key}: {value}`" for key, value in undoing.items())
+        else:
+            how = "use " + " ".join(f"--{key} {value}" for key, value in undoing.items())
+        return f"{text} To split at random, {how}."
+
+    def describe_columns_left_out(self) -> str:
+        """Every one by name, with those of one cause together."""
+        by_cause = defaultdict(list)
+        for name, why in self.left_out.items():
+            by_cause[why.partition(" (")[0]].append(f"“{name}”")
+        return "; ".join(f"{', '.join(names)} ({why})" for why, names in by_cause.items())
 
     def describe_rows_left_out(self) -> str:
         return ", ".join(f"{count:,} {cause}" for cause, count in self.rows_left_out.items())
@@ -86,12 +140,15 @@ class ModelReading(Struct):
         return model.with_suffix(".reading.json")
 
 
-class Survey(Struct):
-    """What `tuneworth init` learns of a file: a summary, or a question if the task is unclear."""
+@dataclass(frozen=True)
+class Survey:
+    """What `init` and `decide` learn of a file: a summary, or a question if the task is unclear."""
 
     summary: Summary | None = None
-    identifiers: dict[str, str] = {}  # columns that the summary leaves out, and why
-    has_copies: bool = False
+    identifiers: list[str] = field(default_factory=list)  # left out, though no `drop` names them
+    choices: Params = field(default_factory=dict)  # the keys that spell out what `prepare` chose
+    # Stores the prepared dataset, so that a decision reads its file once.
+    save_as: Callable[[PlannedDataset], None] | None = None
     question: str = ""
 
 

@@ -1,45 +1,46 @@
-"""A first look at a user's file, from which `tuneworth init` writes a config."""
+"""A user's file, prepared before any config names it. `init` and `decide` write one from this."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from tuneworth.data.advice import advise, find_identifiers, warn_of_copies, warn_of_dates
+from tuneworth.core.errors import UserError
 from tuneworth.data.columns import FEW_VALUES, ColumnReader
-from tuneworth.data.dataset import Dataset
+from tuneworth.data.dataset import save_dataset
 from tuneworth.data.labels import are_class_names
 from tuneworth.data.layout import Table, find_column
-from tuneworth.data.prepare import refuse_large_encoding
+from tuneworth.data.prepare import Prepared, prepare_table, signed
 from tuneworth.data.readers import read_file
-from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.settings import DatasetOptions, PlannedDataset
 from tuneworth.data.summary import Survey
-from tuneworth.data.tables import build_dataset, treat_copies, without_columns
+from tuneworth.store.files import file_checksum
 
 _MOST_NUMBERED_CLASSES = 30
-_COPIES_REMEDY = "`duplicates: together` is set, which prevents that."
 
 
-def survey(path: Path, options: DatasetOptions, has_test_file: bool = False) -> Survey:
+def survey(path: Path, options: DatasetOptions, test: Path | None = None) -> Survey:
+    checksums = [file_checksum(file) for file in (path, test) if file]
     table = read_file(path, options)
     if options.task is None:
         task, reason = _infer_task(table, options)
         if task is None:
             return Survey(question=reason)
         options = options.but(task=task)
-    dataset, notes = build_dataset(table, options)
-    identifiers = _identifiers(dataset, table, options)
-    dataset, notes = treat_copies(without_columns(dataset, identifiers.keys()), notes, options)
-    refuse_large_encoding(dataset)
-    copies = [] if options.duplicates else warn_of_copies(dataset, _COPIES_REMEDY)
-    advice = advise(dataset, options) + ([] if has_test_file else warn_of_dates(dataset))
-    notes = notes.but(warnings=notes.warnings + copies + advice)
-    return Survey(summary=dataset.summary(notes), identifiers=identifiers, has_copies=bool(copies))
+    prepared = prepare_table(table, options, test)
+    given = options.given()
+    return Survey(
+        summary=prepared.dataset.summary(prepared.notes),
+        identifiers=prepared.options.drop[len(options.drop) :],
+        choices={k: v for k, v in prepared.options.given().items() if v and v != given.get(k)},
+        save_as=partial(_save, prepared, checksums),
+    )
 
 
-def _identifiers(dataset: Dataset, table: Table, options: DatasetOptions) -> dict[str, str]:
-    marked = {find_column(name, table.frame, "") for name in options.categorical}
-    found = find_identifiers(dataset, options)
-    return {name: why for name, why in found.items() if name not in marked}
+def _save(prepared: Prepared, checksums: list[str], planned: PlannedDataset) -> None:
+    if list(planned.files.values()) != checksums:
+        raise UserError(f"{planned.source.key} changed after the run began. Run again.")
+    save_dataset(prepared.dataset, planned.folder, signed(prepared.notes, planned))
 
 
 def _infer_task(table: Table, options: DatasetOptions) -> tuple[str | None, str]:

@@ -11,7 +11,6 @@ import pandas as pd
 from tuneworth.core.errors import UserError
 from tuneworth.data.benchmarks import TARGET, benchmark_frame
 from tuneworth.data.columns import Coded, ColumnReader
-from tuneworth.data.copies import with_copies_together, without_copies
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.downloads import fetch_from_openml
 from tuneworth.data.labels import check_target, keep_labelled_rows
@@ -19,7 +18,7 @@ from tuneworth.data.layout import Table, listed_columns
 from tuneworth.data.limits import refuse_few_rows
 from tuneworth.data.readers import read_file, table_from_frame
 from tuneworth.data.roles import Roles, read_roles
-from tuneworth.data.settings import TIME, DatasetOptions, Source
+from tuneworth.data.settings import DatasetOptions, Source
 from tuneworth.data.summary import Column, Notes
 from tuneworth.data.targets import with_target
 
@@ -48,7 +47,10 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
     check_target(values, target, options.task)
     reader = ColumnReader(table, options)
     left_out = dict.fromkeys(listed_columns(table, options, "drop"), "listed under `drop`")
-    left_out |= roles.no_features
+    kept = listed_columns(table, options, "keep")
+    if both := [name for name in kept if name in left_out]:
+        raise UserError(f"column {both[0]!r} is under both `drop` and `keep`. Take it out of one.")
+    left_out |= {name: why for name, why in roles.no_features.items() if name not in kept}
     names = [name for name in table.frame.columns if name != target and name not in left_out]
     X, columns, empty = _read_features(
         table, reader, names, listed_columns(table, options, "categorical")
@@ -80,26 +82,14 @@ def keep_usable_rows(table: Table, options: DatasetOptions) -> tuple[str, Array,
     return target, values[labelled.isin(table.frame.index)], roles
 
 
-def treat_copies(dataset: Dataset, notes: Notes, options: DatasetOptions) -> tuple[Dataset, Notes]:
-    """As `duplicates` says. Call it once every column that is no feature is gone."""
-    if options.duplicates == "together" and options.splitter != TIME:
-        return with_copies_together(dataset), notes
-    if options.duplicates != "drop":
-        return dataset, notes
-    kept = without_copies(dataset)
-    refuse_few_rows(len(kept.y), "are distinct")
-    if copies := len(dataset.y) - len(kept.y):
-        notes = notes.but(rows_left_out=notes.rows_left_out | {"repeating an earlier row": copies})
-    return kept, notes
-
-
 def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
     keep = [column.source not in names for column in dataset.columns]
     if not any(keep):
         raise UserError(_NO_FEATURES)
     if all(keep):
         return dataset
-    return replace(dataset, X=dataset.X[:, keep], columns=list(compress(dataset.columns, keep)))
+    X = dataset.X.compress(keep, axis=1)  # in the layout that `drop` gives, and so the same bytes
+    return replace(dataset, X=X, columns=list(compress(dataset.columns, keep)))
 
 
 def _read_features(

@@ -188,7 +188,7 @@ def _plan_trials(
     environment: Environment,
 ) -> Trials:
     own = _code(settings.algorithm.class_path, settings.algorithm.estimator, environment)
-    # Copied rows are split as groups are, and a table with dates is split in both other ways.
+    # The table may come to be split by any of these.
     names = {dataset.identity.splitter, "group", RANDOM, TIME}
     splitters = [Method.of(SPLITTERS, name) for name in names]
     methods = sorted([_METHOD, *splitters, *_fitting_methods(settings, dataset, own)])

@@ -2,7 +2,6 @@
 
 import base64
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,11 @@ import numpy as np
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.copies import count_copies, with_copies_together
-from tuneworth.data.dataset import Array, Dataset, date_columns, load_dataset
-from tuneworth.data.settings import RANDOM, TIME
+from tuneworth.data.dataset import Array, Dataset, load_dataset
+from tuneworth.data.settings import TIME
 from tuneworth.decisions.dates import with_calendar
 from tuneworth.decisions.folds import Folds, HeldOut, cut_rows, draw_folds
-from tuneworth.decisions.records import FINAL, Aside, Design, Fit, Request
+from tuneworth.decisions.records import FINAL, Design, Fit
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import TrialSettings
 
@@ -29,6 +28,7 @@ def load_table(folder: Path, settings: TrialSettings) -> Dataset:
             f"dataset {settings.dataset.name!r} has fewer than {_FEWEST_OF_OTHER_CLASSES} rows "
             "outside its commonest class, too few to validate a model. Add rows."
         )
+    # Only a benchmark can still have them apart, since it is prepared by the paper's protocol.
     if settings.keeps_copies_together and count_copies(training):
         table = replace(with_copies_together(table), splitter="group")
     return with_calendar(table)
@@ -82,26 +82,6 @@ class Problem:
     def fitted_rows(self) -> float:
         """Those of a test fit."""
         return self.folds(0).fitted_rows
-
-    @cached_property
-    def split_otherwise(self) -> "Problem | None":
-        """Where there are dates: at random if this one follows them, and else by the first."""
-        dataset, dates = self.dataset, date_columns(self.dataset)
-        if dataset.splitter == TIME:
-            dataset = replace(dataset, splitter=RANDOM, split_by=None)
-        elif dates:
-            days = dataset.X[:, dates[0]]
-            dataset = replace(dataset, splitter=TIME, split_by=np.fmax(days, np.nanmin(days)))
-        if dataset is self.dataset or dataset.test_rows:
-            return None
-        try:
-            (other := replace(self, dataset=dataset, _folds={})).folds(0)
-        except UserError:  # too few dates
-            return None
-        return other
-
-    def posed_by(self, request: Request) -> "Problem":
-        return (self.split_otherwise if request.aside == Aside.OTHER_SPLIT else None) or self
 
     def half_of(self, rows: Array) -> Array:
         """Under `time`, the later half."""

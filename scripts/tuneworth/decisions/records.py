@@ -27,7 +27,7 @@ class Aside(StrEnum):
     """A default that is fitted for comparison, and that no step can choose."""
 
     HALF_ROWS = "half"
-    OTHER_SPLIT = "split"  # by time where the folds are random, and the other way round
+    OTHER_SPLIT = "split"  # only records of format 2 have it
 
 
 class Request(Struct):
@@ -169,17 +169,6 @@ class Testing(Struct):
     fitted_rows: int  # of a fold, on average
 
 
-class Flattery(Struct):
-    """One default model's scores under the two ways to split a table that has dates."""
-
-    algorithm: str
-    column: str
-    objective: Objective
-    at_random: float
-    on_later_rows: float
-    gain: Estimate  # of the first over the second
-
-
 class Decision(Struct):
     dataset: str
     objective: Objective
@@ -197,7 +186,7 @@ class Decision(Struct):
     algorithms: list[AlgorithmResult]
     curve: list[CurvePoint]
     failures: list[Failure]
-    flattery: Flattery | None
+    flattery: Params | None = None  # only a decision of format 2 has it
     unweighted: list[str]  # the algorithms that could not be given the rows' weights
 
     @field_validator("steps")

@@ -120,7 +120,9 @@ class NetworkPlan(StudyPlan):
         return {kind: count_statuses(each) for kind, each in statuses.items()}
 
     def split_needs(self) -> SplitNeeds:
-        return SplitNeeds(study=self.key, test_size=self.settings.test_size, two_classes=True)
+        return SplitNeeds(
+            study=self.key, test_size=self.settings.test_size, two_classes=True, takes_time=False
+        )
 
     def placeholders(self) -> dict[str, list[str]]:
         return {"dataset": [dataset.slug for dataset in self.datasets.values()]}
@@ -231,8 +233,8 @@ class _Planner:
         return self._work(Baseline, f"baselines/{sampling}/{slug(model)}", settings, software)
 
     def _software(self, methods: list[Method], libraries: list[str]) -> Software:
-        splitter = Method.of(SPLITTERS, self.dataset.identity.splitter)
-        code = self.environment.code([*methods, splitter], libraries)
+        splitters = [Method.of(SPLITTERS, name) for name in self.dataset.splitters if name != TIME]
+        code = self.environment.code([*methods, *splitters], libraries)
         return Software(**code.given(), reader=self.dataset.reader)
 
     def _work(

@@ -10,9 +10,7 @@ from typing import Any
 import joblib
 
 from tuneworth.core.errors import UserError
-from tuneworth.core.wording import counted, duration, listed
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
+from tuneworth.core.wording import counted, duration
 from tuneworth.data.summary import Survey, is_damaged, read_summary
 from tuneworth.decisions.analysis.results import read_decisions
 from tuneworth.decisions.decide import decide_dataset
@@ -58,6 +56,10 @@ def decide_on_table(question: Question, look: Look) -> Plan:
         files.write(files.layer(name, entry, _without_objects(settings)))
         print(_opening(question.table, found, plan.decide.settings), file=sys.stderr, flush=True)
         plan.save(inputs.settings_file)
+        planned = plan.datasets[name]
+        if found.save_as and (is_damaged(planned) or read_summary(planned) is None):
+            found.save_as(planned)
+        del found  # it holds the whole table
         _decide(plan, name, question)
     return plan
 
@@ -69,11 +71,6 @@ def _plan(files: ConfigFiles, name: str, entry: Layer, settings: Layer, output_d
 
 
 def _decide(plan: Plan, name: str, question: Question) -> None:
-    planned = plan.datasets[name]
-    if is_damaged(planned) or read_summary(planned) is None:
-        dataset, notes = prepare(planned)
-        save_dataset(dataset, planned.folder, notes)
-        del dataset
     for note in plan.decide.notes_on_earlier_records():
         print(note, file=sys.stderr)
     with ProgressLine() as line:
@@ -104,9 +101,8 @@ def _entry(path: Path, options: dict[str, Any], found: Survey) -> Layer:
     assert found.summary is not None
     entry = {"path": str(path)} | options
     entry |= {"target": found.summary.target, "task": found.summary.task}
-    if drop := [*options.get("drop", []), *found.identifiers]:
-        entry["drop"] = drop
-    return entry | ({"duplicates": "together"} if found.has_copies else {})
+    # Released records have these two choices in their settings. `prepare` makes the others again.
+    return entry | {k: v for k, v in found.choices.items() if k in ("drop", "duplicates")}
 
 
 def _opening(path: Path, found: Survey, settings: DecideSettings) -> str:
@@ -117,8 +113,8 @@ def _opening(path: Path, found: Survey, settings: DecideSettings) -> str:
     ]
     if table.rows_left_out:
         lines.append(f"Rows left out: {table.describe_rows_left_out()}.")
-    if left_out := table.left_out | found.identifiers:
-        lines.append(f"Columns left out: {listed(f'{n} ({why})' for n, why in left_out.items())}.")
+    if table.left_out:
+        lines.append(f"Columns left out: {table.describe_columns_left_out()}.")
     if settings.trials:
         lines.append(f"Trying {counted(settings.trials, 'configuration')} of each algorithm.")
     else:

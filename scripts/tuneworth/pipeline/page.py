@@ -53,8 +53,17 @@ def _write(plan: Plan, sections: list[Section], page: Path) -> None:
     summaries = list(filter(None, map(read_summary, plan.datasets.values())))
     warnings = [(summary.name, text) for summary in summaries for text in summary.warnings]
     closing = [Section(FAILURES), _limits(plan, warnings), _method_section(plan, summaries)]
-    foremost = [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
+    foremost = _splits(plan, summaries) + [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
     write_page([*sections, *closing], foremost, len(plan.datasets), plan.out, page)
+
+
+def _splits(plan: Plan, summaries: list[Summary]) -> list[str]:
+    """A decision's answer says this itself."""
+    return [
+        f"{one.name}: {text}"
+        for one in summaries
+        if one.name not in plan.decide.datasets and (text := one.describe_split(in_config=True))
+    ]
 
 
 def _warning(dataset: str, text: str) -> str:
@@ -103,7 +112,9 @@ def _method_section(plan: Plan, summaries: list[Summary]) -> Section:
         [_protocol(plan.tuning), *_own_splits(plan)] if plan.tuning.datasets else []
     )
     blocks += [DECIDE_SOURCES] * bool(plan.decide.datasets) + [SOURCES] * (not plan.decides_only)
-    blocks += [FILES, _datasets(plan)]
+    blocks += [*_splits(plan, summaries), FILES, _datasets(plan)]
+    if columns := [[one.name, *pair] for one in summaries for pair in one.left_out.items()]:
+        blocks.append(Layout("Columns left out", ["Dataset", "Column", "Why"], columns))
     left_out = [
         [one.name, cause, number(count, 0)]
         for one in summaries
@@ -119,7 +130,7 @@ def _method_section(plan: Plan, summaries: list[Summary]) -> Section:
 
 
 def _own_splits(plan: Plan) -> list[str]:
-    """Where a dataset's keys take the place of the tuning study's random splits."""
+    """What takes the place of the tuning study's random splits."""
     sentences = []
     for name, dataset in plan.tuning.datasets.items():
         if dataset.source.test:
@@ -127,7 +138,7 @@ def _own_splits(plan: Plan) -> list[str]:
                 f"On {name}, every replicate tests on {dataset.source.test.name} instead. Its "
                 "intervals come from a jackknife of those rows."
             )
-        elif dataset.identity.splitter == TIME:
+        elif (read_summary(dataset) or dataset.identity).splitter == TIME:
             sentences.append(
                 f"On {name}, the test part is the latest rows instead, in five windows that the "
                 "replicates take in turn. Each is fitted on earlier rows alone, and counts once."

@@ -32,7 +32,8 @@ class Changes:
 def changes_since(header: Header, settings: Struct, software: Software, data: Path) -> Changes:
     old, question = header.software, list(_changed_values(header.settings, settings.as_json()))
     awaits_reading = False
-    if not question and _changed_code(old.reader, software.reader):
+    is_overridden = old.reader.overrides != software.reader.overrides
+    if not question and (is_overridden or _changed_code(old.reader, software.reader)):
         before = header.data_digest or data_digest(data.with_name(header.prepared_as or "none"))
         if before is None:
             question = ["the reader changed, and the values that it read before were deleted"]
@@ -78,7 +79,9 @@ def _checksum(archive: zipfile.ZipFile, name: str) -> str:
 
 
 def _changed_code(old: Code, new: Code) -> list[str]:
-    methods = _differing(current_versions(old), new.methods)
+    # A plan names every splitter that its table may get. One that a record lacks, it did not use.
+    unused = {name for name in new.methods.keys() - old.methods if name.startswith("splitter ")}
+    methods = [one for one in _differing(current_versions(old), new.methods) if one not in unused]
     return [f"the code of “{name}” changed" for name in methods] + [
         f"{name} {old.libraries.get(name)} became {new.libraries.get(name)}"
         for name in _differing(old.libraries, new.libraries)

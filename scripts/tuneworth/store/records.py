@@ -24,6 +24,9 @@ Stored = TypeVar("Stored", bound=Struct)
 class Code(Struct):
     methods: dict[str, str]  # each one's version, or its digest where versions.yaml has none
     libraries: dict[str, str | None]
+    # Of a reader: the keys that undo its choices. As after an edit to it, records count if the
+    # values that it prepares are the same.
+    overrides: dict[str, Any] = {}
 
 
 class Software(Code):

@@ -139,7 +139,7 @@ class _ArmPlanner:
     ) -> Software:
         algorithm = settings.algorithm
         estimator = find_own_code(algorithm.class_path, self.environment.code_folders)
-        methods = [_METHOD, Method.of(SPLITTERS, dataset.identity.splitter)]
+        methods = [_METHOD, *(Method.of(SPLITTERS, name) for name in dataset.splitters)]
         methods += [Method.of(ADAPTERS, algorithm.translate)] if algorithm.translate else []
         methods += [search.method] if search else []
         libraries = _LIBRARIES + estimator.libraries + (search.libraries if search else [])

@@ -1,4 +1,4 @@
-"""Rows that share this column's value stay together in splits."""
+"""Rows that share this column's value stay together in splits. Or none, to choose no column."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Dates or numbers: only rows later than those fitted are scored."""
+"""Dates or numbers: only rows later than those fitted are scored. Or none, to choose no column."""
 
 import numpy as np
 

@@ -26,7 +26,6 @@ class Evidence:
     problem: Problem
     learners: list[Learner]
     repeats: list[list[Candidate]]  # each in the order in which its trials were run
-    time: str | None = None  # the column that the folds follow
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -60,7 +59,7 @@ class Evidence:
             on="a test file"
             if dataset.test_rows
             else "later rows"
-            if self.time
+            if dataset.splitter == TIME
             else "random folds",
             folds=len(folds.tested),
             repeats=len(self.repeats),
@@ -129,10 +128,7 @@ def read_evidence(plan: DecidePlan, name: str) -> Evidence:
     settings = algorithms[0].settings
     problem = Problem.pose(load_table(algorithms[0].data, settings), settings, design)
     learners = [one.learner for one in algorithms]
-    time = getattr(settings.dataset, TIME, None)
-    return Evidence(
-        problem, learners, _whole_repeats(stored, learners), None if time is None else str(time)
-    )
+    return Evidence(problem, learners, _whole_repeats(stored, learners))
 
 
 def _causes(stored: list[Candidate], algorithms: list[Trials]) -> str:

@@ -47,14 +47,13 @@ class JackknifeScores:
 
 
 class Judge:
-    def __init__(self, problem: Problem, confidence: float, widen_for_refit: bool = True) -> None:
-        """With `widen_for_refit`, its intervals hold for the final model on new rows."""
+    def __init__(self, problem: Problem, confidence: float) -> None:
+        """Its intervals hold for the final model on new rows."""
         self.problem, self.objective = problem, problem.scoring.objective
         self._confidence = confidence
         self._rows = problem.folds(0).tested_rows
         splitter = splitter_of(problem.dataset)
-        widening = WIDENING_UNDER_TIME if splitter.is_ordered else WIDENING
-        self._widening = widening if widen_for_refit else 1
+        self._widening = WIDENING_UNDER_TIME if splitter.is_ordered else WIDENING
         blocks = splitter.blocks(self._rows, _BLOCKS, problem.seed)
         self._kept = [self._rows[blocks != block] for block in np.unique(blocks)]
 
@@ -106,15 +105,6 @@ class Judge:
         """Repeats steady the value, but reuse the same rows, and so do not narrow its interval."""
         error = math.hypot(self._widening * jackknife_error(jackknife), least_error)
         return t_interval(value, error, len(self._kept) - 1, self._confidence)
-
-
-def unpaired_gain(objective: Objective, before: Estimate, after: Estimate) -> Estimate:
-    """Of scores on other rows. Those overlap, so the interval errs on the wide side."""
-    value = float(gain(objective, before.value, after.value))
-    if before.margin is None or after.margin is None:
-        return Estimate(value=value)
-    joint = math.hypot(before.margin, after.margin)
-    return Estimate.around(value, abs(float(gain(objective, before.value, before.value + joint))))
 
 
 def gain(objective: Objective, before: Array | float, after: Array | float) -> Array:

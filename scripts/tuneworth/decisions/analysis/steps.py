@@ -9,7 +9,6 @@ import numpy as np
 from tuneworth.config.shared import AnalysisSettings
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence, Procedure, among
-from tuneworth.decisions.analysis.flattery import measure_flattery
 from tuneworth.decisions.analysis.intervals import JackknifeScores, Judge, Tested
 from tuneworth.decisions.analysis.verdicts import recommend, rows_to_settle, verdict_on
 from tuneworth.decisions.choices import Candidate, Choice, Chooser, ranked
@@ -81,7 +80,6 @@ class Analysis:
             algorithms=[self._algorithm(name) for name in self._algorithms],
             curve=list(filter(None, map(self._curve_point, _CURVE_SHARES))),
             failures=self.evidence.failures(),
-            flattery=measure_flattery(self.evidence, self.settings.confidence),
             unweighted=self.evidence.unweighted(),
         )
 

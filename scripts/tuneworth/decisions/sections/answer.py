@@ -7,7 +7,6 @@ from tuneworth.data.settings import TIME
 from tuneworth.decisions.analysis.results import Decided
 from tuneworth.decisions.objective import COST, our_objective
 from tuneworth.decisions.records import UNCHANGED, Decision, Member, Step, Verdict
-from tuneworth.decisions.sections.limits import flattery
 from tuneworth.decisions.sections.words import (
     Numbers,
     algorithm_in_sentence,
@@ -49,16 +48,22 @@ class _Answer:
             return [
                 self._use_no_model(),
                 self._score(),
+                self.decided.table.describe_split(),
                 self._own_inputs(),
                 self._nothing_found(),
-                flattery(self.decided),
+                self._columns_left_out(),
             ]
         return [
-            *(self._instruction() + self._cut(), self._score(), flattery(self.decided)),
-            self._own_inputs(),
+            *(self._instruction() + self._cut(), self._score()),
+            *(self.decided.table.describe_split(), self._own_inputs()),
             *(self._threshold_gain(), self._tuning(), self._blending(), self._more_rows()),
-            *(self._elsewhere(), self._more_time()),
+            *(self._columns_left_out(), self._elsewhere(), self._more_time()),
         ]
+
+    def _columns_left_out(self) -> str:
+        columns = self.decided.table.describe_columns_left_out()
+        remedy = " To use an identifier after all, name it with --keep." * ("identifier" in columns)
+        return columns and f"Columns left out: {columns}.{remedy}"
 
     def _use_no_model(self) -> str:
         target = self.decided.table.target

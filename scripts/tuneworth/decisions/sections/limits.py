@@ -7,7 +7,7 @@ from tuneworth.core.wording import counted, listed
 from tuneworth.decisions.analysis.results import Decided
 from tuneworth.decisions.costs import FOLDS
 from tuneworth.decisions.records import Failure
-from tuneworth.decisions.sections.words import Numbers, algorithm_in_sentence
+from tuneworth.decisions.sections.words import algorithm_in_sentence
 from tuneworth.decisions.settings import CONSTANT
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import LIMITS, Section
@@ -66,23 +66,6 @@ def failed_trials(decided: Decided) -> str:
 def _trials(failures: list[Failure]) -> str:
     names = listed(dict.fromkeys(one.algorithm for one in failures))
     return f"{counted(sum(one.trials for one in failures), 'trial')} of {names}"
-
-
-def flattery(decided: Decided) -> str:
-    if (found := decided.decision.flattery) is None:
-        return ""
-    numbers, model = Numbers(found.objective), algorithm_in_sentence(found.algorithm)
-    scores = (
-        f"{numbers.name} of {model} is {numbers.score(found.at_random)} at random, and "
-        f"{numbers.score(found.on_later_rows)} on rows with a later “{found.column}”"
-    )
-    excess = numbers.gain_with_range(found.gain)
-    if decided.decision.testing.on == "later rows":
-        return f"A random split would have flattered by {excess}: {scores}."
-    remedy = " To predict later rows, decide again with that column as `time`."
-    return f"The random split flatters by {excess}: {scores}." + remedy * (
-        (found.gain.low or 0) > 0
-    )
 
 
 def _weights(decided: Decided) -> str:

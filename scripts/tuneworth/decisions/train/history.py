@@ -58,9 +58,7 @@ class History:
         return learner, request.but(aside=aside) if aside else request
 
     def asides(self, learner: Learner, repeat: int) -> list[Order]:
-        has_other = repeat == 0 and self.problem.split_otherwise is not None
-        kinds = [Aside.HALF_ROWS, *[Aside.OTHER_SPLIT] * has_other]
-        return [self.fixed(learner, repeat, aside=kind) for kind in kinds]
+        return [self.fixed(learner, repeat, aside=Aside.HALF_ROWS)]
 
     def next_number(self, learner: Learner, repeat: int, fold: int) -> int:
         """The first of the search that the fold lacks, so that a lost record is made again."""

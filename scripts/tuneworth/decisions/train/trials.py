@@ -79,7 +79,7 @@ class Runner:
                 return task
         if (order := next(orders, None)) is None:
             return None
-        folds = problem.posed_by(order[1]).folds(order[1].repeat)
+        folds = problem.folds(order[1].repeat)
         fits = folds.needed_fits(order[1].folds)
         fits = [(fold,) for fold in folds.tested] if order[1].aside else fits
         self._running.append(_Running(order, fits, len(fits)))

@@ -40,7 +40,7 @@ class Fitter:
 
     def __call__(self, task: FitTask) -> Fit:
         request, started = task.request, time.process_time()
-        problem = self.problem.posed_by(request)
+        problem = self.problem
         fitted_rows, scored_rows = problem.folds(request.repeat).split(task.held_out)
         if request.aside == Aside.HALF_ROWS:
             fitted_rows = problem.half_of(fitted_rows)

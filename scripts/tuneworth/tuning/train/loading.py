@@ -7,7 +7,7 @@ import numpy as np
 
 from tuneworth.core.extensions import ADAPTERS, import_object
 from tuneworth.data.dataset import Dataset, load_dataset
-from tuneworth.data.settings import RANDOM
+from tuneworth.data.settings import GROUP, RANDOM, TIME
 from tuneworth.data.splits import splitter_class
 from tuneworth.search import load_search
 from tuneworth.search.registry import DEFAULT_ARM
@@ -24,7 +24,8 @@ def load_code(arm: Arm) -> None:
     import_object(settings.algorithm.class_path)
     if settings.algorithm.translate:
         ADAPTERS.load(settings.algorithm.translate)
-    splitter_class(settings.dataset.splitter)
+    for name in {settings.dataset.splitter, GROUP, TIME}:  # `prepare` may have chosen either
+        splitter_class(name)
     if arm.name != DEFAULT_ARM:
         load_search_of(arm)
 

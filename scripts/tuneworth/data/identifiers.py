@@ -1,0 +1,37 @@
+"""Columns that only name or number the rows, and so say nothing about a new row."""
+
+import re
+
+import numpy as np
+
+from tuneworth.data.dataset import Array
+from tuneworth.data.limits import MAX_LEVELS
+from tuneworth.data.summary import Column
+
+YEARS = range(1700, 2200)
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|key|index|row|nr|no|number)\W*$|^id[\W_]|^unnamed: )|[a-z]I[dD]$"
+)
+_AGE_NAME = re.compile(r"(?i)(^|[\W_])age($|[\W_])")
+_FEW_ROWS = 100  # among fewer, a quantity can fill its range without a repeat
+
+
+def why_identifier(values: Array, column: Column) -> str | None:
+    """None for a column that is no identifier."""
+    if column.kind == "category":
+        levels, rows = len(column.levels), np.count_nonzero(~np.isnan(values))
+        if levels >= 10 and levels > (0.5 if levels > MAX_LEVELS else 0.9) * rows:
+            return f"looks like an identifier or free text ({levels:,} values in {rows:,} rows)"
+    elif column.kind == "number" and (values[:100] % 1 == 0).all():
+        is_distinct = len(np.unique(values)) > 0.95 * len(values)
+        if is_distinct and (_ID_NAME.search(column.name) or _counts_rows(values, column.name)):
+            return "looks like an identifier (a different whole number in nearly every row)"
+    return None
+
+
+def _counts_rows(values: Array, name: str) -> bool:
+    are_years = YEARS.start <= np.nanmin(values) and np.nanmax(values) < YEARS.stop
+    if are_years or _AGE_NAME.search(name):
+        return False
+    is_dense = np.ptp(values) < 1.2 * len(values)
+    return bool(is_dense and (len(values) >= _FEW_ROWS or (np.diff(values) > 0).all()))
