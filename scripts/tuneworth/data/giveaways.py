@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from tuneworth.data.settings import GROUP
 from tuneworth.data.summary import Column
 
 _MOST_ROWS = 5000
+_FEW_ROWS = 100  # so few lie far apart, and even a noisy column can put them in order
 # An honest measurement can explain 99% of a quantity, as a length does of a weight.
 _LEAST_STRENGTH = {"classification": 0.99, "regression": 0.998}
 
@@ -54,6 +56,8 @@ def _predictive_strength(values: Array, y: Array, column: Column, dataset: Datas
     pairs = ties if column.kind == "category" else np.ones_like(ties)
     if pairs.sum() < len(y) / 2 or y.min() == y.max():
         return 0.0
+    if dataset.task == "regression" and len(y) < _FEW_ROWS and column.kind != "category":
+        return _squared_correlation(values, y)
     if dataset.task == "regression":
         return max(_explained_share(scale, pairs) for scale in (y, pd.Series(y).rank().to_numpy()))
     changes = (y[1:] != y[:-1]) & pairs
@@ -69,3 +73,11 @@ def _explained_share(y: Array, pairs: Array) -> float:
     steps, least = np.mean(np.diff(y)[pairs] ** 2), np.mean(np.diff(np.sort(y)) ** 2)
     # Where one outlier holds most of the variance, the steps say nothing.
     return float(1 - (steps - least) / (2 * y.var())) if least < y.var() / 20 else 0.0
+
+
+def _squared_correlation(values: Array, y: Array) -> float:
+    """The highest on plain and logarithmic scales. A column with a gap has none."""
+    if not np.isfinite(values).all() or not np.ptp(values):
+        return 0.0
+    scales = [[one, np.log(one)] if one.min() > 0 else [one] for one in (values, y)]
+    return float(max(np.corrcoef(*pair)[0, 1] ** 2 for pair in product(*scales)))
