@@ -6,6 +6,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
 
+from decisions import Decide
 from sample_tables import plan_entry
 from tuneworth.core.errors import UserError
 from tuneworth.data import optimism
@@ -215,3 +216,16 @@ def test_identifiers_are_left_out_by_name_and_few_distinct_numbers_are_none(tmp_
     dropped = prepared(tmp_path, frame, drop=["line", "name"])[2]
     assert data_digest(found.folder) == data_digest(dropped.folder)
     assert prepared(tmp_path, frame, keep="line")[0].columns[0].name == "line"
+
+
+def test_records_count_under_an_override_only_where_it_changes_no_value(tmp_path):
+    def decide(**entry):
+        made = Decide(tmp_path, patients()[0], "classification", ["SVM"], None, entry, trials=1)
+        return made, set(tmp_path.glob("results/decide/records/**/*.json"))
+
+    cautious, first = decide()
+    assert cautious.answer[0].startswith("Use no model") and "--group none" in cautious.answer[2]
+    assert any(line.startswith("Columns left out: “patient_id”") for line in cautious.answer)
+    assert decide(time="none", keep="a")[1] == first
+    flattered, both = decide(group="none")
+    assert both > first and not flattered.answer[0].startswith("Use no model")

@@ -93,7 +93,8 @@ def test_todays_code_gives_the_golden_records_of_a_decision(archive, tmp_path, m
             save_dataset(dataset, planned.folder, notes)
             decide_dataset(fresh.decide, name, JobResources(1, time.time()))
         made = {(work.folder.parent.parts[-2:], n): (work, p) for work, n, p in every_work(fresh)}
-        for old in every_work(golden):
+        # Format 2 also fitted each default under the other kind of split. Nothing does today.
+        for old in (one for one in every_work(golden) if ".split." not in one.name):
             work, path = made.get((old.work.folder.parent.parts[-2:], old.name), (old.work, None))
             if not is_superseded(read_header(old.path).software, work.software):
                 assert_same(trial(path), trial(old.path))

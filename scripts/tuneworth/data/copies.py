@@ -62,7 +62,8 @@ def _is_beyond_chance(dataset: Dataset, hashes: Array, pairs: Callable[[Array], 
     rng, identical, count = np.random.default_rng(0), pairs(hashes), dataset.X.shape[1] + 1
     compared = [_column_hashes(dataset, j) for j in rng.permutation(count)[:_COLUMNS_COMPARED]]
     near = np.array([pairs(hashes - column) - identical for column in compared])
-    shuffled = pairs(sum(rng.permutation(_column_hashes(dataset, j)) for j in range(count)))
+    columns = (rng.permutation(_column_hashes(dataset, j)) for j in range(count))
+    shuffled = pairs(np.asarray(sum(columns)))
     if identical > 2 * max(count * near.mean(), shuffled):
         return True
     # In a narrow table many pairs differ in one column, but few would agree in that one as well.

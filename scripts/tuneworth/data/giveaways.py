@@ -80,4 +80,4 @@ def _squared_correlation(values: Array, y: Array) -> float:
     if not np.isfinite(values).all() or not np.ptp(values):
         return 0.0
     scales = [[one, np.log(one)] if one.min() > 0 else [one] for one in (values, y)]
-    return float(max(np.corrcoef(*pair)[0, 1] ** 2 for pair in product(*scales)))
+    return float(max(np.corrcoef(a, b)[0, 1] ** 2 for a, b in product(*scales)))
