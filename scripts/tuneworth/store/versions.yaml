@@ -1,26 +1,35 @@
 # For each method, the digests of our code that are known to give the results of a version.
 # `make versions` adds today's digests, once the golden records in tests/released/ reproduce.
-adapter bayesian_ridge: {689b0dc9fc9e661f: '1', 7df75f1a68293649: '1', bba7682203954d74: '1'}
-adapter decision_tree_regressor: {042befeed13fd628: '1', b30a784ed8d34df1: '1', db441c7591c92763: '1'}
-adapter linear_regression: {975db8e9d4f25396: '1', a113816f799dd47a: '1', aab51a5b50e01a22: '1'}
-adapter logistic_regression: {3f7c6dcb01f361c1: '1', 57ca37bc3ecb4f7a: '1', d6d6680b313abb62: '1'}
-adapter passive_aggressive: {2fe0a191f68641d7: '1', 879c6a7ba6fcbee2: '1', 8bab7a263074bf7c: '1'}
-adapter random_forest: {32c1542f41a43b02: '1', 9e0147022c2c0d9e: '1', b726b835dc23cfaa: '1'}
-adapter xgboost_classifier: {5a9583e83e736152: '1', 9d71f4dee7270d32: '1', d54cff82c6249407: '1'}
-baselines: {13304adf035283ca: '1', 1f740620a5e239d9: '1', a5808c577b5eaf89: '1'}
-decide: {3da7bd5375e4d94a: '1', b264880f1b0123f6: '1'}
-network export: {003fa22edb9d6c8a: '1', 3612afcf63432338: '1', 9f04f6b9a6a99195: '1',
-  c15c3bd6756092a7: '1'}
-network search: {90dbb74632e7d8e8: '1', c4c144209040ddef: '1', e8ba36fa05acc6b8: '1'}
-network training: {198dc59c81af18e2: '1', 9728bcc532ed0581: '1', a6949eed20207300: '1',
-  af0d79f0e2bed6c2: '1'}
-reader benchmarks: {00effe673025012d: '1', 239d9ebb86bc1f34: '1', 78ec65fa3f800326: '1'}
+adapter bayesian_ridge: {689b0dc9fc9e661f: '1', 7df75f1a68293649: '1', bba7682203954d74: '1',
+  d6f49b9646cb6d6e: '1'}
+adapter decision_tree_regressor: {042befeed13fd628: '1', b30a784ed8d34df1: '1', db441c7591c92763: '1',
+  e3f067dbf695e506: '1'}
+adapter linear_regression: {238bcab9fec33bec: '1', 975db8e9d4f25396: '1', a113816f799dd47a: '1',
+  aab51a5b50e01a22: '1'}
+adapter logistic_regression: {3f7c6dcb01f361c1: '1', 57ca37bc3ecb4f7a: '1', b5d126a066247ceb: '1',
+  d6d6680b313abb62: '1'}
+adapter passive_aggressive: {2fe0a191f68641d7: '1', 6f3528e4c1a99e58: '1', 879c6a7ba6fcbee2: '1',
+  8bab7a263074bf7c: '1'}
+adapter random_forest: {0f8276db937d8373: '1', 32c1542f41a43b02: '1', 9e0147022c2c0d9e: '1',
+  b726b835dc23cfaa: '1'}
+adapter xgboost_classifier: {0a4b8a79374e5ffb: '1', 5a9583e83e736152: '1', 9d71f4dee7270d32: '1',
+  d54cff82c6249407: '1'}
+baselines: {13304adf035283ca: '1', 1f740620a5e239d9: '1', a5808c577b5eaf89: '1', ebbdc565b9cc5c30: '1'}
+decide: {3da7bd5375e4d94a: '1', 4ab733c35cf9d831: '1', b264880f1b0123f6: '1'}
+network export: {003fa22edb9d6c8a: '1', 3612afcf63432338: '1', 835e2dd0b30dca6c: '1',
+  9f04f6b9a6a99195: '1', c15c3bd6756092a7: '1'}
+network search: {168367828e1f4af2: '1', 90dbb74632e7d8e8: '1', c4c144209040ddef: '1',
+  e8ba36fa05acc6b8: '1'}
+network training: {198dc59c81af18e2: '1', 9728bcc532ed0581: '1', a5c561790ec26365: '1',
+  a6949eed20207300: '1', af0d79f0e2bed6c2: '1'}
+reader benchmarks: {00effe673025012d: '1', 239d9ebb86bc1f34: '1', 73ee36eba7083087: '1',
+  78ec65fa3f800326: '1'}
 search bayesian: {79092a6f9bdec142: '1'}
 search genetic: {ef1f033a7a92a98b: '1'}
 search grid: {e6c02147b7aace12: '1'}
 search random: {0d4dcb9ad8236ec3: '1'}
-splitter group: {563301c5f146b549: '1', ce940d3b2a35489a: '1'}
-splitter random: {9c45c3436d3ceee7: '1', b018c9e29e3e5975: '1'}
-splitter time: {aa7f9c2ecabd6b7f: '1'}
+splitter group: {563301c5f146b549: '1', 8e72f99edd775338: '1', ce940d3b2a35489a: '1'}
+splitter random: {7fa6b097985df0c6: '1', 9c45c3436d3ceee7: '1', b018c9e29e3e5975: '1'}
+splitter time: {71f4228de253daa8: '1', aa7f9c2ecabd6b7f: '1'}
 tuning: {0270d75ed02909e3: '1', 046eabee863bde7d: '1', 159f9dbb3edff3d4: '1', 27ddd65f00fec673: '1',
-  951a6879af23befc: '1', e1367854bce39e2c: '1'}
+  951a6879af23befc: '1', d9da69d30efa4493: '1', e1367854bce39e2c: '1'}
