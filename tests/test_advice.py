@@ -147,14 +147,50 @@ def with_replicates(planted, change):
     return planted.results
 
 
-def test_a_gain_that_could_be_a_far_larger_loss_does_not_look_worth_having(tmp_path):
+def test_a_gain_that_could_be_a_far_larger_loss_gets_no_verdict(tmp_path):
     planted = plant(tmp_path, {"d": dataset()}, {"LinearSVC": 0})
     results = with_replicates(
         planted, lambda rows: rows.assign(tuned=rows["default"] + 0.05 * rows["replicate"])
     )
     section = advise_verdicts(results)
-    assert "too small to tell a gain from a loss" in tidy(section, "verdict")["action"][0]
-    assert "worth" not in section.findings[0]
+    assert "too small for a verdict" in tidy(section, "verdict")["action"][0]
+    assert "pays" not in section.findings[0]
+
+
+def test_the_wording_follows_the_chance(tmp_path):
+    gains = {"Sure": 0.05, "Likely": 0.02, "Close": 0.011, "Unlikely": 0.0, "Not": -0.03}
+    planted = plant(tmp_path, {"d": dataset()}, dict.fromkeys(gains, 0), replicates=10)
+
+    def change(rows):
+        noise = 0.015 * (-1) ** rows["replicate"]
+        return rows.assign(tuned=rows["default"] + rows["algorithm"].map(gains) + noise)
+
+    section = advise_verdicts(with_replicates(planted, change))
+    assert section.findings[0].endswith(
+        "Tuning pays for Sure (+0.050). Tuning probably pays for Likely (+0.020). Tuning is a "
+        "close call for Close (+0.011). Tuning probably does not pay for Unlikely (0.000). Tuning "
+        "does not pay for Not (−0.030)."
+    )
+    table = tidy(section, "verdict_by_dataset").query("metric == 'accuracy'")
+    table = table.sort_values("gain", ascending=False)
+    assert list(table["verdict"]) == ["tune"] * 3 + ["keep defaults"] * 2
+    assert table.columns[-1] == "chance" and table["chance"].is_monotonic_decreasing
+
+
+def test_a_useless_default_is_tuned_where_tuning_makes_it_beat_a_constant(tmp_path):
+    planted = plant(tmp_path, {"d": dataset()}, {"LinearSVC": 0}, replicates=5)
+    results = with_replicates(planted, lambda rows: rows.assign(default=rows["baseline"]))
+    assert set(results.verdicts["verdict"]) == {"tune"} and results.verdicts["beats_constant"].all()
+
+
+def test_clear_leads_of_very_different_sizes_beat_a_constant(tmp_path):
+    planted = plant(tmp_path, {n: dataset() for n in "abcde"}, {"LinearSVC": 0}, replicates=5)
+
+    def change(rows):
+        score = 0.53 + 0.4 * (rows["dataset"] == "a") + 0.001 * rows["replicate"]
+        return rows.assign(default=score, tuned=score + 0.001 * rows["replicate"])
+
+    assert set(with_replicates(planted, change).verdicts["verdict"]) == {"keep defaults"}
 
 
 def test_a_model_no_better_than_a_constant_is_neither_kept_nor_recommended(tmp_path):
@@ -164,10 +200,8 @@ def test_a_model_no_better_than_a_constant_is_neither_kept_nor_recommended(tmp_p
     )
     verdicts, models = advise_verdicts(results), advise_models(results)
     assert set(tidy(verdicts, "verdict")["verdict"]) == {"undecided"}
-    assert tidy(verdicts, "verdict")["action"][0].startswith("Do not use it")
-    assert (
-        "Keep" not in verdicts.findings[0] and "no better than a constant" in verdicts.findings[0]
-    )
+    assert tidy(verdicts, "verdict")["action"][0].startswith("Do not rely on it")
+    assert "pay" not in verdicts.findings[0] and "not shown to beat" in verdicts.findings[0]
     assert set(tidy(models, "models")["standing"]) == {"no better than a constant"}
     assert "cannot be recommended" in models.findings[0]
 
@@ -192,3 +226,15 @@ def test_rivals_with_one_split_or_none_are_neither_worse_nor_close_calls(tmp_pat
     section = advise_verdicts(planted.results)
     assert set(tidy(section, "verdict").query("algorithm == 'Never'")["verdict"]) == {"no result"}
     assert "No replicate has a score for Never" in section.findings[0]
+
+
+@pytest.mark.parametrize(("lead", "verdict"), [(0.2, "tune"), (0.0, "undecided")])
+def test_windows_in_time_and_not_their_repeats_show_a_lead_over_a_constant(tmp_path, lead, verdict):
+    planted = plant(tmp_path, {"d": dataset()}, {"LinearSVC": 0}, replicates=30)
+
+    def change(rows):
+        window = rows["replicate"] % 3
+        tuned = 0.5 + lead + 0.01 * (1 + window)
+        return rows.assign(window=window, tuned=tuned, default=tuned - 0.05 - 0.001 * window)
+
+    assert set(with_replicates(planted, change).verdicts["verdict"]) == {verdict}

@@ -82,8 +82,9 @@ def test_each_finding_follows_from_the_scores(name):
             [gains.mean(), low, high], abs=1e-6
         )
         assert found.families == len(gains)
-        assert (finding.verdict == "tune") == (low > 0.01)
-        assert (finding.verdict == "keep defaults") == (high < 0.01)
+        assert finding.verdict == ("tune" if gains.mean() >= 0.01 else "keep defaults")
+        exact = stats.ttest_1samp(gains, 0.01, alternative="less").pvalue
+        assert finding.chance == pytest.approx(exact, abs=0.01)
 
 
 @pytest.mark.parametrize("name", shipped.NAMES)
@@ -128,6 +129,8 @@ def test_the_verdicts_go_to_a_file_but_never_over_another(tmp_path):
     assert ",".join(table.columns[:10]) == (
         "task,algorithm,spaces,metric,gain,low,high,verdict,families,seconds"
     )
+    assert table.columns[-1] == "chance"
+    assert ((table["chance"] > 0.5) == (table["verdict"] == "tune")).all()
     assert table["spaces"].value_counts().to_dict() == {"paper": 26, "practical": 8}
     assert (table["low"] <= table["gain"]).all() and (table["gain"] <= table["high"]).all()
     out.write_text("my,own\n")

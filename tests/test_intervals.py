@@ -64,32 +64,20 @@ def test_two_equal_gains_are_not_certainty_but_thirty_suffice():
     assert sim.judge(np.zeros((1, 1, 30)))["verdict"].item() == "keep defaults"
 
 
-def test_the_replicates_said_to_settle_a_verdict_do_and_some_verdicts_never_settle():
-    def judged(mean, count):
-        noise = stats.zscore(np.arange(count), ddof=1)
-        return sim.judge((mean + 0.01 * noise).reshape(1, 1, -1)).iloc[0]
-
-    needed = int(judged(0.027, 5)["replicates_to_settle"])
-    assert [judged(0.027, n)["verdict"] for n in (needed - 1, needed)] == ["undecided", "tune"]
-    assert np.isnan(judged(0.02, 5)["replicates_to_settle"])
-
-
 @pytest.mark.parametrize(
     "design",
     [{"families": 5}, {"families": 12, "shape": "heavy-tailed"}, {"families": 8, "largest": 40}],
     ids=str,
 )
-def test_intervals_over_families_cover_and_seldom_say_tune_at_the_threshold(design):
+def test_intervals_over_families_cover(design):
     verdicts = sim.many_datasets(sim.THRESHOLD, **design)
     assert 0.9 <= sim.coverage(verdicts, sim.THRESHOLD) < 0.99
-    assert sim.says_tune(verdicts) <= 0.05
 
 
 @pytest.mark.parametrize("replicates", [2, 5, 30])
-def test_intervals_over_splits_cover_and_seldom_say_tune_at_the_threshold(replicates):
+def test_intervals_over_splits_cover(replicates):
     verdicts = sim.one_dataset(sim.THRESHOLD, replicates)
     assert 0.9 <= sim.coverage(verdicts, sim.THRESHOLD) < 0.99
-    assert sim.says_tune(verdicts) <= 0.05
     assert sim.coverage(*sim.real_splits(replicates)) >= 0.9
 
 

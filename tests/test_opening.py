@@ -42,7 +42,7 @@ def scored(lucky_gain, floor=0.5):
     [
         (scored(0), "Use Plain with its defaults.", "0.700"),
         (scored(0.1), "Use Lucky, and tune it.", "0.801"),
-        (scored(0.0095), "Use Lucky, and tune it if you can spare the time.", "0.710"),
+        (scored(0.0095), "Use Lucky, and tune it.", "0.710"),
         (scored(0, floor=0.7), "Use no model yet: Plain with its defaults is no better", "0.700"),
     ],
 )
@@ -94,7 +94,9 @@ def test_where_every_default_is_useless_a_tuned_model_is_the_bet(tmp_path):
         scores = {"default": 0.5, "tuned": erratic.where(is_lucky, 0.5)}
         return scored(0)(rows, is_lucky, noise).assign(**scores)
 
-    assert instruction(tmp_path, change).text == "Use Lucky, and tune it if you can spare the time."
+    assert instruction(tmp_path, change).text == (
+        "For now, use Lucky, and tune it. It is not shown to beat a constant guess."
+    )
 
 
 def test_on_many_datasets_useless_defaults_are_not_advised(tmp_path):

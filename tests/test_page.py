@@ -56,7 +56,7 @@ def test_the_page_opens_with_the_planted_answer(folder):
     assert re.search(r"- Tune LinearSVC \(\+0\.\d+ in 3\.7 s\)\.", opening)
     assert "Keep the defaults of SGDClassifier" in opening and "72 results gave no" in opening
     assert re.search(
-        r"tuning pays for LinearSVC \(\+0\.\d+\)\. Keep the defaults of SGDC", findings
+        r"Tuning pays for LinearSVC \(\+0\.\d+\)\. Tuning does not pay for .*SGDC", findings
     )
     assert "leave out 72 results with no score (skipped 72)" in findings
     assert ODD in readable_text(folder)

@@ -13,6 +13,7 @@ from tuneworth.core.wording import interval, number, seconds
 from tuneworth.evidence import shipped
 from tuneworth.stats.gains import family_means, gain, with_gains
 from tuneworth.stats.intervals import t_interval
+from tuneworth.stats.verdict import as_percent
 from tuneworth.tuning.analysis.published import KEYS, compare_table2
 
 ENSEMBLES = ("AdaBoost", "GradientBoosting", "LGBM", "RandomForest", "XGB", "CatBoost")
@@ -37,8 +38,8 @@ def verdicts(name: str) -> Iterator[list[str]]:
     for one in sorted(shipped.shipped_study(name).findings, key=lambda one: -one.gain.value):
         learned = one.learned_gain.as_gain() if one.learned_gain else ""
         yield [
-            *(one.algorithm, one.verdict, one.gain.as_gain(), str(one.gain.families)),
-            *(f"{one.harm_rate:.0%}", seconds(one.seconds), learned),
+            *(one.algorithm, one.verdict, one.gain.as_gain(), as_percent(one.chance)),
+            *(str(one.gain.families), f"{one.harm_rate:.0%}", seconds(one.seconds), learned),
         ]
 
 
@@ -99,9 +100,9 @@ def medians() -> pd.DataFrame:
 
 
 def main() -> None:
-    header = ["Algorithm", "Verdict", "Gain", "Families", "Harm", "Seconds", "Learned default"]
+    header = ["Algorithm", "Verdict", "Gain", "Chance", "Families", "Harm", "Seconds"]
     for name in (shipped.PAPER, shipped.PRACTICAL, shipped.CATBOOST):
-        show(header, verdicts(name))
+        show([*header, "Learned default"], verdicts(name))
     show(
         ["Spaces", "Task", "All", "Up to 200 rows", "More rows", "For ten times the rows"], sizes()
     )

@@ -80,6 +80,7 @@ class Results:
             space=space.map(json.loads).to_dict(),
             gain=_gain(verdict.gain, verdict.low, verdict.high, verdict.n),
             verdict=verdict.verdict,
+            chance=round(verdict.chance, 4),
             by_size=by_size(gains, self.study),
             harm_rate=round(verdict.harm_rate, 4),
             seconds=round(verdict.seconds, 2),

@@ -9,18 +9,20 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.wording import duration
 from tuneworth.evidence.sentences import MIN_GAIN, account, heading
 from tuneworth.evidence.shipped import StudyFinding, all_evidence, evidence_on
+from tuneworth.stats.verdict import as_percent
 from tuneworth.store.files import Row, csv_rows
 
 COLUMNS = [
     *("task", "algorithm", "spaces", "metric", "gain", "low", "high", "verdict", "families"),
-    *("seconds", "trials", "harm_rate"),
+    *("seconds", "trials", "harm_rate", "chance"),
 ]
-_HEADER = ["Algorithm", "Space", "Verdict", "Gain (95% interval)", "Families", "A search takes"]
+_HEADER = ["Algorithm", "Space", "Verdict", "Gain (95% interval)", "Chance", "Families", "A search"]
 _NOTE = (
-    "The gain is in test accuracy or R², averaged over families of related datasets. The verdict "
-    f"is against a gain of {MIN_GAIN:g}. Most of the tables are small, and gains depend on size: "
-    "see `tuneworth evidence ALGORITHM`. The times are rough: those in the paper's spaces are from "
-    "a machine that takes about twice as long."
+    "The gain is in test accuracy or R², averaged over families of related datasets. The chance is "
+    f"that of a true mean gain of {MIN_GAIN:g} or more, so near 50% the verdict is a close call. "
+    "Most of the tables are small, and gains depend on size: see `tuneworth evidence ALGORITHM`. "
+    "The times are rough: those in the paper's spaces are from a machine that takes about twice as "
+    "long."
 )
 
 
@@ -49,7 +51,7 @@ def _overview(found: list[StudyFinding]) -> str:
     rows = [_HEADER] + [
         [
             *(finding.algorithm, study.spaces, finding.verdict, finding.gain.as_gain()),
-            *(str(finding.gain.families), duration(finding.seconds)),
+            *(as_percent(finding.chance), str(finding.gain.families), duration(finding.seconds)),
         ]
         for study, finding in sorted(found, key=lambda e: (e.finding.task, -e.finding.gain.value))
     ]

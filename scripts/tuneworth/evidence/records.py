@@ -6,6 +6,7 @@ from tuneworth.core.struct import Params, Struct, Task
 from tuneworth.data.settings import DatasetIdentity
 from tuneworth.search.settings import DeclaredDimension
 from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import Verdict
 
 
 class Protocol(Struct):
@@ -47,7 +48,8 @@ class Finding(Struct):
     metric: str
     space: dict[str, DeclaredDimension]
     gain: Gain
-    verdict: str
+    verdict: Verdict
+    chance: float  # that the true mean gain is worth having
     by_size: list[SizeGain]  # the smallest tables first
     harm_rate: float  # the share of splits on which the tuned model scored below the default
     seconds: float  # of one search in the plain library, as the median over datasets

@@ -7,7 +7,7 @@ from tuneworth.core.wording import counted, duration, listed, percent, signed
 from tuneworth.evidence.records import Finding, Gain, SizeGain
 from tuneworth.evidence.shipped import StudyFinding, evidence_on_both_tasks
 from tuneworth.report.terms import in_sentence, setting
-from tuneworth.stats.estimate import is_promising
+from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 
 MIN_GAIN = 0.01  # the shipped verdicts are against it
 _NOTICEABLE = 0.001  # a parameter's predicted gain
@@ -56,14 +56,11 @@ def _practical_finding(algorithm: str, task: Task) -> Finding | None:
 
 
 def _advice(finding: Finding) -> str:
-    gain, bar = finding.gain, f"the {MIN_GAIN:g} worth having"
-    if finding.verdict == "tune":
-        return f"Tune it: on average the gain is clearly above {bar}."
-    if finding.verdict == "keep defaults":
-        return f"Keep the defaults: on average the gain is clearly below {bar}."
-    if is_promising(gain.value, gain.ends[0], MIN_GAIN):
-        return f"Tune it if you can spare the time: the gain looks above {bar}, but is undecided."
-    return f"Use the defaults for now: whether the gain reaches {bar} is undecided."
+    chance = f"The chance that it gains {MIN_GAIN:g} or more is {as_percent(finding.chance)}."
+    if finding.verdict == Verdict.UNDECIDED:
+        return f"Undecided: the evidence is too weak to say whether tuning pays. {chance}"
+    step = "Tune it" if finding.verdict == Verdict.TUNE else "Keep the defaults"
+    return f"{step}: on average, {whether_it_pays('tuning', finding.chance)}. {chance}"
 
 
 def _learned_default(params: Params, gain: Gain) -> str:

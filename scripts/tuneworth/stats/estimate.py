@@ -1,7 +1,7 @@
 """A number with its interval. Plans and records hold these, so it imports no numeric library."""
 
 import math
-from typing import Any, Self
+from typing import Self
 
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import with_interval
@@ -35,8 +35,3 @@ class Estimate(Struct):
 
     def as_gain(self, digits: int = 3) -> str:
         return with_interval(self.value, *self.ends, digits)
-
-
-def is_promising(gain: Any, low: Any, min_gain: float) -> Any:
-    """Of numbers or columns: a gain worth having, which exceeds the loss that is at risk."""
-    return (gain > min_gain) & (low > -gain)

@@ -13,6 +13,7 @@ from tuneworth.stats.ranks import DECIMALS
 Floats = NDArray[np.float64]
 ROUNDING = 10.0**-DECIMALS
 NEGLIGIBLE = 0.0005  # a gain that tables print as 0.000
+OVER_CONSTANT = {"default": "default_over_constant", "tuned": "tuned_over_constant"}
 _LEAST_DISTANCE = 1e-12
 
 
@@ -58,11 +59,13 @@ def direction(metric: str) -> int:
 
 
 def with_gains(replicates: pd.DataFrame) -> pd.DataFrame:
-    """Adds tuning's `gain`, and the default's gain `over_constant`. NaN where scores lack."""
-    gains = pd.DataFrame(np.nan, replicates.index, ["gain", "over_constant"])
+    """Adds tuning's `gain`, and each arm's gain over a constant. NaN where scores lack."""
+    pairs = {"gain": ("default", "tuned")}
+    pairs |= {column: ("baseline", arm) for arm, column in OVER_CONSTANT.items()}
+    gains = pd.DataFrame(np.nan, replicates.index, list(pairs))
     for metric, rows in replicates.groupby("metric"):
-        gains.loc[rows.index, "gain"] = gain(metric, rows["default"], rows["tuned"])
-        gains.loc[rows.index, "over_constant"] = gain(metric, rows["baseline"], rows["default"])
+        for column, (before, after) in pairs.items():
+            gains.loc[rows.index, column] = gain(metric, rows[before], rows[after])
     return replicates.join(gains)
 
 

@@ -12,7 +12,7 @@ from tuneworth.stats.ranks import MIN_BLOCKS, signed_rank_p
 
 MIN_EQUAL_SPLITS = 5
 MIN_FAMILIES = MIN_BLOCKS
-MOST_REPLICATES = 200
+_ASSURANCE = 0.8  # that the true spread is no larger than a forecast for more splits assumes
 
 
 class TestedEstimate(Estimate):
@@ -78,15 +78,16 @@ def interval_over_families(gains: ArrayLike, confidence: float) -> Estimate:
     return t_interval(float(values.mean()), error, count - 1, confidence)
 
 
-def replicates_to_settle(
-    estimate: TestedEstimate, threshold: float, test_ratio: float, confidence: float
-) -> float:
-    """How many splits would clear the threshold if mean and spread held. NaN if none would."""
-    counts = np.arange(2, MOST_REPLICATES + 1)
-    quantiles = special.stdtrit(counts - 1, (1 + confidence) / 2)
-    halves = quantiles * estimate.spread * np.sqrt(1 / counts + test_ratio)
-    enough = counts[halves < abs(estimate.value - threshold)]
-    return float(enough[0]) if len(enough) else math.nan
+def with_more_splits(
+    estimate: TestedEstimate, count: int, more: int, test_ratio: float, confidence: float
+) -> Estimate:
+    """What `more` splits would give in place of `count`, if the mean held.
+
+    A few splits can understate the spread, so it is taken at the top of its likely range.
+    """
+    spread = estimate.spread * math.sqrt((count - 1) / special.chdtri(count - 1, _ASSURANCE))
+    error = spread * math.sqrt(1 / more + test_ratio)
+    return t_interval(estimate.value, error, more - 1, confidence)
 
 
 def t_interval(value: float, error: float, degrees: int, confidence: float) -> Estimate:

@@ -9,6 +9,7 @@ from enum import StrEnum
 from statistics import NormalDist
 from typing import NamedTuple
 
+from tuneworth.core.wording import percent
 from tuneworth.stats.estimate import Estimate
 
 _NORMAL = NormalDist()
@@ -42,8 +43,13 @@ def judge(gain: Estimate, min_gain: float, confidence: float, beats_constant: bo
     regret = error * (_NORMAL.pdf(lead) - abs(lead) * _NORMAL.cdf(-abs(lead)))
     if not beats_constant or regret > min_gain > 0:
         return Judgement(Verdict.UNDECIDED, _NORMAL.cdf(lead))
-    pays = gain.value >= min_gain and gain.value > 0
+    pays = is_worth_having(gain.value, min_gain)
     return Judgement(Verdict.TUNE if pays else Verdict.KEEP, _NORMAL.cdf(lead))
+
+
+def is_worth_having(gain: float, min_gain: float) -> bool:
+    """Where the verdict is withheld, this is still the better bet."""
+    return gain >= min_gain and gain > 0
 
 
 def certainty(chance: float) -> Certainty:
@@ -62,3 +68,10 @@ def whether_it_pays(subject: str, chance: float) -> str:
         Certainty.CLOSE: ("is a close call", "is a close call"),
     }
     return f"{subject} {verbs[certainty(chance)][chance >= 0.5]}"
+
+
+def as_percent(chance: float) -> str:
+    """No sample makes a gain certain, so it is never 0% or 100%."""
+    if chance > 0.99:
+        return "over 99%"
+    return "under 1%" if chance < 0.01 else percent(chance)

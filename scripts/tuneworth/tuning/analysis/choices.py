@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from tuneworth.stats.gains import NEGLIGIBLE, direction, gain
+from tuneworth.stats.verdict import is_worth_having
 from tuneworth.tuning.analysis.models import INCOMPLETE
-from tuneworth.tuning.analysis.verdicts import advises_tuning
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,14 @@ def choose_model(models: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float) 
     """From the rows of one dataset and metric.
 
     A tuned model often leads on validation by luck. So an algorithm competes tuned only if its
-    verdict advises that, and otherwise with its defaults.
+    gain is worth having, and otherwise with its defaults.
     """
     verdict_of = {row.algorithm: row for row in verdicts.itertuples()}
     choices = [
         ModelChoice(
-            row, verdict_of[row.algorithm], advises_tuning(verdict_of[row.algorithm], min_gain)
+            row,
+            verdict_of[row.algorithm],
+            is_worth_having(verdict_of[row.algorithm].gain, min_gain),
         )
         for row in models.itertuples()
         if row.standing != INCOMPLETE

@@ -1,11 +1,13 @@
 """The gain of one model over another on one dataset, with the interval that its splits allow."""
 
 import json
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import Floats, gain
 from tuneworth.stats.intervals import TestedEstimate, over_splits, over_test_file
 
@@ -42,6 +44,18 @@ class Splits:
         scores = [list(map(json.loads, pairs[key])) for key in ("jackknife_before", "jackknife")]
         jackknife = gain(metric, *np.array(scores, float))
         return over_test_file(gains, jackknife, self.confidence, self.step)
+
+    def fixed_over_constant(self, metric: str, replicates: pd.DataFrame, arm: str) -> Estimate:
+        """A constant's score has no jackknife, so it is the same without any block of rows."""
+        model = arm_scores(replicates, arm)
+        scores = replicates.set_index("replicate")["baseline"].loc[model.index]
+        blocks = [len(json.loads(one)) for one in model["jackknife"].dropna() if one]
+        same = [json.dumps([score] * max(blocks, default=0)) for score in scores]
+        lead = self.fixed(metric, model.assign(score=scores, jackknife=same), model)
+        if lead.margin is None or self.task == "regression" or not blocks:
+            return lead
+        # A constant's accuracy varies with the rows too, about as much as a useless model's.
+        return Estimate.around(lead.value, math.sqrt(2) * lead.margin)
 
 
 def has_fixed_splits(replicates: pd.DataFrame) -> pd.Series:

@@ -1,76 +1,53 @@
-"""Whether tuning is worth it: the gain's interval against the smallest gain worth having."""
+"""Whether tuning is worth it: the rule of `stats.verdict`, on each dataset and over them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tuneworth.stats import intervals
-from tuneworth.stats.estimate import Estimate, is_promising
-from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, Floats, family_means
+from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.gains import NEGLIGIBLE, OVER_CONSTANT, ROUNDING, Floats, family_means
 from tuneworth.stats.intervals import TestedEstimate
 from tuneworth.stats.ranks import holm
+from tuneworth.stats.verdict import Verdict, judge
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
 
-TUNE, KEEP, UNDECIDED = "tune", "keep defaults", "undecided"
 NO_RESULT = "no result"  # no replicate has a score
 KEYS = ["task", "algorithm", "metric"]
-
-
-def decide(estimate: Estimate, min_gain: float, beats_constant: bool) -> str:
-    """Defaults that are no better than a constant are not worth keeping, whatever tuning gains."""
-    if math.isnan(estimate.value):
-        return NO_RESULT
-    low, high = estimate.ends
-    if low > min_gain:
-        return TUNE
-    return KEEP if high < min_gain and beats_constant else UNDECIDED
-
-
-def is_worth_a_try(verdict: Any, min_gain: float) -> Any:
-    """Of an undecided row, or a frame of them: whether its gain is promising.
-
-    Where the default is no better than a constant, there is nothing to lose.
-    """
-    low = np.where(np.asarray(verdict.beats_constant, dtype=bool), verdict.low, math.inf)
-    return is_promising(verdict.gain, low, min_gain)
-
-
-def advises_tuning(verdict: Any, min_gain: float) -> bool:
-    """Of one row. Several splits with the very same gain have no interval, but agree."""
-    if math.isnan(verdict.low) and verdict.unit == "replicates" and verdict.n > 1:
-        return bool(verdict.gain > min_gain)
-    return bool(verdict.verdict == TUNE or is_worth_a_try(verdict, min_gain))
+MOST_REPLICATES = 200
+_LEADS = list(OVER_CONSTANT.values())
 
 
 def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: float) -> pd.DataFrame:
     """A row for each dataset, algorithm and metric, from the replicates of one search."""
     keys = [*KEYS, "dataset"]
     scored = replicates["gain"].notna()
-    costs = replicates[["n_test", "n_train", "fits", "tuned_plain_seconds", "over_constant"]].where(
-        scored
-    )
+    costs = replicates[["n_test", "n_train", "fits", "tuned_plain_seconds"]].where(scored)
     means = costs.groupby([replicates[key] for key in keys], sort=False).mean()
     positions = replicates.groupby(keys).indices
-    all_gains = replicates["gain"].to_numpy()
+    all_gains = replicates[["gain", *_LEADS]].to_numpy()
     is_fixed, rows = has_fixed_splits(replicates).to_numpy(), []
-    for key, n_test, n_train, fits, seconds, over_constant in means.itertuples():
+    for key, n_test, n_train, fits, seconds in means.itertuples():
         planned = all_gains[positions[key]]
-        gains = planned[~np.isnan(planned)]
+        gains, *over_constant = planned[~np.isnan(planned[:, 0])].T
         splits = Splits(key[0], n_test, n_train, confidence)
-        estimate, is_drawn = splits.drawn(gains), not is_fixed[positions[key]].any()
-        if not is_drawn:
+        leads: list[Estimate]
+        if is_drawn := not is_fixed[positions[key]].any():
+            estimate, leads = splits.drawn(gains), list(map(splits.drawn, over_constant))
+        else:
             own = replicates.iloc[positions[key]]
             estimate = splits.fixed(key[2], arm_scores(own, "default"), arm_scores(own, "tuned"))
-        row = dict(zip(keys, key, strict=True)) | _summary(
-            estimate, gains, min_gain, not over_constant < NEGLIGIBLE
-        )
+            leads = [splits.fixed_over_constant(key[2], own, arm) for arm in OVER_CONSTANT]
+        row = dict(zip(keys, key, strict=True))
+        row |= _summary(estimate, gains, min_gain, confidence, _beats_constant(leads))
+        row |= {column: lead.value for column, lead in zip(_LEADS, leads, strict=True)}
         needed = math.nan
-        if row["verdict"] == UNDECIDED and is_drawn:
-            needed = intervals.replicates_to_settle(estimate, min_gain, splits.ratio, confidence)
+        if row["verdict"] == Verdict.UNDECIDED and row["beats_constant"] and is_drawn:
+            needed = _replicates_to_settle(estimate, len(gains), splits, min_gain)
         row |= {"unit": "replicates", "harm_rate": _mean(gains < 0), "fits": fits}
         row |= {"seconds": seconds, "missing": len(planned) - len(gains)}
         rows.append(row | {"replicates_to_settle": needed})
@@ -87,28 +64,58 @@ def overall_verdicts(
             rows.append(group.iloc[0].to_dict())
             continue
         scored = group[group["n"] > 0].set_index("dataset")
-        means = family_means(scored[["gain", "harm_rate"]], families)
+        means = family_means(scored[["gain", "harm_rate", *_LEADS]], families)
         gains = means["gain"].to_numpy()
+        leads = (intervals.interval_over_families(means[lead], confidence) for lead in _LEADS)
+        # Leads of very different sizes leave their mean in doubt, though each one is clear.
+        is_clear = scored["beats_constant"].astype(bool) & scored["low"].notna()
+        beats_constant = _beats_constant(leads) or is_clear.mean() >= 0.5
+        estimate = intervals.over_families(gains, confidence)
         row = dict(zip(KEYS, key, strict=True)) | {"dataset": "", "unit": "families"}
-        row |= _summary(
-            intervals.over_families(gains, confidence),
-            gains,
-            min_gain,
-            scored.empty or scored["beats_constant"].any(),
-        )
+        row |= _summary(estimate, gains, min_gain, confidence, beats_constant)
         row |= scored[["fits", "seconds"]].median().to_dict()
         row |= {"harm_rate": means["harm_rate"].mean(), "missing": group["missing"].sum()}
         rows.append(row)
     return _with_holm(pd.DataFrame(rows, columns=by_dataset.columns), ["task", "metric"])
 
 
-def _summary(estimate: TestedEstimate, gains: Floats, min_gain: float, beats_constant: bool) -> Row:
+def _beats_constant(leads: Iterable[Estimate]) -> bool:
+    """From each arm's gain over a constant. Its mean counts only where it has no interval.
+
+    On labels that are pure noise, a mean alone is above 0 every other time.
+    """
+    return any(one.value >= NEGLIGIBLE and (one.low is None or one.low > 0) for one in leads)
+
+
+def _replicates_to_settle(
+    estimate: TestedEstimate, count: int, splits: Splits, min_gain: float
+) -> float:
+    """The fewest splits that would probably give a verdict. NaN if no number of them would."""
+
+    def settles(more: int) -> bool:
+        gain = intervals.with_more_splits(estimate, count, more, splits.ratio, splits.confidence)
+        return judge(gain, min_gain, splits.confidence, True).verdict != Verdict.UNDECIDED
+
+    if estimate.low is None or not settles(MOST_REPLICATES):
+        return math.nan
+    return next(filter(settles, range(count + 1, MOST_REPLICATES + 1)), math.nan)
+
+
+def _summary(
+    estimate: TestedEstimate,
+    gains: Floats,
+    min_gain: float,
+    confidence: float,
+    beats_constant: bool,
+) -> Row:
     low, high = estimate.ends
+    verdict, chance = judge(estimate, min_gain, confidence, beats_constant)
     return {
         "gain": estimate.value,
         "low": low,
         "high": high,
-        "verdict": decide(estimate, min_gain, beats_constant),
+        "verdict": verdict.value if len(gains) else NO_RESULT,
+        "chance": math.nan if chance is None else chance,
         "beats_constant": bool(beats_constant) if len(gains) else None,
         "median": float(np.median(gains)) if len(gains) else math.nan,
         "n": len(gains),

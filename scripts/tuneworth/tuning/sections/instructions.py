@@ -1,13 +1,15 @@
 """What to do: one instruction for each of a few datasets, or for each task of many."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tuneworth.core.wording import counted, duration, listed, number, signed, with_interval
+from tuneworth.core.wording import duration, listed, number, signed, with_interval
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
@@ -15,14 +17,21 @@ from tuneworth.report.section import Block, Instruction, Picture, Section, for_d
 from tuneworth.report.terms import gain_unit, in_sentence
 from tuneworth.stats.gains import direction
 from tuneworth.stats.intervals import MIN_FAMILIES
+from tuneworth.stats.verdict import (
+    Certainty,
+    Verdict,
+    as_percent,
+    certainty,
+    is_worth_having,
+    whether_it_pays,
+)
 from tuneworth.tuning.analysis.choices import ModelChoice, choose_model
 from tuneworth.tuning.analysis.models import WORSE
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.analysis.verdicts import KEEP, TUNE, UNDECIDED, advises_tuning
 
 TITLE = "What to use on each dataset"
 HOW = (
-    "Each algorithm is taken tuned if its verdict advises that, and otherwise with its defaults. "
+    "Each algorithm is taken tuned if its gain is worth having, and otherwise with its defaults. "
     "Validation scores then pick among them."
 )
 CAPTION = (
@@ -66,15 +75,15 @@ def _for_dataset(results: TuningResults, dataset: str, choice: ModelChoice | Non
         return Instruction(for_dataset(dataset), "No advice: no algorithm has a score yet.")
     verdicts = _rows_on(results, results.dataset_verdicts, dataset)
     others = verdicts[verdicts["algorithm"] != choice.model.algorithm]
-    paying = _with_costs(others[others["verdict"] == TUNE])
+    paying = _with_costs(others[others["verdict"] == Verdict.TUNE])
     reasons = [_gain_and_cost(choice.verdict), _score(choice)]
     if choice.model.standing == WORSE and not choice.is_tuned:
         leader = _rows_on(results, results.models, dataset).iloc[0]
         reasons[0] += (
-            f" {leader['algorithm']}, tuned, scored better, but its gain over its own defaults is "
-            "not established."
+            f" {leader['algorithm']}, tuned, scored better, but gains too little over its own "
+            "defaults."
         )
-    reasons += [f"If you must use another, tuning pays for {paying}."] * bool(paying)
+    reasons += [f"If you must use another, tune {paying}."] * bool(paying)
     return Instruction(for_dataset(dataset), _what_to_use(choice), reasons)
 
 
@@ -83,17 +92,23 @@ def _what_to_use(choice: ModelChoice) -> str:
     if not choice.beats_constant:
         model = f"{name}, tuned," if choice.is_tuned else f"{name} with its defaults"
         return f"Use no model yet: {model} is no better than a constant guess."
-    if not choice.is_tuned:
-        return f"{'Use' if verdict.verdict == KEEP else 'For now, use'} {name} with its defaults."
-    proviso = "" if verdict.verdict == TUNE else " if you can spare the time"
-    return f"Use {name}, and tune it{proviso}."
+    use = "For now, use" if verdict.verdict == Verdict.UNDECIDED else "Use"
+    model = f"{name}, and tune it" if choice.is_tuned else f"{name} with its defaults"
+    doubt = "" if verdict.beats_constant else " It is not shown to beat a constant guess."
+    return f"{use} {model}.{doubt}"
 
 
 def _gain_and_cost(verdict: Any) -> str:
-    return (
-        f"Tuning it takes {duration(verdict.seconds)}, for a {gain_unit(verdict.metric)} of "
+    facts = (
+        f"takes {duration(verdict.seconds)}, for a {gain_unit(verdict.metric)} of "
         f"{with_interval(verdict.gain, verdict.low, verdict.high)}."
     )
+    if math.isnan(verdict.chance):
+        return f"Tuning it {facts}"
+    chance = f"The chance of a gain worth having is {as_percent(verdict.chance)}."
+    if verdict.verdict == Verdict.UNDECIDED:
+        return f"Tuning it {facts} {chance}"
+    return f"{whether_it_pays('Tuning it', verdict.chance)}: it {facts} {chance}"
 
 
 def _score(choice: ModelChoice) -> str:
@@ -122,29 +137,36 @@ def _for_task(results: TuningResults, task: str) -> Instruction:
         return Instruction(heading, f"Go by the table under “{TITLE}”.", [cause])
     first, *others = _advice(rows, results.min_gain)
     unit = f"The brackets give the mean {gain_unit(metric)}, and the time of one search."
-    return Instruction(heading, first, [unit] * (not first.startswith("Use")) + others)
+    return Instruction(
+        heading, first, [unit] * first.startswith(("Tune", "For now, tune")) + others
+    )
 
 
 def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
-    is_advised = verdicts.apply(advises_tuning, axis=1, min_gain=min_gain).astype(bool)
-    is_useless = ~is_advised & ~verdicts["beats_constant"].astype(bool)
-    if is_useless.all():
-        yield "Use none of these algorithms: they are no better than a constant guess."
+    is_useful = verdicts["beats_constant"].astype(bool)
+    if not is_useful.any():
+        yield "Use none of these algorithms yet: none is shown to beat a constant guess."
         return
-    if not is_advised.any():
-        seconds = duration(verdicts["seconds"].median())
-        yield f"Use the defaults: no search, at a median of {seconds}, shows a gain worth having."
-    if paying := _with_costs(verdicts[verdicts["verdict"] == TUNE]):
-        yield f"Tune {paying}."
-    if promising := _with_costs(verdicts[is_advised & (verdicts["verdict"] != TUNE)]):
-        yield f"If you can spare the time, tune {promising}."
-    if len(kept := verdicts[verdicts["verdict"] == KEEP]):
-        yield f"Keep the defaults of {listed(kept['algorithm'], _NAMED)}."
-    if is_useless.any():
-        names = listed(verdicts.loc[is_useless, "algorithm"], _NAMED)
-        yield f"Avoid {names}: no better than a constant guess."
-    if unsure := int((~is_advised & ~is_useless & (verdicts["verdict"] == UNDECIDED)).sum()):
-        yield f"For {counted(unsure, 'algorithm')}, the sample is too small to rule a gain out."
+    tune, keep, undecided = (verdicts[is_useful & (verdicts["verdict"] == one)] for one in Verdict)
+    if len(tune):
+        yield f"Tune {_with_costs(tune)}."
+    if len(keep):
+        yield f"Keep the defaults of {_named(keep)}."
+    decided = pd.concat([tune, keep])
+    if len(close := decided[decided["chance"].map(certainty) == Certainty.CLOSE]):
+        yield f"It is a close call for {_named(close)}."
+    gains = np.array([is_worth_having(gain, min_gain) for gain in undecided["gain"]], dtype=bool)
+    doubt = "the sample is too small for a verdict"
+    if gains.any():
+        yield f"For now, tune {_with_costs(undecided[gains])}: {doubt}."
+    if not gains.all():
+        yield f"For now, use the defaults of {_named(undecided[~gains])}: {doubt}."
+    if not is_useful.all():
+        yield f"Avoid {_named(verdicts[~is_useful])}: not shown to beat a constant guess."
+
+
+def _named(verdicts: pd.DataFrame) -> str:
+    return listed(verdicts["algorithm"], _NAMED)
 
 
 def _plot(results: TuningResults, choices: dict[str, ModelChoice]) -> Figure:

@@ -1,5 +1,6 @@
 """Is tuning worth it? The verdict tables, their figure and their sentences."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,29 +8,28 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tuneworth.core import wording
-from tuneworth.core.wording import counted, listed, number, signed
+from tuneworth.core.wording import counted, listed, signed
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import LIMITS, Block, Picture, Section, Table
 from tuneworth.report.terms import gain_unit, label
 from tuneworth.stats.intervals import MIN_FAMILIES
+from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.analysis.verdicts import (
-    KEEP,
-    NO_RESULT,
-    TUNE,
-    UNDECIDED,
-    is_worth_a_try,
-)
+from tuneworth.tuning.analysis.verdicts import NO_RESULT
 from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
 
 COLUMNS = [
     *("task", "algorithm", "metric", "gain", "low", "high", "verdict", "dataset", "unit", "n"),
     *("missing", "median", "wins", "ties", "losses", "harm_rate", "p_value", "p_holm", "fits"),
-    *("seconds", "replicates_to_settle", "action", "beats_constant"),
+    *("seconds", "replicates_to_settle", "action", "beats_constant", "chance"),
 ]
-MARKS = {TUNE: (style.BLUE, "o"), KEEP: (style.RED, "s"), UNDECIDED: (style.GREY, "D")}
+MARKS = {
+    Verdict.TUNE: (style.BLUE, "o"),
+    Verdict.KEEP: (style.RED, "s"),
+    Verdict.UNDECIDED: (style.GREY, "D"),
+}
 MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alone
 
 
@@ -50,7 +50,10 @@ def advise_verdicts(results: TuningResults) -> Section:
         rows = main.dropna(subset="gain").sort_values("gain", ascending=False, kind="stable")
         findings.append(" ".join([_finding(results, task, rows, by_dataset), *_unusable(main)]))
         figure = _forest(results, task, rows) if len(rows) else style.placeholder(findings[-1])
-        caption = f"What tuning gains on {results.subject(task)}."
+        caption = (
+            f"What tuning gains on {results.subject(task)}, and the chance that the true gain is "
+            "worth having."
+        )
         look = {"shown": not rows.empty, "opens": not results.has_few_datasets}
         blocks.append(Picture(f"verdict_{task}", figure, caption, **look))
     layouts, several = [_by_dataset(results, by_dataset)], len(by_dataset) > len(overall)
@@ -66,9 +69,10 @@ def advise_verdicts(results: TuningResults) -> Section:
 @Makes(position=91, rule="write_advice")
 def list_limits(results: TuningResults) -> Section:
     meaning = (
-        "In the tuning study, “undecided” means that the gain's interval reaches to both sides of "
-        "the smallest gain worth having, or that there is no interval. It does not mean that "
-        "tuning gains nothing."
+        "In the tuning study, “undecided” means that acting on the estimate risks a real loss, "
+        "that there is no interval, or that the algorithm is not shown to beat a constant. It does "
+        "not mean that tuning gains nothing. “Tune” and “keep defaults” are the better bets, and "
+        "no proofs: the chance says how good a bet each is."
     )
     return Section(LIMITS, [_scope(results)], [meaning])
 
@@ -78,9 +82,9 @@ def _explanation(results: TuningResults) -> str:
         "The gain is the tuned model's test score minus the default model's, on the same split. "
         "An R² below 0 counts as 0, since a constant guess does about that well. So a gain can be "
         "smaller than the difference between the two scores that a table shows. "
-        f"The verdict is “tune” when its {100 * results.confidence:g}% interval lies above "
-        f"{results.min_gain:g}, the smallest gain worth having (analysis.min_gain), and “keep "
-        "defaults” when it lies below. Table 1 lists the spaces."
+        f"The verdict is “tune” when the gain is {results.min_gain:g} or more, the smallest worth "
+        "having (analysis.min_gain), and “keep defaults” when it is less. The chance is the "
+        "probability that the true gain is worth having. Table 1 lists the spaces."
     )
 
 
@@ -106,32 +110,19 @@ def _finding(
         return f"{opening}, no replicate has a score, so there is no verdict."
     if rows["low"].isna().all():
         return f"{opening}, {_without_intervals(rows, by_dataset[by_dataset['metric'] == metric])}"
-    tune, keep, undecided = (rows[rows["verdict"] == kind] for kind in (TUNE, KEEP, UNDECIDED))
-    answer = (
-        "the sample gives no clear case for tuning" if len(undecided) else "tuning does not pay"
-    )
-    if len(tune):
-        answer = f"tuning pays for {listed(map(_with_gain, tune.itertuples()))}"
-    sentences = [f"{opening}, {answer}."]
-    if len(keep):
-        sentences.append(f"Keep the defaults of {listed(keep['algorithm'])}.")
-    undecided = undecided[
-        undecided["beats_constant"].astype(bool) | (undecided["gain"] > results.min_gain)
-    ]
-    promising, gaining = (
-        is_worth_a_try(undecided, results.min_gain),
-        undecided["gain"] > results.min_gain,
-    )
-    if promising.any():
-        names = listed(map(_with_gain, undecided[promising].itertuples()), 4)
-        sentences.append(f"Undecided, but worth tuning if you can spare the time: {names}.")
-    if (gaining & ~promising).any():
-        names = listed(undecided.loc[gaining & ~promising, "algorithm"], 4)
-        sentences.append(f"The sample is too small to tell a gain from a loss: {names}.")
-    if not gaining.all():
-        names = listed(undecided.loc[~gaining, "algorithm"], 4)
-        sentences.append(f"Undecided, with no sign of a worthwhile gain: {names}.")
-    return " ".join(sentences)
+    return " ".join([f"{opening}:", *_by_chance(rows[rows["beats_constant"].astype(bool)])])
+
+
+def _by_chance(rows: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each wording, from “pays” down to “does not pay”."""
+    rows = rows.sort_values("chance", ascending=False, kind="stable")
+    is_open = rows["verdict"] == Verdict.UNDECIDED
+    wordings = [whether_it_pays("Tuning", chance) for chance in rows.loc[~is_open, "chance"]]
+    for pays, alike in rows[~is_open].groupby(pd.Index(wordings), sort=False):
+        yield f"{pays} for {listed(map(_with_gain, alike.itertuples()))}."
+    if is_open.any():
+        names = listed(map(_with_gain, rows[is_open].itertuples()), 4)
+        yield f"The sample is too small for a verdict on {names}."
 
 
 def _unusable(verdicts: pd.DataFrame) -> Iterator[str]:
@@ -143,10 +134,8 @@ def _unusable(verdicts: pd.DataFrame) -> Iterator[str]:
             "failures."
         )
     if (useless := verdicts["beats_constant"].eq(False)).any():
-        yield (
-            "With their defaults, these are no better than a constant: "
-            f"{listed(verdicts.loc[useless, 'algorithm'])}."
-        )
+        names = listed(verdicts.loc[useless, "algorithm"])
+        yield f"Tuned or not, these are not shown to beat a constant: {names}."
 
 
 def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
@@ -156,9 +145,9 @@ def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
             return f"every split gave the same gain, so a verdict takes more replicates. {highest}"
         return f"one replicate gives no verdict: it takes two or more. {highest}"
     families = counted(rows["n"].max(), "family", "families")
-    paying = by_dataset[by_dataset["verdict"] == TUNE].nlargest(len(by_dataset), "gain")
+    paying = by_dataset[by_dataset["verdict"] == Verdict.TUNE].nlargest(len(by_dataset), "gain")
     cases = listed((f"{_with_gain(row)} on {row.dataset}" for row in paying.itertuples()), 4)
-    ending = f"Tuning pays for {cases}." if cases else highest
+    ending = f"Tune {cases}." if cases else highest
     return (
         f"a general verdict needs {MIN_FAMILIES} unrelated families of datasets, and the results "
         f"cover {families}. Verdicts for each dataset and algorithm: {tally(by_dataset)}. {ending}"
@@ -169,10 +158,15 @@ def _with_gain(row: Any) -> str:
     return f"{row.algorithm} ({signed(row.gain)})"
 
 
+def _chance(row: Any) -> str:
+    return wording.MISSING if math.isnan(row.chance) else as_percent(row.chance)
+
+
 def _cells(row: Any) -> list[str]:
     return [
         *(row.algorithm, label(row.metric), row.verdict, signed(row.gain)),
-        *(wording.interval(row.low, row.high), f"{row.wins} / {row.ties} / {row.losses}"),
+        *(wording.interval(row.low, row.high), _chance(row)),
+        f"{row.wins} / {row.ties} / {row.losses}",
         *(wording.percent(row.harm_rate), wording.seconds(row.seconds)),
     ]
 
@@ -180,7 +174,17 @@ def _cells(row: Any) -> list[str]:
 def _header(results: TuningResults) -> list[str]:
     interval = f"{100 * results.confidence:g}% interval"
     counts = "Wins / ties / losses"
-    return ["Algorithm", "Metric", "Verdict", "Gain", interval, counts, "Harm", "Seconds"]
+    return [
+        "Algorithm",
+        "Metric",
+        "Verdict",
+        "Gain",
+        interval,
+        "Chance it pays",
+        counts,
+        "Harm",
+        "Seconds",
+    ]
 
 
 def _layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
@@ -219,7 +223,7 @@ def _by_dataset(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
 
 
 def _forest(results: TuningResults, task: str, rows: pd.DataFrame) -> Figure:
-    figure = style.new_figure(8, 1.3 + 0.26 * len(rows))
+    figure = style.new_figure(8.5, 1.3 + 0.26 * len(rows))
     axes = figure.subplots()
     for position, row in enumerate(rows.itertuples()):
         colour, marker = MARKS[row.verdict]
@@ -240,8 +244,11 @@ def _forest(results: TuningResults, task: str, rows: pd.DataFrame) -> Figure:
         shown += ", cut at the edges"
     axes.set_xlabel(f"{unit[0].upper()}{unit[1:]} ({shown})")
     style.name_rows(axes, rows["algorithm"])
-    style.annotate_rows(
-        axes, (f"{number(r.gain, 3, True)}  {r.verdict}" for r in rows.itertuples())
-    )
+    style.annotate_rows(axes, map(_annotation, rows.itertuples()))
     figure.legend(loc="outside upper center")
     return figure
+
+
+def _annotation(row: Any) -> str:
+    chance = "" if math.isnan(row.chance) else f" ({as_percent(row.chance)} that it pays)"
+    return f"{signed(row.gain)}  {row.verdict}{chance}"

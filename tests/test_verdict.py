@@ -1,0 +1,79 @@
+"""The rule that says whether tuning pays, against sampled truths and studies of pure noise."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+import simulations as sim
+from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import Verdict, as_percent, judge
+
+
+def test_the_chance_and_the_risk_of_a_loss_are_those_of_sampled_true_gains():
+    rng, seen = np.random.default_rng(0), set()
+    noise = rng.normal(size=100_000)
+    for value, error in zip(
+        rng.normal(0.01, 0.04, 200), rng.uniform(0.002, 0.08, 200), strict=True
+    ):
+        verdict, chance = judge(Estimate.around(value, 1.645 * error), 0.01, 0.9, True)
+        truths = value + error * noise
+        assert chance == pytest.approx(np.mean(truths >= 0.01), abs=0.005)
+        losses = {
+            Verdict.TUNE: np.maximum(0.01 - truths, 0).mean(),
+            Verdict.KEEP: np.maximum(truths - 0.01, 0).mean(),
+        }
+        best = min(losses, key=losses.get)
+        if abs(losses[best] - 0.01) > 0.0003 and abs(value - 0.01) > 0.001:  # the sampling's noise
+            assert verdict == (Verdict.UNDECIDED if losses[best] > 0.01 else best)
+            seen.add(verdict)
+    assert seen == set(Verdict)
+
+
+def test_where_any_gain_is_worth_having_no_gain_is_still_not():
+    assert judge(Estimate.around(0.001, 0.1), 0, 0.95, True).verdict == Verdict.TUNE
+    assert judge(Estimate.around(0, 0), 0, 0.95, True).verdict == Verdict.KEEP
+
+
+def test_no_chance_reads_as_a_certainty():
+    assert list(map(as_percent, [0, 0.0149, 0.9949, 1])) == [
+        "under 1%",
+        "1%",
+        "over 99%",
+        "over 99%",
+    ]
+
+
+@pytest.mark.parametrize(
+    "simulate", [partial(sim.one_dataset, replicates=10), partial(sim.many_datasets, families=6)]
+)
+def test_the_chance_is_calibrated_and_following_the_verdict_costs_little(simulate):
+    verdicts = sim.calibration(simulate, studies=800)
+    pays, chance = verdicts["truth"] >= sim.THRESHOLD, verdicts["chance"]
+    bands = np.digitize(chance, [0.15, 0.5, 0.85])
+    assert list(pays.groupby(bands).mean()) == pytest.approx(
+        list(chance.groupby(bands).mean()), abs=0.1
+    )
+    assert ((chance - pays) ** 2).mean() < pays.var() / 2
+    assert (verdicts["verdict"] != "undecided").mean() > 0.9 and sim.regret(verdicts) < 0.003
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "rmse"])
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"replicates": 5, "rows": 400},
+        {"replicates": 1, "datasets": 6},
+        {"replicates": 1, "rows": 1000, "test_file": True},
+    ],
+    ids=str,
+)
+def test_random_labels_seldom_get_tune_though_their_gain_is_often_large(metric, design):
+    verdicts = sim.random_labels(metric, studies=100, **design)
+    assert (verdicts["gain"] >= sim.THRESHOLD).mean() > 0.15
+    assert sim.says_tune(verdicts) <= 0.05
+
+
+def test_the_replicates_said_to_settle_a_verdict_do_so_four_times_in_five():
+    settled = sim.settling(300)
+    assert len(settled) > 40 and settled.mean() >= 0.8
