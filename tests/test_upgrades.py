@@ -20,6 +20,8 @@ from releases import (
     unpack,
 )
 from samples import results_only
+from steps import until_gathered
+from tuneworth.config.loading import read_config
 from tuneworth.data.dataset import load_dataset, save_dataset
 from tuneworth.data.prepare import prepare
 from tuneworth.decisions.decide import decide_dataset
@@ -33,7 +35,7 @@ from tuneworth.store.records import Header, read_header
 from tuneworth.tuning.plan import Arm
 from tuneworth.tuning.train.arms import run_replicate
 from tuneworth.tuning.train.loading import load_code
-from workflow import REPLICATES, Study
+from workflow import Study
 
 every_release = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 with_decisions = pytest.mark.parametrize("archive", ARCHIVES[1:], ids=lambda path: path.name)
@@ -58,7 +60,8 @@ def test_a_released_folder_is_taken_up_with_nothing_retrained(archive, tmp_path)
     counts = [line.split() for line in study.tuneworth("status").splitlines()[1:]]
     assert [row[-1] for row in counts] == ["0"] * 6
 
-    study.run(REPLICATES, "--configfile", tmp_path / "every_algorithm.yaml", save=False)
+    study.config = read_config(tmp_path / "every_algorithm.yaml")
+    until_gathered(study)
     assert study.records() == before
     assert_only_columns_added(study.rows(), study.rows("../every_algorithm.csv"))
 
