@@ -6,11 +6,11 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
-# The tests that start the workflow, decide or train networks. The longest come first, so that no
-# core waits for one of them at the end.
-SLOW := reruns faults workflow wheel nn_study upgrades decide predict nn_engines api joining \
-	decide_objectives decide_splits decide_trials cli page sources limits allocation merge \
-	fingerprints snakemake_internals idle_settings
+# The files that spend their time on the workflow, on decisions or on networks. The longest come
+# first, so that no core waits for one of them at the end.
+SLOW := reruns upgrades faults workflow decide predict nn_study nn_engines api wheel baseline \
+	decide_objectives decide_splits decide_trials nothing_lost joining cli sources limits \
+	allocation page merge fingerprints snakemake_internals idle_settings
 SLOW_TESTS := $(SLOW:%=tests/test_%.py)
 QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(wildcard tests/test_*.py))
 
