@@ -36,7 +36,7 @@ frame = pd.DataFrame(np.random.default_rng(0).normal(size=(130, 2)))
 frame["y"] = 3 * frame[0]
 answer = tuneworth.decide(
     frame[:100], "y", test=frame[100:], baseline=Formula(), algorithms="Linear", trials=2,
-    metric=make_scorer(worst_error, greater_is_better=False), folder="kept",
+    metric=make_scorer(worst_error, greater_is_better=False), folder="kept", keep=0,
 )
 assert answer.table.set_index("step")["score"]["baseline"] == 0 and answer.report.exists()
 assert answer.model.predict(frame).tolist() == frame["y"].tolist()

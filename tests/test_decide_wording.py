@@ -60,6 +60,15 @@ def test_a_better_default_is_not_called_a_gain_of_tuning(tmp_path):
 def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):
     X, _ = features(200, 2)
     table = X.assign(x0=X["x0"] + 5 * np.sign(X["x0"]), y=np.where(X["x0"] > 0, "a", "b"))
-    made = Decide(tmp_path, table, "classification", ["Linear"], trials=1, metric="accuracy")
+    made = Decide(
+        tmp_path,
+        table,
+        "classification",
+        ["Linear"],
+        None,
+        {"keep": "x0"},
+        trials=1,
+        metric="accuracy",
+    )
     assert "Fitting a threshold changed no held-out prediction." in made.answer
     assert made.decision.steps[Step.THRESHOLD].gain.ends == (0, 0)

@@ -18,7 +18,7 @@ PREDICT = ["predict", "new.csv", "--output", "out.csv"]
 
 def table(slope):
     X, rng = features(60, 2)
-    return X.assign(y=slope * X["x0"] + 0.1 * rng.normal(size=60))
+    return X.assign(y=slope * X["x0"] + 0.5 * rng.normal(size=60))
 
 
 def predicted_slope(*options):

@@ -177,7 +177,7 @@ def test_columns_may_be_aligned_by_spaces_and_tabs_at_once(tmp_path):
     (path := tmp_path / "t.data").write_text("".join(lines))
     with pytest.raises(UserError, match="`header: false`"):
         read(path, target=1, **REGRESSION)
-    dataset, _ = read(path, target=1, header=False, **REGRESSION)
+    dataset, _ = read(path, target=1, header=False, keep=3, **REGRESSION)
     assert (dataset.X[:, 1].tolist(), len(dataset.columns[2].levels)) == (NOISE.tolist(), 3)
 
 

@@ -25,6 +25,7 @@ _BIRTH_NAME = re.compile(r"birth|\b(born|dob|built)\b")  # such a date is an age
 _EPOCH_SECONDS = (6e8, 2.5e9)  # from 1989 to 2049
 _FEWEST_UNITS = 8
 _FEWEST_GROUPS = 20
+_FEWEST_REPEATS = 20  # with fewer, two splits differ by little but luck
 _FEWEST_INSTANTS = 12  # the tuning study needs five windows, and folds before them
 _MOST_UNDATED = 0.02  # a split by time leaves these rows out
 _LARGEST_SHARE = 0.25  # of the rows, for one group or instant
@@ -95,7 +96,8 @@ def _meaning_as_group(values: Array, column: Column) -> Meaning | None:
     if column.kind == "number" and np.nansum(values[:100] % 1):
         return None
     sizes, name = _sizes(values), _words(column.name)
-    if not _FEWEST_UNITS <= len(sizes) < 0.95 * sizes.sum() or _is_lumped(sizes):
+    has_repeats = sizes.sum() - len(sizes) >= max(_FEWEST_REPEATS, 0.05 * sizes.sum())
+    if len(sizes) < _FEWEST_UNITS or not has_repeats or _is_lumped(sizes):
         return None
     # An ordinary category has few levels, with many rows each.
     are_many = len(sizes) >= max(_FEWEST_GROUPS, sizes.mean())

@@ -28,8 +28,8 @@ def refuse_giveaways(dataset: Dataset, accepted: Collection[str]) -> None:
     subject = f"column {columns} alone gives" if len(names) == 1 else f"columns {columns} each give"
     raise UserError(
         f"{subject} the target away. If that is known only after the target is, add --drop "
-        f"{arguments}. If it is known when you predict, add --keep {arguments}. A dataset's entry "
-        "in a config takes the same as the keys drop and keep."
+        f"{arguments}. If it is known when you predict, add --keep {arguments}. In a config, and "
+        "from Python, these are called drop and keep."
     )
 
 
