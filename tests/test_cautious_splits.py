@@ -131,6 +131,14 @@ def test_an_ordinary_category_or_a_harmless_date_changes_nothing(tmp_path, seed)
     assert (dataset.splitter, len(dataset.columns), notes.describe_split()) == ("random", 6, "")
 
 
+def test_a_harmless_unit_raises_no_alarm_on_few_rows(tmp_path):
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        frame = noise(rng, "abcd", 120).assign(family=rng.integers(0, 40, 120))
+        frame["y"] = 3 * frame["a"] + frame["b"] + rng.normal(size=120)
+        assert prepared(tmp_path, frame)[0].splitter == "random"
+
+
 def test_without_a_candidate_no_model_is_fitted(tmp_path, monkeypatch):
     monkeypatch.setattr(optimism, "_predictions", None)
     frame, rng = ordinary()

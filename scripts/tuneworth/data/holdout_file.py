@@ -112,7 +112,7 @@ def _refuse_overlap(
     elif shared := _groups(table, options) & _groups(test_table, options):
         raise UserError(
             f"{len(shared):,} of its groups are in the training file too, such as "
-            f"{min(shared)!r}. Take them out of one file, or remove `group`."
+            f"{min(shared)!r}. Take them out of one file, or set `group: none`."
         )
 
 

@@ -21,7 +21,8 @@ _MOST_CLASSES = 10
 _STRETCHES = 50
 _FOLDS = 3
 _WINDOW_STARTS = np.array([3, 4, 5]) / 6  # these fit two thirds of the rows on average, as folds do
-_LEAST_Z = 3
+_MOST_TRIED_COLUMNS = 14  # at each cut. A share would favour the split that has one more column
+_LEAST_Z, _LEAST_Z_TO_CONFIRM = 3, 2
 _LEAST_GAP = 0.03  # of the score
 
 
@@ -30,32 +31,42 @@ def measure_optimism(dataset: Dataset, candidate: Candidate) -> SplitOptimism | 
     if len(dataset.y) < _FEWEST_ROWS:
         return None
     sample = _sample(dataset, candidate)
+    found = _compare_splits(sample, candidate, seed=0, least_z=_LEAST_Z)
+    if found and len(sample.y) < _MOST_ROWS:
+        # On few rows, one draw of folds and trees can be lucky for all of them at once.
+        return _compare_splits(sample, candidate, seed=1, least_z=_LEAST_Z_TO_CONFIRM) and found
+    return found
+
+
+def _compare_splits(
+    sample: Dataset, candidate: Candidate, seed: int, least_z: float
+) -> SplitOptimism | None:
     keys, targets = np.asarray(sample.split_by), _targets(sample)
     try:
-        folds = _cautious_folds(sample, candidate)
+        folds = _cautious_folds(sample, candidate, seed)
     except ValueError:  # too few groups or instants
         return None
     tested = np.concatenate([rows for _, rows in folds])
     if not (truth := targets[tested]).var(axis=0).any():
         return None
     others, own = _inputs(sample, targets, candidate)
-    random_folds = RandomSplitter(sample).folds(np.arange(len(keys)), _FOLDS, seed=0)
+    random_folds = RandomSplitter(sample).folds(np.arange(len(keys)), _FOLDS, seed)
     units = keys if candidate.splitter == GROUP and candidate.meaning != Meaning.LEVEL else None
-    at_random = _predictions(np.c_[others, own], targets, random_folds, units)[tested]
-    random_score, cautious_score = _score(truth, at_random, dataset), -np.inf
+    at_random = _predictions(np.c_[others, own], targets, random_folds, seed, units)[tested]
+    random_score, cautious_score = _score(truth, at_random, sample), -np.inf
     # Trees are unsteady beyond the last date, so a date must flatter against both models.
     for inputs in [np.c_[others, own], *[others] * own.shape[1]]:
-        cautious = _predictions(inputs, targets, folds)[tested]
-        cautious_score = max(cautious_score, _score(truth, cautious, dataset))
+        cautious = _predictions(inputs, targets, folds, seed)[tested]
+        cautious_score = max(cautious_score, _score(truth, cautious, sample))
         errors = [((one - truth) ** 2).sum(axis=1) for one in (at_random, cautious)]
         if candidate.meaning == Meaning.LEVEL:  # its rows err together, even if nothing leaks
             errors = _shares_by_group(errors, keys[tested])
-        if random_score - cautious_score < _LEAST_GAP or _is_noise(errors[1] - errors[0]):
+        if random_score - cautious_score < _LEAST_GAP or _is_noise(errors[1] - errors[0], least_z):
             return None
     return SplitOptimism(
         splitter=candidate.splitter,
         column=candidate.name,
-        metric="AUC" if dataset.labels else "R²",
+        metric="AUC" if sample.labels else "R²",
         at_random=round(random_score, 3),
         cautious=round(cautious_score, 3),
     )
@@ -67,8 +78,8 @@ def _shares_by_group(errors: list[Array], groups: Array) -> list[Array]:
     return [one / np.maximum(sums[0] + sums[1], 1e-12) for one in sums]
 
 
-def _is_noise(excess: Array) -> bool:
-    return bool(excess.mean() <= _LEAST_Z * excess.std() / np.sqrt(len(excess)))
+def _is_noise(excess: Array, least_z: float) -> bool:
+    return bool(excess.mean() <= least_z * excess.std() / np.sqrt(len(excess)))
 
 
 def _sample(dataset: Dataset, candidate: Candidate) -> Dataset:
@@ -85,11 +96,11 @@ def _sample(dataset: Dataset, candidate: Candidate) -> Dataset:
     return replace(dataset, split_by=keys, stratify=False, gap=0).take(rows)
 
 
-def _cautious_folds(sample: Dataset, candidate: Candidate) -> list[Split]:
+def _cautious_folds(sample: Dataset, candidate: Candidate, seed: int) -> list[Split]:
     rows = np.arange(len(sample.y))
     if candidate.splitter == TIME:
         return TimeSplitter(sample).windows(rows, _WINDOW_STARTS)
-    return GroupSplitter(sample).folds(rows, _FOLDS, seed=0)
+    return GroupSplitter(sample).folds(rows, _FOLDS, seed)
 
 
 def _targets(sample: Dataset) -> Array:
@@ -122,15 +133,16 @@ def _ranks(columns: Array) -> Array:
 
 
 def _predictions(
-    inputs: Array, targets: Array, folds: list[Split], units: Array | None = None
+    inputs: Array, targets: Array, folds: list[Split], seed: int, units: Array | None = None
 ) -> Array:
     """For held-out rows. With `units`, the model also learns what each unit adds to its rows."""
     from sklearn.ensemble import ExtraTreesRegressor  # slow to import, and most tables need none
 
-    model = ExtraTreesRegressor(20, min_samples_leaf=3, max_features=0.7, random_state=0)
     predictions = np.zeros_like(targets)
     for fitted, scored in folds:
         X = inputs if units is None else np.c_[inputs, _unit_means(units, targets, fitted)]
+        tried = min(X.shape[1], _MOST_TRIED_COLUMNS)
+        model = ExtraTreesRegressor(20, min_samples_leaf=3, max_features=tried, random_state=seed)
         model.fit(X[fitted], targets[fitted].squeeze())
         predictions[scored] = model.predict(X[scored]).reshape(len(scored), -1)
     return predictions
