@@ -63,9 +63,9 @@ def named_candidate(splitter: str, name: str, values: Array, features: list[Feat
 
 
 def time_candidates(features: list[Feature]) -> list[Candidate]:
-    """Those that the file is sorted by come first."""
+    """Those that the file is sorted by come first, and among those a date before its month."""
     found = [one for one in features if _may_be_time(*one)]
-    found.sort(key=lambda one: not _is_sorted(one.values, 0.8))
+    found.sort(key=lambda one: (not _is_sorted(one.values, 0.8), -len(_sizes(one.values))))
     return [
         Candidate(TIME, column.name, values, Meaning.INSTANT)
         for values, column in found[:_MOST_OF_A_KIND]

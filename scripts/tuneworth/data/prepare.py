@@ -120,7 +120,7 @@ def _dropped_features(table: Table, options: DatasetOptions) -> list[Feature]:
 def _flattering_splits(
     dataset: Dataset, dropped: list[Feature], table: Table, options: DatasetOptions
 ) -> list[tuple[Candidate, SplitOptimism]]:
-    """For groups and for time, the column that a random split flatters most. The worse is first."""
+    """For groups and for time, a column by which a random split flatters. The worse is first."""
     if not (candidates := _candidates(dataset, dropped, table, options)):
         return []
     unused = _identifiers(_features(dataset), table, options).keys() - {
@@ -134,8 +134,8 @@ def _flattering_splits(
         dataset = dataset.take(rows)
     worst: dict[str, tuple[Candidate, SplitOptimism]] = {}
     for candidate in candidates:
-        if TIME in worst and worst[TIME][0].name == candidate.name:
-            continue  # a split by time keeps each instant whole
+        if TIME in worst and (candidate.splitter == TIME or candidate.name == worst[TIME][0].name):
+            continue  # the first time that flatters stands, and keeps each instant whole
         found = measure_optimism(dataset, replace(candidate, values=candidate.values[rows]))
         if found and (found.splitter not in worst or found.gap > worst[found.splitter][1].gap):
             worst[found.splitter] = candidate, found
