@@ -40,7 +40,6 @@ with exit_on_user_error():
     INPUTS = Inputs(PLAN, internals.config_files(workflow))
 
 OUT = PLAN.out
-RETRIES = internals.retries(workflow)
 # Rewritten at every start. As an input it makes a job run again, unless it is marked ancient.
 CLOCK = Path(".snakemake/tuneworth/clock")
 DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
@@ -154,7 +153,7 @@ def job_runtime(name):
 
 def retries_left(wildcards, attempt):
     """Text, so that Snakemake does not add it up over jobs."""
-    return str(max(RETRIES + 1 - attempt, 0))
+    return str(max(internals.retries(workflow) + 1 - attempt, 0))
 
 
 def largest_memory(name):

@@ -1,6 +1,7 @@
 """Results folders that releases really made. Their records are the golden ones.
 
 python tests/releases.py pack CHECKOUT_OF_THE_RELEASE tests/released/format-N.tar.xz
+python tests/releases.py decisions   # golden trials, where no release has made today's kind
 python tests/releases.py versions    # the last step of `make versions`
 """
 
@@ -10,6 +11,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +19,16 @@ import pandas as pd
 import yaml
 
 from tuneworth.config.loading import read_config
+from tuneworth.data.dataset import save_dataset
+from tuneworth.data.prepare import prepare
+from tuneworth.decisions.decide import decide_dataset
+from tuneworth.decisions.train.job import JobResources
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.code_digests import VERSIONS_FILE, known_versions
 from workflow import REPLICATES, ROOT, TINY_NETWORK, Study
 
 ARCHIVES = sorted((ROOT / "tests/released").glob("*.tar.xz"))
+GOLDEN_DECISIONS = ROOT / "tests/golden/decisions.tar.xz"
 OWN_ESTIMATOR = "from sklearn.linear_model import Ridge\n\n\nclass Mine(Ridge):\n    pass\n"
 SEARCHES = ["bayesian", "grid", "random", "genetic"]
 SHOP = {"path": "shop.csv", "target": "left", "task": "classification"}
@@ -102,11 +109,14 @@ def plans_of(**settings):
     return [make_plan(read_config(file) | settings, [file]) for file in files]
 
 
-def decision_plans(**settings):
-    """Those with `trials`, whose records reproduce. Each is for its own working directory."""
-    for folder in filter(Path.is_dir, map(Path, ["workflow", "python"])):
-        with contextlib.chdir(folder):
-            yield make_plan(settings)
+def decide_in_process(**settings):
+    """Makes the decisions of the working directory's config, and gives their plan."""
+    plan = make_plan(settings)
+    for name, planned in plan.datasets.items():
+        dataset, notes = prepare(planned)
+        save_dataset(dataset, planned.folder, notes)
+        decide_dataset(plan.decide, name, JobResources(1, time.time()))
+    return plan
 
 
 def every_work(plan):
@@ -116,8 +126,9 @@ def every_work(plan):
 def unknown_digests():
     """By method. A method that versions.yaml does not list is left out."""
     software = [work.software for plan in plans_of() for work, _, _ in every_work(plan)]
-    for plan in decision_plans():
-        software += [one.software for own in plan.decide.algorithms.values() for one in own]
+    every = {"decide": DECISIONS["decide"] | {"algorithms": "all"}}
+    decisions = make_plan(DECISIONS | every, [Path("unread.yaml")]).decide
+    software += [one.software for own in decisions.algorithms.values() for one in own]
     return {
         name: version
         for one in software
@@ -160,13 +171,14 @@ def make_decisions(release, folder):
     subprocess.run([sys.executable, "-c", CALL_FROM_PYTHON], cwd=folder, env=env, check=True)
 
 
-def pack(release, archive):
-    def keep(member):
-        """Logs and Snakemake's own files hold this machine's paths, and pictures are large."""
-        left_out = {".snakemake", "__pycache__", "logs", "figures", "report.html"}
-        member.uname = member.gname = ""
-        return None if left_out & set(Path(member.name).parts) else member
+def worth_keeping(member):
+    """Logs and Snakemake's own files hold this machine's paths, and pictures are large."""
+    left_out = {".snakemake", "__pycache__", "logs", "figures", "report.html"}
+    member.uname = member.gname = ""
+    return None if left_out & set(Path(member.name).parts) else member
 
+
+def pack(release, archive):
     with tempfile.TemporaryDirectory() as name:
         study = Study(folder := Path(name), EVERY_ALGORITHM, release)
         write_shop(folder / "shop.csv")
@@ -177,8 +189,22 @@ def pack(release, archive):
         Study(folder, BOTH_STUDIES, release).run("all", "defaults")
         make_decisions(release, folder)
         with tarfile.open(archive, "w:xz") as packed:
-            packed.add(folder, ".", filter=keep)
+            packed.add(folder, ".", filter=worth_keeping)
+
+
+def pack_golden_decisions():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Study(folder, DECISIONS).save()
+        write_shop("shop.csv")
+        decide_in_process()
+        GOLDEN_DECISIONS.parent.mkdir(exist_ok=True)
+        with tarfile.open(GOLDEN_DECISIONS, "w:xz") as packed:
+            for name in ("config.yaml", "shop.csv", "results/decide/records"):
+                packed.add(name, filter=worth_keeping)
 
 
 if __name__ == "__main__":
-    add_versions() if sys.argv[1] == "versions" else pack(Path(sys.argv[2]).resolve(), sys.argv[3])
+    if sys.argv[1] == "pack":
+        pack(Path(sys.argv[2]).resolve(), sys.argv[3])
+    else:
+        {"versions": add_versions, "decisions": pack_golden_decisions}[sys.argv[1]]()

@@ -24,12 +24,12 @@ from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier, XGBRegressor
 
 import tuneworth
-from decisions import customers, features
+from decisions import Decide, customers, features
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.predictions import predict_file
 from tuneworth.data.prepare import prepare
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.decisions.records import Member, Recipe
+from tuneworth.decisions.records import Member, Recipe, Step
 from tuneworth.decisions.train.final_model import fit_recipe
 from tuneworth.decisions.train.job import baseline_table
 from tuneworth.models.export import save_model
@@ -312,3 +312,14 @@ def test_a_plain_model_gets_one_hot_text_and_filled_gaps_and_keeps_its_threshold
     assert (lines["prediction"].eq("left") != (lines["p_left"] > 0.5)).any()
     said = "got one-hot categories and imputed gaps. Your model was fitted without “customer_id”"
     assert said in " ".join(answer.text.split())
+
+
+def test_a_plain_class_on_a_sorted_file_is_not_flattered_by_its_row_numbers(tmp_path):
+    X, _ = features(200)
+    frame = X.assign(row_id=np.arange(200), y=np.repeat(["a", "b"], 100))
+    tree, entry = {"class": "sklearn.tree.DecisionTreeClassifier"}, {"time": "none"}
+    made = Decide(
+        tmp_path, frame, "classification", ["Linear"], None, entry, trials=1, baseline=tree
+    )
+    assert made.decision.steps[Step.BASELINE].score.value < 0.65
+    assert "Your model was fitted without “row_id”." in made.answer

@@ -232,8 +232,8 @@ def test_records_count_under_an_override_only_where_it_changes_no_value(tmp_path
         return made, set(tmp_path.glob("results/decide/records/**/*.json"))
 
     cautious, first = decide()
-    assert cautious.answer[0].startswith("Use no model") and "--group none" in cautious.answer[2]
+    assert not cautious.decision.beats_constant and "--group none" in " ".join(cautious.answer)
     assert any(line.startswith("Columns left out: “patient_id”") for line in cautious.answer)
     assert decide(time="none", keep="a")[1] == first
     flattered, both = decide(group="none")
-    assert both > first and not flattered.answer[0].startswith("Use no model")
+    assert both > first and flattered.decision.beats_constant

@@ -44,8 +44,8 @@ def decided(tmp_path_factory):
 
 
 def test_the_answer_is_short_and_opens_the_page_with_one_picture(decided):
-    assert "Columns left out: customer_id" in decided.said
-    assert len(decided.said.splitlines()) < 22 and "ROC AUC" in decided.said
+    assert "Columns left out: “customer_id”" in decided.said
+    assert len(decided.said.splitlines()) < 27 and "ROC AUC" in decided.said
     page = (decided.results / "report.html").read_text()
     opening = page[page.index("<header>") : page.index("</header>")]
     instruction = re.search(r'<p class="instruction">([^<]*)</p>', opening)[1]
@@ -56,7 +56,9 @@ def test_the_answer_is_short_and_opens_the_page_with_one_picture(decided):
 
 def test_plain_scikit_learn_recomputes_every_score(decided):
     table = pd.read_csv(decided.results / "tables/decision.csv").set_index("step")
-    assert list(table.index) == ["constant", "baseline", "tuned", "blend", "half_rows"]
+    steps = ["constant", "baseline", "tuned", "blend", "half_rows"]
+    assert list(table.index) == [*steps, "more_tuning"] and table["optimism"]["tuned"] >= 0
+    assert table["chance"].dropna().between(0, 1).index.tolist() == ["tuned", "blend"]
     assert table["recommended"].sum() == 1
     lines = pd.read_csv(decided.own_folder / "predictions.csv")
     assert lines["truth"].tolist() == customers()["y"][lines["row"]].tolist()
@@ -73,8 +75,10 @@ def test_the_model_takes_raw_new_rows_and_needs_no_tuneworth(decided):
     new.loc[0, "city"] = new.loc[1, "x0"] = None
     new.loc[2, "city"] = "Lima"
     new[["city", "x1", "x0"]].to_csv(decided.folder / "new.csv", index=False)
-    command = [sys.executable, "-W", "error", "-c", USE_MODEL, decided.own_folder / "model.joblib"]
-    subprocess.run(command, cwd=decided.folder, check=True)
+    command = [sys.executable, "-c", USE_MODEL, decided.own_folder / "model.joblib"]
+    done = subprocess.run(command, cwd=decided.folder, check=True, capture_output=True, text=True)
+    assert all("Lima" in line for line in done.stderr.splitlines() if "Warning" in line)
+    assert "Lima" in done.stderr
     used = pd.read_csv(decided.folder / "used.csv")
     assert roc_auc_score(new["y"] == "left", used["left"]) > 0.93
     assert np.mean(used["prediction"] == new["y"]) > 0.87
@@ -126,12 +130,13 @@ def test_the_workflow_finds_the_commands_records_and_makes_only_a_lost_one_again
 
 
 def test_status_and_report_know_of_it_and_train_nothing(decided):
-    before = decided.records()
+    before, decision = decided.records(), (decided.own_folder / "decision.json").read_bytes()
     assert re.search(r"decisions +1 +0 +0", decided.tuneworth("status"))
     assert "a finished run" in decided.tuneworth("report")
     opening = (decided.results / "findings.txt").read_text()
     assert opening.count("What to use for my customers") == 1
     assert decided.records() == before
+    assert (decided.own_folder / "decision.json").read_bytes() == decision
 
 
 def test_a_timed_run_builds_on_a_killed_one_and_leaves_the_users_config_alone(tmp_path):
@@ -154,7 +159,7 @@ def test_a_timed_run_builds_on_a_killed_one_and_leaves_the_users_config_alone(tm
 
     said = study.tuneworth(*command, "Linear", "LightGBM", "Slow", "--minutes", "0.3")
     assert before.items() < study.records().items()
-    assert "use a linear model" in said and "1 trial of Slow ran too long" in " ".join(said.split())
+    assert "a linear model" in said and "1 trial of Slow ran too long" in " ".join(said.split())
     assert re.search(r"Deciding: [\d.]+ s left, \d+ trials done, best R² so far 0\.\d", said)
     assert (tmp_path / "config.yaml").read_text() == config
     before = study.records()

@@ -14,9 +14,10 @@ from decisions import Decide, features
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset
 from tuneworth.decisions.objective import names_for
-from tuneworth.decisions.records import Step, Verdict
+from tuneworth.decisions.records import Step
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.metrics.settings import METRICS
+from tuneworth.stats.verdict import Verdict
 from tuneworth.store.code_digests import parse_source
 from tuneworth.store.own_code import find_own_code
 
@@ -154,10 +155,12 @@ def test_a_baseline_that_is_the_true_model_is_kept_and_a_poor_one_replaced(tmp_p
         return Decide(tmp_path / name, frame, "regression", ["Linear"], trials=3, baseline=mine)
 
     true = against("linear_model.LinearRegression", fit_intercept=False)
-    assert true.answer[0] == "Keep your model." and true.decision.recommended == Step.BASELINE
+    assert (
+        true.answer[1].startswith("Keep your model.") and true.decision.recommended == Step.BASELINE
+    )
     assert true.decision.steps[Step.TUNED].verdict == Verdict.KEEP
     poor = against("linear_model.Ridge", alpha=2000)
-    assert poor.answer[0].startswith("Replace your model with")
+    assert poor.answer[1].startswith("Replace your model with")
     lines = poor.predictions("baseline")
     plain = cross_val_predict(Ridge(2000), X, frame["y"], cv=PredefinedSplit(lines["fold"]))
     assert lines["prediction"].to_numpy() == pytest.approx(plain)
@@ -214,3 +217,12 @@ def test_few_heavy_rows_widen_the_interval_and_an_algorithm_without_weights_is_n
     margins = [one.decision.steps[Step.BASELINE].score.margin for one in (even, uneven)]
     assert 1.8 < margins[1] / margins[0] < 4.5  # the weights leave 59 rows' worth of 500
     assert "but Near cannot take them" in " ".join(uneven.answer)
+
+
+def test_by_f1_noise_does_not_beat_the_constant_that_flags_every_row(tmp_path):
+    X, rng = features(800)
+    frame = X.assign(y=(rng.random(800) < 0.3).astype(int))
+    made = Decide(tmp_path, frame, "classification", ["Linear"], trials=2, metric="f1")
+    flag_all = metrics.f1_score(frame["y"], np.ones(800))
+    assert made.decision.steps[Step.CONSTANT].score.value == pytest.approx(flag_all)
+    assert not made.decision.beats_constant

@@ -12,20 +12,23 @@ from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column
 from tuneworth.decisions.analysis import intervals
-from tuneworth.decisions.analysis.verdicts import recommend, rows_to_settle, verdict_on
 from tuneworth.decisions.blending import blend_weights
 from tuneworth.decisions.catalog import built_in_learners, portfolio
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.costs import affordable_design
+from tuneworth.decisions.folds import draw_folds
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import Design, Step, Verdict
+from tuneworth.decisions.records import Design
 from tuneworth.decisions.scoring import Scoring
+from tuneworth.decisions.train.boosting import find_stages, fit_stages
 from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.decisions.train.search import propose
 from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.search.contract import Trial
 from tuneworth.search.spaces import parse_space
 from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import Verdict, judge, rows_to_settle
 
 LEARNERS = [name for name in built_in_learners("regression") if name != "Constant"]
 
@@ -43,14 +46,15 @@ def test_every_algorithm_takes_categories_gaps_and_a_class_that_it_never_saw(nam
     columns = [Column(kind="number"), Column(kind="category", levels=list("abcdefg"))]
     labels = list("xyz") if task == "classification" else []
     dataset = Dataset(X, y if labels else 1e-6 * y, task, columns, labels)
-    tuned = propose(learner, 2, {}, [], seed=1)
+    tuned = propose(learner, 2, [], [], seed=1)
     for params in ({}, tuned):
-        fitted = fit_configuration(Configuration(learner, params, 0), dataset, np.arange(400))
+        fitted = fit_configuration(
+            Configuration(learner, params, 0, 200 if params else None), dataset, np.arange(400)
+        )
         output = fitted.output(dataset, np.arange(400, 500))
         assert np.isfinite(output).all()
         found = output.argmax(axis=1) if labels else 2 * (output[:, 0] > 1e-6)
         assert np.mean(found == y[400:]) > 0.85
-        assert (fitted.rounds is not None) == bool(params and learner.early_stopping)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -59,12 +63,49 @@ def test_boosting_stops_soon_on_noise_and_goes_on_where_it_learns(name):
     rng, learner = np.random.default_rng(0), built_in_learners("regression")[name]
     X = rng.normal(size=(400, 2))
 
-    def rounds(y):
-        dataset = Dataset(X, y, "regression", [Column(kind="number")] * 2, [])
-        configuration = Configuration(learner, {"learning_rate": 0.1}, 0)
-        return fit_configuration(configuration, dataset, np.arange(400)).rounds
+    def rounds(y, rate, time_limit=np.inf):
+        problem = problem_of(Dataset(X, y, "regression", [Column(kind="number")] * 2, []))
+        configuration = Configuration(learner, {"learning_rate": rate}, 0)
+        return find_stages(
+            configuration, problem.dataset, problem.folds.split(0), time_limit
+        ).rounds[-1]
 
-    assert rounds(rng.normal(size=400)) < 15 < 25 < rounds(X[:, 0])
+    assert rounds(rng.normal(size=400), 0.1) == 50
+    hard = np.sin(3 * X[:, 0]) * X[:, 1] if name != "XGBoost" else X[:, 0]
+    assert rounds(hard, 0.1, time_limit=0) <= 100 <= rounds(hard, 0.1)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("name", ["LightGBM", "XGBoost", "HistGradientBoosting", "CatBoost"])
+def test_the_first_rounds_of_a_booster_are_the_model_that_stops_there(name, classes):
+    learner = built_in_learners(task := "classification" if classes else "regression")[name]
+    pytest.importorskip(learner.class_path.split(".")[0])
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=200), rng.integers(0, 6, 200)]
+    y = X[:, 0] + X[:, 1] % 2 + rng.normal(size=200)
+    y = np.digitize(y, [0, 1][: classes - 1]) if classes else 50 + 9 * y
+    columns = [Column(kind="number"), Column(kind="category", levels=list("abcdef"))]
+    problem = problem_of(Dataset(X, y, task, columns, list("xyz"[:classes])))
+    params, (fitted, scored) = propose(learner, 2, [], [], seed=1), problem.folds.split(0)
+    staged = fit_stages(
+        Configuration(learner, params, 0), problem.dataset, (fitted, scored), [7, 20]
+    )
+    for rounds, output in zip(staged.rounds, staged.outputs, strict=True):
+        alone = fit_configuration(
+            Configuration(learner, params, 0, rounds), problem.dataset, fitted
+        )
+        assert output == pytest.approx(alone.output(problem.dataset, scored), rel=1e-5)
+    assert not np.allclose(*staged.outputs)
+
+
+def test_the_search_closes_in_on_an_optimum_sooner_than_chance():
+    learner, scored = built_in_learners("regression")["LightGBM"], []
+    for number in range(1, 41):
+        params = propose(learner, number, scored, [], seed=0)
+        scored.append(Trial(params, -abs(params["colsample_bytree"] - 0.4)))
+    # A random draw from 0.3 to 1 misses 0.4 by a median of 0.25.
+    assert np.median([-one.score for one in scored[20:]]) < 0.1
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
@@ -72,10 +113,11 @@ def test_the_portfolio_and_the_search_keep_to_the_spaces(task):
     learners = built_in_learners(task)
     drawn = [(learners[one.algorithm], one.params) for one in portfolio().entries]
     for learner in map(learners.get, LEARNERS):
-        best, tried = {}, []
-        for number in range(1, 30):
-            tried.append(best := propose(learner, number, best, tried, seed=0))
-            drawn.append((learner, best))
+        tried = []
+        for number in range(1, 12):
+            scored = [Trial(params, score) for score, params in enumerate(tried)]
+            tried.append(propose(learner, number, scored, tried, seed=0))
+            drawn.append((learner, tried[-1]))
         assert len({str(sorted(one.items())) for one in tried}) == len(tried)
     for learner, params in drawn:
         space, active = parse_space(learner.space), learner.active(params)
@@ -100,16 +142,19 @@ def test_a_score_is_scikit_learns_and_a_weight_counts_as_copies_do(name):
             assert score == pytest.approx(expected, rel=1e-9, abs=1e-12)
 
 
+def problem_of(dataset):
+    design, scoring = Design(rows=len(dataset.y), folds=5), Scoring.by_name("rmse", dataset)
+    folds = draw_folds(dataset, 5, seed=0)
+    return Problem(dataset, np.arange(design.rows), design.rows, design, 0, scoring, folds)
+
+
 def judge_of(truth, groups=None, **keys):
     dataset = Dataset(truth[:, None], truth, "regression", [], [], split_by=groups, **keys)
-    design, scoring = Design(rows=len(truth), folds=5), Scoring.by_name("rmse", dataset)
-    return intervals.Judge(
-        Problem(dataset, np.arange(len(truth)), len(truth), design, 0, scoring), 0.95
-    )
+    return intervals.Judge(problem_of(dataset), 0.95)
 
 
 def gain_of(judge, before, after):
-    tested = (intervals.Tested(one[None, :, None], one[None]) for one in (before, after))
+    tested = (intervals.Tested(one[:, None], one) for one in (before, after))
     return judge.gain(*map(judge.scores, tested))
 
 
@@ -131,53 +176,29 @@ def test_before_its_widening_an_interval_covers_a_known_gain_as_often_as_it_says
 def test_only_under_time_an_interval_covers_a_gain_whose_errors_drift():
     """Neighbouring rows have much the same error, and the second step's are 0.8 times the size."""
     rng, times = np.random.default_rng(0), np.arange(800)
-    judges = judge_of(np.zeros(800), times, splitter="time"), judge_of(np.zeros(800))
+    truth = times % 2.0
+    judges = judge_of(truth, times, splitter="time"), judge_of(truth)
     covered = np.zeros(2)
     for _ in range(100):
         before, after = lfilter([1], [1, -0.99], rng.normal(size=(2, 1200)))[:, 400:]
-        gains = [gain_of(judge, before, 0.8 * after) for judge in judges]
+        gains = [gain_of(judge, truth + before, truth + 0.8 * after) for judge in judges]
         covered += [gain.low < 0.2 < gain.high for gain in gains]
     assert covered[0] >= 92 and covered[1] < 50
 
 
-@pytest.mark.parametrize(
-    ("gain", "verdict"),
-    [
-        ((0.010, 0.001, 0.019), Verdict.TUNE),
-        ((0.030, -0.001, 0.061), Verdict.UNDECIDED),
-        ((0.009, 0.001, 0.017), Verdict.KEEP),
-        ((0.000, -0.021, 0.021), Verdict.UNDECIDED),
-        ((-0.050, -0.110, 0.010), Verdict.KEEP),
-        ((0.500, None, None), Verdict.UNDECIDED),
-    ],
-)
-def test_the_verdict(gain, verdict):
-    assert verdict_on(Estimate(value=gain[0], low=gain[1], high=gain[2]), 0.01) == verdict
+def test_the_rows_that_would_settle_a_verdict_do_so_four_times_in_five():
+    """Each row's gain is normal, so more rows are drawn from the same source."""
+    rng, settled = np.random.default_rng(0), []
 
+    def estimate(mean, rows):
+        gains = rng.normal(mean, 0.8, rows)
+        return Estimate.around(gains.mean(), 1.96 * gains.std(ddof=1) / rows**0.5)
 
-def test_twice_the_precision_takes_four_times_the_rows():
-    assert rows_to_settle(Estimate(value=0.25, low=-0.25, high=0.75), 0.01, 1000) == 4000
-    assert rows_to_settle(Estimate(value=0, low=-0.5, high=0.5), 0.125, 1000) == 4000
-
-
-@pytest.mark.parametrize("min_gain", [0, 0.01])
-def test_one_step_is_recommended_and_never_against_the_verdicts(min_gain):
-    seen, levels = set(), [-0.02, 0, 0.004, 0.009, 0.012, 0.016, 0.03]
-    for tuned, blend, margin, floor in itertools.product(levels, levels, (0.005, 0.02), (0.3, 0)):
-        scores = {Step.CONSTANT: -floor, Step.BASELINE: 0, Step.TUNED: tuned, Step.BLEND: blend}
-
-        def gains(before, after, scores=scores, margin=margin):
-            value = scores[after] - scores[before]
-            return Estimate(value=value, low=value - margin, high=value + margin)
-
-        verdicts = dict.fromkeys(scores)
-        verdicts |= {s: verdict_on(gains(Step.BASELINE, s), min_gain) for s in list(scores)[2:]}
-        seen.add(step := recommend(verdicts, gains, min_gain))
-        assert verdicts[step] != Verdict.KEEP
-        assert verdicts[step] or Verdict.TUNE not in verdicts.values()
-        if floor:
-            assert max(scores.values()) - scores[step] <= min_gain + 1e-9
-    assert len(seen) == 4
+    for mean in rng.uniform(-0.02, 0.04, 400):
+        if judge(first := estimate(mean, 300), 0.01, 0.95, True).verdict == Verdict.UNDECIDED:
+            second = estimate(mean, rows_to_settle(first, 0.01, 0.95, 300))
+            settled.append(judge(second, 0.01, 0.95, True).verdict != Verdict.UNDECIDED)
+    assert len(settled) > 50 and np.mean(settled) > 0.8
 
 
 def test_a_blend_weighs_independent_errors_by_their_precision():

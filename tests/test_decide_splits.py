@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import r2_score, roc_auc_score
 
-from decisions import Decide, customers, drifting
+from decisions import Decide, customers, drifting, features
 from tuneworth.data.dataset import Dataset
 from tuneworth.decisions.folds import cut_rows, draw_folds
-from tuneworth.decisions.records import FINAL, Step
+from tuneworth.decisions.records import Step
 
 
 @pytest.mark.parametrize("test_rows", [0, 30])
@@ -22,12 +22,12 @@ def test_every_fit_is_earlier_than_its_scores_and_every_choice_than_its_test(
     dataset = Dataset(times[:, None], times, "regression", [], [], None, False, "time", times)
     dataset = replace(dataset, gap=gap, test_rows=test_rows)
     folds = draw_folds(dataset, 5, seed=0)
-    for fit in folds.needed_fits([*folds.tested, FINAL]):
-        fitted, scored = folds.split(fit)
+    for fold in folds.in_order_of_fitting:
+        fitted, scored = folds.split(fold)
         assert times[fitted].max() + gap < times[scored].min()
         assert np.isin(times, times[scored]).sum() == len(scored)  # an instant is never cut
     for fold in folds.tested:
-        assert times[folds.validation_rows(fold)].max() + gap < times[folds.of_row == fold].min()
+        assert times[folds.rows_of(folds.choosing(fold))].max() < times[folds.rows_of([fold])].min()
     fitted, watched = cut_rows(dataset, np.arange(400), 0.85, seed=0)
     assert times[fitted].max() < times[watched].min()
 
@@ -58,11 +58,11 @@ def test_only_time_foretells_the_score_on_later_rows(tmp_path):
 
 def test_later_targets_change_no_earlier_prediction(tmp_path):
     frame = drifting(500)
-    arguments = ("regression", ["Linear", "LightGBM"], None, {"time": "date", "gap": 7})
+    arguments = ("regression", ["Linear", "SVM"], None, {"time": "date", "gap": 7})
     first = Decide(tmp_path / "a", frame, *arguments, trials=3)
     lines = first.predictions("tuned")
     start = pd.Timestamp(frame["date"][lines["row"][lines["fold"] == 3]].min())
-    is_unknown = pd.to_datetime(frame["date"]) >= start - pd.Timedelta(days=7)
+    is_unknown = pd.to_datetime(frame["date"]) >= start
     second = Decide(
         tmp_path / "b",
         frame.assign(y=frame["y"].mask(is_unknown, 9 - frame["y"])),
@@ -110,7 +110,7 @@ def test_a_test_file_is_scored_by_the_saved_model_and_decides_nothing(tmp_path):
             )
         )
     first, second = ({s: one.decision.steps[s].recipe for s in one.decision.steps} for one in made)
-    assert first == second
+    assert first == second and made[0].decision.recommended == made[1].decision.recommended
     step, chances = made[0].decision.recommended, made[0].model().predict_proba(test)[:, 0]
     lines = made[0].predictions(step)
     assert lines["row"].tolist() == list(range(200)) and lines[
@@ -120,3 +120,10 @@ def test_a_test_file_is_scored_by_the_saved_model_and_decides_nothing(tmp_path):
         roc_auc_score(test["y"] == "left", chances)
     )
     assert "On the test file, ROC AUC" in " ".join(made[0].answer)
+
+
+def test_an_early_stretch_of_time_without_a_positive_costs_only_a_window(tmp_path):
+    frame = features(800)[0].assign(day=np.arange(800))
+    frame["y"] = (frame["x0"] + frame["x1"] > 2) & ~frame["day"].between(200, 299)
+    made = Decide(tmp_path, frame, "classification", ["Linear"], None, {"time": "day"}, trials=1)
+    assert made.decision.testing.folds == 4 and made.decision.beats_constant

@@ -10,7 +10,8 @@ from sklearn.preprocessing import StandardScaler
 
 from decisions import Decide, customers, features
 from tuneworth.core.errors import UserError
-from tuneworth.decisions.records import FINAL, Step, Verdict
+from tuneworth.decisions.records import Step
+from tuneworth.stats.verdict import Verdict
 
 NEIGHBOURS = {"class": "sklearn.neighbors.KNeighborsRegressor", "task": "regression"}
 TREE = {"class": "sklearn.tree.DecisionTreeClassifier", "task": "classification"}
@@ -35,22 +36,55 @@ def test_the_baseline_is_the_librarys_default_as_plain_code_fits_it(tmp_path, na
     assert "give it more trials" in " ".join(made.answer)
 
 
-def test_a_folds_targets_change_none_of_its_own_predictions(tmp_path):
-    """Not through early stopping, the search, the choice or the blend."""
-    X, rng = features(150)
-    y = X["x0"] * X["x1"] + X["x2"] + 0.3 * rng.normal(size=150)
-    booster = {"class": "lightgbm.LGBMRegressor", "task": "regression", "early_stopping": True}
-    booster |= {"fixed": {"verbose": -1}, "space": {"learning_rate": {"float": [0.3, 0.9]}}}
-    own = {"Near": NEIGHBOURS | {"space": {"n_neighbors": {"int": [1, 40]}}}, "Boost": booster}
-    first = Decide(tmp_path / "a", X.assign(y=y), "regression", list(own), own, trials=5)
-    in_fold = first.predictions("tuned")["fold"] == 0
-    spoilt = X.assign(y=y.mask(in_fold, -5 * y))
-    second = Decide(tmp_path / "b", spoilt, "regression", list(own), own, trials=5)
-    for step in ("baseline", "tuned", "blend", "half_rows"):
-        before, after = (one.predictions(step)["prediction"] for one in (first, second))
-        assert before[in_fold].equals(after[in_fold])
-        assert not np.allclose(before[~in_fold], after[~in_fold])
-    assert any(len(trial.request.folds) < 6 for trial in second.trials("Near"))  # it adapts
+def test_the_best_of_many_guesses_is_not_credited_with_its_luck(tmp_path):
+    """Each configuration guesses at random, so every true AUC is 0.5."""
+    X, rng = features(200)
+    guess = {"class": "sklearn.dummy.DummyClassifier", "task": "classification"}
+    guess |= {"fixed": {"strategy": "stratified"}, "space": {"random_state": {"int": [0, 10**6]}}}
+    frame = X.assign(y=rng.integers(0, 2, 200))
+    made = Decide(tmp_path, frame, "classification", ["Guess"], {"Guess": guess}, trials=60)
+    tuned = made.decision.steps[Step.TUNED]
+    assert tuned.score.low < 0.5 < tuned.score.high and tuned.verdict == Verdict.UNDECIDED
+    merits = [np.mean(one.validations[0].merits) for one in made.trials("Guess") if one.validations]
+    assert tuned.score.value + tuned.optimism == pytest.approx(max(merits))
+    assert max(merits) > 0.56 and tuned.optimism > 0.01
+
+
+def test_a_hopeless_configuration_is_dropped_early_and_a_good_one_is_not(tmp_path):
+    X, rng = features(500)
+    frame = X.assign(y=X["x0"] + rng.normal(size=500))
+    own = {"Near": NEIGHBOURS | {"space": {"n_neighbors": [1, 30, 399]}}}
+    made = Decide(tmp_path, frame, "regression", ["Near"], own, trials=4)
+    fits = {one.request.params.get("n_neighbors"): len(one.fits) for one in made.trials("Near")}
+    assert fits == {None: 5, 1: 0, 30: 5, 399: 0} and not made.decision.failures
+    assert made.decision.algorithms[0].configurations == 4
+
+
+def test_one_wild_feature_does_not_send_a_blend_astray(tmp_path):
+    X, rng = features(300)
+    frame = X.assign(y=X["x0"] + np.sin(2 * X["x1"]) + 0.3 * rng.normal(size=300))
+    frame.loc[0, "x0"] = 1e5
+    made = Decide(tmp_path, frame, "regression", ["Linear", "LightGBM"], trials=1)
+    assert made.predictions("blend")["prediction"].between(frame["y"].min(), frame["y"].max()).all()
+    assert made.decision.steps[Step.BLEND].score.value > 0.6 and made.decision.beats_constant
+
+
+def test_the_blend_is_saved_unless_a_simple_model_is_asked_for(tmp_path):
+    """A line explains nearly all, and a booster adds a little."""
+    X, rng = features(500)
+    frame = X.assign(y=3 * X["x0"] + 0.25 * np.sin(3 * X["x1"]) + 0.3 * rng.normal(size=500))
+    arguments = (tmp_path, frame, "regression", ["Linear", "LightGBM"])
+    best = Decide(*arguments, trials=2)
+    assert best.decision.recommended == Step.BLEND and best.answer[1].startswith(
+        "Use the saved blend"
+    )
+    assert best.decision.simplest == Step.BASELINE and "rebuild.py fits it" in " ".join(best.answer)
+    assert "Ridge(" in (best.plan.folder("t") / "rebuild.py").read_text()
+    assert best.decision.saved.bytes == best.plan.model("t").stat().st_size
+    assert best.model().predict(X.assign(x0=1e5)) == pytest.approx(frame["y"].max())
+    simple = Decide(*arguments, trials=2, simple=True)
+    plain = make_pipeline(StandardScaler(), Ridge()).fit(X, frame["y"])
+    assert simple.model().predict(X) == pytest.approx(plain.predict(X), abs=1e-6)
 
 
 def test_tuning_pays_where_the_default_overfits_and_not_where_it_is_right(tmp_path):
@@ -61,26 +95,29 @@ def test_tuning_pays_where_the_default_overfits_and_not_where_it_is_right(tmp_pa
     tuned = poor.decision.steps[Step.TUNED]
     # The noise is half of the variance, and k neighbours add 1/k of it: 0.5 * (1/5 - 1/35).
     assert tuned.gain.low < 0.085 < tuned.gain.high + 0.03 and tuned.verdict == Verdict.TUNE
-    assert poor.answer[0].startswith("Tune: use Near with n_neighbors=")
-
-    right = Decide(tmp_path / "b", frame, "regression", ["Near", "Linear"], own, trials=3)
+    assert poor.answer[0].startswith("Tuning pays: 3 configurations gained +0.")
+    right = Decide(
+        tmp_path / "b", frame, "regression", ["Near", "Linear"], own, trials=3, simple=True
+    )
     assert (
-        right.answer[0]
-        == "Keep the defaults: use a linear model as it comes, on standardised numbers and a "
-        "standardised target."
+        "not pay" in right.answer[0]
+        and right.decision.steps[Step.TUNED].chance < 0.2 < 0.95 < tuned.chance
+    )
+    assert right.answer[1].startswith(
+        "Use a linear model as it comes, on standardised numbers and a standardised target."
     )
     verdicts = {one.algorithm: one.verdict for one in right.decision.algorithms}
     assert verdicts == {"Near": Verdict.TUNE, "Linear": Verdict.KEEP}
 
 
 @pytest.mark.parametrize("metric", ["auto", "brier_skill", "accuracy"])
-def test_copied_rows_with_random_labels_get_no_model(tmp_path, metric):
+def test_copied_rows_with_random_labels_get_no_verdict(tmp_path, metric):
     """A deep tree memorises the copies, and a shallow one beats it without learning anything."""
     X, rng = features(120)
     frame = X.assign(y=rng.integers(0, 2, 120)).loc[np.repeat(range(120), 3)]
     own = {"Tree": TREE | {"fixed": {"max_depth": 6}, "space": {"max_depth": [1, 30]}}}
     made = Decide(tmp_path, frame, "classification", ["Tree"], own, trials=3, metric=metric)
-    assert made.answer[0].startswith("Use no model")
+    assert "none is shown to predict “y” better than a constant guess" in made.answer[0]
     assert Verdict.TUNE not in [one.verdict for one in made.decision.steps.values()]
     assert (made.predictions("tuned")["fold"].to_numpy().reshape(120, 3).std(axis=1) == 0).all()
 
@@ -123,7 +160,7 @@ def test_an_own_algorithm_gets_its_conditions_and_probabilities(tmp_path):
     own = {"Mine": svm | {"only_if": {"degree": {"kernel": ["poly"]}}}}
     frame = customers(100).drop(columns="customer_id")
     made = Decide(tmp_path, frame, "classification", ["Mine"], own, trials=9)
-    tried = [t.request.params for t in made.trials("Mine") if FINAL in t.request.folds]
+    tried = [t.request.params for t in made.trials("Mine")]
     expected = [{"kernel": "rbf"}, *({"kernel": "poly", "degree": n} for n in (2, 3))]
     assert sorted(filter(None, tried), key=str) == sorted(expected, key=str)
     assert made.decision.steps[Step.TUNED].score.value > 0.8
@@ -135,7 +172,7 @@ def test_failures_are_shown_and_the_other_algorithms_answer(tmp_path):
     own = {"Near": NEIGHBOURS | {"fixed": {"n_neighbors": 500}, "space": {"p": [1]}}}
     made = Decide(tmp_path / "a", frame, "regression", ["Near", "Linear"], own, trials=2)
     assert "linear model" in made.answer[0]
-    assert "3 trials of Near failed, the first with error: ValueError" in made.answer[-1]
+    assert "2 trials of Near failed, the first with error: ValueError" in made.answer[-1]
     near = next(one for one in made.decision.algorithms if one.algorithm == "Near")
     assert (near.default, near.tuned, near.verdict) == (None, None, None)
     with pytest.raises(UserError, match=r"(?s)no algorithm could be fitted.*n_neighbors"):

@@ -4,9 +4,10 @@ import numpy as np
 
 from decisions import Decide, features
 from tuneworth.decisions.analysis.results import read_decisions
-from tuneworth.decisions.records import Step, Verdict
+from tuneworth.decisions.records import Step
 from tuneworth.decisions.sections.decision import list_algorithms, list_steps
 from tuneworth.decisions.sections.figures import plot_steps
+from tuneworth.stats.verdict import Verdict
 
 # Every other value of `alpha` shrinks the model to a constant.
 HOPELESS = {"class": "sklearn.linear_model.Ridge", "task": "regression"}
@@ -31,8 +32,8 @@ def test_where_nothing_was_tuned_no_gain_of_tuning_is_given(tmp_path):
     made = Decide(tmp_path, linear_table(), "regression", ["Linear"], trials=1)
     tidy, words = shown(made)
     assert any(line.startswith("Nothing was tuned") for line in made.answer)
-    assert not [text for text in words if "Tuning gained" in text]
-    assert "Tuned" not in words and not any("Blending gained" in text for text in words)
+    assert "Tuned" not in words and "more_tuning" not in tidy.index
+    assert not [line for line in made.answer if "over the best default" in line]
     assert (tidy.loc[["tuned", "blend"], ["gain", "low", "high"]] == 0).all(axis=None)
     assert tidy.loc["tuned", "verdict"] == Verdict.UNDECIDED
 
@@ -43,8 +44,8 @@ def test_a_default_that_every_fold_kept_is_not_compared_with_itself(tmp_path):
     assert made.predictions("tuned")["prediction"].equals(
         made.predictions("baseline")["prediction"]
     )
-    assert any(line.startswith("Tuning changed nothing") for line in made.answer)
-    assert any(line.startswith("Blending changed nothing") for line in made.answer)
+    assert "after 3 configurations, every fold kept the best default" in made.answer[0]
+    assert made.answer[1].startswith("Use Mine as it comes") and "That is" not in made.answer[1]
     assert words.count("no change") == 5  # twice in the steps and in the figure, and for Mine
     assert tidy.loc["tuned", "verdict"] == Verdict.KEEP
 
@@ -54,7 +55,7 @@ def test_a_better_default_is_not_called_a_gain_of_tuning(tmp_path):
     made = Decide(tmp_path, linear_table(), "regression", ["Linear"], trials=1, baseline=stump)
     text = " ".join(made.answer)
     assert made.decision.steps[Step.TUNED].gain.low > 0.2
-    assert "Choosing among the defaults gained +0." in text and "tuning pays." not in text
+    assert text.startswith("Nothing was tuned") and "That is +0." in made.answer[1]
 
 
 def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):

@@ -1,10 +1,8 @@
 """The shipped evidence, against the plain libraries and against its own scores."""
 
 import importlib
-import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,7 +15,7 @@ from tuneworth.cli import main
 from tuneworth.config.loading import read_config
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
-from tuneworth.evidence.sentences import account, quotation
+from tuneworth.evidence.sentences import account
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.libraries import installed_version
 from workflow import PMLB, ROOT, needs_pmlb
@@ -142,12 +140,3 @@ def test_the_verdicts_go_to_a_file_but_never_over_another(tmp_path):
         with pytest.raises(SystemExit, match=cause):
             main(["evidence", *arguments])
     assert out.read_text() == "my,own\n"
-
-
-@pytest.mark.parametrize(("rows", "position"), [(20, 0), (100, 0), (10**6, -1)])
-def test_a_decision_quotes_the_tables_nearest_in_size(rows, position):
-    study = json.loads(Path(shipped.FOLDER, "practical.json").read_text())
-    (finding,) = (one for one in study["findings"] if one["algorithm"] == "LGBMRegressor")
-    size, said = finding["by_size"][position], quotation("Ridge", "regression", rows)
-    assert f"to {size['most_rows']:,} rows, tuning LightGBM gained" in said
-    assert f"{abs(size['gain']['mean']):.3f} (" in said and said.endswith("in R².")

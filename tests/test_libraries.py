@@ -24,6 +24,7 @@ from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.decisions.train.search import propose
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.models.estimators import estimator_call
+from tuneworth.models.libraries import library_of
 
 
 def dataset_of(X, y, **keys):
@@ -112,10 +113,12 @@ def test_the_rows_that_stop_a_booster_have_every_class_and_split_no_group(group_
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["LightGBM", "XGBoost", "HistGradientBoosting"])
-def test_stopping_early_uses_nothing_deprecated(name):
+def test_finding_the_rounds_uses_nothing_deprecated(name):
     X = np.random.default_rng(0).normal(size=(200, 2))
     dataset = dataset_of(X, (X[:, 0] > 0) * 1, weights=1 + np.arange(200.0) % 2)
-    assert fit(name, dataset, {"learning_rate": 0.3}).rounds > 1
+    fitted = fit(name, dataset, {"learning_rate": 0.3}, rounds=9)
+    library = library_of(fitted.call.path)
+    assert len(fitted.outputs_after([3, 9], library, dataset, np.arange(5))) == 2
 
 
 def test_plain_code_that_follows_the_printed_words_gives_the_same_scores(tmp_path):
@@ -126,7 +129,7 @@ def test_plain_code_that_follows_the_printed_words_gives_the_same_scores(tmp_pat
     assert model_of(made.decision.steps[Step.BASELINE].recipe) == (
         "SVM (max_iter=100000; on standardised numbers and a standardised target)"
     )
-    assert "an SVM as it comes, but for max_iter=100000, on standardised" in made.answer[0]
+    assert "an SVM as it comes, but for max_iter=100000, on standardised" in " ".join(made.answer)
     plain = TransformedTargetRegressor(
         make_pipeline(StandardScaler(), SVR(max_iter=100_000)), transformer=StandardScaler()
     )

@@ -20,7 +20,7 @@ from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.decisions.records import Member, Step
-from tuneworth.store.records import write_record
+from tuneworth.decisions.train.final_model import save_models
 
 
 def dated_customers(rows, seed):
@@ -180,10 +180,15 @@ def test_the_plain_script_rebuilds_the_saved_model(tmp_path, name, task):
     folder, tuned = made.plan.folder("t"), made.decision.steps[Step.TUNED]
     trial = next(one for one in made.trials(name) if one.request.number == 1)
     member = Member(
-        algorithm=name, params=trial.request.params, weight=1, rounds=trial.fits[0].rounds
+        algorithm=name,
+        params=trial.request.params,
+        weight=1,
+        rounds=max(trial.rounds, default=None),
     )
     steps = made.decision.steps | {Step.TUNED: tuned.but(recipe=tuned.recipe.but(members=[member]))}
-    write_record(folder / "decision.json", made.decision.but(steps=steps, recommended=Step.TUNED))
+    save_models(
+        made.plan, made.decision.but(steps=steps, recommended=Step.TUNED, simplest=Step.TUNED), 1
+    )
     expected = made.model().predict(new)
     new.assign(member=new["member"] == "yes").to_parquet(folder / "new.parquet")
     subprocess.run([sys.executable, "-c", REBUILD], cwd=folder, check=True)

@@ -1,6 +1,7 @@
 """The clock and the order of a timed run's trials, on a clock that the test sets."""
 
 import math
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 
 from tuneworth.core.status import OK
 from tuneworth.data.prepare import prepare
-from tuneworth.decisions.choices import Candidate
+from tuneworth.decisions.choices import Tried
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Design, Fit, Trial, Validation
 from tuneworth.decisions.train.clock import Clock
@@ -37,43 +38,47 @@ class TimedRun:
         for order in TimedSchedule(self.history, self.learners, self.clock).orders():
             if self.clock.until_stop() <= 0:
                 break
-            self.finish(*order)
+            self.finish(order.learner, order.request)
         return self.history.finished
 
     def finish(self, learner, request):
-        seconds, folds = self.costs.get(learner.name, 1), self.problem.folds(request.repeat)
-        fits = [
-            Fit(
-                held_out=list(out), output=self.guess(folds, out), rounds=None, seconds=seconds / 15
-            )
-            for out in folds.needed_fits(request.folds)
-        ]
-        merit = Validation(merit=MERITS[learner.name])
-        validations = dict.fromkeys([] if request.aside else request.folds, merit)
+        seconds, folds = self.costs.get(learner.name, 1), self.problem.folds
+        fits = [Fit(fold=n, outputs=[self.guess(n)], seconds=seconds / 5) for n in folds.tested]
+        validations = [Validation(merits=[MERITS[learner.name]] * 5)] * (not request.half_rows)
         trial = Trial(status=OK, request=request, started=self.time, seconds=seconds, fits=fits)
-        self.history.finished.append(Candidate(learner.name, trial.but(validations=validations)))
+        self.history.finished.append(Tried(learner.name, trial.but(validations=validations)))
         self.time += seconds
 
-    def guess(self, folds, held_out):
-        return self.problem.pack(np.full(len(folds.split(held_out)[1]), 150.0))
+    def guess(self, fold):
+        return self.problem.pack(np.full(len(self.problem.folds.rows_of([fold])), 150.0))
 
     def stage(self, trial):
         (learner,) = (one for one in self.learners if one.name == trial.algorithm)
         if trial.request.number > len(learner.portfolio):
             return "search"
-        if trial.request.repeat:
-            return "repeat"
-        return "half" if trial.request.aside else "portfolio" if trial.request.number else "default"
+        return (
+            "half"
+            if trial.request.half_rows
+            else "portfolio"
+            if trial.request.number
+            else "default"
+        )
 
 
-def test_defaults_come_first_and_the_search_goes_to_the_three_leaders():
+def test_defaults_come_first_and_most_of_the_search_goes_to_the_leaders():
     run = TimedRun(120)
     trials = run.run()
     stages = [stage for stage, _ in groupby(map(run.stage, trials))]
-    assert stages == ["default", "half", "portfolio", "repeat", "search"]
-    assert {one.algorithm for one in trials if one.request.aside} == {"LightGBM"}
-    searched = {one.algorithm for one in trials if run.stage(one) == "search"}
-    assert searched == {"LightGBM", "Linear", "SVM"}
+    assert stages == ["default", "half", "portfolio", "search"]
+    assert {one.algorithm for one in trials if one.request.half_rows} == {"LightGBM"}
+    searched = Counter(one.algorithm for one in trials if run.stage(one) == "search")
+    assert [name for name, _ in searched.most_common()] == [
+        "LightGBM",
+        "Linear",
+        "SVM",
+        "ExtraTrees",
+    ]
+    assert searched["LightGBM"] > searched.total() / 2
 
 
 @pytest.mark.parametrize("seconds", [15, 60])
@@ -81,10 +86,6 @@ def test_training_uses_the_budget_and_leaves_time_for_the_answer(seconds):
     run = TimedRun(seconds, costs=dict.fromkeys(MERITS, 0.5))
     run.run()
     assert 0.75 * seconds < run.time < seconds - 1
-
-
-def test_the_folds_are_drawn_again_only_if_that_leaves_as_long_to_search():
-    assert {one.request.repeat for one in TimedRun(50).run()} == {0}
 
 
 def test_an_algorithm_that_would_take_a_fifth_of_the_budget_is_not_tuned():

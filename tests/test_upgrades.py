@@ -3,17 +3,19 @@
 import base64
 import json
 import re
-import time
+import tarfile
+from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 
 from releases import (
     ARCHIVES,
-    CALL_FROM_PYTHON,
+    GOLDEN_DECISIONS,
     TIMED_COMMAND,
-    decision_plans,
+    decide_in_process,
     every_work,
     plans_of,
     unknown_digests,
@@ -21,13 +23,11 @@ from releases import (
 )
 from samples import results_only
 from steps import until_gathered
+from tuneworth.cli import main
 from tuneworth.config.loading import read_config
 from tuneworth.data.dataset import load_dataset, save_dataset
 from tuneworth.data.prepare import prepare
-from tuneworth.decisions.decide import decide_dataset
-from tuneworth.decisions.train.job import JobResources
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
-from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.changes import current_versions
 from tuneworth.store.code_digests import known_versions
 from tuneworth.store.jobs import JobRun
@@ -67,42 +67,43 @@ def test_a_released_folder_is_taken_up_with_nothing_retrained(archive, tmp_path)
 
 
 @with_decisions
-def test_a_released_decision_is_taken_up_through_each_door(archive, tmp_path, monkeypatch):
+def test_a_released_decision_reports_and_predicts_and_a_new_run_deletes_none_of_it(
+    archive, tmp_path, monkeypatch, capsys
+):
     unpack(archive, tmp_path)
+    study = Study(tmp_path / "command", {})
+    before, released = study.records(), pd.read_csv(study.results / "tables/decision.csv")
+    assert "a finished run" in study.tuneworth("report")
+    today, kept = pd.read_csv(study.results / "tables/decision.csv"), released.columns.drop("model")
+    pd.testing.assert_frame_equal(today[kept], released[kept])
+
+    monkeypatch.chdir(study.folder)
+    main(["predict", "shop.csv", "--output", "out.csv"])
+    shop = pd.read_csv("shop.csv", sep=";", decimal=",")
+    expected = joblib.load("results/decide/shop/model.joblib").predict(shop)
+    assert pd.read_csv("out.csv")["prediction"].tolist() == expected.tolist()
+
+    main([*TIMED_COMMAND, "--cores", "1"])
+    assert "starts its trials afresh" in capsys.readouterr().err
+    assert before.items() < study.records().items()
+    assert [path.parent.name for path in study.results.glob("decide/*/model.joblib")] == ["shop"]
+
+
+def test_todays_code_gives_the_golden_records_of_a_decision(tmp_path, monkeypatch):
+    with tarfile.open(GOLDEN_DECISIONS) as packed:
+        packed.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
-    doors = {
-        "workflow": lambda study: study.run("decide", save=False),
-        "command": lambda study: study.tuneworth(*TIMED_COMMAND),
-        "python": lambda study: exec(CALL_FROM_PYTHON, {}),
+    golden = {
+        (path.parts[-4:-2], path.name): path for path in Path().glob("results/*/records/*/*/*/*")
     }
-    for name, run in doors.items():
-        study = Study(tmp_path / name, {})
-        before, released = study.records(), pd.read_csv(study.results / "tables/decision.csv")
-        run(study)
-        assert study.records() == before
-        today = pd.read_csv(study.results / "tables/decision.csv")
-        pd.testing.assert_frame_equal(today[released.columns], released)
-
-
-@with_decisions
-def test_todays_code_gives_the_golden_records_of_a_decision(archive, tmp_path, monkeypatch):
-    unpack(archive, tmp_path)
-    monkeypatch.chdir(tmp_path)
-    compared = 0
-    for fresh in decision_plans(output_dir="fresh"):
-        golden = make_plan({"keep_outdated": True})
-        for name, planned in fresh.datasets.items():
-            dataset, notes = prepare(planned)
-            save_dataset(dataset, planned.folder, notes)
-            decide_dataset(fresh.decide, name, JobResources(1, time.time()))
-        made = {(work.folder.parent.parts[-2:], n): (work, p) for work, n, p in every_work(fresh)}
-        # Format 2 also fitted each default under the other kind of split. Nothing does today.
-        for old in (one for one in every_work(golden) if ".split." not in one.name):
-            work, path = made.get((old.work.folder.parent.parts[-2:], old.name), (old.work, None))
-            if not is_superseded(read_header(old.path).software, work.software):
-                assert_same(trial(path), trial(old.path))
-                compared += 1
-    assert compared
+    made = {
+        (path.parts[-4:-2], path.name): (work, path)
+        for work, _, path in every_work(decide_in_process(output_dir="fresh"))
+    }
+    assert golden and made.keys() == golden.keys()
+    for key, (work, path) in made.items():
+        if not is_superseded(read_header(golden[key]).software, work.software):
+            assert_same(trial(path), trial(golden[key]))
 
 
 def trial(path):
@@ -110,8 +111,8 @@ def trial(path):
     keys = outcome(path)
     is_single = json.loads(path.read_text())["settings"]["dataset"]["task"] == "classification"
     for fit in keys.get("fits", []):
-        numbers = np.frombuffer(base64.b64decode(fit["output"]), "<f4" if is_single else "<f8")
-        fit["output"] = numbers.tolist()
+        packed = b"".join(map(base64.b64decode, fit["outputs"]))
+        fit["outputs"] = np.frombuffer(packed, "<f4" if is_single else "<f8").tolist()
     return keys | {"started": None}
 
 

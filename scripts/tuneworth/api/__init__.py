@@ -1,6 +1,7 @@
 """`tuneworth.decide`, the one public function. Every job imports this, so it imports little."""
 
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ def decide(
     metric: Any = None,
     costs: Mapping[str, float] | None = None,
     baseline: Any = None,
+    simple: bool | None = None,
     algorithms: Sequence[str] | None = None,
     test: "DataFrame | None" = None,
     cores: int | None = None,
@@ -33,6 +35,7 @@ def decide(
     metric      a metric's or a scorer's name, or a scikit-learn scorer
     costs       of each kind of error, in place of a metric: {"fp": 1, "fn": 10}
     baseline    your model, as an estimator. The question is then whether tuning beats it
+    simple      recommend the simplest step that is near the best, and not the best
     algorithms  names, such as ["LightGBM", "Linear"]. By default all
     test        a fixed test table
     cores       by default all
@@ -45,9 +48,12 @@ def decide(
     ValueError.
     """
     started = time.time()
+    with warnings.catch_warnings():  # of a notebook's progress bars, which we do not use
+        warnings.filterwarnings("ignore", "IProgress not found")
+        import tqdm.auto  # noqa: F401
     from tuneworth.api.call import Call, answer_call
 
     settings: dict[str, Any] = {"minutes": minutes, "trials": trials, "algorithms": algorithms}
-    settings |= {"metric": metric, "costs": costs, "baseline": baseline}
+    settings |= {"metric": metric, "costs": costs, "baseline": baseline, "simple": simple}
     call = Call(frame, test, {"target": target} | options, settings, cores, started)
     return answer_call(call, folder)

@@ -1,6 +1,5 @@
 """A call of `tuneworth.decide`: its frames as files in its folder, and its objects as they are."""
 
-import base64
 import shutil
 import sys
 import tempfile
@@ -10,7 +9,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import pandas as pd
 
 from tuneworth.api.answer import Answer
@@ -46,7 +44,7 @@ def answer_call(call: Call, kept_in: str | PathLike[str] | None) -> Answer:
     folder = Path(temporary.name if temporary else str(kept_in)).expanduser().resolve()
     named = [call.options.get(key) for key in ("target", "weight", *SPLIT_KEYS)]
     frame = given_frame(call.frame, named)
-    settings, options = _settings(call.settings, folder), _options(call, frame)
+    settings, options = _settings(call.settings), _options(call, frame)
     table = _keep_frame(frame, options["target"], folder, "table")
     if "baseline" in settings:
         given = [one for one in (call.frame, call.test) if one is not None]
@@ -113,7 +111,7 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _settings(given: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _settings(given: dict[str, Any]) -> dict[str, Any]:
     settings = {key: value for key, value in given.items() if value is not None}
     if (costs := settings.get("costs")) is not None:
         if not isinstance(costs, Mapping) or costs.keys() != {"fp", "fn"}:
@@ -125,7 +123,7 @@ def _settings(given: dict[str, Any], folder: Path) -> dict[str, Any]:
         k: _plain(settings[k]) for k in ("minutes", "trials", "algorithms") if k in settings
     }
     if not isinstance(metric := settings.get("metric", ""), str):
-        settings |= _scorer_settings(metric, folder)
+        settings |= _scorer_settings(metric)
     if "baseline" in settings:
         settings["baseline"] = _baseline_settings(settings["baseline"])
     return decide_layer(settings)
@@ -141,10 +139,6 @@ def _baseline_settings(estimator: Any) -> dict[str, Any]:
         raise ValueError(f"`baseline` must be a scikit-learn estimator: {error}") from error
 
 
-def _scorer_settings(scorer: Any, folder: Path) -> dict[str, Any]:
-    # Records of format 2 name a module in the folder, which holds their scorer as a pickle.
-    module = folder / "given_metric.py"
-    if module.is_file() and base64.b64encode(cloudpickle.dumps(scorer)) in module.read_bytes():
-        return {"metric": "given_metric.score"}
+def _scorer_settings(scorer: Any) -> dict[str, Any]:
     name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "")
     return {"metric": f"{GIVEN}.{name if name.isidentifier() else 'score'}", "scorer": scorer}

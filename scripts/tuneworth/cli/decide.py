@@ -38,6 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--algorithms", nargs="+", action="extend", metavar="NAME", help="default: all"
     )
+    parser.add_argument(
+        "--simple",
+        action="store_const",
+        const=True,
+        help="recommend the simplest step that is near the best, and not the best",
+    )
     parser.add_argument("--cores", type=int, metavar="N", help="default: all")
     add_table_options(parser, "the table")
 
@@ -70,7 +76,7 @@ def show_decision(plan: Plan, folder: Path) -> None:
 
 
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
-    keys = ("minutes", "trials", "metric", "algorithms")
+    keys = ("minutes", "trials", "metric", "simple", "algorithms")
     given = {key: getattr(args, key) for key in keys if getattr(args, key) is not None}
     given |= {"costs": dict(zip(("fp", "fn"), args.costs, strict=True))} if args.costs else {}
     return decide_layer(given | ({"baseline": _baseline(*args.baseline)} if args.baseline else {}))

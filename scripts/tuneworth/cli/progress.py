@@ -71,7 +71,8 @@ class RunLog:
                 self._finished = self._jobs.get(record.job_id, [])
             case LogEvent.PROGRESS:
                 self._show_progress(record.done, record.total)
-            case LogEvent.JOB_ERROR if not stop_requested.is_set():
+            # A signal to the whole group can end a job just before our own handler has run.
+            case LogEvent.JOB_ERROR if not stop_requested.wait(0.2):
                 self._show_failure(record)
             case LogEvent.ERROR if record.exception == "LockException":
                 self._say_once(LOCKED)

@@ -32,7 +32,6 @@ class Registry:
 SEARCHES = Registry("search", "tuneworth.search.methods")
 SPLITTERS = Registry("splitter", "tuneworth.data.splitters")
 ADAPTERS = Registry("adapter", "tuneworth.models.adapters")
-LIBRARIES = Registry("library", "tuneworth.models.libraries")
 
 
 def import_object(path: str) -> Any:

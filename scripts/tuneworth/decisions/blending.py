@@ -2,9 +2,27 @@
 
 import numpy as np
 
-from tuneworth.data.dataset import Array
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.settings import TIME
 
 _STEPS = 20
+
+
+def residuals_of(dataset: Dataset, rows: Array, outputs: Array) -> Array:
+    """Of one output or of several. Their squares add up to the weighted squared error."""
+    truth, classes, weights = dataset.y[rows], len(dataset.labels), dataset.weights_of(rows)
+    residuals = outputs - (np.eye(classes)[truth] if classes else truth[:, None])
+    return np.asarray(residuals if weights is None else residuals * np.sqrt(weights)[:, None])
+
+
+def bounds_of_blend(dataset: Dataset, fitted_rows: Array) -> tuple[float, float] | None:
+    """A blend of quantities keeps to the targets' range, but under `time` they may have a trend.
+
+    One wild feature sends a linear or polynomial member far astray, and the mean with it.
+    """
+    if dataset.labels or dataset.splitter == TIME:
+        return None
+    return float(dataset.y[fitted_rows].min()), float(dataset.y[fitted_rows].max())
 
 
 def blend_weights(residuals: Array) -> Array:

@@ -18,13 +18,23 @@ _SCALING = "input scaling"
 @dataclass(frozen=True)
 class Configuration:
     learner: Learner
-    params: Params  # empty for the library's defaults, which never stop early
+    params: Params  # empty for the library's defaults
     seed: int
-    rounds: int | None = None  # of boosting, where earlier fits have found them
+    rounds: int | None = None  # of a tuned booster
+
+    @property
+    def is_staged(self) -> bool:
+        """True for a tuned booster, whose number of rounds is chosen on validation."""
+        return self._has_rounds_to_find and bool(self.library.rounds_parameter)
 
     @property
     def stops_early(self) -> bool:
-        return self.learner.early_stopping and bool(self.params) and self.rounds is None
+        """True for any other class that finds its own, on rows that it sets aside."""
+        return self._has_rounds_to_find and not self.library.rounds_parameter
+
+    @property
+    def _has_rounds_to_find(self) -> bool:
+        return self.learner.early_stopping and bool(self.params)
 
     @property
     def is_baseline(self) -> bool:

@@ -7,7 +7,7 @@ from tuneworth.models.forests import forest_mb, is_forest
 FOLDS, FEWER_FOLDS = 5, 3
 _FEWEST_ROWS = 1000
 # The share of a budget that LightGBM's defaults may take, with all folds and with fewer.
-_SHARES = {FOLDS: 0.035, FEWER_FOLDS: 0.03}
+_SHARES = {FOLDS: 0.02, FEWER_FOLDS: 0.009}
 FINAL_FIT_SHARE = 0.5  # of the budget, in CPU time. A final fit that needs more gets fewer rows
 _USUAL_CORES = 4  # of a job on a cluster
 
@@ -38,10 +38,7 @@ def seconds_of_test_fit(design: Design, features: int, classes: int) -> float:
 
 
 def _trial_seconds(design: Design, features: int, classes: int) -> float:
-    rows, folds = design.rows, design.folds
-    tests = folds * _fit_seconds(rows * (folds - 1) / folds, features)
-    validations = folds * (folds - 1) / 2 * _fit_seconds(rows * (folds - 2) / folds, features)
-    return (tests + validations) * (classes if classes > 2 else 1)
+    return design.folds * seconds_of_test_fit(design, features, classes)
 
 
 def _fit_seconds(rows: float, features: int) -> float:
@@ -50,7 +47,7 @@ def _fit_seconds(rows: float, features: int) -> float:
 
 
 def seconds_for_trials(dataset: PlannedDataset, trials: int) -> float:
-    """A forest, or a search whose folds disagree, costs about ten times LightGBM's defaults."""
+    """A forest, or a tuned booster, costs about ten times LightGBM's defaults."""
     design = Design(rows=dataset.rows, folds=FOLDS)
     return 10 * trials * _trial_seconds(design, dataset.features, dataset.classes)
 
@@ -62,4 +59,4 @@ def memory_mb(dataset: PlannedDataset, class_paths: list[str], minutes: float | 
         cpu_seconds = 60 * minutes * _USUAL_CORES
         rows = affordable_design(rows, dataset.features, dataset.classes, cpu_seconds).rows
     forests = (forest_mb(path, rows, dataset.classes) for path in class_paths if is_forest(path))
-    return 250 + 40 * dataset.rows * dataset.features // 10**6 + int(max(forests, default=0))
+    return 330 + 40 * dataset.rows * dataset.features // 10**6 + int(max(forests, default=0))

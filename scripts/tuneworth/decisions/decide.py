@@ -11,29 +11,32 @@ from tuneworth.config.origin import save_origin
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.gather import gather_decision
 from tuneworth.decisions.plan import DecidePlan
-from tuneworth.decisions.train.final_model import save_recommended_model
+from tuneworth.decisions.train.final_model import save_models
 from tuneworth.decisions.train.job import JobResources, spend_budget
+from tuneworth.store.records import write_record
 
 
 def decide_dataset(plan: DecidePlan, name: str, resources: JobResources) -> None:
     """From the prepared dataset to its trials, decision.json, predictions.csv and the model.
 
-    A snapshot only judges the trials that exist. Without those, it keeps the stored decision.
+    A snapshot fits nothing, so it keeps a stored decision, which describes the saved model. Without
+    one, it judges the trials so far.
     """
-    if plan.snapshot and not plan.can_judge(name):
+    if plan.snapshot and plan.has_stored_decision(name):
         return
     with _apart_from_the_caller():
         tracebacks = [] if plan.snapshot else spend_budget(plan, name, resources)
         try:
-            gather_decision(plan, name)
+            decision = gather_decision(plan, name)
         except UserError as error:  # it names the trials that failed, and these say where
             for traceback in tracebacks:
                 error.add_note(traceback)
             raise
         if not plan.snapshot:
-            save_recommended_model(plan, name, resources.cores, plan.model(name))
+            decision = decision.but(saved=save_models(plan, decision, resources.cores))
             question = plan.settings.question(plan.shared, name)
             save_origin(plan.model(name), plan.datasets[name], question)
+        write_record(plan.folder(name) / "decision.json", decision)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tuneworth.config.origin import why_stale
 from tuneworth.config.shared import SharedSettings
-from tuneworth.core.extensions import LIBRARIES, SPLITTERS, Registry
+from tuneworth.core.extensions import SPLITTERS, Registry
 from tuneworth.core.status import OK
 from tuneworth.data.settings import RANDOM, TIME, PlannedDataset
 from tuneworth.data.summary import read_summary
@@ -13,7 +13,7 @@ from tuneworth.decisions import costs
 from tuneworth.decisions.budgets import Budget
 from tuneworth.decisions.catalog import choose_learners
 from tuneworth.decisions.objective import AUTO, USUAL_METRICS, is_import_path, refuse_other_task
-from tuneworth.decisions.records import Trial
+from tuneworth.decisions.records import Decision, Trial
 from tuneworth.decisions.settings import (
     BASELINE,
     CONSTANT,
@@ -22,16 +22,17 @@ from tuneworth.decisions.settings import (
     TrialSettings,
 )
 from tuneworth.metrics.settings import METRICS
+from tuneworth.search.registry import ANY_SAMPLER
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import OwnCode, find_own_code, make_importable
-from tuneworth.store.records import Software, read_if_whole
+from tuneworth.store.records import Software, read_if_whole, read_record
 from tuneworth.store.work import Work
 from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
 
 _METHOD = Method("decide", "tuneworth.decisions.train.schedule")
-_LIBRARIES = ["numpy", "scipy", "scikit-learn"]
+_LIBRARIES = ["numpy", "scipy", "scikit-learn", "optuna"]
 
 
 class Trials(Work):
@@ -107,6 +108,17 @@ class DecidePlan(StudyPlan):
                 for name in one.names(outdated_too=True):
                     yield PlannedRecord(one, name, one.find(name))
 
+    def notes_on_earlier_records(self) -> list[str]:
+        """The names of format 2's trials have two more parts, for their repeat and their folds."""
+        afresh = [
+            f"The trials of {name!r} are of an earlier release's nested folds. They stay on disk, "
+            "and so does its answer until a new run, which starts its trials afresh."
+            for name, algorithms in self.algorithms.items()
+            if not any(one.names() for one in algorithms)
+            and any(algorithms[0].folder.parent.glob("*/*.*.*.*.json"))
+        ]
+        return afresh + super().notes_on_earlier_records()
+
     def progress(self) -> dict[str, Counts]:
         every = [one for algorithms in self.algorithms.values() for one in algorithms]
         return {
@@ -119,13 +131,14 @@ class DecidePlan(StudyPlan):
         return is_from_earlier or self.has_run(dataset)
 
     def can_judge(self, dataset: str) -> bool:
-        """True once it is prepared, and both the constant and some model have been fitted."""
-        is_constant = {
-            one.learner.name == CONSTANT
-            for one in self.algorithms[dataset]
-            if any(trial.status == OK for _, trial in one.stored())
+        """True once it is prepared, and the constant, any baseline and a model have been fitted."""
+        algorithms = {one.learner.name: one for one in self.algorithms[dataset]}
+        fitted = {
+            n for n, one in algorithms.items() if any(t.status == OK for _, t in one.stored())
         }
-        return is_constant == {True, False} and read_summary(self.datasets[dataset]) is not None
+        needed = {CONSTANT, BASELINE} & algorithms.keys()
+        is_prepared = read_summary(self.datasets[dataset]) is not None
+        return is_prepared and needed <= fitted and len(fitted) > 1
 
     def so_far(self) -> "DecidePlan":
         """With the datasets that can be judged, or whose stored decision still holds."""
@@ -137,13 +150,14 @@ class DecidePlan(StudyPlan):
         return self.but(datasets=ready)
 
     def has_stored_decision(self, dataset: str) -> bool:
-        """One for this table and this question, such as that of an earlier release."""
+        """One of a finished run, for this table and this question, that names the saved model."""
         names = ("decision.json", "predictions.csv", "model.reading.json")
         if not all((self.folder(dataset) / name).exists() for name in names):
             return False
         table = next(iter(self.datasets[dataset].files), None)
         question = self.settings.question(self.shared, dataset)
-        return why_stale(self.model(dataset), table, question) is None
+        is_fresh = why_stale(self.model(dataset), table, question) is None
+        return is_fresh and read_record(self.folder(dataset) / names[0], Decision).has_its_model
 
     def placeholders(self) -> dict[str, list[str]]:
         return {"dataset": [dataset.slug for dataset in self.datasets.values()]}
@@ -176,6 +190,7 @@ def _trial_settings(
         algorithm=learner,
         metric=settings.metric,
         scorer=settings.scorer,
+        protocol="one pass",
         timed=settings.trials is None,
         **{"costs": settings.costs} if settings.costs else {},
     )
@@ -191,7 +206,7 @@ def _plan_trials(
     # The table may come to be split by any of these.
     names = {dataset.identity.splitter, "group", RANDOM, TIME}
     splitters = [Method.of(SPLITTERS, name) for name in names]
-    methods = sorted([_METHOD, *splitters, *_fitting_methods(settings, dataset, own)])
+    methods = sorted([_METHOD, ANY_SAMPLER, *splitters])
     scorer = OwnCode(None, [], [])
     if is_import_path(settings.metric):
         scorer = _code(settings.metric, settings.scorer, environment)
@@ -209,24 +224,6 @@ def _plan_trials(
         keep_outdated=shared.keep_outdated,
         code_folders=[folder for folder in (own.folder, scorer.folder) if folder],
     )
-
-
-def _fitting_methods(
-    settings: TrialSettings, dataset: PlannedDataset, own: OwnCode
-) -> list[Method]:
-    """The ways to fit that only some trials use, so that a change to one outdates only those."""
-    learner, has_classes = settings.algorithm, dataset.task == "classification"
-    if learner.name == BASELINE:
-        return [Method("own baseline", "tuneworth.decisions.train.baseline")]
-    is_weighted = dataset.identity.weight is not None
-    libraries = {
-        "catboost": "catboost" in own.libraries,
-        "hist_gradient_boosting": ".HistGradientBoosting" in learner.class_path,
-        "svm": learner.class_path.startswith("sklearn.svm.") and has_classes and is_weighted,
-    }
-    methods = [Method.of(LIBRARIES, name) for name, is_used in libraries.items() if is_used]
-    stopping = Method("early stopping", "tuneworth.decisions.train.early_stopping")
-    return [*methods, stopping] if learner.early_stopping and has_classes else methods
 
 
 def _code(import_path: str, given: object, environment: Environment) -> OwnCode:

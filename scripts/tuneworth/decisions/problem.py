@@ -1,7 +1,8 @@
 """The rows that a decision is made on, with their folds and their metric."""
 
 import base64
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,8 @@ from tuneworth.data.copies import count_copies, with_copies_together
 from tuneworth.data.dataset import Array, Dataset, load_dataset
 from tuneworth.data.settings import TIME
 from tuneworth.decisions.dates import with_calendar
-from tuneworth.decisions.folds import Folds, HeldOut, cut_rows, draw_folds
-from tuneworth.decisions.records import FINAL, Design, Fit
+from tuneworth.decisions.folds import Folds, cut_rows, draw_folds
+from tuneworth.decisions.records import Design
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import TrialSettings
 
@@ -38,9 +39,9 @@ def study_seed(settings: TrialSettings) -> int:
     return derive_seed(settings.seed, settings.dataset.name, "decide")
 
 
-def fit_seed(seed: int, repeat: int = 0, held_out: HeldOut = (0,)) -> int:
-    """The final model has the default, so with a test file it is the very model that was tested."""
-    return derive_seed(seed, repeat, held_out)
+def fit_seed(seed: int, fold: int | None = None) -> int:
+    """A test file's fit has the final model's, so that the very model that is saved is tested."""
+    return derive_seed(seed, "fit", fold)
 
 
 def sample_rows(rows: int, count: int, seed: int) -> Array:
@@ -56,7 +57,7 @@ class Problem:
     design: Design
     seed: int
     scoring: Scoring
-    _folds: dict[int, Folds] = field(default_factory=dict)
+    folds: Folds
 
     @classmethod
     def pose(cls, table: Dataset, settings: TrialSettings, design: Design) -> "Problem":
@@ -70,18 +71,11 @@ class Problem:
             scoring = Scoring.by_name(
                 settings.metric_for(len(table.labels)), dataset, settings.scorer
             )
-        return cls(dataset, rows, count, design, seed, scoring)
+        folds = draw_folds(dataset, design.folds, derive_seed(seed, 0))
+        return cls(dataset, rows, count, design, seed, scoring, folds)
 
-    def folds(self, repeat: int) -> Folds:
-        if repeat not in self._folds:
-            seed = derive_seed(self.seed, repeat)
-            self._folds[repeat] = draw_folds(self.dataset, self.design.folds, seed)
-        return self._folds[repeat]
-
-    @property
-    def fitted_rows(self) -> float:
-        """Those of a test fit."""
-        return self.folds(0).fitted_rows
+    def seed_of(self, fold: int) -> int:
+        return fit_seed(self.seed, fold if fold in self.folds.validating else None)
 
     def half_of(self, rows: Array) -> Array:
         """Under `time`, the later half."""
@@ -95,20 +89,9 @@ class Problem:
     def pack(self, output: Array) -> str:
         return base64.b64encode(output.astype(self._precision).tobytes()).decode()
 
-    def unpack(self, fit: Fit) -> Array:
-        values = np.frombuffer(base64.b64decode(fit.output), self._precision).astype(float)
+    def unpack(self, packed: Iterable[str]) -> Array:
+        """One output after the other."""
+        content = b"".join(map(base64.b64decode, packed))
+        values = np.frombuffer(content, self._precision).astype(float)
         output = values.reshape(-1, len(self.dataset.labels) or 1)
         return output / output.sum(axis=1, keepdims=True) if self.dataset.labels else output
-
-    def validation_output(self, fits: list[Fit], repeat: int, fold: int) -> Array:
-        """For the fold's validation rows, each from a fit that saw neither it nor the fold."""
-        folds = self.folds(repeat)
-        output = np.empty((len(self.rows), len(self.dataset.labels) or 1))
-        for fit in fits:
-            if tuple(fit.held_out) in folds.validating_fits(fold):
-                output[folds.split(tuple(fit.held_out))[1]] = self.unpack(fit)
-        return np.asarray(output[folds.validation_rows(fold)])
-
-    def test_output(self, fits: list[Fit], fold: int) -> Array:
-        assert fold != FINAL
-        return self.unpack(next(fit for fit in fits if fit.held_out == [fold]))

@@ -1,17 +1,18 @@
 """What a decision stores: a record for each trial, and the gathered decision."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Params, Struct
 from tuneworth.decisions.objective import Objective
 from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import Verdict
 from tuneworth.store.records import Outcome
 
-FINAL = -1  # stands for the fold of the final choice, which no fold tests
+TIMED_ROWS = 1000  # that a saved model predicts, to tell its speed
 
 
 class Design(Struct):
@@ -23,28 +24,18 @@ class Design(Struct):
         return self.rows, self.folds
 
 
-class Aside(StrEnum):
-    """A default that is fitted for comparison, and that no step can choose."""
-
-    HALF_ROWS = "half"
-    OTHER_SPLIT = "split"  # only records of format 2 have it
-
-
 class Request(Struct):
-    """A configuration, and the folds whose choices want to know of it."""
+    """A configuration to try."""
 
     design: Design
-    repeat: int
     number: int  # 0 for the defaults, then the portfolio, and then the search
     params: Params
-    folds: list[int]
-    aside: Aside | None = None
+    half_rows: bool = False  # the defaults on half of the rows, which no step can choose
 
     @property
     def file_name(self) -> str:
-        trial = self.aside or f"{self.number:03d}"
-        folds = "".join("f" if fold == FINAL else str(fold) for fold in self.folds)
-        return f"{self.design.rows}x{self.design.folds}.{self.repeat}.{trial}.{folds}.json"
+        trial = "half" if self.half_rows else f"{self.number:03d}"
+        return f"{self.design.rows}x{self.design.folds}.{trial}.json"
 
 
 class Preparation(Struct):
@@ -65,9 +56,8 @@ class Preparation(Struct):
 
 
 class Fit(Struct):
-    held_out: list[int]  # folds
-    output: str  # for their rows, in order: little-endian floats in base64
-    rounds: int | None
+    fold: int
+    outputs: list[str]  # for its rows, after each of the trial's rounds: floats in base64
     seconds: float
     ignores_weights: bool = False
     # These two are of the user's own model.
@@ -76,16 +66,17 @@ class Fit(Struct):
 
 
 class Validation(Struct):
-    merit: float | None  # the score, negated for an error. None where it is undefined
-    threshold: float | None = None
-    plain_merit: float | None = None  # without the threshold, where one is fitted
+    merits: list[float | None]  # by fold: the score, negated for an error. None where undefined
+    plain_merits: list[float | None] = []  # without the threshold, where one is fitted
 
 
 class Trial(Outcome):
     request: Request
     started: float  # seconds since 1970, to put trials in order
     fits: list[Fit] = []
-    validations: dict[int, Validation] = {}  # by fold
+    rounds: list[int] = []  # after each of which a tuned booster was scored
+    validations: list[Validation] = []  # for each of those, or else a single one
+    dropped_at: float | None = None  # the merit to expect of one whose first folds were hopeless
 
     def belongs_in(self, file_name: str) -> bool:
         return file_name == self.request.file_name
@@ -100,12 +91,6 @@ class Step(StrEnum):
     TUNED = "tuned"
     BLEND = "blend"
     HALF_ROWS = "half_rows"
-
-
-class Verdict(StrEnum):
-    TUNE = "tune"
-    KEEP = "keep defaults"
-    UNDECIDED = "undecided"
 
 
 # The gain of a step that ended with the very model that it is set against. It is no estimate.
@@ -135,16 +120,22 @@ class StepResult(Struct):
     gain: Estimate
     verdict: Verdict | None
     seconds: float
+    chance: float | None = None  # that the gain is worth having
+    expected: float | None = None  # the gain that the verdict goes by
+    optimism: float | None = (
+        None  # the final choice's score on the rows that chose it, less `score`
+    )
 
 
 class AlgorithmResult(Struct):
     algorithm: str
-    configurations: int  # that the final choice compared, with the default
+    configurations: int  # that were compared, with the default
     seconds: float
     default: float | None = None
     tuned: float | None = None
     gain: Estimate | None = None
     verdict: Verdict | None = None
+    chance: float | None = None
 
 
 class CurvePoint(Struct):
@@ -165,8 +156,12 @@ class Testing(Struct):
 
     on: Literal["random folds", "later rows", "a test file"]
     folds: int
-    repeats: int
     fitted_rows: int  # of a fold, on average
+
+
+class SavedModel(Struct):
+    bytes: int
+    predict_seconds: float  # for TIMED_ROWS, on one core
 
 
 class Decision(Struct):
@@ -178,22 +173,41 @@ class Decision(Struct):
     testing: Testing
     steps: dict[Step, StepResult]
     recommended: Step
-    tuned_any: bool = True  # some configuration besides the defaults has a score
-    tuned_enough: bool  # for a verdict against tuning
+    simplest: Step | None = None  # a single model, which rebuild.py fits. Format 2 named none
+    simplest_behind: float = 0  # the recommended step's gain over it
+    saved: SavedModel | None = None
+    beats_constant: bool  # some model is shown to
+    tuned_any: bool  # some configuration besides the defaults has a score
+    more_tuning: Estimate | None = None  # the forecast for a search ten times as long
     rows_to_settle: int | None  # for an undecided verdict on tuning
     doubling: Estimate | None  # the baseline's gain over itself on half of the rows
     other_scores: dict[str, float]  # of the recommended step, by better known metrics
     algorithms: list[AlgorithmResult]
     curve: list[CurvePoint]
     failures: list[Failure]
-    flattery: Params | None = None  # only a decision of format 2 has it
     unweighted: list[str]  # the algorithms that could not be given the rows' weights
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_2(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        if "tuned_enough" not in keys:
+            return keys
+        kept = {key: keys[key] for key in keys.keys() - {"tuned_enough", "flattery"}}
+        tuned_any = any(one["configurations"] > 1 for one in keys["algorithms"])
+        beats_constant = keys["recommended"] != Step.CONSTANT
+        kept["testing"] = {key: kept["testing"][key] for key in Testing.model_fields}
+        return kept | {"beats_constant": beats_constant, "tuned_any": tuned_any}
 
     @field_validator("steps")
     @classmethod
     def _in_order(cls, steps: dict[Step, StepResult]) -> dict[Step, StepResult]:
         """A record's keys are stored by the alphabet."""
         return {step: steps[step] for step in Step if step in steps}
+
+    @property
+    def has_its_model(self) -> bool:
+        """False in the report of an unfinished run. Format 2 did not note the saved model."""
+        return self.saved is not None or self.simplest is None
 
     @property
     def reference(self) -> Step:

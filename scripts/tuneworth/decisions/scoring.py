@@ -9,7 +9,6 @@ import numpy as np
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective, our_objective
-from tuneworth.decisions.records import Validation
 from tuneworth.decisions.scorers import Score, load_scorer
 from tuneworth.decisions.settings import Costs
 from tuneworth.metrics import fast
@@ -72,22 +71,16 @@ class Scoring:
             self.dataset.y[rows], output, predictions, self.dataset.weights_of(rows)
         )
 
-    def validate(self, rows: Array, output: Array) -> Validation:
-        """Of thresholds that tie, the one nearest to 0.5 is taken."""
+    def merit(self, rows: Array, output: Array, threshold: float | None) -> float:
+        """The score, negated for an error. It is minus infinity where it is undefined."""
+        score = self.score(rows, output, self.predictions(output, threshold))
+        return (-score if self.objective.lower else score) if math.isfinite(score) else -math.inf
 
-        def merit(threshold: float | None) -> float:
-            score = self.score(rows, output, self.predictions(output, threshold))
-            return (
-                (-score if self.objective.lower else score) if math.isfinite(score) else -math.inf
-            )
-
-        plain = found if (found := merit(None)) > -math.inf else None
+    def best_threshold(self, rows: Array, output: Array) -> float | None:
+        """Of thresholds that tie, the one nearest to 0.5. None where the metric needs none."""
         if not self.fits_threshold:
-            return Validation(merit=plain)
-        best = max(self._thresholds(output), key=merit)
-        if merit(best) == -math.inf:
-            return Validation(merit=None)
-        return Validation(merit=merit(best), threshold=best, plain_merit=plain)
+            return None
+        return max(self._thresholds(output), key=lambda one: self.merit(rows, output, one))
 
     def _thresholds(self, output: Array) -> list[float]:
         """Evenly spaced, and at quantiles, which reach the small chances of a rare class."""

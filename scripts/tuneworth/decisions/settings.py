@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from tuneworth.config.origin import question_of
 from tuneworth.core.settings import (
     Count,
+    Flag,
     ImportPath,
     Listed,
     NonEmpty,
@@ -47,6 +48,7 @@ class DecideSettings(Settings):
     metric: Text
     costs: Annotated[Costs | None, BeforeValidator(unquoted)]
     baseline: Annotated[Baseline | None, BeforeValidator(unquoted)]
+    simple: Flag
     algorithms: NonEmpty[Text]
     scorer: Any = Field(None, exclude=True)  # given from Python. `metric` is then only a label
 
@@ -125,6 +127,7 @@ class TrialSettings(Struct):
     metric: str
     scorer: Any = Field(None, exclude=True)
     costs: Costs | None = None
+    protocol: str  # no trial of other folds counts, not even as an outdated one
     timed: bool  # what a timed run tries depends on the clock, so `trials` shares none of it
 
     def metric_for(self, classes: int) -> str:

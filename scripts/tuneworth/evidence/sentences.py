@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from tuneworth.core.struct import Params, Task
+from tuneworth.core.struct import Params
 from tuneworth.core.wording import counted, duration, listed, percent, signed
 from tuneworth.evidence.records import Finding, Gain, SizeGain
-from tuneworth.evidence.shipped import StudyFinding, evidence_on_both_tasks
+from tuneworth.evidence.shipped import StudyFinding
 from tuneworth.report.terms import in_sentence, setting
 from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 
 MIN_GAIN = 0.01  # the shipped verdicts are against it
 _NOTICEABLE = 0.001  # a parameter's predicted gain
 _SPACES = {"paper": "Sipper's space", "practical": "a practical space"}
-_STAND_IN = "LightGBM"  # quoted where the algorithm at hand has no evidence
 
 
 def heading(evidence: StudyFinding) -> str:
@@ -36,23 +35,6 @@ def account(finding: Finding) -> Iterator[str]:
     yield _parameters(finding)
     if finding.learned_gain:
         yield _learned_default(finding.learned_default, finding.learned_gain)
-
-
-def quotation(algorithm: str, task: Task, rows: int) -> str:
-    """What tuning did on other tables of about this size, for a table too small to say."""
-    name = algorithm if _practical_finding(algorithm, task) else _STAND_IN
-    finding = _practical_finding(name, task)
-    assert finding is not None
-    size = min(finding.by_size, key=lambda one: max(one.fewest_rows / rows, rows / one.most_rows))
-    return (
-        f"On {_families(size.gain)} of other tables, with {_rows(size)}, tuning {name} gained "
-        f"{size.gain.as_gain()} in {in_sentence(finding.metric)}."
-    )
-
-
-def _practical_finding(algorithm: str, task: Task) -> Finding | None:
-    found = (one for one in evidence_on_both_tasks(algorithm) if one.study.spaces == "practical")
-    return next((one.finding for one in found if one.finding.task == task), None)
 
 
 def _advice(finding: Finding) -> str:

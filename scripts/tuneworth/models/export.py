@@ -1,10 +1,12 @@
 """A model to take away. It takes a raw DataFrame, and loads without this package."""
 
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import numpy as np
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier
@@ -24,13 +26,13 @@ def save_model(
     steps: Steps, table: Dataset, planned: PlannedDataset, path: Path, takes_cells: bool = False
 ) -> None:
     """With how its table was read beside it. `takes_cells` gives the steps the raw cells too."""
-    save_reading(planned, path)
     name, reader = "columns", raw_rows_step(table)
     if takes_cells:
         name, reader = WITH_CELLS, reader.set_params(kw_args={"with_cells": True})
     with atomic(path) as draft, draft.open("wb") as file:
         # Unlike joblib, it can save a class that the user wrote in a notebook. joblib loads it.
         cloudpickle.dump(Pipeline([(name, reader), *steps]), file)
+    save_reading(planned, path)  # last, since it vouches for the model
 
 
 def vote(
@@ -46,6 +48,15 @@ def vote(
     voter = VotingClassifier(members, voting=voting, weights=weights).fit(table.X, table.y)
     voter.classes_ = voter.le_.classes_ = np.array(table.labels)
     return voter
+
+
+def within(model: Any, bounds: tuple[float, float], table: Dataset) -> Any:
+    """A fitted regressor whose predictions are cut off at these bounds."""
+    clip = methodcaller("clip", *bounds)
+    bounded = TransformedTargetRegressor(
+        FrozenEstimator(model), func=np.asarray, inverse_func=clip, check_inverse=False
+    )
+    return bounded.fit(table.X[:2], table.y[:2])
 
 
 def with_threshold(voter: VotingClassifier, positive: int, threshold: float) -> Any:

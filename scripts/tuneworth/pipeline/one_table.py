@@ -108,9 +108,8 @@ def _entry(path: Path, options: dict[str, Any], found: Survey) -> Layer:
 def _opening(path: Path, found: Survey, settings: DecideSettings) -> str:
     table = found.summary
     assert table is not None
-    lines = [
-        f"{path}: {counted(table.rows, 'row')}, {counted(table.features, 'feature')}, {table.task}."
-    ]
+    rows, features = counted(table.training_rows, "row"), counted(table.features, "feature")
+    lines = [f"{path}: {rows}, {features}, {table.task}."]
     if table.rows_left_out:
         lines.append(f"Rows left out: {table.describe_rows_left_out()}.")
     if table.left_out:

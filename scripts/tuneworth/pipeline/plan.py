@@ -17,7 +17,6 @@ from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.sources import plan_dataset
-from tuneworth.decisions.budgets import carry_over_budgets
 from tuneworth.decisions.plan import DecidePlan, plan_decisions
 from tuneworth.networks.jobs import network_jobs
 from tuneworth.networks.plan import NetworkPlan, plan_networks
@@ -113,7 +112,6 @@ class Plan(Struct):
             write_text(settings_file, yaml.safe_dump(self.config.as_json(), allow_unicode=True))
         # Were an earlier plan's file kept, a return to its settings would pass for up to date.
         for file in earlier:
-            carry_over_budgets(file, self.out)
             file.unlink()
         write_text(self.file, self.text)
 

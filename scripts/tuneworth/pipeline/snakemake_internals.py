@@ -100,9 +100,12 @@ def is_output(workflow: Any, path: Path) -> bool:
 
 
 def retries(workflow: Any) -> int:
-    """Snakemake starts a job on a cluster with `--retries 0`, so the run passes its own on."""
+    """Snakemake starts a job on a cluster with `--retries 0`, so the run passes its own on.
+
+    Known only once the run starts, and asked for before each job is submitted.
+    """
     if is_main_process(workflow):
-        os.environ[_RETRIES] = str(getattr(workflow.execution_settings, "retries", None) or 0)
+        os.environ[_RETRIES] = str(workflow.execution_settings.retries or 0)
     return int(os.environ.get(_RETRIES, 0))
 
 

@@ -9,7 +9,7 @@ from typing import cast
 from tuneworth.core.extensions import SEARCHES
 from tuneworth.core.seeds import canonical
 from tuneworth.core.struct import Params
-from tuneworth.search.contract import Options, Proposer
+from tuneworth.search.contract import Options, Proposer, Trial
 from tuneworth.search.spaces import Space, space_size
 
 WORST = -math.inf
@@ -21,12 +21,6 @@ STALL = 200
 class Budget:
     limit: int
     distinct: bool = False  # count distinct configurations, not trials
-
-
-@dataclass(frozen=True)
-class Trial:
-    params: Params
-    score: float
 
 
 def load_search(name: str, options: Options | None = None) -> Proposer:

@@ -11,7 +11,7 @@ from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import OwnCode, distributions, find_own_code
 
 DEFAULT_ARM = "default"  # stands in a search's place for the model that is left alone
-_ANY_SAMPLER = Method("search sampler", "tuneworth.search.samplers")
+ANY_SAMPLER = Method("search sampler", "tuneworth.search.samplers")
 # Optuna imports these only when such a sampler runs.
 _SAMPLER_LIBRARIES = {"CmaEsSampler": ["cmaes"], "GPSampler": ["torch"], "QMCSampler": ["scipy"]}
 
@@ -39,7 +39,7 @@ def search_code(name: str, own: OwnSearch | None, environment: Environment) -> S
     method, code = Method.of(SEARCHES, name), OwnCode(None, [], [])
     libraries = []
     if own:
-        method, code = _ANY_SAMPLER, find_own_code(own.sampler, environment.code_folders)
+        method, code = ANY_SAMPLER, find_own_code(own.sampler, environment.code_folders)
         libraries = code.libraries + _SAMPLER_LIBRARIES.get(own.sampler.rpartition(".")[2], [])
     libraries += [library for package in method.libraries for library in distributions(package)]
     return SearchCode(method, sorted(set(libraries)), code)

@@ -3,6 +3,7 @@
 import inspect
 import random
 import threading
+from collections.abc import Iterable
 
 import optuna
 from optuna.distributions import (
@@ -16,13 +17,16 @@ from tuneworth.core.errors import UserError, describe
 from tuneworth.core.extensions import import_object
 from tuneworth.core.seeds import canonical
 from tuneworth.core.struct import Params
-from tuneworth.search.contract import Options, Proposals
+from tuneworth.search.contract import Options, Proposals, Trial
 from tuneworth.search.spaces import Choice, Dimension, Space, space_size
 
 
 def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals:
+    """The option `tried` has trials that the sampler is told of before it starts."""
     sampler = make_sampler(options, seed)
-    return ask_and_tell(sampler, space, seed, options.get("avoid_repeats", False))
+    return ask_and_tell(
+        sampler, space, seed, options.get("avoid_repeats", False), options.get("tried", ())
+    )
 
 
 def make_sampler(options: Options, seed: int) -> optuna.samplers.BaseSampler:
@@ -39,7 +43,11 @@ def make_sampler(options: Options, seed: int) -> optuna.samplers.BaseSampler:
 
 
 def ask_and_tell(
-    sampler: optuna.samplers.BaseSampler, space: Space, seed: int, avoid_repeats: bool
+    sampler: optuna.samplers.BaseSampler,
+    space: Space,
+    seed: int,
+    avoid_repeats: bool,
+    tried: Iterable[Trial] = (),
 ) -> Proposals:
     """With `avoid_repeats`, a proposal made before gives way to a new one nearby.
 
@@ -53,6 +61,7 @@ def ask_and_tell(
     # CMA-ES would leave every choice to chance, so it gets a choice's position as a number.
     ordered = isinstance(sampler, optuna.samplers.CmaEsSampler)
     distributions = {name: _distribution(dimension, ordered) for name, dimension in space.items()}
+    study.add_trials(_as_told(one, space, distributions) for one in tried)
     rng = random.Random(seed)
     seen: set[str] = set()
     while not stopped.is_set():
@@ -72,6 +81,19 @@ def ask_and_tell(
             study.add_trial(
                 optuna.create_trial(params=drawn, distributions=distributions, value=score)
             )
+
+
+def _as_told(
+    trial: Trial, space: Space, distributions: dict[str, BaseDistribution]
+) -> optuna.trial.FrozenTrial:
+    """It may lack a parameter whose condition did not hold."""
+    drawn = {
+        name: dimension.values.index(value) if isinstance(dimension, Choice) else value
+        for name, value in trial.params.items()
+        if value in (dimension := space[name])
+    }
+    known = {name: distributions[name] for name in drawn}
+    return optuna.create_trial(params=drawn, distributions=known, value=trial.score)
 
 
 def _walk_to_unseen(drawn: Params, space: Space, seen: set[str], rng: random.Random) -> Params:

@@ -75,3 +75,13 @@ def as_percent(chance: float) -> str:
     if chance > 0.99:
         return "over 99%"
     return "under 1%" if chance < 0.01 else percent(chance)
+
+
+def rows_to_settle(gain: Estimate, min_gain: float, confidence: float, rows: int) -> int | None:
+    """So many that even an estimate of just `min_gain` gets a verdict. Rounded up to two digits."""
+    if gain.margin is None or min_gain <= 0:
+        return None
+    largest_regret = gain.margin / _NORMAL.inv_cdf((1 + confidence) / 2) * _NORMAL.pdf(0)
+    needed = rows * (largest_regret / min_gain) ** 2
+    unit = 10 ** max(len(str(int(needed))) - 2, 0)
+    return int(math.ceil(needed / unit) * unit)

@@ -17,7 +17,7 @@ from tuneworth.core.struct import Struct
 from tuneworth.store.files import write_text
 from tuneworth.store.migrations import migrate_header
 
-FORMAT = 2
+FORMAT = 3
 Stored = TypeVar("Stored", bound=Struct)
 
 

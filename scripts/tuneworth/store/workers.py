@@ -16,6 +16,7 @@ import cloudpickle
 import pebble
 
 from tuneworth.core.errors import describe
+from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.core.status import Kind, Status
 from tuneworth.store.isolation import (
     MachineError,
@@ -81,7 +82,7 @@ class Workers(Generic[Task, Made]):
             raise MachineError("a training process died as it started. Is memory short?") from error
 
     def start(self, task: Task, time_limit: float = math.inf) -> None:
-        future = self._pool.schedule(_run_task, [task], timeout=_unless_endless(time_limit))
+        future = self._pool.schedule(_run_task, [task, time_limit], {}, _unless_endless(time_limit))
         self._busy[future] = task, time_limit
 
     def cancel(self, is_unwanted: Callable[[Task], bool]) -> None:
@@ -159,6 +160,7 @@ def _start_worker(load: Any, parent: int) -> None:
     try:
         if isinstance(load, bytes):
             os.environ.update(_ONE_THREAD)  # before the libraries are imported, which read it
+            collect_garbage_rarely()
             load = cloudpickle.loads(load)
         _work = load()
     except Exception as error:  # the pool would start another worker, and so on for ever
@@ -171,13 +173,16 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _run_task(task: object) -> object:
+def _run_task(task: object, time_limit: float) -> object:
     """An exception returns as text, since not every one can be pickled."""
     if isinstance(_work, Exception):
         return MachineError(f"a training process could not start ({describe(_work)}).")
+    started = time.monotonic()
     try:
-        return _work(task)
+        made = _work(task)
     except (Exception, SystemExit) as error:
         if is_machine_fault(error):
             return (OutOfMemory if is_out_of_memory(error) else MachineError)(describe(error))
         return Failed(Status.of_error(error), traceback.format_exc())
+    # The pool looks at the clock only now and then, and chance must not decide a timeout.
+    return made if time.monotonic() - started <= time_limit else Failed(timeout(time_limit))

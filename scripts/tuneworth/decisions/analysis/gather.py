@@ -1,4 +1,4 @@
-"""One dataset's decision.json, and the held-out predictions from which its scores follow."""
+"""One dataset's decision, and the held-out predictions from which its scores follow."""
 
 from pathlib import Path
 
@@ -10,20 +10,27 @@ from tuneworth.decisions.analysis.intervals import Tested
 from tuneworth.decisions.analysis.steps import Analysis
 from tuneworth.decisions.plan import DecidePlan
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import Step
+from tuneworth.decisions.records import Decision, Step
 from tuneworth.store.files import atomic, spreadsheet_text
-from tuneworth.store.records import write_record
 
 
-def gather_decision(plan: DecidePlan, name: str) -> None:
+def gather_decision(plan: DecidePlan, name: str) -> Decision:
     evidence = read_evidence(plan, name)
     analysis = Analysis(name, evidence, plan.shared.analysis, plan.settings)
-    _write_predictions(plan.folder(name) / "predictions.csv", evidence.problem, analysis.tested)
-    write_record(plan.folder(name) / "decision.json", analysis.decision())
+    decision, tested = analysis.decision(), analysis.comparison.tested
+    _write_predictions(plan.folder(name) / "predictions.csv", evidence.problem, tested)
+    return decision
 
 
 def _write_predictions(path: Path, problem: Problem, steps: dict[Step, Tested]) -> None:
-    dataset, labels, rows = problem.dataset, problem.dataset.labels, problem.folds(0).tested_rows
+    dataset, labels, fold_of = (
+        problem.dataset,
+        problem.dataset.labels,
+        np.full(len(problem.rows), -1),
+    )
+    for number, fold in enumerate(problem.folds.tested):
+        fold_of[problem.folds.rows_of([fold])] = number
+    rows = np.flatnonzero(fold_of >= 0)
     first_row = problem.table_rows if dataset.test_rows else 0
     weights = {} if dataset.weights is None else {"weight": dataset.weights[rows]}
     spelled = np.array([spreadsheet_text(label) for label in labels], dtype=object)
@@ -35,17 +42,16 @@ def _write_predictions(path: Path, problem: Problem, steps: dict[Step, Tested]) 
         pd.DataFrame(
             {
                 "step": str(step),
-                "repeat": repeat,
+                "repeat": 0,
                 "row": problem.rows[rows] - first_row,
-                "fold": problem.folds(repeat).of_row[rows],
+                "fold": fold_of[rows],
                 "truth": as_given(dataset.y[rows]),
-                "prediction": as_given(tested.predictions[repeat, rows]),
-                **{f"p_{label}": output[rows, at] for at, label in enumerate(labels)},
+                "prediction": as_given(tested.predictions[rows]),
+                **{f"p_{label}": tested.outputs[rows, at] for at, label in enumerate(labels)},
                 **weights,
             }
         )
         for step, tested in steps.items()
-        for repeat, output in enumerate(tested.outputs)
     ]
     with atomic(path) as draft:
         pd.concat(parts).to_csv(draft, index=False, lineterminator="\n")

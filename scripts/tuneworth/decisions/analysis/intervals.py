@@ -5,7 +5,6 @@ keeps the steps paired, and keeps groups whole. Under `time` a block is a stretc
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,14 +21,14 @@ from tuneworth.stats.intervals import jackknife_error, t_interval
 _BLOCKS = 50
 # The rows' noise is not all: the final model is fitted anew, and its choice may be another.
 # docs/decide-method.md says how both factors were chosen.
-WIDENING = 1.6
+WIDENING = 1.4
 # Under `time` it also has far more rows than the tested ones had, and meets a future that drifts.
 WIDENING_UNDER_TIME = 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class Tested:
-    """A procedure's held-out results, by repeat and row."""
+    """A procedure's held-out results, by row."""
 
     outputs: Array
     predictions: Array
@@ -43,7 +42,7 @@ class Tested:
 @dataclass(frozen=True, eq=False)
 class JackknifeScores:
     overall: float
-    jackknife: Array  # by repeat, and by the block that is left out
+    jackknife: Array  # by the block that is left out
 
 
 class Judge:
@@ -51,38 +50,35 @@ class Judge:
         """Its intervals hold for the final model on new rows."""
         self.problem, self.objective = problem, problem.scoring.objective
         self._confidence = confidence
-        self._rows = problem.folds(0).tested_rows
-        splitter = splitter_of(problem.dataset)
-        self._widening = WIDENING_UNDER_TIME if splitter.is_ordered else WIDENING
-        blocks = splitter.blocks(self._rows, _BLOCKS, problem.seed)
-        self._kept = [self._rows[blocks != block] for block in np.unique(blocks)]
+        folds, splitter = problem.folds, splitter_of(problem.dataset)
+        self._rows = folds.rows_of(folds.tested)
+        sizes = [len(folds.split(fold)[1]) for fold in folds.tested]
+        self._fold_of = np.repeat(folds.tested, sizes)
+        self._blocks = splitter.blocks(self._rows, _BLOCKS, problem.seed)
+        # A test file scores the very model that is saved, so only its rows' noise counts.
+        usual = 1 if folds.test else WIDENING
+        self._widening = WIDENING_UNDER_TIME if splitter.is_ordered else usual
 
     def overall(self, tested: Tested, scoring: Scoring | None = None) -> float:
-        rows = self._rows
-        return self._score(
-            tested, range(len(tested.outputs)), rows, scoring or self.problem.scoring
-        )
+        return self._score(tested, np.full(len(self._rows), True), scoring or self.problem.scoring)
 
-    def _score(
-        self, tested: Tested, repeats: Sequence[int], rows: Array, scoring: Scoring
-    ) -> float:
+    def _score(self, tested: Tested, is_kept: Array, scoring: Scoring) -> float:
         """A ranking is judged fold by fold, since two models' probabilities differ in scale."""
-        if scoring.objective.needs != "scores":
-            at = np.repeat(repeats, len(rows)), np.tile(rows, len(repeats))
-            return scoring.score(at[1], tested.outputs[at], tested.predictions[at])
+        parts = [is_kept]
+        if scoring.objective.needs == "scores":
+            parts = [is_kept & (self._fold_of == fold) for fold in self.problem.folds.tested]
         scores = [
-            scoring.score(own, tested.outputs[repeat, own], tested.predictions[repeat, own])
-            for repeat in repeats
-            for fold in self.problem.folds(repeat).tested
-            if len(own := rows[self.problem.folds(repeat).of_row[rows] == fold])
+            scoring.score(rows, tested.outputs[rows], tested.predictions[rows])
+            for part in parts
+            if len(rows := self._rows[part])
         ]
         defined = list(filter(math.isfinite, scores))
         return sum(defined) / len(defined) if defined else math.nan
 
     def scores(self, tested: Tested) -> JackknifeScores:
         jackknife = [
-            [self._score(tested, [repeat], kept, self.problem.scoring) for kept in self._kept]
-            for repeat in range(len(tested.outputs))
+            self._score(tested, self._blocks != block, self.problem.scoring)
+            for block in np.unique(self._blocks)
         ]
         return JackknifeScores(self.overall(tested), np.array(jackknife))
 
@@ -101,10 +97,13 @@ class Judge:
         jackknife = gain(self.objective, before.jackknife, after.jackknife)
         return self._estimate(value, jackknife, self.objective.unit / len(self._rows))
 
+    def error_of_rows(self, before: JackknifeScores, after: JackknifeScores) -> float:
+        """A gain's standard error, before any widening."""
+        return jackknife_error(gain(self.objective, before.jackknife, after.jackknife))
+
     def _estimate(self, value: float, jackknife: Array, least_error: float) -> Estimate:
-        """Repeats steady the value, but reuse the same rows, and so do not narrow its interval."""
         error = math.hypot(self._widening * jackknife_error(jackknife), least_error)
-        return t_interval(value, error, len(self._kept) - 1, self._confidence)
+        return t_interval(value, error, len(jackknife) - 1, self._confidence)
 
 
 def gain(objective: Objective, before: Array | float, after: Array | float) -> Array:

@@ -15,6 +15,11 @@ class Decided:
     plan: DecidePlan
 
     @property
+    def is_sampled(self) -> bool:
+        """True if the time allowed the comparison only some of the rows."""
+        return self.decision.design.rows < self.table.training_rows
+
+    @property
     def budget(self) -> str:
         return "minutes" if self.plan.settings.trials is None else "trials"
 

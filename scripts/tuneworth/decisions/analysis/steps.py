@@ -1,45 +1,33 @@
-"""Each step's score and gain, each algorithm's, and the curve against time: the decision."""
+"""Each step's score, gain and verdict, each algorithm's, and the curve against time."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
 from tuneworth.config.shared import AnalysisSettings
 from tuneworth.core.errors import UserError
-from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence, Procedure, among
-from tuneworth.decisions.analysis.intervals import JackknifeScores, Judge, Tested
-from tuneworth.decisions.analysis.verdicts import recommend, rows_to_settle, verdict_on
-from tuneworth.decisions.choices import Candidate, Choice, Chooser, ranked
-from tuneworth.decisions.configuration import Configuration
-from tuneworth.decisions.costs import FINAL_FIT_SHARE
-from tuneworth.decisions.folds import scale_rounds
-from tuneworth.decisions.objective import COST
+from tuneworth.decisions.analysis.comparison import Comparison
+from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence, among
+from tuneworth.decisions.analysis.forecast import Forecast
+from tuneworth.decisions.analysis.intervals import Tested
+from tuneworth.decisions.analysis.recipes import recipe_of
+from tuneworth.decisions.choices import Choice, Chooser, Tried
 from tuneworth.decisions.records import (
-    FINAL,
     UNCHANGED,
     AlgorithmResult,
-    Aside,
     CurvePoint,
     Decision,
-    Member,
-    Preparation,
-    Recipe,
     Step,
     StepResult,
-    Verdict,
 )
 from tuneworth.decisions.scoring import Scoring
-from tuneworth.decisions.settings import BASELINE, CONSTANT, DecideSettings
-from tuneworth.models.libraries import library_at
-from tuneworth.search.spaces import parse_space, space_size
+from tuneworth.decisions.settings import CONSTANT, DecideSettings
 from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import Judgement, Verdict, judge, rows_to_settle
 
 _CURVE_SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]
 _BETTER_KNOWN = {"classification": ["accuracy", "roc_auc"], "regression": ["r2", "mae"]}
-# Where the clock has allowed fewer configurations than these, finding no gain says too little.
-_FEWEST_TUNED, _FEWEST_TUNED_OF_ONE = 5, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,210 +38,199 @@ class Analysis:
     budget: DecideSettings
 
     def decision(self) -> Decision:
-        problem = self.evidence.problem
-        gain, tuned_enough = self._gain(self._reference, Step.TUNED), self._tuned_enough()
-        verdicts = {step: self._verdict(step) for step in self.tested}
-        recommended = recommend(verdicts, self._gain, self._min_gain)
-        is_open = verdicts[Step.TUNED] == Verdict.UNDECIDED and tuned_enough
-        needed = rows_to_settle(
-            gain, self._min_gain, problem.dataset.test_rows or len(problem.rows)
-        )
-        if recommended == Step.CONSTANT:  # what does not beat the constant is no reason to tune
-            verdicts |= {s: Verdict.UNDECIDED for s in verdicts if verdicts[s] == Verdict.TUNE}
-        has_half = Step.HALF_ROWS in self.tested
+        evidence, comparison = self.evidence, self.comparison
+        recommended, has_half = self._recommended(), Step.HALF_ROWS in comparison.tested
+        simplest = self._simplest()
         return Decision(
             dataset=self.name,
-            objective=problem.scoring.objective,
-            min_gain=self._min_gain,
+            objective=comparison.judge.objective,
+            min_gain=comparison.min_gain,
             has_own_baseline=self.budget.baseline is not None,
-            design=problem.design,
-            testing=self.evidence.testing(),
-            steps={step: self._step(step, verdicts[step]) for step in self.tested},
+            design=evidence.problem.design,
+            testing=evidence.testing(),
+            steps=self._steps,
             recommended=recommended,
-            tuned_any=any(
-                one.request.number and one.trial.fits for one in self.evidence.candidates
-            ),
-            tuned_enough=tuned_enough,
-            rows_to_settle=needed if is_open else None,
-            doubling=self._reported_gain(Step.HALF_ROWS, Step.BASELINE) if has_half else None,
-            other_scores=self._other_scores(self.tested[recommended]),
+            simplest=simplest,
+            simplest_behind=self._on_validation.gain(simplest, recommended).value,
+            beats_constant=comparison.beats_constant,
+            tuned_any=evidence.count_tuned() > 0,
+            more_tuning=self._more_tuning(recommended),
+            rows_to_settle=self._rows_to_settle(),
+            doubling=comparison.reported_gain(Step.HALF_ROWS, Step.BASELINE) if has_half else None,
+            other_scores=self._other_scores(comparison.tested[recommended]),
             algorithms=[self._algorithm(name) for name in self._algorithms],
             curve=list(filter(None, map(self._curve_point, _CURVE_SHARES))),
-            failures=self.evidence.failures(),
-            unweighted=self.evidence.unweighted(),
+            failures=evidence.failures(),
+            unweighted=evidence.unweighted(),
         )
 
     @cached_property
-    def tested(self) -> dict[Step, Tested]:
-        scoring = self.evidence.problem.scoring
-        steps = [step for step in Step if step != Step.THRESHOLD or scoring.fits_threshold]
-        found = {step: self.evidence.test(PROCEDURES[step]) for step in steps}
-        scored = {s: t for s, t in found.items() if t and np.isfinite(self._judge.overall(t))}
-        if not scored.keys() >= set(steps) - {Step.HALF_ROWS}:
+    def comparison(self) -> Comparison:
+        return self._compare(self.evidence)
+
+    @cached_property
+    def _on_validation(self) -> Comparison:
+        """The one that decides which model is saved, since a test file's rows choose nothing."""
+        if self.evidence.problem.folds.test is None:
+            return self.comparison
+        return self._compare(self.evidence.without_test_file())
+
+    def _compare(self, evidence: Evidence) -> Comparison:
+        comparison = Comparison(evidence, self.settings)
+        if not comparison.tested.keys() >= {Step.CONSTANT, *comparison.models}:
             raise UserError(
-                f"{scoring.objective.name} is undefined on some folds of {self.name!r}, which have "
-                "too few rows or only one class. Choose another metric, or add rows."
+                f"{comparison.judge.objective.name} is undefined on some folds of {self.name!r}, "
+                "which have too few rows or only one class. Choose another metric, or add rows."
             )
-        return scored
+        return comparison
 
-    @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self.evidence.problem, self.settings.confidence)
+    def _recommended(self) -> Step:
+        has_own = self.budget.baseline is not None
+        return self._first_with_its_model(
+            self._on_validation.recommended(self.budget.simple, has_own)
+        )
 
-    @cached_property
-    def _scores(self) -> dict[Step, JackknifeScores]:
-        return {step: self._judge.scores(tested) for step, tested in self.tested.items()}
+    def _simplest(self) -> Step:
+        """The simplest single model near the best or, if only a blend is near, the best one."""
+        step = self._on_validation.simplest_near_the_best()
+        return self._first_with_its_model(Step.TUNED if step == Step.BLEND else step)
 
-    @property
-    def _min_gain(self) -> float:
-        """Under costs it is a share of what the errors cost before tuning."""
-        is_cost = self.evidence.problem.scoring.objective.name == COST
-        return self.settings.min_gain * (self._scores[self._reference].overall if is_cost else 1)
-
-    @property
-    def _reference(self) -> Step:
-        return Step.THRESHOLD if Step.THRESHOLD in self.tested else Step.BASELINE
+    def _first_with_its_model(self, step: Step) -> Step:
+        """Tuning may end with a default, and a blend with one member. Those are no other models."""
+        recipe = self._steps[step].recipe
+        return next(other for other, result in self._steps.items() if result.recipe == recipe)
 
     @property
     def _algorithms(self) -> list[str]:
-        names = dict.fromkeys(one.algorithm for one in self.evidence.candidates)
+        names = dict.fromkeys(one.algorithm for one in self.evidence.trials)
         return [name for name in names if name != CONSTANT]
 
-    def _gain(self, before: Step, after: Step) -> Estimate:
-        if before == after:
-            return UNCHANGED
-        return self._judge.gain(self._scores[before], self._scores[after])
+    @cached_property
+    def _steps(self) -> dict[Step, StepResult]:
+        return {step: self._step(step) for step in self.comparison.tested}
 
-    def _reported_gain(self, before: Step, after: Step) -> Estimate:
-        """A verdict still allows for what one row could change, since the rows may be very few."""
-        is_same = self.tested[after].equals(self.tested[before])
-        return UNCHANGED if is_same else self._gain(before, after)
-
-    def _compared(self, algorithm: str | None = None) -> list[Candidate]:
-        """The configurations that the final choice compared."""
-        compared = ranked(self.evidence.repeats[0], FINAL)
-        return [one for one in compared if algorithm in (None, one.algorithm)]
-
-    def _tuned_enough(self, algorithm: str | None = None) -> bool:
-        fewest = _FEWEST_TUNED_OF_ONE if algorithm else _FEWEST_TUNED
-        tuned = sum(not one.is_default for one in self._compared(algorithm))
-        learners = [one for one in self.evidence.learners if algorithm in (None, one.name)]
-        possible = sum(space_size(parse_space(one.space)) for one in learners if one.space)
-        return tuned >= (1 if self.budget.trials else max(min(fewest, possible), 1))
-
-    def _verdict(self, step: Step) -> Verdict | None:
-        if step not in (Step.TUNED, Step.BLEND):
-            return None
-        return self._verdict_on(self._gain(self._reference, step), self._tuned_enough())
-
-    def _verdict_on(self, gain: Estimate, tuned_enough: bool) -> Verdict:
-        verdict = verdict_on(gain, self._min_gain)
-        return verdict if tuned_enough or verdict == Verdict.TUNE else Verdict.UNDECIDED
-
-    def _step(self, step: Step, verdict: Verdict | None) -> StepResult:
-        is_own_cost = {
-            Step.CONSTANT: lambda one: one.algorithm == CONSTANT and one.is_default,
-            Step.BASELINE: lambda one: one.is_default,
-            Step.THRESHOLD: lambda one: one.is_default,
-            Step.HALF_ROWS: lambda one: one.request.aside == Aside.HALF_ROWS,
-        }.get(step, lambda one: not one.request.aside)
+    def _step(self, step: Step) -> StepResult:
+        comparison, is_judged = self.comparison, step in (Step.TUNED, Step.BLEND)
         procedure = PROCEDURES[Step.BASELINE if step == Step.HALF_ROWS else step]
-        return StepResult(
-            recipe=self._recipe(self.evidence.final_choice(procedure)),
-            score=self._judge.score(self._scores[step]),
-            gain=self._reported_gain(self._reference if verdict else Step.BASELINE, step),
-            verdict=verdict,
-            seconds=_seconds(list(filter(is_own_cost, self.evidence.candidates))),
+        choice = self.evidence.final_choice(procedure)
+        assert choice  # it validates on more rows than any fold's choice, and those exist
+        result = StepResult(
+            recipe=recipe_of(choice, self.evidence, self.budget.minutes),
+            score=comparison.judge.score(comparison.scores[step]),
+            gain=comparison.reported_gain(
+                comparison.reference if is_judged else Step.BASELINE, step
+            ),
+            optimism=None if step == Step.HALF_ROWS else self._optimism(step, choice),
+            verdict=None,
+            seconds=_seconds([one for one in self.evidence.trials if _is_cost_of(step, one)]),
+        )
+        if not is_judged:
+            return result
+        expected = self._expected_gain(step)
+        verdict, chance = self._judge(
+            expected, step == Step.BLEND or self.evidence.count_tuned() > 0
+        )
+        return result.but(verdict=verdict, chance=chance, expected=expected.value)
+
+    def _optimism(self, step: Step, choice: Choice) -> float | None:
+        """By how much the final choice's own score on the folds is too good."""
+        as_chosen = self.evidence.test_as_chosen(choice)
+        if as_chosen is None or self.evidence.problem.folds.test is not None:
+            return None
+        excess = self.comparison.judge.overall(as_chosen) - self.comparison.scores[step].overall
+        return excess if np.isfinite(excess) else None
+
+    def _expected_gain(self, step: Step) -> Estimate:
+        """A blend is judged as it is. Tuning is judged by what a thorough search would gain."""
+        gain, tuned = (
+            self.comparison.gain(self.comparison.reference, step),
+            self.evidence.count_tuned(),
+        )
+        if step == Step.BLEND or not tuned:
+            return gain
+        return self._forecast.after_thorough_search(gain)
+
+    def _judge(self, expected: Estimate, was_tuned: bool) -> Judgement:
+        if not was_tuned:
+            return Judgement(Verdict.UNDECIDED, None)
+        comparison = self.comparison
+        return judge(
+            expected, comparison.min_gain, self.settings.confidence, comparison.beats_constant
         )
 
-    def _recipe(self, choice: Choice | None) -> Recipe:
-        assert choice  # the final choice validates on more rows than any fold's
-        rows = self._final_rows(choice)
-        growth = rows / self.evidence.problem.fitted_rows
-        members = [
-            self._member(one, weight, growth)
-            for one, weight in sorted(choice.weights.items(), key=lambda item: -item[1])
-        ]
-        return Recipe(members=members, rows=rows, threshold=choice.threshold)
+    @cached_property
+    def _forecast(self) -> Forecast:
+        return Forecast.of(self._on_validation)
 
-    def _member(self, candidate: Candidate, weight: float, growth: float) -> Member:
-        fits, dataset = candidate.test_fits, self.evidence.problem.dataset
-        name, params = candidate.algorithm, candidate.request.params
-        rounds = scale_rounds([fit.rounds for fit in fits], growth)
-        member = Member(algorithm=name, params=params, weight=weight, rounds=rounds)
-        if name == CONSTANT:
-            return member
-        if name == BASELINE:  # only its fits have found out what it cannot take
-            preparations = [fit.preparation or Preparation() for fit in fits]
-            return member.but(
-                preparation=max(preparations, key=lambda one: (one.helps, one.refused_columns))
-            )
-        learner = next(one for one in self.evidence.learners if one.name == name)
-        configuration = Configuration(learner, params, 0, rounds)
-        settings = library_at(learner.class_path).telling(configuration.arguments(dataset))
-        return member.but(settings=settings, preparation=configuration.preparation(dataset))
+    def _more_tuning(self, recommended: Step) -> Estimate | None:
+        if not self.evidence.count_tuned():
+            return None
+        behind = self._on_validation.gain(recommended, self._on_validation.best).value
+        return self._forecast.more_tuning(max(behind, 0))
 
-    def _final_rows(self, choice: Choice) -> int:
-        """All rows or, where the budget has no room for those, half or a quarter of them."""
-        problem, rows = self.evidence.problem, self.evidence.problem.table_rows
-        while rows > problem.design.rows:
-            seconds = sum(one.seconds_to_fit(rows / problem.fitted_rows) for one in choice.weights)
-            if seconds <= FINAL_FIT_SHARE * 60 * self.budget.minutes:
-                break
-            rows = max(rows // 2, problem.design.rows)
-        return rows
+    def _rows_to_settle(self) -> int | None:
+        """Only where the noise of the rows is all that withholds a verdict."""
+        tuned, comparison = self._steps[Step.TUNED], self.comparison
+        if (
+            tuned.verdict != Verdict.UNDECIDED
+            or tuned.chance is None
+            or not comparison.beats_constant
+        ):
+            return None
+        problem, gain = self.evidence.problem, self._expected_gain(Step.TUNED)
+        rows = problem.dataset.test_rows or len(problem.rows)
+        return rows_to_settle(gain, comparison.min_gain, self.settings.confidence, rows)
 
     def _other_scores(self, tested: Tested) -> dict[str, float]:
         problem = self.evidence.problem
         scores = {
-            name: self._judge.overall(tested, Scoring.by_name(name, problem.dataset))
+            name: self.comparison.judge.overall(tested, Scoring.by_name(name, problem.dataset))
             for name in _BETTER_KNOWN[problem.dataset.task]
             if name != problem.scoring.objective.name
         }
         return {metric: score for metric, score in scores.items() if np.isfinite(score)}
 
     def _algorithm(self, name: str) -> AlgorithmResult:
+        evidence, scorer = self.evidence, self.comparison.judge
+        default = evidence.test(among(lambda one: one.algorithm == name and one.is_default))
+        count = evidence.count_tuned(name)
+        tuned = evidence.test(among(lambda one: one.algorithm == name)) if count else None
         result = AlgorithmResult(
             algorithm=name,
-            configurations=len(self._compared(name)),
-            seconds=_seconds([one for one in self.evidence.candidates if one.algorithm == name]),
+            configurations=len(evidence.configurations(name)),
+            seconds=_seconds([one for one in evidence.trials if one.algorithm == name]),
+            default=scorer.overall(default) if default else None,
+            tuned=scorer.overall(tuned) if tuned else None,
         )
-        default = self.evidence.test(among(lambda one: one.algorithm == name and one.is_default))
-        tuned = self.evidence.test(among(lambda one: one.algorithm == name))
-        if tuned and result.configurations > bool(default):
-            result = result.but(tuned=self._judge.overall(tuned))
-        if default and tuned and result.tuned is not None:
-            gain = self._judge.gain(self._judge.scores(default), self._judge.scores(tuned))
-            verdict = self._verdict_on(gain, self._tuned_enough(name))
-            result = result.but(gain=UNCHANGED if tuned.equals(default) else gain, verdict=verdict)
-        return result.but(default=self._judge.overall(default)) if default else result
+        if not (default and tuned):
+            return result
+        gain = scorer.gain(scorer.scores(default), scorer.scores(tuned))
+        verdict, chance = self._judge(self._forecast.after_thorough_search(gain), True)
+        gain = UNCHANGED if tuned.equals(default) else gain
+        return result.but(gain=gain, verdict=verdict, chance=chance)
 
     def _curve_point(self, share: float) -> CurvePoint | None:
-        """What the steps would have scored with this share of each repeat's trials."""
-        early = [
-            _earliest(repeat, share, not self.budget.trials) for repeat in self.evidence.repeats
-        ]
-
-        def so_far(procedure: Procedure) -> Tested | None:
-            return self.evidence.test(lambda chooser, _: procedure(chooser, early[chooser.repeat]))
-
-        if any(all(one.algorithm == CONSTANT for one in repeat) for repeat in early):
+        """What the steps would have scored with this share of the trials."""
+        early = self.evidence.earliest(share)
+        if not early.configurations():
             return None
-        if not (tuned := so_far(Chooser.best)) or not (blend := so_far(Chooser.blend)):
+        if not (tuned := early.test(Chooser.best)) or not (blend := early.test(Chooser.blend)):
             return None
+        overall = self.comparison.judge.overall
         return CurvePoint(
-            share=share,
-            seconds=sum(map(_seconds, early)),
-            tuned=self._judge.overall(tuned),
-            blend=self._judge.overall(blend),
+            share=share, seconds=_seconds(early.trials), tuned=overall(tuned), blend=overall(blend)
         )
 
 
-def _earliest(candidates: list[Candidate], share: float, by_time: bool) -> list[Candidate]:
-    """By time, or by the count of fits where the result must reproduce."""
-    spent = list(accumulate(c.trial.seconds if by_time else len(c.trial.fits) for c in candidates))
-    return [one for one, until in zip(candidates, spent, strict=True) if until <= share * spent[-1]]
+def _is_cost_of(step: Step, tried: Tried) -> bool:
+    match step:
+        case Step.CONSTANT:
+            return tried.algorithm == CONSTANT and tried.is_default
+        case Step.BASELINE | Step.THRESHOLD:
+            return tried.is_default
+        case _:
+            return tried.request.half_rows == (step == Step.HALF_ROWS)
 
 
-def _seconds(candidates: list[Candidate]) -> float:
-    return round(sum(one.trial.seconds for one in candidates), 3)
+def _seconds(trials: list[Tried]) -> float:
+    return round(sum(one.trial.seconds for one in trials), 3)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from tuneworth.core.wording import MISSING, counted, number, percent, seconds
 from tuneworth.decisions.analysis.results import Decided
-from tuneworth.decisions.records import Step
+from tuneworth.decisions.records import Decision, Step
 from tuneworth.decisions.sections.answer import answer
 from tuneworth.decisions.sections.figures import plot_curve, plot_steps
 from tuneworth.decisions.sections.limits import failed_trials, for_each
@@ -28,6 +28,7 @@ from tuneworth.report.section import (
     for_dataset,
 )
 from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import as_percent
 from tuneworth.store.files import Row, slug
 
 
@@ -55,14 +56,12 @@ def _picture_of_steps(decided: Decided) -> Picture:
 def _protocol(decided: Decided) -> str:
     decision = decided.decision
     rows, testing = counted(decision.design.rows, "row"), decision.testing
-    repeats = f", {testing.repeats} times over" * (testing.repeats > 1)
     splits = {
-        "random folds": f"{rows} were split into {testing.folds} folds{repeats}. For each fold, "
-        "every step made its choices by cross-validation of the other folds, and was then scored "
-        "on that fold.",
-        "later rows": f"The latest of the {rows} were split into {testing.folds} windows in time. "
-        "For each window, every step made its choices on earlier windows, was fitted on earlier "
-        "rows alone, and was then scored on that window.",
+        "random folds": f"{rows} were split into {testing.folds} folds. For each fold, every step "
+        "made its choices on the other folds, and was then scored on that fold.",
+        "later rows": f"The latest of the {rows} were split into {testing.folds} windows in time, "
+        "each predicted from earlier rows alone. For each window, every step made its choices on "
+        "the earlier windows, and was then scored on that one.",
         "a test file": f"Every step made its choices by validation within {rows} of the training "
         f"file, and was then scored on the test file's {decided.table.test_rows:,}.",
     }
@@ -84,13 +83,16 @@ def _gain_columns(gain: Estimate | None) -> Row:
     return {"gain": gain and gain.value, "low": gain and gain.low, "high": gain and gain.high}
 
 
+def _chance(chance: float | None) -> str:
+    return MISSING if chance is None else as_percent(chance)
+
+
 def _gain_cells(numbers: Numbers, gain: Estimate | None) -> list[str]:
     return [numbers.gain(gain), numbers.gain_range(gain)] if gain else [MISSING, MISSING]
 
 
-@Makes(position=10, rule="write_decisions", tables=["decision"])
-def list_steps(results: list[Decided]) -> Section:
-    tidy = [
+def _rows_of_steps(decision: Decision) -> list[Row]:
+    steps: list[Row] = [
         {
             "dataset": decision.dataset,
             "metric": decision.objective.name,
@@ -104,10 +106,21 @@ def list_steps(results: list[Decided]) -> Section:
             "score_low": result.score.low,
             "score_high": result.score.high,
             "threshold": result.recipe.threshold,
+            "chance": result.chance,
+            "expected": result.expected,
+            "optimism": result.optimism,
         }
-        for decision in (one.decision for one in results)
         for step, result in decision.steps.items()
     ]
+    if decision.more_tuning is None:
+        return steps
+    named = {"dataset": decision.dataset, "metric": decision.objective.name, "step": "more_tuning"}
+    return [*steps, named | _gain_columns(decision.more_tuning) | {"recommended": False}]
+
+
+@Makes(position=10, rule="write_decisions", tables=["decision"])
+def list_steps(results: list[Decided]) -> Section:
+    tidy = [row for one in results for row in _rows_of_steps(one.decision)]
     layouts = list(map(_steps_layout, results))
     return Section("The steps", [], [Table("decision", pd.DataFrame(tidy), layouts)])
 
@@ -119,7 +132,8 @@ def _steps_layout(decided: Decided) -> Layout:
             step_name(decision, step) + " (use this)" * (step == decision.recommended),
             *(numbers.score(result.score.value), numbers.score_range(result.score)),
             *_gain_cells(numbers, None if step == Step.BASELINE else result.gain),
-            *(result.verdict or MISSING, seconds(result.seconds), model_of(result.recipe)),
+            *(result.verdict or MISSING, _chance(result.chance), numbers.signed(result.optimism)),
+            *(seconds(result.seconds), model_of(result.recipe)),
         ]
         for step, result in decision.steps.items()
     ]
@@ -130,14 +144,16 @@ def _steps_layout(decided: Decided) -> Layout:
         "Gain",
         "Interval",
         "Verdict",
+        "Chance",
+        "Optimism",
         "CPU s",
         "Model",
     ]
-    keep = "“Keep defaults”" + ", which here is to keep your model," * decision.has_own_baseline
     note = (
-        f"“Tune” means a gain of {decision.min_gain:.2g} or more whose interval lies above 0, "
-        f"where some step clearly beats the constant. {keep} means a smaller gain, whose interval "
-        f"lies below {2 * decision.min_gain:.2g}."
+        f"“Tune” means an expected gain of {numbers.worth(decision.min_gain)} or more, and the "
+        "chance is that of so large a gain. For tuning, both allow for what a thorough search "
+        "would add. Optimism is how much a score changes if the rows that chose the model also "
+        "score it. The scores here are free of that."
     )
     return Layout(f"Steps on {decision.dataset}", header, rows, [note, *_unchanged_note(rows)])
 
@@ -160,6 +176,7 @@ def list_algorithms(results: list[Decided]) -> Section:
             "verdict": str(one.verdict or ""),
             "configurations": one.configurations,
             "seconds": one.seconds,
+            "chance": one.chance,
         }
         for decision in (one.decision for one in results)
         for one in decision.algorithms
@@ -175,7 +192,12 @@ def _algorithms_layout(decided: Decided) -> Layout:
         [
             *(one.algorithm, numbers.score(one.default), numbers.score(one.tuned)),
             *_gain_cells(numbers, one.gain),
-            *(one.verdict or "not tuned", number(one.configurations, 0), seconds(one.seconds)),
+            *(
+                one.verdict or "not tuned",
+                _chance(one.chance),
+                number(one.configurations, 0),
+                seconds(one.seconds),
+            ),
         ]
         for one in decided.decision.algorithms
     ]
@@ -186,12 +208,13 @@ def _algorithms_layout(decided: Decided) -> Layout:
         "Gain",
         "Interval",
         "Verdict",
+        "Chance",
         "Configurations",
         "CPU s",
     ]
     note = (
-        "Each algorithm is set against its own default, and its verdict holds for this many "
-        "configurations. Under a clock, the search goes to the algorithms that may still win."
+        "Each algorithm is set against its own default, and its verdict allows for what a thorough "
+        "search would add. Under a clock, most of the search goes to the algorithms that lead."
     )
     return Layout(
         f"{numbers.objective.label} by algorithm on {decided.decision.dataset}",

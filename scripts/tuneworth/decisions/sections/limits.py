@@ -14,7 +14,8 @@ from tuneworth.report.section import LIMITS, Section
 
 _LIKE_THESE = (
     "A decision's scores hold for new rows that are like the table's. Its “undecided” means that "
-    "the rows, or the tuned configurations, are too few to tell a gain worth having from none."
+    "the rows are too few to act on the estimate, that no model is shown to beat a constant, or "
+    "that nothing was tuned."
 )
 
 

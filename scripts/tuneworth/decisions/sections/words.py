@@ -107,6 +107,15 @@ class Numbers:
         return f"gain in {self.name}"
 
     @property
+    def in_unit(self) -> str:
+        """What follows a gain in a sentence."""
+        if self.objective.name == COST:
+            return f"in {self.gain_unit}"
+        if self.objective.gain == "relative":
+            return f"as a share of the {self._error}"
+        return f"in {self.name}"
+
+    @property
     def _error(self) -> str:
         return self.name.removeprefix("1 − ").removeprefix("neg_")
 
@@ -126,7 +135,16 @@ class Numbers:
         )
 
     def gain(self, gain: Estimate) -> str:
-        return number(gain.value, self._digits, signed=True)
+        return self.signed(gain.value)
+
+    def signed(self, value: float | None) -> str:
+        return number(value, self._digits, signed=True)
+
+    def size(self, value: float) -> str:
+        return number(value, self._digits)
+
+    def worth(self, min_gain: float) -> str:
+        return f"{min_gain:.2g}" if min_gain < 100 else number(min_gain, 0)
 
     def gain_range(self, gain: Estimate) -> str:
         return NO_CHANGE if gain == UNCHANGED else interval(*gain.ends, self._digits)

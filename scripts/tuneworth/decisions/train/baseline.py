@@ -53,7 +53,9 @@ class _Baseline:
         # scikit-learn would take a file's codes, such as 101, for quantities.
         misreads = self.is_plain and not is_booster and self._read.is_category.any()
         if table and (table.is_given or not misreads):
-            yield partial(self._on_frame, table)
+            # A library's class on a file was written for no identifier, which could flatter it.
+            if table.is_given or not (self.is_plain and table.left_out):
+                yield partial(self._on_frame, table)
             if table.left_out:
                 yield partial(self._on_frame, table.without_left_out())
         if table and isinstance(self._call().build(), Pipeline):

@@ -11,7 +11,6 @@ import numpy as np
 from tuneworth.decisions.choices import Chooser
 from tuneworth.decisions.costs import FINAL_FIT_SHARE, seconds_of_test_fit
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import FINAL
 from tuneworth.decisions.settings import Learner
 from tuneworth.decisions.train.history import History
 
@@ -56,8 +55,7 @@ class Clock:
     @property
     def fit_limit(self) -> float:
         """So that no trial takes the whole budget, and no model is too slow to fit on all rows."""
-        fits = self.problem.folds(0).needed_fits(self.history.folds(0))
-        of_trial = 1.4 * self.longest_trial / len(fits)
+        of_trial = 1.4 * self.longest_trial / len(self.problem.folds.in_order_of_fitting)
         of_final_fit = _LONGEST_FINAL_FIT * self.seconds / self._final_fit_ratio
         # Whatever else, the boosters that the design was sized for must be able to finish.
         dataset = self.problem.dataset
@@ -90,24 +88,22 @@ class Clock:
 
     def _seconds_after_training(self) -> float:
         dataset = self.problem.dataset
-        repeats = len({one.request.repeat for one in self.history.finished})
-        numbers = repeats * len(dataset.y) * (len(dataset.labels) + 3)
+        numbers = len(dataset.y) * (len(dataset.labels) + 3)
         analysis = _ANALYSIS + _FOR_EACH_NUMBER * numbers
         model = _MODEL + _FOR_EACH_COLUMN * len(dataset.columns)
         overhead = (analysis + model + _PAGE) * self.start_up_seconds
-        return overhead + repeats * self._scoring_seconds + self._final_fit_seconds()
+        return overhead + self._scoring_seconds + self._final_fit_seconds()
 
     def _final_fit_seconds(self) -> float:
         """Of the blend, which is the slowest step."""
-        if (blend := Chooser(self.problem, 0, FINAL).blend(self.history.of(0))) is None:
-            return 0
-        fits = [one.seconds_to_fit(self._final_fit_ratio) for one in blend.weights]
+        members = Chooser(self.problem).blend_weights(self.history.finished)
+        fits = [one.seconds_to_fit(self._final_fit_ratio) for one in members] or [0]
         return min(max(sum(fits) / self.cores, *fits), FINAL_FIT_SHARE * self.seconds)
 
     @cached_property
     def _scoring_seconds(self) -> float:
-        """For one repeat's analysis. A scikit-learn scorer is many times slower than ours."""
-        scoring, rows = self.problem.scoring, self.problem.folds(0).tested_rows
+        """For the analysis. A scikit-learn scorer is many times slower than ours."""
+        scoring, rows = self.problem.scoring, self.problem.folds.rows_of(self.problem.folds.tested)
         output = np.random.default_rng(0).dirichlet(
             np.ones(len(self.problem.dataset.labels) or 1), len(rows)
         )
@@ -118,4 +114,4 @@ class Clock:
 
     @property
     def _final_fit_ratio(self) -> float:
-        return self.problem.table_rows / self.problem.fitted_rows
+        return self.problem.table_rows / self.problem.folds.fitted_rows

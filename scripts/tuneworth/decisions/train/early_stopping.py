@@ -1,4 +1,4 @@
-"""The rows that a booster sets aside, to tell when it has stopped improving."""
+"""The rows that an algorithm of the user's sets aside, to tell when it has stopped improving."""
 
 import numpy as np
 

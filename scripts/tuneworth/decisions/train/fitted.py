@@ -1,15 +1,15 @@
 """A fitted configuration, and its output for a dataset's rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.own_table import OwnTable
 from tuneworth.decisions.records import Preparation
 from tuneworth.models.calls import Call
+from tuneworth.models.libraries.plain import Library
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,6 @@ class Fitted:
     call: Call
     weight_parameter: str | None
     seen: Array | None  # the classes of the rows that it was fitted on
-    fit_arguments: Params = field(default_factory=dict)
-    rounds: int | None = None
     # The others are for the user's own model.
     table: OwnTable | None = None  # where it takes those rows, and not the dataset's matrix
     labels: Array | None = None  # what it calls each class, where its own `predict` counts
@@ -28,10 +26,27 @@ class Fitted:
     def output(self, dataset: Dataset, rows: Array) -> Array:
         """A column for each class of the dataset, or one for a quantity."""
         X = self._inputs(dataset, rows)
+        method = self.model.predict if self.seen is None else self.model.predict_proba
+        return self._as_columns(method(X), dataset)
+
+    def outputs_after(
+        self, rounds: list[int], library: type[Library], dataset: Dataset, rows: Array
+    ) -> list[Array]:
+        """Those that a booster of ours would give, had it stopped after so many rounds."""
+        X, booster = self.model[:-1].transform(dataset.X[rows]), self.model[-1]
+        if self.seen is not None:
+            staged = library.after_rounds(booster, "predict_proba", X, rounds)
+            return [self._as_columns(one, dataset) for one in staged]
+        staged = library.after_rounds(booster.regressor_.estimator, "predict", X, rounds)
+        return [
+            booster.transformer_.inverse_transform(self._as_columns(one, dataset)) for one in staged
+        ]
+
+    def _as_columns(self, output: Array, dataset: Dataset) -> Array:
         if self.seen is None:
-            return np.asarray(self.model.predict(X), float).reshape(len(rows), 1)
-        probabilities = np.zeros((len(rows), len(dataset.labels)))
-        probabilities[:, self.seen] = self.model.predict_proba(X)
+            return np.asarray(output, float).reshape(-1, 1)
+        probabilities = np.zeros((len(output), len(dataset.labels)))
+        probabilities[:, self.seen] = output
         return probabilities
 
     def own_predictions(self, dataset: Dataset, rows: Array) -> list[int] | None:

@@ -1,37 +1,33 @@
 """The trials so far, and from those the requests that could come next."""
 
 import itertools
-from collections import defaultdict
 from dataclasses import dataclass, field
 
-from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK
 from tuneworth.core.struct import Params
-from tuneworth.decisions.choices import Candidate, ranked
+from tuneworth.decisions.choices import Candidate, Tried, ranked
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import FINAL, Aside, Request
+from tuneworth.decisions.records import Request
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
 from tuneworth.decisions.train.search import propose
+from tuneworth.search import WORST, contract
 
-Order = tuple[Learner, Request]
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    learner: Learner
+    request: Request
+    rival: Candidate | None = None  # the trial is dropped if it falls hopelessly behind this
 
 
 @dataclass
 class History:
     problem: Problem
-    finished: list[Candidate]
+    finished: list[Tried]
     running: list[Order] = field(default_factory=list)
 
-    def folds(self, repeat: int) -> list[int]:
-        """The final choice is made on the first repeat."""
-        return [*self.problem.folds(repeat).tested, *[FINAL] * (repeat == 0)]
-
-    def of(self, repeat: int, learner: Learner | None = None) -> list[Candidate]:
-        return [
-            one
-            for one in self.finished
-            if one.request.repeat == repeat and (not learner or one.algorithm == learner.name)
-        ]
+    def of(self, learner: Learner) -> list[Tried]:
+        return [one for one in self.finished if one.algorithm == learner.name]
 
     def can_answer(self, learners: list[Learner]) -> bool:
         """Whether the constant, the user's baseline if there is one, and some model have run."""
@@ -43,49 +39,46 @@ class History:
     def has_failed_baseline(self) -> bool:
         """Without the user's model no gain can be measured, and further trials are of no use."""
         own = (one for one in self.finished if one.algorithm == BASELINE and one.is_default)
-        return any(one.trial.status != OK and one.request.repeat == 0 for one in own)
+        return any(one.trial.status != OK for one in own)
 
-    def find(self, order: Order) -> Candidate | None:
-        learner, request = order
-        return next((c for c in self.of(request.repeat, learner) if c.request == request), None)
+    def find(self, order: Order) -> Tried | None:
+        return next((one for one in self.of(order.learner) if one.request == order.request), None)
 
-    def fixed(
-        self, learner: Learner, repeat: int, number: int = 0, aside: Aside | None = None
-    ) -> Order:
-        """The defaults, or an entry of the portfolio. All folds ask for those alike."""
-        params = learner.portfolio[number - 1] if number else {}
-        request = self._request(repeat, number, params, self.folds(repeat))
-        return learner, request.but(aside=aside) if aside else request
+    def running_of(self, learner: Learner) -> list[Request]:
+        return [one.request for one in self.running if one.learner.name == learner.name]
 
-    def asides(self, learner: Learner, repeat: int) -> list[Order]:
-        return [self.fixed(learner, repeat, aside=Aside.HALF_ROWS)]
+    def fixed(self, learner: Learner, number: int = 0) -> Order:
+        """The defaults, or an entry of the portfolio."""
+        return Order(
+            learner, self._request(number, learner.portfolio[number - 1] if number else {})
+        )
 
-    def next_number(self, learner: Learner, repeat: int, fold: int) -> int:
-        """The first of the search that the fold lacks, so that a lost record is made again."""
-        asked = {c.request.number for c in self.of(repeat, learner) if fold in c.request.folds}
-        return next(n for n in itertools.count(len(learner.portfolio) + 1) if n not in asked)
+    def on_half_rows(self, learner: Learner) -> Order:
+        return Order(learner, self._request(0, {}).but(half_rows=True))
 
-    def searches(self, learner: Learner, repeat: int, folds: list[int]) -> list[Order]:
-        """The next trial of those folds that are furthest behind. Each goes by its own scores."""
-        numbers = {fold: self.next_number(learner, repeat, fold) for fold in folds}
-        proposals = {fold: self._propose(learner, repeat, fold, numbers[fold]) for fold in folds}
-        number = min((numbers[fold] for fold in folds if proposals[fold]), default=0)
-        askers = defaultdict(list)
-        for fold in folds:
-            if proposals[fold] and numbers[fold] == number:
-                askers[canonical(proposals[fold])].append(fold)
-        return [
-            (learner, self._request(repeat, number, proposals[same[0]] or {}, same))
-            for same in askers.values()
-        ]
+    def next_number(self, learner: Learner) -> int:
+        """The first that the search lacks, so that a lost record is made again."""
+        requests = [*(one.request for one in self.of(learner)), *self.running_of(learner)]
+        taken = {request.number for request in requests}
+        return next(n for n in itertools.count(len(learner.portfolio) + 1) if n not in taken)
 
-    def _propose(self, learner: Learner, repeat: int, fold: int, number: int) -> Params | None:
-        own = [one for one in self.of(repeat, learner) if fold in one.request.folds]
-        own = [one for one in own if one.request.number < number]
-        tuned = ranked([one for one in own if one.request.params], fold)
-        best = tuned[0].request.params if tuned else {}
-        return propose(learner, number, best, [c.request.params for c in own], self.problem.seed)
+    def next_search(self, learner: Learner) -> Order | None:
+        number = self.next_number(learner)
+        earlier = [one for one in self.of(learner) if one.request.number < number]
+        earlier.sort(key=lambda one: one.request.number)
+        taken = [one.params for one in (*(t.request for t in earlier), *self.running_of(learner))]
+        scored = [contract.Trial(one.request.params, _merit(one)) for one in earlier]
+        scored = [one for one in scored if one.params]  # the defaults are no point of the space
+        params = propose(learner, number, scored, taken, self.problem.seed)
+        rival = next(iter(ranked(earlier)), None)
+        return Order(learner, self._request(number, params), rival) if params else None
 
-    def _request(self, repeat: int, number: int, params: Params, folds: list[int]) -> Request:
-        design = self.problem.design
-        return Request(design=design, repeat=repeat, number=number, params=params, folds=folds)
+    def _request(self, number: int, params: Params) -> Request:
+        return Request(design=self.problem.design, number=number, params=params)
+
+
+def _merit(tried: Tried) -> float:
+    """What the search is told. A failure ranks last, so that it steers clear of its like."""
+    if tried.trial.dropped_at is not None:
+        return tried.trial.dropped_at
+    return max((one.merit() for one in tried.candidates), default=WORST)

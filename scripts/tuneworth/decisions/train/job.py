@@ -1,5 +1,6 @@
 """Spends a dataset's budget: it takes up the trials that exist, and adds to them."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,21 +14,22 @@ from tuneworth.core.extensions import import_object
 from tuneworth.data.dataset import Dataset, load_dataset
 from tuneworth.data.own_columns import read_own_table
 from tuneworth.data.own_table import OwnTable
-from tuneworth.decisions.choices import Candidate, ranked
+from tuneworth.decisions.choices import Tried, ranked
 from tuneworth.decisions.costs import FOLDS, affordable_design
 from tuneworth.decisions.plan import DecidePlan, Trials
 from tuneworth.decisions.problem import Problem, load_table
 from tuneworth.decisions.progress import Progress
-from tuneworth.decisions.records import FINAL, Design, Fit
-from tuneworth.decisions.settings import DecideSettings, Learner
+from tuneworth.decisions.records import Design
+from tuneworth.decisions.settings import BASELINE, DecideSettings, Learner
 from tuneworth.decisions.train.clock import Clock
 from tuneworth.decisions.train.history import History
 from tuneworth.decisions.train.schedule import TimedSchedule, counted_orders
 from tuneworth.decisions.train.trials import Runner
-from tuneworth.decisions.train.worker import FitTask, Fitter
+from tuneworth.decisions.train.worker import FitMade, FitTask, Fitter
 from tuneworth.store.workers import Workers
 
 _FEWEST_OF_OTHER_CLASSES = 50  # that a sample should hold, beside its commonest class
+_WORTH_A_WORKER = 5  # estimated seconds of fitting. To start one takes about two
 _FRESH_START_RATIO = 10
 _RETRY_RATIO = 1.5  # a trial that timed out is run again once fits may take this much longer
 
@@ -52,7 +54,9 @@ def spend_budget(plan: DecidePlan, name: str, resources: JobResources) -> list[s
     learners = [one.learner for one in algorithms if one.learner.takes(history.problem.table_rows)]
     own = baseline_table(plan, name)
     fitter = Fitter(history.problem, {one.name: one.with_table(own) for one in learners})
-    with Workers[FitTask, Fit](fitter.load, resources.cores, resources.last_try) as workers:
+    count = min(resources.cores, math.ceil(plan.seconds(name, cores=1) / _WORTH_A_WORKER))
+    count = count if plan.settings.trials else resources.cores
+    with Workers[FitTask, FitMade](fitter.load, count, resources.last_try) as workers:
         runner = Runner(history, partial(_store, algorithms), workers)
         if trials := plan.settings.trials:
             runner.tick = lambda: resources.show(_progress(history, None))
@@ -88,7 +92,7 @@ def _take_up(algorithms: list[Trials], budget: DecideSettings, resources: JobRes
     first = algorithms[0]
     table = load_table(first.data, first.settings)
     stored = [
-        Candidate(algorithm.learner.name, trial)
+        Tried(algorithm.learner.name, trial)
         for algorithm in algorithms
         for path, trial in algorithm.stored()
         if not _is_replaced(path, resources)
@@ -110,18 +114,18 @@ def _run_timed(
     clock = Clock(history, learners, seconds, started, resources.cores, time.time() - launched)
     runner.fit_limit, runner.until_stop = clock.fit_limit, clock.until_stop
     runner.tick = lambda: resources.show(_progress(history, clock.until_answer()))
-    _forget_early_timeouts(history, clock.fit_limit)
+    _forget_early_timeouts(history, learners, clock.fit_limit)
     runner.run(TimedSchedule(history, learners, clock).orders())
 
 
 def _progress(history: History, seconds_left: float | None) -> Progress:
     objective = history.problem.scoring.objective
-    leader = next(iter(ranked(history.of(0), FINAL)), None)
-    best = leader.merit(FINAL) * (-1 if objective.lower else 1) if leader else None
+    leader = next(iter(ranked(history.finished)), None)
+    best = leader.merit() * (-1 if objective.lower else 1) if leader else None
     return Progress(len(history.finished), seconds_left, objective.label, best)
 
 
-def _timed_design(table: Dataset, cpu_seconds: float, stored: list[Candidate]) -> Design:
+def _timed_design(table: Dataset, cpu_seconds: float, stored: list[Tried]) -> Design:
     """That of the trials that exist, unless the time allows more rows, or far outweighs theirs."""
     rows, y = table.training_rows, table.y[: table.training_rows]
     others = rows - np.bincount(y).max() if table.labels else 0
@@ -145,16 +149,19 @@ def _delete_replaced(algorithms: list[Trials], resources: JobResources) -> None:
                 path.unlink()
 
 
-def _forget_early_timeouts(history: History, fit_limit: float) -> None:
+def _forget_early_timeouts(history: History, learners: list[Learner], fit_limit: float) -> None:
     """Of the defaults and the portfolio. A search has moved on."""
+    fixed = {learner.name: len(learner.portfolio) for learner in learners}
     history.finished = [
         one
         for one in history.finished
-        if not one.trial.timed_out_below(fit_limit / _RETRY_RATIO)
-        or one.request.folds != history.folds(one.request.repeat)
+        if not one.trial.timed_out_below(
+            fit_limit / (1 if one.algorithm == BASELINE else _RETRY_RATIO)
+        )
+        or one.request.number > fixed[one.algorithm]
     ]
 
 
-def _store(algorithms: list[Trials], candidate: Candidate) -> None:
-    algorithm = next(one for one in algorithms if one.learner.name == candidate.algorithm)
-    algorithm.write(candidate.request.file_name, candidate.trial)
+def _store(algorithms: list[Trials], tried: Tried) -> None:
+    algorithm = next(one for one in algorithms if one.learner.name == tried.algorithm)
+    algorithm.write(tried.request.file_name, tried.trial)

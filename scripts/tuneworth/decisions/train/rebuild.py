@@ -1,9 +1,8 @@
-"""A plain script that fits a single recommended model again, and the rows that it reads."""
+"""A plain script that fits the simplest good model, and the rows that it reads."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from pprint import pformat
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,14 +15,15 @@ from tuneworth.data.summary import Column, ModelReading
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.dates import DAYS_TO_MOMENTS
 from tuneworth.decisions.rebuild_files import READER, ROWS, SCRIPT, make_room
-from tuneworth.decisions.train.fitted import Fitted
+from tuneworth.decisions.train.fitting import set_up
 from tuneworth.models.encoding import MAX_NATIVE_LEVELS, SCALERS
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
+from tuneworth.models.weights import weight_parameter
 from tuneworth.store.files import atomic, signed, write_text
 
 _TEMPLATE = '''\
-"""Fits the recommended model again, with plain libraries. Import it for `model` and `predict`.
+"""Fits the simplest good model, with plain libraries. Import it for `model` and `predict`.
 
 {rows_file} has your rows as they were read: numbers as numbers, and yes and no as 1 and 0.
 {reader_file} reads raw rows as the saved model does, and gives each level as its position.
@@ -84,22 +84,19 @@ encoder = pipeline.make_pipeline(encoder, as_frame)"""
 
 
 @dataclass(frozen=True)
-class FinalFit:
-    steps: list[tuple[str, Any]]  # of a pipeline, from the table's matrix to its own labels
+class SingleModel:
+    configuration: Configuration
     table: Dataset  # with its calendar features
-    rows: Array  # those that were fitted
-    configurations: list[Configuration]
-    fits: list[Fitted]
+    rows: Array  # those to fit
     threshold: float | None
 
     @property
     def is_plain(self) -> bool:
         """The user has the code of their own baseline, and of their own way to stop early."""
-        first, *others = self.configurations
-        return not (others or first.is_baseline or first.stops_early)
+        return not (self.configuration.is_baseline or self.configuration.stops_early)
 
 
-def write_rebuild_script(folder: Path, fit: FinalFit, reading: ModelReading) -> None:
+def write_rebuild_script(folder: Path, fit: SingleModel, reading: ModelReading) -> None:
     folder = make_room(folder)
     if not fit.is_plain:
         return
@@ -135,14 +132,16 @@ def _cells(values: Array, column: Column) -> pd.Series:
     return chain(DAYS_TO_MOMENTS).transform(pd.Series(values)) if is_date else pd.Series(values)
 
 
-def _script(fit: FinalFit, target: str, weight: str | None) -> str:
+def _script(fit: SingleModel, target: str, weight: str | None) -> str:
     """Every name of the user's goes in as its `repr`, and so stays text."""
-    (configuration,), (fitted,), columns = fit.configurations, fit.fits, fit.table.columns
-    is_catboost = configuration.is_native and library_of(fitted.call.path) is CatBoost
-    arguments = [f"{name}={value!r}" for name, value in fitted.fit_arguments.items()]
-    if weight and fitted.weight_parameter:
-        arguments.append(f"{fitted.weight_parameter}=rows[{weight!r}] / rows[{weight!r}].mean()")
-    modules = {call.path.rpartition(".")[0] for call in (fitted.call, *fitted.call.args)}
+    configuration, columns = fit.configuration, fit.table.columns
+    _, _, library, call = set_up(configuration, fit.table, fit.rows)
+    weighted_by = weight_parameter(call.build())
+    is_catboost = configuration.is_native and library_of(call.path) is CatBoost
+    arguments = [f"{name}={value!r}" for name, value in library.fit_arguments().items()]
+    if weight and weighted_by:
+        arguments.append(f"{weighted_by}=rows[{weight!r}] / rows[{weight!r}].mean()")
+    modules = {call.path.rpartition(".")[0] for call in (call, *call.args)}
     modules |= set() if configuration.is_native else {"sklearn"}
     return _TEMPLATE.format(
         rows_file=ROWS,
@@ -153,7 +152,7 @@ def _script(fit: FinalFit, target: str, weight: str | None) -> str:
         dates="".join(f"\n    {line}" for line in _date_lines(columns)),
         encoder=_encoder(configuration, is_catboost),
         whole_codes=_WHOLE_CODES * is_catboost,
-        model=fitted.call.expression(),
+        model=call.expression(),
         arguments="".join(f", {argument}" for argument in arguments),
         **_target_and_prediction(fit, target),
     )
@@ -179,7 +178,7 @@ def _encoder(configuration: Configuration, whole_codes: bool) -> str:
     return _DENSE.format(most=MAX_LEVELS, scaler=SCALERS[configuration.scaler].expression())
 
 
-def _target_and_prediction(fit: FinalFit, target: str) -> dict[str, str]:
+def _target_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:
     if not fit.table.labels:
         return {
             "target": "scaler = preprocessing.StandardScaler()\n"

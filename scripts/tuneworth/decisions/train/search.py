@@ -1,51 +1,41 @@
-"""An algorithm's next configuration: its defaults, then its portfolio, and then a search.
+"""An algorithm's next configuration, by Optuna's TPE, from the merits of all that it has tried."""
 
-The search draws at random and steps away from the best so far, by turns. Its random numbers depend
-on the trial's number alone, so folds with the same best ask for the same, and share their fits.
-"""
-
-import math
 import random
 from typing import Any
 
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.struct import Params
 from tuneworth.decisions.settings import Learner
-from tuneworth.search.spaces import Dimension, Range, parse_space, sample
+from tuneworth.search import load_search
+from tuneworth.search.contract import Trial
+from tuneworth.search.spaces import Dimension, Range, Space, parse_space, sample
 
-_STEP = 0.2  # as a share of a range
-_REDRAWN = 0.25  # the chance that a step draws a choice afresh
-_ATTEMPTS = 50
+# The portfolio has made the start that TPE would otherwise draw at random.
+_TPE = {"sampler": "optuna.samplers.TPESampler", "options": {"n_startup_trials": 5}}
+_RANDOM_DRAWS = 50  # where TPE proposes what has been tried
 
 
 def propose(
-    learner: Learner, number: int, best: Params, tried: list[Params], seed: int
+    learner: Learner, number: int, scored: list[Trial], taken: list[Params], seed: int
 ) -> Params | None:
-    """None where the space has nothing left that is untried."""
-    if number <= len(learner.portfolio):
-        return learner.portfolio[number - 1] if number else {}
-    space, rng = parse_space(learner.space), random.Random(derive_seed(seed, learner.name, number))
-    for attempt in range(_ATTEMPTS):
-        params = sample(space, rng)
-        if number % 2 and attempt < _ATTEMPTS / 2:
-            params |= {name: _step(space[name], best[name], rng) for name in sorted(best)}
-        params = learner.active({name: _rounded(space[name], params[name]) for name in params})
-        if params and params not in tried:
-            return params
-    return None
+    """None where the space has nothing left that is not `taken`.
+
+    The search starts afresh from the scored trials each time, so a resumed run proposes the same.
+    """
+    space, seed = parse_space(learner.space), derive_seed(seed, learner.name, number)
+    options = _TPE | {"tried": scored}
+    first, rng = next(load_search("tpe", options)(space, 1, seed, options)), random.Random(seed)
+    draws = (sample(space, rng) if attempt else first for attempt in range(1 + _RANDOM_DRAWS))
+    proposals = (learner.active(_rounded(space, params)) for params in draws)
+    return next((params for params in proposals if params and params not in taken), None)
 
 
-def _step(dimension: Dimension, value: Any, rng: random.Random) -> Any:
-    if not isinstance(dimension, Range) or dimension.low == dimension.high:
-        return dimension.sample(rng) if rng.random() < _REDRAWN else value
-    low, high, now = map(
-        math.log if dimension.log else float, (dimension.low, dimension.high, value)
-    )
-    return dimension.at(min(max((now - low) / (high - low) + rng.gauss(0, _STEP), 0), 1))
-
-
-def _rounded(dimension: Dimension, value: Any) -> Any:
+def _rounded(space: Space, params: Params) -> Params:
     """To three digits, so that the answer can print exactly what was fitted."""
+    return {name: _round(space[name], value) for name, value in params.items()}
+
+
+def _round(dimension: Dimension, value: Any) -> Any:
     if isinstance(dimension, Range) and not dimension.integer:
         return short if (short := float(f"{value:.3g}")) in dimension else value
     return value

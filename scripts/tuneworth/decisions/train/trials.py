@@ -1,18 +1,16 @@
 """Runs trials, with their fits side by side, and stores each trial as its last fit ends."""
 
 import math
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from tuneworth.core.status import OK, Kind, Status
-from tuneworth.decisions.choices import Candidate
-from tuneworth.decisions.folds import HeldOut, scale_rounds
-from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.choices import Tried
 from tuneworth.decisions.records import Fit, Trial
 from tuneworth.decisions.train.history import History, Order
-from tuneworth.decisions.train.worker import FitTask
+from tuneworth.decisions.train.racing import RACED_FOLDS, hopeless_merit, validate
+from tuneworth.decisions.train.worker import FitMade, FitTask
 from tuneworth.store.workers import Failed, Workers
 
 Orders = Iterator[Order | None]  # None: there is nothing to start until a running trial ends
@@ -22,39 +20,31 @@ _TICK_SECONDS = 1
 @dataclass(eq=False)
 class _Running:
     order: Order
-    waiting: list[HeldOut]
-    count: int
+    folds: list[int]  # in the order in which they are fitted
+    begun: int = 0
+    rounds: list[int] = field(default_factory=list)  # of a booster, which its first fit finds
+    fits: list[Fit] = field(default_factory=list)
     started: float = field(default_factory=time.time)
-    fits: dict[HeldOut, Fit] = field(default_factory=dict)
 
     def owns(self, task: FitTask) -> bool:
-        return task.algorithm == self.order[0].name and task.request is self.order[1]
+        return task.algorithm == self.order.learner.name and task.request is self.order.request
 
-    def next_task(self, problem: Problem) -> FitTask | None:
-        """A fold's test fit waits for its validating fits, which tell it how long to boost."""
-        learner, request = self.order
-        folds = problem.folds(request.repeat)
-        for held_out in self.waiting:
-            is_test = len(held_out) == 1 and held_out[0] in request.folds
-            is_told = is_test and learner.early_stopping and request.params
-            earlier = folds.rounds_from(held_out[0]) if is_told else []
-            if not self.fits.keys() >= set(earlier):
-                continue
-            rounds = None
-            if earlier:
-                sizes = [len(folds.split(fit)[0]) for fit in (held_out, *earlier)]
-                growth = sizes[0] / statistics.fmean(sizes[1:])
-                rounds = scale_rounds([self.fits[one].rounds for one in earlier], growth)
-            self.waiting.remove(held_out)
-            return FitTask(learner.name, request, held_out, rounds)
-        return None
+    def next_task(self, time_limit: float) -> FitTask | None:
+        """The first folds run one by one, where the others depend on them."""
+        learner, request = self.order.learner, self.order.request
+        is_staged = learner.early_stopping and bool(request.params)
+        one_by_one = RACED_FOLDS if self.order.rival else int(is_staged)
+        if self.begun == len(self.folds) or len(self.fits) < min(self.begun, one_by_one):
+            return None
+        self.begun += 1
+        return FitTask(learner.name, request, self.folds[self.begun - 1], self.rounds, time_limit)
 
 
 @dataclass
 class Runner:
     history: History
-    store: Callable[[Candidate], None]
-    workers: Workers[FitTask, Fit]
+    store: Callable[[Tried], None]
+    workers: Workers[FitTask, FitMade]
     tick: Callable[[], None] = lambda: None  # called about once a second, or more often
     fit_limit: float = math.inf  # seconds
     until_stop: Callable[[], float] = lambda: math.inf  # seconds
@@ -73,52 +63,58 @@ class Runner:
             self.tick()
 
     def _next_task(self, orders: Orders) -> FitTask | None:
-        problem = self.history.problem
         for running in self._running:
-            if task := running.next_task(problem):
+            if task := running.next_task(self.fit_limit):
                 return task
         if (order := next(orders, None)) is None:
             return None
-        folds = problem.folds(order[1].repeat)
-        fits = folds.needed_fits(order[1].folds)
-        fits = [(fold,) for fold in folds.tested] if order[1].aside else fits
-        self._running.append(_Running(order, fits, len(fits)))
+        folds = self.history.problem.folds
+        needed = folds.tested if order.request.half_rows else folds.in_order_of_fitting
+        self._running.append(_Running(order, needed))
         self.history.running.append(order)
-        return self._running[-1].next_task(problem)
+        return self._running[-1].next_task(self.fit_limit)
 
-    def _take(self, task: FitTask, outcome: Fit | Failed) -> None:
+    def _take(self, task: FitTask, outcome: FitMade | Failed) -> None:
         running = next(one for one in self._running if one.owns(task))
         if isinstance(outcome, Failed):
             self.workers.cancel(running.owns)
             self.traces[task.algorithm] = outcome.trace
-            self._finish(running, outcome.status)
+            self._finish(running, self._failed(running, outcome.status))
             return
-        running.fits[task.held_out] = outcome
-        if len(running.fits) == running.count:
-            self._finish(running, OK)
+        running.fits.append(outcome.fit)
+        running.rounds = outcome.rounds
+        if len(running.fits) == len(running.folds):
+            self._finish(running, self._whole(running))
+        elif dropped := self._dropped(running):
+            self._finish(running, dropped)
 
-    def _finish(self, running: _Running, status: Status) -> None:
-        learner, request = running.order
-        fits = [running.fits[held_out] for held_out in sorted(running.fits)]
-        seconds = round(sum(fit.seconds for fit in fits), 3)
-        trial = Trial(status=status, seconds=seconds, request=request, started=running.started)
-        if status.kind == Kind.TIMEOUT:
-            trial = trial.but(timed_out_at=self.fit_limit, seconds=seconds + self.fit_limit)
-        elif status == OK:
-            trial = _validated(trial.but(fits=fits), self.history.problem)
+    def _failed(self, running: _Running, status: Status) -> Trial:
+        trial = _bare_trial(running, status)
+        if status.kind != Kind.TIMEOUT:
+            return trial
+        return trial.but(timed_out_at=self.fit_limit, seconds=trial.seconds + self.fit_limit)
+
+    def _whole(self, running: _Running) -> Trial:
+        fits = sorted(running.fits, key=lambda fit: fit.fold)
+        stages = 0 if running.order.request.half_rows else len(fits[0].outputs)
+        validations = [validate(self.history.problem, fits, stage) for stage in range(stages)]
+        trial = _bare_trial(running, OK)
+        return trial.but(fits=fits, rounds=running.rounds, validations=validations)
+
+    def _dropped(self, running: _Running) -> Trial | None:
+        if running.order.rival is None or len(running.fits) > RACED_FOLDS:
+            return None
+        problem, stages = self.history.problem, len(running.fits[0].outputs)
+        merit = hopeless_merit(problem, running.fits, stages, running.order.rival)
+        return None if merit is None else _bare_trial(running, OK).but(dropped_at=merit)
+
+    def _finish(self, running: _Running, trial: Trial) -> None:
         self._running.remove(running)
         self.history.running.remove(running.order)
-        self.history.finished.append(Candidate(learner.name, trial))
+        self.history.finished.append(Tried(running.order.learner.name, trial))
         self.store(self.history.finished[-1])
 
 
-def _validated(trial: Trial, problem: Problem) -> Trial:
-    request = trial.request
-    validations = {
-        fold: problem.scoring.validate(
-            problem.folds(request.repeat).validation_rows(fold),
-            problem.validation_output(trial.fits, request.repeat, fold),
-        )
-        for fold in ([] if request.aside else request.folds)
-    }
-    return trial.but(validations=validations)
+def _bare_trial(running: _Running, status: Status) -> Trial:
+    seconds, request = round(sum(fit.seconds for fit in running.fits), 3), running.order.request
+    return Trial(status=status, seconds=seconds, request=request, started=running.started)

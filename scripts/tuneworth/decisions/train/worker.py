@@ -8,21 +8,28 @@ from typing import Self
 import numpy as np
 
 from tuneworth.core.extensions import import_object
-from tuneworth.core.start_up import collect_garbage_rarely
+from tuneworth.data.splits import Split
 from tuneworth.decisions.configuration import Configuration
-from tuneworth.decisions.folds import HeldOut
-from tuneworth.decisions.problem import Problem, fit_seed
-from tuneworth.decisions.records import Aside, Fit, Request
+from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.records import Fit, Request
 from tuneworth.decisions.settings import Learner
-from tuneworth.decisions.train.fitting import fit_in_full
+from tuneworth.decisions.train.boosting import Staged, find_stages, fit_stages
+from tuneworth.decisions.train.fitting import fit_configuration
 
 
 @dataclass(frozen=True)
 class FitTask:
     algorithm: str
     request: Request
-    held_out: HeldOut
-    rounds: int | None
+    fold: int
+    rounds: list[int]  # of a tuned booster, once its first fit has found them
+    time_limit: float
+
+
+@dataclass(frozen=True)
+class FitMade:
+    fit: Fit
+    rounds: list[int]
 
 
 @dataclass(frozen=True)
@@ -32,36 +39,41 @@ class Fitter:
 
     def load(self) -> Self:
         """Import the algorithms now, so that no fit is charged for that."""
-        collect_garbage_rarely()
         for learner in self.learners.values():
             if learner.estimator is None:
                 import_object(learner.class_path)
         return self
 
-    def __call__(self, task: FitTask) -> Fit:
-        request, started = task.request, time.process_time()
-        problem = self.problem
-        fitted_rows, scored_rows = problem.folds(request.repeat).split(task.held_out)
-        if request.aside == Aside.HALF_ROWS:
+    def __call__(self, task: FitTask) -> FitMade:
+        problem, started = self.problem, time.process_time()
+        dataset, (fitted_rows, scored_rows) = problem.dataset, problem.folds.split(task.fold)
+        if task.request.half_rows:
             fitted_rows = problem.half_of(fitted_rows)
-        seed, dataset = fit_seed(problem.seed, request.repeat, task.held_out), problem.dataset
-        np.random.seed(seed)  # for an estimator that takes no seed
-        learner = self.learners[task.algorithm]
         # Libraries warn of slow convergence and the like. Validation judges the result.
         with warnings.catch_warnings(action="ignore"):
-            configuration = Configuration(learner, request.params, seed, task.rounds)
-            fitted = fit_in_full(configuration, dataset, fitted_rows)
-            output = fitted.output(dataset, scored_rows)
+            fitted, rounds, outputs = self._fit(task, (fitted_rows, scored_rows))
             own = fitted.own_predictions(dataset, scored_rows)
-        if not np.isfinite(output).all() or (dataset.labels and not output.any(axis=1).all()):
+        if not np.isfinite(outputs).all() or (dataset.labels and not np.any(outputs, axis=2).all()):
             raise ValueError("its predictions are not all numbers")
         fit = Fit(
-            held_out=list(task.held_out),
-            output=problem.pack(output),
-            rounds=fitted.rounds,
+            fold=task.fold,
+            outputs=list(map(problem.pack, outputs)),
             seconds=round(time.process_time() - started, 4),
             ignores_weights=dataset.weights is not None and not fitted.weight_parameter,
         )
-        if own is not None and own != output.argmax(axis=1).tolist():
+        if own is not None and own != outputs[0].argmax(axis=1).tolist():
             fit = fit.but(predictions=own)
-        return fit.but(preparation=fitted.preparation) if fitted.preparation else fit
+        return FitMade(
+            fit.but(preparation=fitted.preparation) if fitted.preparation else fit, rounds
+        )
+
+    def _fit(self, task: FitTask, split: Split) -> Staged:
+        problem, seed = self.problem, self.problem.seed_of(task.fold)
+        np.random.seed(seed)  # for an estimator that takes no seed
+        configuration = Configuration(self.learners[task.algorithm], task.request.params, seed)
+        if task.rounds:
+            return fit_stages(configuration, problem.dataset, split, task.rounds)
+        if configuration.is_staged:
+            return find_stages(configuration, problem.dataset, split, task.time_limit)
+        fitted = fit_configuration(configuration, problem.dataset, split[0])
+        return Staged(fitted, [], [fitted.output(problem.dataset, split[1])])

@@ -9,7 +9,7 @@ from sklearn.preprocessing import FunctionTransformer
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
-from tuneworth.models.libraries.plain import PATIENCE, Library, Rows
+from tuneworth.models.libraries.plain import Library
 
 _FEW_ROUNDS = 200
 
@@ -52,7 +52,6 @@ class CatBoost(Library):
     def category_arguments(self) -> Params:
         return {"cat_features": self.categories}
 
-    def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> int:
-        pool = import_object("catboost.Pool")(*watched[:2], self.categories, weight=watched.weights)
-        self.fit(model, rows, eval_set=pool, early_stopping_rounds=PATIENCE)
-        return int(model.get_best_iteration()) + 1
+    @staticmethod
+    def only_rounds(count: int) -> Params:
+        return {"ntree_end": count, "thread_count": 1}

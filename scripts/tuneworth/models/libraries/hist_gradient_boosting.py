@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tuneworth.core.struct import Params
+from tuneworth.data.dataset import Array
 from tuneworth.models.libraries.plain import Library, Rows
 
 
@@ -30,7 +31,7 @@ class HistGradientBoosting(Library):
     def category_arguments(self) -> Params:
         return {"categorical_features": self.categories} if self.categories else {}
 
-    def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> int:
-        model.set_params(early_stopping=True)
-        super().fit_while_improving(model, rows, watched)
-        return int(model.validation_score_.argmax())
+    @classmethod
+    def after_rounds(cls, booster: Any, method: str, X: Any, rounds: list[int]) -> list[Array]:
+        staged = enumerate(getattr(booster, f"staged_{method}")(X), start=1)
+        return [output for count, output in staged if count in rounds]

@@ -4,12 +4,10 @@ import inspect
 import itertools
 from typing import Any
 
-from sklearn.utils.validation import has_fit_parameter
-
-from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
+from tuneworth.data.dataset import Array
 from tuneworth.models.internals import lightgbm_synonyms
-from tuneworth.models.libraries.plain import PATIENCE, Library, Rows
+from tuneworth.models.libraries.plain import Library, Rows
 
 # Its scikit-learn class looks these up under every alias.
 _HEEDED_BY_ANY_NAME = {"num_iterations", "objective", "num_threads"}
@@ -34,16 +32,16 @@ class LightGBM(Library):
     def fit_arguments(self) -> Params:
         return {"categorical_feature": self.categories} if self.categories else {}
 
-    def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> int:
-        stop = import_object("lightgbm.early_stopping")(PATIENCE, verbose=False)
-        weights = None if watched.weights is None else [watched.weights]
-        # 4.7 deprecates `eval_set`, and 4.6 has nothing else.
-        is_recent = has_fit_parameter(model, "eval_X")
-        evaluated = (
-            {"eval_X": watched.X, "eval_y": watched.y} if is_recent else {"eval_set": [watched[:2]]}
-        )
-        self.fit(model, rows, **evaluated, eval_sample_weight=weights, callbacks=[stop])
-        return int(model.best_iteration_)
+    def fit_in_rounds(self, booster: Any, rows: Rows) -> None:
+        """A round that finds no split adds no tree, so it notes how many there are after each."""
+        trees: list[int] = []
+        self.fit(booster, rows, callbacks=[lambda env: trees.append(env.model.current_iteration())])
+        booster.trees_by_round_ = trees
+
+    @classmethod
+    def after_rounds(cls, booster: Any, method: str, X: Any, rounds: list[int]) -> list[Array]:
+        trees = (booster.trees_by_round_[:count][-1] for count in rounds)
+        return [getattr(booster, method)(X, num_iteration=count) for count in trees]
 
     @classmethod
     def parameter_names(cls, kind: Any) -> set[str]:

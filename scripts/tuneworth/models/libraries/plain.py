@@ -14,8 +14,6 @@ from tuneworth.data.dataset import Array
 from tuneworth.models.encoding import native_encoder
 from tuneworth.models.weights import weight_parameter
 
-PATIENCE = 20  # rounds without improvement, after which boosting stops
-
 
 class Rows(NamedTuple):
     X: Any  # a matrix or, for some models, a DataFrame
@@ -62,7 +60,7 @@ class Library:
 
     @classmethod
     def with_rounds(cls, arguments: Params, rounds: int, classes: int) -> Params:
-        """Those under which a booster runs these rounds, as it would have while it was watched."""
+        """Those under which a booster runs these rounds, as the first of a longer fit."""
         names = next((n for n in cls.synonyms().values() if cls.rounds_parameter in n), [])
         others = {name: value for name, value in arguments.items() if name not in names}
         return others | {str(cls.rounds_parameter): max(rounds, 1)}
@@ -92,11 +90,24 @@ class Library:
         weights = {} if rows.weights is None else rows.weights_as(weight_parameter(model))
         model.fit(rows.X, rows.y, **self.fit_arguments(), **weights, **options)
 
-    def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> int | None:
-        """The best number of rounds, if a later fit can be given it."""
+    def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> None:
+        """For a class that stops early as scikit-learn's do."""
         name = "sample_weight_val" if has_fit_parameter(model, "sample_weight_val") else None
         self.fit(model, rows, X_val=watched.X, y_val=watched.y, **watched.weights_as(name))
-        return None
+
+    def fit_in_rounds(self, booster: Any, rows: Rows) -> None:
+        """So that `after_rounds` can read it."""
+        self.fit(booster, rows)
+
+    @classmethod
+    def after_rounds(cls, booster: Any, method: str, X: Any, rounds: list[int]) -> list[Array]:
+        """What a fitted booster's method would give, had it stopped after each of these."""
+        return [getattr(booster, method)(X, **cls.only_rounds(count)) for count in rounds]
+
+    @staticmethod
+    def only_rounds(count: int) -> Params:
+        """The arguments under which a booster predicts from its first rounds alone."""
+        raise NotImplementedError
 
     @staticmethod
     def synonyms() -> dict[str, list[str]]:

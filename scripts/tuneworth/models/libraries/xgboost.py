@@ -3,7 +3,7 @@
 from typing import Any
 
 from tuneworth.core.struct import Params
-from tuneworth.models.libraries.plain import PATIENCE, Library, Rows
+from tuneworth.models.libraries.plain import Library
 
 _ALIASES = {
     "learning_rate": "eta",
@@ -23,11 +23,9 @@ class XGBoost(Library):
         kinds = ["c" if is_category else "q" for is_category in self.is_category]
         return {"enable_categorical": True, "feature_types": kinds} if self.categories else {}
 
-    def fit_while_improving(self, model: Any, rows: Rows, watched: Rows) -> int:
-        model.set_params(early_stopping_rounds=PATIENCE)
-        weights = None if watched.weights is None else [watched.weights]
-        self.fit(model, rows, eval_set=[watched[:2]], sample_weight_eval_set=weights, verbose=False)
-        return int(model.best_iteration) + 1
+    @staticmethod
+    def only_rounds(count: int) -> Params:
+        return {"iteration_range": (0, count)}
 
     @staticmethod
     def synonyms() -> dict[str, list[str]]:

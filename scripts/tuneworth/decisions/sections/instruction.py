@@ -1,0 +1,139 @@
+"""The part of the answer that is about the saved model: which it is, how good, and how costly."""
+
+from tuneworth.core.wording import duration, listed
+from tuneworth.decisions.analysis.results import Decided
+from tuneworth.decisions.objective import our_objective
+from tuneworth.decisions.records import TIMED_ROWS, UNCHANGED, Decision, Member, Recipe, Step
+from tuneworth.decisions.sections.words import (
+    Numbers,
+    algorithm_in_sentence,
+    baseline_name,
+    preparation_of,
+    settings_of,
+)
+from tuneworth.decisions.settings import BASELINE, CONSTANT
+
+_SCORED_ROWS = {
+    "random folds": "held-out rows",
+    "later rows": "later rows",
+    "a test file": "the test file",
+}
+_GUESSING_SCORES = {"brier_skill": 0, "r2": 0, "mcc": 0, "roc_auc": 0.5}
+
+
+def what_to_use(decided: Decided) -> str:
+    recipe = decided.decision.steps[decided.decision.recommended].recipe
+    return f"{_instruction(decided.decision)}{_cut(decided, recipe)} {_score(decided.decision)}"
+
+
+def _instruction(decision: Decision) -> str:
+    if decision.recommended == Step.CONSTANT:
+        none = "neither yours nor another" if decision.has_own_baseline else "none"
+        return f"Use no model: {none} scored better than a constant guess{_where(decision)}."
+    members = decision.steps[decision.recommended].recipe.members
+    if _is_own(members):
+        near = f": no other gained enough{_where(decision)}" if _where(decision) else ""
+        return f"Keep your model{near}."
+    model = f"the saved blend of {len(members)} models" if members[1:] else _model(members[0])
+    if not decision.beats_constant:
+        return f"The best bet is {model}, but do not rely on it."
+    return f"Replace your model with {model}." if decision.has_own_baseline else f"Use {model}."
+
+
+def _where(decision: Decision) -> str:
+    """A test file gives the scores, but has no part in choosing the model."""
+    return " on validation" if decision.testing.on == "a test file" else ""
+
+
+def _is_own(members: list[Member]) -> bool:
+    return [member.algorithm for member in members] == [BASELINE]
+
+
+def _model(member: Member) -> str:
+    name = algorithm_in_sentence(member.algorithm)
+    if member.algorithm in (CONSTANT, BASELINE):
+        return name
+    settings, inputs = settings_of(member), preparation_of(member)
+    if member.params:
+        name += f" with {settings}"
+    else:
+        name += f" as it comes, but for {settings}" if settings else " as it comes"
+    return f"{name}, on {inputs}" if inputs else name
+
+
+def _cut(decided: Decided, recipe: Recipe) -> str:
+    table = decided.table
+    if recipe.threshold is None or table.positive is None:
+        return ""
+    return f" Predict “{table.labels[table.positive]}” from a probability of {recipe.threshold:g}."
+
+
+def _score(decision: Decision) -> str:
+    numbers, result = Numbers(decision.objective), decision.steps[decision.recommended]
+    text = f"On {_SCORED_ROWS[decision.testing.on]}, {numbers.name} is "
+    text += numbers.score(result.score.value)
+    text += "" if result.score.low is None else f" ({numbers.score_range(result.score)})"
+    if (guess := _GUESSING_SCORES.get(decision.objective.name)) is not None:
+        text += f", where {guess:g} is guessing and 1 is perfect"
+    # The gain of a tuned model has been given already, as that of tuning.
+    is_new = decision.recommended == Step.BLEND or (result.verdict and not decision.tuned_any)
+    if not is_new or result.gain == UNCHANGED or not decision.beats_constant:
+        return f"{text}."
+    return f"{text}. That is {numbers.gain_with_range(result.gain)} over {baseline_name(decision)}."
+
+
+def simplest_model(decided: Decided) -> str:
+    decision = decided.decision
+    if decision.simplest is None or not decision.beats_constant:
+        return ""
+    recipe = decision.steps[decision.simplest].recipe
+    if decision.recommended in (decision.simplest, Step.CONSTANT):
+        return ""
+    behind, numbers = decision.simplest_behind, Numbers(decision.objective)
+    which = "simplest good" if behind < decision.min_gain else "best single"
+    distance = (
+        f"{numbers.size(abs(behind))} {'behind' if behind > 0 else 'ahead, within the noise'}"
+    )
+    distance = distance if numbers.size(abs(behind)) != numbers.size(0) else "about as good"
+    script = "" if _is_own(recipe.members) else " rebuild.py fits it."
+    return (
+        f"The {which} model, {distance}{_where(decision)}, is {_model(recipe.members[0])}.{script}"
+    )
+
+
+def costs(decided: Decided) -> str:
+    decision, said = decided.decision, []
+    if decision.recommended == Step.CONSTANT:
+        return ""
+    others = [
+        f"{Numbers(known).name} {Numbers(known).score(value)}"
+        for name, value in decision.other_scores.items()
+        if (known := our_objective(name))
+    ]
+    said += [f"has {listed(others)}"] * bool(others)
+    if saved := decision.saved:
+        milliseconds = max(1000 * saved.predict_seconds, 1)
+        said += [f"takes {max(saved.bytes / 1e6, 0.1):,.1f} MB"]
+        said += [f"predicts {TIMED_ROWS:,} rows in {milliseconds:,.0f} ms"]
+    model = f"The saved model {listed(said)}. " if said else ""
+    model = model if decision.has_its_model else "No model is saved until the run ends. "
+    return f"{model}The trials took {duration(decision.steps[Step.TUNED].seconds)} of CPU time."
+
+
+def own_inputs(decided: Decided) -> str:
+    """Where the user's model did not get the same columns as the others, or not as they are."""
+    if not decided.decision.has_own_baseline:
+        return ""
+    (own,) = decided.decision.steps[Step.BASELINE].recipe.members
+    said = []
+    if own.preparation.helps:
+        said.append(f"Your model cannot take the table as it is, so it got {preparation_of(own)}.")
+    if more := own.preparation.more_columns:
+        said.append(f"Your model also got {_quoted(more)}, which the others leave out.")
+    if refused := own.preparation.refused_columns:
+        said.append(f"Your model was fitted without {_quoted(refused)}.")
+    return " ".join(said)
+
+
+def _quoted(names: list[str]) -> str:
+    return listed(f"“{name}”" for name in names)
