@@ -9,14 +9,14 @@ ALGORITHMS ?=
 # The files that spend their time on the workflow, on decisions or on networks. The longest come
 # first, so that no core waits for one of them at the end.
 SLOW := reruns upgrades faults workflow decide predict nn_study nn_engines api wheel baseline \
-	decide_objectives decide_splits decide_trials nothing_lost joining cli sources limits \
+	decide_objectives decide_splits decide_trials decide_wording nothing_lost joining cli sources limits \
 	allocation page merge fingerprints snakemake_internals idle_settings
 SLOW_TESTS := $(SLOW:%=tests/test_%.py)
 QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(wildcard tests/test_*.py))
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
-.PHONY: portfolio evidence truth
+.PHONY: portfolio forecast evidence truth
 
 demo: $(READY)
 	$(BIN)/tuneworth run --configfile presets/demo.yaml
@@ -50,6 +50,7 @@ benchmark: benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 
 benchmark-decide: export OMP_NUM_THREADS = 1
 benchmark-decide: $(READY)
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/time_coverage.py --output $(BENCHMARK_DIR)/time
@@ -65,6 +66,12 @@ truth: $(READY)
 portfolio: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/decide/learn_portfolio.py \
 		--output $(BENCHMARK_DIR)/portfolio --pmlb-cache $(PMLB_CACHE)
+
+# Measures what a longer search adds, for the constants of decisions/analysis/forecast.py.
+forecast: export OMP_NUM_THREADS = 1
+forecast: $(READY)
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
+	$(BIN)/python benchmarks/decide/learn_forecast.py --output $(BENCHMARK_DIR)/forecast --pmlb-cache $(PMLB_CACHE)
 
 # Runs the shipped studies, or resumes them, and packs them. It needs the extra `catboost`.
 evidence: $(READY)

@@ -76,7 +76,7 @@ def _winners(algorithm: str, judged: Collection[str]) -> list[Candidate]:
 
 
 def _in_space(algorithm: str, won: Params, dataset: str) -> Params:
-    """The nearest configuration that `decide` can try. Early stopping finds its rounds."""
+    """The nearest configuration that `decide` can try. Validation finds its rounds."""
     params = _UNSEARCHED[algorithm] | won
     if algorithm == "XGBoost":
         params["colsample_bynode"] = params["colsample_bytree"]

@@ -115,3 +115,9 @@ for_learning:
    Inning, Outs, BatterHand]}
 - {source: Ecdat/Car, family: car_choice, task: classification, rows: 1000, checksum: '75734e4874aa',
    target: choice}
+- {source: pmlb/magic, family: magic, task: classification, rows: 1000, checksum: '69fd6b54189e'}
+- {source: pmlb/spambase, family: spambase, task: classification, rows: 1000, checksum: '78494911a5f9'}
+- {source: pmlb/waveform_21, family: waveform, task: classification, rows: 500, checksum: 'ffff1af24e41'}
+- {source: pmlb/344_mv, family: 344_mv, task: regression, rows: 1000, checksum: 'f691a5581ebc'}
+- {source: pmlb/satimage, family: satimage, task: classification, rows: 1000, checksum: '5497bb818106'}
+- {source: pmlb/coil2000, family: coil2000, task: classification, rows: 2000, checksum: 'd5ba6849b26f'}

@@ -3,7 +3,7 @@
 import contextlib
 import io
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from sklearn.pipeline import Pipeline
 import tuneworth
 from tuneworth.data.dataset import load_dataset
 from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.decisions.analysis.evidence import Evidence, read_evidence
+from tuneworth.decisions.analysis.steps import Analysis
 from tuneworth.decisions.plan import DecidePlan
 from tuneworth.decisions.records import Decision, Step
 from tuneworth.decisions.train.final_model import fit_recipe
@@ -33,11 +35,23 @@ class Decided:
         plan = read_record(saved, Plan).decide
         return cls(plan, read_record(plan.folder(NAME) / "decision.json", Decision))
 
+    def with_first_configurations(self, share: float) -> "Decided":
+        """As it would have been with this share of the tuned configurations."""
+        evidence = first_configurations(read_evidence(self.plan, NAME), share)
+        analysis = Analysis(NAME, evidence, self.plan.shared.analysis, self.plan.settings)
+        return Decided(self.plan, analysis.decision())
+
     def model(self, step: Step) -> Pipeline:
         """The step's final choice, fitted as it would be if it were recommended."""
         table = load_dataset(self.plan.datasets[NAME].folder)
         fit = fit_recipe(self.decision.steps[step].recipe, self.plan.algorithms[NAME], table)
         return Pipeline([("columns", raw_rows_step(table)), *fit.steps])
+
+
+def first_configurations(evidence: Evidence, share: float) -> Evidence:
+    defaults = [one for one in evidence.trials if one.request.number == 0]
+    tuned = [one for one in evidence.configurations() if not one.is_default]
+    return replace(evidence, trials=defaults + tuned[: max(round(share * len(tuned)), 1)])
 
 
 def fresh_table(frame: pd.DataFrame, folder: Path) -> Path:

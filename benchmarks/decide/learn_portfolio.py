@@ -7,6 +7,7 @@ on held-out families. A second run takes up the fits of the first.
 """
 
 import argparse
+import math
 import time
 import warnings
 from dataclasses import dataclass
@@ -17,22 +18,24 @@ import numpy as np
 import pandas as pd
 import yaml
 
+import cuts
 from candidates import DRAWS, candidates
-from tables import SIZES
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.sources import public_datasets
+from tuneworth.data.splits import Split
 from tuneworth.data.summary import Column
-from tuneworth.decisions.blending import blend_weights
+from tuneworth.decisions.blending import blend_weights, residuals_of
 from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry
+from tuneworth.decisions.train.boosting import find_stages
 from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.stats.intervals import over_families
 
 SIZE = 20
 FEWEST_ROWS, FITTED_ROWS, SCORED_ROWS = 480, 1200, 2000
 MOST_FEATURES, MOST_CLASSES = 90, 7  # beyond these, one table would cost as much as ten others
-JUDGED = {str(public_datasets()[f"pmlb/{name}"].family) for name in SIZES}
+JUDGED = {cut.family for cut in cuts.JUDGED}
 CANDIDATES = candidates(JUDGED)
 DEFAULTS, TUNED = list(range(len(DRAWS))), list(range(len(DRAWS), len(CANDIDATES)))  # positions
 DRAWN = [number for number in TUNED if CANDIDATES[number].won_on is None]
@@ -92,11 +95,19 @@ def fit_all(dataset: Dataset) -> Fits:
     for name, params, _ in CANDIDATES:
         started = time.process_time()
         configuration = Configuration(learners[name], learners[name].active(params), seed=0)
-        output = fit_configuration(configuration, dataset, fitted).output(dataset, scored)
+        output = _output(configuration, dataset, (fitted, scored))
         seconds.append(time.process_time() - started)
         residuals.append((output - truth).ravel() / np.linalg.norm(truth - truth.mean(axis=0)))
     # Errors depend only on the residuals' inner products, which this small factor keeps.
     return Fits(np.linalg.qr(np.array(residuals).T).R.T, np.array(seconds))
+
+
+def _output(configuration: Configuration, dataset: Dataset, split: Split) -> Array:
+    """A tuned booster's is that after its best number of rounds, as a decision would choose it."""
+    if not configuration.is_staged:
+        return fit_configuration(configuration, dataset, split[0]).output(dataset, split[1])
+    outputs = find_stages(configuration, dataset, split, math.inf).outputs
+    return min(outputs, key=lambda output: (residuals_of(dataset, split[1], output) ** 2).sum())
 
 
 def fits_on(name: str, cache: Path, output: Path) -> Fits:

@@ -13,7 +13,8 @@ import pandas as pd
 import psutil
 
 from decided import decide_afresh, fresh_table
-from tuneworth.decisions.records import Decision, Step, Verdict
+from tuneworth.decisions.records import Decision
+from tuneworth.stats.verdict import Verdict
 
 RANDOM_TABLES = 60
 
@@ -59,10 +60,8 @@ def count_false_findings(output: Path, cores: int) -> None:
     tasks = (joblib.delayed(decide_on_noise)(output / str(n), n) for n in range(RANDOM_TABLES))
     decisions = joblib.Parallel(cores)(tasks)
     tune = sum(any(s.verdict == Verdict.TUNE for s in one.steps.values()) for one in decisions)
-    models = sum(one.recommended != Step.CONSTANT for one in decisions)
-    print(
-        f"Of {RANDOM_TABLES} tables of noise, {tune} got `tune` on any step, and {models} a model."
-    )
+    shown = sum(one.beats_constant for one in decisions)
+    print(f"Of {RANDOM_TABLES} tables of noise, {tune} got `tune`, and {shown} beat the constant.")
 
 
 def main() -> None:

@@ -1,45 +1,36 @@
-"""The benchmark's figures, from its results.csv."""
+"""The benchmark's figures, from the committed scores of `decide` and of the plain search."""
+
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from tuneworth.decisions.analysis.intervals import WIDENING
-
-MIN_GAIN = 0.01
-LEAST_COVERAGE = 0.9
-TIE = 1e-5  # scores this near are the same
+FOLDER = Path(__file__).parents[2] / "docs/results/decide"
+MIN_GAIN, Z = 0.01, 1.96
 
 
 def summarise(results: pd.DataFrame) -> str:
     large = results[results["rows"] >= 1000]
     lines = [
-        f"{len(results)} tables from {results['dataset'].nunique()} families",
+        f"{len(results)} tables from {results['family'].nunique()} families",
+        f"Wall time: {_spread(results['seconds'], '.0f')} s",
+        f"Configurations: {_spread(results['configurations'], '.0f')}",
         f"A verdict, from 1,000 rows: {_share(large['tuned_verdict'] != 'undecided')}",
         f"A verdict, on all tables: {_share(results['tuned_verdict'] != 'undecided')}",
         f"Recommended: {results['recommended'].value_counts().to_dict()}",
-        f"Wall time: {results['seconds'].min():.0f} to {results['seconds'].max():.0f} s",
-        f"CPU time, median: {results['cpu_seconds'].median():.0f} s",
+        f"The saved model's true gain: {_spread(results['saved_true'], '+.4f')}, a mean of "
+        f"{results['saved_true'].mean():+.4f}. It loses on {_share(results['saved_true'] < 0)}",
+        *(_intervals(results, step) for step in ("tuned", "blend")),
+        f"The verdict on blending: {_verdicts(results, 'blend', results['blend_true'])}",
+        f"That on tuning, by our own search: {_verdicts(results, 'tuned', results['tuned_true'])}",
+        _forecast(results.dropna(subset="more_true")),
     ]
-    for step in ("tuned", "blend"):
-        true, verdict = results[f"{step}_true"], results[f"{step}_verdict"]
-        wrong = (verdict.eq("tune") & (true < 0)) | (
-            verdict.eq("keep defaults") & (true > 2 * MIN_GAIN)
-        )
-        lines.append(f"Wrong verdicts on {step}: {_share(wrong[verdict != 'undecided'])}")
-    for step in ("tuned", "blend", "constant"):
-        covers = results[f"{step}_true"].between(results[f"{step}_low"], results[f"{step}_high"])
-        lines.append(f"Coverage of the gain of {step}: {_share(covers)}")
-    if results["dataset"].nunique() > 1:
-        lines.append(_held_out_coverage(results))
-    for peer in results.columns.intersection(["flaml", "autogluon"]):
-        both = results.dropna(subset=peer)
+    if (truth := FOLDER / "truth_tables.csv").exists():
+        both = results.merge(pd.read_csv(truth), on="table")
         lines += [
-            f"Recommended, against {peer}: {_lead(both['true_score'] - both[peer])}",
-            f"The blend, against {peer}: {_lead(both['blend_true_score'] - both[peer])}",
-            f"CPU time of {peer}, median: {both[f'{peer}_cpu_seconds'].median():.0f} s",
+            f"That on tuning, by the plain search: {_verdicts(both, 'tuned', both['gain'])}",
+            f"Beats that search's model: {_share(both['true_score'] > both['tuned_truth'])}",
         ]
-    if "more_time_true" in results:
-        lines.append(_more_time(results.dropna(subset="more_time_true")))
     return "\n".join(lines)
 
 
@@ -47,37 +38,40 @@ def _share(holds: pd.Series) -> str:
     return f"{holds.sum()} of {len(holds)} ({holds.mean():.0%})"
 
 
-def _held_out_coverage(results: pd.DataFrame) -> str:
-    """The widening was chosen on these tables, so judge each family by the others' choice."""
-    by_family = results.set_index("dataset")
-    needed = pd.concat(
-        WIDENING
-        * (by_family[f"{step}_true"] - by_family[f"{step}_value"]).abs()
-        / (by_family[f"{step}_high"] - by_family[f"{step}_value"])
-        for step in ("tuned", "blend")
-    )
+def _spread(values: pd.Series, form: str) -> str:
+    return f"{values.min():{form}} to {values.max():{form}}, median {values.median():{form}}"
 
-    def least_widening(errors: pd.Series) -> float:
-        return float(np.ceil(10 * np.quantile(errors, LEAST_COVERAGE, method="inverted_cdf")) / 10)
 
-    chosen = [least_widening(needed.drop(family)) for family in needed.index]
+def _intervals(results: pd.DataFrame, step: str) -> str:
+    error = results[f"{step}_value"] - results[f"{step}_true"]
+    margin = results[f"{step}_high"] - results[f"{step}_value"]
+    covers = error.abs() <= np.hypot(margin, Z * results[f"{step}_noise"])
     return (
-        f"The least widening that covers {LEAST_COVERAGE:.0%}: {least_widening(needed)}. Chosen "
-        f"without each family, {min(chosen)} to {max(chosen)}, it covers {_share(needed <= chosen)}"
+        f"The gain of {step}: a bias of {error.mean():+.4f}, a median margin of "
+        f"{margin.median():.3f}, covered with the truth's noise on {_share(covers)}"
     )
 
 
-def _lead(lead: pd.Series) -> str:
+def _verdicts(results: pd.DataFrame, step: str, true: pd.Series) -> str:
+    """Regret is how far the true gain lies on the other side of the least worth having."""
+    verdict, chance, pays = results[f"{step}_verdict"], results[f"{step}_chance"], true >= MIN_GAIN
+    regret = ((MIN_GAIN - true) * np.where(verdict == "tune", 1, -1)).clip(lower=0)
+    regret = regret[verdict != "undecided"]
     return (
-        f"better on {_share(lead > TIE)}, with {(lead.abs() <= TIE).sum()} ties. Median lead "
-        f"{lead.median():+.4f}, least {lead.min():+.4f}"
+        f"a mean regret of {regret.mean():.4f}, above {MIN_GAIN} on {_share(regret > MIN_GAIN)}. "
+        f"A mean chance of {chance.mean():.0%} where {pays.mean():.0%} paid, with a Brier score of "
+        f"{((chance - pays) ** 2).mean():.3f}, and the base rate's is {pays.var(ddof=0):.3f}"
     )
 
 
-def _more_time(results: pd.DataFrame) -> str:
-    true = results["more_time_true"]
+def _forecast(results: pd.DataFrame) -> str:
     return (
-        f"What eight times the time adds, on {len(results)} tables: the trend errs by "
-        f"{(results['more_time_estimated'] - true).abs().mean():.4f} on average, and a guess of "
-        f"nothing by {true.abs().mean():.4f}"
+        f"From a tenth of the search, the forecast's upper bound holds on "
+        f"{_share(results['more_true'] <= results['more_high'])}. Its median is "
+        f"{results['more_high'].median():.4f}. The mean forecast is "
+        f"{results['more_value'].mean():+.4f}, and the truth's {results['more_true'].mean():+.4f}"
     )
+
+
+if __name__ == "__main__":
+    print(summarise(pd.read_csv(FOLDER / "results.csv")))
