@@ -31,6 +31,10 @@ def test_only_the_network_env_has_tensorflow():
     assert [env for env in envs if "tensorflow" in str(pins(env))] == ["nn"]
 
 
+def test_a_decisions_env_can_read_the_table_for_the_users_own_model():
+    assert {pin.partition("==")[0] for pin in pins("data") - pins("tuning")} == {"pmlb"}
+
+
 def bare_snakemake():
     """The Python of an environment that has Snakemake and no numeric library."""
     python = CACHE / "snakemake/bin/python"
