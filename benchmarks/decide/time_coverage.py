@@ -65,7 +65,10 @@ def errors(folder: Path, memory: int, seed: int) -> dict[str, float]:
         f"gain of {step}": (steps[step].gain, true[step] - true[Step.BASELINE])
         for step in (Step.TUNED, Step.BLEND)
     }
-    found = {name: (one.value - truth) / one.margin for name, (one, truth) in estimates.items()}
+    found = {  # a step that changed nothing on any fold has no margin
+        name: (one.value - truth) / max(one.margin, 1e-9)
+        for name, (one, truth) in estimates.items()
+    }
     splitter = splitter_of(load_dataset(made.plan.datasets[NAME].folder))
     windows = [splitter.replicate(TEST_SIZE, seed, number) for number in range(WINDOWS)]
     return {"memory": memory, **found, "tuning study": error_over_windows(series, windows)}
