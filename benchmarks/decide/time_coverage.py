@@ -66,8 +66,7 @@ def errors(folder: Path, memory: int, seed: int) -> dict[str, float]:
         for step in (Step.TUNED, Step.BLEND)
     }
     found = {  # a step that changed nothing on any fold has no margin
-        name: (one.value - truth) / max(one.margin, 1e-9)
-        for name, (one, truth) in estimates.items()
+        name: (one.value - truth) / (one.margin or 1e-9) for name, (one, truth) in estimates.items()
     }
     splitter = splitter_of(load_dataset(made.plan.datasets[NAME].folder))
     windows = [splitter.replicate(TEST_SIZE, seed, number) for number in range(WINDOWS)]
