@@ -207,9 +207,10 @@ def decision_inputs(wildcards):
 
 def decision_outputs():
     """As updates they outlast a failed job, which would otherwise cost the earlier model."""
-    names = ["decision.json", "predictions.csv"]
-    names += [] if SNAPSHOT_FILE else ["model.joblib", "model.reading.json"]
-    return [update(OUT / "decide/{dataset}" / name) for name in names]
+    names = {"decision": "decision.json", "predictions": "predictions.csv"}
+    if not SNAPSHOT_FILE:
+        names |= {"model": "model.joblib", "reading": "model.reading.json"}
+    return {key: update(OUT / "decide/{dataset}" / name) for key, name in names.items()}
 
 
 def decision_memory(wildcards, attempt, threads):

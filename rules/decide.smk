@@ -7,7 +7,7 @@ rule decide_dataset:
         decision_inputs,
         plan=PLAN.file,
     output:
-        decision_outputs(),
+        **decision_outputs(),
     log:
         OUT / "logs/decide_dataset/{dataset}.log",
     conda:
@@ -29,7 +29,7 @@ rule decide_dataset:
             --cores {threads} \
             --started {resources.started} \
             --retries {resources.retries_left} \
-            --output {output[0]:q} \
+            --output {output.decision:q} \
             &>{log:q}
         """
 
