@@ -9,14 +9,14 @@ ALGORITHMS ?=
 # The files that spend their time on the workflow, on decisions or on networks. The longest come
 # first, so that no core waits for one of them at the end.
 SLOW := reruns upgrades faults workflow decide predict nn_study nn_engines api wheel baseline \
-	decide_objectives decide_splits decide_trials decide_wording nothing_lost joining cli sources limits \
+	own_tuning decide_inputs decide_objectives decide_splits decide_trials decide_wording nothing_lost joining cli sources limits \
 	allocation page merge fingerprints snakemake_internals idle_settings
 SLOW_TESTS := $(SLOW:%=tests/test_%.py)
 QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(wildcard tests/test_*.py))
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
-.PHONY: portfolio forecast evidence truth
+.PHONY: portfolio forecast evidence truth autogluon
 
 demo: $(READY)
 	$(BIN)/tuneworth run --configfile presets/demo.yaml
@@ -62,8 +62,17 @@ truth: $(READY)
 	$(BIN)/python benchmarks/decide/truth.py search --output $(BENCHMARK_DIR)/truth --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/truth.py pack --output $(BENCHMARK_DIR)/truth
 
-# Learns scripts/tuneworth/decisions/portfolio.yaml afresh, from the PMLB datasets in the cache.
+# AutoGluon's scores on those tables that are not yet packed. It gets an environment of its own.
+autogluon: $(READY)
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
+	$(BIN)/python benchmarks/decide/truth.py cut --output $(BENCHMARK_DIR)/truth --pmlb-cache $(PMLB_CACHE)
+	$(PYTHON) -m venv $(BENCHMARK_DIR)/autogluon
+	$(BENCHMARK_DIR)/autogluon/bin/pip install --quiet --requirement benchmarks/decide/requirements-autogluon.txt
+	$(BENCHMARK_DIR)/autogluon/bin/python benchmarks/decide/autogluon_peer.py --output $(BENCHMARK_DIR)/truth
+
+# Learns scripts/tuneworth/decisions/portfolio.yaml afresh, from real tables and the PMLB cache.
 portfolio: $(READY)
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/decide/learn_portfolio.py \
 		--output $(BENCHMARK_DIR)/portfolio --pmlb-cache $(PMLB_CACHE)
 

@@ -35,6 +35,8 @@ decide:                     # what to use for one table, and whether to tune (do
                             # Or any metric's or scikit-learn scorer's name, or a scorer's import path
   costs: null               # in place of a metric, for two classes: {fp: 1, fn: 10}
   baseline: null            # your model, to beat: {class: lightgbm.LGBMClassifier, params: {num_leaves: 64}}
+                            # Or one that you saved: {file: pipeline.joblib}
+  space: {}                 # in which to tune that model, by nested names: {tfidf__min_df: [1, 5]}
   simple: false             # recommend the simplest step within min_gain of the best, and not the best
   algorithms: all           # or a list of names; all has your own too, and CatBoost if installed
 

@@ -1,5 +1,8 @@
 """A decision made in this process, by the function that every door calls."""
 
+import pickle
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -52,6 +55,17 @@ class Decide:
     def trials(self, algorithm):
         (work,) = (one for one in self.plan.algorithms["t"] if one.learner.name == algorithm)
         return [trial for _, trial in work.stored()]
+
+
+def without_tuneworth(model, new, method="predict"):
+    """A saved model's output for these rows, in a process that cannot import the package."""
+    program = (
+        "import sys, pickle, joblib; sys.modules['tuneworth'] = None\n"
+        "method = getattr(joblib.load(sys.argv[1]), sys.argv[2])\n"
+        "pickle.dump(method(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)"
+    )
+    command = [sys.executable, "-c", program, model, method]
+    return pickle.loads(subprocess.check_output(command, input=pickle.dumps(new)))
 
 
 def features(rows, columns=3, seed=0):

@@ -1,8 +1,6 @@
 """The user's model is fitted as it was given. The oracle is plain scikit-learn, on our folds."""
 
 import io
-import subprocess
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -24,20 +22,20 @@ from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier, XGBRegressor
 
 import tuneworth
-from decisions import Decide, customers, features
+from decisions import Decide, customers, features, without_tuneworth
 from tuneworth.data.dataset import save_dataset
 from tuneworth.data.predictions import predict_file
 from tuneworth.data.prepare import prepare
 from tuneworth.data.settings import DatasetOptions
+from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.records import Member, Recipe, Step
-from tuneworth.decisions.train.final_model import fit_recipe
-from tuneworth.decisions.train.job import baseline_table
+from tuneworth.decisions.train.final_model import FinalFitter
 from tuneworth.models.export import save_model
 from tuneworth.pipeline.plan import make_plan
 
 
 def orders(rows=120, seed=0):
-    """Only the remark, which we leave out, tells the class well. Some rows have no target."""
+    """Only the remark tells the class well. Some rows have no target."""
     rng = np.random.default_rng(seed)
     is_late = rng.random(rows) < 0.4
     words = np.where(is_late, "very slow", "quite quick")
@@ -98,7 +96,6 @@ def test_a_pipeline_gets_its_dtypes_and_text_and_is_saved_as_it_was_scored(tmp_p
     expected = oracle(text_pipeline(), frame, lines, "predict_proba")
     assert lines["p_late"].to_numpy() == pytest.approx(expected[:, 0], abs=1e-6)
     assert "keep your model" in answer.text.lower() and "cannot take" not in answer.text
-    assert "Your model also got “remark”" in answer.text
 
     frame = frame.dropna(subset="y")
     expected = text_pipeline().fit(frame.drop(columns="y"), frame["y"]).predict_proba(new)
@@ -107,13 +104,8 @@ def test_a_pipeline_gets_its_dtypes_and_text_and_is_saved_as_it_was_scored(tmp_p
     assert from_file(saved, new[new.columns[::-1]], tmp_path)["p_late"].to_numpy() == pytest.approx(
         expected[:, 0]
     )
-    program = (
-        "import sys, joblib, pandas; sys.modules['tuneworth'] = None\n"
-        "new = pandas.read_csv('new.csv', keep_default_na=False)\n"
-        "print(*joblib.load(sys.argv[1]).predict_proba(new)[:, 0])"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", program, saved], cwd=tmp_path)
-    assert np.array(printed.split(), float) == pytest.approx(expected[:, 0])
+    as_read = pd.read_csv(tmp_path / "new.csv", keep_default_na=False)
+    assert without_tuneworth(saved, as_read, "predict_proba") == pytest.approx(expected)
 
 
 def fitted_as_baseline(folder, frame, model, task="classification", test=None, **entry):
@@ -136,7 +128,7 @@ def fitted_as_baseline(folder, frame, model, task="classification", test=None, *
     plan = make_plan(config, [Path(__file__)]).decide
     dataset, notes = prepare(planned := plan.datasets["t"])
     save_dataset(dataset, planned.folder, notes)
-    own = baseline_table(plan, "t")
+    fitter = FinalFitter(Materials(plan, "t"))
 
     def save_recipe(weights, threshold=None):
         members = [
@@ -144,8 +136,8 @@ def fitted_as_baseline(folder, frame, model, task="classification", test=None, *
         ]
         table = dataset.training_part
         recipe = Recipe(members=members, rows=len(table.y), threshold=threshold)
-        fit = fit_recipe(recipe, plan.algorithms["t"], table, own=own)
-        save_model(fit.steps, table, planned, folder / "m.joblib", any(f.table for f in fit.fits))
+        fit = fitter.fit(recipe)
+        save_model(fit.steps, table, planned, folder / "m.joblib", fit.takes_cells)
         return joblib.load(folder / "m.joblib"), fit.fits[0]
 
     saved, fitted = save_recipe({"Baseline": 1})

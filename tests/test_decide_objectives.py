@@ -146,7 +146,7 @@ def test_costs_move_the_threshold_to_its_known_optimum(tmp_path, fp, fn):
     assert "cost saved for each 1,000 rows" in " ".join(made.answer)
 
 
-def test_a_baseline_that_is_the_true_model_is_kept_and_a_poor_one_replaced(tmp_path):
+def test_a_baseline_that_is_the_true_model_is_kept_and_a_poor_one_tuned(tmp_path):
     X, rng = features(800)
     frame = X.assign(y=X["x0"] - X["x1"] + rng.normal(size=800))
 
@@ -160,7 +160,7 @@ def test_a_baseline_that_is_the_true_model_is_kept_and_a_poor_one_replaced(tmp_p
     )
     assert true.decision.steps[Step.TUNED].verdict == Verdict.KEEP
     poor = against("linear_model.Ridge", alpha=2000)
-    assert poor.answer[1].startswith("Replace your model with")
+    assert poor.answer[1].startswith("Keep your model, but tune it.")
     lines = poor.predictions("baseline")
     plain = cross_val_predict(Ridge(2000), X, frame["y"], cv=PredefinedSplit(lines["fold"]))
     assert lines["prediction"].to_numpy() == pytest.approx(plain)

@@ -30,12 +30,17 @@ from tuneworth.search.spaces import parse_space
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import Verdict, judge, rows_to_settle
 
-LEARNERS = [name for name in built_in_learners("regression") if name != "Constant"]
+TASKS = ["classification", "regression"]
+
+
+def learners_of(task):
+    return [name for name in built_in_learners(task) if name != "Constant"]
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("task", ["classification", "regression"])
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize(
+    ("task", "name"), [(task, name) for task in TASKS for name in learners_of(task)]
+)
 def test_every_algorithm_takes_categories_gaps_and_a_class_that_it_never_saw(name, task):
     learner = built_in_learners(task)[name]
     pytest.importorskip(learner.class_path.split(".")[0])
@@ -108,11 +113,11 @@ def test_the_search_closes_in_on_an_optimum_sooner_than_chance():
     assert np.median([-one.score for one in scored[20:]]) < 0.1
 
 
-@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("task", TASKS)
 def test_the_portfolio_and_the_search_keep_to_the_spaces(task):
     learners = built_in_learners(task)
     drawn = [(learners[one.algorithm], one.params) for one in portfolio().entries]
-    for learner in map(learners.get, LEARNERS):
+    for learner in map(learners.get, learners_of(task)):
         tried = []
         for number in range(1, 12):
             scored = [Trial(params, score) for score, params in enumerate(tried)]

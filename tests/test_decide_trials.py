@@ -4,13 +4,16 @@ import lightgbm
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
 
 from decisions import Decide, customers, features
 from tuneworth.core.errors import UserError
-from tuneworth.decisions.records import Step
+from tuneworth.decisions.records import Design, Step
+from tuneworth.decisions.train import job
 from tuneworth.stats.verdict import Verdict
 
 NEIGHBOURS = {"class": "sklearn.neighbors.KNeighborsRegressor", "task": "regression"}
@@ -204,3 +207,28 @@ def test_a_lost_record_is_made_again_and_no_other(tmp_path):
     (lost := next(path for path in before if ".002." in path.name)).unlink()
     assert Decide(*arguments, trials=4).predictions("blend").equals(lines)
     assert [p for p in tmp_path.rglob("100x5.*") if p.stat().st_mtime_ns != before[p]] == [lost]
+
+
+def test_the_best_of_a_sample_are_judged_on_all_rows(tmp_path, monkeypatch):
+    """The spaces are so small that the search ends long before its time does."""
+    monkeypatch.setattr(job, "affordable_design", lambda *_: Design(rows=300, folds=3))
+    X, rng = features(4000, 2)
+    frame = X.assign(y=np.sin(3 * X["x0"]) + 0.5 * rng.normal(size=4000))
+    tree = {"class": "sklearn.tree.DecisionTreeRegressor", "task": "regression"}
+    own = {"Tree": tree | {"space": {"min_samples_leaf": [10, 20]}}}
+    made = Decide(tmp_path, frame, "regression", ["Tree"], own, minutes=30)
+    assert made.decision.design == Design(rows=4000, folds=3, raced_from=300)
+    assert made.decision.algorithms[0].configurations == 3
+    assert any("took the best of a search on 300 rows" in line for line in made.answer)
+    lines = made.predictions("baseline").sort_values("row")
+    folds = PredefinedSplit(lines["fold"])
+    default, tuned = (
+        r2_score(
+            frame["y"],
+            cross_val_predict(
+                DecisionTreeRegressor(min_samples_leaf=leaf), X, frame["y"], cv=folds
+            ),
+        )
+        for leaf in (1, 20)
+    )
+    assert made.decision.steps[Step.TUNED].gain.value == pytest.approx(tuned - default, abs=0.02)

@@ -71,5 +71,5 @@ def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):
         trials=1,
         metric="accuracy",
     )
-    assert "Fitting a threshold changed no held-out prediction." in made.answer
+    assert any("moving the threshold, no change" in line for line in made.answer)
     assert made.decision.steps[Step.THRESHOLD].gain.ends == (0, 0)

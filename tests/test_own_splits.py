@@ -146,7 +146,7 @@ EARLY, LATE = TABLE[:90], TABLE[90:]
 @pytest.mark.parametrize(
     ("test", "entry", "message"),
     [
-        (None, {"time": "n", "group": "shop"}, "`time` and `group` cannot both"),
+        (LATE, {"time": "n", "group": "shop"}, "1 of its groups are in the training file too"),
         (None, {"time": "n", "stratify": True}, "`stratify` cannot"),
         (None, {"gap": 3}, "`gap` needs `time`"),
         (None, {"time": "city"}, "needs dates or numbers"),

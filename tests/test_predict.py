@@ -19,8 +19,9 @@ from tuneworth.data.predictions import predict_file
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
 from tuneworth.decisions.catalog import built_in_learners
+from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.records import Member, Step
-from tuneworth.decisions.train.final_model import save_models
+from tuneworth.decisions.train.final_model import with_models_saved
 
 
 def dated_customers(rows, seed):
@@ -176,6 +177,8 @@ def test_the_plain_script_rebuilds_the_saved_model(tmp_path, name, task):
         frame["y"] if task == "classification" else 100 + frame["x0"] + frame["day"].dt.day_of_week
     )
     metric = "f1" if task == "classification" else "r2"
+    if built_in_learners(task)[name].for_skewed_targets:
+        frame["y"] -= frame["y"].min()
     made = Decide(tmp_path, frame, task, [name], None, {"weight": "w"}, trials=2, metric=metric)
     folder, tuned = made.plan.folder("t"), made.decision.steps[Step.TUNED]
     trial = next(one for one in made.trials(name) if one.request.number == 1)
@@ -186,8 +189,10 @@ def test_the_plain_script_rebuilds_the_saved_model(tmp_path, name, task):
         rounds=max(trial.rounds, default=None),
     )
     steps = made.decision.steps | {Step.TUNED: tuned.but(recipe=tuned.recipe.but(members=[member]))}
-    save_models(
-        made.plan, made.decision.but(steps=steps, recommended=Step.TUNED, simplest=Step.TUNED), 1
+    with_models_saved(
+        Materials(made.plan, "t"),
+        made.decision.but(steps=steps, recommended=Step.TUNED, simplest=Step.TUNED),
+        1,
     )
     expected = made.model().predict(new)
     new.assign(member=new["member"] == "yes").to_parquet(folder / "new.parquet")

@@ -20,18 +20,22 @@ from tuneworth.pipeline.plan import make_plan
 
 NAME = "sklearn/diabetes"
 MERITS = {"Constant": 0, "Linear": 0.5, "LightGBM": 0.6, "SVM": 0.4, "ExtraTrees": 0.1}
+SPACE = {"C": {"float": [1, 9]}, "gamma": {"float": [1, 9]}}  # of a user's model
 
 
 class TimedRun:
     """On one core. A trial trains nothing: it takes the seconds that the test gives it."""
 
-    def __init__(self, seconds, costs=None, late_by=0):
-        settings = {"decide": {"datasets": [NAME], "algorithms": list(MERITS)}}
+    def __init__(self, seconds, costs=None, late_by=0, **decide):
+        settings = {"decide": {"datasets": [NAME], "algorithms": list(MERITS)} | decide}
         plan = make_plan(settings, [Path("unread.yaml")]).decide
         table, algorithms = prepare(plan.datasets[NAME])[0], plan.algorithms[NAME]
         self.problem = Problem.pose(table, algorithms[0].settings, Design(rows=442, folds=5))
         self.time, self.costs = late_by, costs or {}
         self.history, self.learners = History(self.problem, []), [one.learner for one in algorithms]
+        self.learners = [
+            one.but(space=SPACE) if one.name == "Baseline" else one for one in self.learners
+        ]
         self.clock = Clock(self.history, self.learners, seconds, 0, 1, 1, now=lambda: self.time)
 
     def run(self):
@@ -44,7 +48,9 @@ class TimedRun:
     def finish(self, learner, request):
         seconds, folds = self.costs.get(learner.name, 1), self.problem.folds
         fits = [Fit(fold=n, outputs=[self.guess(n)], seconds=seconds / 5) for n in folds.tested]
-        validations = [Validation(merits=[MERITS[learner.name]] * 5)] * (not request.half_rows)
+        validations = [Validation(merits=[MERITS.get(learner.name, 0.3)] * 5)] * (
+            not request.half_rows
+        )
         trial = Trial(status=OK, request=request, started=self.time, seconds=seconds, fits=fits)
         self.history.finished.append(Tried(learner.name, trial.but(validations=validations)))
         self.time += seconds
@@ -98,3 +104,9 @@ def test_a_late_start_still_gets_an_answer_and_a_quarter_of_the_budget():
     assert run.clock.until_stop() == math.inf
     run.run()
     assert run.time == 35 and run.history.can_answer(run.learners)
+
+
+def test_tuning_the_users_model_gets_half_of_the_time_from_the_start():
+    run = TimedRun(60, baseline={"class": "sklearn.svm.SVR"})
+    own = [one.algorithm == "Baseline" for one in run.run()]
+    assert 0.4 < np.mean(own[:20]) < 0.6 and 0.4 < np.mean(own) < 0.6

@@ -19,15 +19,16 @@ from tuneworth.evidence.shipped import PRACTICAL, evidence_on_both_tasks, scores
 from tuneworth.search.spaces import Range, Space, parse_space, sample
 
 DRAWS = {
-    "Linear": 8,
-    "LightGBM": 26,
-    "XGBoost": 14,
-    "SVM": 30,
-    "ExtraTrees": 7,
-    "RandomForest": 4,
-    "HistGradientBoosting": 4,
+    "Linear": 6,
+    "LightGBM": 22,
+    "XGBoost": 8,
+    "SVM": 20,
+    "MLP": 24,
+    "ExtraTrees": 5,
+    "RandomForest": 3,
+    "HistGradientBoosting": 2,
 }
-WINNERS = {"LightGBM": 14, "XGBoost": 10, "RandomForest": 3}
+WINNERS = {"LightGBM": 6, "XGBoost": 4, "RandomForest": 2}
 _FEWEST_FITTED_ROWS = 300  # a winner on fewer is mostly noise
 # The libraries' defaults, which the shipped searches left as they were.
 _UNSEARCHED: dict[str, Params] = {

@@ -4,6 +4,7 @@ import contextlib
 import io
 import shutil
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,14 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 import tuneworth
-from tuneworth.data.dataset import load_dataset
-from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.decisions.analysis.evidence import Evidence, read_evidence
 from tuneworth.decisions.analysis.steps import Analysis
+from tuneworth.decisions.dates import without_calendar
+from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.plan import DecidePlan
 from tuneworth.decisions.records import Decision, Step
-from tuneworth.decisions.train.final_model import fit_recipe
+from tuneworth.decisions.train.final_model import FinalFitter
+from tuneworth.models.export import raw_rows_model
 from tuneworth.pipeline.plan import Plan, plan_folder
 from tuneworth.store.records import read_record
 
@@ -29,6 +31,10 @@ class Decided:
     plan: DecidePlan
     decision: Decision
 
+    @cached_property
+    def materials(self) -> Materials:
+        return Materials(self.plan, NAME)
+
     @classmethod
     def read(cls, folder: Path) -> "Decided":
         (saved,) = plan_folder(folder / "results").glob("[!.]*.json")
@@ -37,15 +43,14 @@ class Decided:
 
     def with_first_configurations(self, share: float) -> "Decided":
         """As it would have been with this share of the tuned configurations."""
-        evidence = first_configurations(read_evidence(self.plan, NAME), share)
+        evidence = first_configurations(read_evidence(self.materials), share)
         analysis = Analysis(NAME, evidence, self.plan.shared.analysis, self.plan.settings)
         return Decided(self.plan, analysis.decision())
 
     def model(self, step: Step) -> Pipeline:
         """The step's final choice, fitted as it would be if it were recommended."""
-        table = load_dataset(self.plan.datasets[NAME].folder)
-        fit = fit_recipe(self.decision.steps[step].recipe, self.plan.algorithms[NAME], table)
-        return Pipeline([("columns", raw_rows_step(table)), *fit.steps])
+        fit = FinalFitter(self.materials).fit(self.decision.steps[step].recipe)
+        return raw_rows_model(fit.steps, without_calendar(self.materials.table), fit.takes_cells)
 
 
 def first_configurations(evidence: Evidence, share: float) -> Evidence:

@@ -16,7 +16,7 @@ import pandas as pd
 
 import tuneworth
 from cuts import FEWEST_TRUTH_ROWS, FOR_LEARNING, Cut
-from decided import NAME, Decided, first_configurations
+from decided import Decided, first_configurations
 from tuneworth.decisions.analysis import forecast
 from tuneworth.decisions.analysis.comparison import Comparison
 from tuneworth.decisions.analysis.evidence import read_evidence
@@ -47,7 +47,7 @@ def gain_and_error(comparison: Comparison, step: Step) -> tuple[float, float]:
 
 
 def outcomes(cut: Cut, decided: Decided) -> Iterator[dict[str, Any]]:
-    whole, settings = read_evidence(decided.plan, NAME), decided.plan.shared.analysis
+    whole, settings = read_evidence(decided.materials), decided.plan.shared.analysis
     for share in SHARES:
         evidence = first_configurations(whole, share)
         folds = Comparison(evidence.without_test_file(), settings)

@@ -1,4 +1,4 @@
-"""Learn the portfolio of `decide`, on the PMLB families that its benchmark does not use.
+"""Learn the portfolio of `decide`, on real tables and PMLB's, of families that it is not judged on.
 
 The candidates are each fitted once on one table of each family. Then the portfolio is grown
 greedily, by what a configuration adds for its cost to the best model and to the blend (after
@@ -7,10 +7,11 @@ on held-out families. A second run takes up the fits of the first.
 """
 
 import argparse
-import math
 import time
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import joblib
@@ -21,10 +22,13 @@ import yaml
 import cuts
 from candidates import DRAWS, candidates
 from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.readers import table_from_frame
+from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.sources import public_datasets
 from tuneworth.data.splits import Split
 from tuneworth.data.summary import Column
-from tuneworth.decisions.blending import blend_weights, residuals_of
+from tuneworth.data.tables import build_dataset
+from tuneworth.decisions.blending import blend_weights, bounds_of_blend, residuals_of
 from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry
@@ -32,10 +36,12 @@ from tuneworth.decisions.train.boosting import find_stages
 from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.stats.intervals import over_families
 
-SIZE = 20
-FEWEST_ROWS, FITTED_ROWS, SCORED_ROWS = 480, 1200, 2000
-MOST_FEATURES, MOST_CLASSES = 90, 7  # beyond these, one table would cost as much as ten others
+SIZE = 24
+FEWEST_ROWS, FITTED_ROWS, SCORED_ROWS = 1000, 1000, 2000
+FIT_LIMIT = 2  # seconds, as in a short decision. It bounds a booster's rounds
+MOST_FEATURES, MOST_CLASSES = 60, 5  # beyond these, one table would cost as much as ten others
 JUDGED = {cut.family for cut in cuts.JUDGED}
+REAL = [cut for cut in cuts.FOR_LEARNING if not cut.source.startswith("pmlb/")]
 CANDIDATES = candidates(JUDGED)
 DEFAULTS, TUNED = list(range(len(DRAWS))), list(range(len(DRAWS), len(CANDIDATES)))  # positions
 DRAWN = [number for number in TUNED if CANDIDATES[number].won_on is None]
@@ -76,7 +82,14 @@ def datasets_by_family(cache: Path) -> dict[str, str]:
     }
 
 
-def read(cache: Path, name: str) -> Dataset:
+def read_real(cut: cuts.Cut, cache: Path) -> Dataset:
+    """As `decide` reads it, with its categories and gaps."""
+    frame = pd.concat(cut.parts(cache), ignore_index=True)[: FITTED_ROWS + SCORED_ROWS]
+    options = DatasetOptions(target="target", task=cut.task, keep=["target"])
+    return build_dataset(table_from_frame(frame), options)[0]
+
+
+def read_pmlb(name: str, cache: Path) -> Dataset:
     frame = pd.read_csv(cache / name / f"{name}.tsv.gz", sep="\t").drop_duplicates()
     frame = frame.sample(frac=1, random_state=0)[: FITTED_ROWS + SCORED_ROWS]
     target, X = frame.pop("target").to_numpy(), frame.to_numpy(float)
@@ -97,6 +110,8 @@ def fit_all(dataset: Dataset) -> Fits:
         configuration = Configuration(learners[name], learners[name].active(params), seed=0)
         output = _output(configuration, dataset, (fitted, scored))
         seconds.append(time.process_time() - started)
+        # As a blend's output is, so that one wild row does not rule a candidate's error.
+        output = output.clip(*bounds_of_blend(dataset, fitted) or (0, 1))
         residuals.append((output - truth).ravel() / np.linalg.norm(truth - truth.mean(axis=0)))
     # Errors depend only on the residuals' inner products, which this small factor keeps.
     return Fits(np.linalg.qr(np.array(residuals).T).R.T, np.array(seconds))
@@ -106,17 +121,17 @@ def _output(configuration: Configuration, dataset: Dataset, split: Split) -> Arr
     """A tuned booster's is that after its best number of rounds, as a decision would choose it."""
     if not configuration.is_staged:
         return fit_configuration(configuration, dataset, split[0]).output(dataset, split[1])
-    outputs = find_stages(configuration, dataset, split, math.inf).outputs
+    outputs = find_stages(configuration, dataset, split, FIT_LIMIT).outputs
     return min(outputs, key=lambda output: (residuals_of(dataset, split[1], output) ** 2).sum())
 
 
-def fits_on(name: str, cache: Path, output: Path) -> Fits:
+def fits_on(family: str, read: Callable[[], Dataset], output: Path) -> Fits:
     warnings.simplefilter("ignore")
     # New evidence brings other candidates, whose fits these are not.
-    path = output / f"{name}-{joblib.hash(CANDIDATES)}.npz"
+    path = output / f"{family}-{joblib.hash(CANDIDATES)}.npz"
     if not path.exists():
-        np.savez(path, **vars(fits := fit_all(read(cache, name))))
-        print(f"{name}: {fits.seconds.sum():.0f} CPU s", flush=True)
+        np.savez(path, **vars(fits := fit_all(read())))
+        print(f"{family}: {fits.seconds.sum():.0f} CPU s", flush=True)
     return Fits(**np.load(path))
 
 
@@ -183,9 +198,13 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True, help="a folder for the fits")
     args = parser.parse_args()
     args.output.mkdir(parents=True, exist_ok=True)
-    datasets = datasets_by_family(args.pmlb_cache)
+    cache = args.pmlb_cache
+    datasets = {
+        family: partial(read_pmlb, one, cache) for family, one in datasets_by_family(cache).items()
+    }
+    datasets |= {cut.family: partial(read_real, cut, cache) for cut in REAL}
     tables = joblib.Parallel(-1)(
-        joblib.delayed(fits_on)(name, args.pmlb_cache, args.output) for name in datasets.values()
+        joblib.delayed(fits_on)(family, read, args.output) for family, read in datasets.items()
     )
     allowed = TUNED if winners_help(dict(zip(datasets, tables, strict=True))) else DRAWN
     chosen = grow(tables, allowed)

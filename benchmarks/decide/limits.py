@@ -1,4 +1,4 @@
-"""`decide` at its edges: a first answer in a minute, a large table, and labels with no signal."""
+"""`decide` at its edges: a first answer in a minute, large tables, and labels with no signal."""
 
 import argparse
 import contextlib
@@ -35,10 +35,10 @@ def time_command(frame: pd.DataFrame, folder: Path, minutes: float) -> None:
     print(f"{frame.shape}: exit {command.returncode}, {seconds:.0f} s, {peak / 1e9:.2f} GB")
 
 
-def large_table() -> pd.DataFrame:
-    """100,000 rows of 90 numbers and 10 categories, with some gaps."""
+def large_table(rows: int, columns: int) -> pd.DataFrame:
+    """Ten of its columns are categories, and one has gaps."""
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(100_000, 90)).round(4)).add_prefix("x")
+    frame = pd.DataFrame(rng.normal(size=(rows, columns - 10)).round(4)).add_prefix("x")
     for column in range(10):
         frame[f"c{column}"] = rng.choice(list("abcdefghijkl"), len(frame))
     risk = frame["x0"] * frame["x1"] + np.sin(2 * frame["x2"]) + frame["c0"].isin(list("aek"))
@@ -65,7 +65,7 @@ def count_false_findings(output: Path, cores: int) -> None:
 
 
 def main() -> None:
-    parts = ["first", "large", "noise"]
+    parts = ["first", "large", "huge", "noise"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pmlb-cache", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
@@ -76,7 +76,9 @@ def main() -> None:
         churn = pd.read_csv(args.pmlb_cache / "churn/churn.tsv.gz", sep="\t")
         time_command(churn, args.output / "first", minutes=1)
     if "large" in args.parts:
-        time_command(large_table(), args.output / "large", minutes=5)
+        time_command(large_table(100_000, 100), args.output / "large", minutes=5)
+    if "huge" in args.parts:
+        time_command(large_table(1_000_000, 50), args.output / "huge", minutes=10)
     if "noise" in args.parts:
         count_false_findings(args.output / "noise", args.cores)
 

@@ -9,6 +9,7 @@ import resource
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,7 @@ class Truth:
 def decide(cut: Cut, minutes: float) -> Row:
     """The truth is cut at random, and so must the folds be."""
     options = f"--target target --task {cut.task} --minutes {minutes} --cores 2"
+    options += " --metric r2" * (cut.task == "regression")  # whatever its outliers
     command = [sys.executable, "-m", "tuneworth", "decide", f"{NAME}.csv", *options.split()]
     started, before = time.time(), resource.getrusage(resource.RUSAGE_CHILDREN)
     with Path("answer.txt").open("w") as answer:
@@ -98,22 +100,27 @@ def forecast_of_a_tenth(decided: Decided, truth: Truth, saved: np.ndarray) -> Ro
     )
 
 
+def scored(cut: Cut, folder: Path) -> pd.DataFrame:
+    with contextlib.chdir(folder), warnings.catch_warnings(action="ignore"):
+        if not Path("scores.csv").exists():
+            pd.DataFrame([score(cut)]).to_csv("scores.csv", index=False)
+        about = pd.DataFrame([{"table": cut.name, "family": cut.family, "rows": cut.rows}])
+        return about.join([pd.read_csv(f"{name}.csv") for name in ("timing", "scores")])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pmlb-cache", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=1)
     args = parser.parse_args()
-    scored = []
-    for cut in sorted(JUDGED, key=lambda one: one.rows):
-        with contextlib.chdir(cut.write(args.pmlb_cache, args.output)):
+    folders = {cut.name: cut.write(args.pmlb_cache, args.output).resolve() for cut in JUDGED}
+    for cut in JUDGED:
+        with contextlib.chdir(folders[cut.name]):
             if not Path("timing.csv").exists():
                 pd.DataFrame([decide(cut, args.minutes)]).to_csv("timing.csv", index=False)
-            if not Path("scores.csv").exists():
-                pd.DataFrame([score(cut)]).to_csv("scores.csv", index=False)
-            about = pd.DataFrame([{"table": cut.name, "family": cut.family, "rows": cut.rows}])
-            scored.append(about.join([pd.read_csv(f"{name}.csv") for name in ("timing", "scores")]))
-        pd.concat(scored).to_csv(PACKED, index=False, float_format="%.6g")
+    rows = joblib.Parallel(-1)(joblib.delayed(scored)(cut, folders[cut.name]) for cut in JUDGED)
+    pd.concat(rows).to_csv(PACKED, index=False, float_format="%.6g")
     print(summarise(pd.read_csv(PACKED)))
 
 

@@ -31,6 +31,9 @@ def summarise(results: pd.DataFrame) -> str:
             f"That on tuning, by the plain search: {_verdicts(both, 'tuned', both['gain'])}",
             f"Beats that search's model: {_share(both['true_score'] > both['tuned_truth'])}",
         ]
+    both = results.merge(pd.read_csv(FOLDER / "autogluon.csv"), on="table")
+    lead = both["true_score"] - both["autogluon_truth"]
+    lines.append(f"Beats AutoGluon: {_share(lead > 0)}. Its lead: {_spread(lead, '+.4f')}")
     return "\n".join(lines)
 
 

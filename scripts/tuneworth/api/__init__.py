@@ -21,6 +21,7 @@ def decide(
     metric: Any = None,
     costs: Mapping[str, float] | None = None,
     baseline: Any = None,
+    space: Mapping[str, Any] | None = None,
     simple: bool | None = None,
     algorithms: Sequence[str] | None = None,
     test: "DataFrame | None" = None,
@@ -34,7 +35,8 @@ def decide(
     trials      configurations of each algorithm, in place of minutes. It reproduces exactly
     metric      a metric's or a scorer's name, or a scikit-learn scorer
     costs       of each kind of error, in place of a metric: {"fp": 1, "fn": 10}
-    baseline    your model, as an estimator. The question is then whether tuning beats it
+    baseline    your model, as an estimator or a pipeline. It is tuned too, and is the one to beat
+    space       what to tune in it, by nested names: lists, or Optuna's or SciPy's distributions
     simple      recommend the simplest step that is near the best, and not the best
     algorithms  names, such as ["LightGBM", "Linear"]. By default all
     test        a fixed test table
@@ -55,5 +57,6 @@ def decide(
 
     settings: dict[str, Any] = {"minutes": minutes, "trials": trials, "algorithms": algorithms}
     settings |= {"metric": metric, "costs": costs, "baseline": baseline, "simple": simple}
+    settings |= {"space": space}
     call = Call(frame, test, {"target": target} | options, settings, cores, started)
     return answer_call(call, folder)

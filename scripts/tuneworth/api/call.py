@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from tuneworth.api.answer import Answer
+from tuneworth.api.spaces import declared_space
 from tuneworth.cli.table_options import TABLE_KEYS
 from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError, suggest
@@ -126,6 +127,8 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
         settings |= _scorer_settings(metric)
     if "baseline" in settings:
         settings["baseline"] = _baseline_settings(settings["baseline"])
+    if "space" in settings:
+        settings["space"], settings["objects"] = declared_space(settings["space"])
     return decide_layer(settings)
 
 

@@ -11,11 +11,14 @@ from typing import Any
 import yaml
 
 from tuneworth.cli.table_options import add_table_options, given_table_options, look_at_table
+from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.decisions.rebuild_files import current_script
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.plan import Plan
+
+_SAVED_MODELS = (".joblib", ".pkl", ".pickle")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--baseline",
         nargs="+",
         metavar=("CLASS", "NAME=VALUE"),
-        help="your model, which tuning must beat",
+        help="your model, to tune and to beat: its class, or the file that you saved it in",
+    )
+    parser.add_argument(
+        "--space",
+        type=Path,
+        metavar="FILE",
+        help="YAML: what to tune in your model, by nested names",
     )
     parser.add_argument(
         "--algorithms", nargs="+", action="extend", metavar="NAME", help="default: all"
@@ -79,10 +88,11 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
     keys = ("minutes", "trials", "metric", "simple", "algorithms")
     given = {key: getattr(args, key) for key in keys if getattr(args, key) is not None}
     given |= {"costs": dict(zip(("fp", "fn"), args.costs, strict=True))} if args.costs else {}
+    given |= {"space": read_config(args.space.expanduser())} if args.space else {}
     return decide_layer(given | ({"baseline": _baseline(*args.baseline)} if args.baseline else {}))
 
 
-def _baseline(class_path: str, *pairs: str) -> dict[str, Any]:
+def _baseline(source: str, *pairs: str) -> dict[str, Any]:
     params = {}
     for name, equals, value in (pair.partition("=") for pair in pairs):
         if not equals:
@@ -91,4 +101,5 @@ def _baseline(class_path: str, *pairs: str) -> dict[str, Any]:
             params[name] = yaml.safe_load(value)
         except yaml.YAMLError:
             params[name] = value
-    return {"class": class_path, "params": params}
+    is_file = Path(source).expanduser().is_file() or source.lower().endswith(_SAVED_MODELS)
+    return ({"file": source, "class": None} if is_file else {"class": source}) | {"params": params}

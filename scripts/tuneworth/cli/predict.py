@@ -24,7 +24,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", type=Path, help="CSV, TSV (also .gz), Parquet, Excel, Stata or ARFF"
     )
-    parser.add_argument("--output", "-o", type=Path, required=True, metavar="OUT.csv")
+    parser.add_argument(
+        "--output", "-o", type=Path, required=True, metavar="OUT", help="named .csv or .parquet"
+    )
+    parser.add_argument(
+        "--copy",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COLUMN",
+        help="to carry into the output",
+    )
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--dataset", metavar="NAME", help="whose model, where there are several")
     which.add_argument("--model", type=Path, metavar="FILE", help="a saved .joblib, anywhere")
@@ -54,9 +64,9 @@ def run(args: argparse.Namespace) -> int:
     from tuneworth.data import prediction_files, predictions  # slow to import
 
     labels = read_record(reading, ModelReading).table.labels
-    prediction_files.refuse_overwriting(output, [path, model, reading, *configs], labels)
+    prediction_files.refuse_overwriting(output, [path, model, reading, *configs], labels, args.copy)
     try:
-        said = predictions.predict_file(model, path, output, options)
+        said = predictions.predict_file(model, path, output, options, args.copy)
     except UserError as error:
         raise UserError(f"{path}: {with_flags(str(error), 'predict', _KEYS)}") from error
     is_piped = prediction_files.is_standard_output(output)

@@ -104,7 +104,8 @@ def describe_findings(path: Path, found: Summary) -> str:
         ("Target", f"{found.target}: {found.task}, scored by {_metric(found)}"),
         ("Classes", _some(_classes(found))),
     ]
-    for kind, heading in (("number", "Numbers"), ("category", "Categories"), ("date", "Dates")):
+    kinds = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text"}
+    for kind, heading in kinds.items():
         columns = [column for column in found.columns if column.kind == kind]
         facts.append((heading, _some([_column(column) for column in columns])))
     facts += [("Left out", f"{name}: {why}") for name, why in found.left_out.items()]

@@ -84,7 +84,9 @@ def group_candidates(features: list[Feature], y: Array, has_classes: bool) -> li
         likeness, pairs = _likeness(values[rows], sampled, has_classes)
         if meaning == Meaning.LEVEL and likeness * np.sqrt(pairs) < 2:
             continue
-        if column.kind == "category" and likeness > 0.95:  # each level has a single target
+        if (
+            column.kind in ("category", "text") and likeness > 0.95
+        ):  # each level has a single target
             meaning = Meaning.UNIT
         found.append((meaning.value, -likeness, Candidate(GROUP, column.name, values, meaning)))
     found.sort(key=lambda entry: entry[:2])
@@ -125,7 +127,7 @@ def _likeness(values: Array, y: Array, has_classes: bool) -> tuple[float, int]:
 
 def _may_be_time(values: Array, column: Column) -> bool:
     name = _words(column.name)
-    if column.kind == "category" or column.duration or _BIRTH_NAME.search(name):
+    if column.kind in ("category", "text") or column.duration or _BIRTH_NAME.search(name):
         return False
     if np.isnan(values).mean() > _MOST_UNDATED:
         return False

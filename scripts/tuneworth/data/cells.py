@@ -7,6 +7,7 @@ therefore need only the standard library, numpy and pandas.
 import difflib
 import unicodedata
 import warnings
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -275,7 +276,7 @@ def without_unit(cells: pd.Series, unit: str, missing: list[str]) -> pd.Series:
     return numbers.where(has_unit & (numbers.isna() | numbers.str.contains(r"\d$")), cells)
 
 
-# Yes and no, durations, dates, and levels
+# Yes and no, durations, dates, texts and levels
 
 
 def read_truths(cells: pd.Series) -> Values:
@@ -337,6 +338,15 @@ def _find_day_first(dates: pd.Series) -> bool:
         f"column {dates.name!r}, row {doubtful.index[0]}: {doubtful.iloc[0]!r} may have the day "
         "or the month first. Set `day_first: true` or `day_first: false`."
     )
+
+
+def read_lengths(texts: pd.Series) -> Values:
+    """Of free text. A fraction tells texts of one length apart, so that copied rows are found."""
+
+    def length(text: str) -> float:
+        return len(text) + zlib.crc32(text.encode(errors="replace")) / 2**32
+
+    return _by_level(texts.astype("str"), lambda distinct: list(map(length, distinct)))
 
 
 def read_levels(cells: pd.Series, levels: list[Any]) -> Values:
@@ -477,6 +487,8 @@ class RowReader:
         """`shown` is the decimal mark of these cells, and `common` that of all other columns."""
         if column.kind == "date":
             return self._checked(self._dates(column, cells.astype("str")), cells, "dates")
+        if column.kind == "text":
+            return read_lengths(cells)
         if column.boolean:
             return self._checked(read_truths(cells), cells, "yes or no")
         if column.kind == "category" and not column.decimal:

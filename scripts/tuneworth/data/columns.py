@@ -1,4 +1,4 @@
-"""What each column of a training table holds: numbers, booleans, dates or categories."""
+"""What each column of a training table holds: numbers, booleans, dates, categories or text."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -25,6 +25,7 @@ from tuneworth.data.cells import (
     quantity_name,
     read_dates,
     read_durations,
+    read_lengths,
     read_levels,
     read_numbers,
     read_plain_numbers,
@@ -40,6 +41,7 @@ from tuneworth.data.settings import TIME, DatasetOptions
 from tuneworth.data.stand_ins import find_stand_ins
 from tuneworth.data.summary import Column
 from tuneworth.data.targets import plain
+from tuneworth.data.texts import is_free_text
 
 FEW_VALUES = 10  # so few numbers among words are levels, as in 0, 1, 2, 3+
 # pandas reads these as gaps, so in a typed column of text somebody meant them.
@@ -206,6 +208,8 @@ class ColumnReader:
             if (words := unread(cells, days)).empty or self._mostly(days, words, "dates"):
                 shown = self._day_first is not None or evident_day_first(cells) is not None
                 return days, Column(kind="date", day_first=day_first, shows_day_order=shown)
+        if is_free_text(cells):
+            return read_lengths(cells), Column(kind="text")
         return self._text_category(raw)
 
     def _mostly(self, values: Array, words: pd.Series, kind: str) -> bool:

@@ -17,12 +17,15 @@ from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 Array = NDArray[Any]
 _IN_SUMMARY = ("task", "columns", "labels", "positive", "stratify", "splitter", "gap", "test_rows")
-_FOR_EACH_ROW = ("split_by", "weights", "row_numbers")  # beside X and y, where the dataset has them
+# Beside X and y, where the dataset has them.
+_FOR_EACH_ROW = ("split_by", "groups", "weights", "row_numbers", "texts")
 
 
 @dataclass(frozen=True)
 class Dataset:
-    X: Array  # float64. A category is its level's position, a date is in days, and missing is NaN
+    # In float64, a category is its level's position, a date is in days, free text is its length,
+    # and missing is NaN.
+    X: Array
     y: Array  # for classification, positions in `labels`
     task: Task
     columns: list[Column]
@@ -35,6 +38,8 @@ class Dataset:
     gap: float = 0  # the time that lies between fitted rows and scored ones
     test_rows: int = 0  # so many rows at the end are those of a fixed test file
     row_numbers: Array | None = None  # in the user's table, and then in the test file
+    groups: Array | None = None  # where `split_by` is the time, and groups are kept apart too
+    texts: Array | None = None  # a column for each of `text_columns`. Only a decision reads them
 
     @property
     def training_rows(self) -> int:

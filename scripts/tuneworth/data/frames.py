@@ -23,7 +23,7 @@ class OwnColumn(TypedDict):
     as_given: bool  # the model was fitted on the caller's cells, and not on values read from them
     gaps: list[str]  # the words that stand for a missing cell in text that is taken as it is
     position: int | None  # in the matrix, unless the column was left out
-    kind: str  # of its values there: category, number, date or duration
+    kind: str  # of its values there: category, number, date, duration or text
     levels: list[Any]
     stand_ins: list[float]  # such as -999, which are gaps in the matrix
 

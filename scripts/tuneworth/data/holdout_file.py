@@ -67,6 +67,8 @@ def _read(training: Dataset, path: Path, options: DatasetOptions) -> tuple[Datas
     cells = clean(table.frame[target], missing=[], keep=MISSING)
     y = _classes(values, cells, training.labels) if training.labels else values.astype(np.float64)
     rows = {"split_by": split_by, "weights": roles.weights, "row_numbers": table.frame.index.values}
+    if training.groups is not None:
+        rows["groups"] = training.groups.max() + 1 + roles.groups
     return replace(training, X=X, y=y, **rows), table
 
 
@@ -109,7 +111,7 @@ def _refuse_overlap(
                 f"any `gap`. {is_early.sum():,} are not, first row "
                 f"{test_table.frame.index[is_early][0]}."
             )
-    elif shared := _groups(table, options) & _groups(test_table, options):
+    if shared := _groups(table, options) & _groups(test_table, options):
         raise UserError(
             f"{len(shared):,} of its groups are in the training file too, such as "
             f"{min(shared)!r}. Take them out of one file, or set `group: none`."

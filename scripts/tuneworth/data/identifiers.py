@@ -21,7 +21,7 @@ def why_identifier(values: Array, column: Column) -> str | None:
     if column.kind == "category":
         levels, rows = len(column.levels), np.count_nonzero(~np.isnan(values))
         if levels >= 10 and levels > (0.5 if levels > MAX_LEVELS else 0.9) * rows:
-            return f"looks like an identifier or free text ({levels:,} values in {rows:,} rows)"
+            return f"looks like an identifier ({levels:,} values in {rows:,} rows)"
     elif column.kind == "number" and (values[:100] % 1 == 0).all():
         is_distinct = len(np.unique(values)) > 0.95 * len(values)
         if is_distinct and (_ID_NAME.search(column.name) or _counts_rows(values, column.name)):

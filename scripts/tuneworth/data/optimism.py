@@ -93,7 +93,7 @@ def _sample(dataset: Dataset, candidate: Candidate) -> Dataset:
         length = _MOST_ROWS // _STRETCHES
         starts = np.linspace(0, len(rows) - length, _STRETCHES).astype(int)
         rows = rows[(starts[:, None] + np.arange(length)).ravel()]
-    return replace(dataset, split_by=keys, stratify=False, gap=0).take(rows)
+    return replace(dataset, split_by=keys, groups=None, stratify=False, gap=0).take(rows)
 
 
 def _cautious_folds(sample: Dataset, candidate: Candidate, seed: int) -> list[Split]:

@@ -1,4 +1,4 @@
-"""Which columns the user's own model gets, and their dtypes: the caller's, or those of a file."""
+"""The cells that the matrix lacks: the user's own model's columns in their dtypes, and texts."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -11,11 +11,13 @@ from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.frames import AsFitted, OwnColumn, holds_text
 from tuneworth.data.layout import find_column
 from tuneworth.data.own_table import OwnTable
+from tuneworth.data.raw_rows import chain, text_steps
 from tuneworth.data.readers import read_file
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.summary import Column
 from tuneworth.data.tables import read_table
 from tuneworth.data.targets import plain
+from tuneworth.data.texts import text_columns
 
 
 def read_own_table(
@@ -25,9 +27,7 @@ def read_own_table(
 
     `kept` are the columns under `drop` that the user did not put there.
     """
-    assert dataset.row_numbers is not None
-    cut = [dataset.training_rows] if dataset.test_rows else []
-    numbers, matrices = np.split(dataset.row_numbers, cut), np.split(dataset.X, cut)
+    numbers, matrices = _parts(dataset.row_numbers, dataset), _parts(dataset.X, dataset)
     cells, target = _cells(planned, frames, numbers)
     features = {column.name: (at, column) for at, column in enumerate(dataset.columns)}
     names = _own_names(planned, cells, target, features, kept)
@@ -43,6 +43,22 @@ def read_own_table(
     tests = map(AsFitted(columns), zip(cells[1:], matrices[1:], strict=True))
     labels = _labels(cells[0][target], dataset) if frames else np.array(dataset.labels)
     return OwnTable([training, *tests], numbers, columns, labels)
+
+
+def read_texts(planned: PlannedDataset, dataset: Dataset) -> Array | None:
+    """`Dataset.texts`, from the source. A prepared dataset holds none of the user's sentences."""
+    if not (columns := text_columns(dataset.columns)):
+        return None
+    tables = _cells(planned, [], _parts(dataset.row_numbers, dataset))[0]
+    steps = [chain(text_steps(column.name)) for column in columns]
+    by_table = [[step.transform((cells, None)) for step in steps] for cells in tables]
+    return np.concatenate([np.column_stack(texts) for texts in by_table])
+
+
+def _parts(values: Array | None, dataset: Dataset) -> list[Array]:
+    """Those of the training rows, and then any of a test file."""
+    assert values is not None
+    return np.split(values, [dataset.training_rows] if dataset.test_rows else [])
 
 
 def _cells(
@@ -89,7 +105,9 @@ def _own_names(
 def _own_column(
     cells: pd.Series, position: int | None, read: Column | None, as_given: bool
 ) -> OwnColumn:
-    is_text, gaps = holds_text(cells), []
+    is_text, gaps, kind = holds_text(cells), [], read.kind if read else ""
+    if kind == "text":  # the matrix has only its length
+        position = read = None
     if is_text and as_given and (read or cells.hasnans):
         gaps = sorted(set(MISSING) - set(cells[cells.isin(MISSING)]))
     elif not as_given and read:
@@ -105,7 +123,7 @@ def _own_column(
         as_given=as_given,
         gaps=gaps,
         position=position,
-        kind="duration" if cells.dtype.kind == "m" else read.kind if read else "",
+        kind="duration" if cells.dtype.kind == "m" else kind,
         levels=read.levels if read else [],
         stand_ins=read.stand_ins if read else [],
     )

@@ -1,6 +1,6 @@
 """A dataset's rows as the user's own model takes them: in the user's columns, order and dtypes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ class OwnTable:
     row_numbers: list[Array]  # of each part
     columns: list[OwnColumn]
     labels: Array  # the classes, as the user spells them
+    # The first steps of the user's pipeline, by the rows that they were fitted on in this process.
+    fitted_steps: dict[tuple[str, int], Any] = field(default_factory=dict)
 
     @property
     def is_given(self) -> bool:
@@ -24,8 +26,12 @@ class OwnTable:
 
     @property
     def left_out(self) -> list[Any]:
-        """The columns that the dataset lacks."""
+        """The columns that the dataset's matrix lacks, as it does the words of free text."""
         return [column["name"] for column in self.columns if column["position"] is None]
+
+    @property
+    def free_texts(self) -> list[Any]:
+        return [column["name"] for column in self.columns if column["kind"] == "text"]
 
     def rows(self, dataset: Dataset, rows: Array) -> pd.DataFrame:
         """`dataset` may be a sample of the whole one. Its `rows` are all of one part."""

@@ -1,36 +1,80 @@
 """The file that predictions go to. Nothing but earlier predictions is ever overwritten."""
 
 import csv
+import itertools
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from tuneworth.core.errors import UserError
-from tuneworth.store.files import spreadsheet_text, text_file
+from tuneworth.data.cells import tidy_name
+from tuneworth.store.files import atomic, spreadsheet_text, text_file
 
 PREDICTION, PROBABILITY = "prediction", "p_"
 _CHECKED_AT_ONCE = 100_000  # rows
+Write = Callable[[pd.DataFrame], None]  # a batch of lines
 
 
 def label_text(label: Any) -> Any:
     """A spreadsheet must not run a label as a formula. A number such as -1 is none."""
-    with suppress(ValueError):
+    with suppress(ValueError, TypeError):
         float(label)
         return label
     return spreadsheet_text(label)
 
 
-def open_output(path: Path) -> AbstractContextManager[TextIO]:
+@contextmanager
+def open_output(path: Path) -> Iterator[Write]:
     """A pipe or a terminal is written to, and a link leads to the file that is replaced."""
     if _is_stream(path):
-        return path.open("a", encoding="utf-8", newline="")
-    return text_file(path.resolve())
+        with path.open("a", encoding="utf-8", newline="") as stream:
+            yield _csv_writer(stream)
+    elif _is_parquet(path):
+        with atomic(path.resolve()) as draft, ExitStack() as stack:
+            yield _parquet_writer(draft, stack)
+    else:
+        with text_file(path.resolve()) as file:
+            yield _csv_writer(file)
+
+
+def _csv_writer(file: TextIO) -> Write:
+    batches, guarded = itertools.count(), cache(label_text)
+
+    def write(lines: pd.DataFrame) -> None:
+        texts = [name for name in lines if lines[name].dtype.kind == "O"]
+        lines = lines.assign(
+            **{name: lines[name].map(guarded, na_action="ignore") for name in texts}
+        )
+        header = [guarded(name) for name in lines] if next(batches) == 0 else False
+        lines.to_csv(file, index=False, header=header, lineterminator="\n")
+
+    return write
+
+
+def _parquet_writer(path: Path, stack: ExitStack) -> Write:
+    """It keeps labels and copied cells exactly, in value and in type."""
+    writers: list[pq.ParquetWriter] = []
+
+    def write(lines: pd.DataFrame) -> None:
+        table = pa.Table.from_pandas(lines, preserve_index=False)
+        if not writers:
+            writers.append(stack.enter_context(pq.ParquetWriter(path, table.schema)))
+        writers[0].write_table(table.cast(writers[0].schema))
+
+    return write
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"
 
 
 def is_standard_output(path: Path) -> bool:
@@ -43,28 +87,46 @@ def _is_stream(path: Path) -> bool:
     return path.is_fifo() or path.is_char_device() or is_standard_output(path)
 
 
-def refuse_overwriting(output: Path, inputs: list[Path], labels: list[Any]) -> None:
-    """`labels` are the model's classes, if it has any."""
-    is_csv = output.suffix.lower() in (".csv", ".txt", "")
+def refuse_overwriting(
+    output: Path, inputs: list[Path], labels: list[Any], copied: list[str]
+) -> None:
+    """`labels` are the model's classes, if it has any. `copied` columns are written again."""
+    is_table = output.suffix.lower() in (".csv", ".txt", "") or _is_parquet(output)
     if output.exists() and any(map(output.samefile, inputs)):
         raise UserError(f"--output would overwrite {output}, which it reads. Choose another.")
     if _is_stream(output):
         return
-    if not is_csv or (output.exists() and not output.is_file()):
-        raise UserError(f"--output {output} must name a CSV file.")
-    if output.exists() and output.stat().st_size and not _holds_only_predictions(output, labels):
+    if not is_table or (output.exists() and not output.is_file()):
+        raise UserError(f"--output {output} must name a CSV or Parquet file.")
+    if (
+        output.exists()
+        and output.stat().st_size
+        and not _holds_only_predictions(output, labels, copied)
+    ):
         raise UserError(
             f"{output} exists, and holds something other than predictions. Choose another --output."
         )
 
 
-def _holds_only_predictions(path: Path, labels: list[Any]) -> bool:
+def _holds_only_predictions(path: Path, labels: list[Any], copied: list[str]) -> bool:
+    names = {tidy_name(name).casefold() for name in copied}
     with suppress(ValueError, csv.Error):  # such as a row with a cell more
-        return all(_are_predictions(lines, labels) for lines in _read_back(path))
+        return all(
+            _are_predictions(
+                lines.drop(columns=[n for n in lines if n.casefold() in names]), labels
+            )
+            for lines in _read_back(path)
+        )
     return False
 
 
 def _read_back(path: Path) -> Iterator[pd.DataFrame]:
+    if _is_parquet(path):
+        with pq.ParquetFile(path) as file:
+            yield from (
+                one.to_pandas().astype("str") for one in file.iter_batches(_CHECKED_AT_ONCE)
+            )
+        return
     as_written: dict[str, Any] = {"dtype": str, "na_filter": False, "skip_blank_lines": False}
     with pd.read_csv(path, **as_written, chunksize=_CHECKED_AT_ONCE) as chunks:
         yield from chunks

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,8 @@ from tuneworth.data.batches import read_batches
 from tuneworth.data.cells import RowReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.frames import WITH_CELLS, Read
-from tuneworth.data.layout import Table
-from tuneworth.data.prediction_files import PREDICTION, PROBABILITY, label_text, open_output
+from tuneworth.data.layout import Table, find_column
+from tuneworth.data.prediction_files import PREDICTION, PROBABILITY, open_output
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column, ModelReading, Notes, Summary
 from tuneworth.store.records import read_record
@@ -24,7 +24,9 @@ from tuneworth.store.records import read_record
 _MOST_WARNINGS = 10
 
 
-def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptions) -> list[str]:
+def predict_file(
+    model_path: Path, path: Path, output: Path, given: DatasetOptions, copied: Sequence[str] = ()
+) -> list[str]:
     """What there is to say of the file. `given` takes the place of the study's own options."""
     reading = read_record(ModelReading.path_beside(model_path), ModelReading)
     model, takes_cells = _load(model_path)
@@ -34,13 +36,13 @@ def predict_file(model_path: Path, path: Path, output: Path, given: DatasetOptio
     reader, rows = RowReader(columns, given.decimal), 0
     notes: list[str] = []
     left_out: Counter[str] = Counter()
-    with open_output(output) as file:
+    with open_output(output) as write:
         for table in read_batches(path, options):
             named = table if options.header is not False else _numbered(table, reading.table)
             X = reader.read(named.frame, table.point_is_usual or bool(options.decimal))
             if len(X):
                 lines = _predict(model, (named.frame, X) if takes_cells else X)
-                lines.to_csv(file, index=False, header=not rows, lineterminator="\n")
+                write(pd.concat([_copies(named.frame, copied, lines), lines], axis=1))
             rows, left_out = rows + len(X), left_out + table.rows_left_out
             notes = [*dict.fromkeys(notes + table.warnings)][:_MOST_WARNINGS]
         if not rows:
@@ -89,6 +91,11 @@ def _predict(model: Any, X: Array | Read) -> pd.DataFrame:
         lines = pd.DataFrame({PREDICTION: model.predict(X)})
         if hasattr(model, "predict_proba"):
             lines[[f"{PROBABILITY}{label}" for label in model.classes_]] = model.predict_proba(X)
-    if lines[PREDICTION].dtype.kind not in "fiub":
-        lines[PREDICTION] = lines[PREDICTION].map(cache(label_text))
     return lines
+
+
+def _copies(cells: pd.DataFrame, wanted: Sequence[str], lines: pd.DataFrame) -> pd.DataFrame:
+    names = list(dict.fromkeys(find_column(name, cells.columns, "--copy") for name in wanted))
+    if taken := [name for name in names if name in lines]:
+        raise UserError(f"--copy: the output has a column {taken[0]!r} of its own. Rename yours.")
+    return cells[names].reset_index(drop=True)

@@ -1,4 +1,4 @@
-"""The columns that say how a row is judged: its weight, and its group or time."""
+"""The columns that say how a row is judged: its weight, its group and its time."""
 
 from dataclasses import dataclass, field
 
@@ -10,7 +10,7 @@ from tuneworth.data.cells import cite
 from tuneworth.data.columns import ColumnReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.layout import Table, find_column
-from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.settings import GROUP, DatasetOptions
 from tuneworth.data.splits import splitter_class
 
 
@@ -20,6 +20,7 @@ class Roles:
 
     weights: Array | None = None
     split_by: Array | None = None
+    groups: Array | None = None  # beside a time
     no_features: dict[str, str] = field(default_factory=dict)  # and why
 
 
@@ -28,7 +29,12 @@ def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
     roles, reader = Roles(), ColumnReader(table, options)
     key, splitter = options.splitter, splitter_class(options.splitter)
     split_name, weight_name = (role_column(table, options, k, target) for k in (key, "weight"))
-    weights = times = None
+    weights = None
+
+    def read_units(key: str, name: str) -> Array:
+        roles.no_features[name] = f"is the `{key}`, which decides the splits"
+        return splitter_class(key).read_column(reader.clean(table.frame[name]), table.warnings)
+
     if weight_name:
         weights = _read_weights(table.frame[weight_name], reader)
         table.leave_out(weights.index[weights == 0], "with a weight of 0")
@@ -36,9 +42,10 @@ def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
     if split_name and splitter.is_ordered:
         times = _read_times(table, split_name, options)
         roles.split_by = times[table.frame.index].to_numpy()
+        if group_name := role_column(table, options, GROUP, target):
+            roles.groups = read_units(GROUP, group_name)
     elif split_name:
-        roles.split_by = splitter.read_column(reader.clean(table.frame[split_name]), table.warnings)
-        roles.no_features[split_name] = f"is the `{key}`, which decides the splits"
+        roles.split_by = read_units(key, split_name)
     roles.weights = None if weights is None else weights[table.frame.index].to_numpy()
     return roles
 
@@ -65,7 +72,7 @@ def _read_times(table: Table, name: str, options: DatasetOptions) -> pd.Series:
     cells = table.frame[name]
     # The reader's warnings are dropped, since they come again when it is read as a feature.
     values, column = ColumnReader(Table(table.frame, table.reading), options).feature(cells, False)
-    if column.kind == "category" or column.boolean:
+    if column.kind in ("category", "text") or column.boolean:
         raise UserError(
             f"`time` needs dates or numbers, but column {name!r} has {cite(cells.dropna())}."
         )

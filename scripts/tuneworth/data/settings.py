@@ -65,12 +65,6 @@ class DatasetOptions(Settings):
             raise ValueError("`gap` needs `time`, the column that it is measured in.")
         if self.stratify and TIME in self._splitters():
             raise ValueError("`time` alone decides the splits, so `stratify` cannot. Remove it.")
-        if self._splitters() == [GROUP, TIME]:
-            raise ValueError(
-                "`time` and `group` cannot both decide the splits, since a group's rows lie on "
-                "both sides of a date. Keep `time` to judge on later rows, or `group` to judge on "
-                "new groups."
-            )
         if len(splitters := self._splitters()) > 1:
             raise ValueError(f"it can be split in one way only, not by {splitters}.")
         return self
@@ -96,7 +90,8 @@ class DatasetOptions(Settings):
         """Rows that must stay together form groups, whether a column or their values say so."""
         # Under `time`, copies share their instant, and so are together already.
         joins_copies = self.duplicates == "together" and TIME not in self.split_columns
-        return sorted({*self.split_columns, *[GROUP] * joins_copies})
+        named = {*self.split_columns, *[GROUP] * joins_copies}
+        return sorted(named - {GROUP} if TIME in named else named)  # time keeps groups apart too
 
 
 class DatasetEntry(DatasetOptions):

@@ -15,7 +15,7 @@ from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 class Column(Struct):
     name: str = ""
-    kind: Literal["number", "category", "date"]
+    kind: Literal["number", "category", "date", "text"]
     levels: list[Any] = []
     decimal: str | None = None  # the mark, where the cells are numbers, even as a category's codes
     # For whole numbers with points between the thousands, which pandas reads 1,000 times too small:

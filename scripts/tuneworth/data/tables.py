@@ -59,6 +59,7 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
         with_target(X, columns, values, options),
         splitter=options.splitter,
         split_by=roles.split_by,
+        groups=roles.groups,
         weights=roles.weights,
         gap=options.gap or 0,
         row_numbers=table.frame.index.to_numpy(),

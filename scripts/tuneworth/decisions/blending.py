@@ -4,14 +4,19 @@ import numpy as np
 
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.settings import TIME
+from tuneworth.decisions.target_scales import floor_of, ruling_rows
 
 _STEPS = 20
 
 
 def residuals_of(dataset: Dataset, rows: Array, outputs: Array) -> Array:
-    """Of one output or of several. Their squares add up to the weighted squared error."""
+    """Of one output or of several. Their squares add up to the weighted squared error.
+
+    A few rows that would rule that are left out, since no model predicts them.
+    """
     truth, classes, weights = dataset.y[rows], len(dataset.labels), dataset.weights_of(rows)
     residuals = outputs - (np.eye(classes)[truth] if classes else truth[:, None])
+    residuals[..., np.isin(rows, ruling_rows(dataset)), :] = 0
     return np.asarray(residuals if weights is None else residuals * np.sqrt(weights)[:, None])
 
 
@@ -20,9 +25,12 @@ def bounds_of_blend(dataset: Dataset, fitted_rows: Array) -> tuple[float, float]
 
     One wild feature sends a linear or polynomial member far astray, and the mean with it.
     """
-    if dataset.labels or dataset.splitter == TIME:
+    if dataset.labels:
         return None
-    return float(dataset.y[fitted_rows].min()), float(dataset.y[fitted_rows].max())
+    y = dataset.y[fitted_rows]
+    if dataset.splitter == TIME:
+        return floor_of(y), np.inf
+    return max(float(y.min()), floor_of(y)), float(y.max())
 
 
 def blend_weights(residuals: Array) -> Array:

@@ -10,12 +10,24 @@ import yaml
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Task
-from tuneworth.decisions.settings import BASELINE, CONSTANT, DecideSettings, Learner, Portfolio
+from tuneworth.data.table_files import explain_absence
+from tuneworth.decisions.settings import (
+    BASELINE,
+    CONSTANT,
+    GIVEN,
+    ON_YOUR_FEATURES,
+    Baseline,
+    DecideSettings,
+    Learner,
+    Portfolio,
+)
 from tuneworth.models.catalog import catalog
 from tuneworth.models.settings import OwnAlgorithm
+from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import Environment
 
 PORTFOLIO_FILE = Path(__file__).with_name("portfolio.yaml")
+_BEHIND, _FIRST_BEHIND = ("Linear", "LightGBM"), 3  # the algorithms, and their portfolios' length
 _OWN_KEYS = ("class_path", "fixed", "space", "only_if", "native_categories", "early_stopping")
 
 
@@ -60,16 +72,45 @@ def choose_learners(
     if not chosen & known.keys() - {CONSTANT}:
         raise UserError(f"decide.algorithms has no {task} algorithm, which its datasets need.")
     constant, *others = (learner for name, learner in known.items() if name in chosen)
-    return [constant, *_baseline(settings), *others]
+    if settings.baseline is None:
+        return [constant, *others]
+    baseline = _baseline(settings.baseline)
+    behind = [
+        _behind(baseline, built_in[name]) for name in _BEHIND if name in chosen & built_in.keys()
+    ]
+    if settings.space:
+        baseline = baseline.but(space=settings.space, objects=settings.objects)
+    return [constant, baseline, *others, *behind * _may_be_pipeline(baseline)]
 
 
-def _baseline(settings: DecideSettings) -> list[Learner]:
-    if (given := settings.baseline) is None:
-        return []
+def _baseline(given: Baseline) -> Learner:
     fields = {"class": given.class_path, "fixed": given.params, "estimator": given.estimator}
+    if given.file:
+        if absence := explain_absence(file := Path(given.file).expanduser()):
+            raise UserError(f"decide.baseline: {absence}")
+        fields |= {"class": f"{GIVEN}.SavedModel", "checksum": file_checksum(file)}
     fields |= {"keep": given.keep} if given.keep else {}
     fields |= {"dtypes": _dtypes_digest(given.frames[0])} if given.frames else {}
-    return [Learner(name=BASELINE, **fields)]
+    return Learner(name=BASELINE, **fields)
+
+
+def _may_be_pipeline(baseline: Learner) -> bool:
+    """Planning loads neither a saved model nor the user's module."""
+    if baseline.estimator is not None:
+        return hasattr(baseline.estimator, "steps")
+    libraries = {path.split(".")[0] for one in catalog().values() for path in one.classes.values()}
+    return baseline.class_path.split(".")[0] not in libraries
+
+
+def _behind(baseline: Learner, ours: Learner) -> Learner:
+    """Our algorithm, in the place of the last step of the user's pipeline."""
+    learner = ours.but(
+        name=f"{ours.name}{ON_YOUR_FEATURES}",
+        behind=baseline,
+        preset=True,
+        space={name: one for name, one in ours.space.items() if not name.startswith("input ")},
+    )
+    return learner.but(portfolio=list(map(learner.active, ours.portfolio[:_FIRST_BEHIND])))
 
 
 def _dtypes_digest(frame: Any) -> str:
@@ -88,7 +129,9 @@ def _is_installed(name: str, environment: Environment) -> bool:
 
 def _with_portfolio(learner: Learner) -> Learner:
     entries = [one for one in portfolio().entries if one.algorithm == learner.name]
-    return learner.but(portfolio=[learner.active(entry.params) for entry in entries])
+    return learner.but(
+        portfolio=[learner.active(one.params) for one in entries] or learner.portfolio
+    )
 
 
 def _own(name: str, declared: OwnAlgorithm) -> Learner:

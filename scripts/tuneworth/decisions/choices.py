@@ -12,7 +12,7 @@ from tuneworth.data.dataset import Array
 from tuneworth.decisions.blending import blend_weights, bounds_of_blend, residuals_of
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Fit, Request, Trial
-from tuneworth.decisions.settings import BASELINE
+from tuneworth.decisions.settings import BASELINE, CONSTANT
 
 _BLENDED_FOR_EACH_ALGORITHM = 6  # its best. More would mostly fit the validation rows' noise
 FoldSet = tuple[int, ...] | None  # None stands for all validation folds
@@ -31,7 +31,7 @@ class Tried:
 
     @property
     def is_default(self) -> bool:
-        return self.request.number == 0 and not self.request.half_rows
+        return self.request.number == 0 and not self.request.is_probe
 
     @cached_property
     def candidates(self) -> list["Candidate"]:
@@ -115,13 +115,20 @@ def ranked(trials: list[Tried], folds: FoldSet = None, plain: bool = False) -> l
     return sorted(scored, key=lambda one: (-merit(one), one.tried.request.number))
 
 
-def baselines(trials: list[Tried]) -> list[Tried]:
-    """The user's own model, or else the defaults.
+def library_defaults(trials: list[Tried]) -> list[Tried]:
+    """The constant is among them, so that beating a model that is worse than none is no gain.
 
-    The constant is among those, so that beating a model that is worse than none is no gain.
+    Presets of ours take their place only where no algorithm with a default was asked for.
     """
-    defaults = [one for one in trials if one.is_default]
-    return [one for one in defaults if one.algorithm == BASELINE] or defaults
+    firsts = [one for one in trials if one.is_default and one.algorithm != BASELINE]
+    defaults = [one for one in firsts if not one.request.preset]
+    return defaults if any(one.algorithm != CONSTANT for one in defaults) else firsts
+
+
+def baselines(trials: list[Tried]) -> list[Tried]:
+    """The user's own model, or else the defaults."""
+    own = [one for one in trials if one.is_default and one.algorithm == BASELINE]
+    return own or library_defaults(trials)
 
 
 @dataclass(frozen=True, eq=False)

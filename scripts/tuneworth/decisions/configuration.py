@@ -7,12 +7,15 @@ import numpy as np
 
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Dataset
+from tuneworth.data.limits import MAX_LEVELS
+from tuneworth.data.texts import text_columns
 from tuneworth.decisions.records import Preparation
-from tuneworth.decisions.settings import BASELINE, Learner
+from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
+from tuneworth.decisions.target_scales import TargetScale, needs_own_units
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.plain import Library
 
-_SCALING = "input scaling"
+_SCALING, _WEIGHTING, _TARGET = _OURS = "input scaling", "input weighting", "target"
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Configuration:
         return self.learner.name == BASELINE
 
     @property
+    def takes_our_features(self) -> bool:
+        return self.learner.name not in (CONSTANT, BASELINE) and not self.learner.behind
+
+    @property
     def is_native(self) -> bool:
         return self.learner.native_categories
 
@@ -52,20 +59,45 @@ class Configuration:
     def scaler(self) -> str:
         return str(self.params.get(_SCALING, "standard" if self.learner.scaled else "none"))
 
+    @property
+    def weights_columns(self) -> bool:
+        return self.params.get(_WEIGHTING) == "importance"
+
+    @cached_property
+    def target_scale(self) -> TargetScale:
+        if self.is_baseline:
+            return TargetScale.OWN_UNITS
+        if self.params.get(_TARGET) == "log":
+            return TargetScale.LOG
+        if not needs_own_units(self.learner.class_path, self.learner.fixed | self.params):
+            return TargetScale.STANDARD
+        # Our spaces must suit any unit. The user wrote theirs for this one.
+        return TargetScale.RESCALED if self.learner.for_skewed_targets else TargetScale.OWN_UNITS
+
     def arguments(self, dataset: Dataset) -> Params:
         """For the estimator, but for its seed, its threads and its columns of categories."""
-        params = {name: value for name, value in self.params.items() if name != _SCALING}
+        params = {name: value for name, value in self.params.items() if name not in _OURS}
         arguments = self.learner.fixed | params
         if self.rounds is not None and self.library.rounds_parameter:
             arguments = self.library.with_rounds(arguments, self.rounds, len(dataset.labels))
         return arguments if dataset.weights is None else self.library.under_weights(arguments)
 
     def preparation(self, dataset: Dataset) -> Preparation:
+        target = Preparation(
+            scaled_target=not dataset.labels
+            and self.target_scale in (TargetScale.STANDARD, TargetScale.LOG),
+            rescaled_target=self.target_scale == TargetScale.RESCALED,
+            log_target=self.target_scale == TargetScale.LOG,
+        )
+        if self.learner.behind:
+            return target.but(own_steps=True, scaler="none" if self.is_native else "max-abs")
         is_category, is_dense = dataset.is_category, not self.is_native
-        return Preparation(
+        return target.but(
             calendar=any(column.part_of for column in dataset.columns),
+            text_scores=bool(text_columns(dataset.columns)),
+            level_scores=any(len(column.levels) > MAX_LEVELS for column in dataset.columns),
             categories="one-hot" if is_dense and is_category.any() else None,
             imputed=is_dense and bool(np.any(np.isnan(dataset.X).any(axis=0) & ~is_category)),
             scaler=self.scaler if is_dense and not is_category.all() else "none",
-            scaled_target=not dataset.labels,
+            weighted=self.weights_columns,
         )

@@ -8,6 +8,7 @@ FOLDS, FEWER_FOLDS = 5, 3
 _FEWEST_ROWS = 1000
 # The share of a budget that LightGBM's defaults may take, with all folds and with fewer.
 _SHARES = {FOLDS: 0.02, FEWER_FOLDS: 0.009}
+SEARCH_SHARE = 0.4  # of the time, where a sample is searched and its best are tried on more rows
 FINAL_FIT_SHARE = 0.5  # of the budget, in CPU time. A final fit that needs more gets fewer rows
 _USUAL_CORES = 4  # of a job on a cluster
 
@@ -18,7 +19,8 @@ def affordable_design(
     """All rows if possible. A sample doubles in size, so that most extensions keep their design."""
 
     def fits(design: Design) -> bool:
-        return _trial_seconds(design, features, classes) <= _SHARES[design.folds] * cpu_seconds
+        share = _SHARES[design.folds] * (SEARCH_SHARE if design.rows < rows else 1)
+        return _trial_seconds(design, features, classes) <= share * cpu_seconds
 
     if fits(whole := Design(rows=rows, folds=FOLDS)):
         return whole
@@ -56,7 +58,7 @@ def memory_mb(dataset: PlannedDataset, class_paths: list[str], minutes: float | 
     """Of one process. A job has its own, and one for each core."""
     rows = dataset.rows
     if minutes:
-        cpu_seconds = 60 * minutes * _USUAL_CORES
+        cpu_seconds = 60 * minutes * _USUAL_CORES / SEARCH_SHARE
         rows = affordable_design(rows, dataset.features, dataset.classes, cpu_seconds).rows
     forests = (forest_mb(path, rows, dataset.classes) for path in class_paths if is_forest(path))
     return 330 + 40 * dataset.rows * dataset.features // 10**6 + int(max(forests, default=0))

@@ -14,8 +14,8 @@ from tuneworth.data.settings import TIME
 from tuneworth.data.summary import Column
 
 # Weekdays and months are categories, so that a linear model can use them too.
-_PARTS = {"day_of_week": range(7), "month": range(13), "hour": range(0)}
-_YEAR = 365
+_PARTS = {"day_of_week": range(7), "month": range(13), "hour": range(0), "day_of_year": range(0)}
+NEARLY_A_YEAR = 330  # days
 DAYS_TO_MOMENTS: Steps = [
     methodcaller("mul", 86_400),
     methodcaller("round"),
@@ -28,20 +28,28 @@ def calendar_columns(table: Dataset) -> list[Column]:
     training, columns = table.training_part, []
     for position in date_columns(training):
         name, days = table.columns[position].name, training.X[:, position]
+        has_seasons = np.nanmax(days) - np.nanmin(days) >= NEARLY_A_YEAR
         for part, levels in _PARTS.items():
-            # Within one year, every later row would have a month that was never fitted.
-            is_new = (
-                part == "month"
-                and table.splitter == TIME
-                and np.nanmax(days) - np.nanmin(days) < _YEAR
-            )
+            # Within one year, the day is the date again, and a later month was never fitted.
+            is_seasonal = part == "day_of_year" or (part == "month" and table.splitter == TIME)
             values = chain(_steps(position, part)).fit_transform(training.X)
-            if np.nanmin(values) < np.nanmax(values) and not is_new:
+            if np.nanmin(values) < np.nanmax(values) and (has_seasons or not is_seasonal):
                 column = Column(name=part, kind="number", part_of=name)
                 columns.append(
                     column.but(kind="category", levels=list(levels)) if levels else column
                 )
     return columns
+
+
+def seasons_within(table: Dataset, days: float) -> list[int]:
+    """The positions of the seasonal features whose dates span fewer days in these rows."""
+    spans = {c.name: table.X[:, at] for at, c in enumerate(table.columns) if c.kind == "date"}
+    return [
+        at
+        for at, column in enumerate(table.columns)
+        if column.part_of and column.name in ("month", "day_of_year")
+        if not np.fmax.reduce(dates := spans[column.part_of]) - np.fmin.reduce(dates) >= days
+    ]
 
 
 def calendar_step(table: Dataset) -> FeatureUnion:
@@ -60,6 +68,11 @@ def with_calendar(table: Dataset) -> Dataset:
     return replace(
         table, X=calendar_step(table).transform(table.X), columns=table.columns + columns
     )
+
+
+def without_calendar(table: Dataset) -> Dataset:
+    columns = [column for column in table.columns if not column.part_of]
+    return replace(table, X=table.X[:, : len(columns)], columns=columns)
 
 
 def _steps(position: int, part: str) -> Steps:

@@ -10,8 +10,9 @@ from threadpoolctl import threadpool_limits
 from tuneworth.config.origin import save_origin
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.gather import gather_decision
+from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.plan import DecidePlan
-from tuneworth.decisions.train.final_model import save_models
+from tuneworth.decisions.train.final_model import with_models_saved
 from tuneworth.decisions.train.job import JobResources, spend_budget
 from tuneworth.store.records import write_record
 
@@ -24,16 +25,17 @@ def decide_dataset(plan: DecidePlan, name: str, resources: JobResources) -> None
     """
     if plan.snapshot and plan.has_stored_decision(name):
         return
+    materials = Materials(plan, name)
     with _apart_from_the_caller():
-        tracebacks = [] if plan.snapshot else spend_budget(plan, name, resources)
+        tracebacks = [] if plan.snapshot else spend_budget(materials, resources)
         try:
-            decision = gather_decision(plan, name)
+            decision = gather_decision(materials)
         except UserError as error:  # it names the trials that failed, and these say where
             for traceback in tracebacks:
                 error.add_note(traceback)
             raise
         if not plan.snapshot:
-            decision = decision.but(saved=save_models(plan, decision, resources.cores))
+            decision = with_models_saved(materials, decision, resources.cores)
             question = plan.settings.question(plan.shared, name)
             save_origin(plan.model(name), plan.datasets[name], question)
         write_record(plan.folder(name) / "decision.json", decision)

@@ -8,7 +8,12 @@ from tuneworth.metrics.settings import METRICS, Output
 
 AUTO, COST = "auto", "cost"
 COSTED_ROWS = 1000
-USUAL_METRICS = {"two classes": "roc_auc", "more classes": "brier_skill", "quantity": "r2"}
+USUAL_METRICS = {
+    "two classes": "roc_auc",
+    "more classes": "brier_skill",
+    "quantity": "r2",
+    "quantity with outliers": "mae",  # a few rows would rule a squared error
+}
 # Held-out rows need no adjustment for the number of features.
 _OURS = {name: metric for name, metric in METRICS.items() if name != "adjusted_r2"}
 # scikit-learn's names, since planning does not import it. A test holds them to its own list.

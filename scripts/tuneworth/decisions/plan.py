@@ -1,6 +1,7 @@
 """A decision's plan: whose trials there are, what decides them, and which budgets are spent."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tuneworth.config.origin import why_stale
@@ -31,7 +32,7 @@ from tuneworth.store.records import Software, read_if_whole, read_record
 from tuneworth.store.work import Work
 from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
 
-_METHOD = Method("decide", "tuneworth.decisions.train.schedule")
+_METHOD = Method("decide", "tuneworth.decisions.train.finals")
 _LIBRARIES = ["numpy", "scipy", "scikit-learn", "optuna"]
 
 
@@ -202,7 +203,7 @@ def _plan_trials(
     dataset: PlannedDataset,
     environment: Environment,
 ) -> Trials:
-    own = _code(settings.algorithm.class_path, settings.algorithm.estimator, environment)
+    own = _code_of_learner(settings.algorithm, environment)
     # The table may come to be split by any of these.
     names = {dataset.identity.splitter, "group", RANDOM, TIME}
     splitters = [Method.of(SPLITTERS, name) for name in names]
@@ -224,6 +225,17 @@ def _plan_trials(
         keep_outdated=shared.keep_outdated,
         code_folders=[folder for folder in (own.folder, scorer.folder) if folder],
     )
+
+
+def _code_of_learner(learner: Learner, environment: Environment) -> OwnCode:
+    if learner.checksum:  # of a saved model, which may hold any booster, and classes of the user's
+        return OwnCode(Path(), [], ["lightgbm", "xgboost"])
+    given = (learner.estimator, learner.objects) if learner.objects else learner.estimator
+    code = _code(learner.class_path, given, environment)
+    if learner.behind is None:
+        return code
+    theirs = _code_of_learner(learner.behind, environment)
+    return replace(theirs, libraries=theirs.libraries + code.libraries)
 
 
 def _code(import_path: str, given: object, environment: Environment) -> OwnCode:

@@ -1,81 +1,106 @@
 # Written by `make portfolio`. docs/decide-method.md says how it is learned.
-families: [1027_ESL, 1028_SWD, 1029_LEV, 1030_ERA, 344_mv, 522_pm10, 547_no2, 666_rmftsa_ladata, analcatdata_authorship,
-  analcatdata_dmft, balance_scale, car, coil2000, contraceptive, credit_australia, credit_germany, friedman,
-  gametes, irish, kr_vs_kp, magic, mofn_3_7_10, monk, mushroom, page_blocks, parity, profb, satimage,
-  segmentation, solar_flare, spambase, threeOf9, thyroid, tic_tac_toe, titanic, tokyo1, vehicle, waveform,
-  wisconsin_diagnostic, wisconsin_original, xd6]
+families: [1028_SWD, 1029_LEV, 1030_ERA, 344_mv, a_level_chemistry, car, car_choice, census_1980, churn,
+  class_of_1972, contraceptive, credit_germany, friedman, gametes, high_school_and_beyond, innsbruck_rain,
+  kr_vs_kp, legislators, magic, mofn_3_7_10, monica, mushroom, nels, nesarc, page_blocks, parity, phoneme,
+  pitches, psid, satimage, solar_flare, spambase, spanish_budgets, splice, thyroid, titanic, waveform,
+  workers_compensation, world_values]
 entries:
 - algorithm: LightGBM
-  params: {colsample_bytree: 0.44, extra_trees: false, learning_rate: 0.13, min_child_samples: 3, num_leaves: 5,
-    reg_lambda: 0.19, subsample: 0.65}
-  cost: 0.6
-- algorithm: SVM
-  params: {C: 50.0, degree: 2, epsilon: 0.2, input scaling: standard, kernel: poly, relative gamma: 0.33}
-  cost: 1.1
-- algorithm: Linear
-  params: {C: 250.0, alpha: 110.0, input scaling: standard}
+  params: {colsample_bytree: 0.66, extra_trees: false, learning_rate: 0.13, min_child_samples: 11, num_leaves: 3,
+    reg_lambda: 1.2, subsample: 0.76}
   cost: 1.0
-- algorithm: XGBoost
-  params: {colsample_bynode: 0.8, learning_rate: 0.15, max_bin: 256, max_depth: 7, min_child_weight: 6.4,
-    reg_lambda: 1.3, subsample: 0.69}
-  cost: 0.8
-- algorithm: SVM
-  params: {C: 27.0, degree: 2, epsilon: 0.084, input scaling: minmax, kernel: rbf, relative gamma: 4.7}
-  cost: 1.2
-- algorithm: Linear
-  params: {C: 3.7, alpha: 0.18, input scaling: quantile}
-  cost: 1.4
-- algorithm: SVM
-  params: {C: 4.0, degree: 3, epsilon: 0.16, input scaling: standard, kernel: rbf, relative gamma: 1.0}
-  cost: 1.0
-- algorithm: XGBoost
-  params: {colsample_bynode: 0.47, learning_rate: 0.15, max_bin: 64, max_depth: 9, min_child_weight: 1.8,
-    reg_lambda: 0.17, subsample: 0.99}
-  cost: 0.7
-- algorithm: LightGBM
-  params: {colsample_bytree: 0.8, extra_trees: false, learning_rate: 0.089, min_child_samples: 32, num_leaves: 9,
-    reg_lambda: 1.4, subsample: 0.88}
-  cost: 0.9
-- algorithm: HistGradientBoosting
-  params: {l2_regularization: 0.031, learning_rate: 0.055, max_features: 0.86, max_leaf_nodes: 5, min_samples_leaf: 6}
-  cost: 0.5
 - algorithm: Linear
   params: {C: 50.0, alpha: 62.0, input scaling: minmax}
-  cost: 1.1
-- algorithm: SVM
-  params: {C: 2.4, degree: 2, epsilon: 0.18, input scaling: standard, kernel: rbf, relative gamma: 0.081}
-  cost: 0.9
-- algorithm: SVM
-  params: {C: 1.0, degree: 2, epsilon: 0.087, input scaling: minmax, kernel: rbf, relative gamma: 0.067}
   cost: 1.0
+- algorithm: MLP
+  params: {activation: tanh, alpha: 28.0, hidden_layer_sizes: 16, input scaling: standard, input weighting: importance,
+    max_iter: 100}
+  cost: 1.1
+- algorithm: MLP
+  params: {activation: relu, alpha: 0.49, hidden_layer_sizes: 64, input scaling: quantile, input weighting: importance,
+    max_iter: 100}
+  cost: 1.9
+- algorithm: LightGBM
+  params: {colsample_bytree: 0.38, extra_trees: false, learning_rate: 0.054, min_child_samples: 3, num_leaves: 12,
+    reg_lambda: 0.0019, subsample: 0.91}
+  cost: 1.3
+- algorithm: Linear
+  params: {C: 3.7, alpha: 0.18, input scaling: quantile}
+  cost: 1.3
+- algorithm: LightGBM
+  params: {colsample_bytree: 0.68, extra_trees: true, learning_rate: 0.063, min_child_samples: 14, num_leaves: 10,
+    reg_lambda: 0.3, subsample: 0.72}
+  cost: 1.2
+- algorithm: XGBoost
+  params: {colsample_bynode: 0.68, learning_rate: 0.03, max_bin: 64, max_depth: 5, min_child_weight: 0.42,
+    reg_lambda: 0.35, subsample: 0.9}
+  cost: 2.9
+- algorithm: MLP
+  params: {activation: tanh, alpha: 2.2, hidden_layer_sizes: 16, input scaling: quantile, input weighting: importance,
+    max_iter: 100}
+  cost: 1.5
+- algorithm: MLP
+  params: {activation: tanh, alpha: 1.4, hidden_layer_sizes: 16, input scaling: standard, input weighting: importance,
+    max_iter: 100}
+  cost: 1.4
+- algorithm: MLP
+  params: {activation: relu, alpha: 10.0, hidden_layer_sizes: 16, input scaling: quantile, input weighting: importance,
+    max_iter: 100}
+  cost: 1.2
+- algorithm: MLP
+  params: {activation: tanh, alpha: 56.0, hidden_layer_sizes: 64, input scaling: standard, input weighting: none,
+    max_iter: 100}
+  cost: 1.3
 - algorithm: LightGBM
   params: {colsample_bytree: 0.51, extra_trees: true, learning_rate: 0.036, min_child_samples: 10, num_leaves: 3,
     reg_lambda: 0.0027, subsample: 1.0}
-  cost: 1.2
+  cost: 2.1
+- algorithm: XGBoost
+  params: {colsample_bynode: 0.24, learning_rate: 0.084, max_bin: 256, max_depth: 7, min_child_weight: 0.78,
+    reg_lambda: 8.3, subsample: 0.95}
+  cost: 1.3
 - algorithm: LightGBM
-  params: {colsample_bytree: 0.9, extra_trees: false, learning_rate: 0.027, min_child_samples: 13, num_leaves: 72,
-    reg_lambda: 0.2, subsample: 0.87}
-  cost: 1.6
-- algorithm: SVM
-  params: {C: 9.0, degree: 3, epsilon: 0.095, input scaling: standard, kernel: poly, relative gamma: 1.8}
-  cost: 1.2
-- algorithm: SVM
-  params: {C: 4.3, degree: 3, epsilon: 0.49, input scaling: minmax, kernel: poly, relative gamma: 0.29}
-  cost: 0.8
-- algorithm: LightGBM
-  params: {colsample_bytree: 0.54, extra_trees: false, learning_rate: 0.078, min_child_samples: 2, num_leaves: 42,
-    reg_lambda: 0.12, subsample: 0.84}
+  params: {colsample_bytree: 0.32, extra_trees: false, learning_rate: 0.088, min_child_samples: 13, num_leaves: 11,
+    reg_lambda: 0.039, subsample: 0.99}
   cost: 1.1
 - algorithm: SVM
-  params: {C: 3.5, degree: 3, epsilon: 0.13, input scaling: standard, kernel: rbf, relative gamma: 4.7}
+  params: {C: 0.25, degree: 3, epsilon: 0.035, input scaling: quantile, input weighting: importance, kernel: poly,
+    relative gamma: 0.31}
+  cost: 1.0
+- algorithm: MLP
+  params: {activation: relu, alpha: 0.16, hidden_layer_sizes: 16, input scaling: standard, input weighting: importance,
+    max_iter: 100}
   cost: 1.2
 - algorithm: XGBoost
-  params: {colsample_bynode: 0.77, learning_rate: 0.065, max_bin: 64, max_depth: 2, min_child_weight: 0.21,
-    reg_lambda: 17.0, subsample: 0.64}
-  cost: 1.3
+  params: {colsample_bynode: 0.2, learning_rate: 0.047, max_bin: 256, max_depth: 3, min_child_weight: 0.28,
+    reg_lambda: 0.3, subsample: 0.86}
+  cost: 1.9
+- algorithm: LightGBM
+  params: {colsample_bytree: 0.57, extra_trees: true, learning_rate: 0.074, min_child_samples: 4, num_leaves: 6,
+    reg_lambda: 0.84, subsample: 0.93}
+  cost: 1.0
+- algorithm: HistGradientBoosting
+  params: {l2_regularization: 0.018, learning_rate: 0.22, max_features: 0.97, max_leaf_nodes: 20, min_samples_leaf: 3}
+  cost: 0.5
+- algorithm: MLP
+  params: {activation: tanh, alpha: 0.38, hidden_layer_sizes: 32, input scaling: standard, input weighting: none,
+    max_iter: 250}
+  cost: 3.1
+- algorithm: LightGBM
+  params: {colsample_bytree: 0.34, extra_trees: false, learning_rate: 0.041, min_child_samples: 54, num_leaves: 49,
+    reg_lambda: 0.084, subsample: 0.63}
+  cost: 1.2
+- algorithm: XGBoost
+  params: {colsample_bynode: 0.9, learning_rate: 0.19, max_bin: 64, max_depth: 6, min_child_weight: 8.4,
+    reg_lambda: 17.0, subsample: 0.92}
+  cost: 0.7
+- algorithm: XGBoost
+  params: {colsample_bynode: 0.3, learning_rate: 0.031, max_bin: 256, max_depth: 4, min_child_weight: 0.27,
+    reg_lambda: 2.3, subsample: 0.5}
+  cost: 2.2
 - algorithm: ExtraTrees
-  params: {max_features: 0.95, min_samples_leaf: 1}
-  cost: 1.0
+  params: {max_features: 0.29, min_samples_leaf: 1}
+  cost: 0.9
 - algorithm: RandomForest
-  params: {max_features: 0.7, max_samples: 0.59, min_samples_leaf: 1}
-  cost: 1.0
+  params: {max_features: 0.23, max_samples: 0.47, min_samples_leaf: 2}
+  cost: 0.8

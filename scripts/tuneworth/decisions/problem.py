@@ -17,8 +17,10 @@ from tuneworth.decisions.folds import Folds, cut_rows, draw_folds
 from tuneworth.decisions.records import Design
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import TrialSettings
+from tuneworth.decisions.target_scales import ruling_rows
 
 _FEWEST_OF_OTHER_CLASSES = 5
+_WORD_LENGTH = 6
 
 
 def load_table(folder: Path, settings: TrialSettings) -> Dataset:
@@ -33,6 +35,18 @@ def load_table(folder: Path, settings: TrialSettings) -> Dataset:
     if settings.keeps_copies_together and count_copies(training):
         table = replace(with_copies_together(table), splitter="group")
     return with_calendar(table)
+
+
+def _kind_of_target(table: Dataset) -> str:
+    if table.labels:
+        return "two classes" if len(table.labels) == 2 else "more classes"
+    return "quantity with outliers" if len(ruling_rows(table)) else "quantity"
+
+
+def costed_columns(table: Dataset) -> int:
+    """To the estimates in costs.py, each word of a usual text counts as a column."""
+    lengths = table.X[:, [column.kind == "text" for column in table.columns]]
+    return len(table.columns) + int(np.nan_to_num(lengths).sum() / len(lengths) / _WORD_LENGTH)
 
 
 def study_seed(settings: TrialSettings) -> int:
@@ -68,9 +82,8 @@ class Problem:
         if settings.costs:
             scoring = Scoring.by_costs(settings.costs, dataset)
         else:
-            scoring = Scoring.by_name(
-                settings.metric_for(len(table.labels)), dataset, settings.scorer
-            )
+            metric = settings.metric_for(_kind_of_target(table))
+            scoring = Scoring.by_name(metric, dataset, settings.scorer)
         folds = draw_folds(dataset, design.folds, derive_seed(seed, 0))
         return cls(dataset, rows, count, design, seed, scoring, folds)
 

@@ -12,16 +12,22 @@ from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import Verdict
 from tuneworth.store.records import Outcome
 
+Tests = Literal["random folds", "later rows", "later rows of new groups", "a test file"]
 TIMED_ROWS = 1000  # that a saved model predicts, to tell its speed
 
 
 class Design(Struct):
     rows: int  # fewer than the table's, where it is too large for the time
     folds: int
+    raced_from: int = 0  # the rows of the sample that was searched, if these only try its best
 
     @property
-    def size(self) -> tuple[int, int]:
-        return self.rows, self.folds
+    def size(self) -> tuple[int, int, int]:
+        return self.rows, self.folds, self.raced_from
+
+    @property
+    def name(self) -> str:
+        return f"{self.rows}x{self.folds}" + f"from{self.raced_from}" * bool(self.raced_from)
 
 
 class Request(Struct):
@@ -30,22 +36,35 @@ class Request(Struct):
     design: Design
     number: int  # 0 for the defaults, then the portfolio, and then the search
     params: Params
-    half_rows: bool = False  # the defaults on half of the rows, which no step can choose
+    preset: bool = False  # trial 0 is a configuration of ours, and no library's default
+    half_rows: bool = False  # the defaults on half of the rows
+    without_text: bool = False  # the defaults, with no feature from free text
+
+    @property
+    def is_probe(self) -> bool:
+        """It shows what some of the data is worth, and no step can choose it."""
+        return self.half_rows or self.without_text
 
     @property
     def file_name(self) -> str:
-        trial = "half" if self.half_rows else f"{self.number:03d}"
-        return f"{self.design.rows}x{self.design.folds}.{trial}.json"
+        probe = "half" if self.half_rows else "textless" if self.without_text else ""
+        return f"{self.design.name}.{probe or f'{self.number:03d}'}.json"
 
 
 class Preparation(Struct):
     """What is done to the table before a model gets it."""
 
+    own_steps: bool = False  # all but the last of the user's pipeline
     calendar: bool = False
+    text_scores: bool = False
+    level_scores: bool = False
     categories: Literal["one-hot", "native"] | None = None
     imputed: bool = False
     scaler: str = "none"
+    weighted: bool = False  # each column, by its importance
     scaled_target: bool = False
+    rescaled_target: bool = False  # and not centred
+    log_target: bool = False
     more_columns: list[str] = []  # that the user's model gets, and the others do not
     refused_columns: list[str] = []  # those that it was offered besides, and could not take
 
@@ -59,6 +78,7 @@ class Fit(Struct):
     fold: int
     outputs: list[str]  # for its rows, after each of the trial's rounds: floats in base64
     seconds: float
+    feature_seconds: float = 0  # beside those, if it was the first on its fold in its process
     ignores_weights: bool = False
     # These two are of the user's own model.
     predictions: list[int] | None = None  # its classes, where they are not the likeliest ones
@@ -88,11 +108,13 @@ class Step(StrEnum):
     CONSTANT = "constant"
     BASELINE = "baseline"
     THRESHOLD = "threshold"
+    BASELINE_TUNED = "baseline_tuned"
     TUNED = "tuned"
     BLEND = "blend"
     HALF_ROWS = "half_rows"
 
 
+OWN_STEPS = (Step.BASELINE, Step.THRESHOLD, Step.BASELINE_TUNED)  # where the user has a model
 # The gain of a step that ended with the very model that it is set against. It is no estimate.
 UNCHANGED = Estimate(value=0, low=0, high=0)
 
@@ -154,7 +176,7 @@ class Failure(Struct):
 class Testing(Struct):
     """Where the scores come from."""
 
-    on: Literal["random folds", "later rows", "a test file"]
+    on: Tests
     folds: int
     fitted_rows: int  # of a fold, on average
 
@@ -162,6 +184,16 @@ class Testing(Struct):
 class SavedModel(Struct):
     bytes: int
     predict_seconds: float  # for TIMED_ROWS, on one core
+    hidden_times: list[str] = []  # the columns whose raw value did not help on later rows
+
+
+class OwnTuning(Struct):
+    """What became of tuning the user's own model."""
+
+    estimator: str  # the class of its last step
+    has_space: bool
+    call: str = ""  # that gives it the best values found, unless those are its own
+    switching: Estimate | None = None  # the best step's gain over it, tuned if it was
 
 
 class Decision(Struct):
@@ -182,6 +214,13 @@ class Decision(Struct):
     rows_to_settle: int | None  # for an undecided verdict on tuning
     doubling: Estimate | None  # the baseline's gain over itself on half of the rows
     other_scores: dict[str, float]  # of the recommended step, by better known metrics
+    constant_scores: dict[str, float] = {}  # by those same metrics
+    missed_classes: list[int] = []  # those that the recommended step never got right
+    ruling_rows: list[int] = []  # the numbers of a few that hold nearly all of the variance
+    importances: dict[str, float] = {}  # by column: what the simplest model loses if it is shuffled
+    own: OwnTuning | None = None
+    blending: Estimate | None = None  # the blend's gain over the best single model
+    text: Estimate | None = None  # our best default's gain over itself without the free text
     algorithms: list[AlgorithmResult]
     curve: list[CurvePoint]
     failures: list[Failure]

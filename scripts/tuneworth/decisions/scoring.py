@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from tuneworth.metrics import fast
 from tuneworth.metrics.reference import Context
 
 _THRESHOLDS = 40
+_SHARES_OF_VARIANCE = ("r2", "brier_skill")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,21 @@ class Scoring:
     def merit(self, rows: Array, output: Array, threshold: float | None) -> float:
         """The score, negated for an error. It is minus infinity where it is undefined."""
         score = self.score(rows, output, self.predictions(output, threshold))
+        if self.objective.name in _SHARES_OF_VARIANCE:
+            # On one scale for all folds. A calm stretch of time would otherwise rule the choice.
+            score = 1 - (1 - score) * self._variance(rows) / self._training_variance
         return (-score if self.objective.lower else score) if math.isfinite(score) else -math.inf
+
+    @cached_property
+    def _training_variance(self) -> float:
+        return self._variance(np.arange(self.dataset.training_rows)) or 1
+
+    def _variance(self, rows: Array) -> float:
+        y, weights = self.dataset.y[rows], self.dataset.weights_of(rows)
+        if self.dataset.labels:
+            counts = np.bincount(y, weights)
+            return float(1 - np.sum((counts / counts.sum()) ** 2))
+        return float(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights))
 
     def best_threshold(self, rows: Array, output: Array) -> float | None:
         """Of thresholds that tie, the one nearest to 0.5. None where the metric needs none."""

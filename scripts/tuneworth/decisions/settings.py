@@ -25,6 +25,8 @@ from tuneworth.search.settings import DeclaredDimension
 
 CONSTANT = "Constant"  # the algorithm that ignores the features
 BASELINE = "Baseline"  # the user's model in production
+ON_YOUR_FEATURES = " on your features"  # ends the name of an algorithm behind the user's steps
+OBJECT = "object"  # the key of a choice that no config can hold, whose value is its repr
 GIVEN = "given"  # stands for the module, in the label of an object that was given from Python
 
 
@@ -34,11 +36,18 @@ class Costs(Settings):
 
 
 class Baseline(Settings):
-    class_path: ImportPath = Field(alias="class")
+    class_path: ImportPath | None = Field(None, alias="class")
+    file: Text | None = None  # in place of a class: a model that joblib or pickle saved
     params: dict[Text, Value] = {}
     keep: Listed[Text] = []  # the columns under `drop` that it gets all the same
     frames: list[Any] = Field([], exclude=True)  # from Python: the table, and any test table
     estimator: Any = Field(None, exclude=True)  # given from Python. `class` is then only a label
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        if (self.class_path is None) == (self.file is None):
+            raise ValueError("it needs either `class` or `file`, not both.")
+        return self
 
 
 class DecideSettings(Settings):
@@ -48,9 +57,11 @@ class DecideSettings(Settings):
     metric: Text
     costs: Annotated[Costs | None, BeforeValidator(unquoted)]
     baseline: Annotated[Baseline | None, BeforeValidator(unquoted)]
+    space: dict[Text, DeclaredDimension]
     simple: Flag
     algorithms: NonEmpty[Text]
     scorer: Any = Field(None, exclude=True)  # given from Python. `metric` is then only a label
+    objects: dict[str, Any] = Field({}, exclude=True)  # choices of `space` from Python, by repr
 
     @field_validator("metric")
     @classmethod
@@ -61,12 +72,17 @@ class DecideSettings(Settings):
     def _check_objective(self) -> Self:
         if self.costs and self.metric != AUTO:
             raise ValueError("`costs` take the place of a metric. Remove one of the two.")
+        if self.space and not self.baseline:
+            raise ValueError("`space` is that of your own model, so it needs a `baseline`.")
         return self
 
     def question(self, shared: SourceSettings, dataset: str) -> str:
         """What the dataset's model is for. A model for another question is stale."""
         costs = self.costs and self.costs.as_json()
-        baseline = self.baseline and [self.baseline.class_path, self.baseline.params]
+        baseline = self.baseline and [
+            self.baseline.class_path or self.baseline.file,
+            self.baseline.params,
+        ]
         return question_of(shared, dataset, [self.metric, costs, baseline])
 
 
@@ -95,13 +111,22 @@ class Learner(Struct):
     early_stopping: bool = False
     scaled: bool = False
     max_rows: int | None = None
+    preset: bool = False
+    for_skewed_targets: bool = False
     portfolio: list[Params] = []
-    keep: list[str] = []  # the baseline's
+    behind: "Learner | None" = None  # the baseline, if this takes the output of its first steps
+    # The others are the baseline's.
+    keep: list[str] = []
     dtypes: str = ""  # a digest of those of the caller's frame, which its file does not keep
-    table: Any = Field(None, exclude=True)  # the baseline's OwnTable, once it has been read
-    estimator: Any = Field(None, exclude=True)  # given from Python. `class` is then only a label
+    checksum: str = ""  # of the file that it was saved in
+    start: Params = {}  # its own values in the space, once it has been loaded
+    table: Any = Field(None, exclude=True)  # its OwnTable, once that has been read
+    estimator: Any = Field(None, exclude=True)  # if there is one, `class` is only a label
+    objects: dict[str, Any] = Field({}, exclude=True)
 
     def with_table(self, table: Any) -> Self:
+        if self.behind:
+            return self.but(behind=self.behind.with_table(table))
         return self.but(table=table) if self.name == BASELINE else self
 
     def takes(self, rows: int) -> bool:
@@ -130,7 +155,6 @@ class TrialSettings(Struct):
     protocol: str  # no trial of other folds counts, not even as an outdated one
     timed: bool  # what a timed run tries depends on the clock, so `trials` shares none of it
 
-    def metric_for(self, classes: int) -> str:
-        """Planning cannot settle `auto`, since it does not read a file's classes."""
-        kind = {0: "quantity", 2: "two classes"}.get(classes, "more classes")
+    def metric_for(self, kind: str) -> str:
+        """Planning cannot settle `auto`, since it does not read a file's target."""
         return USUAL_METRICS[kind] if self.metric == AUTO else self.metric

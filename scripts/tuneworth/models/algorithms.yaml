@@ -4,15 +4,21 @@
 #   extra     it joins only where this package is installed
 #   decide    what `decide` does with it, under the entry's name
 #   tuning    what the tuning study does with it, under its class's name
+#   baseline  the `space` in which `decide` tunes a user's model of this class. Its inputs and its
+#             target may have any scale, and its rounds are a parameter like any other
 #
-# Within `decide` and `tuning`, the keys under a task add to those that both tasks share.
+# Within the last three, the keys under a task add to those that both tasks share.
 #
 # decide:
 #   space, fixed, only_if, native_categories, early_stopping   as for your own (docs/decide.md)
 #   scaled          its inputs are standardised
 #   max_rows        it sits out on larger tables
-#   Two dimensions are ours, and no estimator's. `input scaling` names the scaler, and
-#   `relative gamma` is a multiple of scikit-learn's gamma="scale".
+#   preset          `fixed` is a choice of ours, so its first trial is no library's default
+#   for_skewed_targets  it joins only where the target is never negative, and skewed or often 0
+#   portfolio       what it tries first, where portfolio.yaml has nothing for it
+#   Four dimensions are ours, and no estimator's. `input scaling` names the scaler, `input
+#   weighting` stretches each column by its importance in a small forest, `relative gamma` is a
+#   multiple of scikit-learn's gamma="scale", and `target` may put the target on a log scale.
 #
 # tuning:
 #   space           that of Table 1 in Sipper 2022, with its parameter names
@@ -50,6 +56,13 @@ Linear:
     regression:
       space:
         alpha: {float: [0.01, 1000.0], log: true}
+  baseline:
+    classification:
+      space:
+        C: &wide {float: [0.001, 1000.0], log: true}
+    regression:
+      space:
+        alpha: *wide
   tuning:
     deterministic: true
     classification:
@@ -75,7 +88,7 @@ LightGBM:
     native_categories: true
     early_stopping: true
     fixed: {verbose: -1, subsample_freq: 1, force_col_wise: true, deterministic: true}
-    space:
+    space: &lightgbm
       learning_rate: {float: [0.025, 0.2], log: true}
       num_leaves: {int: [3, 100], log: true}
       min_child_samples: {int: [2, 60], log: true}
@@ -83,6 +96,12 @@ LightGBM:
       subsample: {float: [0.6, 1.0]}
       reg_lambda: {float: [0.001, 20.0], log: true}
       extra_trees: [false, true]
+  baseline:
+    space:
+      <<: *lightgbm
+      n_estimators: &rounds {int: [30, 800], log: true}
+      max_depth: [-1]
+      subsample_freq: [1]
   tuning:
     deterministic: true
     # Left to itself, LightGBM picks a histogram layout by timing both, and sums in another order.
@@ -120,7 +139,7 @@ XGBoost:
   decide:
     native_categories: true
     early_stopping: true
-    space:
+    space: &xgboost
       learning_rate: {float: [0.03, 0.3], log: true}
       max_depth: {int: [2, 9]}
       min_child_weight: {float: [0.1, 10.0], log: true}
@@ -128,6 +147,10 @@ XGBoost:
       subsample: {float: [0.5, 1.0]}
       reg_lambda: {float: [0.01, 20.0], log: true}
       max_bin: [64, 256]
+  baseline:
+    space:
+      <<: *xgboost
+      n_estimators: *rounds
   tuning:
     deterministic: true
     space:
@@ -166,6 +189,7 @@ SVM:
       kernel: [rbf, poly]
       degree: [2, 3]
       input scaling: *scalers
+      input weighting: &weightings [none, importance]
     only_if:
       degree: {kernel: [poly]}
     classification:
@@ -174,6 +198,31 @@ SVM:
     regression:
       space:
         epsilon: {float: [0.02, 0.6], log: true}
+  baseline:
+    space:
+      C: {float: [0.1, 1000.0], log: true}
+      gamma: &gammas {float: [1.0e-4, 10.0], log: true}
+
+MLP:
+  classes:
+    classification: sklearn.neural_network.MLPClassifier
+    regression: sklearn.neural_network.MLPRegressor
+  decide:
+    scaled: true
+    preset: true  # the library's default is slow, and on small tables far worse
+    fixed: {solver: lbfgs, max_iter: 100, hidden_layer_sizes: 32, alpha: 10.0}
+    space:
+      alpha: {float: [0.1, 100.0], log: true}
+      hidden_layer_sizes: [16, 32, 64]
+      activation: [relu, tanh]
+      max_iter: [100, 250]
+      input scaling: [standard, quantile]
+      input weighting: *weightings
+  baseline:
+    space:
+      alpha: {float: [1.0e-5, 30.0], log: true}
+      learning_rate_init: {float: [3.0e-4, 0.02], log: true}
+      hidden_layer_sizes: [[32], [100], [64, 64]]
 
 ExtraTrees:
   classes:
@@ -183,6 +232,12 @@ ExtraTrees:
     space:
       max_features: {float: [0.1, 1.0]}
       min_samples_leaf: {int: [1, 12], log: true}
+  baseline: &forest
+    space:
+      max_features: {float: [0.05, 1.0], log: true}
+      min_samples_leaf: {int: [1, 30], log: true}
+      max_depth: [null]
+      n_estimators: [100]
 
 RandomForest:
   classes:
@@ -193,6 +248,7 @@ RandomForest:
       max_features: {float: [0.1, 0.8]}
       min_samples_leaf: {int: [1, 20], log: true}
       max_samples: {float: [0.4, 1.0]}
+  baseline: *forest
   tuning:
     translate: random_forest
     space:
@@ -219,12 +275,53 @@ HistGradientBoosting:
   decide:
     native_categories: true
     early_stopping: true
-    space:
+    space: &histogram
       learning_rate: {float: [0.04, 0.25], log: true}
       max_leaf_nodes: {int: [3, 64], log: true}
       min_samples_leaf: {int: [2, 60], log: true}
       max_features: {float: [0.2, 1.0]}
       l2_regularization: {float: [0.001, 20.0], log: true}
+  baseline:
+    space:
+      <<: *histogram
+      max_iter: *rounds
+      max_depth: [null]
+
+SkewedLightGBM:
+  classes: {regression: lightgbm.LGBMRegressor}
+  decide:
+    native_categories: true
+    early_stopping: true
+    preset: true
+    for_skewed_targets: true
+    fixed:
+      {objective: poisson, verbose: -1, subsample_freq: 1, force_col_wise: true, deterministic: true}
+    space:
+      <<: *lightgbm
+      objective: [poisson, tweedie, l1, l2]
+      target: [log]
+    only_if:
+      target: {objective: [l2]}
+    portfolio:
+    - &tweedie {objective: tweedie, learning_rate: 0.05, num_leaves: 8, min_child_samples: 15,
+      colsample_bytree: 0.6, subsample: 0.8, reg_lambda: 1.0, extra_trees: false}
+    - {<<: *tweedie, objective: l2, target: log, learning_rate: 0.08}
+    - {<<: *tweedie, objective: l1, learning_rate: 0.08}
+    - {<<: *tweedie, objective: poisson, learning_rate: 0.1, extra_trees: true}
+
+Poisson:
+  classes: {regression: sklearn.linear_model.PoissonRegressor}
+  decide:
+    scaled: true
+    preset: true  # to choose a loss is to tune
+    for_skewed_targets: true
+    fixed: {solver: newton-cholesky, alpha: 0.03}
+    space:
+      alpha: {float: [1.0e-4, 1.0], log: true}
+      input scaling: *scalers
+  baseline:
+    space:
+      alpha: {float: [1.0e-5, 100.0], log: true}
 
 CatBoost:
   classes:
@@ -234,16 +331,24 @@ CatBoost:
   decide:
     native_categories: true
     early_stopping: true
-    space:
+    space: &catboost
       learning_rate: {float: [0.04, 0.3], log: true}
       depth: {int: [3, 8]}
       l2_leaf_reg: {float: [0.5, 20.0], log: true}
       one_hot_max_size: [2, 16]
+  baseline:
+    space:
+      <<: *catboost
+      iterations: *rounds
 
 AdaBoost:
   classes:
     classification: sklearn.ensemble.AdaBoostClassifier
     regression: sklearn.ensemble.AdaBoostRegressor
+  baseline:
+    space:
+      n_estimators: *rounds
+      learning_rate: {float: [0.01, 2.0], log: true}
   tuning:
     space:
       n_estimators: {int: [10, 1000], log: true}
@@ -268,6 +373,10 @@ DecisionTree:
   classes:
     classification: sklearn.tree.DecisionTreeClassifier
     regression: sklearn.tree.DecisionTreeRegressor
+  baseline:
+    space:
+      max_depth: {int: [2, 30], log: true}
+      min_samples_leaf: {int: [1, 100], log: true}
   tuning:
     space:
       max_depth: {int: [2, 10]}
@@ -286,6 +395,14 @@ GradientBoosting:
   classes:
     classification: sklearn.ensemble.GradientBoostingClassifier
     regression: sklearn.ensemble.GradientBoostingRegressor
+  baseline:
+    space:
+      n_estimators: *rounds
+      learning_rate: {float: [0.01, 0.3], log: true}
+      max_depth: {int: [2, 8]}
+      min_samples_leaf: {int: [1, 60], log: true}
+      max_features: {float: [0.2, 1.0]}
+      subsample: {float: [0.5, 1.0]}
   tuning:
     space:
       n_estimators: {int: [10, 1000], log: true}
@@ -298,6 +415,11 @@ KNeighbors:
   classes:
     classification: sklearn.neighbors.KNeighborsClassifier
     regression: sklearn.neighbors.KNeighborsRegressor
+  baseline:
+    space:
+      n_neighbors: {int: [1, 100], log: true}
+      weights: [uniform, distance]
+      p: [1, 2]
   tuning:
     deterministic: true
     space:
@@ -313,6 +435,10 @@ KNeighbors:
 
 KernelRidge:
   classes: {regression: sklearn.kernel_ridge.KernelRidge}
+  baseline:
+    space:
+      alpha: *wide
+      gamma: *gammas
   tuning:
     deterministic: true
     kernel_matrix: true
@@ -337,6 +463,9 @@ LinearSVM:
   classes:
     classification: sklearn.svm.LinearSVC
     regression: sklearn.svm.LinearSVR
+  baseline:
+    space:
+      C: *wide
   tuning:
     classification:
       space:
@@ -353,6 +482,9 @@ LinearSVM:
 
 MultinomialNB:
   classes: {classification: sklearn.naive_bayes.MultinomialNB}
+  baseline:
+    space:
+      alpha: {float: [0.001, 10.0], log: true}
   tuning:
     deterministic: true
     non_negative: true
@@ -383,6 +515,9 @@ PassiveAggressive:
 
 RidgeClassifier:
   classes: {classification: sklearn.linear_model.RidgeClassifier}
+  baseline:
+    space:
+      alpha: *wide
   tuning:
     deterministic: true
     space:
@@ -394,6 +529,10 @@ SGD:
   classes:
     classification: sklearn.linear_model.SGDClassifier
     regression: sklearn.linear_model.SGDRegressor
+  baseline:
+    space:
+      alpha: {float: [1.0e-7, 1.0], log: true}
+      penalty: [l2, l1, elasticnet]
   tuning:
     space: &sgd
       penalty: [l2, l1, elasticnet]

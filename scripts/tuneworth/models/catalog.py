@@ -21,8 +21,11 @@ class Entry(Struct):
     extra: str | None = None
     decide: dict[str, Any] = {}
     tuning: dict[str, Any] = {}
+    baseline: dict[str, Any] = {}
 
-    def declared(self, study: Literal["decide", "tuning"], task: Task) -> dict[str, Any]:
+    def declared(
+        self, study: Literal["decide", "tuning", "baseline"], task: Task
+    ) -> dict[str, Any]:
         """Its class and the study's keys, for one task."""
         block = getattr(self, study)
         keys = {key: value for key, value in block.items() if key not in _TASKS}

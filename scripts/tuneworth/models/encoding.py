@@ -1,18 +1,22 @@
 """From the dataset's matrix to what an algorithm takes: a transformer to fit on training rows."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, OrdinalEncoder
+from sklearn.utils import check_array
 
+from tuneworth.core.struct import Task
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.models.calls import Call
 
 MAX_NATIVE_LEVELS = 250  # histogram gradient boosting takes at most 255
+IMPORTANCE_ROWS = 3000  # at most, for the forest that weights the columns
 SCALERS = {
     "standard": Call("sklearn.preprocessing.StandardScaler"),
     "minmax": Call("sklearn.preprocessing.MinMaxScaler"),
@@ -43,6 +47,29 @@ def dense_encoder(is_category: Array, scaler: str) -> Any:
     if not is_category.any():
         return numbers
     return make_column_transformer((_one_hot(), is_category), (numbers, ~is_category))
+
+
+def any_features_encoder(keeps_gaps: bool) -> Pipeline:
+    """For the output of a user's steps, which may be a DataFrame or sparse, and of any scale."""
+    as_floats = partial(check_array, accept_sparse="csr", dtype=float, ensure_all_finite=False)
+    finite = [SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler()]
+    return make_pipeline(FunctionTransformer(as_floats), *([] if keeps_gaps else finite))
+
+
+def importance_forest(task: Task) -> Call:
+    kind = "Classifier" if task == "classification" else "Regressor"
+    arguments = {"n_estimators": 20, "min_samples_leaf": 8, "max_features": 0.5, "random_state": 0}
+    return Call(f"sklearn.ensemble.ExtraTrees{kind}", arguments)
+
+
+def column_weights(X: Array, y: Array, task: Task) -> Array:
+    """A kernel or a network treats all columns alike, unless those that matter are stretched.
+
+    The weights' squares are the columns' importances in a small forest, and have a mean of 1.
+    """
+    step = len(y) // IMPORTANCE_ROWS + 1
+    importances = importance_forest(task).build().fit(X[::step], y[::step]).feature_importances_
+    return np.asarray(np.sqrt((importances + 1e-9) / (importances + 1e-9).mean()))
 
 
 def paper_encoder(dataset: Dataset, scaler: str, native_categories: bool = False) -> Pipeline:

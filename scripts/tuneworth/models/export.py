@@ -22,16 +22,21 @@ from tuneworth.store.files import atomic
 Steps = list[tuple[str, Any]]  # of a pipeline, from a dataset's matrix to its own labels
 
 
-def save_model(
-    steps: Steps, table: Dataset, planned: PlannedDataset, path: Path, takes_cells: bool = False
-) -> None:
-    """With how its table was read beside it. `takes_cells` gives the steps the raw cells too."""
+def raw_rows_model(steps: Steps, table: Dataset, takes_cells: bool) -> Pipeline:
+    """`takes_cells` gives the steps the raw cells beside their matrix."""
     name, reader = "columns", raw_rows_step(table)
     if takes_cells:
         name, reader = WITH_CELLS, reader.set_params(kw_args={"with_cells": True})
+    return Pipeline([(name, reader), *steps])
+
+
+def save_model(
+    steps: Steps, table: Dataset, planned: PlannedDataset, path: Path, takes_cells: bool = False
+) -> None:
+    """With how its table was read beside it."""
     with atomic(path) as draft, draft.open("wb") as file:
         # Unlike joblib, it can save a class that the user wrote in a notebook. joblib loads it.
-        cloudpickle.dump(Pipeline([(name, reader), *steps]), file)
+        cloudpickle.dump(raw_rows_model(steps, table, takes_cells), file)
     save_reading(planned, path)  # last, since it vouches for the model
 
 

@@ -93,7 +93,7 @@ def _without_objects(settings: Layer) -> Layer:
     return {
         key: _without_objects(value) if key == "baseline" and value else value
         for key, value in settings.items()
-        if key not in ("scorer", "estimator", "frames")
+        if key not in ("scorer", "estimator", "frames", "objects")
     }
 
 

@@ -6,6 +6,7 @@ from tuneworth.data.dataset import Array
 from tuneworth.data.splits import Split, Splitter
 
 WINDOWS = 5  # of the tuning study's test part
+_TURNS = 3  # with `group` too, a window holds out one in so many of its recurring groups
 _MOST_BLOCKS = 10  # neighbouring rows are alike, so only long stretches count as independent
 
 
@@ -54,13 +55,31 @@ class TimeSplitter(Splitter):
         starts = _starts(times, shares)
         if starts[0] - self.dataset.gap <= times.min():
             raise ValueError("the `gap` leaves no row to fit before the first window")
-        return [
+        windows = [
             (
                 np.flatnonzero(times < start - self.dataset.gap),
                 np.flatnonzero((start <= times) & (times < end)),
             )
             for start, end in zip(starts, [*starts[1:], np.inf], strict=True)
         ]
+        if self.dataset.groups is None:
+            return windows
+        groups = self.dataset.groups[rows]
+        return [_with_new_groups(one, groups, turn) for turn, one in enumerate(windows)]
+
+
+def _with_new_groups(window: Split, groups: Array, turn: int) -> Split:
+    """It scores the groups that are new, and a share of those that recur, whose past is not fitted.
+
+    To score them all would leave nothing to fit where every group recurs.
+    """
+    fitted, scored = window
+    recurring = np.intersect1d(groups[fitted], groups[scored])
+    held_out = recurring[turn % min(_TURNS, len(recurring) or 1) :: _TURNS]
+    fitted = fitted[~np.isin(groups[fitted], held_out)]
+    if not len(fitted):
+        raise ValueError("a window's earlier rows are all of its own group")
+    return fitted, scored[~np.isin(groups[scored], groups[fitted])]
 
 
 def _starts(times: Array, shares: Array) -> Array:

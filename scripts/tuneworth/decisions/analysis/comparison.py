@@ -6,15 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from tuneworth.config.shared import AnalysisSettings
-from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence
+from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence, Procedure
 from tuneworth.decisions.analysis.intervals import JackknifeScores, Judge, Tested
 from tuneworth.decisions.objective import COST
-from tuneworth.decisions.records import UNCHANGED, Step
+from tuneworth.decisions.records import OWN_STEPS, UNCHANGED, Step
+from tuneworth.decisions.settings import BASELINE
 from tuneworth.stats.estimate import Estimate
 
 # A step that is tested on few rows often leads by luck, and a blend seldom loses on new ones. So it
-# stays the best unless it trails by this share of the interval's margin, about one standard error.
-_CLEAR_LEAD = 1 / 3
+# stays the best unless it trails by this share of the interval's margin: about one standard error,
+# or two by a metric that goes with the squared error, by which it is blended.
+_CLEAR_LEAD, _CLEAR_LEAD_BY_SQUARES = 1 / 3, 2 / 3
+_LIKE_SQUARES = ("r2", "rmse", "brier_skill", "roc_auc")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +31,12 @@ class Comparison:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """Those that the metric calls for."""
-        fits_threshold = self.evidence.problem.scoring.fits_threshold
-        return [step for step in Step if step != Step.THRESHOLD or fits_threshold]
+        """Those that the metric and the trials call for."""
+        applies = {
+            Step.THRESHOLD: self.evidence.problem.scoring.fits_threshold,
+            Step.BASELINE_TUNED: self.evidence.count_tuned(BASELINE) > 0,
+        }
+        return [step for step in Step if applies.get(step, True)]
 
     @cached_property
     def tested(self) -> dict[Step, Tested]:
@@ -64,6 +70,17 @@ class Comparison:
         is_same = self.tested[after].equals(self.tested[before])
         return UNCHANGED if is_same else self.gain(before, after)
 
+    def gain_between(self, before: Procedure, after: Procedure) -> Estimate | None:
+        """For procedures that are no steps. None if either has no score."""
+        first, second = self.evidence.test(before), self.evidence.test(after)
+        if not (
+            first and second and np.isfinite([*map(self.judge.overall, (first, second))]).all()
+        ):
+            return None
+        if first.equals(second):
+            return UNCHANGED
+        return self.judge.gain(self.judge.scores(first), self.judge.scores(second))
+
     @cached_property
     def models(self) -> list[Step]:
         """The steps that can be recommended in the constant's place, from the simplest on."""
@@ -77,7 +94,10 @@ class Comparison:
     @cached_property
     def best(self) -> Step:
         lead = self.gain(Step.BLEND, self.leader)
-        is_clear = lead.value > _CLEAR_LEAD * (lead.margin or 0)
+        share = (
+            _CLEAR_LEAD_BY_SQUARES if self.judge.objective.name in _LIKE_SQUARES else _CLEAR_LEAD
+        )
+        is_clear = lead.value > share * (lead.margin or 0)
         is_useless = self.gain(Step.CONSTANT, Step.BLEND).value <= 0
         return self.leader if is_clear or is_useless else Step.BLEND
 
@@ -96,5 +116,5 @@ class Comparison:
             return Step.CONSTANT
         simplest = self.simplest_near_the_best()
         # To replace a model in use has a cost, and so takes a gain that is worth having.
-        keeps_own = has_own_baseline and simplest in (Step.BASELINE, Step.THRESHOLD)
+        keeps_own = has_own_baseline and simplest in OWN_STEPS
         return simplest if is_simple or keeps_own else self.best

@@ -11,11 +11,20 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.status import OK
 from tuneworth.data.settings import TIME
 from tuneworth.decisions.analysis.intervals import Tested
-from tuneworth.decisions.choices import Candidate, Choice, Chooser, Tried, baselines
-from tuneworth.decisions.plan import DecidePlan, Trials
-from tuneworth.decisions.problem import Problem, load_table
-from tuneworth.decisions.records import Failure, Step, Testing
+from tuneworth.decisions.choices import (
+    Candidate,
+    Choice,
+    Chooser,
+    Tried,
+    baselines,
+    library_defaults,
+)
+from tuneworth.decisions.materials import Materials
+from tuneworth.decisions.plan import Trials
+from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.records import Design, Failure, Request, Step, Testing, Tests
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
+from tuneworth.decisions.target_scales import ruling_rows
 
 Procedure = Callable[[Chooser, list[Tried]], Choice | None]
 
@@ -23,9 +32,19 @@ Procedure = Callable[[Chooser, list[Tried]], Choice | None]
 @dataclass(frozen=True, eq=False)
 class Evidence:
     problem: Problem
-    learners: list[Learner]
+    learners: dict[str, Learner]
     trials: list[Tried]  # in the order in which they were run
     is_timed: bool
+    sample: "Evidence | None" = None  # the search on fewer rows, whose best these trials are
+    ruling_rows: tuple[int, ...] = ()  # by their numbers in the user's table
+
+    @property
+    def search(self) -> "Evidence":
+        return self.sample or self
+
+    @property
+    def every_trial(self) -> list[Tried]:
+        return (self.sample.trials if self.sample else []) + self.trials
 
     def test(self, procedure: Procedure) -> Tested | None:
         """Each fold is scored by the choice of the others. None if that has nothing to choose."""
@@ -54,7 +73,7 @@ class Evidence:
     def without_test_file(self) -> "Evidence":
         """It tests on the validation folds, and so may decide which model is saved."""
         folds = replace(self.problem.folds, test=None)
-        trials = [one for one in self.trials if not one.request.half_rows]  # they tested no fold
+        trials = [one for one in self.trials if not one.request.is_probe]  # they tested no fold
         return replace(self, problem=replace(self.problem, folds=folds), trials=trials)
 
     def earliest(self, share: float) -> "Evidence":
@@ -69,7 +88,7 @@ class Evidence:
             one
             for one in self.trials
             if one.trial.status == OK
-            and not one.request.half_rows
+            and not one.request.is_probe
             and one.algorithm != CONSTANT
             and algorithm in (None, one.algorithm)
         ]
@@ -78,9 +97,14 @@ class Evidence:
         return sum(not one.is_default for one in self.configurations(algorithm))
 
     def testing(self) -> Testing:
-        folds, is_in_time = self.problem.folds, self.problem.dataset.splitter == TIME
+        folds, dataset = self.problem.folds, self.problem.dataset
+        later: Tests = "later rows" if dataset.groups is None else "later rows of new groups"
         return Testing(
-            on="a test file" if folds.test else "later rows" if is_in_time else "random folds",
+            on="a test file"
+            if folds.test
+            else later
+            if dataset.splitter == TIME
+            else "random folds",
             folds=len(folds.tested),
             fitted_rows=round(folds.fitted_rows),
         )
@@ -90,7 +114,7 @@ class Evidence:
         return list(dict.fromkeys(one.algorithm for one in ignoring))
 
     def failures(self) -> list[Failure]:
-        failed = [(c.algorithm, c.trial.status) for c in self.trials if c.trial.status != OK]
+        failed = [(c.algorithm, c.trial.status) for c in self.every_trial if c.trial.status != OK]
         return [
             Failure(algorithm=algorithm, status=status, trials=count)
             for (algorithm, status), count in Counter(failed).items()
@@ -101,26 +125,41 @@ def among(is_eligible: Callable[[Tried], bool]) -> Procedure:
     return lambda chooser, trials: chooser.best(list(filter(is_eligible, trials)))
 
 
-def _on_half_rows(chooser: Chooser, trials: list[Tried]) -> Choice | None:
-    baseline = PROCEDURES[Step.BASELINE](chooser, trials)
-    names = [one.algorithm for one in baseline.weights] if baseline else []
-    halves = [one for one in trials if one.request.half_rows and one.trial.status == OK]
-    return next((Choice({Candidate(one): 1.0}) for one in halves if one.algorithm in names), None)
+def best_default(chooser: Chooser, trials: list[Tried]) -> Choice | None:
+    return chooser.best(library_defaults(trials), plain=True)
+
+
+def _baseline(chooser: Chooser, trials: list[Tried]) -> Choice | None:
+    return chooser.best(baselines(trials), plain=True)
+
+
+def probe_of(procedure: Procedure, is_probe: Callable[[Request], bool]) -> Procedure:
+    """The default that the procedure chooses, as it did with less of the data."""
+
+    def choose(chooser: Chooser, trials: list[Tried]) -> Choice | None:
+        whole = procedure(chooser, trials)
+        names = [one.algorithm for one in whole.weights] if whole else []
+        probes = [one for one in trials if is_probe(one.request) and one.trial.status == OK]
+        return next((Choice({Candidate(c): 1.0}) for c in probes if c.algorithm in names), None)
+
+    return choose
 
 
 PROCEDURES: dict[Step, Procedure] = {
     # It gets a threshold too, since by F1 or by costs the best constant may flag every row.
     Step.CONSTANT: among(lambda one: one.algorithm == CONSTANT),
-    Step.BASELINE: lambda chooser, trials: chooser.best(baselines(trials), plain=True),
+    Step.BASELINE: _baseline,
     Step.THRESHOLD: lambda chooser, trials: chooser.best(baselines(trials)),
+    Step.BASELINE_TUNED: among(lambda one: one.algorithm == BASELINE),
     Step.TUNED: Chooser.best,
     Step.BLEND: Chooser.blend,
-    Step.HALF_ROWS: _on_half_rows,
+    Step.HALF_ROWS: probe_of(_baseline, lambda request: request.half_rows),
 }
 
 
-def read_evidence(plan: DecidePlan, name: str) -> Evidence:
-    algorithms, limit = plan.algorithms[name], plan.settings.trials
+def read_evidence(materials: Materials) -> Evidence:
+    plan, name = materials.plan, materials.name
+    algorithms, limit = materials.algorithms, plan.settings.trials
     stored = [
         Tried(one.learner.name, trial)
         for one in algorithms
@@ -134,14 +173,29 @@ def read_evidence(plan: DecidePlan, name: str) -> Evidence:
     models = [one for one in stored if one.trial.status == OK and one.algorithm != CONSTANT]
     if not models:
         raise UserError(f"no algorithm could be fitted on {name!r}.{_causes(stored, algorithms)}")
-    design = max((one.request.design for one in fitted_own or models), key=lambda one: one.size)
-    stored = [one for one in stored if one.request.design == design]
     # With `trials` they end in any order, and that must decide nothing.
     stored.sort(key=lambda one: one.request.number if limit else one.trial.started)
-    algorithms[0].import_code()
-    settings = algorithms[0].settings
-    problem = Problem.pose(load_table(algorithms[0].data, settings), settings, design)
-    return Evidence(problem, [one.learner for one in algorithms], stored, is_timed=limit is None)
+    table = materials.table
+    numbers = np.arange(len(table.y)) + 1 if table.row_numbers is None else table.row_numbers
+    ruling = tuple(numbers[ruling_rows(table)].tolist())
+
+    def on(design: Design) -> Evidence:
+        trials = [one for one in stored if one.request.design == design]
+        return Evidence(
+            materials.problem(design), materials.learners, trials, not limit, None, ruling
+        )
+
+    designs = {one.request.design for one in fitted_own or models}
+    sample = on(max((one for one in designs if not one.raced_from), key=lambda one: one.size))
+    raced = [one for one in designs if one.raced_from == sample.problem.design.rows]
+    finals = map(on, sorted(raced, key=lambda one: one.size, reverse=True))
+    return next((replace(one, sample=sample) for one in finals if _gives_a_verdict(one)), sample)
+
+
+def _gives_a_verdict(finals: Evidence) -> bool:
+    """False for finals that were stopped before a default and a tuned model had ended."""
+    defaults = {one.algorithm for one in finals.trials if one.is_default and one.trial.status == OK}
+    return CONSTANT in defaults and bool(defaults - {CONSTANT}) and finals.count_tuned() > 0
 
 
 def _causes(stored: list[Tried], algorithms: list[Trials]) -> str:
@@ -151,6 +205,11 @@ def _causes(stored: list[Tried], algorithms: list[Trials]) -> str:
         f"{one.learner.name} takes at most {one.learner.max_rows:,} rows"
         for one in algorithms
         if one.learner.max_rows and not one.names()
+    ]
+    causes += [
+        f"{one.learner.name} is for a target that is never negative, and skewed or often 0"
+        for one in algorithms
+        if one.learner.for_skewed_targets and not one.names()
     ]
     causes += ["Give it more minutes, or use `trials`."] * any(c.trial.timed_out_at for c in failed)
     return "".join(f"\n  {cause}" for cause in dict.fromkeys(causes))

@@ -8,14 +8,14 @@ import pandas as pd
 from tuneworth.decisions.analysis.evidence import read_evidence
 from tuneworth.decisions.analysis.intervals import Tested
 from tuneworth.decisions.analysis.steps import Analysis
-from tuneworth.decisions.plan import DecidePlan
+from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Decision, Step
 from tuneworth.store.files import atomic, spreadsheet_text
 
 
-def gather_decision(plan: DecidePlan, name: str) -> Decision:
-    evidence = read_evidence(plan, name)
+def gather_decision(materials: Materials) -> Decision:
+    plan, name, evidence = materials.plan, materials.name, read_evidence(materials)
     analysis = Analysis(name, evidence, plan.shared.analysis, plan.settings)
     decision, tested = analysis.decision(), analysis.comparison.tested
     _write_predictions(plan.folder(name) / "predictions.csv", evidence.problem, tested)

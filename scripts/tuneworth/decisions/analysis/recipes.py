@@ -27,10 +27,7 @@ def _member(candidate: Candidate, weight: float, growth: float, evidence: Eviden
     if name == BASELINE:  # only its fits have found out what it cannot take
         found = [fit.preparation or Preparation() for fit in candidate.tried.trial.fits]
         return member.but(preparation=max(found, key=lambda one: (one.helps, one.refused_columns)))
-    learner, dataset = (
-        next(c for c in evidence.learners if c.name == name),
-        evidence.problem.dataset,
-    )
+    learner, dataset = evidence.learners[name], evidence.problem.dataset
     configuration = Configuration(learner, params, 0, rounds)
     settings = library_at(learner.class_path).telling(configuration.arguments(dataset))
     return member.but(settings=settings, preparation=configuration.preparation(dataset))

@@ -1,6 +1,6 @@
 """Each step's score, gain and verdict, each algorithm's, and the curve against time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,25 +8,35 @@ import numpy as np
 from tuneworth.config.shared import AnalysisSettings
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.comparison import Comparison
-from tuneworth.decisions.analysis.evidence import PROCEDURES, Evidence, among
+from tuneworth.decisions.analysis.evidence import (
+    PROCEDURES,
+    Evidence,
+    among,
+    best_default,
+    probe_of,
+)
 from tuneworth.decisions.analysis.forecast import Forecast
 from tuneworth.decisions.analysis.intervals import Tested
 from tuneworth.decisions.analysis.recipes import recipe_of
 from tuneworth.decisions.choices import Choice, Chooser, Tried
+from tuneworth.decisions.materials import own_model
+from tuneworth.decisions.own_space import LastStep, set_params_call
 from tuneworth.decisions.records import (
     UNCHANGED,
     AlgorithmResult,
     CurvePoint,
     Decision,
+    OwnTuning,
     Step,
     StepResult,
 )
 from tuneworth.decisions.scoring import Scoring
-from tuneworth.decisions.settings import CONSTANT, DecideSettings
+from tuneworth.decisions.settings import BASELINE, CONSTANT, DecideSettings
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import Judgement, Verdict, judge, rows_to_settle
 
 _CURVE_SHARES = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1]
+_JUDGED = (Step.BASELINE_TUNED, Step.TUNED, Step.BLEND)
 _BETTER_KNOWN = {"classification": ["accuracy", "roc_auc"], "regression": ["r2", "mae"]}
 
 
@@ -40,7 +50,9 @@ class Analysis:
     def decision(self) -> Decision:
         evidence, comparison = self.evidence, self.comparison
         recommended, has_half = self._recommended(), Step.HALF_ROWS in comparison.tested
-        simplest = self._simplest()
+        simplest, tested = self._simplest(), comparison.tested[recommended]
+        search = replace(self, evidence=evidence.sample) if evidence.sample else self
+        without_text = probe_of(best_default, lambda request: request.without_text)
         return Decision(
             dataset=self.name,
             objective=comparison.judge.objective,
@@ -57,9 +69,15 @@ class Analysis:
             more_tuning=self._more_tuning(recommended),
             rows_to_settle=self._rows_to_settle(),
             doubling=comparison.reported_gain(Step.HALF_ROWS, Step.BASELINE) if has_half else None,
-            other_scores=self._other_scores(comparison.tested[recommended]),
-            algorithms=[self._algorithm(name) for name in self._algorithms],
-            curve=list(filter(None, map(self._curve_point, _CURVE_SHARES))),
+            other_scores=self._other_scores(tested),
+            constant_scores=self._other_scores(comparison.tested[Step.CONSTANT]),
+            missed_classes=self._missed_classes(tested),
+            ruling_rows=list(evidence.ruling_rows),
+            own=self._own_tuning(),
+            blending=comparison.reported_gain(Step.TUNED, Step.BLEND),
+            text=comparison.gain_between(without_text, best_default),
+            algorithms=[search._algorithm(name) for name in search._algorithms],
+            curve=list(filter(None, map(search._curve_point, _CURVE_SHARES))),
             failures=evidence.failures(),
             unweighted=evidence.unweighted(),
         )
@@ -110,7 +128,7 @@ class Analysis:
         return {step: self._step(step) for step in self.comparison.tested}
 
     def _step(self, step: Step) -> StepResult:
-        comparison, is_judged = self.comparison, step in (Step.TUNED, Step.BLEND)
+        comparison, is_judged = self.comparison, step in _JUDGED
         procedure = PROCEDURES[Step.BASELINE if step == Step.HALF_ROWS else step]
         choice = self.evidence.final_choice(procedure)
         assert choice  # it validates on more rows than any fold's choice, and those exist
@@ -122,7 +140,7 @@ class Analysis:
             ),
             optimism=None if step == Step.HALF_ROWS else self._optimism(step, choice),
             verdict=None,
-            seconds=_seconds([one for one in self.evidence.trials if _is_cost_of(step, one)]),
+            seconds=_seconds([one for one in self.evidence.every_trial if _is_cost_of(step, one)]),
         )
         if not is_judged:
             return result
@@ -190,6 +208,30 @@ class Analysis:
         }
         return {metric: score for metric, score in scores.items() if np.isfinite(score)}
 
+    def _missed_classes(self, tested: Tested) -> list[int]:
+        problem = self.evidence.problem
+        rows = problem.folds.rows_of(problem.folds.tested)
+        truth = problem.dataset.y[rows]
+        right = truth[truth == tested.predictions[rows]]
+        return np.setdiff1d(truth, right).tolist() if problem.dataset.labels else []
+
+    def _own_tuning(self) -> OwnTuning | None:
+        if (learner := self.evidence.learners.get(BASELINE)) is None:
+            return None
+        comparison, name = self.comparison, type(LastStep.of(own_model(learner)).estimator).__name__
+        own = OwnTuning(estimator=name, has_space=bool(learner.space))
+        if (tuned := self._steps.get(Step.BASELINE_TUNED)) is None:
+            return own
+        return own.but(
+            call=set_params_call(learner, tuned.recipe.members[0].params),
+            switching=comparison.reported_gain(Step.BASELINE_TUNED, self._best_of_ours),
+        )
+
+    @property
+    def _best_of_ours(self) -> Step:
+        best = self._on_validation.best
+        return best if best == Step.TUNED else Step.BLEND
+
     def _algorithm(self, name: str) -> AlgorithmResult:
         evidence, scorer = self.evidence, self.comparison.judge
         default = evidence.test(among(lambda one: one.algorithm == name and one.is_default))
@@ -228,6 +270,8 @@ def _is_cost_of(step: Step, tried: Tried) -> bool:
             return tried.algorithm == CONSTANT and tried.is_default
         case Step.BASELINE | Step.THRESHOLD:
             return tried.is_default
+        case Step.BASELINE_TUNED:
+            return tried.algorithm == BASELINE and not tried.request.is_probe
         case _:
             return tried.request.half_rows == (step == Step.HALF_ROWS)
 

@@ -1,12 +1,20 @@
 """The answer: whether tuning pays, what to use, and whether to go on. Then the lesser findings."""
 
-from tuneworth.core.wording import counted
-from tuneworth.data.settings import TIME
+from tuneworth.core.wording import listed
 from tuneworth.decisions.analysis.results import Decided
-from tuneworth.decisions.records import UNCHANGED, Decision, Step, StepResult
+from tuneworth.decisions.objective import AUTO
+from tuneworth.decisions.records import UNCHANGED, Decision, Step
 from tuneworth.decisions.sections import instruction
-from tuneworth.decisions.sections.words import Numbers, algorithm_in_sentence, baseline_name
-from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
+from tuneworth.decisions.sections.levers import more_of_what
+from tuneworth.decisions.sections.words import (
+    Numbers,
+    algorithm_in_sentence,
+    baseline_name,
+    count_configurations,
+)
+from tuneworth.decisions.settings import BASELINE
+from tuneworth.report.terms import lower_first
+from tuneworth.stats.verdict import Verdict, as_percent, is_worth_having, whether_it_pays
 
 
 def answer(decided: Decided) -> list[str]:
@@ -16,58 +24,99 @@ def answer(decided: Decided) -> list[str]:
         instruction.what_to_use(decided),
         decided.table.describe_split(),
         _whether_to_go_on(decided),
+        _call_to_paste(decided.decision),
+        _switching(decided.decision),
+        _ruling_rows(decided),
         instruction.simplest_model(decided),
         instruction.costs(decided),
+        instruction.missed_classes(decided),
         instruction.own_inputs(decided),
-        _threshold_gain(decided.decision),
-        _more_rows(decided),
+        instruction.hidden_times(decided.decision),
+        more_of_what(decided),
         _columns_left_out(decided),
     ]
     return list(filter(None, lines))
 
 
 def _does_tuning_pay(decided: Decided) -> str:
-    decision, tuned = decided.decision, decided.decision.steps[Step.TUNED]
+    """Where the user has a model, the question is about that one."""
+    decision, own = decided.decision, decided.decision.own
     if not decision.tuned_any:
         failures = ", and see the failures" * bool(decision.failures)
         unknown = "Nothing was tuned, so whether tuning pays is unknown"
         return f"{unknown}: give it more {decided.budget}{failures}."
     if not decision.beats_constant:
         return (
-            f"Whether tuning pays is undecided: of {_effort(decision)}, none is shown to predict "
-            f"“{decided.table.target}” better than a constant guess."
+            f"Whether tuning pays is undecided: of {count_configurations(decision)}, none is shown "
+            f"to predict “{decided.table.target}” better than a constant guess."
         )
-    return f"{_verdict(tuned)}: {_gain(decision)}.{_chance(decision)}{_what_would_settle(decided)}"
+    if Step.BASELINE_TUNED in decision.steps:
+        return _verdict(decision, Step.BASELINE_TUNED, "Tuning your model")
+    if own is None:
+        return _verdict(decision, Step.TUNED, "Tuning") + _what_would_settle(decided)
+    cause = f"no space is known for {own.estimator}. Give one with --space"
+    cause = f"give it more {decided.budget}" if own.has_space else cause
+    switching = _verdict(decision, Step.TUNED, "Switching to a tuned model of ours")
+    return f"Whether tuning your model pays is unknown: {cause}. {switching}"
 
 
-def _verdict(tuned: StepResult) -> str:
-    if tuned.verdict == Verdict.UNDECIDED:
-        return "Whether tuning pays is undecided"
-    chance = float(tuned.verdict == Verdict.TUNE) if tuned.chance is None else tuned.chance
-    return whether_it_pays("Tuning", chance)
+def _verdict(decision: Decision, step: Step, subject: str) -> str:
+    result = decision.steps[step]
+    chance = float(result.verdict == Verdict.TUNE) if result.chance is None else result.chance
+    verdict = whether_it_pays(subject, chance)
+    if result.verdict == Verdict.UNDECIDED:
+        verdict = f"Whether {lower_first(subject)} pays is undecided"
+    said = f"{verdict}: {_gain(decision, step)}."
+    if result.chance is None:
+        return said
+    worth = Numbers(decision.objective).worth(decision.min_gain)
+    return f"{said} A thorough search’s chance of the {worth} worth having is {as_percent(chance)}."
 
 
-def _gain(decision: Decision) -> str:
-    numbers, gain = Numbers(decision.objective), decision.steps[Step.TUNED].gain
-    beaten = baseline_name(decision)
-    if not decision.has_own_baseline:
+def _gain(decision: Decision, step: Step) -> str:
+    numbers, gain = Numbers(decision.objective), decision.steps[step].gain
+    effort, beaten = count_configurations(decision), baseline_name(decision)
+    if step == Step.BASELINE_TUNED:
+        effort, beaten = f"{count_configurations(decision, BASELINE)} of it", "your own values"
+    elif not decision.has_own_baseline:
         default = decision.steps[decision.reference].recipe.members[0].algorithm
         beaten += f" ({algorithm_in_sentence(default)})"
     if gain == UNCHANGED:
-        return f"after {_effort(decision)}, every fold kept {beaten}"
-    found = f"{numbers.gain_with_range(gain)} {numbers.in_unit}"
-    return f"{_effort(decision)} gained {found} over {beaten}"
+        return f"after {effort}, every fold kept {beaten}"
+    return f"{effort} gained {numbers.gain_with_range(gain)} {numbers.in_unit} over {beaten}"
 
 
-def _effort(decision: Decision) -> str:
-    return counted(sum(one.configurations for one in decision.algorithms), "configuration")
-
-
-def _chance(decision: Decision) -> str:
-    if (chance := decision.steps[Step.TUNED].chance) is None:
+def _call_to_paste(decision: Decision) -> str:
+    if not (decision.own and decision.own.call and decision.beats_constant):
         return ""
-    worth = Numbers(decision.objective).worth(decision.min_gain)
-    return f" A thorough search’s chance of the {worth} worth having is {as_percent(chance)}."
+    is_saved = decision.recommended == Step.BASELINE_TUNED
+    if decision.steps[Step.BASELINE_TUNED].verdict == Verdict.KEEP and not is_saved:
+        return ""
+    return f"To tune yours: model.{decision.own.call}"
+
+
+def _switching(decision: Decision) -> str:
+    if not (decision.own and decision.own.switching and decision.beats_constant):
+        return ""
+    gain, numbers = decision.own.switching, Numbers(decision.objective)
+    if gain == UNCHANGED:
+        return "Switching to ours adds nothing: every fold chose your model over them."
+    worth = "is worth it" if is_worth_having(gain.value, decision.min_gain) else "is not worth it"
+    return (
+        f"Switching to ours {worth}: the best of all models, or their blend, gained "
+        f"{numbers.gain_with_range(gain)} over your model tuned."
+    )
+
+
+def _ruling_rows(decided: Decided) -> str:
+    if not (rows := decided.decision.ruling_rows):
+        return ""
+    subject = (
+        f"Rows {listed(map(str, rows), len(rows))} hold" if rows[1:] else f"Row {rows[0]} holds"
+    )
+    is_chosen = decided.plan.settings.metric == AUTO
+    effect = "so the score is the MAE, and not R²" if is_chosen else "and so rule any squared error"
+    return f"{subject} over 90% of the variance of “{decided.table.target}”, {effect}. Check them."
 
 
 def _what_would_settle(decided: Decided) -> str:
@@ -92,35 +141,6 @@ def _whether_to_go_on(decided: Decided) -> str:
     )
     usual, most = numbers.signed(more_tuning.value), numbers.signed(more_tuning.ends[1])
     return f"{advice}: a search ten times as long would add about {usual}, and seldom over {most}."
-
-
-def _threshold_gain(decision: Decision) -> str:
-    if (step := decision.steps.get(Step.THRESHOLD)) is None or not decision.beats_constant:
-        return ""
-    if step.gain == UNCHANGED:
-        return "Fitting a threshold changed no held-out prediction."
-    numbers = Numbers(decision.objective)
-    gain = f"{numbers.gain_with_range(step.gain)} {numbers.in_unit}"
-    return (
-        f"Moving the threshold gained {gain} over {baseline_name(decision)}. The other gains come "
-        "on top of that."
-    )
-
-
-def _more_rows(decided: Decided) -> str:
-    decision = decided.decision
-    if (doubling := decision.doubling) is None or doubling == UNCHANGED:
-        return ""
-    if not decision.beats_constant:
-        return ""
-    half = round(decision.testing.fitted_rows / 2)
-    to_beat = max(decision.steps[Step.TUNED].gain.value, decision.min_gain)
-    is_more = (doubling.low or 0) > 0 and doubling.value > to_beat and not decided.is_sampled
-    moral = ": more data is worth more than tuning" * (is_more and decision.tuned_any)
-    gain = Numbers(decision.objective).gain_with_range(doubling)
-    older = ", with older ones," * (decided.table.splitter == TIME)
-    whose = " for your model" * decision.has_own_baseline
-    return f"Doubling the fitted rows from {half:,}{older} gained {gain}{whose}{moral}."
 
 
 def _columns_left_out(decided: Decided) -> str:

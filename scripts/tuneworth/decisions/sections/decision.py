@@ -56,12 +56,16 @@ def _picture_of_steps(decided: Decided) -> Picture:
 def _protocol(decided: Decided) -> str:
     decision = decided.decision
     rows, testing = counted(decision.design.rows, "row"), decision.testing
+    windows = (
+        f"The latest of the {rows} were split into {testing.folds} windows in time, each predicted "
+        "from earlier rows alone. For each window, every step made its choices on the earlier "
+        "windows, and was then scored on that one."
+    )
     splits = {
         "random folds": f"{rows} were split into {testing.folds} folds. For each fold, every step "
         "made its choices on the other folds, and was then scored on that fold.",
-        "later rows": f"The latest of the {rows} were split into {testing.folds} windows in time, "
-        "each predicted from earlier rows alone. For each window, every step made its choices on "
-        "the earlier windows, and was then scored on that one.",
+        "later rows": windows,
+        "later rows of new groups": f"{windows} No group was both fitted and scored.",
         "a test file": f"Every step made its choices by validation within {rows} of the training "
         f"file, and was then scored on the test file's {decided.table.test_rows:,}.",
     }

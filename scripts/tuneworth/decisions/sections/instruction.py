@@ -9,6 +9,7 @@ from tuneworth.decisions.sections.words import (
     algorithm_in_sentence,
     baseline_name,
     preparation_of,
+    quoted,
     settings_of,
 )
 from tuneworth.decisions.settings import BASELINE, CONSTANT
@@ -16,6 +17,7 @@ from tuneworth.decisions.settings import BASELINE, CONSTANT
 _SCORED_ROWS = {
     "random folds": "held-out rows",
     "later rows": "later rows",
+    "later rows of new groups": "later rows of new groups",
     "a test file": "the test file",
 }
 _GUESSING_SCORES = {"brier_skill": 0, "r2": 0, "mcc": 0, "roc_auc": 0.5}
@@ -31,6 +33,8 @@ def _instruction(decision: Decision) -> str:
         none = "neither yours nor another" if decision.has_own_baseline else "none"
         return f"Use no model: {none} scored better than a constant guess{_where(decision)}."
     members = decision.steps[decision.recommended].recipe.members
+    if _is_own(members) and members[0].params:
+        return "Keep your model, but tune it."
     if _is_own(members):
         near = f": no other gained enough{_where(decision)}" if _where(decision) else ""
         return f"Keep your model{near}."
@@ -52,7 +56,7 @@ def _is_own(members: list[Member]) -> bool:
 def _model(member: Member) -> str:
     name = algorithm_in_sentence(member.algorithm)
     if member.algorithm in (CONSTANT, BASELINE):
-        return name
+        return name + ", tuned" * bool(member.params)
     settings, inputs = settings_of(member), preparation_of(member)
     if member.params:
         name += f" with {settings}"
@@ -75,8 +79,14 @@ def _score(decision: Decision) -> str:
     text += "" if result.score.low is None else f" ({numbers.score_range(result.score)})"
     if (guess := _GUESSING_SCORES.get(decision.objective.name)) is not None:
         text += f", where {guess:g} is guessing and 1 is perfect"
+    elif decision.recommended != Step.CONSTANT:
+        constant = decision.steps[Step.CONSTANT].score.value
+        text += f", where a constant guess gets {numbers.score(constant)}"
     # The gain of a tuned model has been given already, as that of tuning.
     is_new = decision.recommended == Step.BLEND or (result.verdict and not decision.tuned_any)
+    is_new = is_new or (
+        decision.recommended == Step.TUNED and Step.BASELINE_TUNED in decision.steps
+    )
     if not is_new or result.gain == UNCHANGED or not decision.beats_constant:
         return f"{text}."
     return f"{text}. That is {numbers.gain_with_range(result.gain)} over {baseline_name(decision)}."
@@ -95,7 +105,8 @@ def simplest_model(decided: Decided) -> str:
         f"{numbers.size(abs(behind))} {'behind' if behind > 0 else 'ahead, within the noise'}"
     )
     distance = distance if numbers.size(abs(behind)) != numbers.size(0) else "about as good"
-    script = "" if _is_own(recipe.members) else " rebuild.py fits it."
+    is_ours = not (_is_own(recipe.members) or recipe.members[0].preparation.own_steps)
+    script = " rebuild.py fits it." * is_ours
     return (
         f"The {which} model, {distance}{_where(decision)}, is {_model(recipe.members[0])}.{script}"
     )
@@ -106,7 +117,7 @@ def costs(decided: Decided) -> str:
     if decision.recommended == Step.CONSTANT:
         return ""
     others = [
-        f"{Numbers(known).name} {Numbers(known).score(value)}"
+        _beside_constant(Numbers(known), value, decision.constant_scores.get(name))
         for name, value in decision.other_scores.items()
         if (known := our_objective(name))
     ]
@@ -120,6 +131,26 @@ def costs(decided: Decided) -> str:
     return f"{model}The trials took {duration(decision.steps[Step.TUNED].seconds)} of CPU time."
 
 
+def _beside_constant(numbers: Numbers, score: float, constant: float | None) -> str:
+    guess = "" if constant is None else f" (a constant guess: {numbers.score(constant)})"
+    return f"{numbers.name} {numbers.score(score)}{guess}"
+
+
+def missed_classes(decided: Decided) -> str:
+    decision, labels = decided.decision, decided.table.labels
+    if not decision.missed_classes or decision.recommended == Step.CONSTANT:
+        return ""
+    names = quoted([labels[position] for position in decision.missed_classes])
+    remedy = " Use its probabilities, or give --costs." * (len(labels) == 2)
+    return f"On held-out rows, its predictions never got {names} right.{remedy}"
+
+
+def hidden_times(decision: Decision) -> str:
+    if not (decision.saved and (names := decision.saved.hidden_times)):
+        return ""
+    return f"The raw value of {quoted(names)} is no feature, since it did not help on later rows."
+
+
 def own_inputs(decided: Decided) -> str:
     """Where the user's model did not get the same columns as the others, or not as they are."""
     if not decided.decision.has_own_baseline:
@@ -129,11 +160,7 @@ def own_inputs(decided: Decided) -> str:
     if own.preparation.helps:
         said.append(f"Your model cannot take the table as it is, so it got {preparation_of(own)}.")
     if more := own.preparation.more_columns:
-        said.append(f"Your model also got {_quoted(more)}, which the others leave out.")
+        said.append(f"Your model also got {quoted(more)}, which the others leave out.")
     if refused := own.preparation.refused_columns:
-        said.append(f"Your model was fitted without {_quoted(refused)}.")
+        said.append(f"Your model was fitted without {quoted(refused)}.")
     return " ".join(said)
-
-
-def _quoted(names: list[str]) -> str:
-    return listed(f"“{name}”" for name in names)

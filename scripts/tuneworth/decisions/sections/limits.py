@@ -39,14 +39,16 @@ def for_each(results: list[Decided], say: Callable[[Decided], str]) -> list[str]
 def _reductions(decided: Decided) -> str:
     decision, rows = decided.decision, decided.table.training_rows
     design, tried = decision.design, {one.algorithm for one in decision.algorithms} | {CONSTANT}
-    untried = [
-        one.learner.name
-        for one in decided.plan.algorithms[decision.dataset]
-        if one.learner.name not in tried and one.learner.takes(rows)
+    # Whether the others suit the table and the user's model is known only to the job.
+    planned = [one.learner for one in decided.plan.algorithms[decision.dataset]]
+    usual = [
+        one for one in planned if one.takes(rows) and not (one.for_skewed_targets or one.behind)
     ]
+    untried = [one.name for one in usual if one.name not in tried]
     used = [f"{design.rows:,} of the {rows:,} rows"] * (design.rows < rows)
     used += [f"{design.folds} folds in place of {FOLDS}"] * (design.folds < FOLDS)
-    cuts = [f"used {listed(used)}"] * bool(used) + [f"left out {listed(untried)}"] * bool(untried)
+    cuts = [f"took the best of a search on {design.raced_from:,} rows"] * bool(design.raced_from)
+    cuts += [f"used {listed(used)}"] * bool(used) + [f"left out {listed(untried)}"] * bool(untried)
     fitted = decision.steps[decision.recommended].recipe.rows
     saved = f" The saved model is fitted on {'all' if fitted == rows else f'{fitted:,}'} rows."
     saved *= design.rows < rows

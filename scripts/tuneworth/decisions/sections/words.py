@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
-from tuneworth.core.wording import MISSING, interval, listed, number, percent
+from tuneworth.core.wording import MISSING, counted, interval, listed, number, percent
 from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
 from tuneworth.decisions.records import UNCHANGED, Decision, Member, Recipe, Step
-from tuneworth.decisions.settings import BASELINE, CONSTANT
+from tuneworth.decisions.settings import BASELINE, CONSTANT, OBJECT, ON_YOUR_FEATURES
 from tuneworth.report.terms import lower_first, setting
 from tuneworth.stats.estimate import Estimate
 
@@ -17,21 +18,32 @@ _NAMES = {
     BASELINE: "your model",
     "Linear": "a linear model",
     "SVM": "an SVM",
+    "MLP": "a neural network (MLP)",
+    "Poisson": "a Poisson regression",
+    "SkewedLightGBM": "LightGBM",
 }
-_SCALED = {"standard": "standardised", "minmax": "min-max scaled", "quantile": "quantile-scaled"}
+_SCALED = {
+    "standard": "standardised",
+    "minmax": "min-max scaled",
+    "quantile": "quantile-scaled",
+    "max-abs": "max-abs scaled",
+}
 
 
 def algorithm_in_sentence(name: str) -> str:
+    name = name.removesuffix(ON_YOUR_FEATURES)  # its preparation says so
     return _NAMES.get(name, name)
 
 
 def step_name(decision: Decision, step: Step) -> str:
     model = "Your model" if decision.has_own_baseline else "Default"
+    tuned = "Best of all, tuned" if decision.has_own_baseline else "Tuned"
     return {
         Step.CONSTANT: "Constant guess",
         Step.BASELINE: model if decision.has_own_baseline else "Best default",
         Step.THRESHOLD: f"{model} with threshold",
-        Step.TUNED: "Tuned" if decision.tuned_any else "Nothing tuned",
+        Step.BASELINE_TUNED: "Your model, tuned",
+        Step.TUNED: tuned if decision.tuned_any else "Nothing tuned",
         Step.BLEND: "Blend",
         Step.HALF_ROWS: f"{model} on half the rows",
     }[step]
@@ -41,24 +53,42 @@ def baseline_name(decision: Decision) -> str:
     return "your model" if decision.has_own_baseline else "the best default"
 
 
+def count_configurations(decision: Decision, algorithm: str | None = None) -> str:
+    tried = (one for one in decision.algorithms if algorithm in (None, one.algorithm))
+    return counted(sum(one.configurations for one in tried), "configuration")
+
+
+def quoted(names: list[Any]) -> str:
+    return listed(f"“{name}”" for name in names)
+
+
 def settings_of(member: Member) -> str:
     """Empty for a library's defaults."""
     settings = member.settings
     if settings is None:  # the user's model has its own, and earlier releases stored only these
         settings = member.params | ({"rounds": member.rounds} if member.rounds else {})
-    return ", ".join(f"{name}={setting(value)}" for name, value in sorted(settings.items()))
+    return ", ".join(f"{name}={_setting(value)}" for name, value in sorted(settings.items()))
+
+
+def _setting(value: Any) -> str:
+    return str(value[OBJECT]) if isinstance(value, dict) and OBJECT in value else setting(value)
 
 
 def preparation_of(member: Member) -> str:
     """Empty where it gets the table as it is."""
     done = member.preparation
     steps = {
+        "the output of your pipeline’s earlier steps": done.own_steps,
         "calendar features of the dates": done.calendar,
+        "a score of each text’s words": done.text_scores,
+        "a score of each category with many levels": done.level_scores,
         "one-hot categories": done.categories == "one-hot",
         "text as categories": done.categories == "native",
         "imputed gaps": done.imputed,
         f"{_SCALED.get(done.scaler, done.scaler)} numbers": done.scaler != "none",
-        "a standardised target": done.scaled_target,
+        "columns weighted by their importance": done.weighted,
+        f"a standardised {'log ' * done.log_target}target": done.scaled_target,
+        "the target divided by its standard deviation": done.rescaled_target,
     }
     said = [words for words, is_done in steps.items() if is_done]
     return listed(said, most=len(steps)) if said else ""
@@ -125,8 +155,10 @@ class Numbers:
 
     def score(self, value: float | None) -> str:
         """An error is in the target's own units, which may be tiny or huge."""
-        if not value or self.objective.gain != "relative" or self.objective.best:
+        if value is None or self.objective.gain != "relative" or self.objective.best:
             return number(value, self._digits)
+        if not value:
+            return "0"
         return number(value, max(2 - math.floor(math.log10(abs(value))), 0))
 
     def score_range(self, score: Estimate) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 from operator import itemgetter, methodcaller
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
@@ -17,12 +18,14 @@ from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.own_table import OwnTable
 from tuneworth.data.raw_rows import Steps, chain
 from tuneworth.decisions.configuration import Configuration
+from tuneworth.decisions.own_space import as_arguments
 from tuneworth.decisions.records import Preparation
 from tuneworth.decisions.train.fitted import Fitted
 from tuneworth.models.calls import Call, unfitted_copy
 from tuneworth.models.encoding import dense_encoder
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.plain import Library, Rows
+from tuneworth.models.pipelines import count_unchanged_steps
 from tuneworth.models.weights import weight_parameter
 
 _CALIBRATION_FOLDS = 3
@@ -42,6 +45,21 @@ def fit_baseline(configuration: Configuration, dataset: Dataset, rows: Array) ->
     raise errors[-1 if baseline.is_plain else 0]
 
 
+def fit_own_steps(
+    configuration: Configuration, dataset: Dataset, rows: Array
+) -> tuple[OwnTable, Pipeline, Any]:
+    """All but the last step of the user's pipeline: the table that they take, and their output."""
+    baseline, table = _Baseline(configuration, dataset, rows), configuration.learner.table
+    model = baseline.call().build()
+    try:
+        return table, *baseline.first_steps(model, len(model.steps) - 1, table)
+    except (ValueError, TypeError):
+        if not table.left_out:
+            raise
+    table = table.without_left_out()
+    return table, *baseline.first_steps(model, len(model.steps) - 1, table)
+
+
 @dataclass(frozen=True)
 class _Baseline:
     configuration: Configuration
@@ -58,7 +76,7 @@ class _Baseline:
                 yield partial(self._on_frame, table)
             if table.left_out:
                 yield partial(self._on_frame, table.without_left_out())
-        if table and isinstance(self._call().build(), Pipeline):
+        if table and isinstance(self.call().build(), Pipeline):
             return  # its steps are written for the user's columns, and for no others
         if is_booster:
             yield partial(self._on_level_codes, named=True)
@@ -69,7 +87,7 @@ class _Baseline:
     @property
     def is_plain(self) -> bool:
         """True for a library's estimator that has no transformer inside."""
-        parts = _parts(self._call().build())
+        parts = _parts(self.call().build())
         is_own = not self._is_booster and not type(parts[0]).__module__.startswith("sklearn.")
         return not (is_own or any(hasattr(part, "transform") for part in parts[1:]))
 
@@ -78,23 +96,50 @@ class _Baseline:
         return bool(self.configuration.library.rounds_parameter)
 
     @property
-    def _read(self) -> Dataset:
-        """Without the features that we add, which come last."""
-        own = [
-            column for column in self.dataset.columns if not (column.part_of or column.marker_of)
-        ]
-        return replace(self.dataset, X=self.dataset.X[:, : len(own)], columns=own)
+    def _positions(self) -> list[int]:
+        """In the matrix, without the features that we add, and the lengths of texts."""
+        columns = enumerate(self.dataset.columns)
+        return [at for at, c in columns if not (c.part_of or c.marker_of or c.kind == "text")]
 
-    def _call(self) -> Call:
+    @property
+    def _read(self) -> Dataset:
+        columns = [self.dataset.columns[at] for at in self._positions]
+        return replace(self.dataset, X=self.dataset.X[:, self._positions], columns=columns)
+
+    def call(self) -> Call:
         """It gets no seed of ours, so it keeps its own or its library's."""
         learner, library = self.configuration.learner, self.configuration.library
         call = Call(learner.class_path, learner.fixed, estimator=learner.estimator)
+        if params := self.configuration.params:
+            arguments = as_arguments(params, learner.objects)
+            call = Call(learner.class_path, estimator=call.build().set_params(**arguments))
         given = library.stated_defaults(call.build()) if library.quiet else {}
         return call.given(**library.unless_given(library.quiet, given), **library.threading(1))
 
+    def first_steps(self, model: Pipeline, count: int, table: OwnTable) -> tuple[Pipeline, Any]:
+        """Fitted, and their output. No trial changes them, so a process fits them once a fold."""
+        numbers, seed = np.asarray(self.dataset.row_numbers)[self.rows], self.configuration.seed
+        if (key := (joblib.hash([numbers, seed]), count)) not in table.fitted_steps:
+            np.random.seed(seed)
+            steps, frame = model[:count], table.rows(self.dataset, self.rows)
+            table.fitted_steps[key] = steps, steps.fit_transform(frame, self._target(model)[0])
+        np.random.seed(seed)  # so that no later step depends on whether these were fitted now
+        steps, output = table.fitted_steps[key]
+        return steps, output.copy()
+
     def _on_frame(self, table: OwnTable) -> Fitted:
-        frame = table.rows(self.dataset, self.rows)
-        fitted = self._fit(self._call(), self.configuration.library(), frame)
+        frame, model, params = (
+            table.rows(self.dataset, self.rows),
+            self.call().build(),
+            self.configuration.params,
+        )
+        if params and (count := count_unchanged_steps(model, params)):
+            steps, X = self.first_steps(model, count, table)
+            fitted = _behind(
+                steps, self._fit(replace(self.call(), estimator=model[count:]), Library(), X)
+            )
+            return replace(fitted, table=table, preparation=Preparation())
+        fitted = self._fit(self.call(), self.configuration.library(), frame)
         preparation = Preparation()
         if self.is_plain and not _takes_gaps(fitted.model, frame):
             # These rows have none, so this changes only what it would have refused.
@@ -114,7 +159,7 @@ class _Baseline:
             *(partial(pd.DataFrame, columns=names), methodcaller("astype", whole)),
         ]
         encoder = self._encoder(library.native_encoder(read.is_category), chain(restore))
-        call = self._call().given(**library.category_arguments())
+        call = self.call().given(**library.category_arguments())
         fitted = self._fit(call, library, encoder.fit_transform(self.dataset.X[self.rows]))
         preparation = Preparation(categories="native" if library.categories else None)
         return replace(_behind(encoder, fitted), preparation=preparation)
@@ -122,30 +167,34 @@ class _Baseline:
     def _on_dense_matrix(self) -> Fitted:
         encoder = self._encoder(dense_encoder(self._read.is_category, "none"))
         X = encoder.fit_transform(self.dataset.X[self.rows])
-        preparation = self.configuration.preparation(self._read).but(scaled_target=False)
+        preparation = self.configuration.preparation(self._read).but(
+            text_scores=False, level_scores=False
+        )
         return replace(
-            _behind(encoder, self._fit(self._call(), Library(), X)), preparation=preparation
+            _behind(encoder, self._fit(self.call(), Library(), X)), preparation=preparation
         )
 
     def _encoder(self, *steps: Any) -> Pipeline:
-        own_columns = itemgetter((slice(None), slice(len(self._read.columns))))
+        own_columns = itemgetter((slice(None), self._positions))
         return make_pipeline(FunctionTransformer(own_columns), *steps)
 
     def _fit(self, call: Call, library: Library, X: Any) -> Fitted:
-        model, y, seen, labels = call.build(), self.dataset.y[self.rows], None, None
-        if self.dataset.labels:
-            seen, codes = np.unique(y, return_inverse=True)
-            labels = self._labels(model)
-            y = codes if labels is None else labels[y]
+        y, seen, labels = self._target(model := call.build())
         rows = Rows(X, y, self.dataset.weights_of(self.rows))
         library.fit(model, rows)
-        model.predict(
-            X.iloc[:2] if isinstance(X, pd.DataFrame) else X[:2]
-        )  # its `fit` may take what its `predict` cannot
+        model.predict(X[:2])  # its `fit` may take what its `predict` cannot
         weighted_by = weight_parameter(model)
         if self.dataset.labels and not hasattr(model, "predict_proba"):
             model = _with_probabilities(model, library, rows)
         return Fitted(model, call, weighted_by, seen, labels=labels)
+
+    def _target(self, model: Any) -> tuple[Array, Array | None, Array | None]:
+        """As the model gets it. For classes, also those among these rows, and their labels."""
+        y = self.dataset.y[self.rows]
+        if not self.dataset.labels:
+            return y, None, None
+        (seen, codes), labels = np.unique(y, return_inverse=True), self._labels(model)
+        return codes if labels is None else labels[y], seen, labels
 
     def _labels(self, model: Any) -> Array | None:
         """The user's own, unless the model can take only their positions."""
@@ -161,9 +210,11 @@ class _Baseline:
 def _noting_left_out(fitted: Fitted, offered: OwnTable | None) -> Fitted:
     if offered is None or fitted.preparation is None or not offered.left_out:
         return fitted
-    key = "more_columns" if fitted.table is offered else "refused_columns"
-    names = list(map(str, offered.left_out))
-    return replace(fitted, preparation=fitted.preparation.but(**{key: names}))
+    if fitted.table is offered:
+        more = [str(name) for name in offered.left_out if name not in offered.free_texts]
+        return replace(fitted, preparation=fitted.preparation.but(more_columns=more))
+    refused = list(map(str, offered.left_out))
+    return replace(fitted, preparation=fitted.preparation.but(refused_columns=refused))
 
 
 def _parts(model: Any) -> list[Any]:

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from tuneworth.decisions.choices import Chooser
+from tuneworth.decisions.choices import Chooser, ranked
 from tuneworth.decisions.costs import FINAL_FIT_SHARE, seconds_of_test_fit
-from tuneworth.decisions.problem import Problem
+from tuneworth.decisions.problem import Problem, costed_columns
 from tuneworth.decisions.settings import Learner
 from tuneworth.decisions.train.history import History
+from tuneworth.decisions.train.importance import importance_splits
 
 # Shares of the budget.
 _AIM = 0.97
@@ -24,7 +25,7 @@ _SLOWEST_MACHINE = 4  # times the estimates in costs.py
 
 # What follows training, in multiples of the time that a worker took to start. That follows the
 # machine's speed and its load.
-_ANALYSIS, _MODEL, _PAGE = 0.1, 0.1, 0.8
+_ANALYSIS, _MODEL, _PAGE = 0.1, 0.2, 0.8
 _SCORES = 1000  # that the intervals take
 _FOR_EACH_NUMBER, _FOR_EACH_COLUMN = 1e-5, 0.001
 
@@ -38,6 +39,7 @@ class Clock:
     cores: int
     start_up_seconds: float  # of a worker
     now: Callable[[], float] = time.time
+    stop_by: float = math.inf  # where other trials are to follow these
 
     def __post_init__(self) -> None:
         self._training_began = self.now()
@@ -59,7 +61,7 @@ class Clock:
         of_final_fit = _LONGEST_FINAL_FIT * self.seconds / self._final_fit_ratio
         # Whatever else, the boosters that the design was sized for must be able to finish.
         dataset = self.problem.dataset
-        usual = seconds_of_test_fit(self.problem.design, len(dataset.columns), len(dataset.labels))
+        usual = seconds_of_test_fit(self.problem.design, self._columns, len(dataset.labels))
         shortest = max(_SHORTEST_FIT_LIMIT, _SLOWEST_MACHINE * usual)
         return round(max(min(of_trial, of_final_fit), shortest), 1)
 
@@ -76,9 +78,12 @@ class Clock:
         return self._planned_stop() - self.now() if can_answer else math.inf
 
     def until_answer(self) -> float:
-        return max(self._planned_stop() + self._reserve - self.now(), 0)
+        end = max(self._planned_stop() + self._reserve, self.started + _AIM * self.seconds)
+        return max(end - self.now(), 0)
 
     def _planned_stop(self) -> float:
+        if self.stop_by < math.inf:
+            return self.stop_by
         # The estimate blends the trials so far, which is too slow to repeat at every turn.
         if (began := self.now()) > self._reserve_holds_until:
             self._reserve = self._seconds_after_training()
@@ -95,10 +100,19 @@ class Clock:
         return overhead + self._scoring_seconds + self._final_fit_seconds()
 
     def _final_fit_seconds(self) -> float:
-        """Of the blend, which is the slowest step."""
-        members = Chooser(self.problem).blend_weights(self.history.finished)
-        fits = [one.seconds_to_fit(self._final_fit_ratio) for one in members] or [0]
-        return min(max(sum(fits) / self.cores, *fits), FINAL_FIT_SHARE * self.seconds)
+        """Of the blend, which is the slowest step, and of the fits that rank the columns."""
+        trials, ratio = self.history.finished, self._final_fit_ratio
+        fits = [one.seconds_to_fit(ratio) for one in Chooser(self.problem).blend_weights(trials)]
+        blend = min(max(sum(fits) / self.cores, *fits, 0), FINAL_FIT_SHARE * self.seconds)
+        features = max((fit.feature_seconds for one in trials for fit in one.trial.fits), default=0)
+        splits = importance_splits(self.problem)
+        growth = sum(len(fitted) for fitted, _ in splits) / self.problem.folds.fitted_rows
+        single = sum(one.seconds_to_fit(1) for one in ranked(trials)[:1])
+        return blend + features * (ratio + growth) + single * growth
+
+    @cached_property
+    def _columns(self) -> int:
+        return costed_columns(self.problem.dataset)
 
     @cached_property
     def _scoring_seconds(self) -> float:

@@ -49,12 +49,16 @@ class History:
 
     def fixed(self, learner: Learner, number: int = 0) -> Order:
         """The defaults, or an entry of the portfolio."""
+        request = self._request(number, learner.portfolio[number - 1] if number else {})
         return Order(
-            learner, self._request(number, learner.portfolio[number - 1] if number else {})
+            learner, request.but(preset=True) if learner.preset and not number else request
         )
 
-    def on_half_rows(self, learner: Learner) -> Order:
-        return Order(learner, self._request(0, {}).but(half_rows=True))
+    def probe(self, learner: Learner, **kind: bool) -> Order:
+        return Order(learner, self._request(0, {}).but(**kind))
+
+    def best_of(self, learner: Learner) -> Candidate | None:
+        return next(iter(ranked(self.of(learner))), None)
 
     def next_number(self, learner: Learner) -> int:
         """The first that the search lacks, so that a lost record is made again."""
@@ -67,9 +71,10 @@ class History:
         earlier = [one for one in self.of(learner) if one.request.number < number]
         earlier.sort(key=lambda one: one.request.number)
         taken = [one.params for one in (*(t.request for t in earlier), *self.running_of(learner))]
-        scored = [contract.Trial(one.request.params, _merit(one)) for one in earlier]
-        scored = [one for one in scored if one.params]  # the defaults are no point of the space
-        params = propose(learner, number, scored, taken, self.problem.seed)
+        # A library's defaults are no point of the space, but the user's own values are.
+        points = [(learner.start if one.is_default else one.request.params, one) for one in earlier]
+        scored = [contract.Trial(params, _merit(one)) for params, one in points if params]
+        params = propose(learner, number, scored, [*taken, learner.start], self.problem.seed)
         rival = next(iter(ranked(earlier)), None)
         return Order(learner, self._request(number, params), rival) if params else None
 

@@ -2,26 +2,25 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from tuneworth.core.errors import UserError, describe
-from tuneworth.core.extensions import import_object
-from tuneworth.data.dataset import Dataset, load_dataset
-from tuneworth.data.own_columns import read_own_table
-from tuneworth.data.own_table import OwnTable
+from tuneworth.data.dataset import Dataset
 from tuneworth.decisions.choices import Tried, ranked
-from tuneworth.decisions.costs import FOLDS, affordable_design
-from tuneworth.decisions.plan import DecidePlan, Trials
-from tuneworth.decisions.problem import Problem, load_table
+from tuneworth.decisions.costs import FOLDS, SEARCH_SHARE, affordable_design
+from tuneworth.decisions.materials import Materials
+from tuneworth.decisions.plan import Trials
+from tuneworth.decisions.problem import costed_columns
 from tuneworth.decisions.progress import Progress
 from tuneworth.decisions.records import Design
-from tuneworth.decisions.settings import BASELINE, DecideSettings, Learner
+from tuneworth.decisions.settings import BASELINE, Learner
 from tuneworth.decisions.train.clock import Clock
+from tuneworth.decisions.train.finals import Finals
 from tuneworth.decisions.train.history import History
 from tuneworth.decisions.train.schedule import TimedSchedule, counted_orders
 from tuneworth.decisions.train.trials import Runner
@@ -43,79 +42,88 @@ class JobResources:
     show: Callable[[Progress], None] = lambda progress: None
 
 
-def spend_budget(plan: DecidePlan, name: str, resources: JobResources) -> list[str]:
+def spend_budget(materials: Materials, resources: JobResources) -> list[str]:
     """Gives the tracebacks of the algorithms that raised an exception, one for each."""
-    algorithms = plan.algorithms[name]
-    for algorithm in algorithms:
-        load_algorithm(algorithm)
+    plan, name = materials.plan, materials.name
     if plan.has_run(name) and not resources.forced_since:
         return []
-    history = _take_up(algorithms, plan.settings, resources)
-    learners = [one.learner for one in algorithms if one.learner.takes(history.problem.table_rows)]
-    own = baseline_table(plan, name)
-    fitter = Fitter(history.problem, {one.name: one.with_table(own) for one in learners})
-    count = min(resources.cores, math.ceil(plan.seconds(name, cores=1) / _WORTH_A_WORKER))
-    count = count if plan.settings.trials else resources.cores
-    with Workers[FitTask, FitMade](fitter.load, count, resources.last_try) as workers:
-        runner = Runner(history, partial(_store, algorithms), workers)
-        if trials := plan.settings.trials:
-            runner.tick = lambda: resources.show(_progress(history, None))
-            runner.run(counted_orders(history, learners, trials))
-        else:
-            _run_timed(runner, learners, 60 * plan.settings.minutes, resources)
-    _delete_replaced(algorithms, resources)
+    job = _Job(materials, resources)
+    history = job.run_counted(plan.settings.trials) if plan.settings.trials else job.run_timed()
+    _delete_replaced(materials.algorithms, resources)
     if not history.has_failed_baseline():
         plan.budget(name).note_spent(plan.trial_names(name))
-    return list(filter(None, runner.traces.values()))
+    return list(filter(None, job.traces.values()))
 
 
-def load_algorithm(algorithm: Trials) -> None:
-    algorithm.import_code()
-    name, path = algorithm.learner.name, algorithm.learner.class_path
-    try:
-        if algorithm.learner.estimator is None:
-            import_object(path)
-    except Exception as error:
-        raise UserError(f"algorithm {name}: cannot import {path} ({describe(error)}).") from error
-    algorithm.require_planned_software()
+class _Job:
+    def __init__(self, materials: Materials, resources: JobResources) -> None:
+        self.materials, self.resources = materials, resources
+        self.learners = list(materials.learners.values())
+        self.seconds = 60 * materials.plan.settings.minutes
+        self.traces: dict[str, str] = {}
+        self._started: float | None = None
+        self._stored = [
+            Tried(algorithm.learner.name, trial)
+            for algorithm in materials.algorithms
+            for path, trial in algorithm.stored()
+            if not _is_replaced(path, resources)
+        ]
 
+    def run_counted(self, trials: int) -> History:
+        history = self._history(Design(rows=self.materials.table.training_rows, folds=FOLDS))
+        worth = self.materials.plan.seconds(self.materials.name, cores=1) / _WORTH_A_WORKER
+        with self._runner(history, min(self.resources.cores, math.ceil(worth))) as runner:
+            runner.tick = lambda: self.resources.show(_progress(history, None))
+            runner.run(counted_orders(history, self.learners, trials))
+        return history
 
-def baseline_table(plan: DecidePlan, name: str) -> OwnTable | None:
-    """A benchmark needs none, since its matrix is the table as it is."""
-    planned, given = plan.datasets[name], plan.settings.baseline
-    if given is None or planned.is_benchmark:
-        return None
-    return read_own_table(planned, load_dataset(planned.folder), given.frames, given.keep)
+    def run_timed(self) -> History:
+        """A table that is too large is searched on a sample, whose best then get more rows."""
+        table, cores = self.materials.table, self.resources.cores
+        search = self._history(_timed_design(table, self.seconds * cores, self._stored))
+        is_sample = search.problem.design.rows < table.training_rows
+        with self._timed(search, SEARCH_SHARE if is_sample else None) as (runner, clock):
+            _forget_early_timeouts(search, self.learners, clock.fit_limit)
+            runner.run(TimedSchedule(search, self.learners, clock).orders())
+        if not is_sample or search.has_failed_baseline():
+            return search
+        finals, search.running = Finals(search, self.learners), []
+        if design := finals.design(cores * clock.until_answer()):
+            with self._timed(self._history(design)) as (runner, clock):
+                runner.run(finals.orders(runner.history, clock))
+        else:
+            with self._timed(search) as (runner, clock):
+                runner.run(TimedSchedule(search, self.learners, clock).orders())
+        return search
 
+    def _history(self, design: Design) -> History:
+        earlier = [one for one in self._stored if one.request.design == design]
+        return History(self.materials.problem(design, to_fit=True), earlier)
 
-def _take_up(algorithms: list[Trials], budget: DecideSettings, resources: JobResources) -> History:
-    first = algorithms[0]
-    table = load_table(first.data, first.settings)
-    stored = [
-        Tried(algorithm.learner.name, trial)
-        for algorithm in algorithms
-        for path, trial in algorithm.stored()
-        if not _is_replaced(path, resources)
-    ]
-    design = Design(rows=table.training_rows, folds=FOLDS)
-    if not budget.trials:
-        design = _timed_design(table, 60 * budget.minutes * resources.cores, stored)
-    problem = Problem.pose(table, first.settings, design)
-    return History(problem, [one for one in stored if one.request.design == design])
+    @contextmanager
+    def _runner(self, history: History, count: int) -> Iterator[Runner]:
+        fitter = Fitter(history.problem, self.materials.learners_to_fit)
+        with Workers[FitTask, FitMade](fitter.load, count, self.resources.last_try) as workers:
+            store = partial(_store, self.materials.algorithms)
+            yield Runner(history, store, workers, traces=self.traces)
 
-
-def _run_timed(
-    runner: Runner, learners: list[Learner], seconds: float, resources: JobResources
-) -> None:
-    history, launched = runner.history, time.time()
-    runner.workers.wait_until_ready()
-    # A long wait before the job, such as for a conda env, is not all taken from its training.
-    started = max(resources.started, time.time() - seconds / 2)
-    clock = Clock(history, learners, seconds, started, resources.cores, time.time() - launched)
-    runner.fit_limit, runner.until_stop = clock.fit_limit, clock.until_stop
-    runner.tick = lambda: resources.show(_progress(history, clock.until_answer()))
-    _forget_early_timeouts(history, learners, clock.fit_limit)
-    runner.run(TimedSchedule(history, learners, clock).orders())
+    @contextmanager
+    def _timed(
+        self, history: History, share: float | None = None
+    ) -> Iterator[tuple[Runner, Clock]]:
+        """Until the answer is due, or for this share of the time until then."""
+        with self._runner(history, cores := self.resources.cores) as runner:
+            launched = time.time()
+            runner.workers.wait_until_ready()
+            # A long wait before the job, such as for a conda env, is not all taken from training.
+            started = self._started or max(self.resources.started, time.time() - self.seconds / 2)
+            self._started, now = started, time.time()
+            clock = Clock(history, self.learners, self.seconds, started, cores, now - launched)
+            if share:
+                clock.stop_by = now + share * (started + self.seconds - now)
+            runner.fit_limit, runner.until_stop = clock.fit_limit, clock.until_stop
+            runner.tick = lambda: self.resources.show(_progress(history, clock.until_answer()))
+            yield runner, clock
 
 
 def _progress(history: History, seconds_left: float | None) -> Progress:
@@ -130,8 +138,9 @@ def _timed_design(table: Dataset, cpu_seconds: float, stored: list[Tried]) -> De
     rows, y = table.training_rows, table.y[: table.training_rows]
     others = rows - np.bincount(y).max() if table.labels else 0
     fewest = _FEWEST_OF_OTHER_CLASSES * rows // others if others else 0
-    design = affordable_design(rows, len(table.columns), len(table.labels), cpu_seconds, fewest)
-    earlier = max((one.request.design for one in stored), key=lambda one: one.size, default=design)
+    design = affordable_design(rows, costed_columns(table), len(table.labels), cpu_seconds, fewest)
+    searched = [one.request.design for one in stored if not one.request.design.raced_from]
+    earlier = max(searched, key=lambda one: one.size, default=design)
     spent = sum(one.trial.seconds for one in stored if one.request.design == earlier)
     gets_more_folds = design.size > earlier.size and cpu_seconds > _FRESH_START_RATIO * spent
     return design if design.rows > earlier.rows or gets_more_folds else earlier
@@ -156,7 +165,7 @@ def _forget_early_timeouts(history: History, learners: list[Learner], fit_limit:
         one
         for one in history.finished
         if not one.trial.timed_out_below(
-            fit_limit / (1 if one.algorithm == BASELINE else _RETRY_RATIO)
+            fit_limit / (1 if one.algorithm == BASELINE and one.is_default else _RETRY_RATIO)
         )
         or one.request.number > fixed[one.algorithm]
     ]

@@ -12,11 +12,21 @@ from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.raw_rows import chain
 from tuneworth.data.summary import Column, ModelReading
+from tuneworth.data.texts import text_columns
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.dates import DAYS_TO_MOMENTS
 from tuneworth.decisions.rebuild_files import READER, ROWS, SCRIPT, make_room
+from tuneworth.decisions.target_scales import TargetScale, floor_of, least_positive
+from tuneworth.decisions.train.features import (
+    LEVELS,
+    RIDGE,
+    WORDS,
+    Features,
+    count_scored_classes,
+    inner_folds,
+)
 from tuneworth.decisions.train.fitting import set_up
-from tuneworth.models.encoding import MAX_NATIVE_LEVELS, SCALERS
+from tuneworth.models.encoding import IMPORTANCE_ROWS, MAX_NATIVE_LEVELS, SCALERS, importance_forest
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
 from tuneworth.models.weights import weight_parameter
@@ -44,19 +54,20 @@ NUMBERS = {numbers}
 
 def features(rows):
     X = pandas.DataFrame(rebuild_reader.read(rows), columns=rebuild_reader.NAMES){dates}
-    return X[CATEGORIES + NUMBERS]
+    return X
 
 
 rows = pandas.read_parquet(Path(__file__).with_name("{rows_file}"))
+{target}{scores}
 {encoder}
 encoder = compose.make_column_transformer((levels, CATEGORIES), (numbers, NUMBERS)){whole_codes}
-{target}
+X = encoder.fit_transform({fitted_features}){weighting}
 model = {model}
-model.fit(encoder.fit_transform(features(rows)), y{arguments})
+model.fit(X{weighted}, y{arguments})
 
 
 def predict(new):
-    X = encoder.transform(features(new))
+    X = encoder.transform({new_features}){weighted}
     return {prediction}
 
 
@@ -82,33 +93,77 @@ whole = dict.fromkeys(range(len(CATEGORIES)), int)
 as_frame = preprocessing.FunctionTransformer(lambda X: pandas.DataFrame(X).astype(whole))
 encoder = pipeline.make_pipeline(encoder, as_frame)"""
 
+_WEIGHTING = """
+step = len(y) // {most} + 1
+importances = {forest}.fit(X[::step], y[::step]).feature_importances_ + 1e-9
+weights = numpy.sqrt(importances / importances.mean())"""
+_SCORES = '''
+targets = {targets}
+SCORED = {scored}
+
+
+def with_scores(rows, fits=False):
+    """Adds what a ridge regression on each column's words or levels predicts of the target.
+
+    A fitted row's score comes from the other folds, whose numbers are the index of `rows`.
+    """
+    X = features(rows)
+    for (name, kind), (vectorizer, ridge) in SCORED.items():
+        values = X[[name]]
+        if kind == "words":
+            values = rows[name].astype("str").str.normalize("NFKC").fillna("")
+        if fits:
+            ridge.fit(sparse := vectorizer.fit_transform(values), targets)
+            folds = sklearn.model_selection.PredefinedSplit(rows.index)
+            scores = sklearn.model_selection.cross_val_predict(ridge, sparse, targets, cv=folds)
+        else:
+            scores = ridge.predict(vectorizer.transform(values))
+        for number, score in enumerate(scores.reshape(len(X), -1).T, start=1):
+            X[f"{{kind}} score {{number}} of {{name}}"] = score
+    return X
+
+'''
+
 
 @dataclass(frozen=True)
 class SingleModel:
     configuration: Configuration
-    table: Dataset  # with its calendar features
+    features: Features
     rows: Array  # those to fit
     threshold: float | None
+    seed: int  # of the features' inner folds
+
+    @property
+    def table(self) -> Dataset:
+        return self.features.dataset
 
     @property
     def is_plain(self) -> bool:
         """The user has the code of their own baseline, and of their own way to stop early."""
-        return not (self.configuration.is_baseline or self.configuration.stops_early)
+        configuration = self.configuration
+        return not (
+            configuration.is_baseline or configuration.learner.behind or configuration.stops_early
+        )
 
 
 def write_rebuild_script(folder: Path, fit: SingleModel, reading: ModelReading) -> None:
     folder = make_room(folder)
     if not fit.is_plain:
         return
-    table, target, weight = fit.table.take(fit.rows), reading.table.target, None
+    table, target, weight = fit.features.table.take(fit.rows), reading.table.target, None
     frame = pd.DataFrame(
         {c.name: _cells(table.X[:, at], c) for at, c in enumerate(reading.table.columns)}
     )
+    for at, column in enumerate(text_columns(table.columns)):
+        if column.kind == "text":
+            frame[column.name] = np.asarray(table.texts)[:, at]
     for marker in (column for column in reading.table.columns if column.marker_of):
         frame.loc[frame.pop(marker.name) == 1, marker.marker_of] = marker.stand_ins[0]
     frame[target] = np.array(table.labels)[table.y] if table.labels else table.y
     if table.weights is not None:
         frame[weight := str(reading.options.weight)] = table.weights
+    if fit.features.scores:
+        frame.index = pd.Index(inner_folds(fit.features.table, fit.rows, fit.seed))
     with atomic(folder / ROWS) as draft:
         frame.to_parquet(draft)
     write_text(folder / READER, signed(_reader_module(reading.table.columns)))
@@ -135,13 +190,21 @@ def _cells(values: Array, column: Column) -> pd.Series:
 def _script(fit: SingleModel, target: str, weight: str | None) -> str:
     """Every name of the user's goes in as its `repr`, and so stays text."""
     configuration, columns = fit.configuration, fit.table.columns
-    _, _, library, call = set_up(configuration, fit.table, fit.rows)
+    _, _, library, call, _ = set_up(configuration, fit.table, fit.rows)
     weighted_by = weight_parameter(call.build())
     is_catboost = configuration.is_native and library_of(call.path) is CatBoost
     arguments = [f"{name}={value!r}" for name, value in library.fit_arguments().items()]
     if weight and weighted_by:
         arguments.append(f"{weighted_by}=rows[{weight!r}] / rows[{weight!r}].mean()")
-    modules = {call.path.rpartition(".")[0] for call in (call, *call.args)}
+    forest, has_scores = importance_forest(fit.table.task), bool(fit.features.scores)
+    calls = [
+        call,
+        *call.args,
+        *[forest] * configuration.weights_columns,
+        *[WORDS, RIDGE] * has_scores,
+    ]
+    modules = {one.path.rpartition(".")[0] for one in calls}
+    modules |= {"sklearn.model_selection"} if has_scores else set()
     modules |= set() if configuration.is_native else {"sklearn"}
     return _TEMPLATE.format(
         rows_file=ROWS,
@@ -149,7 +212,13 @@ def _script(fit: SingleModel, target: str, weight: str | None) -> str:
         imports="\n".join(f"import {module}" for module in sorted(modules)),
         categories=pformat([_name(c) for c in columns if c.kind == "category"], compact=True),
         numbers=pformat([_name(c) for c in columns if c.kind != "category"], compact=True),
-        dates="".join(f"\n    {line}" for line in _date_lines(columns)),
+        dates="".join(f"\n    {line}" for line in _date_lines(fit.features)),
+        scores=_scores(fit) if has_scores else "",
+        fitted_features="with_scores(rows, fits=True)" if has_scores else "features(rows)",
+        new_features="with_scores(new)" if has_scores else "features(new)",
+        weighting=_WEIGHTING.format(most=IMPORTANCE_ROWS, forest=forest.expression())
+        * configuration.weights_columns,
+        weighted=" * weights" * configuration.weights_columns,
         encoder=_encoder(configuration, is_catboost),
         whole_codes=_WHOLE_CODES * is_catboost,
         model=call.expression(),
@@ -162,14 +231,30 @@ def _name(column: Column) -> str:
     return f"{column.name} of {column.part_of}" if column.part_of else column.name
 
 
-def _date_lines(columns: list[Column]) -> list[str]:
-    lines = []
+def _scores(fit: SingleModel) -> str:
+    scored = "".join(
+        f"    ({fit.table.columns[one.position].name!r}, {one.kind!r}): "
+        f"({(WORDS if one.is_of_words else LEVELS).expression()}, {RIDGE.expression()}),\n"
+        for one in fit.features.scores
+    )
+    targets = "pandas.Series(y).rank(pct=True)"
+    if labels := fit.table.labels:
+        count = count_scored_classes(len(labels))
+        targets = (
+            f"1.0 * (y[:, None] == numpy.argsort(-numpy.bincount(y), kind='stable')[:{count}])"
+        )
+    return _SCORES.format(targets=targets, scored=f"{{\n{scored}}}")
+
+
+def _date_lines(features: Features) -> list[str]:
+    lines, columns = [], features.table.columns
     for name in (column.name for column in columns if column.kind == "date"):
         lines += [
             f"dates = pandas.to_datetime((X[{name!r}] * 86_400).round(), unit='s')",
             *(f"X[{_name(c)!r}] = dates.dt.{c.name}" for c in columns if c.part_of == name),
         ]
-    return lines
+    hidden = (_name(columns[at]) for at in features.hidden)
+    return lines + [f"X[{name!r}] *= 0  # it did not help on later rows" for name in hidden]
 
 
 def _encoder(configuration: Configuration, whole_codes: bool) -> str:
@@ -180,11 +265,7 @@ def _encoder(configuration: Configuration, whole_codes: bool) -> str:
 
 def _target_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:
     if not fit.table.labels:
-        return {
-            "target": "scaler = preprocessing.StandardScaler()\n"
-            f"y = scaler.fit_transform(rows[[{target!r}]]).ravel()",
-            "prediction": "model.predict(X).astype(float) * scaler.scale_ + scaler.mean_",
-        }
+        return _quantity_and_prediction(fit, target)
     chosen, positive = "model.predict_proba(X).argmax(axis=1)", fit.table.positive
     if fit.threshold is not None and positive is not None:
         is_positive = f"model.predict_proba(X)[:, {positive}] >= {fit.threshold}"
@@ -193,3 +274,22 @@ def _target_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:
         "target": f"classes, y = numpy.unique(rows[{target!r}], return_inverse=True)",
         "prediction": f"classes[{chosen}]",
     }
+
+
+def _quantity_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:
+    y, scale = fit.table.y[fit.rows], fit.configuration.target_scale
+    lines, prediction = [f"y = rows[{target!r}].to_numpy()"], "model.predict(X).astype(float)"
+    if scale == TargetScale.LOG:
+        lines.append(f"y = numpy.log1p(y / {least_positive(y)!r})")
+    if scale != TargetScale.OWN_UNITS:
+        is_centred = scale != TargetScale.RESCALED
+        lines += [
+            f"scaler = preprocessing.StandardScaler(with_mean={is_centred})",
+            "y = scaler.fit_transform(y[:, None]).ravel()",
+        ]
+        prediction += " * scaler.scale_" + " + scaler.mean_" * is_centred
+    if scale == TargetScale.LOG:
+        prediction = f"numpy.expm1({prediction}) * {least_positive(y)!r}"
+    if (floor := floor_of(y)) > 0:
+        prediction = f"numpy.maximum({prediction}, {floor!r})"
+    return {"target": "\n".join(lines), "prediction": prediction}

@@ -1,11 +1,11 @@
 """Which trial comes next: a fixed number of them, or whatever is most use in the time left."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from tuneworth.core.status import OK
+from tuneworth.data.texts import text_columns
 from tuneworth.decisions.catalog import portfolio
-from tuneworth.decisions.choices import baselines, ranked
+from tuneworth.decisions.choices import baselines, library_defaults, ranked
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
 from tuneworth.decisions.train.clock import Clock
 from tuneworth.decisions.train.history import History, Order
@@ -22,7 +22,7 @@ def counted_orders(history: History, learners: list[Learner], trials: int) -> Or
     for learner in learners:
         numbers = range(min(trials, len(learner.portfolio) + 1))
         yield from _missing(history, [history.fixed(learner, number) for number in numbers])
-    yield from _halves(history, learners)
+    yield from probes(history, learners)
     searching = [learner for learner in learners if learner.space]
     while searching:
         idle = next((one for one in searching if not history.running_of(one)), None)
@@ -43,15 +43,19 @@ def _wait(history: History) -> Orders:
         yield None
 
 
-def _halves(history: History, learners: list[Learner]) -> Orders:
-    """For each algorithm that is some fold's baseline."""
+def probes(history: History, learners: list[Learner]) -> Orders:
+    """Each fold's baseline on half of the rows, and its best default without the free text."""
     yield from _wait(history)
     # In the algorithms' order, as the analysis has them, since that breaks a tie.
-    defaults = baselines([one for learner in learners for one in history.of(learner)])
-    folds = history.problem.folds
-    leaders = [ranked(defaults, folds.choosing(fold), plain=True)[:1] for fold in folds.tested]
-    names = {one.algorithm for leader in leaders for one in leader}
-    yield from _missing(history, [history.on_half_rows(c) for c in learners if c.name in names])
+    trials = [one for learner in learners for one in history.of(learner)]
+    folds, kinds = history.problem.folds, {"half_rows": baselines(trials)}
+    if text_columns(history.problem.dataset.columns):
+        kinds["without_text"] = library_defaults(trials)
+    for kind, defaults in kinds.items():
+        leaders = [ranked(defaults, folds.choosing(fold), plain=True)[:1] for fold in folds.tested]
+        names = {one.algorithm for leader in leaders for one in leader}
+        chosen = [history.probe(one, **{kind: True}) for one in learners if one.name in names]
+        yield from _missing(history, chosen)
 
 
 @dataclass
@@ -62,9 +66,38 @@ class TimedSchedule:
     _exhausted: set[str] = field(default_factory=set)  # whose spaces have nothing left
 
     def orders(self) -> Orders:
+        """Tuning the user's own model gets half of the time, from the start."""
+        for order in self._ours():
+            while self._is_turn_of_own() and (own := self._tune_own()):
+                yield own
+            yield order
+        while (order := self._tune_own()) or self.history.running:
+            yield order
+
+    def _ours(self) -> Orders:
         yield from self._defaults_and_portfolio()
         while (order := self._search()) or self.history.running:
             yield order
+
+    def _is_turn_of_own(self) -> bool:
+        own = next((one for one in self.learners if one.name == BASELINE), None)
+        if own is None or self._default_seconds(own) is None:
+            return False
+        spent = sum(one.trial.seconds for one in self.history.of(own))
+        coming = len(self.history.running_of(own)) * self._usual_seconds(own)
+        return spent + coming < sum(one.trial.seconds for one in self.history.finished) - spent
+
+    def _tune_own(self) -> Order | None:
+        history, own = self.history, next((c for c in self.learners if c.name == BASELINE), None)
+        if own is None or self._default_seconds(own) is None or not self._can_go_on(own):
+            return None
+        firsts = (history.fixed(own, number + 1) for number in range(len(own.portfolio)))
+        for order in firsts:
+            if not history.find(order) and order.request not in history.running_of(own):
+                return replace(order, rival=history.best_of(own))
+        if (searched := history.next_search(own)) is None:
+            self._exhausted.add(own.name)
+        return searched
 
     def _defaults_and_portfolio(self) -> Orders:
         history = self.history
@@ -72,13 +105,13 @@ class TimedSchedule:
         for order in _missing(history, defaults):
             if self.clock.spent_share() < _DEFAULTS_SHARE or not history.can_answer(self.learners):
                 yield order
-        yield from _halves(history, self.learners)
+        yield from probes(history, self.learners)
         yield from self._portfolio()
         late = [order for order in defaults if not history.find(order)]
         # One at a time, so that the clock leaves no new baseline without its half rows.
         for order in late:
             yield order
-            yield from _halves(history, self.learners)
+            yield from probes(history, self.learners)
         if late:
             yield from _wait(history)
             yield from self._portfolio()
@@ -89,18 +122,14 @@ class TimedSchedule:
 
     def _portfolio(self) -> Orders:
         """By rank times cost, since an algorithm can be far slower here than on other tables."""
-        by_name = {learner.name: learner for learner in self.learners if learner.portfolio}
-        numbers: Counter[str] = Counter()
         entries = []
-        for rank, entry in enumerate(portfolio().entries, start=_RANK_OFFSET):
-            numbers[entry.algorithm] += 1
-            learner = by_name.get(entry.algorithm)
-            if learner and (seconds := self._default_seconds(learner)):
-                order = self.history.fixed(learner, numbers[entry.algorithm])
-                entries.append((rank, entry.cost * seconds, order))
+        for learner in self.learners:
+            if learner.name != BASELINE and (seconds := self._default_seconds(learner)):
+                for number, (rank, cost) in enumerate(_ranks_and_costs(learner), start=1):
+                    entries.append((rank, cost * seconds, self.history.fixed(learner, number)))
         for _, seconds, order in sorted(entries, key=lambda one: one[0] * one[1]):
             if self._affords(seconds) and not self.history.find(order):
-                yield replace(order, rival=next(iter(ranked(self.history.of(order.learner))), None))
+                yield replace(order, rival=self.history.best_of(order.learner))
 
     def _affords(self, seconds: float) -> bool:
         return seconds < min(self.clock.longest_trial, self.clock.left())
@@ -136,3 +165,11 @@ class TimedSchedule:
         searched = [one for one in self.history.of(learner) if one.request.number > fixed]
         coming = [self._usual_seconds(learner)] * (1 + len(self.history.running_of(learner)))
         return sum(one + _OVERHEAD for one in (*(t.trial.seconds for t in searched), *coming))
+
+
+def _ranks_and_costs(learner: Learner) -> list[tuple[int, float]]:
+    """Of its portfolio's entries. Those that were not learned are spread through the ranks."""
+    entries = enumerate(portfolio().entries, start=_RANK_OFFSET)
+    learned = [(rank, one.cost) for rank, one in entries if one.algorithm == learner.name]
+    others = [(_RANK_OFFSET * number, 1.0) for number in range(1, len(learner.portfolio) + 1)]
+    return (learned or others)[: len(learner.portfolio)]

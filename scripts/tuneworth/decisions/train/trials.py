@@ -69,7 +69,7 @@ class Runner:
         if (order := next(orders, None)) is None:
             return None
         folds = self.history.problem.folds
-        needed = folds.tested if order.request.half_rows else folds.in_order_of_fitting
+        needed = folds.tested if order.request.is_probe else folds.in_order_of_fitting
         self._running.append(_Running(order, needed))
         self.history.running.append(order)
         return self._running[-1].next_task(self.fit_limit)
@@ -96,7 +96,7 @@ class Runner:
 
     def _whole(self, running: _Running) -> Trial:
         fits = sorted(running.fits, key=lambda fit: fit.fold)
-        stages = 0 if running.order.request.half_rows else len(fits[0].outputs)
+        stages = 0 if running.order.request.is_probe else len(fits[0].outputs)
         validations = [validate(self.history.problem, fits, stage) for stage in range(stages)]
         trial = _bare_trial(running, OK)
         return trial.but(fits=fits, rounds=running.rounds, validations=validations)

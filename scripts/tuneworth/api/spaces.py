@@ -1,0 +1,66 @@
+"""A search space as scikit-learn's and Optuna's users write it, in the form of a config's."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from optuna import distributions
+
+from tuneworth.decisions.settings import OBJECT
+
+_TAIL = 0.01  # left out at each end of a SciPy distribution that has no bounds
+
+
+def declared_space(space: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """And by their repr, the choices that no config can hold."""
+    if not isinstance(space, Mapping):
+        raise ValueError('`space` must be one mapping, like {"model__C": [0.1, 1, 10]}.')
+    objects: dict[str, Any] = {}
+    return {name: _dimension(given, objects) for name, given in space.items()}, objects
+
+
+def _dimension(given: Any, objects: dict[str, Any]) -> Any:
+    if isinstance(given, distributions.IntDistribution | distributions.FloatDistribution):
+        is_whole = isinstance(given, distributions.IntDistribution)
+        if given.step in (None, 1 if is_whole else None):
+            return {"int" if is_whole else "float": [given.low, given.high], "log": given.log}
+        assert given.step
+        given = np.arange(given.low, given.high + given.step / 2, given.step).round(12)
+        given = given.astype(int) if is_whole else given
+    if hasattr(given, "ppf"):
+        return _range_of(given)
+    if isinstance(given, Mapping):
+        return given
+    choices = getattr(given, "choices", given)
+    is_many = (
+        isinstance(choices, Iterable)
+        and not isinstance(choices, str)
+        and not hasattr(choices, "fit")
+    )
+    return [_choice(one, objects) for one in (choices if is_many else [choices])]
+
+
+def _range_of(distribution: Any) -> dict[str, Any]:
+    """The search keeps a SciPy distribution's range, and whether it is about even in logarithms."""
+    is_continuous, (low, high) = hasattr(distribution, "pdf"), map(float, distribution.support())
+    if not math.isfinite(high):
+        high = float(distribution.ppf(1 - _TAIL))
+        low = float(distribution.ppf(_TAIL)) if is_continuous else low
+    if not math.isfinite(low):
+        low = float(distribution.ppf(_TAIL))
+    median = float(distribution.median())
+    is_log = low > 0 and abs(median - math.sqrt(low * high)) < abs(median - (low + high) / 2)
+    if is_continuous:
+        return {"float": [low, high], "log": is_log}
+    return {"int": [int(low), int(high)], "log": is_log}
+
+
+def _choice(value: Any, objects: dict[str, Any]) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, tuple) and all(isinstance(one, int | float) for one in value):
+        return list(value)
+    objects[repr(value)] = value
+    return {OBJECT: repr(value)}
