@@ -52,6 +52,7 @@ benchmark-decide: export OMP_NUM_THREADS = 1
 benchmark-decide: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/decide/own_pipelines.py --output $(BENCHMARK_DIR)/own --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/time_coverage.py --output $(BENCHMARK_DIR)/time
 

@@ -31,7 +31,7 @@ decide:                     # what to use for one table, and whether to tune (do
   datasets: []              # each gets a decision of its own. `tuneworth decide FILE` sets this
   minutes: 2                # wall time for each, on all cores. More minutes add to the same records
   trials: null              # configurations of each algorithm, in place of minutes: reproduces exactly
-  metric: auto              # roc_auc for two classes, brier_skill for more, r2 for a quantity
+  metric: auto              # roc_auc for two classes, brier_skill for more, r2 or mae for a quantity
                             # Or any metric's or scikit-learn scorer's name, or a scorer's import path
   costs: null               # in place of a metric, for two classes: {fp: 1, fn: 10}
   baseline: null            # your model, to beat: {class: lightgbm.LGBMClassifier, params: {num_leaves: 64}}

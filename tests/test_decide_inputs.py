@@ -189,3 +189,12 @@ def test_predict_copies_columns_and_parquet_keeps_labels_exactly(tmp_path, monke
     ]:
         with pytest.raises(SystemExit, match=message):
             main([*command, *options])
+
+
+def test_by_the_absolute_error_skewed_noise_does_not_beat_the_constant(tmp_path):
+    X, rng = features(600)
+    frame = X.assign(y=rng.lognormal(0, 1.2, 600))
+    made = Decide(tmp_path, frame, "regression", ["SkewedLightGBM"], trials=3, metric="mae")
+    constant = made.decision.steps[Step.CONSTANT].score.value
+    assert constant == pytest.approx((frame["y"] - frame["y"].median()).abs().mean(), rel=0.01)
+    assert not made.decision.beats_constant

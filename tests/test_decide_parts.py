@@ -9,19 +9,24 @@ from scipy.signal import lfilter
 
 from test_metrics import EXPECTED, draw
 from tuneworth.core.errors import UserError
+from tuneworth.core.status import OK
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column
+from tuneworth.decisions import records
 from tuneworth.decisions.analysis import intervals
+from tuneworth.decisions.analysis.evidence import Evidence
 from tuneworth.decisions.blending import blend_weights
 from tuneworth.decisions.catalog import built_in_learners, portfolio
+from tuneworth.decisions.choices import Chooser, Tried
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.costs import affordable_design
 from tuneworth.decisions.folds import draw_folds
 from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import Design
+from tuneworth.decisions.records import Design, Fit, Request
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.train.boosting import find_stages, fit_stages
 from tuneworth.decisions.train.fitting import fit_configuration
+from tuneworth.decisions.train.racing import validate
 from tuneworth.decisions.train.search import propose
 from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan
@@ -240,3 +245,32 @@ def test_a_wrong_setting_is_named(decide, own, message):
     settings = {"decide": {"datasets": ["sklearn/diabetes"]} | decide}
     with pytest.raises(UserError, match=message):
         make_plan(settings | {"algorithms": {"Mine": MINE | own}}, [Path("unread.yaml")])
+
+
+@pytest.mark.parametrize("true_gain", [0, 0.3])
+def test_a_search_that_has_seen_every_fold_flatters_no_gain_and_hides_no_clear_one(true_gain):
+    """Trial 9 stands for a search's pick: of 300 equally good models, the best on all rows."""
+    rng, found = np.random.default_rng(0), []
+    learner = built_in_learners("regression")["Linear"]
+    for _ in range(10):
+        problem = problem_of(
+            Dataset(np.zeros((500, 1)), y := rng.normal(size=500), "regression", [], [])
+        )
+        errors = rng.normal(size=500) + 0.5 * rng.normal(size=(301, 500))
+        picked = errors[1 + (errors[1:] ** 2).sum(axis=1).argmin()] * (1 - true_gain)
+        trials = [tried(problem, 0, y + errors[0]), tried(problem, 9, y + picked)]
+        evidence = Evidence(problem, {"Linear": learner}, trials, is_timed=False)
+        tested = evidence.test(Chooser.best).predictions
+        found.append(1 - np.linalg.norm(tested - y) / np.linalg.norm(errors[0]))
+    assert np.mean(found) == pytest.approx(true_gain, abs=0.05 if true_gain else 0.025)
+
+
+def tried(problem, number, predictions):
+    folds = problem.folds
+    fits = [
+        Fit(fold=n, outputs=[problem.pack(predictions[folds.rows_of([n])])], seconds=0)
+        for n in folds.tested
+    ]
+    request = Request(design=problem.design, number=number, params={})
+    trial = records.Trial(status=OK, request=request, started=0, fits=fits)
+    return Tried("Linear", trial.but(validations=[validate(problem, fits, 0)]))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import KFold, PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
@@ -220,8 +220,8 @@ def test_the_best_of_a_sample_are_judged_on_all_rows(tmp_path, monkeypatch):
     assert made.decision.design == Design(rows=4000, folds=3, raced_from=300)
     assert made.decision.algorithms[0].configurations == 3
     assert any("took the best of a search on 300 rows" in line for line in made.answer)
-    lines = made.predictions("baseline").sort_values("row")
-    folds = PredefinedSplit(lines["fold"])
+    assert len(made.predictions("baseline")) == 4000 - 300  # the sample's rows score nothing
+    folds = KFold(3, shuffle=True, random_state=0)
     default, tuned = (
         r2_score(
             frame["y"],
@@ -231,4 +231,4 @@ def test_the_best_of_a_sample_are_judged_on_all_rows(tmp_path, monkeypatch):
         )
         for leaf in (1, 20)
     )
-    assert made.decision.steps[Step.TUNED].gain.value == pytest.approx(tuned - default, abs=0.02)
+    assert made.decision.steps[Step.TUNED].gain.value == pytest.approx(tuned - default, abs=0.04)

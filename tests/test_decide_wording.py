@@ -71,5 +71,6 @@ def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):
         trials=1,
         metric="accuracy",
     )
+    assert made.decision.constant_scores["roc_auc"] == 0.5
     assert any("moving the threshold, no change" in line for line in made.answer)
     assert made.decision.steps[Step.THRESHOLD].gain.ends == (0, 0)

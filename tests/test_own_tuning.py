@@ -55,7 +55,7 @@ def test_a_mistuned_pipeline_is_mended_by_the_call_that_the_answer_gives(tmp_pat
     steps = answer.table.set_index("step")
     assert "Tuning your model pays" in answer.text and "Keep your model, but tune it" in answer.text
     assert "Switching to ours is not worth it" in " ".join(answer.text.split())
-    assert steps.loc["baseline_tuned", "verdict"] == "tune"
+    assert answer.baseline_verdict == "tune"
 
     X, X_new = frame.drop(columns="y"), new.drop(columns="y")
     before, after = (
@@ -203,3 +203,10 @@ def test_a_choice_may_be_any_object_and_a_wrong_name_is_refused():
     with pytest.raises(UserError, match=r"no parameter 'alpha'\. Did you mean 'ridge__alpha'"):
         space_of(ridge(1), alpha=[1, 2])
     assert not space_of(BayesianRidge()).space
+
+
+def test_odd_pipelines_and_spaces_give_only_trials_that_can_run():
+    whole = space_of(ridge(1), ridge__alpha=stats.randint(1, 100))
+    assert all(type(params["ridge__alpha"]) is int for params in whole.portfolio)
+    assert list(space_of(ridge(1), ridge=[LGBMRegressor(), Ridge()]).space) == ["ridge"]
+    assert not space_of(TransformedTargetRegressor(func=np.log1p, inverse_func=np.expm1)).space

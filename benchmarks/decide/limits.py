@@ -76,9 +76,9 @@ def main() -> None:
         churn = pd.read_csv(args.pmlb_cache / "churn/churn.tsv.gz", sep="\t")
         time_command(churn, args.output / "first", minutes=1)
     if "large" in args.parts:
-        time_command(large_table(100_000, 100), args.output / "large", minutes=5)
+        time_command(large_table(100_000, 100), args.output / "large", minutes=3)
     if "huge" in args.parts:
-        time_command(large_table(1_000_000, 50), args.output / "huge", minutes=10)
+        time_command(large_table(1_000_000, 50), args.output / "huge", minutes=6)
     if "noise" in args.parts:
         count_false_findings(args.output / "noise", args.cores)
 

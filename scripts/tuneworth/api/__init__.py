@@ -46,8 +46,8 @@ def decide(
     options     those of the command for the table, such as time="date", gap=7, weight="exposure",
                 group="patient", drop=["id"], positive="yes" or task="regression"
 
-    The answer has `verdict`, `table`, `model`, `text` and `report`. A fault in the input raises
-    ValueError.
+    The answer has `verdict`, `baseline_verdict`, `table`, `model`, `text` and `report`. A fault in
+    the input raises ValueError.
     """
     started = time.time()
     with warnings.catch_warnings():  # of a notebook's progress bars, which we do not use

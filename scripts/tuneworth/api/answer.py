@@ -15,6 +15,7 @@ from tuneworth.pipeline.plan import Plan
 @dataclass(frozen=True, repr=False, eq=False)
 class Answer:
     verdict: str  # on tuning: "tune", "keep defaults" or "undecided"
+    baseline_verdict: str | None  # the same on tuning the user's own model, if that was tuned
     table: pd.DataFrame  # tables/decision.csv
     model: Any  # the recommended step, which takes a raw DataFrame
     text: str
@@ -27,7 +28,8 @@ class Answer:
         (dataset,), page = plan.decide.datasets.values(), plan.decision_page
         table = pd.read_csv(plan.out / "tables/decision.csv")
         return cls(
-            verdict=str(table.set_index("step")["verdict"]["tuned"]),
+            verdict=str((verdicts := table.set_index("step")["verdict"])["tuned"]),
+            baseline_verdict=verdicts.get("baseline_tuned"),
             table=table,
             model=joblib.load(plan.decide.model(dataset.name)),
             text=page.with_name("details.txt").read_text("utf-8").strip(),

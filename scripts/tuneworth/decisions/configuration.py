@@ -15,7 +15,7 @@ from tuneworth.decisions.target_scales import TargetScale, needs_own_units
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.plain import Library
 
-_SCALING, _WEIGHTING, _TARGET = _OURS = "input scaling", "input weighting", "target"
+_SCALING, _WEIGHTING, _TARGET = _OURS = "input scaling", "input weighting", "target scale"
 
 
 @dataclass(frozen=True)

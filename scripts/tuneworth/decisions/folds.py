@@ -49,6 +49,10 @@ class Folds:
     def split(self, fold: int) -> Split:
         return self.test if self.test and fold == len(self.validation) else self.validation[fold]
 
+    def not_scoring(self, is_barred: Array) -> "Folds":
+        splits = [(fitted, scored[~is_barred[scored]]) for fitted, scored in self.validation]
+        return replace(self, validation=splits)
+
     def rows_of(self, folds: Iterable[int]) -> Array:
         """Those that they score, one fold after the other."""
         return np.concatenate([self.split(fold)[1] for fold in folds])

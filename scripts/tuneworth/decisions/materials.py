@@ -1,5 +1,6 @@
 """What one dataset's decision is made from: its table and its algorithms, each loaded once."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +15,14 @@ from tuneworth.data.own_columns import read_own_table, read_texts
 from tuneworth.decisions.dates import without_calendar
 from tuneworth.decisions.own_space import with_space
 from tuneworth.decisions.plan import DecidePlan, Trials
-from tuneworth.decisions.problem import Problem, load_table
+from tuneworth.decisions.problem import Problem, load_table, metric_of
 from tuneworth.decisions.records import Design
-from tuneworth.decisions.settings import BASELINE, Learner, TrialSettings
+from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner, TrialSettings
 from tuneworth.decisions.target_scales import is_skewed
 from tuneworth.models.calls import Call, unfitted_copy
 from tuneworth.models.pipelines import has_own_steps
+
+_ABSOLUTE_ERROR = re.compile("mae|absolute")  # in a metric's name
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,9 @@ class Materials:
         for algorithm in self.algorithms:
             _load_code(algorithm)
         learners = {one.learner.name: one.learner for one in self.algorithms}
+        if not self.table.labels and _ABSOLUTE_ERROR.search(metric_of(self.table, self.settings)):
+            # The mean of a skewed target is so poor by this metric that noise would beat it.
+            learners[CONSTANT] = learners[CONSTANT].but(fixed={"strategy": "median"})
         if BASELINE in learners:
             baseline = learners[BASELINE] = self._loaded(learners[BASELINE])
             learners |= {n: one.but(behind=baseline) for n, one in learners.items() if one.behind}

@@ -38,7 +38,8 @@ class LastStep(NamedTuple):
             inner = getattr(model, name)
         else:
             return cls(prefix, model)
-        return cls.of(inner, f"{prefix}{name}__")
+        is_estimator = hasattr(inner, "fit")  # a wrapper may leave it to its default
+        return cls.of(inner, f"{prefix}{name}__") if is_estimator else cls(prefix, model)
 
     @property
     def parameters(self) -> set[str]:
@@ -49,9 +50,8 @@ class LastStep(NamedTuple):
     def nested(self, name: str) -> str:
         """LightGBM would heed only one spelling, so where the user has another, theirs is used."""
         synonyms = library_of("", self.estimator).synonyms().values()
-        theirs = (
-            set(next((one for one in synonyms if name in one), [])) & _values(self.estimator).keys()
-        )
+        spellings = next((set(one) for one in synonyms if name in one), set())
+        theirs = spellings & _values(self.estimator).keys()
         return self.prefix + min(theirs - {name}, default=name)
 
 
@@ -59,7 +59,8 @@ def with_space(baseline: Learner, model: Any, task: Task) -> Learner:
     """The baseline, with its whole space, its own values in that, and its first trials."""
     last, values = LastStep.of(model), _values(model)
     _refuse_unknown_names(baseline, values.keys() | last.parameters)
-    algorithm, known = _known_space(last, task)
+    is_replaced = any(last.prefix.startswith(f"{name}__") for name in baseline.space)
+    algorithm, known = (None, {}) if is_replaced else _known_space(last, task)
     start = {name: _as_stored(values[name]) for name in values.keys() & {*known, *baseline.space}}
     start = {name: value for name, value in start.items() if _is_plain(value)}
     declared = {name: _with_own_value(one, name, start) for name, one in known.items()}
@@ -134,17 +135,11 @@ def _with_own_value(dimension: DeclaredDimension, name: str, start: Params) -> D
         return dimension + [own] * (own not in dimension)
     key = "integers" if dimension.integers else "floats"
     low, high = getattr(dimension, key)
-    # Above 1, a parameter that we search as a share is a count.
-    is_alike = (
-        type(own) is int
-        if dimension.integers
-        else type(own) in (int, float) and (own <= 1 or high != 1)
-    )
-    return (
-        dimension.but(**{key: [min(low, own), max(high, own)]})
-        if is_alike and own > 0
-        else dimension
-    )
+    if type(own) not in ((int,) if dimension.integers else (int, float)) or own <= 0:
+        return dimension
+    if high == 1 and own > 1:  # we search it as a share, and the user gave a count
+        return dimension
+    return dimension.but(**{key: [min(low, own), max(high, own)]})
 
 
 def _first_trial(entry: Params, last: LastStep, space: Space, start: Params) -> Params:
@@ -153,11 +148,11 @@ def _first_trial(entry: Params, last: LastStep, space: Space, start: Params) -> 
         entry = entry | {rounds: round(_USUAL_PROGRESS / entry["learning_rate"])}
     wanted, params = {last.nested(name): value for name, value in entry.items()}, {}
     for name, dimension in space.items():
-        others = (
-            [dimension.values[0]]
-            if isinstance(dimension, Choice)
-            else [start.get(name), dimension.at(0.5)]
-        )
-        options = [wanted[name], *others] if name in wanted else others
-        params[name] = next(value for value in options if value in dimension)
+        options = [wanted[name]] if name in wanted else []
+        if isinstance(dimension, Choice):
+            options += dimension.values
+        else:
+            options += [start.get(name), dimension.at(0.5)]
+        chosen = next(value for value in options if value in dimension)
+        params[name] = int(chosen) if getattr(dimension, "integer", False) else chosen
     return params

@@ -14,6 +14,7 @@ from tuneworth.data.dataset import Array, Dataset, load_dataset
 from tuneworth.data.settings import TIME
 from tuneworth.decisions.dates import with_calendar
 from tuneworth.decisions.folds import Folds, cut_rows, draw_folds
+from tuneworth.decisions.objective import AUTO, USUAL_METRICS
 from tuneworth.decisions.records import Design
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import TrialSettings
@@ -37,10 +38,13 @@ def load_table(folder: Path, settings: TrialSettings) -> Dataset:
     return with_calendar(table)
 
 
-def _kind_of_target(table: Dataset) -> str:
+def metric_of(table: Dataset, settings: TrialSettings) -> str:
+    """Planning cannot settle `auto`, since it does not read the target."""
+    if settings.metric != AUTO:
+        return settings.metric
     if table.labels:
-        return "two classes" if len(table.labels) == 2 else "more classes"
-    return "quantity with outliers" if len(ruling_rows(table)) else "quantity"
+        return USUAL_METRICS["two classes" if len(table.labels) == 2 else "more classes"]
+    return USUAL_METRICS["quantity with outliers" if len(ruling_rows(table)) else "quantity"]
 
 
 def costed_columns(table: Dataset) -> int:
@@ -82,9 +86,10 @@ class Problem:
         if settings.costs:
             scoring = Scoring.by_costs(settings.costs, dataset)
         else:
-            metric = settings.metric_for(_kind_of_target(table))
-            scoring = Scoring.by_name(metric, dataset, settings.scorer)
+            scoring = Scoring.by_name(metric_of(table, settings), dataset, settings.scorer)
         folds = draw_folds(dataset, design.folds, derive_seed(seed, 0))
+        if design.raced_from:  # those rows chose these trials, and so are only fitted
+            folds = folds.not_scoring(np.isin(rows, sample_rows(count, design.raced_from, seed)))
         return cls(dataset, rows, count, design, seed, scoring, folds)
 
     def seed_of(self, fold: int) -> int:

@@ -19,13 +19,14 @@ from tuneworth.core.settings import (
 )
 from tuneworth.core.struct import Params, Struct
 from tuneworth.data.settings import DatasetIdentity, SourceSettings
-from tuneworth.decisions.objective import AUTO, USUAL_METRICS, match_metric
+from tuneworth.decisions.objective import AUTO, match_metric
 from tuneworth.models.settings import Conditions
 from tuneworth.search.settings import DeclaredDimension
 
 CONSTANT = "Constant"  # the algorithm that ignores the features
 BASELINE = "Baseline"  # the user's model in production
 ON_YOUR_FEATURES = " on your features"  # ends the name of an algorithm behind the user's steps
+RANDOM_TRIALS = 5  # an algorithm's search draws at random until it has so many scores
 OBJECT = "object"  # the key of a choice that no config can hold, whose value is its repr
 GIVEN = "given"  # stands for the module, in the label of an object that was given from Python
 
@@ -154,7 +155,3 @@ class TrialSettings(Struct):
     costs: Costs | None = None
     protocol: str  # no trial of other folds counts, not even as an outdated one
     timed: bool  # what a timed run tries depends on the clock, so `trials` shares none of it
-
-    def metric_for(self, kind: str) -> str:
-        """Planning cannot settle `auto`, since it does not read a file's target."""
-        return USUAL_METRICS[kind] if self.metric == AUTO else self.metric

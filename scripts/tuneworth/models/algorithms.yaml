@@ -18,7 +18,7 @@
 #   portfolio       what it tries first, where portfolio.yaml has nothing for it
 #   Four dimensions are ours, and no estimator's. `input scaling` names the scaler, `input
 #   weighting` stretches each column by its importance in a small forest, `relative gamma` is a
-#   multiple of scikit-learn's gamma="scale", and `target` may put the target on a log scale.
+#   multiple of scikit-learn's gamma="scale", and `target scale` may be logarithmic.
 #
 # tuning:
 #   space           that of Table 1 in Sipper 2022, with its parameter names
@@ -299,13 +299,13 @@ SkewedLightGBM:
     space:
       <<: *lightgbm
       objective: [poisson, tweedie, l1, l2]
-      target: [log]
+      target scale: [log]
     only_if:
-      target: {objective: [l2]}
+      target scale: {objective: [l2]}
     portfolio:
     - &tweedie {objective: tweedie, learning_rate: 0.05, num_leaves: 8, min_child_samples: 15,
       colsample_bytree: 0.6, subsample: 0.8, reg_lambda: 1.0, extra_trees: false}
-    - {<<: *tweedie, objective: l2, target: log, learning_rate: 0.08}
+    - {<<: *tweedie, objective: l2, target scale: log, learning_rate: 0.08}
     - {<<: *tweedie, objective: l1, learning_rate: 0.08}
     - {<<: *tweedie, objective: poisson, learning_rate: 0.1, extra_trees: true}
 

@@ -54,7 +54,8 @@ class Range:
         return round(value) if self.integer else float(value)
 
     def __contains__(self, value: Any) -> bool:
-        return isinstance(value, int | float) and self.low <= value <= self.high
+        is_number = isinstance(value, int | float) and not (self.integer and value % 1)
+        return is_number and self.low <= value <= self.high
 
 
 Dimension = Choice | Range

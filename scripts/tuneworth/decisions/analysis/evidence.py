@@ -10,6 +10,7 @@ import numpy as np
 from tuneworth.core.errors import UserError
 from tuneworth.core.status import OK
 from tuneworth.data.settings import TIME
+from tuneworth.decisions.analysis.clear_lead import leads_clearly
 from tuneworth.decisions.analysis.intervals import Tested
 from tuneworth.decisions.choices import (
     Candidate,
@@ -23,7 +24,7 @@ from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.plan import Trials
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Design, Failure, Request, Step, Testing, Tests
-from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
+from tuneworth.decisions.settings import BASELINE, CONSTANT, RANDOM_TRIALS, Learner
 from tuneworth.decisions.target_scales import ruling_rows
 
 Procedure = Callable[[Chooser, list[Tried]], Choice | None]
@@ -48,8 +49,29 @@ class Evidence:
 
     def test(self, procedure: Procedure) -> Tested | None:
         """Each fold is scored by the choice of the others. None if that has nothing to choose."""
-        folds = self.problem.folds.tested
-        return self._tested([procedure(Chooser(self.problem, n), self.trials) for n in folds])
+        return self._tested([self._choice(procedure, fold) for fold in self.problem.folds.tested])
+
+    def _choice(self, procedure: Procedure, fold: int) -> Choice | None:
+        """A proposal of the search has seen this fold's scores, and so is flattered by it.
+
+        It is therefore taken only where it clearly beats the trials that were fixed beforehand.
+        """
+        chooser, folds = Chooser(self.problem, fold), self.problem.folds
+        choice = procedure(chooser, self.trials)
+        if (
+            not choice
+            or folds.test
+            or not any(self._is_proposal(one.tried) for one in choice.weights)
+        ):
+            return choice
+        fixed = procedure(chooser, [one for one in self.trials if not self._is_proposal(one)])
+        is_clear = not fixed or leads_clearly(self.problem, folds.choosing(fold), choice, fixed)
+        return choice if is_clear else fixed
+
+    def _is_proposal(self, tried: Tried) -> bool:
+        """The finals of a large table score none of the rows that the search saw."""
+        fixed = max(len(self.learners[tried.algorithm].portfolio), RANDOM_TRIALS - 1)
+        return tried.request.number > fixed and not self.problem.design.raced_from
 
     def final_choice(self, procedure: Procedure) -> Choice | None:
         return procedure(Chooser(self.problem), self.trials)
@@ -121,8 +143,8 @@ class Evidence:
         ]
 
 
-def among(is_eligible: Callable[[Tried], bool]) -> Procedure:
-    return lambda chooser, trials: chooser.best(list(filter(is_eligible, trials)))
+def among(is_eligible: Callable[[Tried], bool], plain: bool = False) -> Procedure:
+    return lambda chooser, trials: chooser.best(list(filter(is_eligible, trials)), plain)
 
 
 def best_default(chooser: Chooser, trials: list[Tried]) -> Choice | None:

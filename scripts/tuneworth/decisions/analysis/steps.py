@@ -70,7 +70,7 @@ class Analysis:
             rows_to_settle=self._rows_to_settle(),
             doubling=comparison.reported_gain(Step.HALF_ROWS, Step.BASELINE) if has_half else None,
             other_scores=self._other_scores(tested),
-            constant_scores=self._other_scores(comparison.tested[Step.CONSTANT]),
+            constant_scores=self._constant_scores(),
             missed_classes=self._missed_classes(tested),
             ruling_rows=list(evidence.ruling_rows),
             own=self._own_tuning(),
@@ -207,6 +207,11 @@ class Analysis:
             if name != problem.scoring.objective.name
         }
         return {metric: score for metric, score in scores.items() if np.isfinite(score)}
+
+    def _constant_scores(self) -> dict[str, float]:
+        """Of the commonest class. The step `constant` may flag every row, to suit the metric."""
+        tested = self.evidence.test(among(lambda one: one.algorithm == CONSTANT, plain=True))
+        return self._other_scores(tested) if tested else {}
 
     def _missed_classes(self, tested: Tested) -> list[int]:
         problem = self.evidence.problem

@@ -1,5 +1,6 @@
 """The answer: whether tuning pays, what to use, and whether to go on. Then the lesser findings."""
 
+from tuneworth.core.status import Kind
 from tuneworth.core.wording import listed
 from tuneworth.decisions.analysis.results import Decided
 from tuneworth.decisions.objective import AUTO
@@ -56,6 +57,10 @@ def _does_tuning_pay(decided: Decided) -> str:
         return _verdict(decision, Step.TUNED, "Tuning") + _what_would_settle(decided)
     cause = f"no space is known for {own.estimator}. Give one with --space"
     cause = f"give it more {decided.budget}" if own.has_space else cause
+    if any(
+        one.algorithm == BASELINE and one.status.kind != Kind.TIMEOUT for one in decision.failures
+    ):
+        cause = "its tuned trials failed, as the failures show"
     switching = _verdict(decision, Step.TUNED, "Switching to a tuned model of ours")
     return f"Whether tuning your model pays is unknown: {cause}. {switching}"
 

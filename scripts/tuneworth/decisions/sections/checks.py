@@ -40,7 +40,7 @@ class HeldOut:
         path = decided.plan.folder(decision.dataset) / "predictions.csv"
         as_text = dict.fromkeys(["truth", "prediction"] if labels else [], "str")
         lines = pd.read_csv(path, dtype=as_text, na_filter=False)
-        lines = lines[lines["step"] == decision.recommended]
+        lines = lines[(lines["step"] == decision.recommended) & (lines["repeat"] == 0)]
         spelled = pd.Index([str(spreadsheet_text(label)) for label in labels])
         truth, predictions = (
             spelled.get_indexer(lines[name]) if labels else lines[name].to_numpy()
@@ -50,6 +50,14 @@ class HeldOut:
         return cls(
             truth, predictions, chances, lines["weight"].to_numpy() if "weight" in lines else None
         )
+
+    def drawn_by_weight(self) -> "HeldOut":
+        """Some of the displays take no weights."""
+        if self.weights is None:
+            return self
+        ends = np.cumsum(self.weights / self.weights.sum())
+        rows = ends[:-1].searchsorted((np.arange(len(ends)) + 0.5) / len(ends))
+        return HeldOut(self.truth[rows], self.predictions[rows], self.chances[rows], None)
 
 
 @Makes(
@@ -63,8 +71,12 @@ def show_checks(results: list[Decided]) -> Section:
 
 
 def _checks(decided: Decided) -> Picture:
-    held_out, dataset = HeldOut.read(decided), decided.decision.dataset
+    read, dataset = HeldOut.read(decided), decided.decision.dataset
+    held_out = read.drawn_by_weight()
     caption = f"The recommended model's held-out predictions on {dataset}."
+    caption += " Rows are repeated or left out, in proportion to their weights." * (
+        read is not held_out
+    )
     if not decided.table.labels:
         figure = _plot_quantity(held_out, decided.table.target)
         caption += " Points on the dashed line are predicted exactly."
@@ -112,7 +124,7 @@ def _plot_classes(held_out: HeldOut, decided: Decided) -> Figure:
         figure = style.new_figure(9.6, 3.1)
         confusion, curve, calibration = figure.subplots(1, 3)
         is_positive, chances = held_out.truth == positive, held_out.chances[:, positive]
-        _plot_curve(curve, is_positive, chances, held_out.weights)
+        _plot_curve(curve, is_positive, chances)
         _plot_calibration(
             calibration, is_positive, chances, f"“{style.shorten(str(labels[positive]), 14)}”"
         )
@@ -149,13 +161,11 @@ def _plot_confusion(axes: Axes, held_out: HeldOut, names: list[str]) -> None:
     axes.set(xlabel="Predicted class", ylabel=f"True class (recall){commonest}")
 
 
-def _plot_curve(axes: Axes, is_positive: Array, chances: Array, weights: Array | None) -> None:
+def _plot_curve(axes: Axes, is_positive: Array, chances: Array) -> None:
     is_rare = is_positive.mean() < _RARE
     display = metrics.PrecisionRecallDisplay if is_rare else metrics.RocCurveDisplay
     if 0 < is_positive.mean() < 1:
-        display.from_predictions(
-            is_positive, chances, sample_weight=weights, ax=axes, plot_chance_level=True
-        )
+        display.from_predictions(is_positive, chances, ax=axes, plot_chance_level=True)
         axes.legend().remove()  # its score pools the folds, and so is not the answer's
     names = ("Recall", "Precision") if is_rare else ("False positive rate", "Recall")
     axes.set(
@@ -177,7 +187,7 @@ def _plot_calibration(axes: Axes, happened: Array, chances: Array, what: str) ->
 def _columns(decision: Decision) -> Picture:
     name = f"decision_columns_{slug(decision.dataset)}"
     if not (importances := decision.importances):
-        cause = "No column was ranked: the table is too wide, or no model beats a constant."
+        cause = "No ranking: the table is too wide, no model beats a constant, or a fit failed."
         return Picture(name, style.placeholder(cause), "", shown=False)
     columns = sorted(importances, key=lambda column: -importances[column])[:_MOST_COLUMNS]
     figure = style.new_figure(6.5, 0.8 + 0.24 * len(columns))

@@ -190,6 +190,11 @@ def list_algorithms(results: list[Decided]) -> Section:
     return Section("If you must use one algorithm", [], [table])
 
 
+def _searched(decision: Decision) -> str:
+    sample = decision.design.raced_from
+    return f"a sample of {sample:,} rows of " * bool(sample) + decision.dataset
+
+
 def _algorithms_layout(decided: Decided) -> Layout:
     numbers = Numbers(decided.decision.objective)
     rows = [
@@ -221,7 +226,7 @@ def _algorithms_layout(decided: Decided) -> Layout:
         "search would add. Under a clock, most of the search goes to the algorithms that lead."
     )
     return Layout(
-        f"{numbers.objective.label} by algorithm on {decided.decision.dataset}",
+        f"{numbers.objective.label} by algorithm on {_searched(decided.decision)}",
         header,
         rows,
         [note, *_unchanged_note(rows)],
@@ -242,8 +247,8 @@ def show_time(results: list[Decided]) -> Section:
         Picture(
             f"decision_time_{slug(one.dataset)}",
             plot_curve(one),
-            f"Held-out scores on {one.dataset}, had the trials stopped earlier. Where a curve is "
-            "still improving at its end, more time may add to it.",
+            f"Held-out scores on {_searched(one)}, had the trials stopped earlier. Where a "
+            "curve is still improving at its end, more time may add to it.",
         )
         for one in decisions
     ]

@@ -50,9 +50,9 @@ def plot_curve(decision: Decision) -> Figure:
     axes.plot(seconds, [point.tuned for point in decision.curve], "o-", label="Best single model")
     axes.plot(seconds, [point.blend for point in decision.curve], "s-", label="Blend")
     reference = decision.steps[decision.reference].score.value
-    axes.axhline(
-        reference, color=style.GREY, linestyle=":", label=step_name(decision, decision.reference)
-    )
+    if not decision.design.raced_from:  # or else that score is of more rows than the curves
+        name = step_name(decision, decision.reference)
+        axes.axhline(reference, color=style.GREY, linestyle=":", label=name)
     axes.set(
         xscale="log", xlabel="CPU seconds of fitting (log scale)", ylabel=decision.objective.label
     )

@@ -9,10 +9,8 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer
 
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.own_table import OwnTable
@@ -21,14 +19,13 @@ from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.own_space import as_arguments
 from tuneworth.decisions.records import Preparation
 from tuneworth.decisions.train.fitted import Fitted
-from tuneworth.models.calls import Call, unfitted_copy
+from tuneworth.decisions.train.margins import with_probabilities
+from tuneworth.models.calls import Call
 from tuneworth.models.encoding import dense_encoder
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.plain import Library, Rows
 from tuneworth.models.pipelines import count_unchanged_steps
 from tuneworth.models.weights import weight_parameter
-
-_CALIBRATION_FOLDS = 3
 
 
 def fit_baseline(configuration: Configuration, dataset: Dataset, rows: Array) -> Fitted:
@@ -128,17 +125,12 @@ class _Baseline:
         return steps, output.copy()
 
     def _on_frame(self, table: OwnTable) -> Fitted:
-        frame, model, params = (
-            table.rows(self.dataset, self.rows),
-            self.call().build(),
-            self.configuration.params,
-        )
+        model, params = self.call().build(), self.configuration.params
         if params and (count := count_unchanged_steps(model, params)):
             steps, X = self.first_steps(model, count, table)
-            fitted = _behind(
-                steps, self._fit(replace(self.call(), estimator=model[count:]), Library(), X)
-            )
-            return replace(fitted, table=table, preparation=Preparation())
+            others = self._fit(replace(self.call(), estimator=model[count:]), Library(), X)
+            return replace(_behind(steps, others), table=table, preparation=Preparation())
+        frame = table.rows(self.dataset, self.rows)
         fitted = self._fit(self.call(), self.configuration.library(), frame)
         preparation = Preparation()
         if self.is_plain and not _takes_gaps(fitted.model, frame):
@@ -185,7 +177,7 @@ class _Baseline:
         model.predict(X[:2])  # its `fit` may take what its `predict` cannot
         weighted_by = weight_parameter(model)
         if self.dataset.labels and not hasattr(model, "predict_proba"):
-            model = _with_probabilities(model, library, rows)
+            model = with_probabilities(model, library, rows)
         return Fitted(model, call, weighted_by, seen, labels=labels)
 
     def _target(self, model: Any) -> tuple[Array, Array | None, Array | None]:
@@ -200,9 +192,8 @@ class _Baseline:
         """The user's own, unless the model can take only their positions."""
         table = self.configuration.learner.table
         labels = table.labels if table else np.array(self.dataset.labels)
-        is_fractional = (
-            labels.dtype.kind == "f" and (labels % 1).any()
-        )  # no classes to scikit-learn
+        # scikit-learn takes 0.5 and 1.5 for no classes.
+        is_fractional = labels.dtype.kind == "f" and (labels % 1).any()
         takes_labels = all(library_of("", part).takes_labels for part in _parts(model))
         return labels if takes_labels and not is_fractional else None
 
@@ -236,27 +227,3 @@ def _takes_gaps(model: Any, frame: pd.DataFrame) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _with_probabilities(model: Any, library: Library, rows: Rows) -> Pipeline:
-    """For a fitted classifier that gives only margins. Its `predict` stays its own.
-
-    CalibratedClassifierCV would recode the labels, and so misplace a `class_weight`.
-    """
-    count = np.unique(rows.y, return_counts=True)[1].min()
-    margins = _as_columns(model.decision_function(rows.X))
-    if count >= _CALIBRATION_FOLDS:  # with fewer, a fold's margins would lack a class
-        for _, scored in StratifiedKFold(_CALIBRATION_FOLDS).split(margins, rows.y):
-            is_scored = np.isin(np.arange(len(margins)), scored)
-            library.fit(copy := unfitted_copy(model), rows.take(~is_scored))
-            margins[is_scored] = _as_columns(copy.decision_function(rows.X[is_scored]))
-    scaler = StandardScaler().fit(margins)
-    calibrator = LogisticRegression().fit(scaler.transform(margins), rows.y, rows.weights)
-    as_columns = chain([model.decision_function, methodcaller("reshape", -1, margins.shape[1])])
-    calibrated = make_pipeline(*(step for _, step in as_columns.steps), scaler, calibrator)
-    calibrated.predict = model.predict
-    return calibrated
-
-
-def _as_columns(margins: Array) -> Array:
-    return np.array(margins, float).reshape(len(margins), -1)

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
 
+from tuneworth.core.status import Status
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.frames import AsFitted
 from tuneworth.data.summary import ModelReading
@@ -19,7 +20,7 @@ from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.dates import without_calendar
 from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.problem import fit_seed, sample_rows, study_seed
-from tuneworth.decisions.records import TIMED_ROWS, Decision, Recipe, SavedModel
+from tuneworth.decisions.records import TIMED_ROWS, Decision, Failure, Recipe, SavedModel
 from tuneworth.decisions.settings import BASELINE, CONSTANT
 from tuneworth.decisions.train.features import Features, derive_features
 from tuneworth.decisions.train.fitted import Fitted
@@ -50,20 +51,30 @@ def with_models_saved(materials: Materials, decision: Decision, threads: int) ->
         save_model(fit.steps, read, planned, path, fit.takes_cells)
         features, rows = fitter.features(simplest), fitter.rows(simplest)
         single = SingleModel(configuration, features, rows, simplest.threshold, fitter.seed)
-        write_rebuild_script(
-            path.parent, single, read_record(ModelReading.path_beside(path), ModelReading)
-        )
+        reading = read_record(ModelReading.path_beside(path), ModelReading)
+        write_rebuild_script(path.parent, single, reading)
         hidden = [fitter.table.columns[at] for at in fit.features.hidden]
         saved = SavedModel(
             bytes=path.stat().st_size,
             predict_seconds=_time_to_predict(fit),
             hidden_times=[one.name for one in hidden if not one.part_of],
         )
+        decision = decision.but(saved=saved)
         if not decision.beats_constant:
-            return decision.but(saved=saved)
-        problem = materials.problem(decision.design, to_fit=True)
-        importances = permutation_importances(problem, configuration, simplest.threshold)
-    return decision.but(saved=saved, importances=importances)
+            return decision
+        return _with_importances(decision, materials, configuration, simplest.threshold)
+
+
+def _with_importances(
+    decision: Decision, materials: Materials, configuration: Configuration, threshold: float | None
+) -> Decision:
+    """A user's pipeline may fail on a sample of the rows, and the decision must outlive that."""
+    problem = materials.problem(decision.design, to_fit=True)
+    try:
+        return decision.but(importances=permutation_importances(problem, configuration, threshold))
+    except Exception as error:
+        failure = Failure(algorithm="the columns’ ranking", status=Status.of_error(error), trials=1)
+        return decision.but(failures=[*decision.failures, failure])
 
 
 @dataclass(frozen=True)
@@ -98,9 +109,8 @@ class FinalFitter:
 
     def configurations(self, recipe: Recipe) -> list[Configuration]:
         learners, seed = self.materials.learners, fit_seed(self.seed)
-        if any(
-            one.algorithm == BASELINE or learners[one.algorithm].behind for one in recipe.members
-        ):
+        names = {one.algorithm for one in recipe.members}
+        if BASELINE in names or any(learners[name].behind for name in names):
             learners = self.materials.learners_to_fit
         return [
             Configuration(learners[one.algorithm], one.params, seed, one.rounds)

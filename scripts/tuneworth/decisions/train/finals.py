@@ -22,7 +22,7 @@ class Finals:
     learners: list[Learner]
 
     def design(self, cpu_seconds: float) -> Design | None:
-        """The most rows that the time allows. None unless that is well above the sample's."""
+        """The most rows that the time allows. None unless that is twice the sample's."""
         sample, rows = self.search.problem.design, min(self.search.problem.table_rows, _MOST_ROWS)
         needed = self._needed()
         if not any(one.request.number for one in needed):
@@ -30,7 +30,7 @@ class Finals:
         doublings = (sample.rows << step for step in range(10, 0, -1))
         for size in (rows, *(one for one in doublings if one < 0.7 * rows)):
             seconds = sum(_seconds(one, size / sample.rows) for one in needed)
-            if size >= 1.4 * sample.rows and seconds <= _NEEDED_SHARE * cpu_seconds:
+            if size >= 2 * sample.rows and seconds <= _NEEDED_SHARE * cpu_seconds:
                 return Design(rows=size, folds=sample.folds, raced_from=sample.rows)
         return None
 

@@ -83,12 +83,15 @@ class _Job:
         search = self._history(_timed_design(table, self.seconds * cores, self._stored))
         is_sample = search.problem.design.rows < table.training_rows
         with self._timed(search, SEARCH_SHARE if is_sample else None) as (runner, clock):
-            _forget_early_timeouts(search, self.learners, clock.fit_limit)
             runner.run(TimedSchedule(search, self.learners, clock).orders())
         if not is_sample or search.has_failed_baseline():
             return search
         finals, search.running = Finals(search, self.learners), []
-        if design := finals.design(cores * clock.until_answer()):
+        # The answer comes from the largest finals, so an earlier run's must get the new leaders.
+        designs = {one.request.design for one in self._stored}
+        raced = [one for one in designs if one.raced_from == search.problem.design.rows]
+        raced += filter(None, [finals.design(cores * clock.until_answer())])
+        if design := max(raced, key=lambda one: one.size, default=None):
             with self._timed(self._history(design)) as (runner, clock):
                 runner.run(finals.orders(runner.history, clock))
         else:
@@ -121,6 +124,7 @@ class _Job:
             clock = Clock(history, self.learners, self.seconds, started, cores, now - launched)
             if share:
                 clock.stop_by = now + share * (started + self.seconds - now)
+            _forget_early_timeouts(history, self.learners, clock.fit_limit)
             runner.fit_limit, runner.until_stop = clock.fit_limit, clock.until_stop
             runner.tick = lambda: self.resources.show(_progress(history, clock.until_answer()))
             yield runner, clock

@@ -17,6 +17,7 @@ from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.dates import DAYS_TO_MOMENTS
 from tuneworth.decisions.rebuild_files import READER, ROWS, SCRIPT, make_room
 from tuneworth.decisions.target_scales import TargetScale, floor_of, least_positive
+from tuneworth.decisions.train import rebuild_text
 from tuneworth.decisions.train.features import (
     LEVELS,
     RIDGE,
@@ -26,103 +27,12 @@ from tuneworth.decisions.train.features import (
     inner_folds,
 )
 from tuneworth.decisions.train.fitting import set_up
+from tuneworth.models.calls import Call
 from tuneworth.models.encoding import IMPORTANCE_ROWS, MAX_NATIVE_LEVELS, SCALERS, importance_forest
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
 from tuneworth.models.weights import weight_parameter
 from tuneworth.store.files import atomic, signed, write_text
-
-_TEMPLATE = '''\
-"""Fits the simplest good model, with plain libraries. Import it for `model` and `predict`.
-
-{rows_file} has your rows as they were read: numbers as numbers, and yes and no as 1 and 0.
-{reader_file} reads raw rows as the saved model does, and gives each level as its position.
-"""
-
-from pathlib import Path
-
-import numpy
-import pandas
-{imports}
-from sklearn import compose, impute, pipeline, preprocessing
-
-import rebuild_reader
-
-CATEGORIES = {categories}
-NUMBERS = {numbers}
-
-
-def features(rows):
-    X = pandas.DataFrame(rebuild_reader.read(rows), columns=rebuild_reader.NAMES){dates}
-    return X
-
-
-rows = pandas.read_parquet(Path(__file__).with_name("{rows_file}"))
-{target}{scores}
-{encoder}
-encoder = compose.make_column_transformer((levels, CATEGORIES), (numbers, NUMBERS)){whole_codes}
-X = encoder.fit_transform({fitted_features}){weighting}
-model = {model}
-model.fit(X{weighted}, y{arguments})
-
-
-def predict(new):
-    X = encoder.transform({new_features}){weighted}
-    return {prediction}
-
-
-if __name__ == "__main__":
-    print(predict(rows.head()))
-'''
-_NATIVE = """\
-levels = preprocessing.OrdinalEncoder(
-    handle_unknown="use_encoded_value",
-    unknown_value={unknown},
-    encoded_missing_value={unknown},
-    max_categories={most},
-)
-numbers = "passthrough\""""
-_DENSE = """\
-levels = preprocessing.OneHotEncoder(
-    handle_unknown="infrequent_if_exist", max_categories={most}, sparse_output=False
-)
-imputer = impute.SimpleImputer(strategy="median", keep_empty_features=True, add_indicator=True)
-numbers = pipeline.make_pipeline(imputer, {scaler})"""
-_WHOLE_CODES = """
-whole = dict.fromkeys(range(len(CATEGORIES)), int)
-as_frame = preprocessing.FunctionTransformer(lambda X: pandas.DataFrame(X).astype(whole))
-encoder = pipeline.make_pipeline(encoder, as_frame)"""
-
-_WEIGHTING = """
-step = len(y) // {most} + 1
-importances = {forest}.fit(X[::step], y[::step]).feature_importances_ + 1e-9
-weights = numpy.sqrt(importances / importances.mean())"""
-_SCORES = '''
-targets = {targets}
-SCORED = {scored}
-
-
-def with_scores(rows, fits=False):
-    """Adds what a ridge regression on each column's words or levels predicts of the target.
-
-    A fitted row's score comes from the other folds, whose numbers are the index of `rows`.
-    """
-    X = features(rows)
-    for (name, kind), (vectorizer, ridge) in SCORED.items():
-        values = X[[name]]
-        if kind == "words":
-            values = rows[name].astype("str").str.normalize("NFKC").fillna("")
-        if fits:
-            ridge.fit(sparse := vectorizer.fit_transform(values), targets)
-            folds = sklearn.model_selection.PredefinedSplit(rows.index)
-            scores = sklearn.model_selection.cross_val_predict(ridge, sparse, targets, cv=folds)
-        else:
-            scores = ridge.predict(vectorizer.transform(values))
-        for number, score in enumerate(scores.reshape(len(X), -1).T, start=1):
-            X[f"{{kind}} score {{number}} of {{name}}"] = score
-    return X
-
-'''
 
 
 @dataclass(frozen=True)
@@ -196,35 +106,38 @@ def _script(fit: SingleModel, target: str, weight: str | None) -> str:
     arguments = [f"{name}={value!r}" for name, value in library.fit_arguments().items()]
     if weight and weighted_by:
         arguments.append(f"{weighted_by}=rows[{weight!r}] / rows[{weight!r}].mean()")
-    forest, has_scores = importance_forest(fit.table.task), bool(fit.features.scores)
-    calls = [
-        call,
-        *call.args,
-        *[forest] * configuration.weights_columns,
-        *[WORDS, RIDGE] * has_scores,
-    ]
-    modules = {one.path.rpartition(".")[0] for one in calls}
-    modules |= {"sklearn.model_selection"} if has_scores else set()
-    modules |= set() if configuration.is_native else {"sklearn"}
-    return _TEMPLATE.format(
+    has_scores = bool(fit.features.scores)
+    weighting = rebuild_text.WEIGHTING.format(
+        most=IMPORTANCE_ROWS, forest=importance_forest(fit.table.task).expression()
+    )
+    return rebuild_text.WHOLE_SCRIPT.format(
         rows_file=ROWS,
         reader_file=READER,
-        imports="\n".join(f"import {module}" for module in sorted(modules)),
+        imports=_imports(fit, call),
         categories=pformat([_name(c) for c in columns if c.kind == "category"], compact=True),
         numbers=pformat([_name(c) for c in columns if c.kind != "category"], compact=True),
         dates="".join(f"\n    {line}" for line in _date_lines(fit.features)),
         scores=_scores(fit) if has_scores else "",
         fitted_features="with_scores(rows, fits=True)" if has_scores else "features(rows)",
         new_features="with_scores(new)" if has_scores else "features(new)",
-        weighting=_WEIGHTING.format(most=IMPORTANCE_ROWS, forest=forest.expression())
-        * configuration.weights_columns,
+        weighting=weighting * configuration.weights_columns,
         weighted=" * weights" * configuration.weights_columns,
         encoder=_encoder(configuration, is_catboost),
-        whole_codes=_WHOLE_CODES * is_catboost,
+        whole_codes=rebuild_text.WHOLE_CODES * is_catboost,
         model=call.expression(),
         arguments="".join(f", {argument}" for argument in arguments),
         **_target_and_prediction(fit, target),
     )
+
+
+def _imports(fit: SingleModel, call: Call) -> str:
+    calls = [call, *call.args]
+    calls += [importance_forest(fit.table.task)] * fit.configuration.weights_columns
+    calls += [WORDS, RIDGE] * bool(fit.features.scores)
+    modules = {one.path.rpartition(".")[0] for one in calls}
+    modules |= {"sklearn.model_selection"} if fit.features.scores else set()
+    modules |= set() if fit.configuration.is_native else {"sklearn"}
+    return "\n".join(f"import {module}" for module in sorted(modules))
 
 
 def _name(column: Column) -> str:
@@ -243,7 +156,7 @@ def _scores(fit: SingleModel) -> str:
         targets = (
             f"1.0 * (y[:, None] == numpy.argsort(-numpy.bincount(y), kind='stable')[:{count}])"
         )
-    return _SCORES.format(targets=targets, scored=f"{{\n{scored}}}")
+    return rebuild_text.SCORES.format(targets=targets, scored=f"{{\n{scored}}}")
 
 
 def _date_lines(features: Features) -> list[str]:
@@ -259,8 +172,12 @@ def _date_lines(features: Features) -> list[str]:
 
 def _encoder(configuration: Configuration, whole_codes: bool) -> str:
     if configuration.is_native:
-        return _NATIVE.format(unknown="-1" if whole_codes else "numpy.nan", most=MAX_NATIVE_LEVELS)
-    return _DENSE.format(most=MAX_LEVELS, scaler=SCALERS[configuration.scaler].expression())
+        return rebuild_text.NATIVE.format(
+            unknown="-1" if whole_codes else "numpy.nan", most=MAX_NATIVE_LEVELS
+        )
+    return rebuild_text.DENSE.format(
+        most=MAX_LEVELS, scaler=SCALERS[configuration.scaler].expression()
+    )
 
 
 def _target_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:

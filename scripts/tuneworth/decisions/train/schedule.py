@@ -79,17 +79,22 @@ class TimedSchedule:
         while (order := self._search()) or self.history.running:
             yield order
 
+    @property
+    def _own(self) -> Learner | None:
+        """The user's model, once it has been fitted as it is."""
+        own = (one for one in self.learners if one.name == BASELINE)
+        return next(filter(self._default_seconds, own), None)
+
     def _is_turn_of_own(self) -> bool:
-        own = next((one for one in self.learners if one.name == BASELINE), None)
-        if own is None or self._default_seconds(own) is None:
+        if (own := self._own) is None:
             return False
         spent = sum(one.trial.seconds for one in self.history.of(own))
         coming = len(self.history.running_of(own)) * self._usual_seconds(own)
         return spent + coming < sum(one.trial.seconds for one in self.history.finished) - spent
 
     def _tune_own(self) -> Order | None:
-        history, own = self.history, next((c for c in self.learners if c.name == BASELINE), None)
-        if own is None or self._default_seconds(own) is None or not self._can_go_on(own):
+        history, own = self.history, self._own
+        if own is None or not self._can_go_on(own):
             return None
         firsts = (history.fixed(own, number + 1) for number in range(len(own.portfolio)))
         for order in firsts:

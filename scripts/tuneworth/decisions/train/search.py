@@ -5,13 +5,13 @@ from typing import Any
 
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.struct import Params
-from tuneworth.decisions.settings import Learner
+from tuneworth.decisions.settings import RANDOM_TRIALS, Learner
 from tuneworth.search import load_search
 from tuneworth.search.contract import Trial
 from tuneworth.search.spaces import Dimension, Range, Space, parse_space, sample
 
 # The portfolio has made the start that TPE would otherwise draw at random.
-_TPE = {"sampler": "optuna.samplers.TPESampler", "options": {"n_startup_trials": 5}}
+_TPE = {"sampler": "optuna.samplers.TPESampler", "options": {"n_startup_trials": RANDOM_TRIALS}}
 _RANDOM_DRAWS = 50  # where TPE proposes what has been tried
 
 

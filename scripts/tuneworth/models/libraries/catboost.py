@@ -38,6 +38,9 @@ class CatBoost(Library):
             "random_seed": ["random_seed", "random_state"],
             "verbose": ["verbose", "silent", "logging_level", "verbose_eval"],
             "iterations": ["iterations", "n_estimators", "num_boost_round", "num_trees"],
+            "depth": ["depth", "max_depth"],
+            "l2_leaf_reg": ["l2_leaf_reg", "reg_lambda"],
+            "learning_rate": ["learning_rate", "eta"],
         }
 
     @classmethod
