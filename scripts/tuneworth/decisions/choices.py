@@ -10,6 +10,7 @@ import numpy as np
 
 from tuneworth.data.dataset import Array
 from tuneworth.decisions.blending import blend_weights, bounds_of_blend, residuals_of
+from tuneworth.decisions.costs import FINAL_FIT_SHARE
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Fit, Request, Trial
 from tuneworth.decisions.settings import BASELINE, CONSTANT
@@ -92,6 +93,18 @@ class Choice:
     def output(self, problem: Problem, folds: Sequence[int]) -> Array:
         outputs = [one.output(problem, folds) for one in self.weights]
         return np.tensordot(list(self.weights.values()), outputs, 1)
+
+    def seconds_to_fit(self, problem: Problem, rows: int, cores: int) -> float:
+        """Each member takes one core."""
+        fits = [one.seconds_to_fit(rows / problem.folds.fitted_rows) for one in self.weights]
+        return max([sum(fits) / cores, *fits])
+
+    def affordable_rows(self, problem: Problem, budget: float) -> int:
+        """All rows or, where the budget's seconds have no room for those, half or a quarter."""
+        rows, least = problem.table_rows, problem.design.rows
+        while rows > least and self.seconds_to_fit(problem, rows, 2) > FINAL_FIT_SHARE * budget:
+            rows = max(rows // 2, least)
+        return rows
 
     def predictions(self, problem: Problem, fold: int, output: Array) -> Array:
         """The user's model predicts in its own way, unless it is blended or given a threshold."""

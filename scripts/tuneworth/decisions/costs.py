@@ -8,8 +8,8 @@ FOLDS, FEWER_FOLDS = 5, 3
 _FEWEST_ROWS = 1000
 # The share of a budget that LightGBM's defaults may take, with all folds and with fewer.
 _SHARES = {FOLDS: 0.02, FEWER_FOLDS: 0.009}
-SEARCH_SHARE = 0.4  # of the time, where a sample is searched and its best are tried on more rows
-FINAL_FIT_SHARE = 0.5  # of the budget, in CPU time. A final fit that needs more gets fewer rows
+SEARCH_SHARE = 0.3  # of the time, where a sample is searched and its best are tried on more rows
+FINAL_FIT_SHARE = 0.4  # of the budget, on two cores. A final fit that needs more gets fewer rows
 _USUAL_CORES = 4  # of a job on a cluster
 
 

@@ -3,15 +3,13 @@
 from tuneworth.decisions.analysis.evidence import Evidence
 from tuneworth.decisions.choices import Candidate, Choice
 from tuneworth.decisions.configuration import Configuration
-from tuneworth.decisions.costs import FINAL_FIT_SHARE
-from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Member, Preparation, Recipe
 from tuneworth.decisions.settings import BASELINE, CONSTANT
 from tuneworth.models.libraries import library_at
 
 
 def recipe_of(choice: Choice, evidence: Evidence, minutes: float) -> Recipe:
-    rows = _affordable_rows(choice, evidence.problem, minutes)
+    rows = choice.affordable_rows(evidence.problem, 60 * minutes)
     growth = rows / evidence.problem.folds.fitted_rows
     by_weight = sorted(choice.weights.items(), key=lambda item: -item[1])
     members = [_member(one, weight, growth, evidence) for one, weight in by_weight]
@@ -31,17 +29,3 @@ def _member(candidate: Candidate, weight: float, growth: float, evidence: Eviden
     configuration = Configuration(learner, params, 0, rounds)
     settings = library_at(learner.class_path).telling(configuration.arguments(dataset))
     return member.but(settings=settings, preparation=configuration.preparation(dataset))
-
-
-def _affordable_rows(choice: Choice, problem: Problem, minutes: float) -> int:
-    """All rows or, where the budget has no room for those, half or a quarter of them."""
-    rows = problem.table_rows
-    while rows > problem.design.rows:
-        growth = rows / problem.folds.fitted_rows
-        if (
-            sum(one.seconds_to_fit(growth) for one in choice.weights)
-            <= FINAL_FIT_SHARE * 60 * minutes
-        ):
-            break
-        rows = max(rows // 2, problem.design.rows)
-    return rows

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from tuneworth.decisions.choices import Chooser, ranked
-from tuneworth.decisions.costs import FINAL_FIT_SHARE, seconds_of_test_fit
+from tuneworth.decisions.choices import Choice, Chooser, ranked
+from tuneworth.decisions.costs import seconds_of_test_fit
 from tuneworth.decisions.problem import Problem, costed_columns
 from tuneworth.decisions.settings import Learner
 from tuneworth.decisions.train.history import History
@@ -102,8 +102,9 @@ class Clock:
     def _final_fit_seconds(self) -> float:
         """Of the blend, which is the slowest step, and of the fits that rank the columns."""
         trials, ratio = self.history.finished, self._final_fit_ratio
-        fits = [one.seconds_to_fit(ratio) for one in Chooser(self.problem).blend_weights(trials)]
-        blend = min(max(sum(fits) / self.cores, *fits, 0), FINAL_FIT_SHARE * self.seconds)
+        choice = Choice(Chooser(self.problem).blend_weights(trials))
+        rows = choice.affordable_rows(self.problem, self.seconds)
+        blend = choice.seconds_to_fit(self.problem, rows, self.cores)
         features = max((fit.feature_seconds for one in trials for fit in one.trial.fits), default=0)
         splits = importance_splits(self.problem)
         growth = sum(len(fitted) for fitted, _ in splits) / self.problem.folds.fitted_rows

@@ -13,6 +13,7 @@ from tuneworth.decisions.train.trials import Orders
 _MOST_ROWS = 256_000  # more would narrow no interval that matters, and slow the analysis
 _NEEDED_SHARE = 0.25  # of the time left, for the trials without which there is no verdict
 _MORE_ROUNDS = 1.25  # a booster's time grows as this power of its rows
+_ROOM_FOR_A_FIT = 4  # times its estimate
 _SLOW_DEFAULT = 10  # times the quickest tuned leader. Such a default sits the finals out
 
 
@@ -33,6 +34,13 @@ class Finals:
             if size >= 2 * sample.rows and seconds <= _NEEDED_SHARE * cpu_seconds:
                 return Design(rows=size, folds=sample.folds, raced_from=sample.rows)
         return None
+
+    def least_fit_limit(self, design: Design) -> float:
+        """The leader must not run out of time, since the verdict is about it."""
+        slowest = max(
+            (_seconds(one, design.rows / design.raced_from) for one in self._needed()), default=0
+        )
+        return round(_ROOM_FOR_A_FIT * slowest / design.folds, 1)
 
     def orders(self, history: History, clock: Clock) -> Orders:
         needed, trials = self._needed(), self.search.finished

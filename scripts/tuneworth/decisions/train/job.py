@@ -93,6 +93,7 @@ class _Job:
         raced += filter(None, [finals.design(cores * clock.until_answer())])
         if design := max(raced, key=lambda one: one.size, default=None):
             with self._timed(self._history(design)) as (runner, clock):
+                runner.fit_limit = max(runner.fit_limit, finals.least_fit_limit(design))
                 runner.run(finals.orders(runner.history, clock))
         else:
             with self._timed(search) as (runner, clock):
