@@ -95,7 +95,7 @@ def _call_to_paste(decision: Decision) -> str:
     if not (decision.own and decision.own.call and decision.beats_constant):
         return ""
     is_saved = decision.recommended == Step.BASELINE_TUNED
-    if decision.steps[Step.BASELINE_TUNED].verdict == Verdict.KEEP and not is_saved:
+    if decision.steps[Step.BASELINE_TUNED].verdict != Verdict.TUNE and not is_saved:
         return ""
     return f"To tune yours: model.{decision.own.call}"
 
