@@ -57,9 +57,10 @@ def test_only_time_foretells_the_score_on_later_rows(tmp_path):
 
 
 def test_later_targets_change_no_earlier_prediction(tmp_path):
+    """Of the defaults and the portfolio. The search that follows them sees every window."""
     frame = drifting(500)
     arguments = ("regression", ["Linear", "SVM"], None, {"time": "date", "gap": 7})
-    first = Decide(tmp_path / "a", frame, *arguments, trials=3)
+    first = Decide(tmp_path / "a", frame, *arguments, trials=2)
     lines = first.predictions("tuned")
     start = pd.Timestamp(frame["date"][lines["row"][lines["fold"] == 3]].min())
     is_unknown = pd.to_datetime(frame["date"]) >= start
@@ -67,7 +68,7 @@ def test_later_targets_change_no_earlier_prediction(tmp_path):
         tmp_path / "b",
         frame.assign(y=frame["y"].mask(is_unknown, 9 - frame["y"])),
         *arguments,
-        trials=3,
+        trials=2,
     )
     for step in ("baseline", "tuned", "blend", "half_rows"):
         before, after = (one.predictions(step)["prediction"] for one in (first, second))

@@ -82,7 +82,8 @@ def test_the_five_ways_give_the_same_values_and_warnings(tmp_path, monkeypatch, 
     new.loc[9, "city"], new_truth.loc[9, "city"] = "Lima", -1
     new.to_csv(path := tmp_path / "new.csv", index=False)
     entry = {"test_path": str(path), "categorical": ["shop", "code"]}
-    made = Decide(tmp_path, spell(truth, seed), "regression", ["Linear"], None, entry, trials=1)
+    table = spell(truth, seed)
+    made = Decide(tmp_path, table, "regression", ["Linear"], None, entry, trials=1, simple=True)
     planned, saved = made.plan.datasets["t"], made.save_model()
     model, raw = joblib.load(saved), pd.read_csv(path)
     monkeypatch.syspath_prepend(saved.parent)

@@ -87,6 +87,9 @@ def test_a_well_tuned_pipeline_is_kept_and_the_command_takes_it_from_a_file(
     expected = fitted.predict(frame.drop(columns="y"))
     assert pd.read_csv("out.csv")["prediction"].to_numpy() == pytest.approx(expected)
 
+    (tmp_path / "space.yaml").write_text("")
+    with pytest.raises(SystemExit, match="names no parameter"):
+        main(["decide", "t.csv", "--target", "y", *options.split()])
     options = options.replace("mine.joblib --space space.yaml", "results/decide/t/model.joblib")
     with pytest.raises(SystemExit, match="cannot be the baseline"):
         main(["decide", "t.csv", "--target", "y", *options.split()])

@@ -88,8 +88,14 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
     keys = ("minutes", "trials", "metric", "simple", "algorithms")
     given = {key: getattr(args, key) for key in keys if getattr(args, key) is not None}
     given |= {"costs": dict(zip(("fp", "fn"), args.costs, strict=True))} if args.costs else {}
-    given |= {"space": read_config(args.space.expanduser())} if args.space else {}
+    given |= {"space": _space(args.space.expanduser())} if args.space else {}
     return decide_layer(given | ({"baseline": _baseline(*args.baseline)} if args.baseline else {}))
+
+
+def _space(path: Path) -> dict[str, Any]:
+    if not (space := read_config(path)):
+        raise UserError(f"--space {path} names no parameter.")
+    return space
 
 
 def _baseline(source: str, *pairs: str) -> dict[str, Any]:
