@@ -84,10 +84,8 @@ def group_candidates(features: list[Feature], y: Array, has_classes: bool) -> li
         likeness, pairs = _likeness(values[rows], sampled, has_classes)
         if meaning == Meaning.LEVEL and likeness * np.sqrt(pairs) < 2:
             continue
-        if (
-            column.kind in ("category", "text") and likeness > 0.95
-        ):  # each level has a single target
-            meaning = Meaning.UNIT
+        if column.kind in ("category", "text") and likeness > 0.95:
+            meaning = Meaning.UNIT  # each level has a single target
         found.append((meaning.value, -likeness, Candidate(GROUP, column.name, values, meaning)))
     found.sort(key=lambda entry: entry[:2])
     return [candidate for *_, candidate in found[:_MOST_OF_A_KIND]]

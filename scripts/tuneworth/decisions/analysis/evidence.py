@@ -40,10 +40,6 @@ class Evidence:
     ruling_rows: tuple[int, ...] = ()  # by their numbers in the user's table
 
     @property
-    def search(self) -> "Evidence":
-        return self.sample or self
-
-    @property
     def every_trial(self) -> list[Tried]:
         return (self.sample.trials if self.sample else []) + self.trials
 

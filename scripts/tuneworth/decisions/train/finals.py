@@ -77,8 +77,7 @@ class Finals:
         """None if it has been run on these rows, or is running."""
         learner = next(one for one in self.learners if one.name == tried.algorithm)
         order = Order(learner, tried.request.but(design=history.problem.design))
-        is_begun = history.find(order) or order.request in history.running_of(learner)
-        return None if is_begun else order
+        return None if history.has_begun(order) else order
 
 
 def _seconds(tried: Tried, growth: float) -> float:

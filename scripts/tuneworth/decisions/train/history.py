@@ -47,6 +47,10 @@ class History:
     def running_of(self, learner: Learner) -> list[Request]:
         return [one.request for one in self.running if one.learner.name == learner.name]
 
+    def has_begun(self, order: Order) -> bool:
+        """True if it has been run, or is running."""
+        return bool(self.find(order)) or order.request in self.running_of(order.learner)
+
     def fixed(self, learner: Learner, number: int = 0) -> Order:
         """The defaults, or an entry of the portfolio."""
         request = self._request(number, learner.portfolio[number - 1] if number else {})

@@ -98,7 +98,7 @@ class TimedSchedule:
             return None
         firsts = (history.fixed(own, number + 1) for number in range(len(own.portfolio)))
         for order in firsts:
-            if not history.find(order) and order.request not in history.running_of(own):
+            if not history.has_begun(order):
                 return replace(order, rival=history.best_of(own))
         if (searched := history.next_search(own)) is None:
             self._exhausted.add(own.name)
