@@ -4,22 +4,26 @@ BIN := .venv/bin
 READY := .venv/.ready
 PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
+# The shipped studies that `make evidence` extends. `catboost` needs the extra of that name.
+STUDIES ?= paper practical searches
+GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
 # The files that spend their time on the workflow, on decisions or on networks. The longest come
 # first, so that no core waits for one of them at the end.
 SLOW := reruns upgrades faults workflow decide predict nn_study nn_engines api wheel baseline \
 	own_tuning decide_inputs decide_objectives decide_splits decide_trials decide_wording nothing_lost joining cli sources limits \
-	allocation page merge fingerprints snakemake_internals idle_settings
+	allocation page pages module growing merge fingerprints snakemake_internals idle_settings
 SLOW_TESTS := $(SLOW:%=tests/test_%.py)
 QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(wildcard tests/test_*.py))
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
-.PHONY: portfolio forecast evidence truth autogluon
+.PHONY: portfolio forecast evidence evidence-estimates evidence-networks truth autogluon
 
 demo: $(READY)
 	$(BIN)/tuneworth run --configfile presets/demo.yaml
+	$(BIN)/tuneworth evidence --report results/evidence
 
 test: $(READY)
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(SLOW_TESTS) $(QUICK_TESTS)
@@ -27,7 +31,7 @@ test: $(READY)
 test-quick: $(READY)
 	$(BIN)/pytest -n auto $(QUICK_TESTS)
 
-# After an edit to training code that changes no result. docs/architecture.md explains it.
+# After an edit to training code that changes no result. CONTRIBUTING.md explains it.
 versions: $(READY)
 	$(BIN)/pytest tests/test_upgrades.py -k gives_the_golden_records
 	$(BIN)/python tests/releases.py versions
@@ -83,14 +87,26 @@ forecast: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/decide/learn_forecast.py --output $(BENCHMARK_DIR)/forecast --pmlb-cache $(PMLB_CACHE)
 
-# Runs the shipped studies, or resumes them, and packs them. It needs the extra `catboost`.
+# Trains what the presets evidence-* plan beyond the shipped scores, and adds it to them. It resumes.
 evidence: $(READY)
-	for name in paper practical catboost searches; do \
-		$(BIN)/tuneworth run tuning $$(test $$name = searches || echo defaults) \
+	for name in $(STUDIES); do \
+		$(BIN)/tuneworth run results/evidence-$$name/tuning/replicates.csv \
 			--configfile presets/evidence-$$name.yaml --config pmlb_cache=$(PMLB_CACHE) || exit 1; \
 	done
 	$(BIN)/python benchmarks/evidence/pack.py results
-	$(BIN)/python benchmarks/evidence/answers.py
+
+# Renews the tunability and the learned defaults of Sipper's algorithms. It fits on every dataset.
+evidence-estimates: $(READY)
+	$(BIN)/tuneworth run tuning defaults \
+		--configfile presets/evidence-paper.yaml --config pmlb_cache=$(PMLB_CACHE)
+	$(BIN)/python benchmarks/evidence/pack.py results --estimates paper
+
+evidence-networks: $(READY)
+	for preset in $(GRIDS); do \
+		$(BIN)/tuneworth run nn --configfile $$preset --config pmlb_cache=$(PMLB_CACHE) || exit 1; \
+	done
+	$(BIN)/python benchmarks/evidence/pack_networks.py $(GRIDS)
+	$(BIN)/python benchmarks/evidence/paper_budgets.py
 
 benchmark-tuning: $(READY)
 	$(BIN)/python benchmarks/tuning.py --output $(BENCHMARK_DIR)/tuning --pmlb-cache $(PMLB_CACHE) \

@@ -1,6 +1,7 @@
 # Is hyperparameter tuning worth it? config.yaml has the settings, and README.md the commands.
 
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from snakemake.utils import min_version
@@ -9,6 +10,11 @@ min_version("9.27")
 
 # Shipped files lie beside this one, and the user's in the working directory.
 sys.path.insert(0, str(Path(str(workflow.current_basedir), "scripts")))
+if find_spec("tuneworth") is None:
+    raise WorkflowError(
+        "Snakemake fetches a module's rules, but not its scripts. Install tuneworth from the same "
+        "address first, with pip install git+URL."
+    )
 
 
 include: "rules/common.smk"

@@ -1,5 +1,5 @@
-# Every setting, with its default. As it stands this is the demo: bundled datasets, no downloads
-# and a reduced protocol. Your own file needs only what differs; presets/ has examples.
+# Every setting, with its default. As it stands it runs both studies at a small size, on bundled
+# datasets. Your own file needs only what differs; presets/ has examples.
 
 seed: 0                     # every split, search and model derives its seed from this
 output_dir: results         # like every path here, relative to the working directory
@@ -67,7 +67,7 @@ tuning:                     # tuned against default (Sipper 2022)
 nn:                         # searches compared on a Keras network (Alibrahim and Ludwig 2021)
   datasets: [sklearn/breast_cancer]  # binary targets. [] turns it off
   searches: [grid, bayesian, genetic, random]
-  budget: 30                # distinct configurations, for every search but grid
+  budget: 30                # distinct configurations, for every search but grid. Or by search: {bayesian: 60, genetic: 30}
   repeats: 5                # seeds for every search but grid
   objective: accuracy       # or auc, on the validation rows
   epochs: 10
@@ -99,3 +99,4 @@ analysis:                   # changing these trains nothing
 
 job_minutes: 30             # cheap work is batched, and costly work split, to about this length
 keep_outdated: false        # keep records that other code or library versions made; the report says so
+use_shipped: true           # results that ship with tuneworth count as done, where all that decides them is the same

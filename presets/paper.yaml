@@ -22,8 +22,9 @@ tuning:
 
 nn:
   datasets: [santander]
-  budget: 500
-  repeats: 30
+  # The paper's numbers of runs. Random search, which it lacks, is the control for the smaller.
+  budget: {bayesian: 28000, genetic: 20000, random: 20000}
+  repeats: 5  # the fewest that can tell two searches apart. The paper has one
   epochs: 5
   batch_size: 512
   space:

@@ -10,12 +10,13 @@ from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.data.summary import checked_path, is_damaged
-from tuneworth.pipeline import cluster, snakemake_internals as internals
+from tuneworth.pipeline import as_module, cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
 from tuneworth.pipeline.locks import lift_abandoned_locks, locked
 from tuneworth.pipeline.signals import stop_at_once_on_signals
-from tuneworth.report.declarations import declared_files, sections_path
+from tuneworth.report.declarations import caption_path, declared_files, sections_path
+from tuneworth.report.stamps import page_stamp, sections_stamp
 from tuneworth.store.files import slug, write_text
 from tuneworth.store.jobs import forced_marker, receipt_path, requested_minutes
 from tuneworth.store.libraries import PLANNED_AT
@@ -27,16 +28,31 @@ if IS_MAIN:
     os.environ.update({PLANNED_AT: str(time.time())})
     stop_at_once_on_signals()
 
+MODULE = as_module.module_name(workflow)
+PREFIXED = as_module.take_over_prefix(workflow)
+IS_ON_DISK = as_module.is_on_disk(workflow)
+# A workflow may take this one in twice, with two configs.
+PLAN_VARIABLE = f"{RUNNING_PLAN}_{MODULE}" if MODULE else RUNNING_PLAN
+
 # `tuneworth report` hands over a plan of its own, and then nothing is prepared or trained.
 SNAPSHOT_FILE = os.environ.get(SNAPSHOT)
 # A job on a cluster takes its run's plan, which the config may no longer give.
-GIVEN_PLAN = SNAPSHOT_FILE if IS_MAIN else os.environ.get(RUNNING_PLAN)
+GIVEN_PLAN = SNAPSHOT_FILE if IS_MAIN else os.environ.get(PLAN_VARIABLE)
 with exit_on_user_error():
+    if not IS_ON_DISK:
+        as_module.require_installed_rules(workflow)
     if GIVEN_PLAN and Path(GIVEN_PLAN).exists():
         own_jobs = internals.jobs_of_this_process()
         PLAN = read_record(cluster.plan_for_jobs(own_jobs, Path(GIVEN_PLAN)), Plan)
     else:
-        PLAN = make_plan(config, internals.config_files(workflow), internals.uses_conda(workflow))
+        PLAN = make_plan(
+            config,
+            internals.config_files(workflow),
+            internals.uses_conda(workflow),
+            # Beside another workflow, ./config.yaml may be that one's.
+            over_local=not (MODULE and config),
+            move_output=PREFIXED,
+        )
     INPUTS = Inputs(PLAN, internals.config_files(workflow))
 
 OUT = PLAN.out
@@ -59,6 +75,11 @@ def script(name):
     return SCRIPTS / f"{name}.py"
 
 
+def known_as(name):
+    """A rule's name, which a workflow that takes this one as a module may have changed."""
+    return getattr(rules, name).rule.name
+
+
 def memory(megabytes):
     """For a step that reads the whole plan, and whose own work needs about this much."""
     return lambda wildcards, attempt: AROUND_SCRIPT_MB + attempt * megabytes
@@ -79,6 +100,18 @@ def checks_of(study):
     """What must have passed before a study trains."""
     algorithms = [checked_path(OUT)] if study == "tuning" else []
     return [] if SNAPSHOT_FILE else [checked_path(OUT, study), *algorithms]
+
+
+def datasets_to_check(wildcards):
+    """A dataset whose scores are all shipped is not even downloaded."""
+    is_tuning = wildcards.study == "tuning"
+    names = PLAN.tuning.datasets_to_train() if is_tuning else PLAN.networks.datasets
+    return list(map(prepared, names))
+
+
+def datasets_of_algorithm(wildcards):
+    task = PLAN.tuning.algorithms[ALGORITHMS[wildcards.algorithm]].task
+    return [ancient(prepared(name)) for name in PLAN.tuning.datasets_of(task)]
 
 
 def clock_if_damaged(wildcards):
@@ -117,7 +150,7 @@ def receipt(name):
 @cache
 def receipt_of(job):
     with exit_on_user_error():
-        return job.receipt(OUT, forced=internals.is_forced_by_name(workflow, job.rule))
+        return job.receipt(OUT, forced=internals.is_forced_by_name(workflow, known_as(job.rule)))
 
 
 def receipts(*names):
@@ -156,19 +189,27 @@ def retries_left(wildcards, attempt):
     return str(max(internals.retries(workflow) + 1 - attempt, 0))
 
 
+@cache
+def jobs_if_none_were_shipped(name):
+    return PLAN.but(tuning=PLAN.tuning.without_shipped()).jobs(name)
+
+
 def largest_memory(name):
     return lambda wildcards, attempt: AROUND_SCRIPT_MB + max(
-        job.memory(attempt) for job in PLAN.jobs(name)
+        job.memory(attempt) for job in jobs_if_none_were_shipped(name)
     )
 
 
 def longest_runtime(name):
-    return lambda wildcards, attempt: max(job.runtime_minutes(attempt) for job in PLAN.jobs(name))
+    return lambda wildcards, attempt: max(
+        job.runtime_minutes(attempt) for job in jobs_if_none_were_shipped(name)
+    )
 
 
 def mark_forced_jobs():
     """A job skips the records that exist, so it has to be told when it is forced."""
-    training_rules = {"try_defaults", "decide_dataset", *(job.rule for job in JOBS.values())}
+    names = {"try_defaults", "decide_dataset", *(job.rule for job in JOBS.values())}
+    training_rules = set(map(known_as, names))
     for name, output, is_forced in internals.planned_outputs(workflow):
         if name in training_rules and is_forced:
             write_text(forced_marker(output), "")
@@ -235,7 +276,34 @@ def decision_page(wildcards):
 
 def section_files(study, name):
     """The outputs of a step that makes sections: all that their functions declare."""
-    return [sections_path(study, name), *declared_files(study, name)]
+    kinds = {".csv": "Tables", ".png": "Figures"}
+    return [sections_path(study, name)] + [
+        (
+            for_report(file, study.title.capitalize(), kinds[file.suffix])
+            if file.suffix in kinds
+            else file
+        )
+        for file in declared_files(study, name)
+    ]
+
+
+def for_report(file, category, subcategory=None):
+    """For `snakemake --report`. Rules from git would look for the caption there."""
+    caption = str(caption_path(OUT, file).absolute()) if IS_ON_DISK else None
+    return report(str(file), caption, category, subcategory, labels={"Name": file.stem})
+
+
+def clock_unless_current(stamp):
+    return CLOCK if IS_MAIN and not stamp.is_current() else ancient(CLOCK)
+
+
+def clock_if_redrawn(study, name):
+    """The clock counts as new after an edit to the code that draws the step's sections."""
+    return lambda wildcards: clock_unless_current(sections_stamp(study, name))
+
+
+def clock_if_page_redrawn(page):
+    return lambda wildcards: clock_unless_current(page_stamp(OUT, page))
 
 
 def tuning_report_memory(wildcards, attempt):

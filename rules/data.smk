@@ -46,7 +46,7 @@ rule prepare_dataset:
 
 rule check_datasets:
     input:
-        summaries=lambda wildcards: list(map(prepared, STUDIES[wildcards.study].datasets)),
+        summaries=datasets_to_check,
     output:
         notes=checked_path(OUT, "{study}"),
     log:

@@ -38,6 +38,7 @@ rule write_decisions:
     input:
         decisions=[OUT / f"decide/{name}/decision.json" for name in DECIDED],
         plan=PLAN.file,
+        clock=clock_if_redrawn(PLAN.decide, "write_decisions"),
     output:
         section_files(PLAN.decide, "write_decisions"),
     log:

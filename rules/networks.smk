@@ -115,6 +115,7 @@ use rule gather_nn as write_nn_tables with:
     input:
         runs=OUT / "nn/runs.csv",
         plan=PLAN.file,
+        clock=clock_if_redrawn(PLAN.networks, "write_nn_tables"),
     output:
         section_files(PLAN.networks, "write_nn_tables"),
     log:
@@ -127,6 +128,7 @@ use rule gather_nn as plot_nn with:
     input:
         runs=OUT / "nn/runs.csv",
         plan=PLAN.file,
+        clock=clock_if_redrawn(PLAN.networks, "plot_nn"),
     output:
         section_files(PLAN.networks, "plot_nn"),
     log:

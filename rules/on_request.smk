@@ -26,6 +26,7 @@ rule recommend_models:
 rule fit_model:
     input:
         recommendations=OUT / "tuning/recommendations.json",
+        data=lambda wildcards: ancient(prepared(DATASETS[wildcards.dataset].name)),
         plan=PLAN.file,
     output:
         model=OUT / "models/{dataset}.joblib",
@@ -80,6 +81,7 @@ rule learn_defaults:
 rule try_defaults:
     input:
         learned=OUT / "defaults/learned/{algorithm}.json",
+        data=datasets_of_algorithm,
         plan=PLAN.file,
     output:
         tried=OUT / "defaults/tried/{algorithm}.json",
@@ -106,6 +108,7 @@ rule write_defaults:
     input:
         tried=[OUT / f"defaults/tried/{name}.json" for name in ALGORITHMS],
         plan=PLAN.file,
+        clock=clock_if_redrawn(PLAN.tuning, "write_defaults"),
     output:
         exported=OUT / "defaults/learned.yaml",
         scores=OUT / "defaults/replicates.csv",

@@ -8,7 +8,7 @@ if IS_MAIN:
         write_text(CLOCK, f"{time.time()}\n")
         # A draft is fixed now, so that the run keeps to its plan whatever becomes of the config.
         write_text(PLAN_DRAFT, PLAN.text)
-        os.environ.update({RUNNING_PLAN: str(PLAN_DRAFT.resolve())})
+        os.environ.update({PLAN_VARIABLE: str(PLAN_DRAFT.resolve())})
         internals.logger.info(f"Results go to {OUT}.", extra={"plan": PLAN, "folder": Path.cwd()})
         for note in [] if SNAPSHOT_FILE else PLAN.notes_on_earlier_records():
             internals.logger.warning(note)
@@ -38,6 +38,10 @@ onsuccess:
 onerror:
     report_changed_inputs()
     cluster.remove_plans_by_dataset(PLAN_DRAFT)
+
+
+if MODULE:
+    as_module.keep_hooks(workflow)
 
 
 # Snakemake remakes a missing file for outputs that exist only if one of its inputs is newer than

@@ -9,8 +9,9 @@ rule build_report:
         tuning=TUNING_OUTPUTS,
         nn=NN_OUTPUTS,
         plan=PLAN.file,
+        clock=clock_if_page_redrawn(REPORT),
     output:
-        page=REPORT,
+        page=for_report(REPORT, "The page"),
         findings=OUT / "findings.txt",
         details=OUT / "details.txt",
     log:
@@ -31,8 +32,9 @@ rule build_decision_page:
     input:
         decide=DECIDE_OUTPUTS,
         plan=PLAN.file,
+        clock=clock_if_page_redrawn(OUT / "decide/report.html"),
     output:
-        page=OUT / "decide/report.html",
+        page=for_report(OUT / "decide/report.html", "The page"),
         findings=OUT / "decide/findings.txt",
         details=OUT / "decide/details.txt",
     log:

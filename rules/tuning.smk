@@ -102,6 +102,7 @@ rule write_tuning_tables:
     input:
         replicates=OUT / "tuning/replicates.csv",
         plan=PLAN.file,
+        clock=clock_if_redrawn(PLAN.tuning, "write_tuning_tables"),
     output:
         section_files(PLAN.tuning, "write_tuning_tables"),
     log:
@@ -118,6 +119,10 @@ rule write_tuning_tables:
 
 
 use rule write_tuning_tables as plot_tuning with:
+    input:
+        replicates=OUT / "tuning/replicates.csv",
+        plan=PLAN.file,
+        clock=clock_if_redrawn(PLAN.tuning, "plot_tuning"),
     output:
         section_files(PLAN.tuning, "plot_tuning"),
     log:
@@ -157,6 +162,7 @@ use rule write_tuning_tables as write_advice with:
         leaders=OUT / "tuning/leaders.csv",
         tunability=TUNABILITY,
         plan=PLAN.file,
+        clock=clock_if_redrawn(PLAN.tuning, "write_advice"),
     output:
         section_files(PLAN.tuning, "write_advice"),
     log:

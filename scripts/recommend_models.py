@@ -1,4 +1,4 @@
-"""Choose each dataset's algorithm, by the validation scores of the replicates."""
+"""Choose each dataset's model, as the page names it."""
 
 from pathlib import Path
 

@@ -40,7 +40,7 @@ class Decide:
         (decided,) = read_decisions(self.plan)
         self.decision = decided.decision
         below = [*list_limits([decided]).findings, *list_failures([decided]).findings]
-        self.answer = answer(decided) + below
+        self.answer = answer(decided).sentences + below
 
     def save_model(self):
         return self.plan.model("t")

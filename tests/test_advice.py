@@ -32,6 +32,12 @@ def model_rows(metric, **algorithms):
     )
 
 
+def ranked_models(rows, worth_tuning=("twin", "lucky", "small", "large")):
+    verdicts = rows.drop_duplicates("algorithm")
+    verdicts = verdicts.assign(gain=0.02 * verdicts["algorithm"].isin(worth_tuning))
+    return rank_models(rows, verdicts, 0.01, 0.95)
+
+
 def test_validation_ranks_the_models_and_paired_test_scores_tell_them_apart():
     rows = model_rows(
         "r2",
@@ -41,7 +47,7 @@ def test_validation_ranks_the_models_and_paired_test_scores_tell_them_apart():
         behind=(0.6, 0.6, 0.67, 10),
         patchy=(0.9, 0.99, 0.7, 3),
     )
-    ranked = rank_models(rows, 0.95).set_index("algorithm")
+    ranked = ranked_models(rows).set_index("algorithm")
     assert list(ranked.index) == ["untuned", "twin", "lucky", "behind", "patchy"]
     assert list(ranked["arm"][:4]) == ["default", "tuned", "tuned", "default"]
     assert list(ranked.index[ranked["standing"] == "worse"]) == ["behind"]
@@ -49,13 +55,13 @@ def test_validation_ranks_the_models_and_paired_test_scores_tell_them_apart():
 
 def test_one_missing_split_does_not_cost_the_better_model_its_lead():
     rows = model_rows("r2", poor=(0.6, 0.6, 0.6, 5), good=(0.9, 0.9, 0.9, 4))
-    ranked = rank_models(rows, 0.95)[["algorithm", "standing"]].to_numpy().tolist()
+    ranked = ranked_models(rows)[["algorithm", "standing"]].to_numpy().tolist()
     assert ranked == [["good", "recommended"], ["poor", "worse"]]
 
 
 def test_the_lowest_error_wins():
     rows = model_rows("rmse", large=(3, 2, 2, 10), small=(1.5, 1, 1, 10)).assign(baseline=4)
-    ranked = rank_models(rows, 0.95)[["algorithm", "arm", "standing"]].to_numpy().tolist()
+    ranked = ranked_models(rows)[["algorithm", "arm", "standing"]].to_numpy().tolist()
     assert ranked == [["small", "tuned", "recommended"], ["large", "tuned", "worse"]]
 
 

@@ -1,6 +1,7 @@
 """The shipped evidence, against the plain libraries and against its own scores."""
 
 import importlib
+import random
 import subprocess
 import sys
 
@@ -8,17 +9,23 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn import metrics
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
 
 from tuneworth.cli import main
-from tuneworth.config.loading import read_config
+from tuneworth.data.dataset import save_dataset
+from tuneworth.data.prepare import prepare
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
 from tuneworth.evidence.sentences import account
+from tuneworth.networks.analysis.shipped_results import grid_of
+from tuneworth.networks.replays import shipped_replays
+from tuneworth.networks.settings import Configuration
+from tuneworth.networks.train.trained import TrainedNetworks
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.libraries import installed_version
-from workflow import PMLB, ROOT, needs_pmlb
+from workflow import PMLB, needs_pmlb
 
 
 def scores(name):
@@ -41,13 +48,22 @@ def refit(row, expression, most_rows):
     library = expression.partition(".")[0]
     model = eval(expression, {library: importlib.import_module(library)})
     scaler = MinMaxScaler().fit(X[train])
+    fitted, new = scaler.transform(X[train]), scaler.transform(X[test])
     if row.task == "regression":
-        return model.fit(scaler.transform(X[train]), y[train]).score(
-            scaler.transform(X[test]), y[test]
-        )
+        return score(row.metric, y[test], model.fit(fitted, y[train]).predict(new), X.shape[1])
     classes, codes = np.unique(y[train], return_inverse=True)
-    predicted = model.fit(scaler.transform(X[train]), codes).predict(scaler.transform(X[test]))
-    return np.mean(classes[predicted.ravel()] == y[test])
+    return score(row.metric, y[test], classes[model.fit(fitted, codes).predict(new).ravel()], 0)
+
+
+def score(metric, truth, predicted, features):
+    if metric == "adjusted_r2":
+        rows = len(truth)
+        return 1 - (1 - metrics.r2_score(truth, predicted)) * (rows - 1) / (rows - features - 1)
+    if metric == "complement_rmse":
+        return 1 - metrics.root_mean_squared_error(truth, predicted)
+    if metric == "f1_macro":
+        return metrics.f1_score(truth, predicted, average="macro")
+    return getattr(metrics, f"{metric}_score")(truth, predicted)
 
 
 @needs_pmlb
@@ -58,12 +74,17 @@ def test_the_plain_libraries_give_a_sample_of_the_shipped_scores(name):
     if other := [k for k, version in study.libraries.items() if installed_version(k) != version]:
         pytest.skip(f"the study's version of {other[0]} is not installed")
     longest = rows.sort_values("n_train").tail(1)
-    for row in pd.concat(
-        [rows.groupby("algorithm").sample(1, random_state=0), longest]
-    ).itertuples():
-        for expression, score in [(row.default_estimator, row.default), (row.estimator, row.tuned)]:
+    sample = [rows.groupby(key).sample(1, random_state=0) for key in ("algorithm", "metric")]
+    for row in pd.concat([*sample, longest]).itertuples():
+        for expression, expected in [
+            (row.default_estimator, row.default),
+            (row.estimator, row.tuned),
+        ]:
             refitted = refit(row, expression, study.protocol.sample_rows)
-            assert refitted == pytest.approx(score, abs=1e-6), (row.dataset, expression)
+            assert refitted == pytest.approx(expected, rel=1e-6, abs=1e-6), (
+                row.dataset,
+                expression,
+            )
 
 
 @pytest.mark.parametrize("name", [shipped.PAPER, shipped.PRACTICAL, shipped.CATBOOST])
@@ -71,7 +92,7 @@ def test_each_finding_follows_from_the_scores(name):
     rows, findings = scores(name).query("status == 'ok'"), shipped.shipped_study(name).findings
     assert {one.algorithm for one in findings} == set(rows["algorithm"])
     for finding in findings:
-        own = rows[rows["algorithm"] == finding.algorithm]
+        own = rows[(rows["algorithm"] == finding.algorithm) & (rows["metric"] == finding.metric)]
         gains = (own["tuned"].clip(0) - own["default"].clip(0)).groupby(own["dataset"]).mean()
         gains = gains.groupby(lambda dataset: public_datasets()[dataset].family).mean()
         low, high = stats.ttest_1samp(gains, 0).confidence_interval()
@@ -80,22 +101,37 @@ def test_each_finding_follows_from_the_scores(name):
             [gains.mean(), low, high], abs=1e-6
         )
         assert found.families == len(gains)
-        assert finding.verdict == ("tune" if gains.mean() >= 0.01 else "keep defaults")
+        assert finding.verdict in ("tune" if gains.mean() >= 0.01 else "keep defaults", "undecided")
         exact = stats.ttest_1samp(gains, 0.01, alternative="less").pvalue
         assert finding.chance == pytest.approx(exact, abs=0.01)
 
 
-@pytest.mark.parametrize("name", shipped.NAMES)
-def test_a_preset_plans_exactly_what_is_shipped(name):
-    preset = ROOT / f"presets/evidence-{name}.yaml"
-    plan, study = make_plan(read_config(preset), [preset]).tuning, shipped.shipped_study(name)
-    assert plan.replicates == {key: one.replicates for key, one in study.datasets.items()}
-    assert all(getattr(plan.settings, key) == value for key, value in study.protocol)
-    assert all(plan.algorithms[one.algorithm].space == one.space for one in study.findings)
+def test_the_evidence_fits_in_fifteen_megabytes():
+    assert sum(file.stat().st_size for file in shipped.FOLDER.rglob("*.*")) < 15e6
 
 
-def test_the_evidence_fits_in_five_megabytes():
-    assert sum(file.stat().st_size for file in shipped.FOLDER.iterdir()) < 5e6
+@needs_pmlb
+@pytest.mark.parametrize("replays", shipped_replays(), ids=lambda one: one.dataset)
+def test_plain_keras_gives_a_sample_of_a_shipped_grid(replays, tmp_path):
+    """Without dropout, which the engines draw differently, and by SGD, which does not drift."""
+    config = {"output_dir": str(tmp_path), "pmlb_cache": str(PMLB), "tuning": {"datasets": []}}
+    config["nn"] = replays.settings.as_json() | {"engine": "reference"}
+    (part,) = make_plan(config, over_local=False).networks.parts
+    dataset, notes = prepare(part.dataset)
+    save_dataset(dataset, part.dataset.folder, notes)
+    stable = [
+        one
+        for one in grid_of(replays.dataset)
+        if {"dropout": 0, "optimizer": "sgd", "loss": "binary_crossentropy"}.items()
+        <= one.params.items()
+        and one.params["activation"] != "exponential"
+    ]
+    trainer = TrainedNetworks(part.training).trainer
+    for network in random.Random(0).sample(stable, 2):
+        again = trainer.train(Configuration(**network.params))
+        assert again.seed == network.seed
+        assert again.test.mse == pytest.approx(network.test.mse, abs=1e-4)
+        assert again.validation.auc == pytest.approx(network.validation.auc, abs=1e-3)
 
 
 def test_the_command_answers_for_a_class_or_a_library_and_imports_no_numeric_library():

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn.preprocessing import RobustScaler
 
 from steps import until_gathered
 from tuneworth.core.errors import UserError
 from tuneworth.evidence import shipped
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.libraries import Environment
-from tuneworth.tuning.analysis.standing import rank_among
+from tuneworth.tuning.analysis.standing import rank_among, search_leads
 from tuneworth.tuning.finished import read_study
 from workflow import PMLB, REPLICATES, ROOT, Study, needs_pmlb, tuning_only
 
@@ -36,10 +37,12 @@ def test_only_the_new_algorithm_runs_and_on_the_shipped_protocol():
     assert plan.tuning.replicates == {
         name: one.replicates for name, one in study.datasets.items() if one.task == "classification"
     }
-    assert len(plan.tuning.datasets) >= 50
+    assert len(plan.tuning.datasets) >= 30
     settings = plan.tuning.comparisons[0].arms[1].settings
-    assert (settings.trials, settings.folds, settings.metrics) == (50, 5, ["accuracy"])
-    assert planned(replicates=30).tuning.settings.replicates == study.most_replicates
+    assert (settings.trials, settings.folds, len(settings.metrics)) == (50, 5, 3)
+    capped = planned(replicates=30).tuning
+    assert capped.settings.replicates == study.most_replicates and not plan.tuning.joined.caveats
+    assert "tuning.replicates is 30, but the compared study has 1 " in capped.caveats()[-1].text
     assert planned(spaces="practical").tuning.settings.trials == 25
     fewer = planned(max_rows=100, exclude=["Parity5"]).tuning.datasets
     assert max(one.rows for one in fewer.values()) <= 100 and "pmlb/parity5" not in fewer
@@ -49,6 +52,14 @@ def test_a_new_search_runs_alone_on_the_algorithms_of_the_study_on_searches():
     plan = planned({"searches": CMA}).tuning
     assert plan.settings.searches == ["cma"] and plan.joined.name == "searches"
     assert set(plan.algorithms) == set(shipped.shipped_study("searches").algorithms)
+    regressor = {
+        "class": "sklearn.linear_model.Ridge",
+        "task": "regression",
+        "space": {"alpha": [1]},
+    }
+    both = planned({"searches": CMA, "algorithms": {"Bayes": BAYES, "Mine": regressor}}).tuning
+    assert set(both.algorithms) == {*plan.algorithms, "Bayes"}
+    assert any(caveat.brief == "Mine was not run" for caveat in both.caveats())
 
 
 @pytest.mark.parametrize(
@@ -89,19 +100,34 @@ def test_the_standing_among_the_shipped_is_that_of_plain_pandas(tmp_path):
     tuning = {"compare_with": "Shipped", "datasets": datasets}
     tuning["algorithms"] = ["Bayes", "MultinomialNB"]
     config = {"pmlb_cache": str(PMLB), "algorithms": {"Bayes": BAYES}, "tuning": tuning}
+    config["use_shipped"] = False
     (study := until_gathered(Study(tmp_path, config))).run()
     ours = pd.read_csv(tmp_path / REPLICATES)
     assert set(ours["algorithm"]) == {"Bayes", "MultinomialNB"}
     # The shipped MultinomialNB is reproduced exactly, and so takes one place and not two.
     both = pd.concat([ours.query("algorithm == 'Bayes'"), theirs[theirs["dataset"].isin(datasets)]])
-    wide = both.pivot_table(["default", "tuned"], "dataset", "algorithm").round(10)
+    wide = (
+        both.query("metric == 'accuracy'")
+        .pivot_table(["default", "tuned"], "dataset", "algorithm")
+        .round(10)
+    )
     expected = wide.rank(axis=1, ascending=False).mean().rename({"tuned": "bayesian"})
-    standing = pd.read_csv(study.results / "tables/standing.csv")
+    standing = pd.read_csv(study.results / "tables/standing.csv").query("metric == 'accuracy'")
     found = standing.set_index(["arm", "algorithm"])["mean_rank"]
     assert len(found) == 28 and found.to_dict() == pytest.approx(expected.to_dict())
     assert set(standing.query("own")["algorithm"]) == {"Bayes", "MultinomialNB"}
     assert (study.results / "figures/standing_classification.png").exists()
     assert (study.results / "findings.txt").read_text().startswith("Where yours stands")
+
+    statistics = both.groupby(["algorithm", "metric"])["improvement_pct"].agg(
+        ["median", "mean", "std"]
+    )
+    table2 = pd.read_csv(study.results / "tables/table2.csv").set_index(["algorithm", "metric"])
+    pd.testing.assert_frame_equal(table2.sort_index()[statistics.columns], statistics)
+    scaled = RobustScaler().fit_transform(by_metric := statistics.unstack())
+    table3 = pd.read_csv(study.results / "tables/table3.csv").set_index("algorithm")["hp_score"]
+    assert list(table3[by_metric.index]) == pytest.approx(scaled.mean(axis=1))
+    assert "| Bayes (yours) |" in (study.results / "tables/table3.md").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -167,8 +193,13 @@ def test_a_failed_split_is_left_out_for_all_and_other_splits_are_refused():
 
 
 def test_a_new_search_is_judged_itself_and_not_by_the_defaults_that_it_repeats():
-    theirs = rows_of("Forest", [0.8] * 4).assign(tuned=0.9)
-    ours = rows_of("Forest", [None, 0.8, 0.8, 0.8]).assign(search="mine", tuned=0.7)
+    theirs = rows_of("Forest", [0.8] * 4).assign(tuned=0.9, tuned_validation=0.9)
+    ours = rows_of("Forest", [None, 0.8, 0.8, 0.8]).assign(
+        search="mine", tuned=0.7, tuned_validation=1
+    )
     standing = rank_among(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
     assert standing.new == ["Forest (mine)"] and len(standing.ranking.ranks) == 3
-    assert standing.leads("mine", 0.95)["bayesian"].value == pytest.approx(-0.2)
+    ours = pd.concat([ours, ours.assign(algorithm="Own", tuned=1)])
+    (lead,) = search_leads(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
+    assert lead[:3] == ("mine", "bayesian", ["Forest"])
+    assert (lead.validation.value, lead.test.value) == pytest.approx((0.1, -0.2))

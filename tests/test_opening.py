@@ -4,9 +4,11 @@ import pandas as pd
 import pytest
 
 from synthetic import dataset, plant, report, table, write_results
+from tuneworth.evidence.shipped import evidence_on
 from tuneworth.report.opening import open_with
 from tuneworth.report.section import FAILURES, Instruction, Section
 from tuneworth.tuning.sections.instructions import give_instructions
+from tuneworth.tuning.sections.worth_tuning import say_what_repays_tuning
 
 GAINS = {"LinearSVC": 0.2, "SGDClassifier": 0.1, "RidgeClassifier": -0.05, "MultinomialNB": 0}
 
@@ -49,19 +51,20 @@ def scored(lucky_gain, floor=0.5):
 def test_a_tuned_leader_is_advised_only_where_its_verdict_agrees(tmp_path, change, text, score):
     given = instruction(tmp_path, change)
     assert given.text.startswith(text)
-    assert "takes 3.7 s" in given.reasons[0] and f"accuracy is {score}" in given.reasons[1]
+    assert "takes 3.7 s" in given.answers[0] and f"accuracy is {score}" in given.answers[-1]
 
 
-def test_one_dataset_with_failures_opens_in_120_words_and_one_picture(tmp_path):
+def test_one_dataset_with_failures_opens_in_150_words_and_one_picture(tmp_path):
     planted = plant(tmp_path, {"d": dataset()}, GAINS, replicates=10)
     write_results(planted, lambda key: "error: no" if key["algorithm"] == "MultinomialNB" else "ok")
     opening = " ".join((report(planted) / "findings.txt").read_text().split())
-    assert len(opening.split()) <= 120
-    assert opening.startswith("What to use for d - Use LinearSVC, and tune it.")
+    assert len(opening.split()) <= 150
+    assert opening.startswith("Which algorithms repay tuning on d? - Tune LinearSVC (+0.")
+    assert "What to use for d - Use LinearSVC, and tune it." in opening
     assert "30 results gave no score" in opening and "see “Failures” and “Limits”" in opening
     page = (tmp_path / "report.html").read_text()
     header = page[page.index("<header>") : page.index("</header>")]
-    assert header.count("<img") == header.count('class="instruction"') == 1
+    assert (header.count("<img"), header.count('class="instruction"')) == (1, 2)
     assert page.count("<h2>Failures</h2>") == page.count("<h2>Limits</h2>") == 1
 
     verdicts = table(tmp_path, "verdict").dropna(subset="gain").set_index(["algorithm", "metric"])
@@ -70,22 +73,30 @@ def test_one_dataset_with_failures_opens_in_120_words_and_one_picture(tmp_path):
         assert curves[end].to_dict() == pytest.approx(verdicts[end].to_dict())
 
 
-def test_reasons_are_shared_out_and_a_warning_comes_before_the_lesser_ones():
+def test_only_lesser_reasons_give_way_to_warnings_and_they_share_the_room():
     reasons = [f"{number} " + "word " * 19 for number in range(5)]
     sections = [
-        Section("A", instructions=[Instruction("d", "First.", reasons)]),
+        Section("A", instructions=[Instruction("d", "First.", ["Second.", "Third."], reasons)]),
         Section(
-            "B", instructions=[Instruction("d", "Rival."), Instruction("e", "Other.", reasons)]
+            "B", instructions=[Instruction("d", "Rival."), Instruction("e", "Other.", [], reasons)]
         ),
         Section(FAILURES, alerts=["3 networks gave no score"]),
     ]
-    opening = open_with(sections, ["Warning: " + "leak " * 29], datasets=1)
-    assert [(one.text, len(one.reasons)) for one in opening.instructions] == [
-        ("First.", 2),
-        ("Other.", 1),
-    ]
-    assert opening.warnings and len(opening.as_text().split()) <= 120
-    assert opening.alerts == "Mind that 3 networks gave no score: see “Failures”."
+    warning = "Warning: " + "leak " * 49
+    opening = open_with(sections, [warning], datasets=1)
+    assert [len(one.reasons) for one in opening.instructions] == [2, 1]
+    assert opening.as_text().endswith("Mind that 3 networks gave no score: see “Failures”.\n")
+    crowded = open_with(sections, [warning] * 4, datasets=1)
+    assert crowded.sentences == ["First.", "Second.", "Third.", "Other.", *[warning] * 4]
+
+
+def test_a_run_too_small_to_tell_says_so_and_quotes_the_shipped_evidence(tmp_path):
+    planted = plant(tmp_path, {"d": dataset("regression")}, {"LinearSVR": 0.1}, replicates=1)
+    write_results(planted)
+    opening = " ".join((report(planted) / "findings.txt").read_text().split())
+    gain = evidence_on("LinearSVR")[0].finding.gain.value
+    assert "This run is too small to tell" in opening and "no interval" not in opening
+    assert f"tuning paid for LinearSVR ({gain:+.3f})" in opening
 
 
 def test_where_every_default_is_useless_a_tuned_model_is_the_bet(tmp_path):
@@ -104,5 +115,7 @@ def test_on_many_datasets_useless_defaults_are_not_advised(tmp_path):
     write_results(planted)
     path = tmp_path / "tuning/replicates.csv"
     pd.read_csv(path).assign(default=0.5, tuned=0.5).to_csv(path, index=False)
-    assert give_instructions(planted.results).instructions[0].text.startswith("Use none of these")
+    assert (
+        say_what_repays_tuning(planted.results).instructions[0].text.startswith("Use none of these")
+    )
     assert any("at most 100 rows" in caveat.text for caveat in planted.plan.tuning.caveats())

@@ -4,10 +4,10 @@ import html
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from browser import chromium, opened_alone
 from synthetic import dataset, plant, report, sections, table, write_results
 from tuneworth.core.status import OK
 from tuneworth.report.latex import as_latex
@@ -21,8 +21,6 @@ from tuneworth.tuning.sections.on_request import defaults_on_the_page
 
 ODD = '=<b>$x^$</b> | "50%"'
 VERDICTS = "Verdicts on 6 classification datasets"
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +36,9 @@ def folder(tmp_path_factory):
 
 def readable_text(folder):
     page = re.sub(
-        r"(?s)<(script|style)\b.*?</\1>|<[^>]*>", " ", (folder / "report.html").read_text()
+        r"(?s)<(script|style)\b.*?</\1>|<[^>]*>",
+        " ",
+        (folder / "report.html").read_text().replace("<wbr>", ""),
     )
     return html.unescape(page)
 
@@ -65,27 +65,14 @@ def test_the_page_opens_with_the_planted_answer(folder):
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not CHROMIUM:
-        pytest.skip("no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield (launched := driver.chromium.launch(executable_path=CHROMIUM, args=QUIET))
-        launched.close()
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
 def page(browser, folder, tmp_path):
-    """A copy of the page alone. It may ask for no other file, and raise no error."""
-    address = Path(shutil.copy(folder / "report.html", tmp_path)).as_uri()
-    opened, problems, requests = browser.new_page(), [], []
-    opened.on("console", lambda message: problems.append(message.text))
-    opened.on("pageerror", lambda error: problems.append(error))
-    opened.on("request", lambda request: requests.append(request.url))
-    opened.goto(address)
-    yield opened
-    opened.close()
-    assert not problems
-    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {address}
+    with opened_alone(browser, folder / "report.html", tmp_path) as opened:
+        yield opened
 
 
 def titled(page, title):
@@ -116,8 +103,10 @@ def test_a_column_of_numbers_and_words_sorts_and_filters_as_typed(browser, tmp_p
     rows = [[metric, value] for metric in ("R²", "RMSE") for value in values[::-1]]
     page = browser.new_page()
     layouts = [Layout("Mixed", ["", "Value"], rows), Layout("Single", ["Name"], [["one"]])]
-    page.set_content(render([Section("Part", [], layouts)], Opening([], [], ""), tmp_path))
-    page.get_by_role("button").click()  # the only one: a blank heading or one row gets none
+    page.set_content(render([Section("Part", [], layouts)], Opening([], [], "", []), tmp_path))
+    page.get_by_role(
+        "button", name="Sort by"
+    ).click()  # the only one: a blank heading or one row gets none
     assert page.locator("td:nth-child(2)").all_inner_texts()[::2] == values
     page.get_by_role("searchbox").fill("R2 -0.037")
     assert titled(page, "Mixed").locator("td:visible").all_inner_texts() == ["R²", "−0.037"]
@@ -130,6 +119,7 @@ def test_a_filtered_table_says_so_also_in_print(page):
     page.emulate_media(media="print")
     assert by_dataset.locator("td:first-child:visible").all_inner_texts() == [ODD] * 3
     assert "“linearsvc <b>” to 3 of 72 rows" in by_dataset.locator("summary").inner_text()
+    assert "(the file has all rows)" in by_dataset.locator("summary").inner_text()
     assert by_dataset.locator("th").first.inner_text() == "Dataset"
     assert not page.locator("button:visible, nav:visible").count()
 
@@ -148,6 +138,10 @@ def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
     verdicts.evaluate("box => box.scrollLeft = 5000")
     assert verdicts.locator("td").first.bounding_box()["x"] >= verdicts.bounding_box()["x"]
 
+    if width < 700:
+        page.get_by_role("button", name="Contents").click()
+    links = [link.bounding_box() for link in page.locator("nav a").all()]
+    assert all(0 <= box["x"] < width and 0 <= box["y"] < 700 for box in links)
     page.get_by_role("navigation").get_by_role("link", name="Table 3").click()
     assert 0 <= page.get_by_role("heading", name="Table 3").bounding_box()["y"] < 200
     assert (
@@ -155,9 +149,30 @@ def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
     )
 
 
+def test_on_a_phone_figures_enlarge_names_stay_whole_and_the_focus_shows(page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    figure = page.locator("header img")
+    page.locator("header").get_by_role("button", name="Enlarge").click()
+    assert figure.bounding_box()["width"] == int(figure.get_attribute("width")) > 700
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    verdicts = titled(page, VERDICTS)
+    lines_of_pieces = """cell => [...cell.childNodes].filter(n => n.nodeType == 3).map(node => {
+        const range = document.createRange(); range.selectNode(node);
+        return range.getClientRects().length; })"""
+    name = verdicts.locator("td:first-child", has_text="MultinomialNB").first
+    assert set(name.evaluate(lines_of_pieces)) == {1}
+
+    verdicts.get_by_role("button", name="Sort by What to do").focus()
+    pinned = verdicts.locator("th").first.bounding_box()
+    for _ in range(9):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").bounding_box()["x"] >= pinned["x"] + pinned["width"]
+
+
 def test_a_section_with_no_detail_gets_no_link(tmp_path):
     sections = [Section("Bare", ["An answer."]), Section("Full", ["Another."], ["Detail."])]
-    page = render(sections, Opening([Instruction("Bare", "An answer.")], [], ""), tmp_path)
+    page = render(sections, Opening([Instruction("Bare", "An answer.")], [], "", []), tmp_path)
     assert page.count("An answer.") == 1
     assert set(re.findall(r'href="#(part.*?)"', page)) == {"part-2"}
     assert re.findall(r'<section id="(.*?)"', page) == ["part-2"]
@@ -179,11 +194,16 @@ def test_the_latex_tables_compile_and_fit_their_page(folder, tmp_path):
     tables = [file.read_text() for file in sorted(folder.glob("tables/*.tex"))]
     assert len(tables) >= 10
     start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
-    (tmp_path / "a.tex").write_text("\n".join([start, *tables, as_latex(own), r"\end{document}"]))
+    (tmp_path / "a.tex").write_text(
+        "\n".join([start, *tables, as_latex(own, "own"), r"\end{document}"])
+    )
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "a.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
     assert re.findall(r"Overfull \\hbox.*\n.*", done.stdout) == []
+    labels = re.findall(r"\\newlabel\{(.*?)\}", (tmp_path / "a.aux").read_text())
+    assert "tab:table2:classification" in labels and len(set(labels)) == len(labels)
+    assert not re.search(r"Table [0-9]", "".join(tables))
 
 
 ONE = {"d": dataset("regression")}
@@ -196,7 +216,7 @@ LACKING = {
     "few families": (
         {"datasets": ONE | {"e": dataset("regression")}, "replicates": 5},
         lambda key: "ok",
-        ["needs 5 unrelated families", "2 “tune”", "two or more in tuning.searches"],
+        ["needs 5 unrelated datasets", "2 “tune”", "two or more in tuning.searches"],
     ),
     "all failed": (
         {"datasets": {"pmlb/210_cloud": ONE["d"], **ONE}, "searches": ["grid", "random"]},

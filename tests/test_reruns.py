@@ -179,7 +179,8 @@ def test_reporting_code_and_analysis_settings_train_nothing(study, tmp_path, cha
     else:
         study.config["analysis"] = {"min_gain": 0.05}
     planned = study.planned()
-    assert {"write_tuning_tables", "write_advice", "build_report"} <= planned.keys()
+    assert {"write_tuning_tables", "build_report"} <= planned.keys()
+    assert ("gather_tuning" in planned) == (change == "setting")
     assert not planned.keys() & (TUNING_RULES | NETWORK_RULES)
 
 

@@ -125,7 +125,7 @@ def assert_only_columns_added(rows, released):
 def test_every_method_of_the_golden_records_has_a_known_version(tmp_path, monkeypatch):
     unpack(ARCHIVES[-1], tmp_path)
     monkeypatch.chdir(tmp_path)
-    assert not unknown_digests(), "run `make versions`: see docs/architecture.md"
+    assert not unknown_digests(), "run `make versions`: see CONTRIBUTING.md"
 
 
 def assert_same(ours, golden):

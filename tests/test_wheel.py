@@ -91,6 +91,14 @@ def test_the_notebook_goes_from_a_raw_table_to_predictions(programs, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.ipynb"]
 
 
+def test_the_wheel_has_the_evidence_once_and_builds_the_papers_tables_from_it(programs, tmp_path):
+    assert len(list(programs.parent.rglob("paper.csv"))) == 1
+    call(programs / "tuneworth", "evidence", "--report", "a b", cwd=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["a b"]
+    for name in ("table1", "table2", "table3", "published_medians", "nn_comparison"):
+        assert len((tmp_path / f"a b/tables/{name}.csv").read_text().splitlines()) > 3
+
+
 def test_the_wheel_takes_a_messy_table_and_an_own_estimator_to_an_answer(programs, tmp_path):
     (folder := tmp_path / "empty").mkdir()
     where = "from tuneworth.core.extensions import WORKFLOW; print(WORKFLOW)"

@@ -114,7 +114,7 @@ def tuning_only(datasets, algorithms, **tuning):
 
 def copy_workflow(folder):
     """The workflow's files, to edit. They keep their times, and so their bytecode."""
-    for name in ("rules", "scripts", "envs", "profiles"):
+    for name in ("rules", "scripts", "envs", "profiles", "presets"):
         shutil.copytree(ROOT / name, folder / name)
     for name in ("Snakefile", "config.yaml"):
         shutil.copy(ROOT / name, folder)

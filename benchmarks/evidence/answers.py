@@ -1,4 +1,4 @@
-"""Print the tables of docs/results.md, from the shipped scores."""
+"""Print those tables of docs/results.md that `tuneworth evidence --report` does not make."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -7,21 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pack import FAMILIES, mean_gain
-from tuneworth.core.extensions import WORKFLOW
-from tuneworth.core.wording import interval, number, seconds
+from findings import FAMILIES, mean_gain, scores
+from tuneworth.core.wording import seconds
 from tuneworth.evidence import shipped
-from tuneworth.stats.gains import family_means, gain, with_gains
+from tuneworth.stats.gains import family_means, gain
 from tuneworth.stats.intervals import t_interval
 from tuneworth.stats.verdict import as_percent
-from tuneworth.tuning.analysis.published import KEYS, compare_table2
 
 ENSEMBLES = ("AdaBoost", "GradientBoosting", "LGBM", "RandomForest", "XGB", "CatBoost")
-PRINTED_PRECISION = 0.05  # of the paper's medians
-
-
-def scores(name: str) -> pd.DataFrame:
-    return with_gains(pd.read_csv(shipped.scores_file(name))).dropna(subset="gain")
 
 
 def by_dataset(rows: pd.DataFrame, column: str) -> pd.Series:
@@ -84,21 +77,6 @@ def searches() -> Iterator[list[str]]:
         yield [f"{first} less {second}", *(mean_gain(lead).as_gain() for lead in leads)]
 
 
-def medians() -> pd.DataFrame:
-    """Each of the paper's 78, from the run that has it on the most families."""
-    kept = WORKFLOW / "docs/results"
-    runs = {
-        "non-ensembles": pd.read_csv(kept / "non-ensembles/published_table2.csv"),
-        "evidence-paper": compare_table2(scores(shipped.PAPER), FAMILIES, 0.95, seed=0),
-        "laptop": pd.read_csv(kept / "laptop/published_table2.csv"),
-    }
-    table = pd.concat(one.assign(run=name) for name, one in runs.items()).drop_duplicates(KEYS)
-    table["agrees"] = table["published_median"].between(
-        table["low"] - PRINTED_PRECISION, table["high"] + PRINTED_PRECISION
-    )
-    return table[[*KEYS, "run", "median", "low", "high", "published_median", "agrees"]].round(2)
-
-
 def main() -> None:
     header = ["Algorithm", "Verdict", "Gain", "Chance", "Families", "Harm", "Seconds"]
     for name in (shipped.PAPER, shipped.PRACTICAL, shipped.CATBOOST):
@@ -108,19 +86,6 @@ def main() -> None:
     )
     show(["Algorithm", "Practical less Sipper's", "Families"], spaces())
     show(["Search", "Test", "Validation"], searches())
-    (table := medians()).to_csv(WORKFLOW / "docs/results/medians.csv", index=False)
-    print(table.groupby("run")["agrees"].agg(["sum", "size"]), end="\n\n")
-    show(
-        ["Algorithm", "Metric", "Run", "Ours", "Published"],
-        (
-            [
-                *(row.algorithm, row.metric, row.run),
-                f"{number(row.median, 1)} ({interval(row.low, row.high, 1)})",
-                number(row.published_median, 1),
-            ]
-            for row in table[~table["agrees"]].itertuples()
-        ),
-    )
 
 
 if __name__ == "__main__":

@@ -1,111 +1,186 @@
-"""Pack the results of the presets `evidence-*` into the files that ship with tuneworth."""
+"""Add what the presets `evidence-*` have trained to the evidence that ships with tuneworth.
+
+It only ever adds, and takes the finished replicates of a run that was stopped too.
+"""
 
 import argparse
-import json
-import math
-from dataclasses import dataclass
-from functools import cached_property
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-import yaml
-
+from findings import with_estimates, with_findings
+from machine import add_machine_argument
+from tuneworth.core.errors import UserError, exit_on_user_error
+from tuneworth.core.wording import counted
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
-from tuneworth.evidence.records import Finding, Gain, SizeGain, Study
-from tuneworth.stats.gains import family_means
-from tuneworth.stats.intervals import MIN_FAMILIES, over_families
-from tuneworth.store.records import write_record
-from tuneworth.tuning.finished import SCORES, read_study
+from tuneworth.evidence.records import StudiedDataset, Study
+from tuneworth.pipeline.evidence_plans import plan_of_preset
+from tuneworth.store.files import Row, csv_lines, slug, write_text
+from tuneworth.store.records import read_if_whole, read_record, read_result, write_record
+from tuneworth.tuning.analysis.rows import REPLICATE_COLUMNS, Result, recorded_rows
+from tuneworth.tuning.plan import Comparison, TuningPlan
+from tuneworth.tuning.records import Replicate
+from tuneworth.tuning.shipped import (
+    FINGERPRINTS,
+    Leader,
+    SearchTrace,
+    Traces,
+    shipped_rows,
+    traces_file,
+)
 
-COLUMNS = [
-    *("dataset", "algorithm", "search", "replicate", "metric", "task", "status"),
-    *("default", "tuned", "baseline", "default_validation", "tuned_validation", "improvement_pct"),
-    *("params", "estimator", "default_estimator", "split_seed", "n_train", "n_test", "trials"),
-    *("failed_trials", "tuned_plain_seconds", "default_plain_seconds"),
-]
-SIZE_LIMITS = [200, 1000]  # rows
-FAMILIES = {name: str(facts.family) for name, facts in public_datasets().items()}
-
-
-def mean_gain(by_dataset: pd.Series) -> Gain:
-    means = family_means(by_dataset.dropna(), FAMILIES)
-    found = over_families(means, 0.95)
-    return _gain(found.value, *found.ends, len(means))
+COLUMNS = [*REPLICATE_COLUMNS, *FINGERPRINTS]
+_DIGITS = 5  # of a trial's values. They only feed a surrogate
 
 
-def _gain(mean: float, low: float, high: float, families: int) -> Gain:
-    ends = [None if math.isnan(end) else round(end, 6) for end in (low, high)]
-    return Gain(mean=round(mean, 6), low=ends[0], high=ends[1], families=families)
+def pack(folder: Path, name: str, machine: str) -> int:
+    """Gives the number of replicates that were added."""
+    if not (on_disk := _replicates_on_disk(folder)):
+        return 0
+    study, plan = shipped.shipped_study(name), plan_of_preset(name, folder, on_disk).tuning
+    _refuse_other_libraries(study, plan)
+    rows: list[Row] = []
+    for dataset in plan.datasets:
+        comparisons = [one for one in plan.comparisons if one.dataset == dataset]
+        whole = _whole_replicates(comparisons, on_disk[dataset])
+        new = [(one, n) for n in range(whole) for one in comparisons if _is_new(name, one, n)]
+        if new:
+            results = [result for one, n in new for result in _results(plan, one, n, machine)]
+            _add_traces(plan, name, dataset, results)
+            rows += [one.key | one.row for one in results]
+        study = _with_dataset(study, plan, dataset, whole) if whole else study
+    _add_rows(name, rows)
+    if rows or study.datasets != shipped.shipped_study(name).datasets:
+        save(with_findings(study))
+    return len({(row["dataset"], row["replicate"]) for row in rows})
 
 
-def by_size(gains: pd.Series, study: Study) -> list[SizeGain]:
-    """The largest tables join those below them while they are too few for an interval."""
-    rows = gains.index.map(lambda name: study.datasets[name].rows).to_series(index=gains.index)
-    limits = [
-        limit
-        for limit in SIZE_LIMITS
-        if gains.index[rows > limit].map(FAMILIES).nunique() >= MIN_FAMILIES
-    ]
-    return [
-        SizeGain(fewest_rows=band.min(), most_rows=band.max(), gain=mean_gain(gains[band.index]))
-        for _, band in rows.groupby(pd.cut(rows, [0, *limits, math.inf]))
-    ]
+def save(study: Study) -> None:
+    write_record(shipped.study_file(study.name), study)
+    shipped.shipped_study.cache_clear()
 
 
-@dataclass(frozen=True)
-class Results:
-    folder: Path
-    study: Study
+def _replicates_on_disk(folder: Path) -> dict[str, int]:
+    """For each public dataset that has records, one more than the last one's number."""
+    found = {
+        name: [
+            int(one.stem) for one in folder.glob(f"tuning/records/{slug(name)}/*/*/*/[0-9]*.json")
+        ]
+        for name in public_datasets()
+    }
+    return {name: 1 + max(numbers) for name, numbers in found.items() if numbers}
 
-    def table(self, name: str, algorithm: str) -> pd.DataFrame:
-        table = pd.read_csv(self.folder / f"tables/{name}.csv")
-        return table[table["algorithm"] == algorithm]
 
-    @cached_property
-    def learned_defaults(self) -> Any:
-        return yaml.safe_load((self.folder / "defaults/learned.yaml").read_bytes())
+def _refuse_other_libraries(study: Study, plan: TuningPlan) -> None:
+    for library, version in _libraries(plan).items():
+        if study.libraries.get(library, version) != version:
+            raise UserError(
+                f"the study “{study.name}” has {library} {study.libraries[library]}, and this "
+                f"Python has {version}. Its scores must be comparable: install that version."
+            )
 
-    def finding(self, algorithm: str) -> Finding:
-        (verdict,) = self.table("verdict", algorithm).itertuples()
-        (learned,) = self.table("learned_defaults", algorithm).itertuples()
-        gains = self.table("verdict_by_dataset", algorithm).set_index("dataset")["gain"].dropna()
-        space = self.table("table1", algorithm).set_index("parameter")["space"]
-        parameters = self.table("tunability", algorithm).query("reliable").set_index("parameter")
-        return Finding(
-            task=verdict.task,
-            algorithm=algorithm,
-            metric=verdict.metric,
-            space=space.map(json.loads).to_dict(),
-            gain=_gain(verdict.gain, verdict.low, verdict.high, verdict.n),
-            verdict=verdict.verdict,
-            chance=round(verdict.chance, 4),
-            by_size=by_size(gains, self.study),
-            harm_rate=round(verdict.harm_rate, 4),
-            seconds=round(verdict.seconds, 2),
-            missing=verdict.missing,
-            tunability=parameters["tunability"].round(5).to_dict(),
-            learned_default=self.learned_defaults[algorithm],
-            learned_gain=_gain(learned.default_gain, learned.low, learned.high, learned.families),
+
+def _libraries(plan: TuningPlan) -> dict[str, str | None]:
+    arms = (arm for comparison in plan.comparisons for arm in comparison.arms)
+    return {name: version for arm in arms for name, version in arm.software.libraries.items()}
+
+
+def _whole_replicates(comparisons: list[Comparison], most: int) -> int:
+    """How many of the first ones every algorithm has, so that the algorithms stay paired."""
+
+    def is_done(comparison: Comparison, replicate: int) -> bool:
+        records = (read_if_whole(path, Replicate) for path in comparison.find(replicate))
+        return comparison.is_shipped(replicate) or all(
+            record and record.timed_out_at is None for record in records
         )
 
+    return next((n for n in range(most) if not all(is_done(one, n) for one in comparisons)), most)
 
-def pack(folder: Path, name: str) -> None:
-    study = read_study(folder, name)
-    if name != shipped.SEARCHES:  # its algorithms have their findings in the practical study
-        study = study.but(findings=list(map(Results(folder, study).finding, study.algorithms)))
-    write_record(shipped.FOLDER / f"{name}.json", study)
-    scores = pd.read_csv(folder / SCORES, dtype=str, keep_default_na=False)
-    scores[COLUMNS].to_csv(shipped.scores_file(name), index=False)
+
+def _is_new(study: str, comparison: Comparison, replicate: int) -> bool:
+    rows = shipped_rows(study).get((comparison.dataset, comparison.algorithm), [])
+    return all(int(row["replicate"]) != replicate for row in rows)
+
+
+def _results(
+    plan: TuningPlan, comparison: Comparison, replicate: int, machine: str
+) -> Iterator[Result]:
+    fingerprints = {arm.name: arm.folder.name for arm in comparison.arms}
+    for result in recorded_rows(plan, comparison, replicate, comparison.find(replicate)):
+        arms = comparison.arms[0].name, result.key["search"]
+        origin = dict(zip(FINGERPRINTS, map(fingerprints.get, arms), strict=True))
+        yield result._replace(row=result.row | origin | {"machine": machine})
+
+
+def _add_traces(plan: TuningPlan, study: str, dataset: str, results: list[Result]) -> None:
+    path = traces_file(study, dataset)
+    known = read_record(path, Traces).searches if path.exists() else []
+    # A packing that was killed may have left traces without their rows.
+    traces = itertools.chain(known, (_trace(plan, result) for result in results))
+    unique = {(one.algorithm, one.search, one.replicate, one.metric): one for one in traces}
+    write_record(path, Traces(searches=list(unique.values())))
+
+
+def _trace(plan: TuningPlan, result: Result) -> SearchTrace:
+    key = result.key
+    comparison = plan.comparison(key["dataset"], key["algorithm"])
+    path = comparison.find(key["replicate"])[1 + plan.settings.searches.index(key["search"])]
+    assert path is not None  # the replicate is whole
+    is_first = key["metric"] == plan.settings.metrics.of(key["task"])[0]
+    search = read_result(path, Replicate).metrics.get(key["metric"]) if is_first else None
+    return SearchTrace(
+        **{name: key[name] for name in ("algorithm", "search", "replicate", "metric")},
+        leaders=[Leader(**leader) for leader in result.leaders],
+        trials=[
+            ({name: _rounded(value) for name, value in one.params.items()}, _rounded(one.score))
+            for one in (search.trials if search else [])
+        ],
+    )
+
+
+def _rounded(value: Any) -> Any:
+    return float(f"{value:.{_DIGITS}g}") if isinstance(value, float) else value
+
+
+def _with_dataset(study: Study, plan: TuningPlan, name: str, replicates: int) -> Study:
+    dataset, known = plan.datasets[name], study.datasets.get(name)
+    studied = StudiedDataset(
+        identity=dataset.identity,
+        task=dataset.task,
+        rows=plan.settings.rows_of(dataset),
+        replicates=max(replicates, known.replicates if known else 0),
+    )
+    return study.but(
+        datasets=study.datasets | {name: studied},
+        algorithms=list(dict.fromkeys([*study.algorithms, *plan.algorithms])),
+        libraries=study.libraries | _libraries(plan),
+    )
+
+
+def _add_rows(study: str, rows: list[Row]) -> None:
+    path = shipped.scores_file(study)
+    write_text(path, path.read_text("utf-8") + csv_lines(rows, COLUMNS))
+    shipped_rows.cache_clear()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="the folder that holds evidence-paper")
-    results = parser.parse_args().results
-    for name in shipped.NAMES:
-        pack(results / f"evidence-{name}", name)
+    add_machine_argument(parser)
+    parser.add_argument(
+        "--estimates",
+        choices=shipped.NAMES,
+        help="take this study's tunability and learned defaults from a run of all its datasets",
+    )
+    args = parser.parse_args()
+    with exit_on_user_error():
+        for name in shipped.NAMES:
+            added = pack(args.results / f"evidence-{name}", name, args.machine)
+            print(f"{name}: {counted(added, 'replicate')} added")
+        if name := args.estimates:
+            save(with_estimates(shipped.shipped_study(name), args.results / f"evidence-{name}"))
 
 
 if __name__ == "__main__":

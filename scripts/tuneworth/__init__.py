@@ -1,6 +1,8 @@
 """Is hyperparameter tuning worth it, for which algorithm, by which search, at what cost?"""
 
 from tuneworth.api import decide
+from tuneworth.core.extensions import WORKFLOW
 
-__all__ = ["__version__", "decide"]
+__all__ = ["SNAKEFILE", "__version__", "decide"]
+SNAKEFILE = str(WORKFLOW / "Snakefile")  # for Snakemake's `module`
 __version__ = "0.1.0"

@@ -10,9 +10,12 @@ from tuneworth.config.shared import SharedSettings
 from tuneworth.core.extensions import Registry
 from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Struct
+from tuneworth.core.wording import counted, listed
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.store.changes import Changes
 from tuneworth.store.work import Work
+
+SMALLER_THAN_THE_PAPER = "the run is smaller than the published study"
 
 
 class Counts(NamedTuple):
@@ -78,6 +81,14 @@ class StudyPlan(Struct):
             for template, tally in causes.items()
         ]
 
+    def note_on_outdated_shipped(self, count: int, noun: str) -> list[str]:
+        note = (
+            f"In the {self.title}, the scores of {counted(count, noun)} ship with tuneworth, but "
+            "other versions of the code or its libraries made them. To take them in place of "
+            "training, pass --keep-outdated or set `keep_outdated: true`."
+        )
+        return [note] * bool(count)
+
     def _note_template(self, changes: Changes, counts: bool) -> str | None:
         if counts and changes.causes:
             return "are kept from an earlier version of the code or its libraries: {causes}."
@@ -93,6 +104,15 @@ class StudyPlan(Struct):
             "exist but do not count: {causes}. To keep them, pass --keep-outdated or set "
             "`keep_outdated: true`."
         )
+
+
+def shipped_caveat(what: str, machines: Iterable[str], is_outdated: bool) -> Caveat:
+    text = (
+        f"The scores of {what} ship with tuneworth, and were not computed here. They were timed "
+        f"on {listed(sorted(machines))}."
+    )
+    outdated = " Other versions of the code or its libraries than this run's made them."
+    return Caveat("results that ship with tuneworth were used", text + outdated * is_outdated)
 
 
 def count_statuses(statuses: Iterable[Status | None]) -> Counts:

@@ -29,13 +29,28 @@ _NOTE = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("algorithm", nargs="?", help="such as XGBClassifier; by default, all")
     parser.add_argument("--output", type=Path, metavar="OUT.csv", help="also write the verdicts")
+    parser.add_argument(
+        "--report", type=Path, metavar="FOLDER", help="build both papers' tables, figures and page"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.report and args.algorithm:
+        raise UserError("--report covers every algorithm. Name none, or leave out --report.")
     found = evidence_on(args.algorithm) if args.algorithm else all_evidence()
     if args.output:
         _write(found, args.output.expanduser())
+    if args.report:
+        return _report(args.report.expanduser())
     print("\n\n".join(map(_in_full, found)) if args.algorithm else _overview(found))
+    return 0
+
+
+def _report(folder: Path) -> int:
+    from tuneworth.pipeline.evidence_report import build_evidence_report
+
+    page = build_evidence_report(folder)
+    print(f"{page.with_name('findings.txt').read_text('utf-8')}\nReport: {page.resolve()}")
     return 0
 
 

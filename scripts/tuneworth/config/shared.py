@@ -23,3 +23,4 @@ class SharedSettings(SourceSettings):
     analysis: AnalysisSettings
     job_minutes: Positive
     keep_outdated: Flag
+    use_shipped: Flag = True  # saved plans of earlier releases lack it

@@ -54,9 +54,9 @@ class Finding(Struct):
     harm_rate: float  # the share of splits on which the tuned model scored below the default
     seconds: float  # of one search in the plain library, as the median over datasets
     missing: int  # splits with no score
-    tunability: dict[str, float]  # by parameter; empty where the surrogates fit poorly
-    learned_default: Params
-    learned_gain: Gain | None  # on families that had no part in the learning
+    tunability: dict[str, float] = {}  # by parameter; empty where the surrogates fit poorly
+    learned_default: Params = {}
+    learned_gain: Gain | None = None  # on families that had no part in the learning
 
 
 class Study(Struct):

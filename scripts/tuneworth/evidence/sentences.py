@@ -1,16 +1,19 @@
 """The shipped evidence in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tuneworth.core.struct import Params
 from tuneworth.core.wording import counted, duration, listed, percent, signed
 from tuneworth.evidence.records import Finding, Gain, SizeGain
-from tuneworth.evidence.shipped import StudyFinding
+from tuneworth.evidence.shipped import PAPER, StudyFinding, all_evidence
 from tuneworth.report.terms import in_sentence, setting
+from tuneworth.search.settings import DeclaredDimension
 from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 
 MIN_GAIN = 0.01  # the shipped verdicts are against it
 _NOTICEABLE = 0.001  # a parameter's predicted gain
+_NAMED = 3  # algorithms in a sentence
+Space = Mapping[str, DeclaredDimension]
 _SPACES = {"paper": "Sipper's space", "practical": "a practical space"}
 
 
@@ -24,7 +27,7 @@ def account(finding: Finding) -> Iterator[str]:
     yield _advice(finding)
     yield (
         f"Tuning gained {finding.gain.as_gain()} in {in_sentence(finding.metric)}, over "
-        f"{_families(finding.gain)} of datasets."
+        f"{_families(finding.gain)} of related datasets."
     )
     for size in finding.by_size:
         yield f"With {_rows(size)}: {size.gain.as_gain()}, over {_families(size.gain)}."
@@ -35,6 +38,36 @@ def account(finding: Finding) -> Iterator[str]:
     yield _parameters(finding)
     if finding.learned_gain:
         yield _learned_default(finding.learned_default, finding.learned_gain)
+
+
+def where_tuning_paid(task: str, spaces: Mapping[str, Space]) -> str:
+    """For a run that is too small to tell: of its algorithms, or failing those, of Sipper's."""
+    own = [one for one in all_evidence() if spaces.get(one.finding.algorithm) == one.finding.space]
+    found = own or [one for one in all_evidence() if one.study.name == PAPER]
+    findings = sorted((one.finding for one in found), key=lambda one: -one.gain.value)
+    findings = [one for one in findings if one.task == task]
+    tune = [
+        f"{f.algorithm} ({signed(f.gain.value)})" for f in findings if f.verdict == Verdict.TUNE
+    ]
+    keep = [one.algorithm for one in findings if one.verdict == Verdict.KEEP]
+    said = [f"paid for {listed(tune, _NAMED)}"] * bool(tune)
+    said += [f"did not pay for {listed(keep, _NAMED)}"] * bool(keep)
+    return f"{_on_shipped(findings[0])}, tuning {', and '.join(said) or 'is undecided too'}."
+
+
+def what_tuning_gained(algorithm: str, space: Space) -> str:
+    """Empty unless the shipped evidence has the algorithm in this space."""
+    for _, finding in all_evidence():
+        if (finding.algorithm, finding.space) == (algorithm, space):
+            return (
+                f"{_on_shipped(finding)}, tuning it gained {finding.gain.as_gain()} in "
+                f"{in_sentence(finding.metric)}."
+            )
+    return ""
+
+
+def _on_shipped(finding: Finding) -> str:
+    return f"In the shipped evidence on {finding.gain.families} unrelated datasets"
 
 
 def _advice(finding: Finding) -> str:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tuneworth.core.errors import match_name
+from tuneworth.core.extensions import SCRIPTS
 from tuneworth.evidence.records import Finding, Study
 from tuneworth.store.records import read_record
 
-FOLDER = Path(__file__).with_name("studies")
+FOLDER = SCRIPTS / "tuneworth/evidence/studies"  # a wheel has one copy, beside its scripts
 PAPER, PRACTICAL, CATBOOST, SEARCHES = NAMES = ("paper", "practical", "catboost", "searches")
 _CLASS_STEMS = {"lightgbm": "lgbm", "xgboost": "xgb"}
 
@@ -20,12 +21,21 @@ class StudyFinding(NamedTuple):
 
 @cache
 def shipped_study(name: str) -> Study:
-    return read_record(FOLDER / f"{name}.json", Study)
+    return read_record(study_file(name), Study)
+
+
+def study_file(name: str) -> Path:
+    return FOLDER / f"{name}.json"
 
 
 def scores_file(name: str) -> Path:
-    """Some columns of the study's replicates.csv."""
+    """The study's replicates.csv, with the fingerprints of each row's records."""
     return FOLDER / f"{name}.csv"
+
+
+def estimates_folder(name: str) -> Path:
+    """The folders tunability/ and algorithms/ of a run of the whole study."""
+    return FOLDER / name / "estimates"
 
 
 def all_evidence() -> list[StudyFinding]:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import statistics
 from collections.abc import Sequence
 
 from tuneworth.data.settings import PlannedDataset
@@ -41,6 +42,15 @@ def network_seconds(
     per_model, per_step, per_row = _ENGINES[nn.engine]
     batch = min(nn.batch_size, training_part)
     return float(per_model + steps * weights * (per_step + batch * per_row))
+
+
+def keras_overhead(dataset: PlannedDataset, nn: NetworkSettings) -> float:
+    """What a network of the space takes in plain Keras beyond its time in this run's engine."""
+    plain = nn.but(engine="reference")
+    return statistics.mean(
+        network_seconds(dataset, plain, layers) - network_seconds(dataset, nn, layers)
+        for layers in nn.space.hidden_layers
+    )
 
 
 def search_seconds(uses_optuna: bool, evaluations: int) -> float:

@@ -9,7 +9,6 @@ from typing import TypeVar
 from tuneworth.core.struct import Struct
 from tuneworth.networks import costs
 from tuneworth.networks.plan import (
-    GRID,
     Baseline,
     DatasetPlan,
     Export,
@@ -17,8 +16,9 @@ from tuneworth.networks.plan import (
     Search,
     Training,
 )
-from tuneworth.networks.settings import Levels
+from tuneworth.networks.settings import GRID, Levels
 from tuneworth.networks.shards import Shard, shards_of
+from tuneworth.networks.shipped import has_networks
 from tuneworth.store.jobs import Job
 
 Item = TypeVar("Item")
@@ -61,6 +61,8 @@ class DatasetJobs:
         }
         self.mean_seconds = statistics.mean(self.network_seconds.values())
         self.compile_seconds = costs.COMPILE_SECONDS if self.nn.engine == "fast" else 0.0
+        self.levels_in_shard = {k: v for k, v in self.levels.items() if k not in Shard._fields}
+        self.to_train = [one for one in shards_of(self.levels) if not self._is_shipped(one)]
 
     def jobs(self) -> list[Job]:
         grid = tuple(self._grid_jobs()) if GRID in self.nn.searches else ()
@@ -71,8 +73,12 @@ class DatasetJobs:
         save = self._job("save_networks", 0, spec, seconds, self._memory(count, count), searches)
         return [*grid, *searches, save, *self._baseline_jobs()]
 
+    def _is_shipped(self, shard: Shard) -> bool:
+        grid = self.part.training.shipped
+        return grid is not None and has_networks(grid.dataset, shard, self.levels_in_shard)
+
     def _grid_jobs(self) -> Iterator[Job]:
-        levels = {name: values for name, values in self.levels.items() if name not in Shard._fields}
+        levels = self.levels_in_shard
         shard_size, limit = math.prod(map(len, levels.values())), self.limit
 
         def seconds(shards: list[Shard]) -> float:
@@ -82,7 +88,7 @@ class DatasetJobs:
         if self.nn.engine == "reference":
             limit = min(limit, costs.REFERENCE_MODELS_PER_JOB * min(self.network_seconds.values()))
         pieces = []  # a graph is split only when it is too long, since each piece compiles it again
-        by_graph = sorted(shards_of(self.levels), key=lambda shard: shard.graph)
+        by_graph = sorted(self.to_train, key=lambda shard: shard.graph)
         for _, group in itertools.groupby(by_graph, lambda shard: shard.graph):
             shards = list(group)
             count = min(len(shards), math.ceil(seconds(shards) / limit))
@@ -96,7 +102,8 @@ class DatasetJobs:
     def _search_jobs(self, grid: tuple[Job, ...]) -> Iterator[Job]:
         """Without a grid, searches train what they visit, and share a job to share its graphs."""
         exports, evaluations = self.part.exports, self.plan.evaluations
-        training, size = 0.0 if grid else self.mean_seconds, self.nn.space.size
+        looks_up = bool(grid) or not self.to_train
+        training, size = 0.0 if looks_up else self.mean_seconds, self.nn.space.size
 
         def seconds(repeat: tuple[str, int]) -> float:
             uses_optuna, count = (
@@ -108,9 +115,9 @@ class DatasetJobs:
         repeats = [
             (name, n) for name in sorted(exports) for n in range(exports[name].settings.repeats)
         ]
-        limit = min(self.limit, SHORT_JOB_SECONDS) if grid else self.limit
+        limit = min(self.limit, SHORT_JOB_SECONDS) if looks_up else self.limit
         for number, batch in enumerate(_pack(repeats, seconds, limit)):
-            visits = 0 if grid else sum(evaluations(name) for name, _ in batch)
+            visits = 0 if looks_up else sum(evaluations(name) for name, _ in batch)
             models = min(visits, size)
             graphs = min(models, _graph_count(shards_of(self.levels)))
             total = (

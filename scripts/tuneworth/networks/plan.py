@@ -12,6 +12,7 @@ from tuneworth.core.extensions import SPLITTERS, Registry
 from tuneworth.core.seeds import canonical, derive_seed
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Struct
+from tuneworth.core.wording import listed
 from tuneworth.data.settings import TIME, PlannedDataset, SplitNeeds
 from tuneworth.networks import costs
 from tuneworth.networks.records import (
@@ -22,6 +23,7 @@ from tuneworth.networks.records import (
     ShardRecord,
 )
 from tuneworth.networks.settings import (
+    GRID,
     BaselineSettings,
     ExportSettings,
     NetworkSettings,
@@ -30,16 +32,16 @@ from tuneworth.networks.settings import (
     TrainingSettings,
 )
 from tuneworth.networks.shards import shards_of
+from tuneworth.networks.shipped import ShippedGrid, shipped_grid, shipped_results
 from tuneworth.search.registry import search_code
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
-from tuneworth.store.records import Outcome, Software, numbered, read_if_whole
+from tuneworth.store.records import Outcome, Software, numbered, read_if_whole, same_settings
 from tuneworth.store.work import Work
-from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
+from tuneworth.study import Caveat, Counts, PlannedRecord, StudyPlan, count_statuses, shipped_caveat
 
 SAMPLINGS = ("undersampling", "oversampling")
-GRID = "grid"  # it trains every network once, and the other searches then look their results up
 
 _TRAINING = Method("network training", "tuneworth.networks.train.training")
 _SEARCH = Method("network search", "tuneworth.networks.train.searches")
@@ -53,6 +55,15 @@ ONLY = numbered(0)  # the name of a record that has no repeats
 
 class Training(Work):
     settings: TrainingSettings
+    shipped: ShippedGrid | None = None  # only if its scores count
+
+    @property
+    def has_outdated_shipped(self) -> bool:
+        return self.shipped is not None and self.shipped.fingerprint != self.folder.name
+
+    def kept_software(self) -> list[Software]:
+        shipped = [self.shipped.software] if self.shipped and self.has_outdated_shipped else []
+        return super().kept_software() + shipped
 
 
 class Baseline(Work):
@@ -79,6 +90,7 @@ class DatasetPlan(Struct):
     training: Training
     exports: dict[str, Export]  # by search. Each holds its search
     baselines: list[Baseline]
+    has_unused_grid: bool = False  # a shipped one, which would count under `keep_outdated`
 
 
 class NetworkPlan(StudyPlan):
@@ -88,10 +100,25 @@ class NetworkPlan(StudyPlan):
 
     settings: NetworkSettings
     parts: list[DatasetPlan]
+    is_evidence: bool = False  # all its results are shipped, those of the searches too
 
     def evaluations(self, search: str) -> int:
-        size = self.settings.space.size
-        return size if search == GRID else min(self.settings.budget, size)
+        return min(self.settings.budget_of(search), self.settings.space.size)
+
+    def caveats(self) -> list[Caveat]:
+        trainings = [part.training for part in self.parts if part.training.shipped]
+        if not trainings:
+            return super().caveats()
+        own = shipped_caveat(
+            f"the networks on {listed(one.settings.dataset.name for one in trainings)}",
+            {one.shipped.machine for one in trainings if one.shipped},
+            any(one.has_outdated_shipped for one in trainings),
+        )
+        return [*super().caveats(), own]
+
+    def notes_on_earlier_records(self) -> list[str]:
+        outdated = sum(part.has_unused_grid for part in self.parts)
+        return super().notes_on_earlier_records() + self.note_on_outdated_shipped(outdated, "grid")
 
     def records(self) -> Iterator[PlannedRecord]:
         shards = shards_of(self.settings.space.levels) if GRID in self.settings.searches else []
@@ -148,7 +175,8 @@ def stored_results(training: Training, shard: str) -> dict[str, NetworkResult]:
     paths = filter(Path.exists, (folder / shard for folder in reversed(training.folders())))
     records = filter(None, (read_if_whole(path, ShardRecord) for path in paths))
     results = (result for record in records for result in record.results)
-    return {canonical(result.params): result for result in results}
+    shipped = shipped_results(training.shipped.dataset, shard) if training.shipped else {}
+    return shipped | {canonical(result.params): result for result in results}
 
 
 def plan_networks(
@@ -180,12 +208,21 @@ class _Planner:
         training = TrainingSettings(**split.given(), **{key: getattr(self.nn, key) for key in keys})
         software = self._software([_TRAINING], _TRAINING_LIBRARIES)
         models = costs.BASELINES if self.nn.baselines else {}
+        work = self._work(Training, "networks", training, software)
+        grid = self._shipped_grid(work)
+        counts = grid and (grid.fingerprint == work.folder.name or self.shared.keep_outdated)
         return DatasetPlan(
             dataset=self.dataset,
-            training=self._work(Training, "networks", training, software),
+            training=work.but(shipped=grid) if counts else work,
+            has_unused_grid=bool(grid and not counts),
             exports={name: self._export(training, name) for name in self.nn.searches},
             baselines=[self._baseline(split, model, way) for way in SAMPLINGS for model in models],
         )
+
+    def _shipped_grid(self, training: Training) -> ShippedGrid | None:
+        """One with the same settings and data, whatever code made it."""
+        grid = shipped_grid(self.dataset.name) if self.shared.use_shipped else None
+        return grid if grid and same_settings(grid.fingerprint, training.folder.name) else None
 
     def _refuse_known_misfit(self) -> None:
         """Only a benchmark's classes are known this early. check_datasets sees the others'."""
@@ -214,7 +251,7 @@ class _Planner:
             search=name,
             space=self.nn.space.levels,
             objective=self.nn.objective,
-            budget=self.nn.space.size if name == GRID else self.nn.budget,
+            budget=self.nn.budget_of(name),
             options=options,
         )
         methods, libraries = [_TRAINING, _SEARCH, code.method], _TRAINING_LIBRARIES + code.libraries

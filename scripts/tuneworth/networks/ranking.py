@@ -3,7 +3,22 @@
 import math
 
 from tuneworth.core.status import OK
-from tuneworth.networks.records import NetworkTrial, SearchRecord
+from tuneworth.networks.records import NetworkResult, NetworkTrial, SearchRecord
+
+
+def as_trial(result: NetworkResult, objective: str, overhead: float) -> NetworkTrial:
+    validation = result.validation
+    return NetworkTrial(
+        params=result.params,
+        seed=result.seed,
+        status=result.status,
+        seconds=result.seconds,
+        overhead=round(overhead, 6),
+        validation=getattr(validation, objective, None),
+        brier=validation.mse if validation else None,
+        one_class=validation is not None and validation.one_class,
+        test=getattr(result.test, objective, None),
+    )
 
 
 def rank(trial: NetworkTrial) -> tuple[float, float, int]:

@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, TypeAdapter
 
 from tuneworth.core.seeds import canonical
 from tuneworth.core.settings import (
@@ -50,6 +50,7 @@ _LONG_NAMES = {
     "swish": "silu",
     "hard_swish": "hard_silu",
 }
+GRID = "grid"  # it trains every network once, and the other searches then look their results up
 Levels = dict[str, list[Any]]  # each parameter's values
 
 
@@ -76,10 +77,19 @@ class NetworkSpace(Settings):
         return math.prod(map(len, self.levels.values()))
 
 
+def _count_or_counts(value: Any) -> Any:
+    """Checked one way only, so that a fault gets one message."""
+    return (_COUNTS if isinstance(value, dict) else _COUNT).validate_python(value)
+
+
+_COUNT: TypeAdapter[int] = TypeAdapter(Count)
+_COUNTS: TypeAdapter[dict[str, int]] = TypeAdapter(dict[Text, Count])
+
+
 class NetworkSettings(Settings):
     datasets: Listed[Text]
     searches: NonEmpty[Text]
-    budget: Count
+    budget: Annotated[int | dict[str, int], BeforeValidator(_count_or_counts)]
     repeats: Annotated[Count, Field(le=10_000)]
     objective: OneOf[Literal["accuracy", "auc"]]
     epochs: Count
@@ -91,6 +101,11 @@ class NetworkSettings(Settings):
     space: NetworkSpace
     baselines: Flag
     svm_max_rows: Annotated[Integer, Field(ge=10)]
+
+    def budget_of(self, search: str) -> int:
+        if search == GRID:
+            return self.space.size
+        return self.budget[search] if isinstance(self.budget, dict) else self.budget
 
 
 class Configuration(Struct):

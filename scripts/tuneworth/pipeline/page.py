@@ -53,7 +53,8 @@ def _write(plan: Plan, sections: list[Section], page: Path) -> None:
     summaries = list(filter(None, map(read_summary, plan.datasets.values())))
     warnings = [(summary.name, text) for summary in summaries for text in summary.warnings]
     closing = [Section(FAILURES), _limits(plan, warnings), _method_section(plan, summaries)]
-    foremost = _splits(plan, summaries) + [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
+    foremost = _splits(plan, summaries) + _left_out(plan, summaries)[:_WARNINGS_AT_TOP]
+    foremost += [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
     write_page([*sections, *closing], foremost, len(plan.datasets), plan.out, page)
 
 
@@ -63,6 +64,14 @@ def _splits(plan: Plan, summaries: list[Summary]) -> list[str]:
         f"{one.name}: {text}"
         for one in summaries
         if one.name not in plan.decide.datasets and (text := one.describe_split(in_config=True))
+    ]
+
+
+def _left_out(plan: Plan, summaries: list[Summary]) -> list[str]:
+    return [
+        f"{one.name}: columns left out: {one.describe_columns_left_out()}."
+        for one in summaries
+        if one.left_out and one.name not in plan.decide.datasets
     ]
 
 

@@ -49,7 +49,7 @@ class Plan(Struct):
     networks: NetworkPlan
     libraries: dict[str, str | None]
     conda: bool
-    code: str  # so that the tables are made again after any edit
+    code: str  # so that the analysis is made again after an edit to it
     version: str
 
     @property
@@ -124,9 +124,20 @@ class Plan(Struct):
         return tuning_jobs(self.tuning) + network_jobs(self.networks)
 
 
-def make_plan(settings: Mapping[str, Any], files: Sequence[Path] = (), conda: bool = False) -> Plan:
-    """`settings` came from `files`. With no file, they lie over ./config.yaml."""
-    config = load_config(read_config(LOCAL) if not files and LOCAL.exists() else {}, settings)
+def make_plan(
+    settings: Mapping[str, Any],
+    files: Sequence[Path] = (),
+    conda: bool = False,
+    *,
+    over_local: bool = True,
+    move_output: Callable[[str], str] = str,
+    libraries: Mapping[str, str | None] | None = None,
+) -> Plan:
+    """`settings` came from `files`. With no file, they lie over ./config.yaml if `over_local`."""
+    local = read_config(LOCAL) if over_local and not files and LOCAL.exists() else {}
+    config = load_config(local, settings)
+    if Path(moved := move_output(config.output_dir)) != Path(config.output_dir):
+        config = config.but(output_dir=moved)
     decide, tuning, nn = config.decide, config.tuning, config.nn
     if not (decide.datasets or tuning.datasets or nn.datasets):
         raise UserError(
@@ -134,7 +145,7 @@ def make_plan(settings: Mapping[str, Any], files: Sequence[Path] = (), conda: bo
         )
     # Relative, so that a moved folder plans the same jobs.
     folders = (*(Path(os.path.relpath(file.parent)) for file in files), Path())
-    environment = Environment(conda, folders)
+    environment = Environment(conda, folders, libraries or {})
     datasets = {
         name: plan_dataset(
             name, config, environment, "classification" if name in nn.datasets else None

@@ -1,6 +1,7 @@
 """How a function declares its place on the page, and the tables and figures that it makes."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 from tuneworth.report.section import SavedSections, Section
 from tuneworth.store.code_digests import parse_source
+from tuneworth.store.files import write_text
 from tuneworth.store.records import read_record
 from tuneworth.study import StudyPlan
 
@@ -66,6 +68,18 @@ def declared(plan: StudyPlan, rule: str) -> Iterator[tuple[str, str, Makes]]:
 
 def declared_files(plan: StudyPlan, rule: str) -> list[Path]:
     return [file for _, _, makes in declared(plan, rule) for file in makes.files(plan)]
+
+
+def caption_path(out: Path, file: Path) -> Path:
+    """Where a table, figure or page has its caption for `snakemake --report`."""
+    return out / "workflow/captions" / file.relative_to(out).with_suffix(".rst")
+
+
+def write_caption(out: Path, file: Path, text: str) -> None:
+    """With every sign escaped, since Snakemake reads it as a template and then as markup."""
+    write_text(
+        caption_path(out, file), re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(text.split())) + "\n"
+    )
 
 
 def sections_path(plan: StudyPlan, rule: str) -> Path:

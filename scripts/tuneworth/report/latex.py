@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tuneworth.report.layout import Layout
+from tuneworth.report.layout import Layout, pieces
 
 _COMMANDS = (
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -13,8 +13,6 @@ _COMMANDS = (
     | {"≤": r"$\leq$", "≥": r"$\geq$"}
 )
 _KNOWN_TO_PDFLATEX = re.compile(r"[ -~À-ÏÑ-Ýß-ïñ-ýÿ“”‘’—…]")
-# A name may break between its words, as in Random|Forest or max_|depth, and a long word anywhere.
-_PIECE = re.compile(r"\S{0,15}?(?:[a-z](?=[A-Z][a-z])|[_/=](?=\S)|\S(?!\S))|\S{16}")
 # Widths are in digits. So many fit a line of the article class, which is among the narrowest.
 _LINE = {r"\normalsize": 68, r"\footnotesize": 80, r"\scriptsize": 86, r"\tiny": 100}
 _WIDE, _NARROW = re.compile(r"[A-Zmw%&@#+−<>=]"), re.compile(r"[fijlrt.,:() ]")
@@ -22,9 +20,10 @@ _PADDING = 1.5
 _SENTENCE = 45  # characters; a longer cell is prose
 _HEADING = 12  # characters; a longer one wraps before it widens its column
 _FEW_COLUMNS = 4
+_NUMBERED = re.compile(r"^Table \w+\. ")  # as in the original paper. LaTeX gives its own number
 
 
-def as_latex(layout: Layout) -> str:
+def as_latex(layout: Layout, label: str) -> str:
     """In a wide table, a last column of sentences goes beneath each row, where it has room."""
     columns = list(zip(layout.header, *layout.rows, strict=True))
     beneath = len(columns) > _FEW_COLUMNS and max(map(len, columns[-1])) > _SENTENCE
@@ -42,10 +41,10 @@ def as_latex(layout: Layout) -> str:
         r"% Needs \usepackage{booktabs,longtable}",
         rf"\begingroup{size}\setlength{{\tabcolsep}}{{0.25em}}",
         rf"\begin{{longtable}}{{{''.join(map(_column, shares))}}}",
-        rf"\caption{{{_escape(layout.title)}}} \\",
-        r"\toprule",
-        line(layout.header),
-        r"\midrule",
+        rf"\caption{{{_escape(_NUMBERED.sub('', layout.title))}}}\label{{tab:{label}}} \\",
+        *(head := [r"\toprule", line(layout.header), r"\midrule"]),
+        r"\endfirsthead",  # a label that came again on each page would be defined twice
+        *head,
         r"\endhead",
         *map(line, layout.rows),
         r"\bottomrule",
@@ -65,7 +64,7 @@ def _column(share: float) -> str:
 
 def _fit(columns: Sequence[Sequence[str]]) -> tuple[str, list[float]]:
     """The largest font that leaves room to read, and each column's share of the line."""
-    least = [max(map(_width, ["", *_PIECE.findall(" ".join(column))])) for column in columns]
+    least = [max(map(_width, ["", *pieces(" ".join(column))])) for column in columns]
     wanted = [
         max([low, _width(heading[:_HEADING]), *(_width(cell[:_SENTENCE]) for cell in cells)])
         for low, (heading, *cells) in zip(least, columns, strict=True)
@@ -84,7 +83,7 @@ def _width(text: str) -> float:
 
 
 def _breakable(text: str) -> str:
-    words = (r"\allowbreak{}".join(map(_escape, _PIECE.findall(word))) for word in text.split())
+    words = (r"\allowbreak{}".join(map(_escape, pieces(word))) for word in text.split())
     return " ".join(words)
 
 

@@ -7,6 +7,13 @@ from dataclasses import dataclass
 from tuneworth.core.wording import MISSING
 
 _NUMERIC = re.compile(r"[<>+−-]? ?\d[\d,.]*(e[+-]?\d+)?($|[ %])")
+# A name may break between its words, as in Random|Forest or max_|depth, and a long word anywhere.
+_PIECE = re.compile(r"\S{0,15}?(?:[a-z](?=[A-Z][a-z])|[_/=](?=\S)|\S(?!\S))|\S{16}")
+
+
+def pieces(word: str) -> list[str]:
+    """Between which a line may break."""
+    return _PIECE.findall(word)
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,7 @@ class Layout:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    part: str = ""  # its task or dataset, in a table that has one layout for each
 
     @property
     def numeric(self) -> list[bool]:

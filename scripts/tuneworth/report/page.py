@@ -10,9 +10,11 @@ from typing import Any
 import jinja2
 from PIL import Image
 
-from tuneworth.report.layout import Layout
+from tuneworth.report.declarations import write_caption
+from tuneworth.report.layout import Layout, pieces
 from tuneworth.report.opening import Opening, as_list, open_with
 from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.stamps import page_stamp
 from tuneworth.store.files import write_text
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -20,14 +22,16 @@ LONG = 100  # rows; a longer table starts folded
 
 
 def write_page(
-    parts: list[Section], warnings: list[str], datasets: int, out: Path, page: Path
+    parts: list[Section], notices: list[str], datasets: int, out: Path, page: Path
 ) -> None:
     sections = _joined(parts)
-    opening = open_with(sections, warnings, datasets)
+    opening = open_with(sections, notices, datasets)
     details = [as_list(one.title, one.findings) for one in sections if one.findings]
     write_text(page.with_name("findings.txt"), opening.as_text())
     write_text(page.with_name("details.txt"), "\n\n".join(details) + "\n")
     write_text(page, render(sections, opening, out))
+    write_caption(out, page, "The whole report as one page, which opens with its answers.")
+    page_stamp(out, page).write()
 
 
 def _joined(parts: list[Section]) -> list[Section]:
@@ -38,11 +42,21 @@ def _joined(parts: list[Section]) -> list[Section]:
         joined[part.title] = Section(
             part.title,
             earlier.findings + part.findings,
-            earlier.blocks + part.blocks,
+            earlier.blocks + [one for one in part.blocks if not _is_said(one, earlier)],
             earlier.instructions + part.instructions,
             earlier.alerts + part.alerts,
         )
     return list(joined.values())
+
+
+def _is_said(block: Block, section: Section) -> bool:
+    return isinstance(block, str) and block in section.blocks
+
+
+def _findings(section: Section, opening: Opening) -> list[str]:
+    """The opening sends readers to some sections for its alerts, so those repeat what it said."""
+    said = [] if section.title in opening.see else opening.sentences
+    return [one for one in section.findings if one not in said]
 
 
 def render(sections: list[Section], opening: Opening, out: Path) -> str:
@@ -53,13 +67,14 @@ def render(sections: list[Section], opening: Opening, out: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["pieces"] = pieces
     blocks = [block for section in sections for block in section.blocks]
     picture = next((one for one in blocks if isinstance(one, Picture) and one.opens), None)
     parts = [
         {
             "id": f"part-{number}",
             "title": section.title,
-            "findings": [one for one in section.findings if one not in opening.sentences],
+            "findings": _findings(section, opening),
             "blocks": [
                 part for one in section.blocks if one is not picture for part in _resolve(one, out)
             ],

@@ -58,7 +58,12 @@ class Instruction:
 
     heading: str
     text: str
+    answers: list[str] = field(default_factory=list)  # always shown
     reasons: list[str] = field(default_factory=list)  # the weightiest first; not all may fit
+
+    @property
+    def sentences(self) -> list[str]:
+        return [self.text, *self.answers, *self.reasons]
 
 
 def for_dataset(name: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from tuneworth.core.wording import is_missing
 from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
-from tuneworth.store.files import csv_rows, plain_text, write_text
+from tuneworth.store.files import csv_rows, plain_text, slug, write_text
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
 
@@ -17,10 +17,17 @@ _MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
 def write_table(stem: Path, tidy: pd.DataFrame, *layouts: Layout) -> list[Path]:
     """Write `stem` with the suffix .csv and, if it has a layout, with .md and .tex."""
     write_csv(written := Path(f"{stem}.csv"), tidy)
-    forms = {Path(f"{stem}.md"): _markdown, Path(f"{stem}.tex"): as_latex} if layouts else {}
-    for path, form in forms.items():
-        write_text(path, "\n".join(map(form, layouts)))
-    return [written, *forms]
+    if not layouts:
+        return [written]
+    write_text(markdown := Path(f"{stem}.md"), "\n".join(map(_markdown, layouts)))
+    labels = _labels(stem.name, layouts)
+    write_text(latex := Path(f"{stem}.tex"), "\n".join(map(as_latex, layouts, labels)))
+    return [written, markdown, latex]
+
+
+def _labels(name: str, layouts: Sequence[Layout]) -> list[str]:
+    """The table's name, and a part's task or dataset."""
+    return [":".join(filter(None, [name, one.part and slug(one.part)])) for one in layouts]
 
 
 def write_csv(path: Path, tidy: pd.DataFrame) -> None:

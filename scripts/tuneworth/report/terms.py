@@ -6,6 +6,15 @@ from typing import Any
 from tuneworth.metrics.settings import METRICS, is_relative
 from tuneworth.search.spaces import Choice, Dimension
 
+# One wording for a decision and for the tuning study, which share the rule.
+UNDECIDED_MEANS = (
+    "“Undecided” means that the sample is too small, so that acting on the estimate risks a real "
+    "loss. More rows, splits or datasets help there, and more trials do not. It is also the "
+    "verdict where no model is shown to beat a constant guess, or where nothing was tuned. It does "
+    "not mean that tuning gains nothing. “Tune” and “keep defaults” are the better bets, and no "
+    "proofs: the chance says how good a bet each is."
+)
+
 
 def label(metric: str) -> str:
     return METRICS[metric].label

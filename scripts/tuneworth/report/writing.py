@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tuneworth.report import style
-from tuneworth.report.declarations import declared, sections_path
+from tuneworth.report.declarations import declared, sections_path, write_caption
 from tuneworth.report.section import Block, Picture, SavedSections, Section, Table
+from tuneworth.report.stamps import sections_stamp
 from tuneworth.report.tables import write_table
 from tuneworth.store.records import write_record
 from tuneworth.study import StudyPlan
@@ -27,13 +28,19 @@ def write_sections(plan: StudyPlan, rule: str, results: object) -> None:
             shown = [block for block in part.blocks if getattr(block, "shown", True)]
             sections.append((makes.position, replace(part, blocks=shown)))
     write_record(sections_path(plan, rule), SavedSections(by_position=sections))
+    sections_stamp(plan, rule).write()
 
 
 def _write(block: Block, out: Path, caveats: list[str]) -> list[Path]:
     if isinstance(block, Picture):
+        write_caption(out, out / f"figures/{block.name}.png", block.caption)
         return style.save_figure(block.figure, out / "figures" / block.name)
     if not isinstance(block, Table):
         return []
     # The page states the run's caveats once, among its limits. A file must carry them itself.
     noted = [replace(last, notes=[*last.notes, *caveats]) for last in block.layouts[-1:]]
+    titles = [f"{layout.title}." for layout in block.layouts]
+    write_caption(
+        out, out / block.file, " ".join([*titles, *(n for one in noted for n in one.notes)])
+    )
     return write_table(out / "tables" / block.name, block.tidy, *block.layouts[:-1], *noted)

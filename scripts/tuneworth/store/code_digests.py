@@ -7,6 +7,7 @@ that are known to give the same results to one version. Any other digest stands 
 import ast
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,11 +17,17 @@ import yaml
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import PACKAGE, SCRIPTS, Registry
 from tuneworth.core.seeds import digest
+from tuneworth.store.files import file_checksum
 
 VERSIONS_FILE = Path(__file__).with_name("versions.yaml")
 # These modules declare, check, store or word things, and decide no result.
 _NEUTRAL = re.compile(
     r"tuneworth\.(core\.(?!seeds).*|store\..*|(.*\.)?(records|settings|summary|limits|downloads))"
+)
+# These files only word, draw or lay out what the analysis has found.
+_DRAWS = re.compile(
+    r"/tuneworth/(\w+/sections/\w+\.py|pipeline/page\.py"
+    r"|report/(templates/[\w.]+|(style|critical_difference|opening|page)\.py))$"
 )
 _COMMENT_OR_BLANK_LINE = re.compile(r"^ *(#.*)?\n", re.MULTILINE)
 
@@ -54,14 +61,28 @@ def known_versions() -> dict[str, dict[str, str]]:
 
 @cache
 def workflow_digest() -> str:
-    """A digest of all that ships, templates and catalogs included. It decides no training."""
+    """Of all that ships, catalogs included, but for what only draws. It decides no training."""
     shipped = sorted(SCRIPTS.glob("*.py")) + sorted((SCRIPTS / "tuneworth").rglob("*.*"))
+    return _digest_files(path for path in shipped if not _DRAWS.search(path.as_posix()))
+
+
+@cache
+def drawing_digest(*modules: str) -> str:
+    """Of the drawing code that these modules use."""
+    files = {file for name in modules for file in _files_of(name) if _DRAWS.search(file.as_posix())}
+    if PACKAGE / "report/page.py" in files:
+        files |= set(PACKAGE.glob("report/templates/*"))
+    return _digest_files(sorted(files))
+
+
+def _digest_files(paths: Iterable[Path]) -> str:
     return digest(
         [
-            _COMMENT_OR_BLANK_LINE.sub("", text) if path.suffix == ".py" else text
-            for path in shipped
+            _COMMENT_OR_BLANK_LINE.sub("", path.read_text("utf-8"))
+            if path.suffix == ".py"
+            else file_checksum(path)
+            for path in paths
             if path.suffix != ".pyc" and not path.name.startswith(".")
-            for text in [path.read_text("utf-8")]
         ]
     )
 

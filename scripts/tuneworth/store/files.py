@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import itertools
+import lzma
 import os
 import re
 import uuid
@@ -34,8 +35,15 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """A file named .xz is compressed."""
+    content = text.encode()
     with atomic(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(lzma.compress(content) if path.suffix == ".xz" else content)
+
+
+def read_bytes(path: Path) -> bytes:
+    """What `write_text` was given."""
+    return lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -24,8 +24,11 @@ PLANNED_AT = "TUNEWORTH_PLANNED_AT"  # the variable in which the workflow says w
 class Environment:
     conda: bool = False  # jobs run in envs/, and not with this interpreter's libraries
     code_folders: tuple[Path, ...] = ()  # where the user's own modules may lie
+    given: Mapping[str, str | None] = field(default_factory=dict)  # versions to plan with instead
 
     def version(self, library: str) -> str | None:
+        if library in self.given:
+            return self.given[library]
         pinned = _pinned_versions().get(library)
         return pinned if self.conda else installed_version(library) or pinned
 

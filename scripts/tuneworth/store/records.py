@@ -1,5 +1,6 @@
 """Records: strict JSON with a format version, each written whole or not at all."""
 
+import lzma
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from tuneworth.core.errors import UserError, describe
 from tuneworth.core.seeds import canonical, digest
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Struct
-from tuneworth.store.files import write_text
+from tuneworth.store.files import read_bytes, write_text
 from tuneworth.store.migrations import migrate_header
 
 FORMAT = 3
@@ -85,6 +86,11 @@ def fingerprint(settings: Any, software: Any) -> str:
     return f"{digest(settings)}-{digest(software)[:8]}"
 
 
+def same_settings(first: str, second: str) -> bool:
+    """Whether two fingerprints are of the same settings and data, whatever their code."""
+    return first.partition("-")[0] == second.partition("-")[0]
+
+
 def numbered(number: int) -> str:
     """The file name of a replicate's or a repeat's record."""
     return f"{number:03d}.json"
@@ -141,12 +147,12 @@ def _pop_header(keys: dict[str, Any], path: Path) -> dict[str, Any]:
 def _parsed(path: Path) -> Iterator[tuple[dict[str, Any], int]]:
     """The keys and the format version. A fault in them becomes an error that names the file."""
     try:
-        keys = from_json(path.read_bytes(), allow_inf_nan=False)
+        keys = from_json(read_bytes(path), allow_inf_nan=False)
         if (version := keys.pop("format")) > FORMAT:
             raise UserError(f"{path} has record format {version}. Upgrade tuneworth.")
         yield keys, version
     except ValidationError as error:
         fault = error.errors()[0]
         raise DamagedRecord(path, f"{fault['loc'][-1]}: {fault['msg']}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, lzma.LZMAError) as error:
         raise DamagedRecord(path, describe(error)) from error

@@ -16,11 +16,12 @@ adapter xgboost_classifier: {0a4b8a79374e5ffb: '1', 5a9583e83e736152: '1', 68cfa
   9d71f4dee7270d32: '1', d54cff82c6249407: '1'}
 baselines: {13304adf035283ca: '1', 149a123fecd78bd5: '1', 1f740620a5e239d9: '1', a5808c577b5eaf89: '1',
   ebbdc565b9cc5c30: '1'}
-decide: {3da7bd5375e4d94a: '1', '6d688d2869463692': '2'}
+decide: {3da7bd5375e4d94a: '1', 6d688d2869463692: '2'}
 network export: {003fa22edb9d6c8a: '1', 3612afcf63432338: '1', 835e2dd0b30dca6c: '1',
-  909a6da26661d935: '1', 9f04f6b9a6a99195: '1', c15c3bd6756092a7: '1'}
+  909a6da26661d935: '1', 9f04f6b9a6a99195: '1', ad6f9cc5019b9709: '1', c15c3bd6756092a7: '1'}
 network search: {168367828e1f4af2: '1', 2ca20e5854fd5759: '1', 532b02d55f09258c: '1',
-  55faa2bf3853cf2d: '1', 90dbb74632e7d8e8: '1', c4c144209040ddef: '1', e8ba36fa05acc6b8: '1'}
+  55faa2bf3853cf2d: '1', 90dbb74632e7d8e8: '1', c4c144209040ddef: '1', db0f8583cf3656fe: '1',
+  e8ba36fa05acc6b8: '1'}
 network training: {198dc59c81af18e2: '1', 55fc80e5f2da27d1: '1', 9728bcc532ed0581: '1',
   a5c561790ec26365: '1', a6949eed20207300: '1', af0d79f0e2bed6c2: '1'}
 reader benchmarks: {00effe673025012d: '1', 239d9ebb86bc1f34: '1', 73ee36eba7083087: '1',

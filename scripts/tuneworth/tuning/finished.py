@@ -9,6 +9,7 @@ from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
 from tuneworth.data.settings import DatasetIdentity
 from tuneworth.evidence.records import Protocol, StudiedDataset, Study
+from tuneworth.evidence.shipped import NAMES, shipped_study
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.store.files import Row, plain_text, slug
 from tuneworth.store.records import Header, numbered, read_header, read_if_whole
@@ -39,19 +40,35 @@ def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> 
     for row in rows:
         by_dataset[row["dataset"]].append(row)
     # One record of each dataset names its data, and one of each arm the libraries.
-    headers = {key: _header(folder, own[0], expected) for key, own in by_dataset.items()}
-    arms = {(row["algorithm"], row["search"]): row for row in rows}
-    software = [_header(folder, row, expected).software for row in arms.values()]
+    trained = [row for row in rows if not row.get("machine")]
+    firsts = {row["dataset"]: row for row in reversed(trained)}
+    arms = {(row["algorithm"], row["search"]): row for row in trained}
+    identities, libraries = _of_shipped_studies(protocol) if len(trained) < len(rows) else ({}, {})
+    for key, row in firsts.items():
+        identities[key] = DatasetIdentity(**_header(folder, row, expected).settings["dataset"])
+    for row in arms.values():
+        libraries |= _header(folder, row, expected).software.libraries
     return Study(
         name=name,
         seed=config["seed"],
         spaces=tuning["spaces"],
         protocol=protocol,
         metrics=tuning["metrics"],
-        algorithms=list(dict.fromkeys(algorithm for algorithm, _ in arms)),
-        searches=list(dict.fromkeys(search for _, search in arms)),
-        datasets={key: _dataset(headers[key], own) for key, own in by_dataset.items()},
-        libraries={key: value for one in software for key, value in one.libraries.items()},
+        algorithms=list(dict.fromkeys(row["algorithm"] for row in rows)),
+        searches=list(dict.fromkeys(row["search"] for row in rows)),
+        datasets={key: _dataset(identities[key], own) for key, own in by_dataset.items()},
+        libraries=libraries,
+    )
+
+
+def _of_shipped_studies(
+    protocol: Protocol,
+) -> tuple[dict[str, DatasetIdentity], dict[str, str | None]]:
+    """The datasets and libraries behind shipped rows, which have no records."""
+    studies = [one for one in map(shipped_study, NAMES) if dict(one.protocol) == dict(protocol)]
+    return (
+        {name: one.identity for study in studies for name, one in study.datasets.items()},
+        {name: version for study in studies for name, version in study.libraries.items()},
     )
 
 
@@ -93,9 +110,9 @@ def _record_behind(folder: Path, row: Row, arm: str, seconds: float) -> Header |
     return None
 
 
-def _dataset(header: Header, rows: list[Row]) -> StudiedDataset:
+def _dataset(identity: DatasetIdentity, rows: list[Row]) -> StudiedDataset:
     return StudiedDataset(
-        identity=DatasetIdentity.model_validate(header.settings["dataset"]),
+        identity=identity,
         task=rows[0]["task"],
         rows=int(rows[0]["n_train"]) + int(rows[0]["n_test"]),
         replicates=1 + max(int(row["replicate"]) for row in rows),

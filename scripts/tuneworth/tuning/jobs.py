@@ -50,9 +50,9 @@ def batches(plan: TuningPlan) -> list[list[Replicates]]:
     room = _seconds_to_share(plan)
     planned: list[list[Replicates]] = []
     filling: dict[str, list[Replicates]] = {}
-    for comparison in plan.comparisons:
+    for comparison in filter(plan.to_train, plan.comparisons):
         for arm in comparison.arms:
-            pieces = _split(plan, arm, comparison if arm.keep_outdated else None)
+            pieces = _split(plan, arm, comparison)
             if len(pieces) > 1 or _seconds(plan, pieces) > room:
                 planned += [[piece] for piece in pieces]
                 continue
@@ -98,12 +98,15 @@ def _job(plan: TuningPlan, batch: list[Replicates]) -> Job:
     )
 
 
-def _split(plan: TuningPlan, arm: Arm, comparison: Comparison | None) -> list[Replicates]:
-    size, total = plan.settings.replicates_per_job, plan.replicates[arm.settings.dataset.name]
+def _split(plan: TuningPlan, arm: Arm, comparison: Comparison) -> list[Replicates]:
+    size, numbers = plan.settings.replicates_per_job, plan.to_train(comparison)
     if size == "auto":
         size = max(1, int(60 * plan.shared.job_minutes / _replicate_seconds(plan, arm)))
-    pieces = [list(range(total)[first : first + size]) for first in range(0, total, size)]
-    return [Replicates(arm=arm, numbers=numbers, comparison=comparison) for numbers in pieces]
+    others = comparison if arm.keep_outdated else None
+    return [
+        Replicates(arm=arm, numbers=numbers[first : first + size], comparison=others)
+        for first in range(0, len(numbers), size)
+    ]
 
 
 def _seconds(plan: TuningPlan, batch: list[Replicates]) -> float:

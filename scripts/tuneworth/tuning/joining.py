@@ -1,6 +1,6 @@
 """`tuning.compare_with`: the study that a run joins, and the terms on which it may."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.sources import public_datasets, suite_exclusions
 from tuneworth.evidence import shipped
 from tuneworth.evidence.records import Study
+from tuneworth.models.settings import Algorithm
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import Environment
 from tuneworth.study import Caveat
@@ -81,13 +82,14 @@ def defaults_from(study: Study, settings: TuningSettings, shared: SharedSettings
 
 
 def algorithms_to_run(study: Study, settings: TuningSettings, shared: SharedSettings) -> list[str]:
-    """`all` stands for what is new: the user's algorithms, or the study's under a new search."""
+    """`all` stands for what is new: the user's algorithms, and the study's under a new search."""
     if [name.strip().casefold() for name in settings.algorithms] != ["all"]:
         return settings.algorithms
-    if shared.algorithms:
-        return list(shared.algorithms)
-    if set(settings.searches) - set(study.searches):
-        return study.algorithms
+    has_new_search = bool(set(settings.searches) - set(study.searches))
+    own = set(map(str.casefold, shared.algorithms))
+    rivals = [name for name in study.algorithms if has_new_search and name.casefold() not in own]
+    if shared.algorithms or rivals:
+        return [*shared.algorithms, *rivals]
     raise UserError(
         "tuning.compare_with has nothing new to compare. Declare your method under `algorithms:` "
         "or `searches:`, or name some in tuning.algorithms."
@@ -133,11 +135,21 @@ def shared_datasets(
     return common
 
 
+def _fewer_replicates(study: Study, wanted: int, asked: Collection[str]) -> list[Caveat]:
+    counts = [one.replicates for name, one in study.datasets.items() if name in asked]
+    if not counts or wanted <= min(counts):
+        return []
+    each = f"{min(counts)} to " * (min(counts) < max(counts)) + counted(max(counts), "replicate")
+    text = f"tuning.replicates is {wanted:,}, but the compared study has {each} of a dataset."
+    return [Caveat(f"the comparison has fewer than {wanted:,} replicates", text)]
+
+
 def join(
     study: Study,
     settings: TuningSettings,
     shared: SharedSettings,
     asked: Collection[str],
+    algorithms: Iterable[Algorithm],
     environment: Environment,
 ) -> Joined:
     """`asked` are the datasets that the config names."""
@@ -158,6 +170,11 @@ def join(
     if absent := [name for name in asked if name not in study.datasets]:
         text = f"Left out, since the compared study lacks them: {listed(absent, 3)}."
         caveats.append(Caveat(f"the comparison lacks {counted(len(absent), 'dataset')}", text))
+    tasks = {dataset.task for dataset in study.datasets.values()}
+    if unplaced := [one.name for one in algorithms if one.task not in tasks]:
+        text = f"Not run, since the compared study has no dataset of its task: {listed(unplaced)}."
+        caveats.append(Caveat(f"{listed(unplaced)} was not run", text))
+    caveats += _fewer_replicates(study, settings.replicates, asked)
     return Joined(
         name=study.name,
         is_shipped=is_shipped(settings),

@@ -15,10 +15,19 @@ from tuneworth.models.settings import Algorithm
 from tuneworth.store.changes import current_versions
 from tuneworth.store.records import Software, numbered, read_if_whole
 from tuneworth.store.work import Work
-from tuneworth.study import Caveat, Counts, PlannedRecord, StudyPlan, count_statuses
+from tuneworth.study import (
+    SMALLER_THAN_THE_PAPER,
+    Caveat,
+    Counts,
+    PlannedRecord,
+    StudyPlan,
+    count_statuses,
+    shipped_caveat,
+)
 from tuneworth.tuning.joining import Joined
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ArmSettings, TuningSettings
+from tuneworth.tuning.shipped import Shipped, shipped_rows
 
 _PAPER_PROTOCOL = {
     "replicates": (30, "replicate"),
@@ -43,6 +52,7 @@ class Comparison(Struct):
     """The arms of one algorithm on one dataset, the default arm first."""
 
     arms: list[Arm]
+    shipped: Shipped | None = None  # only if its scores count
 
     @property
     def dataset(self) -> str:
@@ -51,6 +61,14 @@ class Comparison(Struct):
     @property
     def algorithm(self) -> str:
         return self.arms[0].settings.algorithm.name
+
+    def is_shipped(self, replicate: int) -> bool:
+        return self.shipped is not None and replicate in self.shipped.replicates
+
+    def shipped_study(self, replicate: int, paths: list[Path | None]) -> str | None:
+        """The study that stands in for a replicate's records, which come first where they exist."""
+        is_needed = self.is_shipped(replicate) and not all(paths)
+        return self.shipped.study if self.shipped and is_needed else None
 
     def find(self, replicate: int, unfinished: bool = False) -> list[Path | None]:
         """The record of each arm that counts.
@@ -95,6 +113,7 @@ class TuningPlan(StudyPlan):
     replicates: dict[str, int]  # by dataset
     budget_note: str | None = None  # what `hours` left out
     joined: Joined | None = None  # the study that `compare_with` names
+    outdated_shipped: int = 0  # replicates that would count as done under `keep_outdated`
 
     def datasets_of(self, task: str) -> list[str]:
         return [name for name, dataset in self.datasets.items() if dataset.task == task]
@@ -128,6 +147,16 @@ class TuningPlan(StudyPlan):
         index = public_datasets()
         return [name for name in self.datasets if name in index and index[name].in_paper]
 
+    def to_train(self, comparison: Comparison) -> list[int]:
+        planned = range(self.replicates[comparison.dataset])
+        return [replicate for replicate in planned if not comparison.is_shipped(replicate)]
+
+    def datasets_to_train(self) -> list[str]:
+        return list(dict.fromkeys(one.dataset for one in self.comparisons if self.to_train(one)))
+
+    def without_shipped(self) -> "TuningPlan":
+        return self.but(comparisons=[Comparison(arms=one.arms) for one in self.comparisons])
+
     def find(self, comparison: Comparison) -> Iterator[list[Path | None]]:
         """For each replicate, the record of each arm."""
         for replicate in range(self.replicates[comparison.dataset]):
@@ -143,14 +172,18 @@ class TuningPlan(StudyPlan):
         """A large study would spend seconds of each start on looking for its records."""
         arms = (arm for comparison in self.comparisons for arm in comparison.arms)
         has_others = any(arm.has_other_folders for arm in arms)
-        return super().notes_on_earlier_records() if has_others else []
+        notes = super().notes_on_earlier_records() if has_others else []
+        return notes + self.note_on_outdated_shipped(self.outdated_shipped, "replicate")
 
     def progress(self) -> dict[str, Counts]:
         statuses = defaultdict(list)
         for comparison in self.comparisons:
-            for default, *tuned in self.find(comparison):
-                statuses["default replicates"].append(_worst_status(default))
-                statuses["tuned replicates"] += map(_worst_status, tuned)
+            for replicate, paths in enumerate(self.find(comparison)):
+                default, *tuned = map(_worst_status, paths)
+                if study := comparison.shipped_study(replicate, paths):
+                    default, tuned = OK, _shipped_statuses(study, comparison, replicate)
+                statuses["default replicates"].append(default)
+                statuses["tuned replicates"] += tuned
         return {kind: count_statuses(found) for kind, found in statuses.items()}
 
     def split_needs(self) -> SplitNeeds:
@@ -169,10 +202,10 @@ class TuningPlan(StudyPlan):
             if ours[key] < full
         ]
         reduced = (
-            f"Reduced protocol. Compared with the study of Sipper (2022), this run has "
-            f"{listed(short)}. A replicate is one split into training and test rows."
+            f"This run is smaller than the study of Sipper (2022): it has {listed(short)}. A "
+            "replicate is one split of a dataset into training and test rows."
         )
-        own = [Caveat("the protocol is reduced", reduced)] * bool(short)
+        own = [Caveat(SMALLER_THAN_THE_PAPER, reduced)] * bool(short)
         if cut := self._cut_datasets():
             text = (
                 f"Each replicate uses a sample of at most {self.settings.sample_rows:,} rows "
@@ -181,7 +214,27 @@ class TuningPlan(StudyPlan):
             own.append(Caveat("large datasets were sampled", text))
         if self.budget_note:
             own.append(Caveat("the budget left some work out", self.budget_note))
+        own += self._shipped_caveats()
         return [*super().caveats(), *own, *(self.joined.caveats if self.joined else [])]
+
+    def _shipped_caveats(self) -> list[Caveat]:
+        taken = [
+            one.shipped
+            for one in self.comparisons
+            if one.shipped
+            for replicate in one.shipped.replicates
+            if one.shipped_study(replicate, one.find(replicate))
+        ]
+        if not taken:
+            return []
+        total = sum(self.replicates[one.dataset] for one in self.comparisons)
+        return [
+            shipped_caveat(
+                f"{len(taken):,} of the tuning study's {counted(total, 'replicate')}",
+                {machine for one in taken for machine in one.machines},
+                any(one.is_outdated for one in taken),
+            )
+        ]
 
     def _cut_datasets(self) -> list[str]:
         """A file's rows are known only once it is read, so any file may be among them."""
@@ -195,6 +248,15 @@ def _is_replaced(outdated: Path, current: Path | None) -> bool:
         return False
     record = read_if_whole(outdated, Replicate)
     return record is None or record.timed_out_at is not None
+
+
+def _shipped_statuses(study: str, comparison: Comparison, replicate: int) -> list[Status | None]:
+    """For each search, the first of its failures."""
+    worst: dict[str, Status] = {arm.name: OK for arm in comparison.arms[1:]}
+    for row in shipped_rows(study)[comparison.dataset, comparison.algorithm]:
+        if int(row["replicate"]) == replicate and worst.get(row["search"]) == OK:
+            worst[row["search"]] = Status.parse(row["status"])
+    return list(worst.values())
 
 
 def _worst_status(path: Path | None) -> Status | None:

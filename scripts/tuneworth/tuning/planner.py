@@ -21,6 +21,7 @@ from tuneworth.tuning.allocation import plan_replicates
 from tuneworth.tuning.joining import join, shared_datasets, study_to_join
 from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
 from tuneworth.tuning.settings import ArmSettings, TuningSettings
+from tuneworth.tuning.shipped import find_shipped
 
 _METHOD = Method("tuning", "tuneworth.tuning.train.arms")
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
@@ -36,7 +37,9 @@ def plan_tuning(
     joined, most_replicates = None, dict.fromkeys(datasets, settings.replicates)
     if settings.compare_with and datasets:
         study = study_to_join(settings)
-        joined = join(study, settings, shared, datasets, environment)
+        chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms, set())
+        joined = join(study, settings, shared, datasets, chosen.values(), environment)
+        settings = settings.but(replicates=min(settings.replicates, study.most_replicates))
         datasets = shared_datasets(study, datasets, {one.task for one in algorithms.values()})
         most_replicates = {name: study.datasets[name].replicates for name in datasets}
         algorithms = _for_tasks_of(datasets, algorithms)
@@ -50,6 +53,9 @@ def plan_tuning(
         for algorithm in algorithms.values()
         if algorithm.task == dataset.task
     ]
+    outdated = 0
+    if shared.use_shipped:
+        comparisons, outdated = _with_shipped(comparisons, replicates, shared.keep_outdated)
     return TuningPlan(
         shared=shared,
         datasets=datasets,
@@ -59,7 +65,24 @@ def plan_tuning(
         replicates=replicates,
         budget_note=budget_note,
         joined=joined,
+        outdated_shipped=outdated,
     )
+
+
+def _with_shipped(
+    comparisons: list[Comparison], replicates: dict[str, int], keep_outdated: bool
+) -> tuple[list[Comparison], int]:
+    """Each with what is shipped of it, and how many shipped replicates are too old to count."""
+    planned, outdated = [], 0
+    for one in comparisons:
+        found = find_shipped(one.arms[0].settings, {arm.name: arm.folder.name for arm in one.arms})
+        wanted = [n for n in found.replicates if n < replicates[one.dataset]] if found else []
+        if found and found.is_outdated and not keep_outdated:
+            outdated += sum(not all(one.find(replicate)) for replicate in wanted)
+        elif found and wanted:
+            one = one.but(shipped=found.but(replicates=wanted))
+        planned.append(one)
+    return planned, outdated
 
 
 def _algorithms(

@@ -111,9 +111,10 @@ class Tunability(Struct):
 
 
 class Recommendation(Struct):
-    """A dataset's best algorithm on validation, with its arms' mean test scores."""
+    """A dataset's model to use, with its arms' mean test scores."""
 
     algorithm: str
+    is_tuned: bool
     default: float
     tuned: float
     beats_constant: bool

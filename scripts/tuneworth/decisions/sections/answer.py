@@ -14,29 +14,33 @@ from tuneworth.decisions.sections.words import (
     count_configurations,
 )
 from tuneworth.decisions.settings import BASELINE
+from tuneworth.report.section import Instruction, for_dataset
 from tuneworth.report.terms import lower_first
 from tuneworth.stats.verdict import Verdict, as_percent, is_worth_having, whether_it_pays
 
 
-def answer(decided: Decided) -> list[str]:
-    """The weightiest lines come first, since the page's opening may not have room for all."""
-    lines = [
-        _does_tuning_pay(decided),
+def answer(decided: Decided) -> Instruction:
+    """The three answers, their cost, and what was changed of the table are always given."""
+    decision = decided.decision
+    always = [
         instruction.what_to_use(decided),
-        decided.table.describe_split(),
         _whether_to_go_on(decided),
-        _call_to_paste(decided.decision),
-        _switching(decided.decision),
-        _ruling_rows(decided),
-        instruction.simplest_model(decided),
         instruction.costs(decided),
+        decided.table.describe_split(),
+        _columns_left_out(decided),
+        _ruling_rows(decided),
+        _call_to_paste(decision),
+    ]
+    lesser = [
+        _switching(decision),
+        instruction.simplest_model(decided),
         instruction.missed_classes(decided),
         instruction.own_inputs(decided),
-        instruction.hidden_times(decided.decision),
+        instruction.hidden_times(decision),
         more_of_what(decided),
-        _columns_left_out(decided),
     ]
-    return list(filter(None, lines))
+    said = (list(filter(None, lines)) for lines in (always, lesser))
+    return Instruction(for_dataset(decision.dataset), _does_tuning_pay(decided), *said)
 
 
 def _does_tuning_pay(decided: Decided) -> str:
@@ -140,7 +144,7 @@ def _whether_to_go_on(decided: Decided) -> str:
         more = f"Give it more {decided.budget}, or look" if decided.is_sampled else "Look"
         return f"{more} for better columns{'' if decided.is_sampled else ', or more rows'}."
     if (more_tuning := decision.more_tuning) is None:
-        return ""
+        return f"Give it more {decided.budget}: what a longer search would add is unknown."
     advice = (
         f"Give it more {decided.budget}" if more_tuning.value >= decision.min_gain else "Stop here"
     )

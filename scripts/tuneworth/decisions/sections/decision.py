@@ -1,5 +1,7 @@
 """The decision's part of the page: the answer and its picture first, and then the evidence."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from tuneworth.core.wording import MISSING, counted, number, percent, seconds
@@ -21,11 +23,9 @@ from tuneworth.report.layout import Layout
 from tuneworth.report.section import (
     FAILURES,
     Block,
-    Instruction,
     Picture,
     Section,
     Table,
-    for_dataset,
 )
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import as_percent
@@ -36,9 +36,9 @@ from tuneworth.store.files import Row, slug
 def give_answers(results: list[Decided]) -> list[Section]:
     sections = []
     for one in results:
-        title, lines = for_dataset(one.decision.dataset), answer(one)
+        said = answer(one)
         blocks: list[Block] = [_picture_of_steps(one), _protocol(one), *_members(one)]
-        sections.append(Section(title, lines, blocks, [Instruction(title, lines[0], lines[1:])]))
+        sections.append(Section(said.heading, said.sentences, blocks, [said]))
     return sections
 
 
@@ -125,7 +125,7 @@ def _rows_of_steps(decision: Decision) -> list[Row]:
 @Makes(position=10, rule="write_decisions", tables=["decision"])
 def list_steps(results: list[Decided]) -> Section:
     tidy = [row for one in results for row in _rows_of_steps(one.decision)]
-    layouts = list(map(_steps_layout, results))
+    layouts = [replace(_steps_layout(one), part=one.decision.dataset) for one in results]
     return Section("The steps", [], [Table("decision", pd.DataFrame(tidy), layouts)])
 
 
@@ -185,7 +185,7 @@ def list_algorithms(results: list[Decided]) -> Section:
         for decision in (one.decision for one in results)
         for one in decision.algorithms
     ]
-    layouts = list(map(_algorithms_layout, results))
+    layouts = [replace(_algorithms_layout(one), part=one.decision.dataset) for one in results]
     table = Table("decision_algorithms", pd.DataFrame(tidy), layouts)
     return Section("If you must use one algorithm", [], [table])
 
@@ -196,10 +196,17 @@ def _searched(decision: Decision) -> str:
 
 
 def _algorithms_layout(decided: Decided) -> Layout:
-    numbers = Numbers(decided.decision.objective)
+    """With no score of its own, since the best default's would be a second one for that step.
+
+    The step pays for having to find which default is best, and so scores a little lower.
+    """
+    decision, numbers = decided.decision, Numbers(decided.decision.objective)
+    defaults = [one.default for one in decision.algorithms if one.default is not None]
+    best = (min if decision.objective.lower else max)(defaults, default=0)
     rows = [
         [
-            *(one.algorithm, numbers.score(one.default), numbers.score(one.tuned)),
+            one.algorithm,
+            *(numbers.difference(score, best) for score in (one.default, one.tuned)),
             *_gain_cells(numbers, one.gain),
             *(
                 one.verdict or "not tuned",
@@ -212,8 +219,8 @@ def _algorithms_layout(decided: Decided) -> Layout:
     ]
     header = [
         "Algorithm",
-        "Default",
-        "Tuned",
+        "Default, less the best",
+        "Tuned, less that",
         "Gain",
         "Interval",
         "Verdict",
@@ -222,8 +229,9 @@ def _algorithms_layout(decided: Decided) -> Layout:
         "CPU s",
     ]
     note = (
-        "Each algorithm is set against its own default, and its verdict allows for what a thorough "
-        "search would add. Under a clock, most of the search goes to the algorithms that lead."
+        "The first two columns give its score less that of the default that scored best here. The "
+        "gain is over its own default, and the verdict allows for what a thorough search would "
+        "add. Under a clock, most of the search goes to the algorithms that lead."
     )
     return Layout(
         f"{numbers.objective.label} by algorithm on {_searched(decided.decision)}",

@@ -114,8 +114,9 @@ def simplest_model(decided: Decided) -> str:
 
 def costs(decided: Decided) -> str:
     decision, said = decided.decision, []
+    trials = f"The trials took {duration(decision.steps[Step.TUNED].seconds)} of CPU time."
     if decision.recommended == Step.CONSTANT:
-        return ""
+        return trials
     others = [
         _beside_constant(Numbers(known), value, decision.constant_scores.get(name))
         for name, value in decision.other_scores.items()
@@ -128,7 +129,7 @@ def costs(decided: Decided) -> str:
         said += [f"predicts {TIMED_ROWS:,} rows in {milliseconds:,.0f} ms"]
     model = f"The saved model {listed(said)}. " if said else ""
     model = model if decision.has_its_model else "No model is saved until the run ends. "
-    return f"{model}The trials took {duration(decision.steps[Step.TUNED].seconds)} of CPU time."
+    return model + trials
 
 
 def _beside_constant(numbers: Numbers, score: float, constant: float | None) -> str:

@@ -11,12 +11,9 @@ from tuneworth.decisions.sections.words import algorithm_in_sentence
 from tuneworth.decisions.settings import CONSTANT
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import LIMITS, Section
+from tuneworth.report.terms import UNDECIDED_MEANS
 
-_LIKE_THESE = (
-    "A decision's scores hold for new rows that are like the table's. Its “undecided” means that "
-    "the rows are too few to act on the estimate, that no model is shown to beat a constant, or "
-    "that nothing was tuned."
-)
+_LIKE_THESE = "A decision's scores hold for new rows that are like the table's."
 
 
 @Makes(position=91, rule="write_decisions")
@@ -24,7 +21,7 @@ def list_limits(results: list[Decided]) -> Section:
     cuts, unweighted = for_each(results, _reductions), for_each(results, _weights)
     alerts = ["the comparison was cut to keep to the time"] * bool(cuts)
     alerts += ["some models ignore the weights"] * bool(unweighted)
-    return Section(LIMITS, unweighted + cuts, [_LIKE_THESE], alerts=alerts)
+    return Section(LIMITS, unweighted + cuts, [_LIKE_THESE, UNDECIDED_MEANS], alerts=alerts)
 
 
 def for_each(results: list[Decided], say: Callable[[Decided], str]) -> list[str]:

@@ -13,6 +13,7 @@ from tuneworth.report.terms import lower_first, setting
 from tuneworth.stats.estimate import Estimate
 
 NO_CHANGE = "no change"
+_MORE_DIGITS = 6
 _NAMES = {
     CONSTANT: "a constant guess",
     BASELINE: "your model",
@@ -161,13 +162,19 @@ class Numbers:
             return "0"
         return number(value, max(2 - math.floor(math.log10(abs(value))), 0))
 
+    def difference(self, score: float | None, other: float) -> str:
+        """To the digits that the scores themselves would have."""
+        if score is None:
+            return MISSING
+        return number(score - other, len(self.score(other).partition(".")[2]), signed=True)
+
     def score_range(self, score: Estimate) -> str:
         return (
             MISSING if score.low is None else f"{self.score(score.low)} to {self.score(score.high)}"
         )
 
     def gain(self, gain: Estimate) -> str:
-        return self.signed(gain.value)
+        return number(gain.value, self._digits_for(gain), signed=True)
 
     def signed(self, value: float | None) -> str:
         return number(value, self._digits, signed=True)
@@ -179,7 +186,13 @@ class Numbers:
         return f"{min_gain:.2g}" if min_gain < 100 else number(min_gain, 0)
 
     def gain_range(self, gain: Estimate) -> str:
-        return NO_CHANGE if gain == UNCHANGED else interval(*gain.ends, self._digits)
+        return NO_CHANGE if gain == UNCHANGED else interval(*gain.ends, self._digits_for(gain))
 
     def gain_with_range(self, gain: Estimate) -> str:
-        return NO_CHANGE if gain == UNCHANGED else gain.as_gain(self._digits)
+        return NO_CHANGE if gain == UNCHANGED else gain.as_gain(self._digits_for(gain))
+
+    def _digits_for(self, gain: Estimate) -> int:
+        """More than usual where the gain and both ends of its interval would print as 0."""
+        largest = max(abs(one) for one in (gain.value, gain.low or 0, gain.high or 0))
+        more = range(self._digits, self._digits + _MORE_DIGITS)
+        return next((digits for digits in more if round(largest, digits)), self._digits)

@@ -4,6 +4,7 @@ from tuneworth.networks import costs
 from tuneworth.networks.jobs import DatasetJobs
 from tuneworth.networks.plan import DatasetPlan, NetworkPlan
 from tuneworth.networks.records import NetworkTiming
+from tuneworth.networks.shards import shards_of
 from tuneworth.report.forecast import Load
 
 VISIT_BYTES = 250  # a network in the record of a search
@@ -15,7 +16,8 @@ def network_load(plan: NetworkPlan, part: DatasetPlan, timing: NetworkTiming) ->
     visits = sum(
         plan.evaluations(name) * one.settings.repeats for name, one in part.exports.items()
     )
-    networks, jobs = min(visits, plan.settings.space.size), [job.seconds for job in rough.jobs()]
+    unknown = plan.settings.space.size * len(rough.to_train) / len(shards_of(rough.levels))
+    networks, jobs = min(visits, unknown), [job.seconds for job in rough.jobs()]
     training = networks * rough.mean_seconds
     seconds = training * timing.network / [*rough.network_seconds.values()][-1]
     start_up = timing.start_up / (costs.START_SECONDS + rough.compile_seconds)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -22,14 +23,18 @@ _WHOLE_NUMBERS = [
 
 def gather_networks(plan: NetworkPlan) -> None:
     out, studies = plan.out, load_results(plan)
-    for name in ("runs", "trials", "baselines"):
-        write_csv(out / f"nn/{name}.csv", stack([getattr(results, name) for results in studies]))
+    write_tidy_files(studies, out)
     (out / "nn/models").mkdir(exist_ok=True)
     for earlier in [*out.glob("nn/models/*/*.keras"), *out.glob("nn/models/*/*.json")]:
         earlier.unlink()
     for results in studies:
         for search in results.winners:
-            _copy_model(results, search, out / results.model_path(search))
+            _copy_model(results, search, out / str(results.model_path(search)))
+
+
+def write_tidy_files(studies: Sequence[NetworkResults], out: Path) -> None:
+    for name in ("runs", "trials", "baselines"):
+        write_csv(out / f"nn/{name}.csv", stack([getattr(results, name) for results in studies]))
 
 
 def stack(frames: list[pd.DataFrame]) -> pd.DataFrame:

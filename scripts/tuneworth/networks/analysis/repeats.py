@@ -10,8 +10,8 @@ from scipy import stats
 
 from tuneworth.core.status import Kind
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.plan import GRID
 from tuneworth.networks.ranking import rank
+from tuneworth.networks.settings import GRID
 from tuneworth.networks.shards import layers_name
 from tuneworth.stats.ranks import DECIMALS, holm
 from tuneworth.store.files import Row
@@ -60,6 +60,7 @@ def _summary(results: NetworkResults, search: str) -> Row:
         "reached_top": (to_top < math.inf).mean(),
         "median_evaluations_to_top": to_top.median(),
         **failure_shares(results.trials_of(search)),
+        "median_plain_seconds": numbers["plain_seconds"].median(),
     }
 
 

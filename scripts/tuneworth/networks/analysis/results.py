@@ -8,10 +8,13 @@ import pandas as pd
 
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK, Kind, Status
+from tuneworth.data.summary import as_prepared
 from tuneworth.networks.analysis.rates import with_rates
-from tuneworth.networks.plan import GRID, ONLY, DatasetPlan, NetworkPlan
+from tuneworth.networks.costs import keras_overhead
+from tuneworth.networks.plan import ONLY, DatasetPlan, NetworkPlan
 from tuneworth.networks.ranking import median_repeat, rank
 from tuneworth.networks.records import BaselineRecord, ExportRecord, SearchRecord, SplitFacts
+from tuneworth.networks.settings import GRID
 from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_result
 
@@ -26,6 +29,7 @@ RUN_COLUMNS = [
     *MORE_SCORES,
     *("objective", "engine", "overhead_seconds", "regret", "evaluations_to_top", "is_median"),
     *("model", "positive", "n_train", "n_test", "split_seed", "search_seed", "network_seed"),
+    "plain_seconds",
 ]
 TRIAL_COLUMNS = [
     *("dataset", "search", "repeat", "evaluation", "params", "status", "validation", "brier"),
@@ -42,12 +46,18 @@ class NetworkResults:
         self.plan, self.part, self.nn = plan, part, plan.settings
         self.name, self.levels = part.dataset.name, plan.settings.space.levels
         self.confidence = plan.shared.analysis.confidence
-        self.records = {
+
+    @cached_property
+    def records(self) -> dict[str, list[SearchRecord]]:
+        return {
             search: [read_result(path, SearchRecord) for path in export.repeats() if path]
-            for search, export in part.exports.items()
+            for search, export in self.part.exports.items()
         }
+
+    @cached_property
+    def medians(self) -> dict[str, SearchRecord]:
         medians = {search: median_repeat(records) for search, records in self.records.items()}
-        self.medians = {search: record for search, record in medians.items() if record}
+        return {search: record for search, record in medians.items() if record}
 
     @property
     def split(self) -> SplitFacts | None:
@@ -56,11 +66,10 @@ class NetworkResults:
     @cached_property
     def winners(self) -> dict[str, ExportRecord]:
         """The records of saved models, where the model is that of the median repeat."""
-        paths = {search: self.part.exports[search].find(ONLY) for search in self.medians}
-        saved = {search: read_result(path, ExportRecord) for search, path in paths.items() if path}
+        saved = self._saved_winners()
         return {s: one for s, one in saved.items() if one.params == self.medians[s].winner.params}
 
-    def model_path(self, search: str) -> str:
+    def model_path(self, search: str) -> str | None:
         """Under output_dir."""
         return f"nn/models/{self.part.dataset.slug}/{slug(search)}.keras"
 
@@ -90,15 +99,18 @@ class NetworkResults:
         scores = ["validation", "brier", "test", "best_validation", "best_test"]
         return pd.DataFrame(rows, columns=TRIAL_COLUMNS).astype(dict.fromkeys(scores, float))
 
+    @cached_property
+    def networks(self) -> pd.DataFrame:
+        """Each distinct one once, since the searches and their repeats share them."""
+        return self.trials.drop_duplicates("params")
+
     def trials_of(self, search: str) -> pd.DataFrame:
         return self.trials[self.trials["search"] == search]
 
     @cached_property
     def baselines(self) -> pd.DataFrame:
         rows = []
-        for baseline in self.part.baselines:
-            path = baseline.find(ONLY)
-            record = read_result(path, BaselineRecord) if path else BaselineRecord(status=PENDING)
+        for baseline, record in zip(self.part.baselines, self._baseline_records(), strict=True):
             row = record.given() | baseline.settings.given()
             row |= with_rates(record.test) if record.test else {}
             rows.append(row | {"dataset": self.name, "warnings": ", ".join(record.warnings)})
@@ -118,9 +130,20 @@ class NetworkResults:
         """The grid's best validation score."""
         return rank(self.medians[GRID].best)[0]
 
+    def _saved_winners(self) -> dict[str, ExportRecord]:
+        paths = {search: self.part.exports[search].find(ONLY) for search in self.medians}
+        return {search: read_result(path, ExportRecord) for search, path in paths.items() if path}
+
+    def _baseline_records(self) -> list[BaselineRecord]:
+        paths = [baseline.find(ONLY) for baseline in self.part.baselines]
+        pending = BaselineRecord(status=PENDING)
+        return [read_result(path, BaselineRecord) if path else pending for path in paths]
+
     def _run(self, search: str, record: SearchRecord) -> Row:
         row = dict(record) | dict(record.split) | dict(self.part.exports[search].settings)
         row["evaluations"] = len(record.trials)
+        overhead = keras_overhead(as_prepared(self.part.dataset), self.nn)
+        row["plain_seconds"] = round(record.seconds + overhead * len(record.trials), 2)
         if record.status != OK or record.winner.test is None:
             return row
         is_median = record is self.medians[search]

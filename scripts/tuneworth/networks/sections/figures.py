@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from tuneworth.networks.analysis.repeats import progress_band, value_effects
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.plan import GRID
 from tuneworth.networks.sections.layout import Studies, figure_section, search_look, titled_figure
 from tuneworth.networks.sections.notes import (
     NEEDS_GRID,
@@ -15,6 +14,7 @@ from tuneworth.networks.sections.notes import (
     objective_name,
     search_name,
 )
+from tuneworth.networks.settings import GRID
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import Section

@@ -6,19 +6,23 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from tuneworth.core.status import OK
-from tuneworth.core.wording import counted, duration, is_missing, number
+from tuneworth.core.wording import counted, duration, is_missing, listed, number
 from tuneworth.networks.analysis import repeats
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.plan import GRID
 from tuneworth.networks.sections.layout import Studies
 from tuneworth.networks.sections.notes import (
+    IN_KERAS,
     MAJORITY,
     TITLE,
     objective_name,
+    protocol_notes,
+    search_name,
     searches_named,
 )
 from tuneworth.networks.sections.paper_tables import comparison_rows
 from tuneworth.networks.sections.tables import share
+from tuneworth.networks.settings import GRID
+from tuneworth.networks.shipped import shipped_grids
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import Instruction, Section
 
@@ -31,7 +35,7 @@ def state_findings(studies: Studies) -> Section:
     )
     findings, instructions = [], []
     for results in studies:
-        heading = f"How to tune the network on {results.name}"
+        heading = f"Which search tunes the network best on {results.name}?"
         if not results.medians:
             findings.append(f"On {results.name}, no search has a result.")
             instructions.append(Instruction(heading, "No advice: no search has a result yet."))
@@ -49,20 +53,35 @@ def _instruction(
     if len(scores.unproven) == len(results.medians):
         text = "Use no network: none is clearly better than always answering the commoner class."
         return Instruction(heading, text, [scores.in_brief()])
-    reasons = [scores.in_brief(), *_rivals(results)]
-    return Instruction(heading, _which_search(results, pairs), reasons)
+    text, *answers = _which_search(results, pairs)
+    return Instruction(heading, text, answers, [scores.in_brief(), *_rivals(results)])
 
 
-def _which_search(results: NetworkResults, pairs: pd.DataFrame) -> str:
-    """The best on validation of those that no other is shown to beat. The grid only if alone."""
+def _which_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]:
+    """Among those that no other is shown to beat, the shipped evidence decides where it can."""
     searches = [name for name in results.medians if name != GRID] or [GRID]
     beaten = {worse for losers in _wins(pairs).values() for worse in losers}
     unbeaten = [name for name in searches if name not in beaten] or searches
+    to_top = _shipped_networks_to_top()
+    known = [name for name in to_top if name in unbeaten] if unbeaten[1:] else []
     best = max(unbeaten, key=lambda name: results.finished(name)["validation_score"].mean())
-    runs = results.finished(best)
-    networks, seconds = counted(runs["evaluations"].median(), "network"), runs["seconds"].median()
-    doubt = " Another search may do as well." * (len(unbeaten) > 1)
-    return f"Use {searches_named([best])}: {networks} in {duration(seconds)}.{doubt}"
+    runs = results.finished(best := known[0] if known else best)
+    networks = counted(runs["evaluations"].median(), "network")
+    cost = duration(runs["plain_seconds"].median())
+    yield f"Use {searches_named([best])}: {networks} take about {cost} {IN_KERAS}."
+    if unbeaten[1:]:
+        is_small = not repeats.can_differ(results, pairs) or protocol_notes(results)
+        run = "This run is too small to" if is_small else "These repeats cannot"
+        yield f"{run} tell it from {searches_named([one for one in unbeaten if one != best])}."
+    if known:
+        counts = listed(f"{search_name(name)} {number(to_top[name], 0)}" for name in to_top)
+        yield f"On the shipped full grids, the networks needed to reach the best 1%: {counts}."
+
+
+def _shipped_networks_to_top() -> dict[str, float]:
+    """The mean of the grids' medians, with the quickest search first."""
+    means = pd.DataFrame([grid.networks_to_top for grid in shipped_grids()]).mean()
+    return dict(means.sort_values(kind="stable"))
 
 
 class _TestScores:
@@ -119,7 +138,8 @@ def _wins(pairs: pd.DataFrame) -> dict[str, list[str]]:
 
 def _pair_finding(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]:
     ahead = _wins(pairs)
-    budget = counted(min(results.nn.budget, results.nn.space.size), "network")
+    budgets = {results.plan.evaluations(name) for name in results.nn.searches if name != GRID}
+    budget = counted(budgets.pop(), "network") if len(budgets) == 1 else "their budgets"
     scope = f"Within {budget}, on the validation rows of {results.name},"
     if ahead:
         wins = [f"{searches_named([one])} beats {searches_named(ahead[one])}" for one in ahead]
@@ -138,15 +158,16 @@ def _grid_finding(results: NetworkResults) -> Iterator[str]:
     summary = repeats.summarise_searches(results).set_index("search").loc[list(results.medians)]
     grid, others = summary.loc[GRID], summary.drop(GRID)
     yield (
-        f"The full grid of {counted(grid['median_evaluations'], 'network')} took "
-        f"{duration(grid['median_seconds'])}; {share(grid['diverged'])} of them diverged and "
+        f"The full grid of {counted(grid['median_evaluations'], 'network')} takes about "
+        f"{duration(grid['median_plain_seconds'])} {IN_KERAS}; "
+        f"{share(grid['diverged'])} of them diverged and "
         f"{share(grid['collapsed'])} collapsed to one class."
     )
     if len(others):
         yield (
             f"On average each other search came within {number(others['mean_regret'].max(), 4)} of "
-            f"its best validation {objective_name(results)}, and the slowest took a "
-            f"median of {duration(others['median_seconds'].max())}."
+            f"its best validation {objective_name(results)}, and the slowest takes about "
+            f"{duration(others['median_plain_seconds'].max())}."
         )
 
 

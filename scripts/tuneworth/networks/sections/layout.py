@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -27,7 +28,8 @@ def table_section(
     name: str, studies: Studies, make: Callable[[NetworkResults], TablePart], **look: bool
 ) -> Section:
     frames, layouts = zip(*map(make, studies), strict=True)
-    return Section(TITLE, [], [Table(name, stack(list(frames)), list(layouts), **look)])
+    parts = [replace(one, part=results.name) for one, results in zip(layouts, studies, strict=True)]
+    return Section(TITLE, [], [Table(name, stack(list(frames)), parts, **look)])
 
 
 def figure_section(

@@ -9,6 +9,7 @@ from tuneworth.networks.analysis.results import NetworkResults
 
 PAPER_SIZE = 28_800
 TITLE = "Which search tunes a network best?"
+IN_KERAS = "in plain Keras"  # the cost that a reader would pay
 MAJORITY = "majority class"
 PARAMETER_NAMES = {
     "hidden_layers": "Hidden layers",
@@ -34,8 +35,8 @@ def objective_name(results: NetworkResults) -> str:
 def protocol_notes(results: NetworkResults) -> list[str]:
     size = counted(results.nn.space.size, "configuration")
     note = (
-        f"Reduced protocol: the network has a space of {size}, where Alibrahim and Ludwig (2021) "
-        f"have {PAPER_SIZE:,}."
+        f"This run is smaller than the study of Alibrahim and Ludwig (2021): its searches choose "
+        f"among {size} of the network, and theirs among {PAPER_SIZE:,}."
     )
     return [note] if results.nn.space.size < PAPER_SIZE else []
 
@@ -59,7 +60,7 @@ def search_fault_notes(results: NetworkResults) -> list[str]:
         f"{search_name(search)} search has no result in {counted(count, 'repeat')} ({status})."
         for (search, status), count in causes.items()
     ]
-    networks = results.trials.drop_duplicates("params")
+    networks = results.networks
     errors = Counter(
         status for status in networks["status"] if status.kind in (Kind.ERROR, Kind.CRASH)
     )

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from tuneworth.core.status import OK
-from tuneworth.core.wording import MISSING, number
+from tuneworth.core.wording import MISSING, counted, duration, number
 from tuneworth.networks.analysis.intervals import ScoreIntervals
 from tuneworth.networks.analysis.rates import with_rates
 from tuneworth.networks.analysis.repeats import value_name
@@ -17,6 +17,7 @@ from tuneworth.networks.analysis.results import MORE_SCORES, SCORES, NetworkResu
 from tuneworth.networks.plan import SAMPLINGS
 from tuneworth.networks.sections.layout import Studies, TablePart, table_section
 from tuneworth.networks.sections.notes import (
+    IN_KERAS,
     MAJORITY,
     PARAMETER_NAMES,
     TITLE,
@@ -45,6 +46,7 @@ _SCORE_NAMES = {
     "f1_weighted": "F1, weighted",
 }
 _COSTS = ["validation_score", "seconds", "evaluations"]
+_PLAIN = "plain_seconds"
 _INTERVALS = ["accuracy_low", "accuracy_high", "auc_low", "auc_high"]
 _MEDIAN_NOTE = (
     "Each column is one repeat of its search: the median by validation score. "
@@ -75,7 +77,7 @@ def tabulate_baselines(studies: Studies) -> Section:
 
 def parameters_table(results: NetworkResults) -> TablePart:
     parameters = [name for name in PARAMETER_NAMES if name in results.levels]
-    runs = [_with_spread(results, search, _COSTS) for search in results.nn.searches]
+    runs = [_with_spread(results, search, [*_COSTS, _PLAIN]) for search in results.nn.searches]
     for run in runs:
         chosen = json.loads(run.get("params", "{}"))
         run |= {name: value_name(value) for name, value in chosen.items()}
@@ -88,7 +90,8 @@ def parameters_table(results: NetworkResults) -> TablePart:
 
     costs: dict[str, tuple[str, Callable[[float], str]]] = {
         "validation_score": (f"Validation {objective_name(results)}", _score),
-        "seconds": (f"Time [h:m:s], {results.nn.engine} engine", clock),
+        _PLAIN: (f"Time {IN_KERAS}", duration),
+        "seconds": (f"Time in this run's {results.nn.engine} engine [h:m:s]", clock),
         "evaluations": ("Number of runs", lambda value: number(value, 0)),
     }
     rows = [["Number of hidden layers", *(run["depth"] for run in runs)]]
@@ -98,13 +101,15 @@ def parameters_table(results: NetworkResults) -> TablePart:
     ]
     notes = [
         f"{_MEDIAN_NOTE}, or how many of them chose the same value.",
-        "Time is the search's own plus the training of every network that it visited, one after "
-        "another, without compilation.",
+        f"A network trains for {counted(results.nn.epochs, 'epoch')}, in batches of "
+        f"{results.nn.batch_size:,} rows. Time is the search's own plus the training of every "
+        "network that it visited, one after another, without compilation. The time in plain "
+        "Keras adds an estimate of what model.fit takes beyond that, and is good to a factor of 2.",
         *search_fault_notes(results),
         *protocol_notes(results),
     ]
     columns = ["dataset", "search", "status", "repeat", "repeats", *parameters, "params", "engine"]
-    tidy = pd.DataFrame(runs, columns=[*columns, *_COSTS, *_spread_columns(_COSTS)])
+    tidy = pd.DataFrame(runs, columns=[*columns, *_COSTS, *_spread_columns(_COSTS), _PLAIN])
     return tidy, Layout(f"Table II. Best parameters: {results.name}", _header(runs), rows, notes)
 
 
@@ -166,7 +171,7 @@ def baselines_table(sampling: str, results: NetworkResults) -> TablePart:
         if row["warnings"]:
             notes.append(f"{row['model']} raised {row['warnings']}.")
     about = (
-        "Only the training part is resampled; the test rows are those of Table III. The polynomial "
+        "Only the training part is resampled; the test rows are the networks' own. The polynomial "
         f"and RBF kernels train on at most {results.nn.svm_max_rows:,} rows (nn.svm_max_rows)."
     )
     notes = [about, *split_note(results), *notes] if rows else ["nn.baselines is off."]

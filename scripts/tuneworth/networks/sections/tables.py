@@ -4,18 +4,19 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from tuneworth.core.wording import MISSING, number, p_value
+from tuneworth.core.wording import MISSING, duration, number, p_value
 from tuneworth.networks.analysis import repeats
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.plan import GRID
 from tuneworth.networks.sections.layout import Studies, TablePart, table_section
 from tuneworth.networks.sections.notes import (
+    IN_KERAS,
     NEEDS_GRID,
     PARAMETER_NAMES,
     objective_name,
     protocol_notes,
     search_name,
 )
+from tuneworth.networks.settings import GRID
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section
@@ -50,7 +51,7 @@ def repeats_table(results: NetworkResults) -> TablePart:
     lines: list[tuple[str, str, Callable[[float], str]]] = [
         ("Repeats with a result", "repeats", count),
         ("Median evaluations", "median_evaluations", count),
-        ("Median seconds", "median_seconds", partial(number, digits=1)),
+        (f"Median time {IN_KERAS}", "median_plain_seconds", duration),
         (f"Median validation {objective}", "median_validation", score),
         (f"Median test {objective}", "median_test", score),
         ("Mean regret", "mean_regret", score),

@@ -8,7 +8,7 @@ import numpy as np
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.status import OK, Kind, Status
 from tuneworth.core.struct import Params
-from tuneworth.networks.ranking import rank
+from tuneworth.networks.ranking import as_trial, rank
 from tuneworth.networks.records import NetworkResult, NetworkTrial, SearchRecord, SplitFacts
 from tuneworth.networks.settings import Configuration, SearchSettings
 from tuneworth.networks.train.problem import NetworkProblem
@@ -48,7 +48,7 @@ def search_networks(
     def objective(params: Params) -> float:
         nonlocal resumed
         overhead = time.perf_counter() - resumed
-        trials.append(_trial(result_of(Configuration(**params)), settings.objective, overhead))
+        trials.append(as_trial(result_of(Configuration(**params)), settings.objective, overhead))
         resumed = time.perf_counter()
         score, negative_brier, _ = rank(trials[-1])  # both are −∞ for a network without a score
         return score + TIE_BREAK * negative_brier
@@ -68,21 +68,6 @@ def search_networks(
         best_trial=best,
         winner=winner,
         split=split,
-    )
-
-
-def _trial(result: NetworkResult, objective: str, overhead: float) -> NetworkTrial:
-    validation = result.validation
-    return NetworkTrial(
-        params=result.params,
-        seed=result.seed,
-        status=result.status,
-        seconds=result.seconds,
-        overhead=round(overhead, 6),
-        validation=getattr(validation, objective, None),
-        brier=validation.mse if validation else None,
-        one_class=validation is not None and validation.one_class,
-        test=getattr(result.test, objective, None),
     )
 
 

@@ -44,6 +44,7 @@ function addSorting(heading) {
 function addFilter(table) {
   const input = document.createElement("input");
   const matching = table.closest("details").querySelector(".matching");
+  const whole = table.closest("details").querySelector(".whole");
   Object.assign(input, { type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows" });
   input.addEventListener("input", () => {
     const [wanted, rows] = [input.value.trim(), [...table.tBodies[0].rows]];
@@ -54,11 +55,50 @@ function addFilter(table) {
     }
     const count = rows.filter((row) => !row.hidden).length.toLocaleString("en");
     matching.textContent = wanted && `filtered by “${wanted}” to ${count} of `;
+    if (whole) whole.textContent = wanted && " (the file has all rows)";
   });
   table.parentElement.before(input);
 }
 
+// The first column stays in place as a table scrolls, and would cover what has the focus.
+function keepFocusInView(table) {
+  table.addEventListener("focusin", ({ target }) => {
+    const pinned = table.tHead.rows[0].cells[0];
+    if (pinned.contains(target) || getComputedStyle(pinned).left !== "0px") return;
+    const covered = pinned.getBoundingClientRect().right - target.closest("th").getBoundingClientRect().left;
+    if (covered > 0) table.parentElement.scrollLeft -= covered;
+  });
+}
+
+// The stylesheet shows these buttons on narrow screens alone.
+function addToggle(className, textContent, onChange) {
+  const button = document.createElement("button");
+  Object.assign(button, { type: "button", className, textContent, ariaExpanded: "false" });
+  button.addEventListener("click", () => {
+    button.ariaExpanded = String(button.ariaExpanded === "false");
+    onChange?.(button.ariaExpanded === "true");
+  });
+  return button;
+}
+
+const contents = document.querySelector("nav");
+const menu = addToggle("menu", "Contents");
+contents.prepend(menu);
+for (const link of contents.querySelectorAll("a")) {
+  link.addEventListener("click", () => (menu.ariaExpanded = "false"));
+}
+
+for (const frame of document.querySelectorAll(".frame")) {
+  const button = addToggle("enlarge", "Enlarge the figure", (isLarge) => {
+    frame.classList.toggle("enlarged", isLarge);
+    button.textContent = isLarge ? "Fit the figure to the screen" : "Enlarge the figure";
+  });
+  frame.after(button);
+  frame.addEventListener("click", () => button.checkVisibility() && button.click());
+}
+
 for (const table of document.querySelectorAll("table")) {
+  keepFocusInView(table);
   const rows = table.tBodies[0].rows.length;
   const named = [...table.tHead.rows[0].cells].filter((heading) => heading.textContent);
   if (rows > 1) named.forEach(addSorting);

@@ -31,7 +31,7 @@ def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[Load]:
     loads = []
     for comparison in plan.comparisons:
         timing = timings.algorithms[comparison.algorithm]
-        replicates = plan.replicates[comparison.dataset]
+        replicates = len(plan.to_train(comparison))
         fit = _fit_seconds(plan, comparison, timing)
         for arm in comparison.arms:
             (seconds, size), count = _replicate(arm.settings, fit, timing), jobs[arm.folder]

@@ -38,7 +38,8 @@ def _gathered(plan: TuningPlan, comparison: Comparison) -> GatheredRows:
         replicates=csv_lines((key | row for key, row, _ in rows), REPLICATE_COLUMNS),
         leaders=csv_lines((key | one for key, _, all_ in rows for one in all_), LEADER_COLUMNS),
     )
-    write_record(path, gathered)
+    if plan.to_train(comparison):  # shipped rows are quicker to read than to store
+        write_record(path, gathered)
     return gathered
 
 
@@ -54,7 +55,8 @@ def _inputs_digest(plan: TuningPlan, comparison: Comparison) -> str:
     ]
     dataset = plan.datasets[comparison.dataset]
     layout = [plan.replicates[dataset.name], plan.settings.metrics.of(dataset.task)]
-    return digest([workflow_digest(), bool(plan.snapshot), layout, arms])
+    shipped = comparison.shipped and comparison.shipped.as_json()
+    return digest([workflow_digest(), bool(plan.snapshot), layout, arms, shipped])
 
 
 def _state_of(folder: Path) -> dict[str, str]:

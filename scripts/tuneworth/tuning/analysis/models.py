@@ -6,14 +6,20 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tuneworth.stats.gains import NEGLIGIBLE, ROUNDING, comparable, direction, family_means, gain
+from tuneworth.stats.gains import NEGLIGIBLE, comparable, direction, family_means, gain
 from tuneworth.stats.ranks import Ranking, holm, rank_methods
+from tuneworth.stats.verdict import is_worth_having
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
 from tuneworth.tuning.records import Recommendation, Recommendations
 from tuneworth.tuning.settings import Metrics
 
-ARMS = ["default", "tuned"]
+TUNED = "tuned"
+ARMS = ["default", TUNED]
+HOW = (
+    "An algorithm is taken tuned if its gain from tuning is worth having, and otherwise with its "
+    "defaults. Validation scores then pick among the algorithms."
+)
 SCORES = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
 COLUMNS = [
     *("task", "dataset", "metric", "rank", "algorithm", "arm", "validation", "test"),
@@ -24,18 +30,27 @@ USELESS = "no better than a constant"
 BETTER, INCOMPLETE = "better on the test parts", "too few splits"
 
 
-def rank_models(replicates: pd.DataFrame, confidence: float) -> pd.DataFrame:
-    """Each dataset's algorithms in order, for each metric, from the replicates of one search.
+def rank_models(
+    replicates: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float, confidence: float
+) -> pd.DataFrame:
+    """Each dataset's algorithms in order, for each metric. The first is the model to use, for the
+    opening, the tables and the saved model alike.
 
-    Validation scores alone choose each algorithm's arm and the order. The order rests on the
-    splits that the algorithms share, and one that lacks half of all splits comes last. Test scores
-    then say, split by split, which algorithms differ from the first.
+    A tuned model often leads on validation by luck. So an algorithm competes tuned only where its
+    gain in `verdicts` is worth having. Validation scores then give the order, on the splits that
+    the algorithms share, and one that lacks half of all splits comes last. Test scores say, split
+    by split, which algorithms differ from the first.
     """
-    scored = replicates.dropna(subset=["default", "tuned"])
+    scored = replicates.dropna(subset=ARMS)
+    arms = {
+        (one.dataset, one.metric, one.algorithm): ARMS[is_worth_having(one.gain, min_gain)]
+        for one in verdicts.itertuples()
+    }
     rows = []
     for key, group in scored.groupby(["task", "dataset", "metric"], sort=False):
         names = dict(zip(("task", "dataset", "metric"), key, strict=True))
-        rows += [names | row for row in _rank_on_dataset(group, key[0], key[2], confidence)]
+        own = {name: arms[*key[1:], name] for name in group["algorithm"]}
+        rows += [names | row for row in _rank_on_dataset(group, own, key[0], key[2], confidence)]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
@@ -46,6 +61,7 @@ def recommend_models(models: pd.DataFrame, metrics: Metrics) -> Recommendations:
         by_dataset={
             row.dataset: Recommendation(
                 algorithm=row.algorithm,
+                is_tuned=row.arm == TUNED,
                 default=row.default,
                 tuned=row.tuned,
                 beats_constant=row.standing == BEST,
@@ -56,15 +72,16 @@ def recommend_models(models: pd.DataFrame, metrics: Metrics) -> Recommendations:
     )
 
 
-def _rank_on_dataset(group: pd.DataFrame, task: str, metric: str, confidence: float) -> list[Row]:
+def _rank_on_dataset(
+    group: pd.DataFrame, arm_of: Mapping[str, str], task: str, metric: str, confidence: float
+) -> list[Row]:
     sign = direction(metric)
     values = group[SCORES].to_numpy()
     splits, split_names = pd.factorize(group["replicate"])
     rows, tests, validations = [], {}, {}
     for algorithm, where in group.groupby("algorithm", sort=False).indices.items():
         means = dict(zip(SCORES, values[where].mean(axis=0), strict=True))
-        lead = sign * (means["tuned_validation"] - means["default_validation"])
-        arm = "tuned" if lead > ROUNDING else "default"
+        arm = arm_of[algorithm]
         by_split = np.full((len(split_names), len(SCORES)), np.nan)
         by_split[splits[where]] = values[where]
         tests[algorithm] = by_split[:, SCORES.index(arm)]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from tuneworth.tuning.analysis.improvement import STATISTICS, hp_scores, summari
 
 KEYS = ["task", "algorithm", "metric"]
 RESAMPLES = 1000
+PRINTED_PRECISION = 0.05  # of the paper's medians
 
 
 def published_table2() -> pd.DataFrame:
@@ -34,7 +36,37 @@ def compare_table2(
         median_interval(groups.get_group(key), families, confidence, seed)
         for key in both[KEYS].itertuples(index=False, name=None)
     ]
-    return both.assign(low=[low for low, _ in ends], high=[high for _, high in ends])
+    both = both.assign(low=[low for low, _ in ends], high=[high for _, high in ends])
+    return both.assign(agrees=_is_within(both["published_median"], both))
+
+
+def _is_within(medians: pd.Series | float, table2: pd.DataFrame) -> pd.Series:
+    """Of our intervals. Missing where there is none."""
+    low, high = table2["low"] - PRINTED_PRECISION, table2["high"] + PRINTED_PRECISION
+    return ((low <= medians) & (medians <= high)).astype("boolean").mask(low.isna())
+
+
+class Agreement(NamedTuple):
+    """How many of some published medians lie within our intervals."""
+
+    published: str  # which: `all`, `not zero` or `zero`
+    medians: int
+    within: int
+    within_if_no_gain: int  # had the paper printed 0 for each. `within` must beat it to count
+
+
+def count_agreement(table2: pd.DataFrame) -> list[Agreement]:
+    """Wide intervals and many medians of 0 would make any paper seem to reproduce."""
+    judged = table2.dropna(subset="agrees")
+    is_zero = judged["published_median"] == 0
+    return [
+        Agreement(name, len(rows), int(rows["agrees"].sum()), int(_is_within(0, rows).sum()))
+        for name, rows in {
+            "all": judged,
+            "not zero": judged[~is_zero],
+            "zero": judged[is_zero],
+        }.items()
+    ]
 
 
 def median_interval(

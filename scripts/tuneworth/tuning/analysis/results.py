@@ -9,17 +9,20 @@ from tuneworth.core.wording import counted
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.report.tables import read_csv
 from tuneworth.stats.gains import with_gains
+from tuneworth.tuning.analysis.improvement import summarise_improvement
 from tuneworth.tuning.analysis.models import rank_models
+from tuneworth.tuning.analysis.standing import rivals_of
 from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
 from tuneworth.tuning.plan import TuningPlan
+from tuneworth.tuning.shipped import FINGERPRINTS
 
 TEXT = [
     *("task", "dataset", "algorithm", "search", "metric"),
     *("status", "selected_by", "engine", "first_trial_error"),
-    *("default_jackknife", "tuned_jackknife"),
+    *("default_jackknife", "tuned_jackknife", "machine"),
 ]
 FEW_DATASETS = 4  # up to this many, each gets sentences and a table of its own
-UNUSED = ["params", "estimator", "default_estimator"]
+UNUSED = ["params", "estimator", "default_estimator", *FINGERPRINTS]
 
 
 class TuningResults:
@@ -69,8 +72,23 @@ class TuningResults:
         return self.all_searches[self.all_searches["search"] == self.search]
 
     @cached_property
+    def compared(self) -> pd.DataFrame:
+        """The rows of the study that `compare_with` names."""
+        assert self.plan.joined is not None
+        return read_csv(self.plan.joined.scores, TEXT, UNUSED)
+
+    @cached_property
+    def table2(self) -> pd.DataFrame:
+        """Under `compare_with` it has the other study's algorithms too, and the column `own`."""
+        ours = summarise_improvement(self.replicates)
+        if self.plan.joined is None:
+            return ours
+        theirs = summarise_improvement(rivals_of(self.replicates, self.compared))
+        return pd.concat([ours.assign(own=True), theirs.assign(own=False)], ignore_index=True)
+
+    @cached_property
     def models(self) -> pd.DataFrame:
-        return rank_models(self.replicates, self.confidence)
+        return rank_models(self.replicates, self.dataset_verdicts, self.min_gain, self.confidence)
 
     @cached_property
     def dataset_verdicts(self) -> pd.DataFrame:

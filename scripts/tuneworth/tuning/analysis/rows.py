@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import canonical
@@ -13,6 +15,7 @@ from tuneworth.store.records import numbered, read_result
 from tuneworth.tuning.plan import Comparison, TuningPlan
 from tuneworth.tuning.records import Replicate, ReplicateOutline, TrialOutline, WinnerOutline
 from tuneworth.tuning.settings import TuningSettings
+from tuneworth.tuning.shipped import shipped_rows, traces_of
 
 KEY_COLUMNS = ["dataset", "algorithm", "search", "replicate", "metric"]
 LEADER_COLUMNS = [*KEY_COLUMNS, "trial", "validation", "test", "plain_seconds"]
@@ -23,9 +26,17 @@ REPLICATE_COLUMNS = [
     *("default_validation", "tuned_validation", "selected_by", "n_train", "n_test", "baseline"),
     *("trials", "failed_trials", "fits", "tuned_seconds", "default_seconds"),
     *("tuned_plain_seconds", "default_plain_seconds", "engine", "first_trial_error"),
-    *("window", "default_jackknife", "tuned_jackknife"),
+    *("window", "default_jackknife", "tuned_jackknife", "machine"),
 ]
 PENDING = Status(Kind.PENDING, "not computed yet")
+
+
+class Result(NamedTuple):
+    """Of one replicate, search and metric."""
+
+    key: Row
+    row: Row
+    leaders: list[Row]
 
 
 def improvement_pct(default: float, tuned: float, metric: str) -> float:
@@ -34,22 +45,57 @@ def improvement_pct(default: float, tuned: float, metric: str) -> float:
     return 100 * gain / (abs(default) if abs(default) >= 1e-9 else 0.001)
 
 
-def rows_of(plan: TuningPlan, comparison: Comparison) -> Iterator[tuple[Row, Row, list[Row]]]:
-    """For each replicate, search and metric: its key, its results, and those of its leaders."""
-    task, settings = plan.datasets[comparison.dataset].task, plan.settings
+def rows_of(plan: TuningPlan, comparison: Comparison) -> Iterator[Result]:
     for replicate, paths in enumerate(plan.find(comparison)):
-        for arm, path in zip(comparison.arms, paths, strict=True):
-            if path is None and not plan.snapshot:
-                lost = arm.folder / numbered(replicate)
-                raise UserError(f"the record {lost} is missing. Run the workflow again to make it.")
-        default, *others = (
-            read_result(p, ReplicateOutline) if p else Replicate(status=PENDING) for p in paths
+        if study := comparison.shipped_study(replicate, paths):
+            yield from _shipped_rows(plan, comparison, replicate, study)
+        else:
+            yield from recorded_rows(plan, comparison, replicate, paths)
+
+
+def recorded_rows(
+    plan: TuningPlan, comparison: Comparison, replicate: int, paths: list[Path | None]
+) -> Iterator[Result]:
+    for arm, path in zip(comparison.arms, paths, strict=True):
+        if path is None and not plan.snapshot:
+            lost = arm.folder / numbered(replicate)
+            raise UserError(f"the record {lost} is missing. Run the workflow again to make it.")
+    default, *others = (
+        read_result(p, ReplicateOutline) if p else Replicate(status=PENDING) for p in paths
+    )
+    tuned = dict(zip(plan.settings.searches, others, strict=True))
+    for key in _keys(plan, comparison, replicate):
+        yield Result(key, *_compare(default, tuned[key["search"]], key["metric"], plan.settings))
+
+
+def _keys(plan: TuningPlan, comparison: Comparison, replicate: int) -> Iterator[Row]:
+    task = plan.datasets[comparison.dataset].task
+    for search, metric in itertools.product(plan.settings.searches, plan.settings.metrics.of(task)):
+        values = (comparison.dataset, comparison.algorithm, search, replicate, metric)
+        yield dict(zip(KEY_COLUMNS, values, strict=True), task=task)
+
+
+def _shipped_rows(
+    plan: TuningPlan, comparison: Comparison, replicate: int, study: str
+) -> Iterator[Result]:
+    dataset, algorithm = comparison.dataset, comparison.algorithm
+    rows = {
+        (row["search"], row["metric"]): row
+        for row in shipped_rows(study)[dataset, algorithm]
+        if int(row["replicate"]) == replicate
+    }
+    traces = traces_of(study, dataset, algorithm, replicate, plan.settings.searches)
+    leaders = {(one.search, one.metric): list(map(dict, one.leaders)) for one in traces}
+    for key in _keys(plan, comparison, replicate):
+        which = key["search"], key["metric"]
+        yield Result(
+            key, {k: _as_number(v) for k, v in rows[which].items()}, leaders.get(which, [])
         )
-        for search, tuned in zip(settings.searches, others, strict=True):
-            for metric in settings.metrics.of(task):
-                values = (comparison.dataset, comparison.algorithm, search, replicate, metric)
-                key = dict(zip(KEY_COLUMNS, values, strict=True), task=task)
-                yield key, *_compare(default, tuned, metric, settings)
+
+
+def _as_number(cell: str) -> float | str:
+    """Text that starts with a minus sign would be written with a mark against spreadsheets."""
+    return float(cell) if cell.startswith("-") else cell
 
 
 def _compare(

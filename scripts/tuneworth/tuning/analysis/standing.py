@@ -1,22 +1,22 @@
 """This run's algorithms and searches, ranked among those of the study that it joins."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.stats.estimate import Estimate
-from tuneworth.stats.gains import ROUNDING, comparable, family_means
+from tuneworth.stats.gains import ROUNDING, comparable, family_means, gain
 from tuneworth.stats.intervals import over_families
 from tuneworth.stats.ranks import Ranking, rank_methods
 
 SPLIT = ["dataset", "replicate"]
 SPLIT_FACTS = ["split_seed", "n_train", "n_test"]
+_SEARCHED_SCORES = ("tuned_validation", "tuned")
+_NAMESAKE = "the compared "  # before the name of their algorithm, where ours has the same
 
 
 class Entrant(NamedTuple):
@@ -37,17 +37,6 @@ class Standing:
     def unranked(self) -> list[str]:
         """They lack a score on half of the splits or more."""
         return [label for label in self.entrants if label not in self.scores]
-
-    def leads(self, search: str, confidence: float) -> dict[str, Estimate]:
-        """Of one of our searches over each of theirs, on the algorithms that both tuned."""
-        ranked = {self.entrants[label]: self.scores[label] for label in self.scores}
-        gaps = defaultdict(list)
-        for rival, theirs in ranked.items():
-            ours = ranked.get(Entrant(rival.algorithm, search, is_own=True))
-            is_rival = not rival.is_own and DEFAULT_ARM not in (rival.arm, search)
-            if ours is not None and is_rival and rival.arm != search:
-                gaps[rival.arm].append(ours - theirs)
-        return {arm: over_families(np.mean(each, axis=0), confidence) for arm, each in gaps.items()}
 
 
 def rank_among(
@@ -76,6 +65,51 @@ def rank_among(
     return Standing(ranking, entrants, by_family, len(by_dataset), new)
 
 
+def rivals_of(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """Their first search's rows on our splits and metrics, without what we have only repeated."""
+    keys = [*SPLIT, "metric"]
+    first = theirs[theirs["search"] == theirs["search"].iloc[0]]
+    rows = first.merge(ours[keys].drop_duplicates())
+    for name in set(rows["algorithm"]) & set(ours["algorithm"]):
+        tuned = (one[one["algorithm"] == name].set_index(keys)["tuned"] for one in (ours, rows))
+        if _repeats(*tuned):
+            rows = rows[rows["algorithm"] != name]
+        else:
+            rows = rows.replace({"algorithm": {name: _NAMESAKE + name}})
+    return rows
+
+
+class Lead(NamedTuple):
+    """Of one of our searches over one of theirs, on the algorithms that both tuned."""
+
+    search: str
+    rival: str
+    algorithms: list[str]
+    validation: Estimate
+    test: Estimate
+
+
+def search_leads(
+    ours: pd.DataFrame,
+    theirs: pd.DataFrame,
+    metric: str,
+    families: Mapping[str, str],
+    confidence: float,
+) -> Iterator[Lead]:
+    ours, theirs = (
+        rows[rows["metric"] == metric].dropna(subset="tuned") for rows in (ours, theirs)
+    )
+    both = ours.merge(theirs, on=[*SPLIT, "algorithm"], suffixes=("", "_rival"))
+    for (search, rival), rows in both.groupby(["search", "search_rival"], sort=False):
+        if search not in set(theirs["search"]):
+            gaps = pd.DataFrame(
+                {on: gain(metric, rows[f"{on}_rival"], rows[on]) for on in _SEARCHED_SCORES}
+            )
+            means = family_means(gaps.groupby(rows["dataset"].to_numpy()).mean(), families)
+            leads = (over_families(means[on], confidence) for on in _SEARCHED_SCORES)
+            yield Lead(search, rival, list(rows["algorithm"].unique()), *leads)
+
+
 def _scores(replicates: pd.DataFrame, is_own: bool) -> dict[Entrant, pd.Series]:
     scores = {}
     for algorithm, rows in replicates.set_index(SPLIT).groupby("algorithm", sort=False):
@@ -93,7 +127,7 @@ def _repeats(ours: pd.Series, theirs: pd.Series | None) -> bool:
 
 def _label(entrant: Entrant, others: Mapping[Entrant, pd.Series]) -> str:
     has_namesake = not entrant.is_own and entrant._replace(is_own=True) in others
-    return f"{'the compared ' * has_namesake}{entrant.algorithm} ({entrant.arm})"
+    return f"{_NAMESAKE * has_namesake}{entrant.algorithm} ({entrant.arm})"
 
 
 def _refuse_other_splits(ours: pd.DataFrame, theirs: pd.DataFrame) -> None:

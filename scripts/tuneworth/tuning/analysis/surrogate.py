@@ -3,8 +3,7 @@
 import math
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +16,9 @@ from tuneworth.core.struct import Params
 from tuneworth.search.spaces import Choice, Space, space_size
 from tuneworth.stats.gains import Floats, direction, gain
 from tuneworth.store.records import read_result
-from tuneworth.tuning.plan import TuningPlan
+from tuneworth.tuning.plan import Comparison, TuningPlan
 from tuneworth.tuning.records import FEWEST_TRIALS, Replicate, TrialRecord
+from tuneworth.tuning.shipped import traces_of
 
 MOST_TRIALS = 500
 TREES = 50
@@ -32,14 +32,28 @@ class Risk(NamedTuple):
 def read_trials(plan: TuningPlan, algorithm: str, metric: str) -> dict[str, list[Risk]]:
     """By dataset, the distinct trials of every search, replicate by replicate up to a limit."""
     own = [one for one in plan.comparisons if one.algorithm == algorithm]
-    return {one.dataset: _dataset_trials(plan.find(one), metric) for one in own}
+    return {
+        one.dataset: _dataset_trials(_trials_by_replicate(plan, one, metric), metric) for one in own
+    }
 
 
-def _dataset_trials(replicates: Iterable[list[Path | None]], metric: str) -> list[Risk]:
+def _trials_by_replicate(
+    plan: TuningPlan, comparison: Comparison, metric: str
+) -> Iterator[list[TrialRecord]]:
+    for replicate, paths in enumerate(plan.find(comparison)):
+        if study := comparison.shipped_study(replicate, paths):
+            which = comparison.dataset, comparison.algorithm, replicate, plan.settings.searches
+            traces = [one for one in traces_of(study, *which) if one.metric == metric]
+            tried = (trial for trace in traces for trial in trace.trials)
+            yield [TrialRecord(params=params, score=score, seconds=0) for params, score in tried]
+        else:
+            records = [read_result(path, Replicate) for path in paths[1:] if path]
+            yield [t for record in records if record.metrics for t in record.metrics[metric].trials]
+
+
+def _dataset_trials(replicates: Iterable[list[TrialRecord]], metric: str) -> list[Risk]:
     seen: dict[str, list[Risk]] = defaultdict(list)
-    for _, *tuned in replicates:
-        records = [read_result(path, Replicate) for path in tuned if path]
-        trials = [t for record in records if record.metrics for t in record.metrics[metric].trials]
+    for trials in replicates:
         for trial in as_risks(trials, metric):
             seen[canonical(trial.params)].append(trial)
         if len(seen) >= MOST_TRIALS:

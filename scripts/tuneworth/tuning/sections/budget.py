@@ -49,7 +49,7 @@ def advise_budget(results: TuningResults) -> Section:
     for task in results.tasks:
         metric = results.main_metric(task)
         own = curves[curves["metric"] == metric].dropna(subset="test_gain")
-        lacking = f"No {task} search has a score, so there is no curve of gain against budget."
+        lacking = f"No {task} search has its trials' scores, so there is no curve against budget."
         for axis in AXES:
             figure = _plot(own, axis) if len(own) else style.placeholder(lacking)
             name, caption = (

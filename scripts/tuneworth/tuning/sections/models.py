@@ -17,6 +17,7 @@ from tuneworth.stats.ranks import blocks_needed
 from tuneworth.tuning.analysis.models import (
     BEST,
     BETTER,
+    HOW,
     INCOMPLETE,
     TIED,
     USELESS,
@@ -24,14 +25,12 @@ from tuneworth.tuning.analysis.models import (
 )
 from tuneworth.tuning.analysis.results import TuningResults
 
-LEADS = "leads on validation"  # what to use depends on the verdict too
 RANK_COLUMNS = [
     *("task", "metric", "model"),
     *("mean_rank", "datasets", "families", "differs_from_first"),
 ]
 NOTE = (
-    "Validation scores decide the order, and whether an algorithm is taken tuned or with its "
-    "defaults; one that lacks half the splits comes last. Test scores, paired and with Holm's "
+    f"{HOW} One that lacks half the splits comes last. Test scores, paired and with Holm's "
     "correction, decide which are worse than the first. The winner's score is optimistic when many "
     "compete. The constant predictor ignores the features."
 )
@@ -56,7 +55,7 @@ def advise_models(results: TuningResults) -> Section:
         findings += [sentence] if rows and not few else []
         blocks += [picture] if rows or sentence in blocks else [picture, sentence]
     blocks.append(_ranks_table(pd.DataFrame(ranks, columns=RANK_COLUMNS)))
-    blocks.append("The target “models” saves each dataset's leader as a fitted pipeline.")
+    blocks.append("The target “models” saves each dataset's first model as a fitted pipeline.")
     return Section("Which model?", findings, blocks)
 
 
@@ -68,7 +67,7 @@ def _recommendation(rows: pd.DataFrame) -> str:
     best, tied = next(rows.itertuples()), rows[rows["standing"] == TIED]
     sentence = (
         f"On {best.dataset}, {_name(best)} "
-        f"{'leads on validation' if len(rows) > 1 else 'is the only algorithm with results'}. "
+        f"{'comes first' if len(rows) > 1 else 'is the only algorithm with results'}. "
         f"Its test {in_sentence(best.metric)} is {number(best.test)}, against "
         f"{number(best.baseline)} for a constant predictor."
     )
@@ -93,7 +92,7 @@ def _leaderboard(rows: pd.DataFrame) -> Layout:
     best = next(rows.itertuples())
     cells = [
         [
-            *(str(row.rank), _name(row), LEADS if row.standing == BEST else row.standing),
+            *(str(row.rank), _name(row), row.standing),
             *(number(row.validation), number(row.test)),
             *(number(row.default), number(row.tuned), str(row.replicates)),
         ]
@@ -102,7 +101,7 @@ def _leaderboard(rows: pd.DataFrame) -> Layout:
     cells.append(["", "Constant predictor", "", MISSING, number(best.baseline), *[MISSING] * 3])
     header = ["Rank", "Model", "Standing", "Validation", "Test", "Test, default", "Test, tuned"]
     title = f"Models on {best.dataset}, by {in_sentence(best.metric)}"
-    return Layout(title, [*header, "Replicates"], cells)
+    return Layout(title, [*header, "Replicates"], cells, part=best.dataset)
 
 
 def _winners(datasets: list[pd.DataFrame]) -> Layout:
@@ -116,12 +115,12 @@ def _winners(datasets: list[pd.DataFrame]) -> Layout:
     header = [
         "Dataset",
         "Metric",
-        "Leads on validation",
+        "Model to use",
         "Validation",
         "Test",
         "Constant predictor",
     ]
-    return Layout("The leader on each dataset", [*header, "Cannot be told from"], cells)
+    return Layout("The first model on each dataset", [*header, "Cannot be told from"], cells)
 
 
 def _across_datasets(

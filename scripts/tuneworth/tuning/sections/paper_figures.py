@@ -12,7 +12,7 @@ from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import Block, Picture, Section
 from tuneworth.report.terms import label
-from tuneworth.tuning.analysis.improvement import hp_scores, summarise_improvement
+from tuneworth.tuning.analysis.improvement import hp_scores
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.sections.paper_tables import PAPER_TITLE
 
@@ -30,8 +30,8 @@ def plot_improvements(results: TuningResults) -> Section:
         )
         for task in results.tasks
     ]
-    figure = _hp_scores(hp_scores(summarise_improvement(results.replicates)))
-    caption = "The hp_score of each algorithm, relative to the others in this run."
+    figure = _hp_scores(hp_scores(results.table2))
+    caption = "The hp_score of each algorithm, relative to the others shown."
     return Section(PAPER_TITLE, [], [*blocks, Picture("hp_scores", figure, caption)])
 
 

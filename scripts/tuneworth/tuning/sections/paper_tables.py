@@ -9,7 +9,7 @@ from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section, Table
 from tuneworth.report.terms import label, values_of
 from tuneworth.search.spaces import parse_space
-from tuneworth.tuning.analysis.improvement import hp_scores, summarise_improvement
+from tuneworth.tuning.analysis.improvement import hp_scores
 from tuneworth.tuning.analysis.results import TuningResults
 
 PAPER_TITLE = "Sipper's Table 2 and Table 3"
@@ -22,15 +22,15 @@ INTRODUCTION = (
 
 @Makes(position=70, rule="write_tuning_tables", tables=["table2"])
 def tabulate_improvements(results: TuningResults) -> Section:
-    table2 = summarise_improvement(results.replicates)
+    table2 = results.table2
     layouts = [_improvements(results, table2, task) for task in results.tasks]
     return Section(PAPER_TITLE, [], [INTRODUCTION, Table("table2", table2, layouts)])
 
 
 @Makes(position=72, rule="write_tuning_tables", tables=["table3"])
 def tabulate_hp_scores(results: TuningResults) -> Section:
-    table3 = hp_scores(table2 := summarise_improvement(results.replicates))
-    layouts = [_scores(table2, table3, task) for task in results.tasks]
+    table3 = hp_scores(results.table2)
+    layouts = [_scores(results, table3, task) for task in results.tasks]
     return Section(PAPER_TITLE, [], [Table("table3", table3, layouts)])
 
 
@@ -53,8 +53,8 @@ def _improvements(results: TuningResults, table2: pd.DataFrame, task: str) -> La
     metrics, cells = results.settings.metrics.of(task), table2.set_index(["algorithm", "metric"])
     header = [f"{label(m)}: {part}" for m in metrics for part in ("median", "mean (std)")]
     rows = []
-    for algorithm in results.plan.algorithms_of(task):
-        row, reps = [algorithm], []
+    for algorithm in table2.loc[table2["task"] == task, "algorithm"].unique():
+        row, reps = [_name(results, algorithm)], []
         for cell in (cells.loc[algorithm, metric] for metric in metrics):
             spread = f"{number(cell['mean'], 1)} ({number(cell['std'], 1)})"
             row += [number(cell["median"], 1), spread if cell["reps"] else MISSING]
@@ -68,16 +68,28 @@ def _improvements(results: TuningResults, table2: pd.DataFrame, task: str) -> La
     ]
     if (table2.loc[table2["task"] == task, "reps"] < 2).any():
         notes.append("A dash marks a statistic that has too few replicates.")
+    if joined := results.plan.joined:
+        search = results.compared["search"].iloc[0]
+        notes.append(f"The others are from {joined.title}, by {search} search on the same splits.")
     title = f"Table 2. Percent improvement from tuning: {task}"
-    return Layout(title, ["Algorithm", *header, "Reps"], rows, notes)
+    return Layout(title, ["Algorithm", *header, "Reps"], rows, notes, task)
 
 
-def _scores(table2: pd.DataFrame, table3: pd.DataFrame, task: str) -> Layout:
-    scores = table3[table3["task"] == task]
-    rows = [[row.algorithm, number(row.hp_score, 2)] for row in scores.itertuples()]
-    notes = ["The mean of an algorithm's statistics in Table 2, each robustly scaled in this pool."]
+def _name(results: TuningResults, algorithm: str) -> str:
+    return algorithm + " (yours)" * bool(
+        results.plan.joined and algorithm in results.plan.algorithms
+    )
+
+
+def _scores(results: TuningResults, table3: pd.DataFrame, task: str) -> Layout:
+    scores, table2 = table3[table3["task"] == task], results.table2
+    rows = [[_name(results, row.algorithm), number(row.hp_score, 2)] for row in scores.itertuples()]
+    notes = [
+        "The mean of an algorithm's statistics of percent improvement (the median, mean and "
+        "deviation in each metric), each robustly scaled among these algorithms."
+    ]
     if scores["hp_score"].isna().all():
         notes.append("The hp_score compares algorithms, so it needs two or more with results.")
     elif table2.loc[table2["task"] == task, "std"].isna().any():
-        notes.append("Where Table 2 lacks a statistic, the mean is over those that it has.")
-    return Layout(f"Table 3. hp_score: {task}", ["Algorithm", "hp_score"], rows, notes)
+        notes.append("Where an algorithm lacks a statistic, the mean is over those that it has.")
+    return Layout(f"Table 3. hp_score: {task}", ["Algorithm", "hp_score"], rows, notes, task)

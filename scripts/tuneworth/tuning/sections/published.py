@@ -10,7 +10,13 @@ from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import in_sentence, label
-from tuneworth.tuning.analysis.published import compare_table2, compare_table3, rank_correlation
+from tuneworth.tuning.analysis.published import (
+    Agreement,
+    compare_table2,
+    compare_table3,
+    count_agreement,
+    rank_correlation,
+)
 from tuneworth.tuning.analysis.results import TuningResults
 
 PAPER_DATASETS = {"classification": 144, "regression": 106}
@@ -20,7 +26,7 @@ NOTHING_SHARED = "No result shares a dataset, a space and a metric with the pape
 @Makes(
     position=80,
     rule="write_advice",
-    tables=["published_table2", "published_table3", "published_agreement"],
+    tables=["published_table2", "published_table3", "published_agreement", "published_medians"],
     figures=["published"],
     only_with="paper_datasets",
 )
@@ -36,16 +42,36 @@ def compare_with_paper(results: TuningResults) -> Section:
     notes = _differences(results, rows) if shown else [NOTHING_SHARED]
     figure = _medians(table2) if shown else style.placeholder(NOTHING_SHARED)
     agreement, layout = _agreement(table2, table3)
+    counts = count_agreement(table2)
     caption = "Median improvement from tuning, here and in the paper."
     blocks: list[Block] = [
         " ".join(notes),
         Picture("published", figure, caption, shown=shown),
+        _medians_table(counts),
         Table("published_agreement", agreement, [layout], shown=shown),
         Table("published_table2", table2, [_table2(table2, notes)], folded=True, shown=shown),
         Table("published_table3", table3, [_table3(table3)], folded=True, shown=shown),
     ]
     findings = [_finding(task, own) for task, own in agreement.dropna().groupby("task")]
+    findings[:0] = [_within(*counts[:2])] if counts[0].medians else []
     return Section("Beside the published results", findings, blocks)
+
+
+def _within(every: Agreement, not_zero: Agreement) -> str:
+    return (
+        f"{every.within} of the paper's {counted(every.medians, 'median')} lie within our "
+        f"intervals, and {not_zero.within} of the {not_zero.medians} that are not 0. Had the paper "
+        f"found no gain anywhere, those counts would be {every.within_if_no_gain} and "
+        f"{not_zero.within_if_no_gain}."
+    )
+
+
+def _medians_table(counts: list[Agreement]) -> Table:
+    rows = [[one.published.capitalize(), *map(str, one[1:])] for one in counts]
+    header = ["Published medians", "Count", "Within our interval", "Within it, had they been 0"]
+    note = "To their printed precision. The last column is what our intervals grant to no gain."
+    layout = Layout("Agreement with the published medians", header, rows, [note])
+    return Table("published_medians", pd.DataFrame(counts), [layout], shown=bool(counts[0].medians))
 
 
 def _differences(results: TuningResults, rows: pd.DataFrame) -> list[str]:
@@ -79,7 +105,7 @@ def _table2(table2: pd.DataFrame, notes: list[str]) -> Layout:
     header = ["Algorithm", "Metric", "Median", "Interval", "Published median", "Mean (std)"]
     header += ["Published mean (std)", "Reps", "Published reps"]
     method = "The median's interval is a bootstrap over families of datasets, and needs five."
-    return Layout("Table 2 beside the published one", header, rows, [*notes, method])
+    return Layout("Percent improvement, here and in the paper", header, rows, [*notes, method])
 
 
 def _table3(table3: pd.DataFrame) -> Layout:
@@ -87,9 +113,9 @@ def _table3(table3: pd.DataFrame) -> Layout:
         [row.task, row.algorithm, number(row.hp_score, 2), number(row.published_hp_score, 2)]
         for row in table3.itertuples()
     ]
-    note = "The published score is recomputed from its Table 2, on our algorithms and metrics."
+    note = "The published score is recomputed from its statistics, on our algorithms and metrics."
     header = ["Task", "Algorithm", "hp_score", "Published hp_score"]
-    return Layout("Table 3 beside the published one", header, rows, [note])
+    return Layout("hp_score, here and in the paper", header, rows, [note])
 
 
 def _agreement(table2: pd.DataFrame, table3: pd.DataFrame) -> tuple[pd.DataFrame, Layout]:

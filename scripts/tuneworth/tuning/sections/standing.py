@@ -10,17 +10,20 @@ from tuneworth.report.critical_difference import critical_difference
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Instruction, Picture, Section, Table
-from tuneworth.report.tables import read_csv
 from tuneworth.report.terms import in_sentence, label
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.stats.ranks import blocks_needed
 from tuneworth.store.files import Row
-from tuneworth.tuning.analysis.results import TEXT, UNUSED, TuningResults
-from tuneworth.tuning.analysis.standing import Standing, rank_among
+from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.analysis.standing import Lead, Standing, rank_among, search_leads
 
 COLUMNS = [
     *("task", "metric", "algorithm", "arm", "mean_rank", "datasets", "families"),
     *("own", "beats", "loses_to"),
+]
+LEAD_COLUMNS = [
+    *("task", "metric", "search", "rival", "algorithms"),
+    *("validation", "validation_low", "validation_high", "test", "test_low", "test_high"),
 ]
 NOTE = (
     "Rank 1 is the best test score on a family of datasets. The last two columns count the others "
@@ -33,14 +36,14 @@ _TOLD = 3  # of the user's entrants, in sentences
 @Makes(
     position=5,
     rule="write_advice",
-    tables=["standing"],
+    tables=["standing", "search_leads"],
     figures=["standing_{task}"],
     only_with="joined",
 )
 def rank_newcomers(results: TuningResults) -> Section:
     joined = results.plan.joined
     assert joined is not None
-    theirs = read_csv(joined.scores, TEXT, UNUSED)
+    theirs, leads = results.compared, []
     rows: list[Row] = []
     findings: list[str] = []
     instructions: list[Instruction] = []
@@ -55,12 +58,23 @@ def rank_newcomers(results: TuningResults) -> Section:
         for metric, standing in standings.items():
             rows += [{"task": task, "metric": metric} | row for row in _rows(standing)]
         main = standings[results.main_metric(task)]
+        metric = results.main_metric(task)
+        found = list(
+            search_leads(results.all_searches, theirs, metric, results.families, results.confidence)
+        )
+        leads += [(task, metric, lead) for lead in found]
         first, *others = _sentences(results, task, main)
+        others[:0] = map(_lead, found)
         findings += [first, *others]
-        instructions.append(Instruction(f"Where yours stands in {task}", first, others))
+        instructions.append(
+            Instruction(
+                f"Where yours stands in {task}", first, others[: len(found)], others[len(found) :]
+            )
+        )
         blocks.append(_picture(results, task, main))
     tidy = pd.DataFrame(rows, columns=COLUMNS)
     blocks.append(Table("standing", tidy, [_layout(tidy)], shown=bool(rows)))
+    blocks.append(_leads_table(leads))
     return Section("Where does yours stand?", findings, blocks, instructions=instructions)
 
 
@@ -92,9 +106,6 @@ def _sentences(results: TuningResults, task: str, standing: Standing | None) -> 
         f"{best} takes {_place(standing, best)} of {len(ranks)} by test {metric}, over "
         f"{_sample(standing)}."
     )
-    arm = standing.entrants[best].arm
-    for rival, lead in standing.leads(arm, results.confidence).items():
-        yield f"On the same algorithms, {arm} scores {lead.as_gain()} over {rival}."
     yield _differences(results, standing, best)
     yield _cost(results, standing, best)
     if others:
@@ -104,6 +115,38 @@ def _sentences(results: TuningResults, task: str, standing: Standing | None) -> 
         yield f"The ranks leave out {counted(lost, 'dataset')} where some algorithm has no score."
     if standing.unranked:
         yield f"Too few splits have a score to rank {listed(standing.unranked, _TOLD)}."
+
+
+def _lead(lead: Lead) -> str:
+    return (
+        f"On the same {counted(len(lead.algorithms), 'algorithm')}, {lead.search} scores "
+        f"{lead.validation.as_gain()} over {lead.rival} on validation, and {lead.test.as_gain()} "
+        "on the test rows."
+    )
+
+
+def _leads_table(leads: list[tuple[str, str, Lead]]) -> Table:
+    rows = [
+        (
+            *(task, metric, one.search, one.rival, len(one.algorithms)),
+            *(one.validation.value, *one.validation.ends, one.test.value, *one.test.ends),
+        )
+        for task, metric, one in leads
+    ]
+    cells = [
+        [
+            *(one.search, one.rival, label(metric), listed(one.algorithms)),
+            *(one.validation.as_gain(), one.test.as_gain()),
+        ]
+        for _, metric, one in leads
+    ]
+    header = ["Yours", "Rival", "Metric", "Lead on validation", "Lead on the test rows"]
+    header.insert(3, "Algorithms")
+    note = "Means over the algorithms that both tuned, with intervals over families of datasets."
+    layout = Layout("Your search against each rival", header, cells, [note])
+    return Table(
+        "search_leads", pd.DataFrame(rows, columns=LEAD_COLUMNS), [layout], shown=bool(rows)
+    )
 
 
 def _place(standing: Standing, name: str) -> str:

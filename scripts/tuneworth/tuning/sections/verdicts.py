@@ -13,13 +13,14 @@ from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import LIMITS, Block, Picture, Section, Table
-from tuneworth.report.terms import gain_unit, label
+from tuneworth.report.terms import UNDECIDED_MEANS, gain_unit, label
 from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.verdicts import NO_RESULT
 from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
 
+TITLE = "Is tuning worth it?"
 COLUMNS = [
     *("task", "algorithm", "metric", "gain", "low", "high", "verdict", "dataset", "unit", "n"),
     *("missing", "median", "wins", "ties", "losses", "harm_rate", "p_value", "p_holm", "fits"),
@@ -54,7 +55,7 @@ def advise_verdicts(results: TuningResults) -> Section:
             f"What tuning gains on {results.subject(task)}, and the chance that the true gain is "
             "worth having."
         )
-        look = {"shown": not rows.empty, "opens": not results.has_few_datasets}
+        look = {"shown": not rows.empty, "opens": True}
         blocks.append(Picture(f"verdict_{task}", figure, caption, **look))
     layouts, several = [_by_dataset(results, by_dataset)], len(by_dataset) > len(overall)
     blocks += [
@@ -63,18 +64,12 @@ def advise_verdicts(results: TuningResults) -> Section:
         ),
         Table("verdict_by_dataset", by_dataset[COLUMNS], layouts, folded=True, shown=several),
     ]
-    return Section("Is tuning worth it?", findings, blocks)
+    return Section(TITLE, findings, blocks)
 
 
 @Makes(position=91, rule="write_advice")
 def list_limits(results: TuningResults) -> Section:
-    meaning = (
-        "In the tuning study, “undecided” means that acting on the estimate risks a real loss, "
-        "that there is no interval, or that the algorithm is not shown to beat a constant. It does "
-        "not mean that tuning gains nothing. “Tune” and “keep defaults” are the better bets, and "
-        "no proofs: the chance says how good a bet each is."
-    )
-    return Section(LIMITS, [_scope(results)], [meaning])
+    return Section(LIMITS, [_scope(results)], [UNDECIDED_MEANS])
 
 
 def _explanation(results: TuningResults) -> str:
@@ -84,7 +79,8 @@ def _explanation(results: TuningResults) -> str:
         "smaller than the difference between the two scores that a table shows. "
         f"The verdict is “tune” when the gain is {results.min_gain:g} or more, the smallest worth "
         "having (analysis.min_gain), and “keep defaults” when it is less. The chance is the "
-        "probability that the true gain is worth having. Table 1 lists the spaces."
+        "probability that the true gain is worth having. A family is a group of related datasets, "
+        "such as those from one generator, and counts once in a mean over datasets."
     )
 
 
@@ -93,11 +89,13 @@ def _scope(results: TuningResults) -> str:
     rough = results.settings.replicates < FEW_REPLICATES and any(
         len(results.plan.datasets_of(task)) < MIN_FAMILIES for task in results.tasks
     )
+    source = "Sipper (2022)" if papers else "the config"
     caution = " So few replicates leave the verdicts rough: raise tuning.replicates." * rough
     return (
         f"The verdicts hold for {counted(results.settings.trials, 'trial')} of {results.search} "
-        f"search over the {'published' if papers else 'configured'} spaces, with "
-        f"{results.min_gain:g} as the smallest gain worth having.{caution}"
+        f"search, within the ranges of values that {source} gives each parameter (the search "
+        f"spaces, in Table 1), and with {results.min_gain:g} as the smallest gain worth having."
+        f"{caution}"
     )
 
 
@@ -144,13 +142,13 @@ def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
         if rows["n"].max() > 1:
             return f"every split gave the same gain, so a verdict takes more replicates. {highest}"
         return f"one replicate gives no verdict: it takes two or more. {highest}"
-    families = counted(rows["n"].max(), "family", "families")
     paying = by_dataset[by_dataset["verdict"] == Verdict.TUNE].nlargest(len(by_dataset), "gain")
     cases = listed((f"{_with_gain(row)} on {row.dataset}" for row in paying.itertuples()), 4)
     ending = f"Tune {cases}." if cases else highest
     return (
-        f"a general verdict needs {MIN_FAMILIES} unrelated families of datasets, and the results "
-        f"cover {families}. Verdicts for each dataset and algorithm: {tally(by_dataset)}. {ending}"
+        f"a general verdict needs {MIN_FAMILIES} unrelated datasets, and the results "
+        f"have {rows['n'].max()}. "
+        f"Verdicts for each dataset and algorithm: {tally(by_dataset)}. {ending}"
     )
 
 
@@ -206,7 +204,7 @@ def _layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
         "share by which they fall, floored at −1.",
     ]
     header = [*_header(results), "p", "What to do"]
-    return Layout(f"Verdicts on {results.subject(task)}", header, rows, notes)
+    return Layout(f"Verdicts on {results.subject(task)}", header, rows, notes, task)
 
 
 def _by_dataset(results: TuningResults, verdicts: pd.DataFrame) -> Layout:

@@ -1,4 +1,4 @@
-"""The model to take away: one more search, on all rows, and its winner as a fitted pipeline."""
+"""The model to take away: the recommended one as a fitted pipeline, tuned anew on all rows."""
 
 from dataclasses import replace
 from functools import partial
@@ -40,6 +40,7 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
     dataset = dataset.training_part
     # With the default among the candidates, the search cannot end below it.
     settings = settings.but(algorithm=settings.algorithm.but(default_first=True))
+    settings = settings if best.is_tuned else settings.but(trials=1)
     work = partial(_search_and_save, dataset, settings, plan.datasets[name], path)
     model = run_isolated(work, FinalModel, plan.settings.time_limit)
     if model.status != OK:

@@ -1,0 +1,71 @@
+"""Replay Bayesian and genetic search on each shipped grid, at the budgets of the second paper.
+
+Each repeat is shipped as it ends, so the script resumes. Optuna's TPE slows with every trial, and
+28,000 take hours. So a repeat ends when it meets the grid's best, which nothing can then replace.
+"""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from tuneworth.core.seeds import canonical
+from tuneworth.networks.analysis.shipped_results import grid_of
+from tuneworth.networks.ranking import as_trial, rank
+from tuneworth.networks.records import NetworkResult
+from tuneworth.networks.replays import (
+    PAPER_BUDGETS,
+    LongReplay,
+    Replays,
+    replays_file,
+    shipped_replays,
+)
+from tuneworth.networks.settings import Configuration
+from tuneworth.networks.train.searches import search_networks
+from tuneworth.pipeline.evidence_plans import plan_of_replays
+from tuneworth.store.records import write_record
+
+
+class _MetTheBest(Exception):
+    pass
+
+
+def replay(replays: Replays, search: str, repeats: list[int]) -> Iterator[LongReplay]:
+    grid = grid_of(replays.dataset)
+    positions = {canonical(one.params): number for number, one in enumerate(grid)}
+    ranks = [rank(as_trial(one, replays.settings.objective, overhead=0)) for one in grid]
+    best = ranks.index(max(ranks))
+    planned = plan_of_replays(replays, Path("unused")).parts[0].exports[search].search
+    settings = planned.settings.but(budget=PAPER_BUDGETS[search])
+    visited: set[int] = set()
+
+    def look_up(network: Configuration) -> NetworkResult:
+        visited.add(position := positions[canonical(network.as_json())])
+        if position == best:
+            raise _MetTheBest
+        return grid[position]
+
+    for repeat in repeats:
+        visited.clear()
+        with suppress(_MetTheBest):
+            search_networks(look_up, settings, repeat, replays.split)
+        choice = max(visited, key=ranks.__getitem__)
+        yield LongReplay(search=search, repeat=repeat, networks=len(visited), choice=choice)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=30)
+    parser.add_argument("--searches", nargs="+", choices=PAPER_BUDGETS, default=PAPER_BUDGETS)
+    args = parser.parse_args()
+    for replays in shipped_replays():
+        for search in args.searches:
+            done = {one.repeat for one in replays.at_paper_budgets if one.search == search}
+            for run in replay(replays, search, sorted(set(range(args.repeats)) - done)):
+                replays = replays.but(at_paper_budgets=[*replays.at_paper_budgets, run])
+                write_record(replays_file(replays.dataset), replays)
+                print(f"{replays.dataset}, {search} {run.repeat}: {run.networks:,}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
