@@ -3,6 +3,7 @@ decide:
   datasets: [sklearn/breast_cancer]
   trials: 4
   algorithms: [Linear, LightGBM, SVM]
+  simple: true
 
 tuning:
   datasets: [sklearn/diabetes]

@@ -8,10 +8,15 @@ tuning:
   default_trials: 50
   folds: 5
   datasets: [
-    pmlb/1096_FacultySalaries, pmlb/192_vineyard, pmlb/228_elusage, pmlb/485_analcatdata_vehicle,
-    pmlb/523_analcatdata_neavote, pmlb/659_sleuth_ex1714, pmlb/663_rabe_266,
-    pmlb/678_visualizing_environmental, pmlb/687_sleuth_ex1605, pmlb/analcatdata_aids,
-    pmlb/analcatdata_asbestos, pmlb/analcatdata_bankruptcy, pmlb/lupus, pmlb/parity5,
+    pmlb/1089_USCrime, pmlb/1096_FacultySalaries, pmlb/192_vineyard, pmlb/210_cloud,
+    pmlb/228_elusage, pmlb/485_analcatdata_vehicle, pmlb/523_analcatdata_neavote,
+    pmlb/594_fri_c2_100_5, pmlb/659_sleuth_ex1714, pmlb/663_rabe_266,
+    pmlb/678_visualizing_environmental, pmlb/687_sleuth_ex1605, pmlb/706_sleuth_case1202,
+    pmlb/712_chscase_geyser1, pmlb/analcatdata_aids, pmlb/analcatdata_asbestos,
+    pmlb/analcatdata_bankruptcy, pmlb/analcatdata_boxing1, pmlb/analcatdata_creditscore,
+    pmlb/analcatdata_cyyoung9302, pmlb/analcatdata_fraud, pmlb/analcatdata_japansolvent,
+    pmlb/appendicitis, pmlb/corral, pmlb/haberman, pmlb/labor, pmlb/lupus, pmlb/mux6, pmlb/parity5,
+    pmlb/postoperative_patient_data, pmlb/prnn_synth,
   ]
 
 nn:

@@ -1,6 +1,6 @@
 """Studies whose true gain is known, judged by the real verdict code.
 
-Each simulated study is one "algorithm". Run this file for the tables in docs/advice-method.md.
+Each simulated study is one "algorithm". Run this file for the figures in docs/advice.md.
 """
 
 import json

@@ -1,4 +1,12 @@
-"""The defaults and a TPE search on one table. Cross-validation chooses; the truth only scores."""
+"""The defaults and a TPE search on one table. Cross-validation chooses; the truth only scores.
+
+Five folds choose the best default of seven algorithms, and the SVM sits out above 5,000 rows. Each
+algorithm has its own TPE, since one over all of them soon tries a single algorithm. They take
+turns: all up to trial 70, the best four up to 140, and then the best two. A booster stops early on
+its first fold, and keeps that number of rounds. A trial is pruned after any fold that leaves it
+less than one chance in ten of catching the leader. Each default and each new leader is fitted on
+the whole table and scored on the truth, so a gain can be negative.
+"""
 
 import pickle
 import time

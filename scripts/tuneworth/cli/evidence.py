@@ -21,8 +21,7 @@ _NOTE = (
     "The gain is in test accuracy or R², averaged over families of related datasets. The chance is "
     f"that of a true mean gain of {MIN_GAIN:g} or more, so near 50% the verdict is a close call. "
     "Most of the tables are small, and gains depend on size: see `tuneworth evidence ALGORITHM`. "
-    "The times are rough: those in the paper's spaces are from a machine that takes about twice as "
-    "long."
+    "The times are rough, and from several machines."
 )
 
 

@@ -1,12 +1,12 @@
 """A table as three files: tidy CSV for programs, and Markdown and LaTeX laid out for readers."""
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from tuneworth.core.wording import is_missing
 from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
 from tuneworth.store.files import csv_rows, plain_text, slug, write_text
@@ -32,15 +32,11 @@ def _labels(name: str, layouts: Sequence[Layout]) -> list[str]:
 
 def write_csv(path: Path, tidy: pd.DataFrame) -> None:
     """A missing or infinite number leaves its cell empty."""
-    with csv_rows(path, list(tidy.columns)) as write_row:
-        for row in tidy.to_dict("records"):
-            write_row(
-                {
-                    name: value
-                    for name, value in row.items()
-                    if value is not pd.NA and not is_missing(value)
-                }
-            )
+    cells = tidy.astype(object)
+    cells = cells.where(cells.notna() & ~cells.isin([math.inf, -math.inf]), None)
+    with csv_rows(path, columns := list(tidy.columns)) as write_row:
+        for row in cells.to_numpy().tolist():
+            write_row(dict(zip(columns, row, strict=True)))
 
 
 def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.DataFrame:

@@ -230,7 +230,8 @@ class TuningPlan(StudyPlan):
         total = sum(self.replicates[one.dataset] for one in self.comparisons)
         return [
             shipped_caveat(
-                f"{len(taken):,} of the tuning study's {counted(total, 'replicate')}",
+                f"{len(taken):,} of " * (len(taken) < total)
+                + f"the tuning study's {counted(total, 'replicate')}",
                 {machine for one in taken for machine in one.machines},
                 any(one.is_outdated for one in taken),
             )

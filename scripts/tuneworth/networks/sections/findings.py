@@ -16,7 +16,6 @@ from tuneworth.networks.sections.notes import (
     TITLE,
     objective_name,
     protocol_notes,
-    search_name,
     searches_named,
 )
 from tuneworth.networks.sections.paper_tables import comparison_rows
@@ -73,9 +72,12 @@ def _which_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]
         is_small = not repeats.can_differ(results, pairs) or protocol_notes(results)
         run = "This run is too small to" if is_small else "These repeats cannot"
         yield f"{run} tell it from {searches_named([one for one in unbeaten if one != best])}."
-    if known:
-        counts = listed(f"{search_name(name)} {number(to_top[name], 0)}" for name in to_top)
-        yield f"On the shipped full grids, the networks needed to reach the best 1%: {counts}."
+    if known and not results.plan.is_evidence:
+        others = (f"{to_top[one]:.0f} for {searches_named([one])}" for one in to_top if one != best)
+        yield (
+            f"On the shipped full grids, it met one of the best 1% after {to_top[best]:.0f} "
+            f"networks, against {listed(others)}."
+        )
 
 
 def _shipped_networks_to_top() -> dict[str, float]:

@@ -241,6 +241,7 @@ def _forest(results: TuningResults, task: str, rows: pd.DataFrame) -> Figure:
         axes.set_xlim(max(left, -reach), min(right, reach))
         shown += ", cut at the edges"
     axes.set_xlabel(f"{unit[0].upper()}{unit[1:]} ({shown})")
+    axes.locator_params(axis="x", nbins=5)
     style.name_rows(axes, rows["algorithm"])
     style.annotate_rows(axes, map(_annotation, rows.itertuples()))
     figure.legend(loc="outside upper center")
