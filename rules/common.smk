@@ -155,7 +155,25 @@ def receipt_of(job):
 
 def receipts(*names):
     """A function, since Snakemake knows what is forced only once it builds the DAG."""
-    return lambda wildcards: [receipt_of(job) for (name, _), job in JOBS.items() if name in names]
+
+    def inputs(wildcards):
+        warn_if_shipped_work_is_forced(names[0])
+        return [receipt_of(job) for (name, _), job in JOBS.items() if name in names]
+
+    return inputs
+
+
+@cache
+def warn_if_shipped_work_is_forced(name):
+    is_forced = internals.forces_all(workflow) or internals.is_forced_by_name(
+        workflow, known_as(name)
+    )
+    study = PLAN.tuning if name == "tune" else PLAN.networks
+    if IS_MAIN and not SNAPSHOT_FILE and is_forced and study.takes_shipped:
+        internals.logger.warning(
+            f"Forcing trains none of the {study.title}'s shipped results. For that, set "
+            "`use_shipped: false`."
+        )
 
 
 def job_of(name, wildcards):

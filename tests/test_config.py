@@ -120,7 +120,7 @@ def replicates_in(job):
 
 
 def test_the_paper_preset_is_the_papers_protocol():
-    plan = make_plan(read_config(ROOT / "presets/paper.yaml"))
+    plan = make_plan(read_config(ROOT / "presets/paper.yaml") | {"use_shipped": False})
     tuning = plan.config.tuning.as_json()
     assert [tuning[key] for key in ("replicates", "trials", "default_trials", "folds")] == [
         30,

@@ -164,7 +164,8 @@ def test_the_verdicts_go_to_a_file_but_never_over_another(tmp_path):
         "task,algorithm,spaces,metric,gain,low,high,verdict,families,seconds"
     )
     assert table.columns[-1] == "chance"
-    assert ((table["chance"] > 0.5) == (table["verdict"] == "tune")).all()
+    decided = table[table["verdict"] != "undecided"]
+    assert ((decided["chance"] > 0.5) == (decided["verdict"] == "tune")).all()
     assert table["spaces"].value_counts().to_dict() == {"paper": 26, "practical": 8}
     assert (table["low"] <= table["gain"]).all() and (table["gain"] <= table["high"]).all()
     out.write_text("my,own\n")

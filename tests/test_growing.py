@@ -8,14 +8,16 @@ import sys
 import pandas as pd
 import pytest
 
+from tuneworth.cli.config_paths import plan_as_run
 from tuneworth.config.loading import merge_layers, read_config
 from tuneworth.core.errors import UserError
 from tuneworth.evidence import shipped
 from tuneworth.networks.replays import shipped_replays
 from tuneworth.pipeline.plan import make_plan
-from tuneworth.store.libraries import installed_version
+from tuneworth.store.libraries import Environment, installed_version
 from tuneworth.tuning.analysis.gather import gather_tuning
 from tuneworth.tuning.finished import read_study
+from tuneworth.tuning.records import Replicate
 from workflow import PMLB, ROOT, Study, copy_workflow, jobs_in, needs_pmlb
 
 STUDIES = "scripts/tuneworth/evidence/studies"
@@ -60,6 +62,22 @@ def test_only_the_same_settings_and_libraries_count():
     assert trained(kept) == {second} and "Other versions" in kept.tuning.caveats()[-1].text
 
 
+def test_a_replicate_that_was_begun_here_stays_the_runs_own(tmp_path):
+    changes = {"output_dir": str(tmp_path), "tuning": {"datasets": ["pmlb/parity5"]}}
+    arm = planned("evidence-paper", **changes).tuning.comparisons[0].arms[1]
+    arm.write("000.json", Replicate(status="timeout: slow", replicate=0, timed_out_at=1))
+    (job,) = planned("evidence-paper", **changes).jobs("tune")
+    assert [work.arm.folder for work in job.spec.work] == [arm.folder]
+
+
+def test_a_report_takes_no_shipped_scores_that_the_run_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Environment, "version", lambda self, name: "99")
+    files = [ROOT / "presets/evidence-paper.yaml"]
+    assert not plan_as_run(files, for_report=True).tuning.takes_shipped
+    assert plan_as_run(files, keep_outdated=True).tuning.takes_shipped
+
+
 def test_gathered_shipped_rows_are_the_files_and_can_be_compared_with(tmp_path):
     plan = planned("evidence-searches", output_dir=str(tmp_path))
     plan.save(tmp_path / "config.yaml")
@@ -93,10 +111,10 @@ def test_a_fresh_clone_adds_a_dataset_by_training_only_that_one(tmp_path):
     assert {path.parts[2] for path in study.records()} == {"pmlb-analcatdata_boxing2"}
     assert {row["dataset"] for row in study.rows()} == {*known, new}
 
-    def pack():
+    def pack(code=0):
         command = [sys.executable, ROOT / "benchmarks/evidence/pack.py", "results", "--machine=M"]
         env = os.environ | {"PYTHONPATH": str(clone / "scripts")}
-        subprocess.run(command, cwd=clone, env=env, check=True)
+        assert subprocess.run(command, cwd=clone, env=env).returncode == code
         return {file: file.read_bytes() for file in (clone / STUDIES).rglob("*.*")}
 
     scores, before = clone / STUDIES / "searches.csv", shipped.scores_file("searches").read_bytes()
@@ -107,7 +125,11 @@ def test_a_fresh_clone_adds_a_dataset_by_training_only_that_one(tmp_path):
     assert packed[clone / STUDIES / "paper.csv"] == shipped.scores_file("paper").read_bytes()
     config["output_dir"] = "elsewhere"
     (clone / "mine.yaml").write_text(json.dumps(config))
-    assert "tune" not in study.planned("--configfile", clone / "mine.yaml", save=False)
+    forced = study.run("-n", "--forcerun=tune", "--configfile", clone / "mine.yaml", save=False)
+    assert "tune" not in jobs_in(forced) and "`use_shipped: false`" in forced.stdout
+    own = clone / "presets/evidence-searches.yaml"
+    own.write_text(own.read_text().replace("trials: 50", "trials: 51"))
+    assert pack(code=1) == packed
 
 
 @needs_pmlb

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from steps import until_gathered
+from tuneworth.store.code_digests import drawing_digest
 from workflow import ROOT, Study, copy_workflow, jobs_in, tuning_only
 
 CONFIG = tuning_only(["sklearn/iris"], ["MultinomialNB"], replicates=1)
@@ -95,6 +96,12 @@ def test_snakemakes_report_has_the_tables_and_figures_with_captions(finished):
     assert {file.name for file in made} <= names
     for words in ("Tuning study", "Figures", "Percent improvement from tuning", "{{ 1 + }} *a*"):
         assert words in page
+
+
+def test_every_module_that_draws_reruns_some_step():
+    drawing = ROOT.glob("scripts/tuneworth/*/sections/[!_]*.py")
+    modules = [".".join(file.with_suffix("").parts[-4:]) for file in drawing]
+    assert [name for name in modules if drawing_digest(name) == drawing_digest()] == []
 
 
 def test_an_edit_to_a_label_reruns_its_figure_and_the_page(finished, tmp_path):

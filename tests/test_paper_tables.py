@@ -61,7 +61,11 @@ def test_notes_name_a_reduced_protocol_and_a_snapshot(tmp_path, replicates):
     for name in ("table2.md", "table3.tex"):
         text = (tmp_path / "tables" / name).read_text()
         assert "The run is unfinished." in text
-        assert ("2 replicates instead of 30" in text) == ("Reduced" in text) == (replicates < 30)
+        assert (
+            ("2 replicates instead of 30" in text)
+            == ("is smaller than" in text)
+            == (replicates < 30)
+        )
 
 
 def test_the_comparison_takes_only_the_papers_datasets_and_spaces(tmp_path):

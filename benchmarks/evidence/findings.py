@@ -17,6 +17,7 @@ from tuneworth.pipeline.evidence_plans import plan_of_study
 from tuneworth.report.tables import read_csv
 from tuneworth.stats.gains import family_means, with_gains
 from tuneworth.stats.intervals import MIN_FAMILIES, over_families
+from tuneworth.store.on_request import outdated_notes
 from tuneworth.tuning.analysis.results import TEXT, UNUSED
 from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
 from tuneworth.tuning.finished import SCORES
@@ -72,7 +73,7 @@ def with_findings(study: Study) -> Study:
 
 
 def with_estimates(study: Study, folder: Path) -> Study:
-    """From the targets `tuning` and, if it has run, `defaults`."""
+    """From the targets `tuning` and `defaults`."""
     _require_whole_study(study, folder)
     for part in ("tunability", "algorithms"):
         target = shipped.estimates_folder(study.name) / part
@@ -84,7 +85,12 @@ def _require_whole_study(study: Study, folder: Path) -> None:
     if not all(traces_file(study.name, name).exists() for name in study.datasets):
         raise UserError(f"the study “{study.name}” lacks the trials of some of its datasets.")
     ran = set(pd.read_csv(folder / SCORES)["dataset"]) if (folder / SCORES).exists() else set()
-    if ran != set(study.datasets) or not (folder / "tables/tunability.csv").exists():
+    needed = [folder / "tables/tunability.csv", folder / "defaults/learned.yaml"]
+    if (
+        ran != set(study.datasets)
+        or outdated_notes(folder)
+        or not all(file.exists() for file in needed)
+    ):
         raise UserError(f"{folder} holds no finished run of just the study's datasets.")
 
 
@@ -94,12 +100,13 @@ def _estimates(finding: Finding, folder: Path) -> dict[str, Any]:
         return whole[whole["algorithm"] == finding.algorithm]
 
     parameters = rows("tunability").query("reliable").set_index("parameter")
-    found: dict[str, Any] = {"tunability": parameters["tunability"].round(5).to_dict()}
-    if (values := folder / "defaults/learned.yaml").exists():
-        (row,) = rows("learned_defaults").itertuples()
-        found["learned_default"] = yaml.safe_load(values.read_bytes())[finding.algorithm]
-        found["learned_gain"] = _gain(row.default_gain, row.low, row.high, row.families)
-    return found
+    (learned,) = rows("learned_defaults").itertuples()
+    values = yaml.safe_load((folder / "defaults/learned.yaml").read_bytes())
+    return {
+        "tunability": parameters["tunability"].round(5).to_dict(),
+        "learned_default": values[finding.algorithm],
+        "learned_gain": _gain(learned.default_gain, learned.low, learned.high, learned.families),
+    }
 
 
 def _gain(mean: float, low: float, high: float, families: int) -> Gain:

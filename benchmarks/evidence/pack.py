@@ -12,6 +12,7 @@ from typing import Any
 from findings import with_estimates, with_findings
 from machine import add_machine_argument
 from tuneworth.core.errors import UserError, exit_on_user_error
+from tuneworth.core.status import Kind
 from tuneworth.core.wording import counted
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
@@ -40,7 +41,7 @@ def pack(folder: Path, name: str, machine: str) -> int:
     if not (on_disk := _replicates_on_disk(folder)):
         return 0
     study, plan = shipped.shipped_study(name), plan_of_preset(name, folder, on_disk).tuning
-    _refuse_other_libraries(study, plan)
+    _require_same_terms(study)
     rows: list[Row] = []
     for dataset in plan.datasets:
         comparisons = [one for one in plan.comparisons if one.dataset == dataset]
@@ -73,12 +74,15 @@ def _replicates_on_disk(folder: Path) -> dict[str, int]:
     return {name: 1 + max(numbers) for name, numbers in found.items() if numbers}
 
 
-def _refuse_other_libraries(study: Study, plan: TuningPlan) -> None:
-    for library, version in _libraries(plan).items():
-        if study.libraries.get(library, version) != version:
+def _require_same_terms(study: Study) -> None:
+    """New scores are comparable if the preset, as planned here, would repeat the shipped ones."""
+    one_of_each_task = {one.task: name for name, one in study.datasets.items()}
+    replicates = dict.fromkeys(one_of_each_task.values(), 1)
+    for one in plan_of_preset(study.name, Path("unused"), replicates).tuning.comparisons:
+        if one.algorithm in study.algorithms and not one.shipped:
             raise UserError(
-                f"the study “{study.name}” has {library} {study.libraries[library]}, and this "
-                f"Python has {version}. Its scores must be comparable: install that version."
+                f"the study “{study.name}” has {one.algorithm} from other settings, code or "
+                "libraries than these. Take back the change, and install requirements.lock."
             )
 
 
@@ -92,11 +96,18 @@ def _whole_replicates(comparisons: list[Comparison], most: int) -> int:
 
     def is_done(comparison: Comparison, replicate: int) -> bool:
         records = (read_if_whole(path, Replicate) for path in comparison.find(replicate))
-        return comparison.is_shipped(replicate) or all(
-            record and record.timed_out_at is None for record in records
-        )
+        return bool(comparison.shipped_study(replicate)) or all(map(_holds_anywhere, records))
 
     return next((n for n in range(most) if not all(is_done(one, n) for one in comparisons)), most)
+
+
+def _holds_anywhere(record: Replicate | None) -> bool:
+    """A timeout or a crash may be this machine's alone, and a shipped row is never replaced."""
+    if record is None:
+        return False
+    trials = [trial for search in record.metrics.values() for trial in search.trials]
+    statuses = [record.status, *map(record.status_of, record.metrics), *(t.status for t in trials)]
+    return not any(status.kind in (Kind.TIMEOUT, Kind.CRASH) for status in statuses)
 
 
 def _is_new(study: str, comparison: Comparison, replicate: int) -> bool:

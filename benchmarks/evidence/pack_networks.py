@@ -41,8 +41,8 @@ def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
     for shard in (one.file_name for one in shards):
         results = stored_results(part.training, shard).values()
         is_whole = len(results) * len(shards) == plan.settings.space.size
-        has_timeout = any(one.status.kind == Kind.TIMEOUT for one in results)
-        if is_whole and not has_timeout and not (known and shipped_results(name, shard)):
+        is_cut_short = any(one.status.kind in (Kind.TIMEOUT, Kind.CRASH) for one in results)
+        if is_whole and not is_cut_short and not (known and shipped_results(name, shard)):
             new += map(row_of, results)
     if new:
         text = read_bytes(grid_file(name)).decode() if known else ",".join(GRID_COLUMNS) + "\n"
@@ -52,7 +52,7 @@ def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
         about = ShippedGrid(
             dataset=name, fingerprint=fingerprint, software=software, machine=machine
         )
-        write_record(about_file(name), about)
+        write_record(about_file(name), known or about)
     return len(new)
 
 

@@ -112,7 +112,7 @@ def shipped_caveat(what: str, machines: Iterable[str], is_outdated: bool) -> Cav
         f"on {listed(sorted(machines))}."
     )
     outdated = " Other versions of the code or its libraries than this run's made them."
-    return Caveat("results that ship with tuneworth were used", text + outdated * is_outdated)
+    return Caveat("results that ship with tuneworth count as done", text + outdated * is_outdated)
 
 
 def count_statuses(statuses: Iterable[Status | None]) -> Counts:

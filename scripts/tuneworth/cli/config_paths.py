@@ -22,6 +22,7 @@ class _EarlierPlan(Struct):
 
     model_config = ConfigDict(extra="ignore")
     conda: bool
+    config: dict[str, Any] = {}
 
 
 def add_study_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,10 +43,20 @@ def enter_study(args: argparse.Namespace) -> list[Path]:
     return files
 
 
-def plan_as_run(files: list[Path], **overrides: Any) -> Plan:
-    """After a run under conda the envs' library versions count, and not this Python's."""
-    settings = reduce(merge_layers, [*map(read_config, files), overrides])
+def plan_as_run(files: list[Path], keep_outdated: bool = False, for_report: bool = False) -> Plan:
+    """After a run under conda the envs' library versions count, and not this Python's.
+
+    A report shows any records that there are, but no shipped scores that the run has refused.
+    """
+    settings = reduce(merge_layers, map(read_config, files))
     # The defaults stay out of `settings`, where `compare_with` would take them for the user's.
     output_dir = merge_layers(read_config(DEFAULTS), settings)["output_dir"]
-    saved = plan_folder(Path(str(output_dir))).glob("[!.]*.json")
-    return make_plan(settings, files, any(read_record(path, _EarlierPlan).conda for path in saved))
+    paths = plan_folder(Path(str(output_dir))).glob("[!.]*.json")
+    saved = [read_record(path, _EarlierPlan) for path in paths]
+    was_kept = any(one.get("keep_outdated") for one in (settings, *(plan.config for plan in saved)))
+    return make_plan(
+        settings | ({"keep_outdated": True} if keep_outdated or for_report else {}),
+        files,
+        any(plan.conda for plan in saved),
+        keeps_outdated_shipped=was_kept or not for_report,
+    )

@@ -18,7 +18,7 @@ add_arguments = add_study_arguments
 
 def run(args: argparse.Namespace) -> int:
     files = enter_study(args)
-    plan = plan_as_run(files, keep_outdated=True)
+    plan = plan_as_run(files, for_report=True)
     snapshot = plan.as_snapshot(_describe_progress(plan.progress()))
     print(*[snapshot.tuning.snapshot, *snapshot.notes_on_earlier_records()], sep="\n", flush=True)
     # Given a snapshot, the workflow leaves out every rule that trains. A run may hold the lock.

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    plan = plan_as_run(enter_study(args), **{"keep_outdated": True} if args.keep_outdated else {})
+    plan = plan_as_run(enter_study(args), args.keep_outdated)
     show_status(plan)
     return 0
 

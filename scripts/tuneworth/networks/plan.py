@@ -105,12 +105,17 @@ class NetworkPlan(StudyPlan):
     def evaluations(self, search: str) -> int:
         return min(self.settings.budget_of(search), self.settings.space.size)
 
+    @property
+    def takes_shipped(self) -> bool:
+        return any(part.training.shipped for part in self.parts)
+
     def caveats(self) -> list[Caveat]:
         trainings = [part.training for part in self.parts if part.training.shipped]
         if not trainings:
             return super().caveats()
+        names = listed(one.settings.dataset.name for one in trainings)
         own = shipped_caveat(
-            f"the networks on {listed(one.settings.dataset.name for one in trainings)}",
+            f"the networks on {names}" + " that have no record here" * (not self.is_evidence),
             {one.shipped.machine for one in trainings if one.shipped},
             any(one.has_outdated_shipped for one in trainings),
         )
@@ -210,7 +215,8 @@ class _Planner:
         models = costs.BASELINES if self.nn.baselines else {}
         work = self._work(Training, "networks", training, software)
         grid = self._shipped_grid(work)
-        counts = grid and (grid.fingerprint == work.folder.name or self.shared.keep_outdated)
+        keeps = self.shared.keep_outdated and self.environment.keeps_outdated_shipped
+        counts = grid and (grid.fingerprint == work.folder.name or keeps)
         return DatasetPlan(
             dataset=self.dataset,
             training=work.but(shipped=grid) if counts else work,

@@ -38,11 +38,14 @@ def whole_plan_mb(plan: Plan) -> int:
 
 
 def _dataset_slug(rule: str, wildcards: Mapping[str, str]) -> str | None:
-    """None for a job that takes the saved plan as an input, since only the whole has its name."""
+    """None for a job that takes the saved plan as an input, since only the whole has its name.
+
+    A workflow that takes this one as a module may have put a prefix before the rule's name.
+    """
     if "job" in wildcards:
         label = wildcards["job"].rpartition(".")[0]
         return label.partition("/")[0]
-    return wildcards["dataset"] if rule == "prepare_dataset" else None
+    return wildcards["dataset"] if rule.endswith("prepare_dataset") else None
 
 
 def _work_on(dataset: str, plan: Plan) -> Plan:

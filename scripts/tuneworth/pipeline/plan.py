@@ -132,6 +132,7 @@ def make_plan(
     over_local: bool = True,
     move_output: Callable[[str], str] = str,
     libraries: Mapping[str, str | None] | None = None,
+    keeps_outdated_shipped: bool = True,
 ) -> Plan:
     """`settings` came from `files`. With no file, they lie over ./config.yaml if `over_local`."""
     local = read_config(LOCAL) if over_local and not files and LOCAL.exists() else {}
@@ -145,7 +146,7 @@ def make_plan(
         )
     # Relative, so that a moved folder plans the same jobs.
     folders = (*(Path(os.path.relpath(file.parent)) for file in files), Path())
-    environment = Environment(conda, folders, libraries or {})
+    environment = Environment(conda, folders, libraries or {}, keeps_outdated_shipped)
     datasets = {
         name: plan_dataset(
             name, config, environment, "classification" if name in nn.datasets else None

@@ -82,6 +82,10 @@ def is_forced_by_name(workflow: Any, rule: str) -> bool:
     return rule in workflow.dag_settings.forcerun
 
 
+def forces_all(workflow: Any) -> bool:
+    return bool(workflow.dag_settings.forceall)
+
+
 def planned_outputs(workflow: Any) -> Iterator[tuple[str, Path, bool]]:
     """The rule and first output of each job that will run, and whether the user forces it.
 

@@ -13,8 +13,8 @@ from tuneworth.store.files import Row
 from tuneworth.store.on_request import clear_outdated
 
 METHOD = (
-    "Training alone, from scratch, on cores like this machine's. It rests on a few timed fits, so "
-    "expect it to be right within a factor of about 2."
+    "Training all that does not ship with tuneworth, from scratch, on cores like this machine's. "
+    "It rests on a few timed fits, so expect it to be right within a factor of about 2."
 )
 
 

@@ -120,7 +120,8 @@ def _files_of(module: str) -> set[Path]:
     pending, files = [module], set()
     while pending:
         file = _our_modules().get(name := pending.pop())
-        if file and file not in files and not _NEUTRAL.fullmatch(name):
+        is_neutral = _NEUTRAL.fullmatch(name) and ".sections." not in name
+        if file and file not in files and not is_neutral:
             files.add(file)
             pending += _imports(file)
     return files

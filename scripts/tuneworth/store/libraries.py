@@ -25,6 +25,7 @@ class Environment:
     conda: bool = False  # jobs run in envs/, and not with this interpreter's libraries
     code_folders: tuple[Path, ...] = ()  # where the user's own modules may lie
     given: Mapping[str, str | None] = field(default_factory=dict)  # versions to plan with instead
+    keeps_outdated_shipped: bool = True  # whether `keep_outdated` reaches the shipped scores too
 
     def version(self, library: str) -> str | None:
         if library in self.given:

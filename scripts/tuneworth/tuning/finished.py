@@ -65,7 +65,12 @@ def _of_shipped_studies(
     protocol: Protocol,
 ) -> tuple[dict[str, DatasetIdentity], dict[str, str | None]]:
     """The datasets and libraries behind shipped rows, which have no records."""
-    studies = [one for one in map(shipped_study, NAMES) if dict(one.protocol) == dict(protocol)]
+    # A limit on the rows leaves the smaller datasets as they are.
+    studies = [
+        one
+        for one in map(shipped_study, NAMES)
+        if dict(one.protocol.but(sample_rows=protocol.sample_rows)) == dict(protocol)
+    ]
     return (
         {name: one.identity for study in studies for name, one in study.datasets.items()},
         {name: version for study in studies for name, version in study.libraries.items()},

@@ -62,13 +62,9 @@ class Comparison(Struct):
     def algorithm(self) -> str:
         return self.arms[0].settings.algorithm.name
 
-    def is_shipped(self, replicate: int) -> bool:
-        return self.shipped is not None and replicate in self.shipped.replicates
-
-    def shipped_study(self, replicate: int, paths: list[Path | None]) -> str | None:
-        """The study that stands in for a replicate's records, which come first where they exist."""
-        is_needed = self.is_shipped(replicate) and not all(paths)
-        return self.shipped.study if self.shipped and is_needed else None
+    def shipped_study(self, replicate: int) -> str | None:
+        """The study whose scores stand in for the replicate's records, if one does."""
+        return self.shipped.study if self.shipped and replicate in self.shipped.replicates else None
 
     def find(self, replicate: int, unfinished: bool = False) -> list[Path | None]:
         """The record of each arm that counts.
@@ -147,9 +143,13 @@ class TuningPlan(StudyPlan):
         index = public_datasets()
         return [name for name in self.datasets if name in index and index[name].in_paper]
 
+    @property
+    def takes_shipped(self) -> bool:
+        return any(one.shipped for one in self.comparisons)
+
     def to_train(self, comparison: Comparison) -> list[int]:
         planned = range(self.replicates[comparison.dataset])
-        return [replicate for replicate in planned if not comparison.is_shipped(replicate)]
+        return [replicate for replicate in planned if not comparison.shipped_study(replicate)]
 
     def datasets_to_train(self) -> list[str]:
         return list(dict.fromkeys(one.dataset for one in self.comparisons if self.to_train(one)))
@@ -164,7 +164,8 @@ class TuningPlan(StudyPlan):
 
     def records(self) -> Iterator[PlannedRecord]:
         for comparison in self.comparisons:
-            for replicate, paths in enumerate(self.find(comparison)):
+            for replicate in self.to_train(comparison):
+                paths = comparison.find(replicate, unfinished=bool(self.snapshot))
                 for arm, path in zip(comparison.arms, paths, strict=True):
                     yield PlannedRecord(arm, numbered(replicate), path)
 
@@ -180,7 +181,7 @@ class TuningPlan(StudyPlan):
         for comparison in self.comparisons:
             for replicate, paths in enumerate(self.find(comparison)):
                 default, *tuned = map(_worst_status, paths)
-                if study := comparison.shipped_study(replicate, paths):
+                if study := comparison.shipped_study(replicate):
                     default, tuned = OK, _shipped_statuses(study, comparison, replicate)
                 statuses["default replicates"].append(default)
                 statuses["tuned replicates"] += tuned
@@ -219,11 +220,7 @@ class TuningPlan(StudyPlan):
 
     def _shipped_caveats(self) -> list[Caveat]:
         taken = [
-            one.shipped
-            for one in self.comparisons
-            if one.shipped
-            for replicate in one.shipped.replicates
-            if one.shipped_study(replicate, one.find(replicate))
+            one.shipped for one in self.comparisons if one.shipped for _ in one.shipped.replicates
         ]
         if not taken:
             return []

@@ -16,12 +16,12 @@ from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import find_own_code
-from tuneworth.store.records import Software
+from tuneworth.store.records import Software, numbered
 from tuneworth.tuning.allocation import plan_replicates
 from tuneworth.tuning.joining import join, shared_datasets, study_to_join
 from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
 from tuneworth.tuning.settings import ArmSettings, TuningSettings
-from tuneworth.tuning.shipped import find_shipped
+from tuneworth.tuning.shipped import Shipped, find_shipped
 
 _METHOD = Method("tuning", "tuneworth.tuning.train.arms")
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
@@ -55,7 +55,8 @@ def plan_tuning(
     ]
     outdated = 0
     if shared.use_shipped:
-        comparisons, outdated = _with_shipped(comparisons, replicates, shared.keep_outdated)
+        keeps = shared.keep_outdated and environment.keeps_outdated_shipped
+        comparisons, outdated = _with_shipped(comparisons, replicates, keeps)
     return TuningPlan(
         shared=shared,
         datasets=datasets,
@@ -76,13 +77,27 @@ def _with_shipped(
     planned, outdated = [], 0
     for one in comparisons:
         found = find_shipped(one.arms[0].settings, {arm.name: arm.folder.name for arm in one.arms})
-        wanted = [n for n in found.replicates if n < replicates[one.dataset]] if found else []
+        wanted = _without_records(one, found, replicates[one.dataset]) if found else []
         if found and found.is_outdated and not keep_outdated:
-            outdated += sum(not all(one.find(replicate)) for replicate in wanted)
+            outdated += len(wanted)
         elif found and wanted:
             one = one.but(shipped=found.but(replicates=wanted))
         planned.append(one)
     return planned, outdated
+
+
+def _without_records(comparison: Comparison, found: Shipped, planned: int) -> list[int]:
+    """A replicate that was begun here stays this run's own, to be mended or forced as any other.
+
+    Only current scores come before outdated records.
+    """
+    outdated_too = None if found.is_outdated else False
+    return [
+        replicate
+        for replicate in found.replicates
+        if replicate < planned
+        and not any(arm.find(numbered(replicate), outdated_too) for arm in comparison.arms)
+    ]
 
 
 def _algorithms(

@@ -8,7 +8,7 @@ import pandas as pd
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.networks.analysis.shipped_results import ShippedResults
 from tuneworth.networks.replays import PAPER_BUDGETS
-from tuneworth.networks.sections.notes import TITLE, objective_name, search_name
+from tuneworth.networks.sections.notes import TITLE, objective_name, search_name, searches_named
 from tuneworth.networks.settings import GRID
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
@@ -67,15 +67,17 @@ def _rows(results: ShippedResults) -> Iterator[Row]:
 def _finding(tidy: pd.DataFrame) -> str:
     totals = tidy.groupby("search").sum(numeric_only=True)
     same = listed(
-        f"{search_name(row.Index)} search in {row.chose_grids_network} of "
+        f"{searches_named([row.Index])} in {row.chose_grids_network} of "
         f"{counted(row.repeats, 'repeat')}"
         for row in totals.itertuples()
     )
+    said = f"At the paper's own budgets, the grid's very network is chosen by {same}."
+    if "genetic" not in totals.index:
+        return said
     genetic = totals.loc["genetic"]
     appears = "appears" if genetic["above_grid"] > genetic["repeats"] / 2 else "does not appear"
     return (
-        f"At the paper's own budgets its ranking, with genetic search first, {appears}. The "
-        f"searches then choose the very network that the grid does: {same}. Genetic search tests "
-        f"above the grid in {genetic['above_grid']:.0f}, and below it in "
-        f"{genetic['below_grid']:.0f}."
+        f"{said} Genetic search tests above the grid in {genetic['above_grid']:.0f}, and below it "
+        f"in {genetic['below_grid']:.0f}. So the paper's ranking, with genetic search first, "
+        f"{appears}."
     )

@@ -26,11 +26,17 @@ def budget_curves(
     """Mean gains and typical seconds after each trial, from the rows of one search."""
     led = leaders.groupby(["algorithm", "metric"]).indices
     curves = []
-    for key, runs in replicates.dropna(subset="gain").groupby(KEYS, sort=False):
-        if key[1:] in led:
-            curve = _curve(runs, leaders.iloc[led[key[1:]]], key[2], families, confidence)
-            curves.append(curve.assign(**dict(zip(KEYS, key, strict=True))))
+    for key, runs in with_leaders(replicates, leaders).groupby(KEYS, sort=False):
+        curve = _curve(runs, leaders.iloc[led[key[1:]]], key[2], families, confidence)
+        curves.append(curve.assign(**dict(zip(KEYS, key, strict=True))))
     return pd.concat(curves, ignore_index=True)[CURVE] if curves else pd.DataFrame(columns=CURVE)
+
+
+def with_leaders(replicates: pd.DataFrame, leaders: pd.DataFrame) -> pd.DataFrame:
+    """Those with a score, less any shipped ones whose trials were not kept."""
+    return replicates.dropna(subset="gain").merge(
+        leaders[[*RUN, "algorithm", "metric"]].drop_duplicates()
+    )
 
 
 def _curve(

@@ -47,7 +47,7 @@ def improvement_pct(default: float, tuned: float, metric: str) -> float:
 
 def rows_of(plan: TuningPlan, comparison: Comparison) -> Iterator[Result]:
     for replicate, paths in enumerate(plan.find(comparison)):
-        if study := comparison.shipped_study(replicate, paths):
+        if study := comparison.shipped_study(replicate):
             yield from _shipped_rows(plan, comparison, replicate, study)
         else:
             yield from recorded_rows(plan, comparison, replicate, paths)

@@ -41,7 +41,7 @@ def _trials_by_replicate(
     plan: TuningPlan, comparison: Comparison, metric: str
 ) -> Iterator[list[TrialRecord]]:
     for replicate, paths in enumerate(plan.find(comparison)):
-        if study := comparison.shipped_study(replicate, paths):
+        if study := comparison.shipped_study(replicate):
             which = comparison.dataset, comparison.algorithm, replicate, plan.settings.searches
             traces = [one for one in traces_of(study, *which) if one.metric == metric]
             tried = (trial for trace in traces for trial in trace.trials)

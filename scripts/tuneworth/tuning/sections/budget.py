@@ -14,7 +14,7 @@ from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import gain_unit, label
-from tuneworth.tuning.analysis.budget import budget_curves, summarise_budget
+from tuneworth.tuning.analysis.budget import RUN, budget_curves, summarise_budget, with_leaders
 from tuneworth.tuning.analysis.results import TuningResults
 
 AXES = {"trials": ("trial", "Trials"), "seconds": ("seconds", "Seconds in the plain library")}
@@ -54,7 +54,7 @@ def advise_budget(results: TuningResults) -> Section:
             figure = _plot(own, axis) if len(own) else style.placeholder(lacking)
             name, caption = (
                 f"budget_{axis}_{task}",
-                f"Gain against {axis} on {results.subject(task)}.",
+                f"Gain against {axis} on {_subject(results, task)}.",
             )
             blocks.append(
                 Picture(name, figure, caption, folded=axis == "seconds", shown=not own.empty)
@@ -68,6 +68,16 @@ def advise_budget(results: TuningResults) -> Section:
     )
     blocks.append(Table("budget_curves", curves, []))
     return Section("For how long?", findings, blocks)
+
+
+def _subject(results: TuningResults, task: str) -> str:
+    rows = results.replicates[results.replicates["task"] == task].dropna(subset="gain")
+    traced = with_leaders(rows, results.leaders)
+    if len(traced) == len(rows):
+        return results.subject(task)
+    return (
+        f"the {counted(len(traced.drop_duplicates(RUN)), task + ' split')} whose trials are stored"
+    )
 
 
 def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
@@ -84,7 +94,7 @@ def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
         sentence += ", which gain the most" * (len(gaining) > _NAMED)
     validation, test = rows[["validation_gain", "test_gain"]].mean()
     return (
-        f"On {results.subject(task)}, {sentence}. Over all algorithms, the mean gain is "
+        f"On {_subject(results, task)}, {sentence}. Over all algorithms, the mean gain is "
         f"{signed(validation)} on validation and {signed(test)} on the test rows."
     )
 
