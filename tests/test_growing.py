@@ -151,6 +151,22 @@ def test_a_search_replays_on_a_shipped_grid_and_takes_the_shipped_course(tmp_pat
     assert visited == list(seeds[replays.searches["genetic"][0].visits])
 
 
+def test_a_replay_takes_a_grid_of_other_libraries_but_never_mixes_with_it():
+    def part(space=None, **changes):
+        nn = {"datasets": ["pmlb/wdbc"], "space": space or {}}
+        plan = planned("networks", {"tensorflow": "99"}, nn=nn, **changes)
+        return bool(plan.jobs("train_networks")), plan.networks.parts[0]
+
+    trains, replayed = part()
+    assert not trains
+    trains, own = part(use_shipped=False)
+    assert (
+        trains and own.exports["random"].search.folder != replayed.exports["random"].search.folder
+    )
+    trains, wider = part({"dropout": [0.0, 0.5]})
+    assert trains and wider.has_unused_grid
+
+
 def test_the_papers_preset_has_the_papers_budgets():
     plan = planned("paper", tuning={"datasets": []}).networks
     assert [plan.evaluations(one) for one in ("grid", "bayesian", "genetic")] == [

@@ -61,7 +61,6 @@ class DatasetJobs:
         }
         self.mean_seconds = statistics.mean(self.network_seconds.values())
         self.compile_seconds = costs.COMPILE_SECONDS if self.nn.engine == "fast" else 0.0
-        self.levels_in_shard = {k: v for k, v in self.levels.items() if k not in Shard._fields}
         self.to_train = [one for one in shards_of(self.levels) if not self._is_shipped(one)]
 
     def jobs(self) -> list[Job]:
@@ -75,10 +74,10 @@ class DatasetJobs:
 
     def _is_shipped(self, shard: Shard) -> bool:
         grid = self.part.training.shipped
-        return grid is not None and has_networks(grid.dataset, shard, self.levels_in_shard)
+        return grid is not None and has_networks(grid.dataset, shard, self.levels)
 
     def _grid_jobs(self) -> Iterator[Job]:
-        levels = self.levels_in_shard
+        levels = {name: values for name, values in self.levels.items() if name not in Shard._fields}
         shard_size, limit = math.prod(map(len, levels.values())), self.limit
 
         def seconds(shards: list[Shard]) -> float:

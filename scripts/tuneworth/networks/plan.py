@@ -32,7 +32,7 @@ from tuneworth.networks.settings import (
     TrainingSettings,
 )
 from tuneworth.networks.shards import shards_of
-from tuneworth.networks.shipped import ShippedGrid, shipped_grid, shipped_results
+from tuneworth.networks.shipped import ShippedGrid, has_networks, shipped_grid, shipped_results
 from tuneworth.search.registry import search_code
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
@@ -60,10 +60,6 @@ class Training(Work):
     @property
     def has_outdated_shipped(self) -> bool:
         return self.shipped is not None and self.shipped.fingerprint != self.folder.name
-
-    def kept_software(self) -> list[Software]:
-        shipped = [self.shipped.software] if self.shipped and self.has_outdated_shipped else []
-        return super().kept_software() + shipped
 
 
 class Baseline(Work):
@@ -215,13 +211,12 @@ class _Planner:
         models = costs.BASELINES if self.nn.baselines else {}
         work = self._work(Training, "networks", training, software)
         grid = self._shipped_grid(work)
-        keeps = self.shared.keep_outdated and self.environment.keeps_outdated_shipped
-        counts = grid and (grid.fingerprint == work.folder.name or keeps)
+        work = work.but(shipped=grid) if grid and self._counts(grid, work) else work
         return DatasetPlan(
             dataset=self.dataset,
-            training=work.but(shipped=grid) if counts else work,
-            has_unused_grid=bool(grid and not counts),
-            exports={name: self._export(training, name) for name in self.nn.searches},
+            training=work,
+            has_unused_grid=bool(grid and not work.shipped),
+            exports={name: self._export(work, name) for name in self.nn.searches},
             baselines=[self._baseline(split, model, way) for way in SAMPLINGS for model in models],
         )
 
@@ -229,6 +224,18 @@ class _Planner:
         """One with the same settings and data, whatever code made it."""
         grid = shipped_grid(self.dataset.name) if self.shared.use_shipped else None
         return grid if grid and same_settings(grid.fingerprint, training.folder.name) else None
+
+    def _counts(self, grid: ShippedGrid, training: Training) -> bool:
+        """Other library versions do no harm to a replay, since it mixes in no network of ours."""
+        keeps = self.shared.keep_outdated and self.environment.keeps_outdated_shipped
+        if keeps or grid.fingerprint == training.folder.name:
+            return True
+        levels = self.nn.space.levels
+        return (
+            grid.software.but(libraries=training.software.libraries) == training.software
+            and not any(training.folder.parent.glob("*/[!.]*.json"))
+            and all(has_networks(grid.dataset, shard, levels) for shard in shards_of(levels))
+        )
 
     def _refuse_known_misfit(self) -> None:
         """Only a benchmark's classes are known this early. check_datasets sees the others'."""
@@ -246,14 +253,14 @@ class _Planner:
                 "Take it out of nn.datasets."
             )
 
-    def _export(self, training: TrainingSettings, name: str) -> Export:
+    def _export(self, training: Training, name: str) -> Export:
         own = self.shared.searches.get(name)
         code = search_code(name, own, self.environment)
         options = self.shared.genetic.as_json() if name == "genetic" else {}
         if "optuna" in code.libraries:
             options = {"avoid_repeats": True} | (own.as_json() if own else {})
         settings = SearchSettings(
-            **training.given(),
+            **training.settings.given(),
             search=name,
             space=self.nn.space.levels,
             objective=self.nn.objective,
@@ -262,6 +269,10 @@ class _Planner:
         )
         methods, libraries = [_TRAINING, _SEARCH, code.method], _TRAINING_LIBRARIES + code.libraries
         software = self._software(methods, libraries).but(sampler=code.own.digests)
+        if training.shipped and training.has_outdated_shipped:
+            # So that the search stops counting when that grid does.
+            rests_on = {"shipped grid": training.shipped.fingerprint}
+            software = software.but(methods=software.methods | rests_on)
         search = self._work(
             Search, f"searches/{slug(name)}", settings, software, code_folder=code.own.folder
         )

@@ -59,7 +59,8 @@ def shipped_results(dataset: str, shard: str) -> dict[str, NetworkResult]:
 
 
 def has_networks(dataset: str, shard: Shard, levels: Levels) -> bool:
-    """Whether the grid has all of a shard's networks, for these values of the other parameters."""
+    """Whether the grid has all the networks of a space that lie in this shard."""
+    levels = {name: values for name, values in levels.items() if name not in Shard._fields}
     rows = rows_by_shard(dataset).get(shard.file_name, [])
     found = {tuple(row.get(name) for name in levels) for row in rows}
     return all(tuple(map(str, values)) in found for values in itertools.product(*levels.values()))

@@ -82,16 +82,13 @@ class Work(Struct):
         write_record(self.folder / name, header, outcome)
         return self.folder / name
 
-    def kept_software(self) -> list[Software]:
-        """That of the outdated results that count."""
-        return [one.software for one in self.earlier if self.keep_outdated and one.changes.causes]
-
     def built_on(self, other: "Work") -> Self:
         """This work, as it must be stored if it uses the other's results.
 
         What rests on outdated records is outdated too, and stops counting when they do.
         """
-        if not (kept := other.kept_software()):
+        kept = [one.software for one in other.earlier if other.keep_outdated and one.changes.causes]
+        if not kept:
             return self
         software = self.software.but(
             methods=self.software.methods | kept[0].methods,
