@@ -54,6 +54,7 @@ def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
     is_useful = verdicts["beats_constant"].astype(bool)
     if not is_useful.any():
         yield "Use none of these algorithms yet: none is shown to beat a constant guess."
+        yield "More rows, replicates or datasets may show it."
         return
     tune, keep, undecided = (verdicts[is_useful & (verdicts["verdict"] == one)] for one in Verdict)
     if len(tune):
