@@ -20,8 +20,8 @@ tuning:
     pmlb/analcatdata_japansolvent, pmlb/analcatdata_lawsuit, pmlb/appendicitis, pmlb/biomed,
     pmlb/breast_cancer, pmlb/bupa, pmlb/corral, pmlb/glass2, pmlb/haberman, pmlb/hayes_roth,
     pmlb/heart_statlog, pmlb/hepatitis, pmlb/iris, pmlb/irish, pmlb/labor, pmlb/lupus, pmlb/monk3,
-    pmlb/mux6, pmlb/parity5, pmlb/postoperative_patient_data, pmlb/prnn_crabs, pmlb/prnn_synth,
-    pmlb/saheart, pmlb/tae,
+    pmlb/mux6, pmlb/new_thyroid, pmlb/parity5, pmlb/postoperative_patient_data, pmlb/prnn_crabs,
+    pmlb/prnn_synth, pmlb/saheart, pmlb/tae,
   ]
 
 nn:

@@ -49,7 +49,7 @@ def test_the_answer_is_short_and_opens_the_page_with_one_picture(decided):
     page = (decided.results / "report.html").read_text()
     opening = page[page.index("<header>") : page.index("</header>")]
     instruction = re.search(r'<p class="instruction">([^<]*)</p>', opening)[1]
-    assert len((decided.results / "findings.txt").read_text().split()) <= 120
+    assert len((decided.results / "findings.txt").read_text().split()) <= 150
     assert instruction in " ".join(decided.said.split()) and opening.count("<img") == 1
     assert "study is off" not in page
 

@@ -43,7 +43,7 @@ def test_only_time_foretells_the_score_on_later_rows(tmp_path):
     true = r2_score(future["y"], timed.model().predict(future))
     honest, flattered = (one.decision.steps[Step.BASELINE].score for one in (timed, random))
     assert honest.low < true < honest.high and true + 0.3 < flattered.low
-    assert "rows with a later “date”" in timed.answer[2] and "--time none" in timed.answer[2]
+    assert "rows with a later “date”" in timed.answer[4] and "--time none" in timed.answer[4]
     assert "flatters" not in " ".join(random.answer)
     lines = timed.predictions("baseline")
     assert honest.value == pytest.approx(r2_score(lines["truth"], lines["prediction"]))

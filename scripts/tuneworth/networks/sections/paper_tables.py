@@ -90,7 +90,7 @@ def parameters_table(results: NetworkResults) -> TablePart:
 
     costs: dict[str, tuple[str, Callable[[float], str]]] = {
         "validation_score": (f"Validation {objective_name(results)}", _score),
-        _PLAIN: (f"Time {IN_KERAS}", duration),
+        _PLAIN: (f"Time {IN_KERAS}", lambda value: MISSING if pd.isna(value) else duration(value)),
         "seconds": (f"Time in this run's {results.nn.engine} engine [h:m:s]", clock),
         "evaluations": ("Number of runs", lambda value: number(value, 0)),
     }
