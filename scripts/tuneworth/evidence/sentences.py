@@ -20,7 +20,11 @@ _SPACES = {"paper": "Sipper's space", "practical": "a practical space"}
 def heading(evidence: StudyFinding) -> str:
     study, finding = evidence
     trials = counted(study.protocol.trials, "trial")
-    return f"{finding.algorithm}, with {trials} of Bayesian search in {_SPACES[study.spaces]}"
+    seeds = study.protocol.default_trials
+    rival = f", against the best of {seeds} default models" * (seeds > 1)
+    return (
+        f"{finding.algorithm}, with {trials} of Bayesian search in {_SPACES[study.spaces]}{rival}"
+    )
 
 
 def account(finding: Finding) -> Iterator[str]:
