@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from synthetic import dataset, plant, report, table, write_results
+from tuneworth.core.wording import with_interval
 from tuneworth.evidence.shipped import evidence_on
 from tuneworth.report.opening import open_with
 from tuneworth.report.section import FAILURES, Instruction, Section
@@ -97,6 +98,12 @@ def test_a_run_too_small_to_tell_says_so_and_quotes_the_shipped_evidence(tmp_pat
     gain = evidence_on("LinearSVR")[0].finding.gain.value
     assert "This run is too small to tell" in opening and "no interval" not in opening
     assert f"tuning paid for LinearSVR ({gain:+.3f})" in opening
+
+
+def test_a_tiny_gain_gets_the_digits_that_show_it():
+    assert with_interval(0.00012, -0.00001, 0.00026) == "+0.0001 (0.0000 to +0.0003)"
+    assert with_interval(0.0001, -0.004, 0.004) == "0.000 (−0.004 to +0.004)"
+    assert with_interval(0, 0, 0) == "0.000 (0.000 to 0.000)"
 
 
 def test_where_every_default_is_useless_a_tuned_model_is_the_bet(tmp_path):

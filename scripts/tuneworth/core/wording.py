@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 MISSING = "–"
+_MORE_DIGITS = 6
 
 
 def is_missing(value: Any) -> bool:
@@ -32,8 +33,15 @@ def interval(low: float, high: float, digits: int = 3) -> str:
     return f"{number(low, digits, signed=True)} to {number(high, digits, signed=True)}"
 
 
+def digits_to_show(values: Iterable[float], usual: int) -> int:
+    """More than usual where all the values would print as 0, though they are not."""
+    largest = max((abs(value) for value in values if not is_missing(value)), default=0)
+    return next((n for n in range(usual, usual + _MORE_DIGITS) if round(largest, n)), usual)
+
+
 def with_interval(gain: float, low: float, high: float, digits: int = 3) -> str:
     """Such as “+0.012 (−0.003 to +0.027)”."""
+    digits = digits_to_show((gain, low, high), digits)
     ends = "no interval" if math.isnan(low) else interval(low, high, digits)
     return f"{number(gain, digits, signed=True)} ({ends})"
 

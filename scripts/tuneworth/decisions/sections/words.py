@@ -5,7 +5,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from tuneworth.core.wording import MISSING, counted, interval, listed, number, percent
+from tuneworth.core.wording import (
+    MISSING,
+    counted,
+    digits_to_show,
+    interval,
+    listed,
+    number,
+    percent,
+)
 from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
 from tuneworth.decisions.records import UNCHANGED, Decision, Member, Recipe, Step
 from tuneworth.decisions.settings import BASELINE, CONSTANT, OBJECT, ON_YOUR_FEATURES
@@ -13,7 +21,6 @@ from tuneworth.report.terms import lower_first, setting
 from tuneworth.stats.estimate import Estimate
 
 NO_CHANGE = "no change"
-_MORE_DIGITS = 6
 _NAMES = {
     CONSTANT: "a constant guess",
     BASELINE: "your model",
@@ -189,10 +196,7 @@ class Numbers:
         return NO_CHANGE if gain == UNCHANGED else interval(*gain.ends, self._digits_for(gain))
 
     def gain_with_range(self, gain: Estimate) -> str:
-        return NO_CHANGE if gain == UNCHANGED else gain.as_gain(self._digits_for(gain))
+        return NO_CHANGE if gain == UNCHANGED else gain.as_gain(self._digits)
 
     def _digits_for(self, gain: Estimate) -> int:
-        """More than usual where the gain and both ends of its interval would print as 0."""
-        largest = max(abs(one) for one in (gain.value, gain.low or 0, gain.high or 0))
-        more = range(self._digits, self._digits + _MORE_DIGITS)
-        return next((digits for digits in more if round(largest, digits)), self._digits)
+        return digits_to_show((gain.value, *gain.ends), self._digits)
