@@ -18,6 +18,7 @@ if find_spec("tuneworth") is None:
 
 
 include: "rules/common.smk"
+include: "rules/sections.smk"
 include: "rules/plan.smk"
 include: "rules/data.smk"
 include: "rules/decide.smk"

@@ -3,6 +3,10 @@ import os
 import signal
 from pathlib import Path
 
+import pytest
+
+from browser import chromium
+
 # As in the workflow's jobs. A worker that is forked after OpenMP has started its threads hangs.
 os.environ["OMP_NUM_THREADS"] = "1"
 
@@ -12,3 +16,9 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 # Where PYTHONDONTWRITEBYTECODE is set, every job that a test starts would compile the package anew.
 compileall.compile_dir(Path(__file__).parents[1] / "scripts/tuneworth", quiet=2)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched

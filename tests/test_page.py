@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from browser import chromium, opened_alone
+from browser import opened_alone
 from synthetic import dataset, plant, report, sections, table, write_results
 from tuneworth.core.status import OK
 from tuneworth.report.latex import as_latex
@@ -61,12 +61,6 @@ def test_the_page_opens_with_the_planted_answer(folder):
     assert "leave out 72 results with no score (skipped 72)" in findings
     assert ODD in readable_text(folder)
     assert_no_nan(folder)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import RobustScaler
 
-from browser import chromium, opened_alone
+from browser import opened_alone
 from decisions import customers
 from synthetic import dataset, plant, report, write_results
 from tuneworth.cli import main
@@ -56,12 +56,6 @@ def failures(tmp_path_factory):
     planted = plant(tmp_path_factory.mktemp("failures"), {"d": dataset()}, gains, replicates=6)
     write_results(planted, lambda key: "error: no" if key["algorithm"] == "MultinomialNB" else "ok")
     return report(planted)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture

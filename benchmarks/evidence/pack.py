@@ -28,6 +28,7 @@ from tuneworth.tuning.shipped import (
     Leader,
     SearchTrace,
     Traces,
+    replicate_rows,
     shipped_rows,
     traces_file,
 )
@@ -111,8 +112,7 @@ def _holds_anywhere(record: Replicate | None) -> bool:
 
 
 def _is_new(study: str, comparison: Comparison, replicate: int) -> bool:
-    rows = shipped_rows(study).get((comparison.dataset, comparison.algorithm), [])
-    return all(int(row["replicate"]) != replicate for row in rows)
+    return not replicate_rows(study, comparison.dataset, comparison.algorithm, replicate)
 
 
 def _results(

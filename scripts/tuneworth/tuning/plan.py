@@ -27,7 +27,7 @@ from tuneworth.study import (
 from tuneworth.tuning.joining import Joined
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ArmSettings, TuningSettings
-from tuneworth.tuning.shipped import Shipped, shipped_rows
+from tuneworth.tuning.shipped import Shipped, replicate_rows
 
 _PAPER_PROTOCOL = {
     "replicates": (30, "replicate"),
@@ -251,8 +251,8 @@ def _is_replaced(outdated: Path, current: Path | None) -> bool:
 def _shipped_statuses(study: str, comparison: Comparison, replicate: int) -> list[Status | None]:
     """For each search, the first of its failures."""
     worst: dict[str, Status] = {arm.name: OK for arm in comparison.arms[1:]}
-    for row in shipped_rows(study)[comparison.dataset, comparison.algorithm]:
-        if int(row["replicate"]) == replicate and worst.get(row["search"]) == OK:
+    for row in replicate_rows(study, comparison.dataset, comparison.algorithm, replicate):
+        if worst.get(row["search"]) == OK:
             worst[row["search"]] = Status.parse(row["status"])
     return list(worst.values())
 

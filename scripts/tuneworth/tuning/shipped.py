@@ -92,6 +92,12 @@ def shipped_rows(study: str) -> dict[tuple[str, str], list[Row]]:
     return dict(rows)
 
 
+def replicate_rows(study: str, dataset: str, algorithm: str, replicate: int) -> list[Row]:
+    """One for each search and metric."""
+    rows = shipped_rows(study).get((dataset, algorithm), [])
+    return [row for row in rows if int(row["replicate"]) == replicate]
+
+
 def traces_file(study: str, dataset: str) -> Path:
     """Each dataset has its own, so that an added one rewrites none."""
     return shipped.FOLDER / study / f"{slug(dataset)}.json.xz"
@@ -102,10 +108,8 @@ def traces_of(
 ) -> Iterator[SearchTrace]:
     """Some studies were shipped with their scores alone, and have none."""
     for trace in _traces(study, dataset):
-        if (trace.algorithm, trace.replicate) == (
-            algorithm,
-            replicate,
-        ) and trace.search in searches:
+        is_of_replicate = (trace.algorithm, trace.replicate) == (algorithm, replicate)
+        if is_of_replicate and trace.search in searches:
             yield trace
 
 

@@ -130,6 +130,10 @@ class NetworkResults:
         """The grid's best validation score."""
         return rank(self.medians[GRID].best)[0]
 
+    @cached_property
+    def _keras_overhead(self) -> float:
+        return keras_overhead(as_prepared(self.part.dataset), self.nn)
+
     def _saved_winners(self) -> dict[str, ExportRecord]:
         paths = {search: self.part.exports[search].find(ONLY) for search in self.medians}
         return {search: read_result(path, ExportRecord) for search, path in paths.items() if path}
@@ -142,8 +146,7 @@ class NetworkResults:
     def _run(self, search: str, record: SearchRecord) -> Row:
         row = dict(record) | dict(record.split) | dict(self.part.exports[search].settings)
         row["evaluations"] = len(record.trials)
-        overhead = keras_overhead(as_prepared(self.part.dataset), self.nn)
-        row["plain_seconds"] = round(record.seconds + overhead * len(record.trials), 2)
+        row["plain_seconds"] = round(record.seconds + self._keras_overhead * len(record.trials), 2)
         if record.status != OK or record.winner.test is None:
             return row
         is_median = record is self.medians[search]

@@ -15,7 +15,7 @@ from tuneworth.store.records import numbered, read_result
 from tuneworth.tuning.plan import Comparison, TuningPlan
 from tuneworth.tuning.records import Replicate, ReplicateOutline, TrialOutline, WinnerOutline
 from tuneworth.tuning.settings import TuningSettings
-from tuneworth.tuning.shipped import shipped_rows, traces_of
+from tuneworth.tuning.shipped import replicate_rows, traces_of
 
 KEY_COLUMNS = ["dataset", "algorithm", "search", "replicate", "metric"]
 LEADER_COLUMNS = [*KEY_COLUMNS, "trial", "validation", "test", "plain_seconds"]
@@ -81,8 +81,7 @@ def _shipped_rows(
     dataset, algorithm = comparison.dataset, comparison.algorithm
     rows = {
         (row["search"], row["metric"]): row
-        for row in shipped_rows(study)[dataset, algorithm]
-        if int(row["replicate"]) == replicate
+        for row in replicate_rows(study, dataset, algorithm, replicate)
     }
     traces = traces_of(study, dataset, algorithm, replicate, plan.settings.searches)
     leaders = {(one.search, one.metric): list(map(dict, one.leaders)) for one in traces}

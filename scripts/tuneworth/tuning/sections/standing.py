@@ -140,8 +140,8 @@ def _leads_table(leads: list[tuple[str, str, Lead]]) -> Table:
         ]
         for _, metric, one in leads
     ]
-    header = ["Yours", "Rival", "Metric", "Lead on validation", "Lead on the test rows"]
-    header.insert(3, "Algorithms")
+    header = ["Yours", "Rival", "Metric", "Algorithms"]
+    header += ["Lead on validation", "Lead on the test rows"]
     note = "Means over the algorithms that both tuned, with intervals over families of datasets."
     layout = Layout("Your search against each rival", header, cells, [note])
     return Table(
