@@ -8,20 +8,23 @@ tuning:
   default_trials: 50
   folds: 5
   datasets: [
-    pmlb/1027_ESL, pmlb/1089_USCrime, pmlb/1096_FacultySalaries, pmlb/192_vineyard,
-    pmlb/195_auto_price, pmlb/210_cloud, pmlb/228_elusage, pmlb/229_pwLinear, pmlb/230_machine_cpu,
-    pmlb/485_analcatdata_vehicle, pmlb/523_analcatdata_neavote, pmlb/527_analcatdata_election2000,
-    pmlb/542_pollution, pmlb/556_analcatdata_apnea2, pmlb/594_fri_c2_100_5, pmlb/659_sleuth_ex1714,
+    pmlb/1027_ESL, pmlb/1029_LEV, pmlb/1030_ERA, pmlb/1089_USCrime, pmlb/1096_FacultySalaries,
+    pmlb/192_vineyard, pmlb/195_auto_price, pmlb/210_cloud, pmlb/228_elusage, pmlb/229_pwLinear,
+    pmlb/230_machine_cpu, pmlb/485_analcatdata_vehicle, pmlb/522_pm10, pmlb/523_analcatdata_neavote,
+    pmlb/527_analcatdata_election2000, pmlb/542_pollution, pmlb/547_no2,
+    pmlb/556_analcatdata_apnea2, pmlb/560_bodyfat, pmlb/594_fri_c2_100_5, pmlb/659_sleuth_ex1714,
     pmlb/663_rabe_266, pmlb/665_sleuth_case2002, pmlb/678_visualizing_environmental,
-    pmlb/687_sleuth_ex1605, pmlb/690_visualizing_galaxy, pmlb/706_sleuth_case1202,
-    pmlb/712_chscase_geyser1, pmlb/analcatdata_aids, pmlb/analcatdata_asbestos,
-    pmlb/analcatdata_bankruptcy, pmlb/analcatdata_boxing1, pmlb/analcatdata_creditscore,
-    pmlb/analcatdata_cyyoung9302, pmlb/analcatdata_fraud, pmlb/analcatdata_happiness,
-    pmlb/analcatdata_japansolvent, pmlb/analcatdata_lawsuit, pmlb/appendicitis, pmlb/biomed,
-    pmlb/breast_cancer, pmlb/bupa, pmlb/corral, pmlb/glass2, pmlb/haberman, pmlb/hayes_roth,
-    pmlb/heart_statlog, pmlb/hepatitis, pmlb/iris, pmlb/irish, pmlb/labor, pmlb/lupus, pmlb/monk3,
-    pmlb/mux6, pmlb/new_thyroid, pmlb/parity5, pmlb/postoperative_patient_data, pmlb/prnn_crabs,
-    pmlb/prnn_synth, pmlb/saheart, pmlb/tae,
+    pmlb/687_sleuth_ex1605, pmlb/690_visualizing_galaxy, pmlb/695_chatfield_4,
+    pmlb/706_sleuth_case1202, pmlb/712_chscase_geyser1, pmlb/analcatdata_aids,
+    pmlb/analcatdata_asbestos, pmlb/analcatdata_bankruptcy, pmlb/analcatdata_boxing1,
+    pmlb/analcatdata_creditscore, pmlb/analcatdata_cyyoung9302, pmlb/analcatdata_fraud,
+    pmlb/analcatdata_happiness, pmlb/analcatdata_japansolvent, pmlb/analcatdata_lawsuit,
+    pmlb/appendicitis, pmlb/backache, pmlb/balance_scale, pmlb/biomed, pmlb/breast_cancer,
+    pmlb/breast_w, pmlb/bupa, pmlb/cloud, pmlb/confidence, pmlb/corral, pmlb/glass2, pmlb/haberman,
+    pmlb/hayes_roth, pmlb/heart_statlog, pmlb/hepatitis, pmlb/house_votes_84, pmlb/iris, pmlb/irish,
+    pmlb/labor, pmlb/lupus, pmlb/monk3, pmlb/mux6, pmlb/new_thyroid, pmlb/parity5, pmlb/penguins,
+    pmlb/postoperative_patient_data, pmlb/prnn_crabs, pmlb/prnn_synth, pmlb/profb, pmlb/saheart,
+    pmlb/spect, pmlb/tae, pmlb/threeOf9, pmlb/wine_recognition,
   ]
 
 nn:
