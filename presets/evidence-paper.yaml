@@ -11,7 +11,7 @@ tuning:
     pmlb/1027_ESL, pmlb/1028_SWD, pmlb/1029_LEV, pmlb/1030_ERA, pmlb/1089_USCrime,
     pmlb/1096_FacultySalaries, pmlb/192_vineyard, pmlb/195_auto_price, pmlb/210_cloud,
     pmlb/228_elusage, pmlb/229_pwLinear, pmlb/230_machine_cpu, pmlb/485_analcatdata_vehicle,
-    pmlb/522_pm10, pmlb/523_analcatdata_neavote, pmlb/527_analcatdata_election2000,
+    pmlb/522_pm10, pmlb/523_analcatdata_neavote, pmlb/527_analcatdata_election2000, pmlb/529_pollen,
     pmlb/542_pollution, pmlb/547_no2, pmlb/556_analcatdata_apnea2, pmlb/557_analcatdata_apnea1,
     pmlb/560_bodyfat, pmlb/561_cpu, pmlb/579_fri_c0_250_5, pmlb/591_fri_c1_100_10,
     pmlb/594_fri_c2_100_5, pmlb/596_fri_c2_250_5, pmlb/601_fri_c1_250_5, pmlb/611_fri_c3_100_5,
