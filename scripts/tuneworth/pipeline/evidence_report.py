@@ -33,11 +33,7 @@ def build_evidence_report(folder: Path) -> Path:
     with locked(folder):
         write_text(folder / _MARK, _MARK_TEXT)
         plan.save(folder / "config.yaml")
-        _side_by_side(
-            partial(_report_tuning, plan),
-            partial(_tabulate_networks, plan, replays),
-            partial(_plot_networks, plan, replays),
-        )
+        _side_by_side(partial(_report_tuning, plan), partial(_report_networks, plan, replays))
         build_report(plan)
     return folder / "report.html"
 
@@ -79,14 +75,8 @@ def _report_tuning(plan: Plan) -> None:
         write_sections(plan.tuning, rule, results)
 
 
-def _tabulate_networks(plan: Plan, replays: list[Replays]) -> None:
-    write_tidy_files(studies := _network_results(plan, replays), plan.out)
-    write_sections(plan.networks, "write_nn_tables", studies)
-
-
-def _plot_networks(plan: Plan, replays: list[Replays]) -> None:
-    write_sections(plan.networks, "plot_nn", _network_results(plan, replays))
-
-
-def _network_results(plan: Plan, replays: list[Replays]) -> list[ShippedResults]:
-    return [ShippedResults(plan_of_replays(one, plan.out), one) for one in replays]
+def _report_networks(plan: Plan, replays: list[Replays]) -> None:
+    studies = [ShippedResults(plan_of_replays(one, plan.out), one) for one in replays]
+    write_tidy_files(studies, plan.out)
+    for rule in ("write_nn_tables", "plot_nn"):
+        write_sections(plan.networks, rule, studies)
