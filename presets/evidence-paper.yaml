@@ -28,16 +28,16 @@ tuning:
     pmlb/analcatdata_germangss, pmlb/analcatdata_happiness, pmlb/analcatdata_japansolvent,
     pmlb/analcatdata_lawsuit, pmlb/appendicitis, pmlb/australian, pmlb/auto, pmlb/backache,
     pmlb/balance_scale, pmlb/banana, pmlb/biomed, pmlb/breast_cancer, pmlb/breast_cancer_wisconsin,
-    pmlb/breast_w, pmlb/bupa, pmlb/calendarDOW, pmlb/car, pmlb/cars, pmlb/cleve, pmlb/cloud,
-    pmlb/cmc, pmlb/colic, pmlb/confidence, pmlb/corral, pmlb/credit_g, pmlb/dermatology, pmlb/ecoli,
-    pmlb/flags, pmlb/flare, pmlb/GAMETES_Epistasis_2_Way_20atts_0.1H_EDM_1_1, pmlb/glass2,
-    pmlb/haberman, pmlb/hayes_roth, pmlb/heart_h, pmlb/heart_statlog, pmlb/hepatitis,
+    pmlb/breast_w, pmlb/bupa, pmlb/calendarDOW, pmlb/car, pmlb/cars, pmlb/chess, pmlb/cleve,
+    pmlb/cloud, pmlb/cmc, pmlb/colic, pmlb/confidence, pmlb/corral, pmlb/credit_g, pmlb/dermatology,
+    pmlb/ecoli, pmlb/flags, pmlb/flare, pmlb/GAMETES_Epistasis_2_Way_20atts_0.1H_EDM_1_1,
+    pmlb/glass2, pmlb/haberman, pmlb/hayes_roth, pmlb/heart_h, pmlb/heart_statlog, pmlb/hepatitis,
     pmlb/house_votes_84, pmlb/hypothyroid, pmlb/ionosphere, pmlb/iris, pmlb/irish, pmlb/labor,
     pmlb/lupus, pmlb/mofn_3_7_10, pmlb/monk1, pmlb/monk2, pmlb/monk3, pmlb/mux6, pmlb/new_thyroid,
     pmlb/parity5, pmlb/penguins, pmlb/phoneme, pmlb/postoperative_patient_data, pmlb/prnn_crabs,
     pmlb/prnn_synth, pmlb/profb, pmlb/saheart, pmlb/schizo, pmlb/sonar, pmlb/spect, pmlb/tae,
-    pmlb/threeOf9, pmlb/tic_tac_toe, pmlb/titanic, pmlb/tokyo1, pmlb/vehicle, pmlb/wine_recognition,
-    pmlb/xd6,
+    pmlb/threeOf9, pmlb/tic_tac_toe, pmlb/titanic, pmlb/tokyo1, pmlb/vehicle, pmlb/wine_quality_red,
+    pmlb/wine_recognition, pmlb/xd6,
   ]
 
 nn:
