@@ -2,9 +2,10 @@
 
 import math
 import textwrap
+import threading
 import warnings
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -42,14 +43,36 @@ _LOOK: Any = {
     "text.hinting": "no_hinting",  # a PDF takes the layout of its PNG, so their text is as wide
     "text.parse_math": False,
 }
-# A PDF places its glyphs itself, and trimming a font's layout tables took half of a figure's time.
-# The list is private to fontTools: without it, figures are only slower.
-getattr(SubsetOptions, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH"])
+# matplotlib's rcParams are shared by all threads, so only one thread at a time may change them.
+_STYLE_LOCK = threading.RLock()
 
 
-def applied() -> AbstractContextManager[None]:
-    """Only while figures are drawn and saved, since a notebook that calls us has its own look."""
-    return matplotlib.style.context(["default", _LOOK])
+@contextmanager
+def report_style() -> Iterator[None]:
+    """Apply the report's style while figures are drawn and saved, and then restore the caller's.
+
+    The style starts from matplotlib's defaults, so the caller's rcParams do not affect our figures.
+    A second thread that enters this context waits until the first has left it.
+    """
+    with _STYLE_LOCK, matplotlib.style.context(["default", _LOOK]), _font_layout_tables_dropped():
+        yield
+
+
+@contextmanager
+def _font_layout_tables_dropped() -> Iterator[None]:
+    """Make fontTools drop a font's layout tables, in place of subsetting them, for a PDF file.
+
+    A PDF file positions its glyphs itself and does not need these tables, and subsetting them takes
+    half of the time of saving a figure. The list of dropped tables is private to fontTools. If a
+    later version removes it, saving is only slower.
+    """
+    dropped_tables = getattr(SubsetOptions, "_drop_tables_default", [])
+    original = list(dropped_tables)
+    dropped_tables.extend(["GDEF", "GPOS", "GSUB", "MATH"])
+    try:
+        yield
+    finally:
+        dropped_tables[:] = original
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -79,7 +102,7 @@ def placeholder(sentence: str) -> Figure:
 def save_figure(figure: Figure, stem: Path) -> list[Path]:
     """Write `stem` with the suffixes .png and .pdf."""
     png, pdf = Path(f"{stem}.png"), Path(f"{stem}.pdf")
-    with warnings.catch_warnings():
+    with report_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         with atomic(png) as draft:
             figure.savefig(draft)

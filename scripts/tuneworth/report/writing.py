@@ -15,7 +15,7 @@ from tuneworth.study import StudyPlan
 def write_sections(plan: StudyPlan, rule: str, results: object) -> None:
     sections, caveats = [], [caveat.text for caveat in plan.caveats()]
     for module, name, makes in declared(plan, rule):
-        with style.applied():
+        with style.report_style():
             made = getattr(plan.sections.load(module), name)(results)
             parts: list[Section] = made if isinstance(made, list) else [made]
             blocks = [block for part in parts for block in part.blocks]
