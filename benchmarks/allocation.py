@@ -19,7 +19,7 @@ from tuneworth.config.loading import read_config
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.stats.gains import family_means
 from tuneworth.stats.intervals import interval_over_families
-from tuneworth.tuning.allocation import allocate, cost_of, offer_of
+from tuneworth.tuning.allocation import allocate_replicates, dataset_cost, total_seconds
 from tuneworth.tuning.analysis.results import TuningResults
 
 SHARES = [0.02, 0.05, 0.1, 0.2, 1]
@@ -74,11 +74,11 @@ def main() -> None:
         )
         datasets = map(plan.datasets.__getitem__, plan.datasets_of(algorithm.task))
         offers = [
-            replace(offer_of(one, [algorithm], plan.settings), start_up=0) for one in datasets
+            replace(dataset_cost(one, [algorithm], plan.settings), start_up=0) for one in datasets
         ]
         for share in SHARES:
-            budget = share * cost_of(offers, plan.replicates)
-            bought = allocate(offers, budget, plan.settings.replicates)
+            budget = share * total_seconds(offers, plan.replicates)
+            bought = allocate_replicates(offers, budget, plan.settings.replicates)
             rows.append({"algorithm": name, "budget": share} | held.judge(bought))
     print(pd.DataFrame(rows).round(4).to_string(index=False))
 

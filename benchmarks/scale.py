@@ -16,8 +16,8 @@ from tuneworth.pipeline.plan import make_plan
 from tuneworth.search.spaces import parse_space, sample
 from tuneworth.store.records import numbered
 from tuneworth.tuning.plan import Arm
-from tuneworth.tuning.records import Replicate, TrialRecord, Winner
-from tuneworth.tuning.settings import ArmSettings
+from tuneworth.tuning.records import MetricResult, Replicate, TrialRecord
+from tuneworth.tuning.settings import ReplicateSettings
 
 PAPER = WORKFLOW / "presets/paper.yaml"
 SNAKEMAKE = [
@@ -86,14 +86,14 @@ def write_synthetic_records(arm: Arm, count: int) -> int:
     return count * len(text)
 
 
-def synthetic_result(settings: ArmSettings, metric: str, rng: random.Random) -> Winner:
+def synthetic_result(settings: ReplicateSettings, metric: str, rng: random.Random) -> MetricResult:
     space, trials, best = parse_space(settings.algorithm.space), [], 0.0
     for _ in range(settings.trials):
         score = rng.random()
         trial = TrialRecord(params=sample(space, rng), score=score, seconds=0.123456)
         trials.append(trial.but(test=rng.random()) if score > best else trial)
         best = max(best, score)
-    return Winner(
+    return MetricResult(
         status=OK,
         selected_by=metric,
         trials=trials,

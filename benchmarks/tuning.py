@@ -27,8 +27,8 @@ from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.records import read_record, write_record
 from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.records import Replicate
-from tuneworth.tuning.settings import ArmSettings, Engine
-from tuneworth.tuning.train.arms import run_replicate
+from tuneworth.tuning.settings import EngineName, ReplicateSettings
+from tuneworth.tuning.train.replicate import run_replicate
 
 PAPER_METRICS = {
     "classification": ["accuracy", "balanced_accuracy", "f1_macro"],
@@ -73,7 +73,9 @@ def load(name: str, task: Task, cache: Path) -> Dataset:
     return Dataset(X.astype(float), codes, task, columns, labels.tolist())
 
 
-def measure(algorithm: str, name: str, suite: str, engine: Engine, args: Any) -> list[Replicate]:
+def measure(
+    algorithm: str, name: str, suite: str, engine: EngineName, args: Any
+) -> list[Replicate]:
     """One replicate of both arms."""
     entry, (trials, _, metrics, is_practical) = built_in_algorithms()[algorithm], SUITES[suite]
     entry = entry.but(space=entry.practical) if is_practical else entry
@@ -82,7 +84,7 @@ def measure(algorithm: str, name: str, suite: str, engine: Engine, args: Any) ->
     for arm in ARMS:
         path = args.output / engine / code / suite / algorithm / name / f"{arm}.json"
         if not path.exists():
-            settings = ArmSettings(
+            settings = ReplicateSettings(
                 seed=0,
                 dataset=DatasetIdentity(name=f"pmlb/{name}", checksum=""),
                 algorithm=entry,

@@ -7,7 +7,7 @@ from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.records import write_record
 
 with extras_hidden():
-    from tuneworth.tuning.train.probes import check_algorithms
+    from tuneworth.tuning.train.algorithm_checks import check_algorithms
 
 with as_script():
     plan, args = plan_arguments(__doc__, output=Path)

@@ -8,7 +8,7 @@ from tuneworth.data.summary import Column
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.models.settings import OwnAlgorithm
 from tuneworth.search.spaces import parse_space
-from tuneworth.tuning.settings import ArmSettings
+from tuneworth.tuning.settings import ReplicateSettings
 
 ALGORITHMS = built_in_algorithms()
 PAPER_METRICS = {
@@ -41,7 +41,7 @@ def awkward_dataset(task, seed, rows=None):
 
 
 def settings_for(algorithm, **changes):
-    return ArmSettings(
+    return ReplicateSettings(
         seed=0,
         dataset={"name": "sample", "checksum": ""},
         algorithm=algorithm,

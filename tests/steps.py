@@ -17,8 +17,8 @@ from tuneworth.store.jobs import JobRun
 from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import write_record
 from tuneworth.tuning.analysis.gather import gather_tuning
+from tuneworth.tuning.train.algorithm_checks import check_algorithms
 from tuneworth.tuning.train.job import run_tuning_job
-from tuneworth.tuning.train.probes import check_algorithms
 
 
 @contextlib.contextmanager

@@ -16,9 +16,9 @@ from tuneworth.search.spaces import parse_space, sample
 from tuneworth.store.files import csv_rows
 from tuneworth.store.records import numbered
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.analysis.rows import LEADER_COLUMNS, REPLICATE_COLUMNS, improvement_pct
+from tuneworth.tuning.analysis.rows import INCUMBENT_COLUMNS, REPLICATE_COLUMNS, improvement_pct
 from tuneworth.tuning.analysis.tunability import write_tunability
-from tuneworth.tuning.records import Replicate, Trials
+from tuneworth.tuning.records import MetricTrials, Replicate
 
 
 class Planted(NamedTuple):
@@ -55,7 +55,7 @@ def write_results(planted, status=lambda key: "ok", search_bonus=None):
     folder, settings = plan.out / "tuning", plan.settings
     with (
         csv_rows(folder / "replicates.csv", REPLICATE_COLUMNS) as write_replicate,
-        csv_rows(folder / "leaders.csv", LEADER_COLUMNS) as write_leader,
+        csv_rows(folder / "leaders.csv", INCUMBENT_COLUMNS) as write_leader,
     ):
         for key, facts, default, gain in _truths(plan, planted.gains, rng):
             for search in settings.searches:
@@ -146,7 +146,7 @@ def _write_trials(plan, key, rng):
         }
         for params in tried
     ]
-    result = Trials(status=OK, selected_by=key["metric"], trials=trials, paths=[])
+    result = MetricTrials(status=OK, selected_by=key["metric"], trials=trials, paths=[])
     arms = plan.comparison(key["dataset"], key["algorithm"]).arms
     (arm,) = (arm for arm in arms if arm.name == key["search"])
     arm.write(numbered(0), Replicate(status=OK, replicate=0, metrics={key["metric"]: result}))

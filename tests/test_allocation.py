@@ -9,12 +9,12 @@ import pytest
 from steps import until_gathered
 from tuneworth.core.errors import UserError
 from tuneworth.pipeline.plan import make_plan
-from tuneworth.tuning.allocation import Offer, in_order_of_use
+from tuneworth.tuning.allocation import DatasetCost, replicates_by_priority
 from workflow import Study, tuning_only
 
 
 def offer(name, seconds=1.0):
-    return Offer(name, family=name[0], task="regression", rows=100, seconds=seconds)
+    return DatasetCost(name, family=name[0], task="regression", rows=100, seconds=seconds)
 
 
 def planned(hours, **tuning):
@@ -24,13 +24,13 @@ def planned(hours, **tuning):
 
 
 def test_at_equal_cost_families_come_before_datasets_and_those_before_replicates():
-    order = [one.name for one in in_order_of_use([*map(offer, ["a1", "a2", "b1", "c1"])], 2)]
+    order = [one.name for one in replicates_by_priority([*map(offer, ["a1", "a2", "b1", "c1"])], 2)]
     assert order[:4] == ["a1", "b1", "c1", "a2"] and set(order[4:6]) == {"b1", "c1"}
     assert Counter(order) == dict.fromkeys(["a1", "a2", "b1", "c1"], 2)
 
 
 def test_a_family_that_costs_far_more_waits_for_cheap_replicates():
-    order = [one.name for one in in_order_of_use([offer("a1"), offer("b1", 100)], 5)]
+    order = [one.name for one in replicates_by_priority([offer("a1"), offer("b1", 100)], 5)]
     assert order.index("b1") == 4  # the fifth replicate narrows by 1/20, and the family by 6/100
 
 

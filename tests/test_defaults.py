@@ -5,8 +5,8 @@ import random
 from samples import space_of
 from tuneworth.search.spaces import sample
 from tuneworth.tuning.analysis.defaults import held_out_defaults
-from tuneworth.tuning.analysis.surrogate import Risk
-from tuneworth.tuning.analysis.tunability import Landscape
+from tuneworth.tuning.analysis.surrogate import ConfigurationRisk
+from tuneworth.tuning.analysis.tunability import DatasetSurrogates
 
 SPACE = space_of({"x": {"float": [0, 1]}})
 FAMILIES = {"a1": "a", "a2": "a", "b": "b", "c": "c"}
@@ -15,12 +15,12 @@ FAMILIES = {"a1": "a", "a2": "a", "b": "b", "c": "c"}
 def trials_with_optimum(optimum):
     rng = random.Random(0)
     configurations = [sample(SPACE, rng) for _ in range(60)]
-    return [Risk(params, (params["x"] - optimum) ** 2) for params in configurations]
+    return [ConfigurationRisk(params, (params["x"] - optimum) ** 2) for params in configurations]
 
 
 def held_out(trials):
     families = {name: FAMILIES[name] for name in trials}
-    return held_out_defaults(Landscape(trials, SPACE, families, seed=0), families, seed=0)
+    return held_out_defaults(DatasetSurrogates(trials, SPACE, families, seed=0), families, seed=0)
 
 
 def test_a_familys_own_trials_move_every_default_but_its_own():

@@ -13,8 +13,8 @@ from tuneworth.models.estimators import estimator_call, fit_plain
 from tuneworth.models.shortcuts.fold import Declined, Fold
 from tuneworth.search.spaces import parse_space, sample
 from tuneworth.store.libraries import installed_version
-from tuneworth.tuning.train.arms import make_engine, run_replicate
 from tuneworth.tuning.train.problem import prepare_problem
+from tuneworth.tuning.train.replicate import make_engine, run_replicate
 
 PAPER = [name for name, algorithm in ALGORITHMS.items() if algorithm.space]
 WITH_SHORTCUT = [

@@ -18,7 +18,7 @@ from tuneworth.data.dataset import save_dataset
 from tuneworth.data.prepare import prepare
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
-from tuneworth.evidence.sentences import account
+from tuneworth.evidence.sentences import describe_finding
 from tuneworth.networks.analysis.shipped_results import grid_of
 from tuneworth.networks.replays import shipped_replays
 from tuneworth.networks.settings import Configuration
@@ -150,7 +150,7 @@ def test_the_command_answers_for_a_class_or_a_library_and_imports_no_numeric_lib
 
 def test_only_a_learned_default_that_gained_is_offered():
     findings = [one.finding for one in shipped.all_evidence()]
-    offered = ["Learned on all" in " ".join(account(one)) for one in findings]
+    offered = ["Learned on all" in " ".join(describe_finding(one)) for one in findings]
     assert offered == [one.learned_gain.value > 0 for one in findings]
     assert set(offered) == {True, False}
 

@@ -11,7 +11,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.status import OK
 from tuneworth.store.records import numbered
 from tuneworth.tuning.analysis.gather import gather_tuning
-from tuneworth.tuning.records import Replicate, TrialRecord, Winner
+from tuneworth.tuning.records import MetricResult, Replicate, TrialRecord
 
 
 def write(arm, replicate, test):
@@ -19,7 +19,7 @@ def write(arm, replicate, test):
         TrialRecord(params={}, score=None, seconds=1, status="error: no"),
         TrialRecord(params={}, score=0.5, seconds=2, test=test),
     ]
-    winner = Winner(
+    winner = MetricResult(
         **{"status": OK, "selected_by": "accuracy", "trials": trials, "paths": [], "params": {}},
         **{"seed": 1, "estimator": "=E()", "validation": 0.5, "test": test},
         **{"refit_seconds": 1, "plain_seconds": 1},

@@ -13,7 +13,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.evidence import shipped
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.libraries import Environment
-from tuneworth.tuning.analysis.standing import rank_among, search_leads
+from tuneworth.tuning.analysis.standing import rank_jointly, search_differences
 from tuneworth.tuning.finished import read_study
 from workflow import PMLB, REPLICATES, ROOT, Study, needs_pmlb, tuning_only
 
@@ -184,12 +184,12 @@ def test_a_failed_split_is_left_out_for_all_and_other_splits_are_refused():
     ours = pd.concat(
         [rows_of("Mine", [None, 0.9, 0.9, 0.9]), rows_of("Broken", [float("nan")] * 4)]
     )
-    standing = rank_among(ours, rows_of("Mine", [0.8] * 4), "accuracy", families, 0.95)
+    standing = rank_jointly(ours, rows_of("Mine", [0.8] * 4), "accuracy", families, 0.95)
     assert standing.datasets == 3 and standing.unranked == ["Broken (default)", "Broken (bayesian)"]
     ranks = standing.ranking.ranks
     assert (ranks["Mine (default)"], ranks["the compared Mine (default)"]) == (1.5, 3.5)
     with pytest.raises(UserError, match="split a differently"):
-        rank_among(ours, rows_of("Theirs", [0.8] * 4, seed=1), "accuracy", families, 0.95)
+        rank_jointly(ours, rows_of("Theirs", [0.8] * 4, seed=1), "accuracy", families, 0.95)
 
 
 def test_a_new_search_is_judged_itself_and_not_by_the_defaults_that_it_repeats():
@@ -197,9 +197,9 @@ def test_a_new_search_is_judged_itself_and_not_by_the_defaults_that_it_repeats()
     ours = rows_of("Forest", [None, 0.8, 0.8, 0.8]).assign(
         search="mine", tuned=0.7, tuned_validation=1
     )
-    standing = rank_among(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
+    standing = rank_jointly(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
     assert standing.new == ["Forest (mine)"] and len(standing.ranking.ranks) == 3
     ours = pd.concat([ours, ours.assign(algorithm="Own", tuned=1)])
-    (lead,) = search_leads(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
+    (lead,) = search_differences(ours, theirs, "accuracy", {name: name for name in "abcd"}, 0.95)
     assert lead[:3] == ("mine", "bayesian", ["Forest"])
     assert (lead.validation.value, lead.test.value) == pytest.approx((0.1, -0.2))

@@ -13,7 +13,7 @@ from tuneworth.data.prepare import prepare
 from tuneworth.data.raw_rows import raw_rows_step
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.survey import survey
-from tuneworth.tuning.train.arms import run_replicate
+from tuneworth.tuning.train.replicate import run_replicate
 from workflow import PMLB, needs_pmlb
 
 RNG = np.random.default_rng(0)

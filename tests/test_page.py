@@ -16,7 +16,7 @@ from tuneworth.report.opening import Opening
 from tuneworth.report.page import render
 from tuneworth.report.section import Instruction, Section
 from tuneworth.store.records import write_record
-from tuneworth.tuning.records import DefaultTest, LearnedDefaults
+from tuneworth.tuning.records import LearnedDefaults, LearnedDefaultScore
 from tuneworth.tuning.sections.on_request import defaults_on_the_page
 
 ODD = '=<b>$x^$</b> | "50%"'
@@ -249,7 +249,8 @@ def test_learned_defaults_are_shown_until_the_results_change(tmp_path):
     assert "only on request" in shown().blocks[0]
     rows = planted.results.replicates.query("metric == 'r2'")
     tests = [
-        DefaultTest(status=OK, score=row.default + 0.75 * row.gain) for row in rows.itertuples()
+        LearnedDefaultScore(status=OK, score=row.default + 0.75 * row.gain)
+        for row in rows.itertuples()
     ]
     learned = LearnedDefaults(
         algorithm="LinearSVR", metric="r2", params={}, held_out={}, tests={"d": tests}

@@ -11,7 +11,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.status import OK
 from tuneworth.store.libraries import PLANNED_AT, require_unedited_code
 from tuneworth.store.records import FORMAT, read_record, write_record
-from tuneworth.tuning.records import DefaultTest
+from tuneworth.tuning.records import LearnedDefaultScore
 
 
 def test_a_job_refuses_code_that_changed_after_planning(tmp_path, monkeypatch):
@@ -37,9 +37,9 @@ def test_a_module_that_a_library_writes_as_it_runs_is_no_change(tmp_path, monkey
 
 def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):
     path = tmp_path / "record.json"
-    write_record(path, DefaultTest(status=OK, score=1.0))
+    write_record(path, LearnedDefaultScore(status=OK, score=1.0))
     with pytest.raises(ValueError, match="JSON"):
-        write_record(path, DefaultTest(status=OK, score=float("nan")))
+        write_record(path, LearnedDefaultScore(status=OK, score=float("nan")))
     assert json.loads(path.read_text()) == {"status": "ok", "score": 1.0, "format": FORMAT}
     assert list(tmp_path.iterdir()) == [path]
     for text, message in [
@@ -49,4 +49,4 @@ def test_records_are_strict_json_and_a_later_format_is_refused(tmp_path):
     ]:
         path.write_text(text)
         with pytest.raises(UserError, match=message):
-            read_record(path, DefaultTest)
+            read_record(path, LearnedDefaultScore)

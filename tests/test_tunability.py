@@ -7,8 +7,8 @@ import pytest
 
 from samples import space_of
 from tuneworth.search.spaces import sample
-from tuneworth.tuning.analysis.surrogate import Risk, as_risks
-from tuneworth.tuning.analysis.tunability import Landscape, estimate_tunability
+from tuneworth.tuning.analysis.surrogate import ConfigurationRisk, as_risks
+from tuneworth.tuning.analysis.tunability import DatasetSurrogates, estimate_tunability
 from tuneworth.tuning.records import TrialRecord
 
 SPACE = space_of(
@@ -25,7 +25,7 @@ def trials_around(optimum, seed):
     rng, trials = random.Random(seed), []
     for params in (sample(SPACE, rng) for _ in range(150)):
         risk = 0.05 * abs(math.log10(params["planted"] / optimum)) + 0.01 * bool(params["minor"])
-        trials.append(Risk(params, risk + rng.gauss(0, 0.002)))
+        trials.append(ConfigurationRisk(params, risk + rng.gauss(0, 0.002)))
     return trials
 
 
@@ -58,16 +58,16 @@ def test_a_large_family_has_one_vote_and_other_datasets_have_none():
     trials = {f"twin{i}": trials_around(100, i) for i in range(5)}
     trials |= {name: trials_around(0.01, 9) for name in "ab"}
     families = {name: name[:4] for name in trials}
-    landscape = Landscape(trials, SPACE, families, seed=0)
+    landscape = DatasetSurrogates(trials, SPACE, families, seed=0)
     assert landscape.best_overall()["planted"] < 0.05
     twins = {name: own for name, own in trials.items() if name not in "ab"}
     learned = landscape.best_overall(without={"a", "b"})
     assert learned["planted"] > 30
-    assert learned == Landscape(twins, SPACE, families, seed=0).best_overall()
+    assert learned == DatasetSurrogates(twins, SPACE, families, seed=0).best_overall()
 
 
 def test_a_covered_space_is_looked_up_and_a_few_trials_give_nothing():
-    trials = [Risk({"x": x}, risk) for x, risk in [(1, 0.3), (1.0, 0), ("a", 0.3)]]
+    trials = [ConfigurationRisk({"x": x}, risk) for x, risk in [(1, 0.3), (1.0, 0), ("a", 0.3)]]
     result = estimate({"d": trials}, space_of({"x": [1, 1.0, "a"]}))
     assert result["parameters"]["x"]["sensitivity"] == pytest.approx(0.2)
     assert repr(result["learned_default"]["x"]) == "1.0"
@@ -78,7 +78,7 @@ def test_the_best_single_setting_is_among_the_useful_values():
     """Each dataset has its optimum at an end, and the middle is nearly as good on all."""
     risks = {"left": [0, 0.02, 1], "right": [1, 0.02, 0]}
     trials = {
-        name: [Risk({"x": x}, risk) for x, risk in zip("abc", own, strict=True)]
+        name: [ConfigurationRisk({"x": x}, risk) for x, risk in zip("abc", own, strict=True)]
         for name, own in risks.items()
     }
     result = estimate(trials, space_of({"x": ["a", "b", "c"]}))

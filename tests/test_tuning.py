@@ -20,8 +20,8 @@ from tuneworth.data.summary import Column
 from tuneworth.models.checks import check_algorithm, library_defaults
 from tuneworth.models.estimators import estimator_call
 from tuneworth.models.libraries.lightgbm import LightGBM
-from tuneworth.tuning.train.arms import run_replicate
 from tuneworth.tuning.train.problem import prepare_problem
+from tuneworth.tuning.train.replicate import run_replicate
 
 LIBRARIES = {"sklearn": sklearn, "xgboost": xgboost, "lightgbm": lightgbm}
 SPACES = [

@@ -33,8 +33,8 @@ from tuneworth.store.code_digests import known_versions
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import Header, read_header
 from tuneworth.tuning.plan import Arm
-from tuneworth.tuning.train.arms import run_replicate
 from tuneworth.tuning.train.loading import load_code
+from tuneworth.tuning.train.replicate import run_replicate
 from workflow import Study
 
 every_release = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)

@@ -11,16 +11,16 @@ import yaml
 from tuneworth.core.errors import UserError
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
-from tuneworth.evidence.records import Finding, Gain, SizeGain, Study
+from tuneworth.evidence.records import AlgorithmFinding, FinishedStudy, GainBySize, MeanGain
 from tuneworth.evidence.sentences import MIN_GAIN
 from tuneworth.pipeline.evidence_plans import plan_of_study
 from tuneworth.report.tables import read_csv
 from tuneworth.stats.gains import family_means, with_gains
 from tuneworth.stats.intervals import MIN_FAMILIES, over_families
 from tuneworth.store.on_request import outdated_notes
-from tuneworth.tuning.analysis.results import TEXT, UNUSED
+from tuneworth.tuning.analysis.results import TEXT_COLUMNS, UNUSED_COLUMNS
 from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
-from tuneworth.tuning.finished import SCORES
+from tuneworth.tuning.finished import SCORES_FILE
 from tuneworth.tuning.shipped import traces_file
 
 CONFIDENCE = 0.95
@@ -32,17 +32,17 @@ _ESTIMATES = ("tunability", "learned_default", "learned_gain")
 def scores(name: str) -> pd.DataFrame:
     """In the first metric of each task."""
     firsts = [metrics[0] for metrics in shipped.shipped_study(name).metrics.values()]
-    rows = read_csv(shipped.scores_file(name), TEXT, UNUSED)
+    rows = read_csv(shipped.scores_file(name), TEXT_COLUMNS, UNUSED_COLUMNS)
     return with_gains(rows[rows["metric"].isin(firsts)].reset_index(drop=True))
 
 
-def mean_gain(by_dataset: pd.Series) -> Gain:
+def mean_gain(by_dataset: pd.Series) -> MeanGain:
     means = family_means(by_dataset.dropna(), FAMILIES)
     found = over_families(means, CONFIDENCE)
     return _gain(found.value, *found.ends, len(means))
 
 
-def with_findings(study: Study) -> Study:
+def with_findings(study: FinishedStudy) -> FinishedStudy:
     """The estimates stay as they are, since new ones take a run of all the datasets."""
     if study.name == shipped.SEARCHES:  # its algorithms have their findings in the practical study
         return study
@@ -54,7 +54,7 @@ def with_findings(study: Study) -> Study:
         gains = by_dataset[by_dataset["algorithm"] == row.algorithm].set_index("dataset")["gain"]
         kept = {k: v for k, v in earlier.get(row.algorithm, {}).items() if k in _ESTIMATES}
         findings.append(
-            Finding(
+            AlgorithmFinding(
                 task=row.task,
                 algorithm=row.algorithm,
                 metric=row.metric,
@@ -72,7 +72,7 @@ def with_findings(study: Study) -> Study:
     return study.but(findings=findings)
 
 
-def with_estimates(study: Study, folder: Path) -> Study:
+def with_estimates(study: FinishedStudy, folder: Path) -> FinishedStudy:
     """From the targets `tuning` and `defaults`."""
     _require_whole_study(study, folder)
     for part in ("tunability", "algorithms"):
@@ -81,10 +81,14 @@ def with_estimates(study: Study, folder: Path) -> Study:
     return study.but(findings=[one.but(**_estimates(one, folder)) for one in study.findings])
 
 
-def _require_whole_study(study: Study, folder: Path) -> None:
+def _require_whole_study(study: FinishedStudy, folder: Path) -> None:
     if not all(traces_file(study.name, name).exists() for name in study.datasets):
         raise UserError(f"the study “{study.name}” lacks the trials of some of its datasets.")
-    ran = set(pd.read_csv(folder / SCORES)["dataset"]) if (folder / SCORES).exists() else set()
+    ran = (
+        set(pd.read_csv(folder / SCORES_FILE)["dataset"])
+        if (folder / SCORES_FILE).exists()
+        else set()
+    )
     needed = [folder / "tables/tunability.csv", folder / "defaults/learned.yaml"]
     if (
         ran != set(study.datasets)
@@ -94,7 +98,7 @@ def _require_whole_study(study: Study, folder: Path) -> None:
         raise UserError(f"{folder} holds no finished run of just the study's datasets.")
 
 
-def _estimates(finding: Finding, folder: Path) -> dict[str, Any]:
+def _estimates(finding: AlgorithmFinding, folder: Path) -> dict[str, Any]:
     def rows(table: str) -> pd.DataFrame:
         whole = pd.read_csv(folder / f"tables/{table}.csv")
         return whole[whole["algorithm"] == finding.algorithm]
@@ -109,12 +113,12 @@ def _estimates(finding: Finding, folder: Path) -> dict[str, Any]:
     }
 
 
-def _gain(mean: float, low: float, high: float, families: int) -> Gain:
+def _gain(mean: float, low: float, high: float, families: int) -> MeanGain:
     ends = [None if math.isnan(end) else round(end, 6) for end in (low, high)]
-    return Gain(mean=round(mean, 6), low=ends[0], high=ends[1], families=families)
+    return MeanGain(mean=round(mean, 6), low=ends[0], high=ends[1], families=families)
 
 
-def _by_size(gains: pd.Series, study: Study) -> list[SizeGain]:
+def _by_size(gains: pd.Series, study: FinishedStudy) -> list[GainBySize]:
     """The largest tables join those below them while they are too few for an interval."""
     rows = gains.index.map(lambda name: study.datasets[name].rows).to_series(index=gains.index)
     limits = [
@@ -123,6 +127,6 @@ def _by_size(gains: pd.Series, study: Study) -> list[SizeGain]:
         if gains.index[rows > limit].map(FAMILIES).nunique() >= MIN_FAMILIES
     ]
     return [
-        SizeGain(fewest_rows=band.min(), most_rows=band.max(), gain=mean_gain(gains[band.index]))
+        GainBySize(fewest_rows=band.min(), most_rows=band.max(), gain=mean_gain(gains[band.index]))
         for _, band in rows.groupby(pd.cut(rows, [0, *limits, math.inf]))
     ]

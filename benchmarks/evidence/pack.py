@@ -16,24 +16,24 @@ from tuneworth.core.status import Kind
 from tuneworth.core.wording import counted
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
-from tuneworth.evidence.records import StudiedDataset, Study
+from tuneworth.evidence.records import FinishedStudy, StudiedDataset
 from tuneworth.pipeline.evidence_plans import plan_of_preset
 from tuneworth.store.files import Row, csv_lines, slug, write_text
 from tuneworth.store.records import read_if_whole, read_record, read_result, write_record
-from tuneworth.tuning.analysis.rows import REPLICATE_COLUMNS, Result, recorded_rows
-from tuneworth.tuning.plan import Comparison, TuningPlan
+from tuneworth.tuning.analysis.rows import REPLICATE_COLUMNS, ReplicateRows, recorded_rows
+from tuneworth.tuning.plan import TuningComparison, TuningPlan
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.shipped import (
-    FINGERPRINTS,
-    Leader,
+    FINGERPRINT_COLUMNS,
+    DatasetTraces,
+    IncumbentTrial,
     SearchTrace,
-    Traces,
     replicate_rows,
     shipped_rows,
     traces_file,
 )
 
-COLUMNS = [*REPLICATE_COLUMNS, *FINGERPRINTS]
+COLUMNS = [*REPLICATE_COLUMNS, *FINGERPRINT_COLUMNS]
 _DIGITS = 5  # of a trial's values. They only feed a surrogate
 
 
@@ -59,7 +59,7 @@ def pack(folder: Path, name: str, machine: str) -> int:
     return len({(row["dataset"], row["replicate"]) for row in rows})
 
 
-def save(study: Study) -> None:
+def save(study: FinishedStudy) -> None:
     write_record(shipped.study_file(study.name), study)
     shipped.shipped_study.cache_clear()
 
@@ -75,7 +75,7 @@ def _replicates_on_disk(folder: Path) -> dict[str, int]:
     return {name: 1 + max(numbers) for name, numbers in found.items() if numbers}
 
 
-def _require_same_terms(study: Study) -> None:
+def _require_same_terms(study: FinishedStudy) -> None:
     """New scores are comparable if the preset, as planned here, would repeat the shipped ones."""
     one_of_each_task = {one.task: name for name, one in study.datasets.items()}
     replicates = dict.fromkeys(one_of_each_task.values(), 1)
@@ -92,10 +92,10 @@ def _libraries(plan: TuningPlan) -> dict[str, str | None]:
     return {name: version for arm in arms for name, version in arm.software.libraries.items()}
 
 
-def _whole_replicates(comparisons: list[Comparison], most: int) -> int:
+def _whole_replicates(comparisons: list[TuningComparison], most: int) -> int:
     """How many of the first ones every algorithm has, so that the algorithms stay paired."""
 
-    def is_done(comparison: Comparison, replicate: int) -> bool:
+    def is_done(comparison: TuningComparison, replicate: int) -> bool:
         records = (read_if_whole(path, Replicate) for path in comparison.find(replicate))
         return bool(comparison.shipped_study(replicate)) or all(map(_holds_anywhere, records))
 
@@ -111,30 +111,30 @@ def _holds_anywhere(record: Replicate | None) -> bool:
     return not any(status.kind in (Kind.TIMEOUT, Kind.CRASH) for status in statuses)
 
 
-def _is_new(study: str, comparison: Comparison, replicate: int) -> bool:
+def _is_new(study: str, comparison: TuningComparison, replicate: int) -> bool:
     return not replicate_rows(study, comparison.dataset, comparison.algorithm, replicate)
 
 
 def _results(
-    plan: TuningPlan, comparison: Comparison, replicate: int, machine: str
-) -> Iterator[Result]:
+    plan: TuningPlan, comparison: TuningComparison, replicate: int, machine: str
+) -> Iterator[ReplicateRows]:
     fingerprints = {arm.name: arm.folder.name for arm in comparison.arms}
     for result in recorded_rows(plan, comparison, replicate, comparison.find(replicate)):
         arms = comparison.arms[0].name, result.key["search"]
-        origin = dict(zip(FINGERPRINTS, map(fingerprints.get, arms), strict=True))
+        origin = dict(zip(FINGERPRINT_COLUMNS, map(fingerprints.get, arms), strict=True))
         yield result._replace(row=result.row | origin | {"machine": machine})
 
 
-def _add_traces(plan: TuningPlan, study: str, dataset: str, results: list[Result]) -> None:
+def _add_traces(plan: TuningPlan, study: str, dataset: str, results: list[ReplicateRows]) -> None:
     path = traces_file(study, dataset)
-    known = read_record(path, Traces).searches if path.exists() else []
+    known = read_record(path, DatasetTraces).searches if path.exists() else []
     # A packing that was killed may have left traces without their rows.
     traces = itertools.chain(known, (_trace(plan, result) for result in results))
     unique = {(one.algorithm, one.search, one.replicate, one.metric): one for one in traces}
-    write_record(path, Traces(searches=list(unique.values())))
+    write_record(path, DatasetTraces(searches=list(unique.values())))
 
 
-def _trace(plan: TuningPlan, result: Result) -> SearchTrace:
+def _trace(plan: TuningPlan, result: ReplicateRows) -> SearchTrace:
     key = result.key
     comparison = plan.comparison(key["dataset"], key["algorithm"])
     path = comparison.find(key["replicate"])[1 + plan.settings.searches.index(key["search"])]
@@ -143,7 +143,7 @@ def _trace(plan: TuningPlan, result: Result) -> SearchTrace:
     search = read_result(path, Replicate).metrics.get(key["metric"]) if is_first else None
     return SearchTrace(
         **{name: key[name] for name in ("algorithm", "search", "replicate", "metric")},
-        leaders=[Leader(**leader) for leader in result.leaders],
+        leaders=[IncumbentTrial(**leader) for leader in result.leaders],
         trials=[
             ({name: _rounded(value) for name, value in one.params.items()}, _rounded(one.score))
             for one in (search.trials if search else [])
@@ -155,7 +155,9 @@ def _rounded(value: Any) -> Any:
     return float(f"{value:.{_DIGITS}g}") if isinstance(value, float) else value
 
 
-def _with_dataset(study: Study, plan: TuningPlan, name: str, replicates: int) -> Study:
+def _with_dataset(
+    study: FinishedStudy, plan: TuningPlan, name: str, replicates: int
+) -> FinishedStudy:
     dataset, known = plan.datasets[name], study.datasets.get(name)
     studied = StudiedDataset(
         identity=dataset.identity,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import duration
-from tuneworth.evidence.sentences import MIN_GAIN, account, heading
+from tuneworth.evidence.sentences import MIN_GAIN, describe_finding, finding_heading
 from tuneworth.evidence.shipped import StudyFinding, all_evidence, evidence_on
 from tuneworth.stats.verdict import as_percent
 from tuneworth.store.files import Row, csv_rows
@@ -56,9 +56,9 @@ def _report(folder: Path) -> int:
 def _in_full(evidence: StudyFinding) -> str:
     lines = (
         textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ")
-        for line in account(evidence.finding)
+        for line in describe_finding(evidence.finding)
     )
-    return "\n".join([heading(evidence), *lines])
+    return "\n".join([finding_heading(evidence), *lines])
 
 
 def _overview(found: list[StudyFinding]) -> str:

@@ -9,7 +9,7 @@ from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import Verdict
 
 
-class Protocol(Struct):
+class StudyProtocol(Struct):
     """The keys of `tuning` that two runs must share for their scores to be comparable."""
 
     trials: int
@@ -27,49 +27,49 @@ class StudiedDataset(Struct):
     replicates: int
 
 
-class Gain(Estimate):
+class MeanGain(Estimate):
     """The mean over families of datasets. Too few of them give no interval."""
 
     value: float = Field(alias="mean")
     families: int
 
 
-class SizeGain(Struct):
+class GainBySize(Struct):
     fewest_rows: int
     most_rows: int
-    gain: Gain
+    gain: MeanGain
 
 
-class Finding(Struct):
+class AlgorithmFinding(Struct):
     """What tuning did for one algorithm."""
 
     task: Task
     algorithm: str
     metric: str
     space: dict[str, DeclaredDimension]
-    gain: Gain
+    gain: MeanGain
     verdict: Verdict
     chance: float  # that the true mean gain is worth having
-    by_size: list[SizeGain]  # the smallest tables first
+    by_size: list[GainBySize]  # the smallest tables first
     harm_rate: float  # the share of splits on which the tuned model scored below the default
     seconds: float  # of one search in the plain library, as the median over datasets
     missing: int  # splits with no score
     tunability: dict[str, float] = {}  # by parameter; empty where the surrogates fit poorly
     learned_default: Params = {}
-    learned_gain: Gain | None = None  # on families that had no part in the learning
+    learned_gain: MeanGain | None = None  # on families that had no part in the learning
 
 
-class Study(Struct):
+class FinishedStudy(Struct):
     name: str  # of a shipped study, or a results folder as the config spells it
     seed: int
     spaces: str
-    protocol: Protocol
+    protocol: StudyProtocol
     metrics: dict[Task, list[str]]
     algorithms: list[str]
     searches: list[str]
     datasets: dict[str, StudiedDataset]
     libraries: dict[str, str | None]
-    findings: list[Finding] = []
+    findings: list[AlgorithmFinding] = []
 
     @property
     def most_replicates(self) -> int:

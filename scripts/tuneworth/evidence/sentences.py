@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from tuneworth.core.struct import Params
 from tuneworth.core.wording import counted, duration, listed, percent, signed
-from tuneworth.evidence.records import Finding, Gain, SizeGain
+from tuneworth.evidence.records import AlgorithmFinding, GainBySize, MeanGain
 from tuneworth.evidence.shipped import PAPER, StudyFinding, all_evidence
 from tuneworth.report.terms import in_sentence, setting
 from tuneworth.search.settings import DeclaredDimension
@@ -17,7 +17,7 @@ Space = Mapping[str, DeclaredDimension]
 _SPACES = {"paper": "Sipper's space", "practical": "a practical space"}
 
 
-def heading(evidence: StudyFinding) -> str:
+def finding_heading(evidence: StudyFinding) -> str:
     study, finding = evidence
     trials = counted(study.protocol.trials, "trial")
     seeds = study.protocol.default_trials
@@ -27,7 +27,7 @@ def heading(evidence: StudyFinding) -> str:
     )
 
 
-def account(finding: Finding) -> Iterator[str]:
+def describe_finding(finding: AlgorithmFinding) -> Iterator[str]:
     yield _advice(finding)
     yield (
         f"Tuning gained {finding.gain.as_gain()} in {in_sentence(finding.metric)}, over "
@@ -70,11 +70,11 @@ def what_tuning_gained(algorithm: str, space: Space) -> str:
     return ""
 
 
-def _on_shipped(finding: Finding) -> str:
+def _on_shipped(finding: AlgorithmFinding) -> str:
     return f"In the shipped evidence on {finding.gain.families} unrelated datasets"
 
 
-def _advice(finding: Finding) -> str:
+def _advice(finding: AlgorithmFinding) -> str:
     chance = f"The chance that it gains {MIN_GAIN:g} or more is {as_percent(finding.chance)}."
     if finding.verdict == Verdict.UNDECIDED:
         return f"Undecided: the evidence is too weak to say whether tuning pays. {chance}"
@@ -82,7 +82,7 @@ def _advice(finding: Finding) -> str:
     return f"{step}: on average, {whether_it_pays('tuning', finding.chance)}. {chance}"
 
 
-def _learned_default(params: Params, gain: Gain) -> str:
+def _learned_default(params: Params, gain: MeanGain) -> str:
     judged = (
         f"A learned default gained {gain.as_gain()} with no search, on families that had no "
         "part in learning it."
@@ -93,7 +93,7 @@ def _learned_default(params: Params, gain: Gain) -> str:
     return f"{judged} Learned on all, it is: {settings}."
 
 
-def _parameters(finding: Finding) -> str:
+def _parameters(finding: AlgorithmFinding) -> str:
     if not finding.tunability:
         return "The trials are too noisy to say which parameters matter."
     ordered = sorted(finding.tunability.items(), key=lambda item: -item[1])
@@ -103,9 +103,9 @@ def _parameters(finding: Finding) -> str:
     return f"Tuned alone, these are predicted to gain most on validation: {listed(named[:3])}."
 
 
-def _families(gain: Gain) -> str:
+def _families(gain: MeanGain) -> str:
     return counted(gain.families, "family", "families")
 
 
-def _rows(size: SizeGain) -> str:
+def _rows(size: GainBySize) -> str:
     return f"{size.fewest_rows:,} to {size.most_rows:,} rows"

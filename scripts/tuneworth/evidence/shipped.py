@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tuneworth.core.errors import match_name
 from tuneworth.core.extensions import SCRIPTS
-from tuneworth.evidence.records import Finding, Study
+from tuneworth.evidence.records import AlgorithmFinding, FinishedStudy
 from tuneworth.store.records import read_record
 
 FOLDER = SCRIPTS / "tuneworth/evidence/studies"  # a wheel has one copy, beside its scripts
@@ -15,13 +15,13 @@ _CLASS_STEMS = {"lightgbm": "lgbm", "xgboost": "xgb"}
 
 
 class StudyFinding(NamedTuple):
-    study: Study
-    finding: Finding
+    study: FinishedStudy
+    finding: AlgorithmFinding
 
 
 @cache
-def shipped_study(name: str) -> Study:
-    return read_record(study_file(name), Study)
+def shipped_study(name: str) -> FinishedStudy:
+    return read_record(study_file(name), FinishedStudy)
 
 
 def study_file(name: str) -> Path:

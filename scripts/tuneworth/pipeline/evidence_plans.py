@@ -6,7 +6,7 @@ from typing import Any
 
 from tuneworth.config.loading import merge_layers, read_config
 from tuneworth.core.extensions import WORKFLOW
-from tuneworth.evidence.records import Study
+from tuneworth.evidence.records import FinishedStudy
 from tuneworth.networks.plan import NetworkPlan
 from tuneworth.networks.replays import Replays
 from tuneworth.networks.shipped import shipped_grid
@@ -17,7 +17,7 @@ def preset_of(study: str) -> Path:
     return WORKFLOW / f"presets/evidence-{study}.yaml"
 
 
-def plan_of_study(study: Study, output_dir: Path) -> Plan:
+def plan_of_study(study: FinishedStudy, output_dir: Path) -> Plan:
     """Of just the replicates that are shipped."""
     replicates = {name: one.replicates for name, one in study.datasets.items()}
     plan = plan_of_preset(study.name, output_dir, replicates, study.libraries)

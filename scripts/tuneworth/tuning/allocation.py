@@ -21,7 +21,7 @@ _FAMILIES, _DATASETS, _SPLITS = 4.0, 1.0, 1.0
 
 
 @dataclass(frozen=True)
-class Offer:
+class DatasetCost:
     """A dataset. All algorithms of its task get the same replicates, so that they stay paired."""
 
     name: str
@@ -45,9 +45,9 @@ def plan_replicates(
     if settings.hours is None:
         return whole, None
     tasks = {algorithm.task for algorithm in algorithms}
-    offers = [offer_of(one, algorithms, settings) for one in datasets if one.task in tasks]
-    chosen = allocate(offers, 3600 * settings.hours, settings.replicates)
-    if (needed := cost_of(offers, chosen) / 3600) > settings.hours:
+    offers = [dataset_cost(one, algorithms, settings) for one in datasets if one.task in tasks]
+    chosen = allocate_replicates(offers, 3600 * settings.hours, settings.replicates)
+    if (needed := total_seconds(offers, chosen) / 3600) > settings.hours:
         raise UserError(
             f"tuning.hours is {settings.hours:g}, but even one replicate of the cheapest dataset "
             f"takes about {needed:.2g}. Give it more, or fewer algorithms or trials."
@@ -55,9 +55,9 @@ def plan_replicates(
     return chosen, None if chosen == whole else _describe(offers, chosen, settings.hours)
 
 
-def offer_of(
+def dataset_cost(
     dataset: PlannedDataset, algorithms: Iterable[Algorithm], settings: TuningSettings
-) -> Offer:
+) -> DatasetCost:
     arms = [False, *[True] * len(settings.searches)]
     seconds = sum(
         costs.arm_seconds(algorithm, dataset, is_tuned, settings)
@@ -66,14 +66,16 @@ def offer_of(
         for is_tuned in arms
     )
     start_up = costs.START_UP_SECONDS * (len(arms) + 1)  # a job for each arm, and one to prepare
-    return Offer(dataset.name, dataset.family, dataset.task, dataset.rows, seconds, start_up)
+    return DatasetCost(dataset.name, dataset.family, dataset.task, dataset.rows, seconds, start_up)
 
 
-def allocate(offers: list[Offer], seconds: float, most_replicates: int) -> dict[str, int]:
+def allocate_replicates(
+    offers: list[DatasetCost], seconds: float, most_replicates: int
+) -> dict[str, int]:
     """Each dataset's replicates. Every task gets one, whatever that costs."""
     chosen: Counter[str] = Counter()
     tasks: set[str] = set()
-    for offer in in_order_of_use(offers, most_replicates):
+    for offer in replicates_by_priority(offers, most_replicates):
         seconds -= offer.cost(chosen[offer.name])
         if seconds < 0 and offer.task in tasks:
             break
@@ -82,11 +84,13 @@ def allocate(offers: list[Offer], seconds: float, most_replicates: int) -> dict[
     return {offer.name: chosen[offer.name] for offer in offers if chosen[offer.name]}
 
 
-def cost_of(offers: Iterable[Offer], replicates: dict[str, int]) -> float:
+def total_seconds(offers: Iterable[DatasetCost], replicates: dict[str, int]) -> float:
     return sum(one.cost(n) for one in offers for n in range(replicates.get(one.name, 0)))
 
 
-def in_order_of_use(offers: list[Offer], most_replicates: int) -> Iterator[Offer]:
+def replicates_by_priority(
+    offers: list[DatasetCost], most_replicates: int
+) -> Iterator[DatasetCost]:
     """A dataset for each replicate. Each task's cheapest comes first."""
     families = {(offer.task, offer.family): _Family([], Counter()) for offer in offers}
     for offer in offers:
@@ -106,10 +110,10 @@ def in_order_of_use(offers: list[Offer], most_replicates: int) -> Iterator[Offer
 
 @dataclass(frozen=True)
 class _Family:
-    offers: list[Offer]
+    offers: list[DatasetCost]
     replicates: Counter[str]
 
-    def next_step(self, most_replicates: int) -> tuple[float, str, Offer] | None:
+    def next_step(self, most_replicates: int) -> tuple[float, str, DatasetCost] | None:
         """The dataset whose next replicate narrows most for each second, as a heap orders it."""
         steps = (
             (-self._narrowing(one) / one.cost(done), one.name, one)
@@ -118,7 +122,7 @@ class _Family:
         )
         return min(steps, default=None)
 
-    def _narrowing(self, offer: Offer) -> float:
+    def _narrowing(self, offer: DatasetCost) -> float:
         """By how much the variance of the mean over F families falls, times F²."""
         datasets, done = len(self.replicates), self.replicates[offer.name]
         if not datasets:
@@ -128,7 +132,7 @@ class _Family:
         return _SPLITS / (done * (done + 1) * datasets**2)
 
 
-def _describe(offers: list[Offer], replicates: dict[str, int], hours: float) -> str:
+def _describe(offers: list[DatasetCost], replicates: dict[str, int], hours: float) -> str:
     """What the budget bought, and so which datasets the answer speaks for."""
     fewest, most = min(replicates.values()), max(replicates.values())
     each = f"{fewest} to " * (fewest < most) + counted(most, "replicate")
@@ -137,7 +141,7 @@ def _describe(offers: list[Offer], replicates: dict[str, int], hours: float) -> 
     return " ".join([f"Within {hours:g} CPU hours, a dataset gets {each}.", *filter(None, scopes)])
 
 
-def _scope(offers: list[Offer], replicates: dict[str, int]) -> str:
+def _scope(offers: list[DatasetCost], replicates: dict[str, int]) -> str:
     chosen = [offer for offer in offers if offer.name in replicates]
     if len(chosen) == len(offers):
         return ""

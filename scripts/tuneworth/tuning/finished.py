@@ -8,19 +8,19 @@ from typing import Any
 from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
 from tuneworth.data.settings import DatasetIdentity
-from tuneworth.evidence.records import Protocol, StudiedDataset, Study
+from tuneworth.evidence.records import FinishedStudy, StudiedDataset, StudyProtocol
 from tuneworth.evidence.shipped import NAMES, shipped_study
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.store.files import Row, plain_text, slug
 from tuneworth.store.records import Header, numbered, read_header, read_if_whole
 from tuneworth.tuning.records import Replicate
 
-SCORES = "tuning/replicates.csv"
+SCORES_FILE = "tuning/replicates.csv"
 
 
-def read_study(folder: Path, name: str) -> Study:
+def read_study(folder: Path, name: str) -> FinishedStudy:
     saved = next(filter(Path.exists, [folder / "config.merged.yaml", folder / "config.yaml"]), None)
-    if saved is None or not (folder / SCORES).exists():
+    if saved is None or not (folder / SCORES_FILE).exists():
         raise UserError(
             f"{folder} holds no finished tuning study. Name `shipped`, or a run's output_dir."
         )
@@ -28,13 +28,15 @@ def read_study(folder: Path, name: str) -> Study:
         return _study(folder, name, read_config(saved), _scored_rows(folder))
     except (KeyError, ValueError, TypeError) as error:
         raise UserError(
-            f"{saved} or {folder / SCORES} is not as its run wrote it. Run that study again."
+            f"{saved} or {folder / SCORES_FILE} is not as its run wrote it. Run that study again."
         ) from error
 
 
-def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> Study:
+def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> FinishedStudy:
     tuning = config["tuning"]
-    protocol = Protocol(**{key: tuning[key] for key in Protocol.model_fields if key in tuning})
+    protocol = StudyProtocol(
+        **{key: tuning[key] for key in StudyProtocol.model_fields if key in tuning}
+    )
     expected = dict(protocol) | {"seed": config["seed"]}
     by_dataset = defaultdict(list)
     for row in rows:
@@ -48,7 +50,7 @@ def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> 
         identities[key] = DatasetIdentity(**_header(folder, row, expected).settings["dataset"])
     for row in arms.values():
         libraries |= _header(folder, row, expected).software.libraries
-    return Study(
+    return FinishedStudy(
         name=name,
         seed=config["seed"],
         spaces=tuning["spaces"],
@@ -62,7 +64,7 @@ def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> 
 
 
 def _of_shipped_studies(
-    protocol: Protocol,
+    protocol: StudyProtocol,
 ) -> tuple[dict[str, DatasetIdentity], dict[str, str | None]]:
     """The datasets and libraries behind shipped rows, which have no records."""
     # A limit on the rows leaves the smaller datasets as they are.
@@ -78,7 +80,7 @@ def _of_shipped_studies(
 
 
 def _scored_rows(folder: Path) -> list[Row]:
-    with (folder / SCORES).open(encoding="utf-8", newline="") as file:
+    with (folder / SCORES_FILE).open(encoding="utf-8", newline="") as file:
         rows = [
             {key: plain_text(cell) for key, cell in row.items()}
             for row in csv.DictReader(file)

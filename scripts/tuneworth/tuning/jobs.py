@@ -9,7 +9,7 @@ from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.store.jobs import Job
 from tuneworth.store.records import numbered
 from tuneworth.tuning import costs
-from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
+from tuneworth.tuning.plan import Arm, TuningComparison, TuningPlan
 
 # A job takes two seconds to start. Up to this length, sharing one gains more than it serialises.
 SHARED_JOB_SECONDS = 60
@@ -18,12 +18,12 @@ MANY_DATASETS = 100
 _LONGEST_ARGUMENT = 100_000  # characters. Linux refuses a shell command of 128 kB
 
 
-class Replicates(Struct):
+class ReplicateChunk(Struct):
     """Some replicates of one arm."""
 
     arm: Arm
     numbers: list[int]
-    comparison: Comparison | None = None  # with `keep_outdated`, the other arms have a say
+    comparison: TuningComparison | None = None  # with `keep_outdated`, the other arms have a say
 
     @cached_property
     def size(self) -> int:
@@ -38,18 +38,18 @@ class Replicates(Struct):
 
 
 class TuningJob(Struct):
-    work: list[Replicates]  # all on one dataset
+    work: list[ReplicateChunk]  # all on one dataset
 
 
 def tuning_jobs(plan: TuningPlan) -> list[Job]:
-    return [_job(plan, batch) for batch in batches(plan)]
+    return [_job(plan, batch) for batch in batch_replicates(plan)]
 
 
-def batches(plan: TuningPlan) -> list[list[Replicates]]:
+def batch_replicates(plan: TuningPlan) -> list[list[ReplicateChunk]]:
     """Each job's work. Arms share a job only if they share the dataset, name and libraries."""
     room = _seconds_to_share(plan)
-    planned: list[list[Replicates]] = []
-    filling: dict[str, list[Replicates]] = {}
+    planned: list[list[ReplicateChunk]] = []
+    filling: dict[str, list[ReplicateChunk]] = {}
     for comparison in filter(plan.to_train, plan.comparisons):
         for arm in comparison.arms:
             pieces = _split(plan, arm, comparison)
@@ -65,7 +65,7 @@ def batches(plan: TuningPlan) -> list[list[Replicates]]:
     return planned
 
 
-def _fits(plan: TuningPlan, batch: list[Replicates], seconds: float) -> bool:
+def _fits(plan: TuningPlan, batch: list[ReplicateChunk], seconds: float) -> bool:
     size = sum(piece.size for piece in batch)
     return size <= _LONGEST_ARGUMENT and _seconds(plan, batch) <= seconds
 
@@ -78,7 +78,7 @@ def _seconds_to_share(plan: TuningPlan) -> float:
     return full if len(plan.datasets) >= MANY_DATASETS else min(SHARED_JOB_SECONDS, full)
 
 
-def _job(plan: TuningPlan, batch: list[Replicates]) -> Job:
+def _job(plan: TuningPlan, batch: list[ReplicateChunk]) -> Job:
     arm, numbers = batch[0].arm, batch[0].numbers
     dataset = plan.datasets[arm.settings.dataset.name]
     algorithms = [plan.algorithms[piece.arm.settings.algorithm.name] for piece in batch]
@@ -98,18 +98,18 @@ def _job(plan: TuningPlan, batch: list[Replicates]) -> Job:
     )
 
 
-def _split(plan: TuningPlan, arm: Arm, comparison: Comparison) -> list[Replicates]:
+def _split(plan: TuningPlan, arm: Arm, comparison: TuningComparison) -> list[ReplicateChunk]:
     size, numbers = plan.settings.replicates_per_job, plan.to_train(comparison)
     if size == "auto":
         size = max(1, int(60 * plan.shared.job_minutes / _replicate_seconds(plan, arm)))
     others = comparison if arm.keep_outdated else None
     return [
-        Replicates(arm=arm, numbers=numbers[first : first + size], comparison=others)
+        ReplicateChunk(arm=arm, numbers=numbers[first : first + size], comparison=others)
         for first in range(0, len(numbers), size)
     ]
 
 
-def _seconds(plan: TuningPlan, batch: list[Replicates]) -> float:
+def _seconds(plan: TuningPlan, batch: list[ReplicateChunk]) -> float:
     return sum(len(piece.numbers) * _replicate_seconds(plan, piece.arm) for piece in batch)
 
 

@@ -12,18 +12,18 @@ from tuneworth.core.wording import counted, listed
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.data.sources import public_datasets, suite_exclusions
 from tuneworth.evidence import shipped
-from tuneworth.evidence.records import Study
+from tuneworth.evidence.records import FinishedStudy
 from tuneworth.models.settings import Algorithm
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import Environment
 from tuneworth.study import Caveat
-from tuneworth.tuning.finished import SCORES, read_study
+from tuneworth.tuning.finished import SCORES_FILE, read_study
 from tuneworth.tuning.settings import TuningSettings
 
 SHIPPED = "shipped"
 
 
-class Joined(Struct):
+class ComparedStudy(Struct):
     """What the plan keeps of the other study."""
 
     name: str
@@ -44,7 +44,7 @@ def is_shipped(settings: TuningSettings) -> bool:
     return str(settings.compare_with).strip().casefold() == SHIPPED
 
 
-def study_to_join(settings: TuningSettings, any_spaces: bool = False) -> Study:
+def study_to_join(settings: TuningSettings, any_spaces: bool = False) -> FinishedStudy:
     """Of the shipped studies, a new search joins the one on searches, if its spaces allow."""
     if not is_shipped(settings):
         return _read_folder(str(settings.compare_with))
@@ -55,15 +55,17 @@ def study_to_join(settings: TuningSettings, any_spaces: bool = False) -> Study:
 
 
 @cache
-def _read_folder(name: str) -> Study:
+def _read_folder(name: str) -> FinishedStudy:
     return read_study(Path(name).expanduser(), name)
 
 
 def _scores_of(name: str, from_package: bool) -> Path:
-    return shipped.scores_file(name) if from_package else Path(name).expanduser() / SCORES
+    return shipped.scores_file(name) if from_package else Path(name).expanduser() / SCORES_FILE
 
 
-def defaults_from(study: Study, settings: TuningSettings, shared: SharedSettings) -> dict[str, Any]:
+def defaults_from(
+    study: FinishedStudy, settings: TuningSettings, shared: SharedSettings
+) -> dict[str, Any]:
     """A layer of config, to lie between our defaults and the user's settings."""
     excluded = {f"pmlb/{name}" for name in suite_exclusions(settings.exclude)}
     datasets = [
@@ -81,7 +83,9 @@ def defaults_from(study: Study, settings: TuningSettings, shared: SharedSettings
     return {"seed": study.seed, "tuning": tuning, "nn": {"datasets": []}}
 
 
-def algorithms_to_run(study: Study, settings: TuningSettings, shared: SharedSettings) -> list[str]:
+def algorithms_to_run(
+    study: FinishedStudy, settings: TuningSettings, shared: SharedSettings
+) -> list[str]:
     """`all` stands for what is new: the user's algorithms, and the study's under a new search."""
     if [name.strip().casefold() for name in settings.algorithms] != ["all"]:
         return settings.algorithms
@@ -96,7 +100,7 @@ def algorithms_to_run(study: Study, settings: TuningSettings, shared: SharedSett
     )
 
 
-def refuse_other_protocol(study: Study, settings: TuningSettings, seed: int) -> None:
+def refuse_other_protocol(study: FinishedStudy, settings: TuningSettings, seed: int) -> None:
     pairs = {f"tuning.{key}": (getattr(settings, key), theirs) for key, theirs in study.protocol}
     pairs["seed"] = seed, study.seed
     for task, known in study.metrics.items():
@@ -115,7 +119,7 @@ def refuse_other_protocol(study: Study, settings: TuningSettings, seed: int) -> 
 
 
 def shared_datasets(
-    study: Study, datasets: Mapping[str, PlannedDataset], tasks: Collection[str]
+    study: FinishedStudy, datasets: Mapping[str, PlannedDataset], tasks: Collection[str]
 ) -> dict[str, PlannedDataset]:
     """Those of ours that the study has too, and that some algorithm of ours can take."""
     common = {
@@ -135,7 +139,7 @@ def shared_datasets(
     return common
 
 
-def _fewer_replicates(study: Study, wanted: int, asked: Collection[str]) -> list[Caveat]:
+def _fewer_replicates(study: FinishedStudy, wanted: int, asked: Collection[str]) -> list[Caveat]:
     counts = [one.replicates for name, one in study.datasets.items() if name in asked]
     if not counts or wanted <= min(counts):
         return []
@@ -144,17 +148,17 @@ def _fewer_replicates(study: Study, wanted: int, asked: Collection[str]) -> list
     return [Caveat(f"the comparison has fewer than {wanted:,} replicates", text)]
 
 
-def join(
-    study: Study,
+def describe_compared_study(
+    study: FinishedStudy,
     settings: TuningSettings,
     shared: SharedSettings,
     asked: Collection[str],
     algorithms: Iterable[Algorithm],
     environment: Environment,
-) -> Joined:
+) -> ComparedStudy:
     """`asked` are the datasets that the config names."""
     scores = _scores_of(study.name, is_shipped(settings))
-    if scores.resolve() == Path(shared.output_dir, SCORES).resolve():
+    if scores.resolve() == Path(shared.output_dir, SCORES_FILE).resolve():
         raise UserError("tuning.compare_with is this run's own output_dir. Give it another one.")
     changes = [
         f"{name} is {ours} here and was {theirs} there"
@@ -175,7 +179,7 @@ def join(
         text = f"Not run, since the compared study has no dataset of its task: {listed(unplaced)}."
         caveats.append(Caveat(f"{listed(unplaced)} was not run", text))
     caveats += _fewer_replicates(study, settings.replicates, asked)
-    return Joined(
+    return ComparedStudy(
         name=study.name,
         is_shipped=is_shipped(settings),
         checksum=file_checksum(scores),

@@ -24,10 +24,10 @@ from tuneworth.study import (
     count_statuses,
     shipped_caveat,
 )
-from tuneworth.tuning.joining import Joined
+from tuneworth.tuning.joining import ComparedStudy
 from tuneworth.tuning.records import Replicate
-from tuneworth.tuning.settings import ArmSettings, TuningSettings
-from tuneworth.tuning.shipped import Shipped, replicate_rows
+from tuneworth.tuning.settings import ReplicateSettings, TuningSettings
+from tuneworth.tuning.shipped import ShippedReplicates, replicate_rows
 
 _PAPER_PROTOCOL = {
     "replicates": (30, "replicate"),
@@ -40,7 +40,7 @@ _PAPER_PROTOCOL = {
 class Arm(Work):
     """The replicates of one algorithm on one dataset, left at its defaults or tuned by a search."""
 
-    settings: ArmSettings
+    settings: ReplicateSettings
     code_folders: list[Path] = []  # where the user's estimator and sampler lie
 
     @property
@@ -48,11 +48,11 @@ class Arm(Work):
         return self.settings.arm
 
 
-class Comparison(Struct):
+class TuningComparison(Struct):
     """The arms of one algorithm on one dataset, the default arm first."""
 
     arms: list[Arm]
-    shipped: Shipped | None = None  # only if its scores count
+    shipped: ShippedReplicates | None = None  # only if its scores count
 
     @property
     def dataset(self) -> str:
@@ -105,10 +105,10 @@ class TuningPlan(StudyPlan):
 
     settings: TuningSettings
     algorithms: dict[str, Algorithm]
-    comparisons: list[Comparison]
+    comparisons: list[TuningComparison]
     replicates: dict[str, int]  # by dataset
     budget_note: str | None = None  # what `hours` left out
-    joined: Joined | None = None  # the study that `compare_with` names
+    joined: ComparedStudy | None = None  # the study that `compare_with` names
     outdated_shipped: int = 0  # replicates that would count as done under `keep_outdated`
 
     def datasets_of(self, task: str) -> list[str]:
@@ -127,7 +127,7 @@ class TuningPlan(StudyPlan):
         names = sorted(self.datasets_of(task), key=lambda name: (cells[name], name))
         return list(dict.fromkeys(names[int(share * len(names))] for share in (0.1, 0.5, 0.9)))
 
-    def comparison(self, dataset: str, algorithm: str) -> Comparison:
+    def comparison(self, dataset: str, algorithm: str) -> TuningComparison:
         return next(c for c in self.comparisons if (c.dataset, c.algorithm) == (dataset, algorithm))
 
     @property
@@ -147,7 +147,7 @@ class TuningPlan(StudyPlan):
     def takes_shipped(self) -> bool:
         return any(one.shipped for one in self.comparisons)
 
-    def to_train(self, comparison: Comparison) -> list[int]:
+    def to_train(self, comparison: TuningComparison) -> list[int]:
         planned = range(self.replicates[comparison.dataset])
         return [replicate for replicate in planned if not comparison.shipped_study(replicate)]
 
@@ -155,9 +155,9 @@ class TuningPlan(StudyPlan):
         return list(dict.fromkeys(one.dataset for one in self.comparisons if self.to_train(one)))
 
     def without_shipped(self) -> "TuningPlan":
-        return self.but(comparisons=[Comparison(arms=one.arms) for one in self.comparisons])
+        return self.but(comparisons=[TuningComparison(arms=one.arms) for one in self.comparisons])
 
-    def find(self, comparison: Comparison) -> Iterator[list[Path | None]]:
+    def find(self, comparison: TuningComparison) -> Iterator[list[Path | None]]:
         """For each replicate, the record of each arm."""
         for replicate in range(self.replicates[comparison.dataset]):
             yield comparison.find(replicate, unfinished=bool(self.snapshot))
@@ -248,7 +248,9 @@ def _is_replaced(outdated: Path, current: Path | None) -> bool:
     return record is None or record.timed_out_at is not None
 
 
-def _shipped_statuses(study: str, comparison: Comparison, replicate: int) -> list[Status | None]:
+def _shipped_statuses(
+    study: str, comparison: TuningComparison, replicate: int
+) -> list[Status | None]:
     """For each search, the first of its failures."""
     worst: dict[str, Status] = {arm.name: OK for arm in comparison.arms[1:]}
     for row in replicate_rows(study, comparison.dataset, comparison.algorithm, replicate):

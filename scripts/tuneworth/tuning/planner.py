@@ -18,12 +18,12 @@ from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import Software, numbered
 from tuneworth.tuning.allocation import plan_replicates
-from tuneworth.tuning.joining import join, shared_datasets, study_to_join
-from tuneworth.tuning.plan import Arm, Comparison, TuningPlan
-from tuneworth.tuning.settings import ArmSettings, TuningSettings
-from tuneworth.tuning.shipped import Shipped, find_shipped
+from tuneworth.tuning.joining import describe_compared_study, shared_datasets, study_to_join
+from tuneworth.tuning.plan import Arm, TuningComparison, TuningPlan
+from tuneworth.tuning.settings import ReplicateSettings, TuningSettings
+from tuneworth.tuning.shipped import ShippedReplicates, find_shipped
 
-_METHOD = Method("tuning", "tuneworth.tuning.train.arms")
+_METHOD = Method("tuning", "tuneworth.tuning.train.replicate")
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
 
 
@@ -38,7 +38,9 @@ def plan_tuning(
     if settings.compare_with and datasets:
         study = study_to_join(settings)
         chosen = choose_algorithms(settings.algorithms, settings.spaces, shared.algorithms, set())
-        joined = join(study, settings, shared, datasets, chosen.values(), environment)
+        joined = describe_compared_study(
+            study, settings, shared, datasets, chosen.values(), environment
+        )
         settings = settings.but(replicates=min(settings.replicates, study.most_replicates))
         datasets = shared_datasets(study, datasets, {one.task for one in algorithms.values()})
         most_replicates = {name: study.datasets[name].replicates for name in datasets}
@@ -48,7 +50,7 @@ def plan_tuning(
     datasets = {name: datasets[name] for name in replicates}
     planner, arms = _ArmPlanner(settings, shared, environment), [DEFAULT_ARM, *settings.searches]
     comparisons = [
-        Comparison(arms=[planner.arm(dataset, algorithm, name) for name in arms])
+        TuningComparison(arms=[planner.arm(dataset, algorithm, name) for name in arms])
         for dataset in datasets.values()
         for algorithm in algorithms.values()
         if algorithm.task == dataset.task
@@ -71,8 +73,8 @@ def plan_tuning(
 
 
 def _with_shipped(
-    comparisons: list[Comparison], replicates: dict[str, int], keep_outdated: bool
-) -> tuple[list[Comparison], int]:
+    comparisons: list[TuningComparison], replicates: dict[str, int], keep_outdated: bool
+) -> tuple[list[TuningComparison], int]:
     """Each with what is shipped of it, and how many shipped replicates are too old to count."""
     planned, outdated = [], 0
     for one in comparisons:
@@ -86,7 +88,9 @@ def _with_shipped(
     return planned, outdated
 
 
-def _without_records(comparison: Comparison, found: Shipped, planned: int) -> list[int]:
+def _without_records(
+    comparison: TuningComparison, found: ShippedReplicates, planned: int
+) -> list[int]:
     """A replicate that was begun here stays this run's own, to be mended or forced as any other.
 
     Only current scores come before outdated records.
@@ -148,7 +152,9 @@ class _ArmPlanner:
             code_folders=list(filter(None, folders)),
         )
 
-    def _settings(self, dataset: PlannedDataset, algorithm: Algorithm, arm: str) -> ArmSettings:
+    def _settings(
+        self, dataset: PlannedDataset, algorithm: Algorithm, arm: str
+    ) -> ReplicateSettings:
         tuning, tuned = self.tuning, arm != DEFAULT_ARM
         # Only a benchmark's rows are known before it is read.
         may_be_cut = not dataset.is_benchmark or tuning.rows_of(dataset) < dataset.rows
@@ -158,7 +164,7 @@ class _ArmPlanner:
             "memory_limit_gb": algorithm.kernel_matrix and tuning.memory_limit_gb,
             "sample_rows": may_be_cut and tuning.sample_rows,
         }
-        return ArmSettings(
+        return ReplicateSettings(
             seed=self.shared.seed,
             dataset=dataset.identity,
             algorithm=algorithm.estimator(tuned),
@@ -173,7 +179,7 @@ class _ArmPlanner:
         )
 
     def _software(
-        self, dataset: PlannedDataset, settings: ArmSettings, search: SearchCode | None
+        self, dataset: PlannedDataset, settings: ReplicateSettings, search: SearchCode | None
     ) -> Software:
         algorithm = settings.algorithm
         estimator = find_own_code(algorithm.class_path, self.environment.code_folders)

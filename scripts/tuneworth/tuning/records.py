@@ -9,7 +9,7 @@ from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Params, Struct
 from tuneworth.store.records import Outcome, numbered
 
-FEWEST_TRIALS = 10  # distinct ones on a dataset, for an estimate of tunability
+MIN_SURROGATE_TRIALS = 10  # distinct ones on a dataset, for an estimate of tunability
 
 
 class TrialRecord(Struct):
@@ -20,7 +20,7 @@ class TrialRecord(Struct):
     test: float | None = None  # given only for a trial that took the lead
 
 
-class Trials(Struct):
+class MetricTrials(Struct):
     """One metric's trials. Where every one of them failed, that is all there is."""
 
     status: Status
@@ -31,7 +31,7 @@ class Trials(Struct):
     search_seed: int | None = None  # in a tuned arm
 
 
-class Winner(Trials):
+class MetricResult(MetricTrials):
     params: Params
     seed: int
     estimator: str
@@ -51,7 +51,9 @@ class Replicate(Outcome):
     n_train: int | None = None
     n_test: int | None = None
     window: int | None = None  # under `time`: which one it tested, counted back from the latest
-    metrics: dict[str, Annotated[Winner | Trials, Field(union_mode="left_to_right")]] = {}
+    metrics: dict[
+        str, Annotated[MetricResult | MetricTrials, Field(union_mode="left_to_right")]
+    ] = {}
 
     def belongs_in(self, file_name: str) -> bool:
         return self.replicate is not None and file_name == numbered(self.replicate)
@@ -70,12 +72,14 @@ class TrialOutline(TypedDict):
     test: NotRequired[float | None]
 
 
-class WinnerOutline(Winner):
+class MetricResultOutline(MetricResult):
     trials: list[TrialOutline]  # type: ignore[assignment]
 
 
 class ReplicateOutline(Replicate):
-    metrics: dict[str, Annotated[WinnerOutline | Trials, Field(union_mode="left_to_right")]] = {}
+    metrics: dict[
+        str, Annotated[MetricResultOutline | MetricTrials, Field(union_mode="left_to_right")]
+    ] = {}
 
 
 class GatheredRows(Struct):
@@ -137,7 +141,7 @@ class FinalModel(Outcome):
     beats_constant: bool = True
 
 
-class DefaultTest(Outcome):
+class LearnedDefaultScore(Outcome):
     """A learned default's test score on one split."""
 
     score: float | None = None
@@ -149,7 +153,7 @@ class LearnedDefaults(Struct):
     metric: str
     params: Params | None  # learned on all datasets
     held_out: dict[str, Params]  # for each dataset, learned without its family
-    tests: dict[str, list[DefaultTest]] = {}  # of those, by replicate
+    tests: dict[str, list[LearnedDefaultScore]] = {}  # of those, by replicate
 
 
 class FitTiming(Outcome):

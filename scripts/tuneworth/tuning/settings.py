@@ -23,7 +23,7 @@ from tuneworth.metrics.settings import match_metrics
 from tuneworth.models.settings import Estimator
 from tuneworth.search.settings import GeneticSettings, OwnSearch
 
-Engine = Literal["fast", "reference"]
+EngineName = Literal["fast", "reference"]
 Repeats = Annotated[Count, Field(le=10_000)]
 
 
@@ -70,7 +70,7 @@ class TuningSettings(Settings):
     test_size: Share
     scaler: OneOf[Literal["minmax", "standard", "robust", "none"]]
     metrics: Metrics
-    engine: OneOf[Engine]
+    engine: OneOf[EngineName]
     time_limit: Annotated[Positive, Field(le=2_000_000)]
     memory_limit_gb: Positive
     replicates_per_job: Annotated[int | Literal["auto"], BeforeValidator(_auto_or_count)]
@@ -80,7 +80,7 @@ class TuningSettings(Settings):
         return min(dataset.rows, self.sample_rows or dataset.rows)
 
 
-class ArmSettings(Struct):
+class ReplicateSettings(Struct):
     """All the settings that decide a replicate of one arm, and no others."""
 
     seed: int
@@ -92,7 +92,7 @@ class ArmSettings(Struct):
     test_size: float
     scaler: str
     metrics: list[str]
-    engine: Engine
+    engine: EngineName
     genetic: GeneticSettings | None = None
     sampler: OwnSearch | None = None
     memory_limit_gb: float = math.inf

@@ -10,13 +10,13 @@ from tuneworth.core.struct import Params, Struct
 from tuneworth.evidence import shipped
 from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_record, same_settings
-from tuneworth.tuning.settings import ArmSettings
+from tuneworth.tuning.settings import ReplicateSettings
 
 # A shipped row has these besides the columns of replicates.csv.
-FINGERPRINTS = ["default_fingerprint", "tuned_fingerprint"]
+FINGERPRINT_COLUMNS = ["default_fingerprint", "tuned_fingerprint"]
 
 
-class Shipped(Struct):
+class ShippedReplicates(Struct):
     """The replicates of one algorithm on one dataset that a shipped study has, in every arm."""
 
     study: str
@@ -25,7 +25,7 @@ class Shipped(Struct):
     is_outdated: bool  # other versions of the code or the libraries made them
 
 
-class Leader(Struct):
+class IncumbentTrial(Struct):
     """A row of leaders.csv, without its key."""
 
     trial: int
@@ -41,17 +41,19 @@ class SearchTrace(Struct):
     search: str
     replicate: int
     metric: str
-    leaders: list[Leader]
+    leaders: list[IncumbentTrial]
     trials: list[tuple[Params, float | None]] = []  # with their validation scores
 
 
-class Traces(Struct):
+class DatasetTraces(Struct):
     """Of one dataset."""
 
     searches: list[SearchTrace]
 
 
-def find_shipped(settings: ArmSettings, fingerprints: Mapping[str, str]) -> Shipped | None:
+def find_shipped(
+    settings: ReplicateSettings, fingerprints: Mapping[str, str]
+) -> ShippedReplicates | None:
     """`fingerprints` are those of the comparison's arms, by name, the default arm first."""
     dataset, algorithm = settings.dataset.name, settings.algorithm.name
     for name in shipped.NAMES:
@@ -63,13 +65,15 @@ def find_shipped(settings: ArmSettings, fingerprints: Mapping[str, str]) -> Ship
     return None
 
 
-def _matching(study: str, rows: list[Row], fingerprints: Mapping[str, str]) -> Shipped | None:
+def _matching(
+    study: str, rows: list[Row], fingerprints: Mapping[str, str]
+) -> ShippedReplicates | None:
     (_, default), *searches = fingerprints.items()
     found: dict[int, set[str]] = defaultdict(set)
     machines, is_outdated = set(), False
     for row in rows:
         ours = [default, fingerprints.get(row["search"], "")]
-        theirs = [row[column] for column in FINGERPRINTS]
+        theirs = [row[column] for column in FINGERPRINT_COLUMNS]
         if all(map(same_settings, ours, theirs)):
             found[int(row["replicate"])].add(row["search"])
             machines.add(row["machine"])
@@ -77,7 +81,7 @@ def _matching(study: str, rows: list[Row], fingerprints: Mapping[str, str]) -> S
     whole = sorted(replicate for replicate in found if len(found[replicate]) == len(searches))
     if not whole:
         return None
-    return Shipped(
+    return ShippedReplicates(
         study=study, replicates=whole, machines=sorted(machines), is_outdated=is_outdated
     )
 
@@ -103,7 +107,7 @@ def traces_file(study: str, dataset: str) -> Path:
     return shipped.FOLDER / study / f"{slug(dataset)}.json.xz"
 
 
-def traces_of(
+def replicate_traces(
     study: str, dataset: str, algorithm: str, replicate: int, searches: Collection[str]
 ) -> Iterator[SearchTrace]:
     """Some studies were shipped with their scores alone, and have none."""
@@ -116,4 +120,4 @@ def traces_of(
 @cache
 def _traces(study: str, dataset: str) -> list[SearchTrace]:
     path = traces_file(study, dataset)
-    return read_record(path, Traces).searches if path.exists() else []
+    return read_record(path, DatasetTraces).searches if path.exists() else []

@@ -9,9 +9,9 @@ import pandas as pd
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import ROUNDING, Floats, family_means, gain
 from tuneworth.stats.intervals import interval_over_families
-from tuneworth.tuning.analysis.pairs import Splits, has_fixed_splits
+from tuneworth.tuning.analysis.pairs import PairedGainEstimator, has_fixed_splits
 
-RUN = ["dataset", "replicate"]
+SPLIT_KEYS = ["dataset", "replicate"]
 KEYS = ["task", "algorithm", "metric"]
 CURVE = [*KEYS, "trial", "test_gain", "validation_gain", "seconds", "low", "high"]
 SUMMARY = [
@@ -26,16 +26,16 @@ def budget_curves(
     """Mean gains and typical seconds after each trial, from the rows of one search."""
     led = leaders.groupby(["algorithm", "metric"]).indices
     curves = []
-    for key, runs in with_leaders(replicates, leaders).groupby(KEYS, sort=False):
+    for key, runs in replicates_with_incumbents(replicates, leaders).groupby(KEYS, sort=False):
         curve = _curve(runs, leaders.iloc[led[key[1:]]], key[2], families, confidence)
         curves.append(curve.assign(**dict(zip(KEYS, key, strict=True))))
     return pd.concat(curves, ignore_index=True)[CURVE] if curves else pd.DataFrame(columns=CURVE)
 
 
-def with_leaders(replicates: pd.DataFrame, leaders: pd.DataFrame) -> pd.DataFrame:
+def replicates_with_incumbents(replicates: pd.DataFrame, leaders: pd.DataFrame) -> pd.DataFrame:
     """Those with a score, less any shipped ones whose trials were not kept."""
     return replicates.dropna(subset="gain").merge(
-        leaders[[*RUN, "algorithm", "metric"]].drop_duplicates()
+        leaders[[*SPLIT_KEYS, "algorithm", "metric"]].drop_duplicates()
     )
 
 
@@ -46,8 +46,10 @@ def _curve(
     families: Mapping[str, str],
     confidence: float,
 ) -> pd.DataFrame:
-    numbered = runs[RUN].assign(run=np.arange(len(runs)))
-    leaders = leaders.merge(numbered, on=RUN).sort_values(["run", "trial"], ignore_index=True)
+    numbered = runs[SPLIT_KEYS].assign(run=np.arange(len(runs)))
+    leaders = leaders.merge(numbered, on=SPLIT_KEYS).sort_values(
+        ["run", "trial"], ignore_index=True
+    )
     length = int(runs["trials"].max())
     # The row of `leaders` that holds the lead after each trial; -1 picks the NaN appended below.
     leading = np.full((len(runs), length), -1)
@@ -84,7 +86,9 @@ def _curve(
 
 def _on_one_dataset(runs: pd.DataFrame, gains: Floats, confidence: float) -> list[Estimate]:
     """As the verdict's. A test file's jackknife is stored for the last leader alone."""
-    splits = Splits(runs["task"].iloc[0], runs["n_test"].mean(), runs["n_train"].mean(), confidence)
+    splits = PairedGainEstimator(
+        runs["task"].iloc[0], runs["n_test"].mean(), runs["n_train"].mean(), confidence
+    )
     by_split = pd.DataFrame(gains)
     if has_fixed_splits(runs).any():
         by_split = by_split.groupby(runs["window"].to_numpy()).mean()

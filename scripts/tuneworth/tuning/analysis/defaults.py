@@ -13,7 +13,7 @@ from tuneworth.stats.gains import family_means, gain
 from tuneworth.stats.intervals import over_families
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.surrogate import read_trials
-from tuneworth.tuning.analysis.tunability import Landscape
+from tuneworth.tuning.analysis.tunability import DatasetSurrogates
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import LearnedDefaults
 
@@ -23,7 +23,7 @@ FOLDS = 5
 def learn_defaults(plan: TuningPlan, algorithm: Algorithm) -> LearnedDefaults:
     metric, seed = plan.settings.metrics.of(algorithm.task)[0], plan.shared.seed
     trials = read_trials(plan, algorithm.name, metric)
-    landscape = Landscape(trials, parse_space(algorithm.space), plan.families, seed)
+    landscape = DatasetSurrogates(trials, parse_space(algorithm.space), plan.families, seed)
     families = {name: plan.families[name] for name in trials}
     return LearnedDefaults(
         algorithm=algorithm.name,
@@ -34,7 +34,7 @@ def learn_defaults(plan: TuningPlan, algorithm: Algorithm) -> LearnedDefaults:
 
 
 def held_out_defaults(
-    landscape: Landscape, families: Mapping[str, str], seed: int
+    landscape: DatasetSurrogates, families: Mapping[str, str], seed: int
 ) -> dict[str, Params]:
     """For each dataset, the default learned without the fold that holds its family."""
     shuffled = sorted(set(families.values()), key=lambda name: derive_seed(seed, name))
@@ -46,7 +46,7 @@ def held_out_defaults(
     return held_out
 
 
-def judge_defaults(
+def summarise_learned_gains(
     scores: pd.DataFrame, metric: str, families: Mapping[str, str], confidence: float
 ) -> Row:
     """Mean test gains over the library's default, on the replicates that have all three scores."""

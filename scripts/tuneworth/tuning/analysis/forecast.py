@@ -11,10 +11,10 @@ from tuneworth.report.forecast import Load
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.search.spaces import parse_space, space_size
 from tuneworth.tuning import costs
-from tuneworth.tuning.jobs import batches
-from tuneworth.tuning.plan import Comparison, TuningPlan
+from tuneworth.tuning.jobs import batch_replicates
+from tuneworth.tuning.plan import TuningComparison, TuningPlan
 from tuneworth.tuning.records import AlgorithmTiming, FitTiming, TuningTimings
-from tuneworth.tuning.settings import ArmSettings
+from tuneworth.tuning.settings import ReplicateSettings
 
 SHARED_TRIALS = 10  # TPE starts at random, alike for every metric
 FURTHER_METRIC = 0.4  # after that, the share of a further metric's trials that are new
@@ -25,7 +25,7 @@ BLOCK_BYTES = 4096  # of a file system
 def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[Load]:
     """One for each arm. An algorithm whose sample failed everywhere costs only its start-up."""
     jobs: dict[Path, float] = defaultdict(float)  # a fraction, where arms share one
-    for batch in batches(plan):
+    for batch in batch_replicates(plan):
         for piece in batch:
             jobs[piece.arm.folder] += 1 / len(batch)
     loads = []
@@ -50,7 +50,9 @@ def untimed_notes(timings: TuningTimings) -> list[str]:
     ]
 
 
-def _fit_seconds(plan: TuningPlan, comparison: Comparison, timing: AlgorithmTiming) -> FitTiming:
+def _fit_seconds(
+    plan: TuningPlan, comparison: TuningComparison, timing: AlgorithmTiming
+) -> FitTiming:
     """The rough estimate, corrected as it needed correcting on the samples nearest in size."""
 
     def rough(dataset: str) -> float:
@@ -65,7 +67,9 @@ def _fit_seconds(plan: TuningPlan, comparison: Comparison, timing: AlgorithmTimi
     return FitTiming(status=OK).but(**corrected)
 
 
-def _replicate(arm: ArmSettings, fit: FitTiming, timing: AlgorithmTiming) -> tuple[float, float]:
+def _replicate(
+    arm: ReplicateSettings, fit: FitTiming, timing: AlgorithmTiming
+) -> tuple[float, float]:
     """The seconds and the bytes of one replicate of one arm."""
     metrics, trials, fast = len(arm.metrics), arm.trials, arm.engine == "fast"
     if arm.arm == DEFAULT_ARM:
@@ -79,7 +83,7 @@ def _replicate(arm: ArmSettings, fit: FitTiming, timing: AlgorithmTiming) -> tup
     return seconds + metrics * timing.searches[arm.arm], size
 
 
-def _distinct_trials(arm: ArmSettings) -> float:
+def _distinct_trials(arm: ReplicateSettings) -> float:
     adaptive = 0 if arm.arm in ("grid", "random") else max(arm.trials - SHARED_TRIALS, 0)
     distinct = arm.trials + FURTHER_METRIC * adaptive * (len(arm.metrics) - 1)
     return min(distinct, space_size(parse_space(arm.algorithm.space)))

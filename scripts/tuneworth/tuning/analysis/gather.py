@@ -8,8 +8,8 @@ from tuneworth.core.seeds import digest
 from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.files import csv_lines, file_state, slug, text_file
 from tuneworth.store.records import DamagedRecord, read_record, write_record
-from tuneworth.tuning.analysis.rows import LEADER_COLUMNS, REPLICATE_COLUMNS, rows_of
-from tuneworth.tuning.plan import Comparison, TuningPlan
+from tuneworth.tuning.analysis.rows import INCUMBENT_COLUMNS, REPLICATE_COLUMNS, comparison_rows
+from tuneworth.tuning.plan import TuningComparison, TuningPlan
 from tuneworth.tuning.records import GatheredRows
 
 
@@ -19,31 +19,31 @@ def gather_tuning(plan: TuningPlan) -> None:
         text_file(plan.out / "tuning/leaders.csv") as leaders,
     ):
         replicates.write(",".join(REPLICATE_COLUMNS) + "\n")
-        leaders.write(",".join(LEADER_COLUMNS) + "\n")
+        leaders.write(",".join(INCUMBENT_COLUMNS) + "\n")
         for comparison in plan.comparisons:
             gathered = _gathered(plan, comparison)
             replicates.write(gathered.replicates)
             leaders.write(gathered.leaders)
 
 
-def _gathered(plan: TuningPlan, comparison: Comparison) -> GatheredRows:
+def _gathered(plan: TuningPlan, comparison: TuningComparison) -> GatheredRows:
     name = f"{slug(comparison.dataset)}/{slug(comparison.algorithm)}.json"
     path, made_from = plan.out / "workflow/gathered" / name, _inputs_digest(plan, comparison)
     with suppress(FileNotFoundError, DamagedRecord):
         if (saved := read_record(path, GatheredRows)).made_from == made_from:
             return saved
-    rows = list(rows_of(plan, comparison))
+    rows = list(comparison_rows(plan, comparison))
     gathered = GatheredRows(
         made_from=made_from,
         replicates=csv_lines((key | row for key, row, _ in rows), REPLICATE_COLUMNS),
-        leaders=csv_lines((key | one for key, _, all_ in rows for one in all_), LEADER_COLUMNS),
+        leaders=csv_lines((key | one for key, _, all_ in rows for one in all_), INCUMBENT_COLUMNS),
     )
     if plan.to_train(comparison):  # shipped rows are quicker to read than to store
         write_record(path, gathered)
     return gathered
 
 
-def _inputs_digest(plan: TuningPlan, comparison: Comparison) -> str:
+def _inputs_digest(plan: TuningPlan, comparison: TuningComparison) -> str:
     """Of all that decides a comparison's rows. It is taken before the records are read."""
     arms = [
         {

@@ -10,13 +10,17 @@ from tuneworth.stats.gains import NEGLIGIBLE, comparable, direction, family_mean
 from tuneworth.stats.ranks import Ranking, holm, rank_methods
 from tuneworth.stats.verdict import is_worth_having
 from tuneworth.store.files import Row
-from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
+from tuneworth.tuning.analysis.pairs import (
+    PairedGainEstimator,
+    has_fixed_splits,
+    scores_by_replicate,
+)
 from tuneworth.tuning.records import Recommendation, Recommendations
 from tuneworth.tuning.settings import Metrics
 
 TUNED = "tuned"
 ARMS = ["default", TUNED]
-HOW = (
+SELECTION_RULE = (
     "An algorithm is taken tuned if its gain from tuning is worth having, and otherwise with its "
     "defaults. Validation scores then pick among the algorithms."
 )
@@ -91,9 +95,11 @@ def _rank_on_dataset(
     merit = _merit_on_shared_splits(pd.DataFrame(validations))
     rows.sort(key=lambda row: (-merit.get(row["algorithm"], -math.inf), row["algorithm"]))
 
-    sizes = Splits(task, group["n_test"].mean(), group["n_train"].mean(), confidence)
+    sizes = PairedGainEstimator(task, group["n_test"].mean(), group["n_train"].mean(), confidence)
     if has_fixed_splits(group).any():
-        arms = [arm_scores(group[group["algorithm"] == r["algorithm"]], r["arm"]) for r in rows]
+        arms = [
+            scores_by_replicate(group[group["algorithm"] == r["algorithm"]], r["arm"]) for r in rows
+        ]
         gaps = [sizes.fixed(metric, other, arms[0]) for other in arms[1:]]
     else:
         pairs = [gain(metric, tests[r["algorithm"]], tests[rows[0]["algorithm"]]) for r in rows[1:]]

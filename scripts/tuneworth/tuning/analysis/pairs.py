@@ -16,7 +16,7 @@ FIXED_SPLIT_COLUMNS = ["window", "default_jackknife", "tuned_jackknife"]
 
 
 @dataclass(frozen=True)
-class Splits:
+class PairedGainEstimator:
     task: str
     n_test: float
     n_train: float
@@ -47,7 +47,7 @@ class Splits:
 
     def fixed_over_constant(self, metric: str, replicates: pd.DataFrame, arm: str) -> Estimate:
         """A constant's score has no jackknife, so it is the same without any block of rows."""
-        model = arm_scores(replicates, arm)
+        model = scores_by_replicate(replicates, arm)
         scores = replicates.set_index("replicate")["baseline"].loc[model.index]
         blocks = [len(json.loads(one)) for one in model["jackknife"].dropna() if one]
         same = [json.dumps([score] * max(blocks, default=0)) for score in scores]
@@ -66,7 +66,7 @@ def has_fixed_splits(replicates: pd.DataFrame) -> pd.Series:
     )
 
 
-def arm_scores(replicates: pd.DataFrame, arm: str) -> pd.DataFrame:
+def scores_by_replicate(replicates: pd.DataFrame, arm: str) -> pd.DataFrame:
     """One algorithm's scored replicates, as `Splits.fixed` takes them."""
     columns = {arm: "score", "window": "window", f"{arm}_jackknife": "jackknife"}
     return (

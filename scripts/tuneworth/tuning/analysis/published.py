@@ -46,7 +46,7 @@ def _is_within(medians: pd.Series | float, table2: pd.DataFrame) -> pd.Series:
     return ((low <= medians) & (medians <= high)).astype("boolean").mask(low.isna())
 
 
-class Agreement(NamedTuple):
+class MedianAgreement(NamedTuple):
     """How many of some published medians lie within our intervals."""
 
     published: str  # which: `all`, `not zero` or `zero`
@@ -55,12 +55,12 @@ class Agreement(NamedTuple):
     within_if_no_gain: int  # had the paper printed 0 for each. `within` must beat it to count
 
 
-def count_agreement(table2: pd.DataFrame) -> list[Agreement]:
+def count_agreement(table2: pd.DataFrame) -> list[MedianAgreement]:
     """Wide intervals and many medians of 0 would make any paper seem to reproduce."""
     judged = table2.dropna(subset="agrees")
     is_zero = judged["published_median"] == 0
     return [
-        Agreement(name, len(rows), int(rows["agrees"].sum()), int(_is_within(0, rows).sum()))
+        MedianAgreement(name, len(rows), int(rows["agrees"].sum()), int(_is_within(0, rows).sum()))
         for name, rows in {
             "all": judged,
             "not zero": judged[~is_zero],

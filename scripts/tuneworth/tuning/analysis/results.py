@@ -11,18 +11,18 @@ from tuneworth.report.tables import read_csv
 from tuneworth.stats.gains import with_gains
 from tuneworth.tuning.analysis.improvement import summarise_improvement
 from tuneworth.tuning.analysis.models import rank_models
-from tuneworth.tuning.analysis.standing import rivals_of
+from tuneworth.tuning.analysis.standing import compared_study_rows
 from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
 from tuneworth.tuning.plan import TuningPlan
-from tuneworth.tuning.shipped import FINGERPRINTS
+from tuneworth.tuning.shipped import FINGERPRINT_COLUMNS
 
-TEXT = [
+TEXT_COLUMNS = [
     *("task", "dataset", "algorithm", "search", "metric"),
     *("status", "selected_by", "engine", "first_trial_error"),
     *("default_jackknife", "tuned_jackknife", "machine"),
 ]
 FEW_DATASETS = 4  # up to this many, each gets sentences and a table of its own
-UNUSED = ["params", "estimator", "default_estimator", *FINGERPRINTS]
+UNUSED_COLUMNS = ["params", "estimator", "default_estimator", *FINGERPRINT_COLUMNS]
 
 
 class TuningResults:
@@ -61,7 +61,9 @@ class TuningResults:
 
     @cached_property
     def all_searches(self) -> pd.DataFrame:
-        rows = with_gains(read_csv(self.out / "tuning/replicates.csv", TEXT, UNUSED))
+        rows = with_gains(
+            read_csv(self.out / "tuning/replicates.csv", TEXT_COLUMNS, UNUSED_COLUMNS)
+        )
         rows["status"] = rows["status"].map(cache(Status.parse))
         position = rows["algorithm"].map(list(self.plan.algorithms).index)
         return rows.iloc[position.argsort(kind="stable")].reset_index(drop=True)
@@ -75,7 +77,7 @@ class TuningResults:
     def compared(self) -> pd.DataFrame:
         """The rows of the study that `compare_with` names."""
         assert self.plan.joined is not None
-        return read_csv(self.plan.joined.scores, TEXT, UNUSED)
+        return read_csv(self.plan.joined.scores, TEXT_COLUMNS, UNUSED_COLUMNS)
 
     @cached_property
     def table2(self) -> pd.DataFrame:
@@ -83,7 +85,7 @@ class TuningResults:
         ours = summarise_improvement(self.replicates)
         if self.plan.joined is None:
             return ours
-        theirs = summarise_improvement(rivals_of(self.replicates, self.compared))
+        theirs = summarise_improvement(compared_study_rows(self.replicates, self.compared))
         return pd.concat([ours.assign(own=True), theirs.assign(own=False)], ignore_index=True)
 
     @cached_property
@@ -102,5 +104,5 @@ class TuningResults:
 
     @cached_property
     def leaders(self) -> pd.DataFrame:
-        rows = read_csv(self.out / "tuning/leaders.csv", TEXT)
+        rows = read_csv(self.out / "tuning/leaders.csv", TEXT_COLUMNS)
         return rows[rows["search"] == self.search]

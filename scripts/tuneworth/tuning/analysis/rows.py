@@ -12,13 +12,13 @@ from tuneworth.core.status import OK, Kind, Status
 from tuneworth.metrics.settings import METRICS
 from tuneworth.store.files import Row
 from tuneworth.store.records import numbered, read_result
-from tuneworth.tuning.plan import Comparison, TuningPlan
-from tuneworth.tuning.records import Replicate, ReplicateOutline, TrialOutline, WinnerOutline
+from tuneworth.tuning.plan import TuningComparison, TuningPlan
+from tuneworth.tuning.records import MetricResultOutline, Replicate, ReplicateOutline, TrialOutline
 from tuneworth.tuning.settings import TuningSettings
-from tuneworth.tuning.shipped import replicate_rows, traces_of
+from tuneworth.tuning.shipped import replicate_rows, replicate_traces
 
 KEY_COLUMNS = ["dataset", "algorithm", "search", "replicate", "metric"]
-LEADER_COLUMNS = [*KEY_COLUMNS, "trial", "validation", "test", "plain_seconds"]
+INCUMBENT_COLUMNS = [*KEY_COLUMNS, "trial", "validation", "test", "plain_seconds"]
 REPLICATE_COLUMNS = [
     *KEY_COLUMNS,
     *("status", "default", "tuned", "improvement_pct", "params", "estimator"),
@@ -31,7 +31,7 @@ REPLICATE_COLUMNS = [
 PENDING = Status(Kind.PENDING, "not computed yet")
 
 
-class Result(NamedTuple):
+class ReplicateRows(NamedTuple):
     """Of one replicate, search and metric."""
 
     key: Row
@@ -45,7 +45,7 @@ def improvement_pct(default: float, tuned: float, metric: str) -> float:
     return 100 * gain / (abs(default) if abs(default) >= 1e-9 else 0.001)
 
 
-def rows_of(plan: TuningPlan, comparison: Comparison) -> Iterator[Result]:
+def comparison_rows(plan: TuningPlan, comparison: TuningComparison) -> Iterator[ReplicateRows]:
     for replicate, paths in enumerate(plan.find(comparison)):
         if study := comparison.shipped_study(replicate):
             yield from _shipped_rows(plan, comparison, replicate, study)
@@ -54,8 +54,8 @@ def rows_of(plan: TuningPlan, comparison: Comparison) -> Iterator[Result]:
 
 
 def recorded_rows(
-    plan: TuningPlan, comparison: Comparison, replicate: int, paths: list[Path | None]
-) -> Iterator[Result]:
+    plan: TuningPlan, comparison: TuningComparison, replicate: int, paths: list[Path | None]
+) -> Iterator[ReplicateRows]:
     for arm, path in zip(comparison.arms, paths, strict=True):
         if path is None and not plan.snapshot:
             lost = arm.folder / numbered(replicate)
@@ -65,10 +65,12 @@ def recorded_rows(
     )
     tuned = dict(zip(plan.settings.searches, others, strict=True))
     for key in _keys(plan, comparison, replicate):
-        yield Result(key, *_compare(default, tuned[key["search"]], key["metric"], plan.settings))
+        yield ReplicateRows(
+            key, *_compare(default, tuned[key["search"]], key["metric"], plan.settings)
+        )
 
 
-def _keys(plan: TuningPlan, comparison: Comparison, replicate: int) -> Iterator[Row]:
+def _keys(plan: TuningPlan, comparison: TuningComparison, replicate: int) -> Iterator[Row]:
     task = plan.datasets[comparison.dataset].task
     for search, metric in itertools.product(plan.settings.searches, plan.settings.metrics.of(task)):
         values = (comparison.dataset, comparison.algorithm, search, replicate, metric)
@@ -76,18 +78,18 @@ def _keys(plan: TuningPlan, comparison: Comparison, replicate: int) -> Iterator[
 
 
 def _shipped_rows(
-    plan: TuningPlan, comparison: Comparison, replicate: int, study: str
-) -> Iterator[Result]:
+    plan: TuningPlan, comparison: TuningComparison, replicate: int, study: str
+) -> Iterator[ReplicateRows]:
     dataset, algorithm = comparison.dataset, comparison.algorithm
     rows = {
         (row["search"], row["metric"]): row
         for row in replicate_rows(study, dataset, algorithm, replicate)
     }
-    traces = traces_of(study, dataset, algorithm, replicate, plan.settings.searches)
+    traces = replicate_traces(study, dataset, algorithm, replicate, plan.settings.searches)
     leaders = {(one.search, one.metric): list(map(dict, one.leaders)) for one in traces}
     for key in _keys(plan, comparison, replicate):
         which = key["search"], key["metric"]
-        yield Result(
+        yield ReplicateRows(
             key, {k: _as_number(v) for k, v in rows[which].items()}, leaders.get(which, [])
         )
 
@@ -105,7 +107,9 @@ def _compare(
     row["window"] = split.window
     status = _joint_status(default.status_of(metric), tuned.status_of(metric))
     plain, best = default.metrics.get(metric), tuned.metrics.get(metric)
-    if status != OK or not (isinstance(plain, WinnerOutline) and isinstance(best, WinnerOutline)):
+    if status != OK or not (
+        isinstance(plain, MetricResultOutline) and isinstance(best, MetricResultOutline)
+    ):
         return row | {"status": status}, []
     scale = _plain_scale(plain, best) if settings.engine == "fast" else 1.0
     row |= _scores(plain, best, metric) | _costs(plain, best, settings, scale)
@@ -122,7 +126,7 @@ def _joint_status(default: Status, tuned: Status) -> Status:
     )
 
 
-def _scores(default: WinnerOutline, tuned: WinnerOutline, metric: str) -> Row:
+def _scores(default: MetricResultOutline, tuned: MetricResultOutline, metric: str) -> Row:
     assert default.test is not None and tuned.test is not None  # their statuses are ok
     return {
         "default": default.test,
@@ -142,14 +146,14 @@ def _scores(default: WinnerOutline, tuned: WinnerOutline, metric: str) -> Row:
     }
 
 
-def _plain_scale(default: WinnerOutline, tuned: WinnerOutline) -> float:
+def _plain_scale(default: MetricResultOutline, tuned: MetricResultOutline) -> float:
     """Plain-library seconds per engine second, from the two models that were timed both ways."""
     refits = default.refit_seconds + tuned.refit_seconds
     return (default.plain_seconds + tuned.plain_seconds) / refits if refits else 1.0
 
 
 def _costs(
-    default: WinnerOutline, tuned: WinnerOutline, settings: TuningSettings, scale: float
+    default: MetricResultOutline, tuned: MetricResultOutline, settings: TuningSettings, scale: float
 ) -> Row:
     seconds = sum(trial["seconds"] for trial in tuned.trials)
     errors = [trial.get("status", OK) for trial in tuned.trials if trial["score"] is None]

@@ -19,16 +19,16 @@ _SEARCHED_SCORES = ("tuned_validation", "tuned")
 _NAMESAKE = "the compared "  # before the name of their algorithm, where ours has the same
 
 
-class Entrant(NamedTuple):
+class RankedModel(NamedTuple):
     algorithm: str
     arm: str  # `default`, or a search
     is_own: bool
 
 
 @dataclass(frozen=True)
-class Standing:
+class JointRanking:
     ranking: Ranking  # of the entrants, by their labels
-    entrants: dict[str, Entrant]
+    entrants: dict[str, RankedModel]
     scores: pd.DataFrame  # of the ranked entrants, by family
     datasets: int
     new: list[str]  # our entrants, less those that only repeat one of theirs
@@ -39,13 +39,13 @@ class Standing:
         return [label for label in self.entrants if label not in self.scores]
 
 
-def rank_among(
+def rank_jointly(
     ours: pd.DataFrame,
     theirs: pd.DataFrame,
     metric: str,
     families: Mapping[str, str],
     confidence: float,
-) -> Standing | None:
+) -> JointRanking | None:
     """By test score, on the splits that every entrant has. None if one side has no scores."""
     ours, theirs = (rows[rows["metric"] == metric] for rows in (ours, theirs))
     _refuse_other_splits(ours, theirs)
@@ -62,10 +62,10 @@ def rank_among(
     by_family = family_means(by_dataset, families)
     new = [label for label, one in entrants.items() if one.is_own and one not in repeated]
     ranking = rank_methods(by_family, 1 - confidence)
-    return Standing(ranking, entrants, by_family, len(by_dataset), new)
+    return JointRanking(ranking, entrants, by_family, len(by_dataset), new)
 
 
-def rivals_of(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+def compared_study_rows(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     """Their first search's rows on our splits and metrics, without what we have only repeated."""
     keys = [*SPLIT, "metric"]
     first = theirs[theirs["search"] == theirs["search"].iloc[0]]
@@ -79,7 +79,7 @@ def rivals_of(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-class Lead(NamedTuple):
+class SearchDifference(NamedTuple):
     """Of one of our searches over one of theirs, on the algorithms that both tuned."""
 
     search: str
@@ -89,13 +89,13 @@ class Lead(NamedTuple):
     test: Estimate
 
 
-def search_leads(
+def search_differences(
     ours: pd.DataFrame,
     theirs: pd.DataFrame,
     metric: str,
     families: Mapping[str, str],
     confidence: float,
-) -> Iterator[Lead]:
+) -> Iterator[SearchDifference]:
     ours, theirs = (
         rows[rows["metric"] == metric].dropna(subset="tuned") for rows in (ours, theirs)
     )
@@ -107,15 +107,15 @@ def search_leads(
             )
             means = family_means(gaps.groupby(rows["dataset"].to_numpy()).mean(), families)
             leads = (over_families(means[on], confidence) for on in _SEARCHED_SCORES)
-            yield Lead(search, rival, list(rows["algorithm"].unique()), *leads)
+            yield SearchDifference(search, rival, list(rows["algorithm"].unique()), *leads)
 
 
-def _scores(replicates: pd.DataFrame, is_own: bool) -> dict[Entrant, pd.Series]:
+def _scores(replicates: pd.DataFrame, is_own: bool) -> dict[RankedModel, pd.Series]:
     scores = {}
     for algorithm, rows in replicates.set_index(SPLIT).groupby("algorithm", sort=False):
-        scores[Entrant(algorithm, DEFAULT_ARM, is_own)] = rows["default"].groupby(SPLIT).first()
+        scores[RankedModel(algorithm, DEFAULT_ARM, is_own)] = rows["default"].groupby(SPLIT).first()
         for search, searched in rows.groupby("search", sort=False):
-            scores[Entrant(algorithm, search, is_own)] = searched["tuned"]
+            scores[RankedModel(algorithm, search, is_own)] = searched["tuned"]
     return scores
 
 
@@ -125,7 +125,7 @@ def _repeats(ours: pd.Series, theirs: pd.Series | None) -> bool:
     return not gaps.empty and bool((gaps.abs() < ROUNDING).all())
 
 
-def _label(entrant: Entrant, others: Mapping[Entrant, pd.Series]) -> str:
+def _label(entrant: RankedModel, others: Mapping[RankedModel, pd.Series]) -> str:
     has_namesake = not entrant.is_own and entrant._replace(is_own=True) in others
     return f"{_NAMESAKE * has_namesake}{entrant.algorithm} ({entrant.arm})"
 

@@ -16,20 +16,22 @@ from tuneworth.core.struct import Params
 from tuneworth.search.spaces import Choice, Space, space_size
 from tuneworth.stats.gains import Floats, direction, gain
 from tuneworth.store.records import read_result
-from tuneworth.tuning.plan import Comparison, TuningPlan
-from tuneworth.tuning.records import FEWEST_TRIALS, Replicate, TrialRecord
-from tuneworth.tuning.shipped import traces_of
+from tuneworth.tuning.plan import TuningComparison, TuningPlan
+from tuneworth.tuning.records import MIN_SURROGATE_TRIALS, Replicate, TrialRecord
+from tuneworth.tuning.shipped import replicate_traces
 
 MOST_TRIALS = 500
 TREES = 50
 
 
-class Risk(NamedTuple):
+class ConfigurationRisk(NamedTuple):
     params: Params
     risk: float  # lower is better
 
 
-def read_trials(plan: TuningPlan, algorithm: str, metric: str) -> dict[str, list[Risk]]:
+def read_trials(
+    plan: TuningPlan, algorithm: str, metric: str
+) -> dict[str, list[ConfigurationRisk]]:
     """By dataset, the distinct trials of every search, replicate by replicate up to a limit."""
     own = [one for one in plan.comparisons if one.algorithm == algorithm]
     return {
@@ -38,12 +40,12 @@ def read_trials(plan: TuningPlan, algorithm: str, metric: str) -> dict[str, list
 
 
 def _trials_by_replicate(
-    plan: TuningPlan, comparison: Comparison, metric: str
+    plan: TuningPlan, comparison: TuningComparison, metric: str
 ) -> Iterator[list[TrialRecord]]:
     for replicate, paths in enumerate(plan.find(comparison)):
         if study := comparison.shipped_study(replicate):
             which = comparison.dataset, comparison.algorithm, replicate, plan.settings.searches
-            traces = [one for one in traces_of(study, *which) if one.metric == metric]
+            traces = [one for one in replicate_traces(study, *which) if one.metric == metric]
             tried = (trial for trace in traces for trial in trace.trials)
             yield [TrialRecord(params=params, score=score, seconds=0) for params, score in tried]
         else:
@@ -51,20 +53,22 @@ def _trials_by_replicate(
             yield [t for record in records if record.metrics for t in record.metrics[metric].trials]
 
 
-def _dataset_trials(replicates: Iterable[list[TrialRecord]], metric: str) -> list[Risk]:
-    seen: dict[str, list[Risk]] = defaultdict(list)
+def _dataset_trials(
+    replicates: Iterable[list[TrialRecord]], metric: str
+) -> list[ConfigurationRisk]:
+    seen: dict[str, list[ConfigurationRisk]] = defaultdict(list)
     for trials in replicates:
         for trial in as_risks(trials, metric):
             seen[canonical(trial.params)].append(trial)
         if len(seen) >= MOST_TRIALS:
             break
     return [
-        Risk(same[0].params, float(np.mean([trial.risk for trial in same])))
+        ConfigurationRisk(same[0].params, float(np.mean([trial.risk for trial in same])))
         for same in list(seen.values())[:MOST_TRIALS]
     ]
 
 
-def as_risks(trials: Sequence[TrialRecord], metric: str) -> list[Risk]:
+def as_risks(trials: Sequence[TrialRecord], metric: str) -> list[ConfigurationRisk]:
     """One split's trials, each by how far it falls short of the best of them.
 
     That removes the luck of the split. A failed trial counts as the worst that ran, so that advice
@@ -77,7 +81,9 @@ def as_risks(trials: Sequence[TrialRecord], metric: str) -> list[Risk]:
     scores.sort(key=lambda score: direction(metric) * score)
     filled = [scores[0] if trial.score is None else trial.score for trial in searched]
     risks = gain(metric, filled, scores[-1])
-    return [Risk(trial.params, risk) for trial, risk in zip(searched, risks, strict=True)]
+    return [
+        ConfigurationRisk(trial.params, risk) for trial, risk in zip(searched, risks, strict=True)
+    ]
 
 
 def encode(space: Space, configurations: Sequence[Params]) -> Floats:
@@ -96,14 +102,14 @@ def encode(space: Space, configurations: Sequence[Params]) -> Floats:
     return np.column_stack(columns).astype(float)
 
 
-def can_model(trials: list[Risk], space: Space) -> bool:
-    return len(trials) >= min(FEWEST_TRIALS, space_size(space))
+def can_model(trials: list[ConfigurationRisk], space: Space) -> bool:
+    return len(trials) >= min(MIN_SURROGATE_TRIALS, space_size(space))
 
 
 class Surrogate:
     """A random forest, or a plain look-up where the trials cover the whole space."""
 
-    def __init__(self, trials: list[Risk], space: Space, seed: int) -> None:
+    def __init__(self, trials: list[ConfigurationRisk], space: Space, seed: int) -> None:
         features = encode(space, [trial.params for trial in trials])
         risks = np.array([trial.risk for trial in trials])
         self.exact = len(trials) >= space_size(space)

@@ -18,7 +18,13 @@ from tuneworth.stats.gains import Floats
 from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.store.files import slug
 from tuneworth.store.records import write_record
-from tuneworth.tuning.analysis.surrogate import Risk, Surrogate, can_model, encode, read_trials
+from tuneworth.tuning.analysis.surrogate import (
+    ConfigurationRisk,
+    Surrogate,
+    can_model,
+    encode,
+    read_trials,
+)
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import ParameterEffect, Tunability
 
@@ -27,11 +33,15 @@ LEVELS = 21
 TAIL = 0.05
 
 
-class Landscape:
+class DatasetSurrogates:
     """Each dataset's predicted risk over one set of candidate configurations."""
 
     def __init__(
-        self, trials: Mapping[str, list[Risk]], space: Space, families: Mapping[str, str], seed: int
+        self,
+        trials: Mapping[str, list[ConfigurationRisk]],
+        space: Space,
+        families: Mapping[str, str],
+        seed: int,
     ) -> None:
         names = sorted(name for name in trials if can_model(trials[name], space))
         self._family_of = [families[name] for name in names]
@@ -80,14 +90,14 @@ def levels(dimension: Dimension) -> list[Any]:
 
 
 def estimate_tunability(
-    trials: Mapping[str, list[Risk]],
+    trials: Mapping[str, list[ConfigurationRisk]],
     space: Space,
     families: Mapping[str, str],
     min_gain: float,
     seed: int = 0,
 ) -> Tunability:
     """The measures of an algorithm and of each parameter."""
-    landscape = Landscape(trials, space, families, seed)
+    landscape = DatasetSurrogates(trials, space, families, seed)
     surrogates = landscape.surrogates
     if (default := landscape.best_overall()) is None:
         return Tunability()
@@ -122,12 +132,14 @@ def write_tunability(plan: TuningPlan, algorithm: Algorithm) -> None:
     write_record(plan.out / f"tuning/tunability/{slug(algorithm.name)}.json", estimate)
 
 
-def _tunability(landscape: Landscape, by_dataset: Floats) -> float | None:
+def _tunability(landscape: DatasetSurrogates, by_dataset: Floats) -> float | None:
     """With one dataset the learned default is its optimum, and nothing is left to measure."""
     return float(landscape.weights @ by_dataset) if len(by_dataset) > 1 else None
 
 
-def _useful_values(landscape: Landscape, name: str, near_optimum: Any, best: Any) -> list[Any]:
+def _useful_values(
+    landscape: DatasetSurrogates, name: str, near_optimum: Any, best: Any
+) -> list[Any]:
     """A range's two ends, or a choice's values. The `best` single setting is always among them."""
     dimension, found = landscape.space[name], _near_optima(landscape, name, near_optimum)
     if not isinstance(dimension, Choice):
@@ -136,7 +148,7 @@ def _useful_values(landscape: Landscape, name: str, near_optimum: Any, best: Any
     return [value for value in dimension.values if canonical(value) in texts]
 
 
-def _near_optima(landscape: Landscape, name: str, near_optimum: Any) -> list[Any]:
+def _near_optima(landscape: DatasetSurrogates, name: str, near_optimum: Any) -> list[Any]:
     dimension = landscape.space[name]
     if landscape.families < MIN_FAMILIES:  # too few optima for quantiles
         good = [v for v, near in zip(levels(dimension), near_optimum.T, strict=True) if near.any()]

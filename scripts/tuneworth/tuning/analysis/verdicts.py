@@ -14,7 +14,11 @@ from tuneworth.stats.intervals import TestedEstimate
 from tuneworth.stats.ranks import holm
 from tuneworth.stats.verdict import Verdict, judge
 from tuneworth.store.files import Row
-from tuneworth.tuning.analysis.pairs import Splits, arm_scores, has_fixed_splits
+from tuneworth.tuning.analysis.pairs import (
+    PairedGainEstimator,
+    has_fixed_splits,
+    scores_by_replicate,
+)
 
 NO_RESULT = "no result"  # no replicate has a score
 KEYS = ["task", "algorithm", "metric"]
@@ -34,13 +38,15 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
     for key, n_test, n_train, fits, seconds in means.itertuples():
         planned = all_gains[positions[key]]
         gains, *over_constant = planned[~np.isnan(planned[:, 0])].T
-        splits = Splits(key[0], n_test, n_train, confidence)
+        splits = PairedGainEstimator(key[0], n_test, n_train, confidence)
         leads: list[Estimate]
         if is_drawn := not is_fixed[positions[key]].any():
             estimate, leads = splits.drawn(gains), list(map(splits.drawn, over_constant))
         else:
             own = replicates.iloc[positions[key]]
-            estimate = splits.fixed(key[2], arm_scores(own, "default"), arm_scores(own, "tuned"))
+            estimate = splits.fixed(
+                key[2], scores_by_replicate(own, "default"), scores_by_replicate(own, "tuned")
+            )
             leads = [splits.fixed_over_constant(key[2], own, arm) for arm in OVER_CONSTANT]
         row = dict(zip(keys, key, strict=True))
         row |= _summary(estimate, gains, min_gain, confidence, _beats_constant(leads))
@@ -88,7 +94,7 @@ def _beats_constant(leads: Iterable[Estimate]) -> bool:
 
 
 def _replicates_to_settle(
-    estimate: TestedEstimate, count: int, splits: Splits, min_gain: float
+    estimate: TestedEstimate, count: int, splits: PairedGainEstimator, min_gain: float
 ) -> float:
     """The fewest splits that would probably give a verdict. NaN if no number of them would."""
 

@@ -13,7 +13,7 @@ from tuneworth.tuning.analysis.verdicts import NO_RESULT
 FEW_REPLICATES = 5  # below this, more of them narrow an interval much
 
 
-def action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
+def recommended_action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
     if row.n == 0:
         return "No replicate has a score: see the failures."
     if not row.beats_constant:
@@ -48,12 +48,12 @@ def _without_interval(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> st
         return "One replicate gives no verdict: raise tuning.replicates."
     own = (by_dataset["algorithm"] == row.algorithm) & (by_dataset["metric"] == row.metric)
     return (
-        f"Go by each dataset's verdict ({tally(by_dataset[own])}): a general one needs "
+        f"Go by each dataset's verdict ({count_verdicts(by_dataset[own])}): a general one needs "
         f"{MIN_FAMILIES} families."
     )
 
 
-def tally(verdicts: pd.DataFrame) -> str:
+def count_verdicts(verdicts: pd.DataFrame) -> str:
     counts = verdicts["verdict"].value_counts()
     return listed(f"{counts[kind]} “{kind}”" for kind in (*Verdict, NO_RESULT) if kind in counts)
 

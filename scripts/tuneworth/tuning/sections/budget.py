@@ -14,7 +14,12 @@ from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import gain_unit, label
-from tuneworth.tuning.analysis.budget import RUN, budget_curves, summarise_budget, with_leaders
+from tuneworth.tuning.analysis.budget import (
+    SPLIT_KEYS,
+    budget_curves,
+    replicates_with_incumbents,
+    summarise_budget,
+)
 from tuneworth.tuning.analysis.results import TuningResults
 
 AXES = {"trials": ("trial", "Trials"), "seconds": ("seconds", "Seconds in the plain library")}
@@ -72,12 +77,11 @@ def advise_budget(results: TuningResults) -> Section:
 
 def _subject(results: TuningResults, task: str) -> str:
     rows = results.replicates[results.replicates["task"] == task].dropna(subset="gain")
-    traced = with_leaders(rows, results.leaders)
+    traced = replicates_with_incumbents(rows, results.leaders)
     if len(traced) == len(rows):
         return results.subject(task)
-    return (
-        f"the {counted(len(traced.drop_duplicates(RUN)), task + ' split')} whose trials are stored"
-    )
+    splits = counted(len(traced.drop_duplicates(SPLIT_KEYS)), f"{task} split")
+    return f"the {splits} whose trials are stored"
 
 
 def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:

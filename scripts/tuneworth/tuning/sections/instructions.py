@@ -16,7 +16,7 @@ from tuneworth.report.section import Block, Instruction, Picture, Section, for_d
 from tuneworth.report.terms import gain_unit, in_sentence
 from tuneworth.stats.gains import direction
 from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
-from tuneworth.tuning.analysis.models import HOW, TUNED, USELESS
+from tuneworth.tuning.analysis.models import SELECTION_RULE, TUNED, USELESS
 from tuneworth.tuning.analysis.results import TuningResults
 
 TITLE = "What to use on each dataset"
@@ -35,7 +35,9 @@ def give_instructions(results: TuningResults) -> Section:
         [name, one.text, " ".join(one.sentences[1:])]
         for name, one in zip(ranked, by_dataset, strict=True)
     ]
-    layout = Layout("The model for each dataset", ["Dataset", "What to do", "Why"], rows, [HOW])
+    layout = Layout(
+        "The model for each dataset", ["Dataset", "What to do", "Why"], rows, [SELECTION_RULE]
+    )
     made = {name: models for name, models in ranked.items() if len(models)}
     is_drawn = results.has_few_datasets and bool(made)
     figure = _plot(made) if is_drawn else style.placeholder("See the figures of verdicts.")

@@ -13,7 +13,7 @@ from tuneworth.report.terms import label
 from tuneworth.store.files import slug, write_text
 from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import read_record
-from tuneworth.tuning.analysis.defaults import judge_defaults
+from tuneworth.tuning.analysis.defaults import summarise_learned_gains
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.records import LearnedDefaults
 from tuneworth.tuning.sections.on_request import TITLE
@@ -46,7 +46,9 @@ def judge_learned_defaults(results: TuningResults) -> Section:
             "algorithm": one.algorithm,
             "metric": one.metric,
         }
-        | judge_defaults(_scores(results, one), one.metric, results.families, results.confidence)
+        | summarise_learned_gains(
+            _scores(results, one), one.metric, results.families, results.confidence
+        )
         for one in _tried(results)
     ]
     table = pd.DataFrame(rows, columns=COLUMNS)

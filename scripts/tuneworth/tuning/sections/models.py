@@ -17,8 +17,8 @@ from tuneworth.stats.ranks import blocks_needed
 from tuneworth.tuning.analysis.models import (
     BEST,
     BETTER,
-    HOW,
     INCOMPLETE,
+    SELECTION_RULE,
     TIED,
     USELESS,
     rank_across_datasets,
@@ -30,9 +30,9 @@ RANK_COLUMNS = [
     *("mean_rank", "datasets", "families", "differs_from_first"),
 ]
 NOTE = (
-    f"{HOW} One that lacks half the splits comes last. Test scores, paired and with Holm's "
-    "correction, decide which are worse than the first. The winner's score is optimistic when many "
-    "compete. The constant predictor ignores the features."
+    f"{SELECTION_RULE} One that lacks half the splits comes last. Test scores, paired and with "
+    "Holm's correction, decide which are worse than the first. The winner's score is optimistic "
+    "when many compete. The constant predictor ignores the features."
 )
 
 

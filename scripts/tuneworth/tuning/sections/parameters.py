@@ -15,7 +15,7 @@ from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_record
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.records import FEWEST_TRIALS, AlgorithmFacts, Tunability
+from tuneworth.tuning.records import MIN_SURROGATE_TRIALS, AlgorithmFacts, Tunability
 
 COLUMNS = [
     *("task", "algorithm", "metric", "parameter", "rank", "tunability", "sensitivity", "useful"),
@@ -45,8 +45,8 @@ def advise_parameters(results: TuningResults) -> Section:
     blocks.append(Table("tunability", table[COLUMNS], [_layout(results, table)], shown=bool(rows)))
     if lacking := [name for name in algorithms if not estimates[name].datasets]:
         blocks.append(
-            f"No estimate for {listed(lacking)}: it takes {FEWEST_TRIALS} distinct trials on a "
-            "dataset, or the whole space."
+            f"No estimate for {listed(lacking)}: it takes {MIN_SURROGATE_TRIALS} distinct trials "
+            "on a dataset, or the whole space."
         )
     warnings = [(name, *warning) for name in algorithms for warning in _warnings(results, name)]
     tidy = pd.DataFrame(warnings, columns=["algorithm", "parameter", "warning"])

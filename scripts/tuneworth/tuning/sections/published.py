@@ -11,7 +11,7 @@ from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import in_sentence, label
 from tuneworth.tuning.analysis.published import (
-    Agreement,
+    MedianAgreement,
     compare_table2,
     compare_table3,
     count_agreement,
@@ -57,7 +57,7 @@ def compare_with_paper(results: TuningResults) -> Section:
     return Section("Beside the published results", findings, blocks)
 
 
-def _within(every: Agreement, not_zero: Agreement) -> str:
+def _within(every: MedianAgreement, not_zero: MedianAgreement) -> str:
     return (
         f"{every.within} of the paper's {counted(every.medians, 'median')} lie within our "
         f"intervals, and {not_zero.within} of the {not_zero.medians} that are not 0. Had the paper "
@@ -66,7 +66,7 @@ def _within(every: Agreement, not_zero: Agreement) -> str:
     )
 
 
-def _medians_table(counts: list[Agreement]) -> Table:
+def _medians_table(counts: list[MedianAgreement]) -> Table:
     rows = [[one.published.capitalize(), *map(str, one[1:])] for one in counts]
     header = ["Published medians", "Count", "Within our interval", "Within it, had they been 0"]
     note = "To their printed precision. The last column is what our intervals grant to no gain."

@@ -15,7 +15,12 @@ from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.stats.ranks import blocks_needed
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.analysis.standing import Lead, Standing, rank_among, search_leads
+from tuneworth.tuning.analysis.standing import (
+    JointRanking,
+    SearchDifference,
+    rank_jointly,
+    search_differences,
+)
 
 COLUMNS = [
     *("task", "metric", "algorithm", "arm", "mean_rank", "datasets", "families"),
@@ -50,7 +55,7 @@ def rank_newcomers(results: TuningResults) -> Section:
     blocks: list[Block] = [f"The others are those of {joined.title}, on the same splits."]
     for task in results.tasks:
         standings = {
-            metric: rank_among(
+            metric: rank_jointly(
                 results.all_searches, theirs, metric, results.families, results.confidence
             )
             for metric in results.settings.metrics.of(task)
@@ -60,7 +65,9 @@ def rank_newcomers(results: TuningResults) -> Section:
         main = standings[results.main_metric(task)]
         metric = results.main_metric(task)
         found = list(
-            search_leads(results.all_searches, theirs, metric, results.families, results.confidence)
+            search_differences(
+                results.all_searches, theirs, metric, results.families, results.confidence
+            )
         )
         leads += [(task, metric, lead) for lead in found]
         first, *others = _sentences(results, task, main)
@@ -78,7 +85,7 @@ def rank_newcomers(results: TuningResults) -> Section:
     return Section("Where does yours stand?", findings, blocks, instructions=instructions)
 
 
-def _rows(standing: Standing | None) -> Iterator[Row]:
+def _rows(standing: JointRanking | None) -> Iterator[Row]:
     if standing is None:
         return
     ranking = standing.ranking
@@ -91,7 +98,7 @@ def _rows(standing: Standing | None) -> Iterator[Row]:
         }
 
 
-def _sentences(results: TuningResults, task: str, standing: Standing | None) -> Iterator[str]:
+def _sentences(results: TuningResults, task: str, standing: JointRanking | None) -> Iterator[str]:
     if standing is None:
         yield f"In {task}, too few splits have a score in both studies to rank yours."
         return
@@ -117,7 +124,7 @@ def _sentences(results: TuningResults, task: str, standing: Standing | None) -> 
         yield f"Too few splits have a score to rank {listed(standing.unranked, _TOLD)}."
 
 
-def _lead(lead: Lead) -> str:
+def _lead(lead: SearchDifference) -> str:
     return (
         f"On the same {counted(len(lead.algorithms), 'algorithm')}, {lead.search} scores "
         f"{lead.validation.as_gain()} over {lead.rival} on validation, and {lead.test.as_gain()} "
@@ -125,7 +132,7 @@ def _lead(lead: Lead) -> str:
     )
 
 
-def _leads_table(leads: list[tuple[str, str, Lead]]) -> Table:
+def _leads_table(leads: list[tuple[str, str, SearchDifference]]) -> Table:
     rows = [
         (
             *(task, metric, one.search, one.rival, len(one.algorithms)),
@@ -149,16 +156,16 @@ def _leads_table(leads: list[tuple[str, str, Lead]]) -> Table:
     )
 
 
-def _place(standing: Standing, name: str) -> str:
+def _place(standing: JointRanking, name: str) -> str:
     return f"place {standing.ranking.ranks.rank(method='min')[name]:.0f}"
 
 
-def _sample(standing: Standing) -> str:
+def _sample(standing: JointRanking) -> str:
     families = counted(standing.ranking.blocks, "family", "families")
     return f"{counted(standing.datasets, 'dataset')} in {families}"
 
 
-def _differences(results: TuningResults, standing: Standing, name: str) -> str:
+def _differences(results: TuningResults, standing: JointRanking, name: str) -> str:
     ranking = standing.ranking
     if ranking.blocks < (needed := blocks_needed(len(ranking.ranks), 1 - results.confidence)):
         return f"That is too few to test the differences, which takes {needed} families."
@@ -169,7 +176,7 @@ def _differences(results: TuningResults, standing: Standing, name: str) -> str:
     )
 
 
-def _cost(results: TuningResults, standing: Standing, name: str) -> str:
+def _cost(results: TuningResults, standing: JointRanking, name: str) -> str:
     entrant, rows = standing.entrants[name], results.all_searches
     own = rows[rows["algorithm"] == entrant.algorithm]
     if entrant.arm == DEFAULT_ARM:
@@ -178,7 +185,7 @@ def _cost(results: TuningResults, standing: Standing, name: str) -> str:
     return f"Its search takes a median of {duration(seconds.median())}."
 
 
-def _picture(results: TuningResults, task: str, standing: Standing | None) -> Picture:
+def _picture(results: TuningResults, task: str, standing: JointRanking | None) -> Picture:
     name = f"standing_{task}"
     if standing is None:
         return Picture(name, style.placeholder("There is nothing to rank."), "", shown=False)

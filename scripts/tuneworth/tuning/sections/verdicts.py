@@ -18,7 +18,7 @@ from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.verdicts import NO_RESULT
-from tuneworth.tuning.sections.actions import FEW_REPLICATES, action, tally
+from tuneworth.tuning.sections.actions import FEW_REPLICATES, count_verdicts, recommended_action
 
 TITLE = "Is tuning worth it?"
 COLUMNS = [
@@ -43,7 +43,9 @@ MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alo
 def advise_verdicts(results: TuningResults) -> Section:
     by_dataset, overall = results.dataset_verdicts.copy(), results.verdicts.copy()
     for table in (by_dataset, overall):
-        table["action"] = [action(row, results.min_gain, by_dataset) for row in table.itertuples()]
+        table["action"] = [
+            recommended_action(row, results.min_gain, by_dataset) for row in table.itertuples()
+        ]
     findings: list[str] = []
     blocks: list[Block] = [_explanation(results)]
     for task in results.tasks:
@@ -148,7 +150,7 @@ def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
     return (
         f"a general verdict needs {MIN_FAMILIES} unrelated datasets, and the results "
         f"have {rows['n'].max()}. "
-        f"Verdicts for each dataset and algorithm: {tally(by_dataset)}. {ending}"
+        f"Verdicts for each dataset and algorithm: {count_verdicts(by_dataset)}. {ending}"
     )
 
 

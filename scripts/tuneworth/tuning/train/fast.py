@@ -13,14 +13,14 @@ from tuneworth.models.settings import Estimator
 from tuneworth.models.shortcuts import Shortcut, find_shortcut, is_verified
 from tuneworth.models.shortcuts.fold import Fold
 from tuneworth.tuning.train.problem import TuningProblem
-from tuneworth.tuning.train.reference import Evaluation, Fit, ReferenceEngine
+from tuneworth.tuning.train.reference import Evaluation, FitFunction, ReferenceTuningEngine
 
 # Above this LightGBM bins a seeded sample of the rows, so "deterministic" no longer holds for all.
 SEEDLESS_ROWS = 200_000
-Scores = dict[str, Evaluation]
+EvaluationsByMetric = dict[str, Evaluation]
 
 
-class FastEngine(ReferenceEngine):
+class FastTuningEngine(ReferenceTuningEngine):
     def __init__(self, problem: TuningProblem, algorithm: Estimator, metrics: list[str]) -> None:
         super().__init__(problem, algorithm)
         self.metrics = sorted({*metrics, "r2"}) if "adjusted_r2" in metrics else metrics
@@ -32,8 +32,8 @@ class FastEngine(ReferenceEngine):
         self._fits_its_own_way = is_weighted or algorithm.native_categories
         self._seedless = algorithm.deterministic and len(problem.final.y) <= SEEDLESS_ROWS
         self._fold = cache(lambda part: Fold.of(part, bool(problem.classes)))
-        self._results: dict[tuple[str, Part], Scores] = {}
-        self._plain_tests: dict[str, Scores] = {}
+        self._results: dict[tuple[str, Part], EvaluationsByMetric] = {}
+        self._plain_tests: dict[str, EvaluationsByMetric] = {}
 
     def evaluate(self, params: Params, seed: int, metric: str, parts: list[Part]) -> Evaluation:
         """One fit serves every metric, and a repeat gets the first answer, seconds included."""
@@ -48,7 +48,7 @@ class FastEngine(ReferenceEngine):
             self._plain_tests[key] = self._measure_plainly(params, seed, [self.problem.final])
         return self._plain_tests[key][metric]
 
-    def _measure_quickly(self, params: Params, seed: int, parts: list[Part]) -> Scores:
+    def _measure_quickly(self, params: Params, seed: int, parts: list[Part]) -> EvaluationsByMetric:
         if self._fits_its_own_way:
             return self._measure_plainly(params, seed, parts)
         call = estimator_call(self.algorithm, params, seed, parts[0].y)
@@ -67,10 +67,10 @@ class FastEngine(ReferenceEngine):
             return self._measure_plainly(params, seed, parts)  # it has the last word on a failure
         return scores
 
-    def _measure_plainly(self, params: Params, seed: int, parts: list[Part]) -> Scores:
+    def _measure_plainly(self, params: Params, seed: int, parts: list[Part]) -> EvaluationsByMetric:
         return self.measure(self.plain_fit(params, seed), self.metrics, parts)
 
-    def _shortcut_fit(self, shortcut: Shortcut, params: Params, seed: int) -> Fit:
+    def _shortcut_fit(self, shortcut: Shortcut, params: Params, seed: int) -> FitFunction:
         def fit(part: Part) -> Predictor:
             fold, call = self._fold(part), estimator_call(self.algorithm, params, seed, part.y)
             predicted = shortcut.predict(fold, **call.kwargs)

@@ -24,11 +24,11 @@ from tuneworth.store.records import write_record
 from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import FinalModel, Recommendation
-from tuneworth.tuning.settings import ArmSettings
-from tuneworth.tuning.train.arms import expected_warnings_hidden, make_engine, search_space
+from tuneworth.tuning.settings import ReplicateSettings
 from tuneworth.tuning.train.loading import load_first_search
-from tuneworth.tuning.train.objective import Candidate, Objective
-from tuneworth.tuning.train.problem import pose_problem
+from tuneworth.tuning.train.objective import EvaluatedTrial, ValidationObjective
+from tuneworth.tuning.train.problem import problem_from_split
+from tuneworth.tuning.train.replicate import expected_warnings_hidden, make_engine, run_trials
 
 ALL_ROWS = -1  # stands for the replicate in seeds, and is no real one's number
 
@@ -59,7 +59,7 @@ def save_recommended_model(plan: TuningPlan, name: str, best: Recommendation, pa
 
 
 def _search_and_save(
-    dataset: Dataset, settings: ArmSettings, planned: PlannedDataset, path: Path
+    dataset: Dataset, settings: ReplicateSettings, planned: PlannedDataset, path: Path
 ) -> FinalModel:
     algorithm = settings.algorithm
     with expected_warnings_hidden():
@@ -79,13 +79,13 @@ def _search_and_save(
     )
 
 
-def _search_all_rows(dataset: Dataset, settings: ArmSettings) -> Candidate:
+def _search_all_rows(dataset: Dataset, settings: ReplicateSettings) -> EvaluatedTrial:
     rows = np.arange(len(dataset.y))
     seed = derive_seed(settings.seed, settings.dataset.name, ALL_ROWS, "folds")
     # Nothing is tested here, but a problem needs a test part.
-    problem = pose_problem(dataset, settings, rows, rows[:1], (seed, seed))
-    objective = Objective(make_engine(problem, settings), settings.metrics[0])
-    search_space(objective, settings, ALL_ROWS)
+    problem = problem_from_split(dataset, settings, rows, rows[:1], (seed, seed))
+    objective = ValidationObjective(make_engine(problem, settings), settings.metrics[0])
+    run_trials(objective, settings, ALL_ROWS)
     if not (leaders := objective.leaders()):
         raise RuntimeError(f"every trial failed: {objective.candidates[0].validation.status}")
     return objective.candidates[leaders[-1]]

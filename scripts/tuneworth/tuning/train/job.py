@@ -33,7 +33,8 @@ def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> 
     """An algorithm that runs out of memory does not hold up the job's others."""
     # Imported late, since after an upgrade most jobs find all their records.
     with extras_hidden():
-        from tuneworth.tuning.train import arms, loading
+        from tuneworth.tuning.train import loading
+        from tuneworth.tuning.train.replicate import run_replicate
 
     dataset, faults = load_dataset(missing[0][0].data), {}
     for arm, _ in missing:
@@ -43,7 +44,7 @@ def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> 
         if (name := arm.settings.algorithm.name) in faults:
             continue
         try:
-            work = partial(arms.run_replicate, dataset, arm.settings, number)
+            work = partial(run_replicate, dataset, arm.settings, number)
             record = _run_within_memory(work, run.last_try, time_limit).but(replicate=number)
         except MachineError as fault:
             faults[name] = f"{name}: {fault}"

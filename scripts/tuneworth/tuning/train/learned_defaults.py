@@ -11,9 +11,9 @@ from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import DamagedRecord, numbered, read_record, write_record
 from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import TuningPlan
-from tuneworth.tuning.records import DefaultTest, LearnedDefaults
-from tuneworth.tuning.train.arms import score_configuration
+from tuneworth.tuning.records import LearnedDefaults, LearnedDefaultScore
 from tuneworth.tuning.train.loading import load_first_search
+from tuneworth.tuning.train.replicate import score_configuration
 
 
 def try_learned_defaults(plan: TuningPlan, learned: LearnedDefaults, run: JobRun) -> None:
@@ -23,7 +23,7 @@ def try_learned_defaults(plan: TuningPlan, learned: LearnedDefaults, run: JobRun
 
 def _tests_on(
     plan: TuningPlan, name: str, learned: LearnedDefaults, run: JobRun
-) -> Iterator[DefaultTest]:
+) -> Iterator[LearnedDefaultScore]:
     comparison, limit = plan.comparison(name, learned.algorithm), plan.settings.time_limit
     dataset, settings = load_first_search(comparison, learned.metric)
     params, arm = learned.held_out[name], comparison.arms[-1]
@@ -37,9 +37,9 @@ def _tests_on(
         stored = run.reusable(next(filter(Path.exists, paths), None))
         test = None
         with suppress(DamagedRecord):
-            test = read_record(stored, DefaultTest) if stored else None
+            test = read_record(stored, LearnedDefaultScore) if stored else None
         if test is None or test.timed_out_below(limit):
             work = partial(score_configuration, dataset, settings, params, replicate)
-            test = run_isolated(work, DefaultTest, limit).but(params=params)
+            test = run_isolated(work, LearnedDefaultScore, limit).but(params=params)
             write_record(paths[0], test)
         yield test

@@ -7,25 +7,25 @@ from tuneworth.core.status import OK
 from tuneworth.core.struct import Params
 from tuneworth.metrics.settings import METRICS
 from tuneworth.models.estimators import estimator_call
-from tuneworth.tuning.records import TrialRecord, Trials, Winner
+from tuneworth.tuning.records import MetricResult, MetricTrials, TrialRecord
 from tuneworth.tuning.train.problem import TuningProblem
-from tuneworth.tuning.train.reference import Evaluation, ReferenceEngine
+from tuneworth.tuning.train.reference import Evaluation, ReferenceTuningEngine
 
 
 @dataclass(frozen=True)
-class Candidate:
+class EvaluatedTrial:
     params: Params
     seed: int
     validation: Evaluation
 
 
 @dataclass
-class Objective:
+class ValidationObjective:
     """The candidates for one metric, in the order in which they were tried."""
 
-    engine: ReferenceEngine
+    engine: ReferenceTuningEngine
     metric: str
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[EvaluatedTrial] = field(default_factory=list)
 
     @property
     def selected_by(self) -> str:
@@ -34,7 +34,7 @@ class Objective:
     def validate(self, params: Params, seed: int) -> float:
         """Try a candidate, and return its merit: higher is better, and a failure is worst."""
         validation = self.engine.validate(params, seed, self.selected_by)
-        self.candidates.append(Candidate(params, seed, validation))
+        self.candidates.append(EvaluatedTrial(params, seed, validation))
         return self._merit(validation)
 
     def leaders(self) -> list[int]:
@@ -46,13 +46,13 @@ class Objective:
                 leaders.append(index)
         return leaders
 
-    def record(self, test_every_leader: bool) -> Trials:
+    def record(self, test_every_leader: bool) -> MetricTrials:
         trials, leaders = list(map(_trial_record, self.candidates)), self.leaders()
         for index in leaders if test_every_leader else leaders[-1:]:
             leader = self.candidates[index]
             test = self.engine.test(leader.params, leader.seed, self.metric)
             trials[index] = trials[index].but(test=test.score)
-        record = Trials(
+        record = MetricTrials(
             status=self.candidates[0].validation.status,
             selected_by=self.selected_by,
             trials=trials,
@@ -60,13 +60,13 @@ class Objective:
         )
         return self._with_winner(record, self.candidates[leaders[-1]]) if leaders else record
 
-    def _with_winner(self, record: Trials, winner: Candidate) -> Winner:
+    def _with_winner(self, record: MetricTrials, winner: EvaluatedTrial) -> MetricResult:
         engine = self.engine
         assert winner.validation.score is not None  # a failure never leads
         refit = engine.test(winner.params, winner.seed, self.metric)
         plain = engine.test_plainly(winner.params, winner.seed, self.metric)
         call = estimator_call(engine.algorithm, winner.params, winner.seed, engine.problem.final.y)
-        return Winner(
+        return MetricResult(
             **record.but(status=plain.status).given(),
             params=winner.params,
             seed=winner.seed,
@@ -89,7 +89,7 @@ def selection_metric(metric: str, problem: TuningProblem) -> str:
     return "r2" if metric == "adjusted_r2" and rows - problem.context.features - 1 <= 0 else metric
 
 
-def _trial_record(candidate: Candidate) -> TrialRecord:
+def _trial_record(candidate: EvaluatedTrial) -> TrialRecord:
     result = candidate.validation
     trial = TrialRecord(
         params=candidate.params, score=result.score, seconds=round(result.seconds, 6)

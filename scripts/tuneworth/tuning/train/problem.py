@@ -11,7 +11,7 @@ from tuneworth.data.splits import Split, split_replicate, splitter_of
 from tuneworth.metrics.reference import Context
 from tuneworth.models.encoding import paper_encoder
 from tuneworth.models.estimators import Part
-from tuneworth.tuning.settings import ArmSettings
+from tuneworth.tuning.settings import ReplicateSettings
 
 _TEST_BLOCKS = 20
 
@@ -27,13 +27,13 @@ class TuningProblem:
     window: int | None = None
 
 
-def prepare_problem(dataset: Dataset, settings: ArmSettings, replicate: int) -> TuningProblem:
+def prepare_problem(dataset: Dataset, settings: ReplicateSettings, replicate: int) -> TuningProblem:
     identity = (settings.seed, settings.dataset.name, replicate)
     split_seed, fold_seed = derive_seed(*identity, "split"), derive_seed(*identity, "folds")
     train, test = split_replicate(dataset, settings.test_size, split_seed, replicate)
     if settings.sample_rows:
         train, test = _sample(dataset, train, test, settings.sample_rows, split_seed)
-    problem = pose_problem(dataset, settings, train, test, (split_seed, fold_seed))
+    problem = problem_from_split(dataset, settings, train, test, (split_seed, fold_seed))
     if not dataset.test_rows:
         return replace(problem, window=splitter_of(dataset).window(replicate))
     blocks = splitter_of(dataset).blocks(test, _TEST_BLOCKS, derive_seed(settings.seed, "blocks"))
@@ -58,8 +58,8 @@ def _sample(dataset: Dataset, train: Array, test: Array, most: int, seed: int) -
     return cut(train), test if is_test_fixed else cut(test)
 
 
-def pose_problem(
-    dataset: Dataset, settings: ArmSettings, train: Array, test: Array, seeds: tuple[int, int]
+def problem_from_split(
+    dataset: Dataset, settings: ReplicateSettings, train: Array, test: Array, seeds: tuple[int, int]
 ) -> TuningProblem:
     is_native = settings.algorithm.native_categories
     is_category = dataset.is_category if is_native else None
@@ -79,12 +79,12 @@ def pose_problem(
     return TuningProblem(folds, final, len(dataset.labels), context, *seeds)
 
 
-def model_seed(settings: ArmSettings, replicate: int, index: int = 0) -> int:
+def model_seed(settings: ReplicateSettings, replicate: int, index: int = 0) -> int:
     """The tuned arm uses the default arm's first seed, so equal models gain exactly nothing."""
     names = settings.dataset.name, settings.algorithm.name
     return derive_seed(settings.seed, *names, replicate, "model", index)
 
 
-def search_seed(settings: ArmSettings, replicate: int) -> int:
+def search_seed(settings: ReplicateSettings, replicate: int) -> int:
     names = settings.dataset.name, settings.algorithm.name
     return derive_seed(settings.seed, *names, replicate, "search")

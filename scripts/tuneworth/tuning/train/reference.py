@@ -28,7 +28,7 @@ from tuneworth.store.workers import in_own_process
 from tuneworth.tuning.train.problem import TuningProblem
 
 PLAIN = "plain"
-Fit = Callable[[Part], Predictor]
+FitFunction = Callable[[Part], Predictor]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Evaluation:
     jackknife: list[float | None] | None = None  # on a test file: the score without each block
 
 
-class ReferenceEngine:
+class ReferenceTuningEngine:
     scorers = reference.SCORERS
 
     def __init__(self, problem: TuningProblem, algorithm: Estimator) -> None:
@@ -63,7 +63,7 @@ class ReferenceEngine:
     def evaluate(self, params: Params, seed: int, metric: str, parts: list[Part]) -> Evaluation:
         return self.measure(self.plain_fit(params, seed), [metric], parts)[metric]
 
-    def plain_fit(self, params: Params, seed: int) -> Fit:
+    def plain_fit(self, params: Params, seed: int) -> FitFunction:
         def fit(part: Part) -> Predictor:
             call = estimator_call(self.algorithm, params, seed, part.y)
             return fit_plain(call, part, self.problem.classes)
@@ -71,7 +71,7 @@ class ReferenceEngine:
         return fit
 
     def measure(
-        self, fit: Fit, metrics: list[str], parts: list[Part], path: str = PLAIN
+        self, fit: FitFunction, metrics: list[str], parts: list[Part], path: str = PLAIN
     ) -> dict[str, Evaluation]:
         """Fit each part once and score it on every metric. A failure is an answer, too."""
         work = partial(self._measure, fit, metrics, parts, path)
@@ -86,7 +86,7 @@ class ReferenceEngine:
         return measured
 
     def _measure(
-        self, fit: Fit, metrics: list[str], parts: list[Part], path: str
+        self, fit: FitFunction, metrics: list[str], parts: list[Part], path: str
     ) -> dict[str, Evaluation]:
         started = time.process_time()
         scores: dict[str, list[float]] = {metric: [] for metric in metrics}

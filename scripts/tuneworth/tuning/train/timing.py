@@ -15,10 +15,10 @@ from tuneworth.search.spaces import Choice, Space, parse_space
 from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import Arm, TuningPlan
 from tuneworth.tuning.records import AlgorithmTiming, FitTiming
-from tuneworth.tuning.settings import ArmSettings
-from tuneworth.tuning.train.arms import expected_warnings_hidden, make_engine, reason_to_skip
-from tuneworth.tuning.train.loading import load_code, load_first_search, some_rows
+from tuneworth.tuning.settings import ReplicateSettings
+from tuneworth.tuning.train.loading import load_code, load_first_search, subsample_rows
 from tuneworth.tuning.train.problem import prepare_problem
+from tuneworth.tuning.train.replicate import expected_warnings_hidden, make_engine, reason_to_skip
 
 CONFIGURATIONS = 6
 MOST_ROWS = 3000  # a longer dataset is timed on this many, and scaled up in proportion
@@ -38,8 +38,8 @@ def time_algorithm(plan: TuningPlan, algorithm: Algorithm) -> AlgorithmTiming:
     )
 
 
-def _time_fits(dataset: Dataset, settings: ArmSettings, space: Space) -> FitTiming:
-    sample, metric = some_rows(dataset, MOST_ROWS), settings.metrics[0]
+def _time_fits(dataset: Dataset, settings: ReplicateSettings, space: Space) -> FitTiming:
+    sample, metric = subsample_rows(dataset, MOST_ROWS), settings.metrics[0]
     with expected_warnings_hidden():
         problem = prepare_problem(sample, settings, 0)
         if skipped := reason_to_skip(problem, settings):

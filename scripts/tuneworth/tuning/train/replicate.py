@@ -21,19 +21,19 @@ from tuneworth.models.weights import NO_WEIGHTS, weight_parameter
 from tuneworth.search import Budget, run_search
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.search.spaces import parse_space
-from tuneworth.tuning.records import DefaultTest, Replicate, Trials
-from tuneworth.tuning.settings import ArmSettings
-from tuneworth.tuning.train.fast import FastEngine
-from tuneworth.tuning.train.objective import Objective
+from tuneworth.tuning.records import LearnedDefaultScore, MetricTrials, Replicate
+from tuneworth.tuning.settings import ReplicateSettings
+from tuneworth.tuning.train.fast import FastTuningEngine
+from tuneworth.tuning.train.objective import ValidationObjective
 from tuneworth.tuning.train.problem import TuningProblem, model_seed, prepare_problem, search_seed
-from tuneworth.tuning.train.reference import ReferenceEngine
+from tuneworth.tuning.train.reference import ReferenceTuningEngine
 
 # Solving a kernel system holds about this many rows x rows matrices of 8-byte numbers.
 KERNEL_COPIES = 3
 
 
 def run_replicate(
-    dataset: Dataset, settings: ArmSettings, replicate: int, isolate_fits: bool = False
+    dataset: Dataset, settings: ReplicateSettings, replicate: int, isolate_fits: bool = False
 ) -> Replicate:
     started, metrics = time.process_time(), {}
     run_arm = _evaluate_defaults if settings.arm == DEFAULT_ARM else _tune
@@ -43,7 +43,7 @@ def run_replicate(
             engine = make_engine(problem, settings)
             engine.isolates_fits = isolate_fits
             metrics["metrics"] = {
-                metric: run_arm(Objective(engine, metric), settings, replicate)
+                metric: run_arm(ValidationObjective(engine, metric), settings, replicate)
                 for metric in settings.metrics
             }
     return Replicate(
@@ -56,7 +56,7 @@ def run_replicate(
     ).but(**metrics, **{} if problem.window is None else {"window": problem.window})
 
 
-def search_space(objective: Objective, settings: ArmSettings, replicate: int) -> None:
+def run_trials(objective: ValidationObjective, settings: ReplicateSettings, replicate: int) -> None:
     """Run the arm's search. The objective keeps its trials."""
     seed = model_seed(settings, replicate)
     if settings.algorithm.default_first:
@@ -72,26 +72,26 @@ def search_space(objective: Objective, settings: ArmSettings, replicate: int) ->
 
 
 def score_configuration(
-    dataset: Dataset, settings: ArmSettings, params: Params, replicate: int
-) -> DefaultTest:
+    dataset: Dataset, settings: ReplicateSettings, params: Params, replicate: int
+) -> LearnedDefaultScore:
     """The test score of one configuration on a replicate's split, with no search."""
     with expected_warnings_hidden():
         problem = prepare_problem(dataset, settings, replicate)
         if skipped := reason_to_skip(problem, settings):
-            return DefaultTest(status=skipped)
+            return LearnedDefaultScore(status=skipped)
         engine = make_engine(problem, settings)
         result = engine.test(params, model_seed(settings, replicate), settings.metrics[0])
-    return DefaultTest(status=result.status, score=result.score)
+    return LearnedDefaultScore(status=result.status, score=result.score)
 
 
-def make_engine(problem: TuningProblem, settings: ArmSettings) -> ReferenceEngine:
+def make_engine(problem: TuningProblem, settings: ReplicateSettings) -> ReferenceTuningEngine:
     """The two engines give the same results."""
     if settings.engine == "reference":
-        return ReferenceEngine(problem, settings.algorithm)
-    return FastEngine(problem, settings.algorithm, settings.metrics)
+        return ReferenceTuningEngine(problem, settings.algorithm)
+    return FastTuningEngine(problem, settings.algorithm, settings.metrics)
 
 
-def reason_to_skip(problem: TuningProblem, settings: ArmSettings) -> Status | None:
+def reason_to_skip(problem: TuningProblem, settings: ReplicateSettings) -> Status | None:
     algorithm, X = settings.algorithm, problem.final.X
     if algorithm.non_negative and X.min() < 0:
         cause = f"it needs non-negative features, and scaler {settings.scaler} leaves some"
@@ -119,14 +119,18 @@ def expected_warnings_hidden() -> Iterator[None]:
         yield
 
 
-def _tune(objective: Objective, settings: ArmSettings, replicate: int) -> Trials:
-    search_space(objective, settings, replicate)
+def _tune(
+    objective: ValidationObjective, settings: ReplicateSettings, replicate: int
+) -> MetricTrials:
+    run_trials(objective, settings, replicate)
     return objective.record(test_every_leader=True).but(
         search_seed=search_seed(settings, replicate)
     )
 
 
-def _evaluate_defaults(objective: Objective, settings: ArmSettings, replicate: int) -> Trials:
+def _evaluate_defaults(
+    objective: ValidationObjective, settings: ReplicateSettings, replicate: int
+) -> MetricTrials:
     for index in range(settings.trials):
         objective.validate({}, model_seed(settings, replicate, index))
     engine, metric = objective.engine, objective.metric

@@ -24,11 +24,11 @@ from tuneworth.store.records import Checked, write_record
 from tuneworth.store.workers import in_own_process
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import AlgorithmFacts
-from tuneworth.tuning.settings import ArmSettings
-from tuneworth.tuning.train.arms import expected_warnings_hidden, reason_to_skip
-from tuneworth.tuning.train.loading import load_first_search, load_search_of, some_rows
+from tuneworth.tuning.settings import ReplicateSettings
+from tuneworth.tuning.train.loading import load_first_search, load_search_code, subsample_rows
 from tuneworth.tuning.train.problem import TuningProblem, prepare_problem
-from tuneworth.tuning.train.reference import ReferenceEngine
+from tuneworth.tuning.train.reference import ReferenceTuningEngine
+from tuneworth.tuning.train.replicate import expected_warnings_hidden, reason_to_skip
 
 FEW_ROWS = 1000
 MOST_SECONDS = 60  # a probe that takes longer says nothing, and the study goes ahead
@@ -38,7 +38,7 @@ _BASES = 3  # configurations from which each parameter is varied
 
 def check_algorithms(plan: TuningPlan) -> Checked:
     for arm in plan.comparisons[0].arms[1:]:
-        load_search_of(arm)
+        load_search_code(arm)
     notes = []
     for name, algorithm in plan.algorithms.items():
         check_algorithm(algorithm)
@@ -57,7 +57,7 @@ def _probe(plan: TuningPlan, algorithm: Algorithm) -> dict[str, str]:
         for rows in sorted({min(FEW_ROWS, len(dataset.y)), len(dataset.y)}):
             try:
                 found = in_own_process(
-                    partial(_inert_parameters, some_rows(dataset, rows), settings), limit
+                    partial(_inert_parameters, subsample_rows(dataset, rows), settings), limit
                 )
             except MachineError:
                 return {}
@@ -71,7 +71,7 @@ def _probe(plan: TuningPlan, algorithm: Algorithm) -> dict[str, str]:
     )
 
 
-def _inert_parameters(dataset: Dataset, settings: ArmSettings) -> dict[str, str]:
+def _inert_parameters(dataset: Dataset, settings: ReplicateSettings) -> dict[str, str]:
     with expected_warnings_hidden():
         problem = prepare_problem(dataset, settings, 0)
         if reason_to_skip(problem, settings):
@@ -89,9 +89,9 @@ def _inert_parameters(dataset: Dataset, settings: ArmSettings) -> dict[str, str]
         }
 
 
-def _predictor(problem: TuningProblem, settings: ArmSettings) -> Callable[[str], bytes]:
+def _predictor(problem: TuningProblem, settings: ReplicateSettings) -> Callable[[str], bytes]:
     """From a configuration's JSON to all that its model says about a validation fold."""
-    engine = ReferenceEngine(problem, settings.algorithm)
+    engine = ReferenceTuningEngine(problem, settings.algorithm)
 
     @cache
     def predict(params: str) -> bytes:
