@@ -9,13 +9,6 @@ STUDIES ?= paper practical searches
 GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
 # Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
-# The files that spend their time on the workflow, on decisions or on networks. The longest come
-# first, so that no core waits for one of them at the end.
-SLOW := reruns upgrades faults workflow decide predict nn_study nn_engines api wheel baseline \
-	own_tuning decide_inputs decide_objectives decide_splits decide_trials decide_wording nothing_lost joining cli sources limits \
-	allocation page pages module growing merge fingerprints snakemake_internals idle_settings
-SLOW_TESTS := $(SLOW:%=tests/test_%.py)
-QUICK_TESTS := $(filter-out $(SLOW_TESTS),$(wildcard tests/test_*.py))
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
@@ -26,14 +19,14 @@ demo: $(READY)
 	$(BIN)/tuneworth evidence --report results/evidence
 
 test: $(READY)
-	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder $(SLOW_TESTS) $(QUICK_TESTS)
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 test-quick: $(READY)
-	$(BIN)/pytest -n auto $(QUICK_TESTS)
+	$(BIN)/pytest -n auto -m "not slow and not conda and not slurm"
 
 # After an edit to training code that changes no result. CONTRIBUTING.md explains it.
 versions: $(READY)
-	$(BIN)/pytest tests/test_upgrades.py -k gives_the_golden_records
+	$(BIN)/pytest tests/workflow/test_upgrades.py -k gives_the_golden_records
 	$(BIN)/python tests/releases.py versions
 
 check: $(READY)

@@ -22,3 +22,8 @@ compileall.compile_dir(Path(__file__).parents[1] / "scripts/tuneworth", quiet=2)
 def browser():
     with chromium() as launched:
         yield launched
+
+
+def pytest_collection_modifyitems(items):
+    """The slow tests come first, so that no core waits for one of them at the end."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)

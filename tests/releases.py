@@ -25,7 +25,7 @@ from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.train.job import JobResources
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.code_digests import VERSIONS_FILE, known_versions
-from workflow import REPLICATES, ROOT, TINY_NETWORK, Study
+from workflow_runs import REPLICATES, ROOT, TINY_NETWORK, Study
 
 ARCHIVES = sorted((ROOT / "tests/released").glob("*.tar.xz"))
 GOLDEN_DECISIONS = ROOT / "tests/golden/decisions.tar.xz"

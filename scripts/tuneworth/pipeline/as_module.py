@@ -1,6 +1,6 @@
 """What the workflow needs of Snakemake when another one takes it in with `module`.
 
-None of this is documented. tests/test_module.py fails when any of it changes.
+None of this is documented. tests/workflow/test_as_module.py fails when any of it changes.
 """
 
 from collections.abc import Callable

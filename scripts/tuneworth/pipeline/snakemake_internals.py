@@ -1,6 +1,6 @@
 """All that we need of Snakemake beyond its rules' language and its logger interface.
 
-None of this is documented. tests/test_snakemake_internals.py fails when any of it changes.
+None of this is documented. tests/pipeline/test_snakemake_internals.py fails when any of it changes.
 """
 
 import argparse

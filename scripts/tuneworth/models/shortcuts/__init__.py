@@ -1,8 +1,8 @@
 """Shorter ways to a library's exact predictions, and the conditions under which each is exact.
 
 A shortcut runs the library's own compiled code in the library's own order, without the Python
-around it. tests/test_engines.py holds each to the public estimator, bit for bit: run it before
-you add a version or a parameter here.
+around it. tests/tuning/train/test_fast.py holds each to the public estimator, bit for bit:
+run it before you add a version or a parameter here.
 """
 
 from collections.abc import Callable

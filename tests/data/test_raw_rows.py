@@ -1,0 +1,117 @@
+"""Training, a test file, `predict`, the saved model and rebuild.py read a table alike."""
+
+import re
+import runpy
+import sys
+import warnings
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+
+from decision_runs import Decide
+from sample_tables import read_frame
+from tuneworth.data.dataset import load_dataset
+from tuneworth.data.predictions import predict_file
+from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import read_summary
+
+SHOPS = [f"{123456789012345678 + 98765432109876 * n}" for n in range(4)]
+CITIES, CODES = ["Bern", "Köln", "Oslo"], ["01", "1a", "20"]
+NUMBERS = ["{:.2f}".format, "${:,.2f}".format, lambda x: f"{x:.2f}".replace(".", ",")]
+DATES = ["%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%Y-%m-%d", "%d %b %Y"]
+MARKER = "power is -999"
+TRUTHS = [("no", "yes"), ("FALSE", "True"), ("No", "YES")]
+
+
+def draw(rng, rows, last_day):
+    """The true values, as the prepared matrix must have them. Each column has a gap."""
+    days = [
+        f"2024-{rng.integers(1, 13):02}-{rng.integers(1, last_day + 1):02}" for _ in range(rows)
+    ]
+    truth = pd.DataFrame(
+        {
+            "fee": rng.integers(100, 500_000, rows) / 100,
+            "shop": rng.permutation(rows) % len(SHOPS),
+            "city": rng.permutation(rows) % len(CITIES),
+            "code": rng.permutation(rows) % len(CODES),
+            "member": rng.permutation(rows) % 2,
+            "day": np.array(days, "datetime64[D]").astype(int),
+            "power": rng.permutation([-999, -999, *rng.integers(500, 900, rows - 2) / 10]),
+        }
+    )
+    truth = truth.astype(float).mask(np.eye(rows, truth.shape[1], dtype=bool))
+    is_unknown = truth["power"] == -999
+    return truth.assign(power=truth["power"].mask(is_unknown), **{MARKER: is_unknown * 1.0})
+
+
+def spell(truth, seed):
+    number, date, truths = (ways[seed % len(ways)] for ways in (NUMBERS, DATES, TRUTHS))
+    levels = {"shop": SHOPS, "city": CITIES, "code": CODES, "member": truths}
+    cells = truth.assign(
+        **{name: truth[name].map(dict(enumerate(own))) for name, own in levels.items()},
+        fee=truth["fee"].map(number, na_action="ignore"),
+        day=pd.to_datetime(truth["day"], unit="D").dt.strftime(date),
+        y=truth.fillna(0) @ [0.001, 1, 2, 3, 4, 0, 0.1, 9] + truth.index % 3,
+    )
+    power = truth["power"].mask(cells.pop(MARKER) == 1, -999)
+    cells["power"] = power.map("{:g} bhp".format, na_action="ignore")
+    cells.loc[0, "fee"] = "12 or so"
+    return cells
+
+
+def without_rows(said):
+    """A file's rows count as a spreadsheet's do, and a frame's by its index."""
+    return [re.sub(r"^(Warning: |in the test file, )| in row \d+", "", line) for line in said]
+
+
+def warned(function, rows):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        result = function(rows)
+    return result, without_rows(str(one.message) for one in caught)
+
+
+@pytest.mark.parametrize("seed", range(len(DATES)))
+def test_the_five_ways_give_the_same_values_and_warnings(tmp_path, monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    truth, new_truth = draw(rng, 60, last_day=28), draw(rng, 24, last_day=12)
+    new = spell(new_truth, seed)
+    new["city"] = new["city"].str.lower()
+    new.loc[9, "city"], new_truth.loc[9, "city"] = "Lima", -1
+    new.to_csv(path := tmp_path / "new.csv", index=False)
+    entry = {"test_path": str(path), "categorical": ["shop", "code"]}
+    table = spell(truth, seed)
+    made = Decide(tmp_path, table, "regression", ["Linear"], None, entry, trials=1, simple=True)
+    planned, saved = made.plan.datasets["t"], made.save_model()
+    model, raw = joblib.load(saved), pd.read_csv(path)
+    monkeypatch.syspath_prepend(saved.parent)
+    monkeypatch.delitem(sys.modules, "rebuild_reader", raising=False)
+    rebuilt = runpy.run_path(str(saved.with_name("rebuild.py")))
+
+    np.testing.assert_array_equal(load_dataset(planned.folder).X, pd.concat([truth, new_truth]))
+    expected = [
+        "column 'fee' holds numbers, but 1 cell(s) do not: '12 or so'. They count as missing.",
+        "column 'city' has 1 cell(s) of a category that the model never saw: 'Lima'.",
+    ]
+    prepared = read_summary(planned).warnings
+    assert any(line.startswith(expected[0]) for line in without_rows(prepared[:1]))
+    assert without_rows(w for w in prepared if w.startswith("in the test file")) == expected
+
+    said = predict_file(saved, path, tmp_path / "out.csv", DatasetOptions())
+    assert without_rows(line for line in said if line.startswith("Warning")) == expected
+    predictions = pytest.approx(pd.read_csv(tmp_path / "out.csv")["prediction"].to_numpy())
+    assert model[1:].predict(new_truth.to_numpy()) == predictions
+    for rows in (raw, pd.read_csv(path, dtype=str)):
+        np.testing.assert_array_equal(warned(model[0].transform, rows)[0], new_truth)
+        np.testing.assert_array_equal(warned(rebuilt["features"], rows)[0][[*truth]], new_truth)
+        assert warned(model.predict, rows) == (predictions, expected)
+        assert warned(rebuilt["predict"], rows) == (predictions, expected)
+
+
+def test_floats_that_cannot_tell_two_levels_apart_are_refused(tmp_path):
+    frame = pd.DataFrame({"part": ["1.1", "1.10", "2.1"] * 10, "Churned": [0, 1] * 15})
+    step = raw_rows_step(read_frame(frame, tmp_path, categorical=["part"])[0])
+    with pytest.raises(Exception, match=r"cannot tell its level '1\.1' from '1\.10'.*dtype=str"):
+        step.transform(pd.read_csv(tmp_path / "t.csv"))

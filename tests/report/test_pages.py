@@ -1,0 +1,180 @@
+"""Each kind of page in a browser: its opening, its limits, and that its parts agree."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.preprocessing import RobustScaler
+
+from browser import opened_alone
+from decision_runs import customers
+from synthetic import dataset, plant, report, write_results
+from tuneworth.cli import main
+from tuneworth.config.loading import read_config
+from tuneworth.evidence import shipped
+from workflow_runs import ROOT, Study
+
+pytestmark = pytest.mark.slow
+
+KINDS = ["decision", "demo", "evidence", "failures"]
+
+
+@pytest.fixture(scope="module")
+def decision(tmp_path_factory):
+    """Of a table that gives four warnings, and has an identifier."""
+    study, table = Study(tmp_path_factory.mktemp("decision"), {}), customers()
+    for number in range(4):
+        table[f"n{number}"] = np.random.default_rng(number).normal(size=len(table)).astype(object)
+        table.loc[number, f"n{number}"] = "unknown"
+    table.to_csv(study.folder / "t.csv", index=False)
+    options = ["--target=y", "--trials=2", "--cores=1", "--algorithms", "Linear", "LightGBM"]
+    study.tuneworth("decide", "t.csv", *options)
+    return study.results
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    config = read_config(ROOT / "presets/demo.yaml")
+    # With wine, whose leader on validation is not the model to use.
+    config["tuning"]["datasets"] += ["sklearn/wine"]
+    config["tuning"]["algorithms"] += ["PassiveAggressiveClassifier", "RidgeClassifier"]
+    config["tuning"]["metrics"] |= {"classification": ["accuracy"]}
+    (study := Study(tmp_path_factory.mktemp("demo"), config)).run("all", "models")
+    return study.results
+
+
+@pytest.fixture(scope="module")
+def evidence(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("evidence")
+    assert main(["evidence", "--report", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def failures(tmp_path_factory):
+    gains = {"LinearSVC": 0.2, "MultinomialNB": 0}
+    planted = plant(tmp_path_factory.mktemp("failures"), {"d": dataset()}, gains, replicates=6)
+    write_results(planted, lambda key: "error: no" if key["algorithm"] == "MultinomialNB" else "ok")
+    return report(planted)
+
+
+@pytest.fixture
+def page(request, browser, tmp_path):
+    results = request.getfixturevalue(request.param)
+    with opened_alone(browser, results / "report.html", tmp_path) as opened:
+        yield opened
+
+
+def section(page, title):
+    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+
+
+@pytest.mark.parametrize(
+    ("page", "in_order"),
+    [
+        ("decision", ["pay|close call", "Use |best bet", "Stop here|Give it more", "of CPU time",
+                      "left out: “customer_id”", "Warning on t"]),
+        ("demo", ["Tuning does not pay", "Stop here", "Which algorithms repay tuning",
+                  r"Tune (LinearSVR|DecisionTreeRegressor) \(\+0\.\d+ in ",
+                  r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",
+                  "too small to tell", "shipped full grids"]),
+        ("evidence", [r"repay tuning on \d+ classification", r"Tune \w+ \(\+0", "regression",
+                      "Which search tunes the network", "in plain Keras"]),
+        ("failures", ["repay tuning on d", "Use LinearSVC, and tune it", "results gave no score"]),
+    ],
+    indirect=["page"],
+)  # fmt: skip
+def test_the_opening_gives_the_answers_in_order_with_a_picture(page, in_order):
+    opening = page.locator("#findings").inner_text()
+    assert re.search(".*".join(f"(?:{words})" for words in in_order), opening, re.DOTALL), opening
+    assert "no interval" not in opening and page.locator("header img").is_visible()
+
+
+@pytest.mark.parametrize("page", KINDS, indirect=True)
+def test_the_opening_links_to_sections_that_have_what_it_warns_of(page):
+    *notices, alerts = page.locator("#findings .caveat").all_inner_texts()
+    limits = section(page, "Limits").text_content()
+    assert all(one in limits for one in notices if one.startswith("Warning"))
+    assert limits.count("“Undecided” means") == 1
+    explained = {
+        "smaller than the published study": ("Limits", "smaller than the study of"),
+        "ship with tuneworth": ("Limits", "were not computed here"),
+        "warnings": ("Limits", "Warning on"),
+        "one answer": ("Failures", "the same answer"),
+        "gave no score": ("Failures", "no score"),
+    }
+    found = [explained[words] for words in explained if words in alerts]
+    assert found
+    for title, words in found:
+        page.locator("#findings").get_by_role("link", name=title).click()
+        assert words in page.locator(":target").text_content()
+
+
+@pytest.mark.parametrize("page", KINDS, indirect=True)
+def test_a_page_fits_a_phone_and_explains_its_words_where_they_first_stand(page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    text = page.locator("header").inner_text() + page.locator("main").inner_text()
+    assert not re.search("(?i)reduced protocol|published spaces", text)
+    if first := re.search(r"[^.]*\bfamil(y|ies)\b[^.]*", text):
+        assert "group of related datasets" in first[0]
+
+
+def test_the_opening_the_tables_and_the_saved_model_agree(demo):
+    opening = " ".join((demo / "findings.txt").read_text().split())
+    verdicts = pd.read_csv(demo / "tables/verdict_by_dataset.csv").set_index(
+        ["dataset", "algorithm"]
+    )
+    firsts = pd.read_csv(demo / "tables/models.csv").query("rank == 1")
+    assert set(firsts["arm"]) == {"default", "tuned"}
+    for first in firsts.itertuples():
+        saved = json.loads((demo / f"models/{first.dataset.replace('/', '-')}.json").read_text())
+        is_tuned = first.arm == "tuned"
+        assert (saved["algorithm"], bool(saved["params"])) == (first.algorithm, is_tuned)
+        assert (verdicts.loc[(first.dataset, first.algorithm), "gain"] >= 0.01) == is_tuned
+        how = ", and tune it" if is_tuned else " with its defaults"
+        said = opening.partition(f"What to use for {first.dataset} - ")[2]
+        assert re.match(f"(For now, use|Use) {first.algorithm}{how}", said)
+        assert saved["test_score_of_replicates"] == pytest.approx(first.test)
+        assert f"is {first.test:.3f}, against" in said
+
+
+def test_the_evidence_report_has_the_tables_of_plain_pandas(evidence):
+    scores = pd.read_csv(shipped.scores_file("paper")).dropna(subset="tuned")
+    base = scores["default"].abs().mask(scores["default"].abs() < 1e-9, 0.001)
+    scores["percent"] = 100 * (scores["tuned"] - scores["default"]) / base
+    expected = scores.groupby(["task", "algorithm", "metric"])["percent"].agg(
+        ["median", "mean", "std"]
+    )
+    table2 = pd.read_csv(evidence / "tables/table2.csv").set_index(expected.index.names)
+    pd.testing.assert_frame_equal(table2.sort_index()[expected.columns], expected)
+    assert len(table2) == 78
+    table3 = pd.read_csv(evidence / "tables/table3.csv").set_index("algorithm")["hp_score"]
+    for task in ("classification", "regression"):
+        wide = expected.loc[task].unstack()
+        assert list(table3[wide.index]) == pytest.approx(RobustScaler().fit_transform(wide).mean(1))
+
+    beside = pd.read_csv(evidence / "tables/published_table2.csv").query("published_median != 0")
+    low, high = beside["low"] - 0.05, beside["high"] + 0.05
+    counts = pd.read_csv(evidence / "tables/published_medians.csv", index_col=0).loc["not zero"]
+    within = beside["published_median"].between(low, high).sum()
+    assert list(counts) == [44, within, ((low <= 0) & (high >= 0)).sum()]
+
+    for (name, search), run in pd.read_csv(evidence / "nn/runs.csv").groupby(["dataset", "search"]):
+        if search == "grid":
+            grid = pd.read_csv(shipped.FOLDER / f"networks/{name.replace('/', '-')}.csv.xz")
+            right = grid["validation_tp"] + grid["validation_tn"]
+            accuracy = right / (right + grid["validation_fp"] + grid["validation_fn"])
+            best = (grid["validation_auc"] if run["objective"].item() == "auc" else accuracy).max()
+            assert (len(grid), best) == (28_800, pytest.approx(run["validation_score"].item()))
+    for figure in ("loss", "confusion", "roc"):
+        assert (evidence / f"figures/nn_{figure}_pmlb-wdbc.png").stat().st_size > 20_000
+
+
+def test_the_evidence_report_overwrites_no_other_folder(demo, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for folder in (demo, tmp_path, tmp_path / "notes.txt"):
+        with pytest.raises(SystemExit, match="Name a new"):
+            main(["evidence", "--report", str(folder)])
