@@ -12,10 +12,10 @@ from tuneworth.data.dataset import save_dataset
 from tuneworth.data.prepare import prepare
 from tuneworth.data.summary import checked_path
 from tuneworth.pipeline.plan import make_plan
-from tuneworth.store.code_digests import parse_source
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import write_record
+from tuneworth.store.source_code import parse_source
 from tuneworth.tuning.analysis.gather import gather_tuning
 from tuneworth.tuning.train.algorithm_checks import check_algorithms
 from tuneworth.tuning.train.job import run_tuning_job

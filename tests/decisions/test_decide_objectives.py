@@ -18,8 +18,8 @@ from tuneworth.decisions.records import Step
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.metrics.settings import METRICS
 from tuneworth.stats.verdict import Verdict
-from tuneworth.store.code_digests import parse_source
 from tuneworth.store.own_code import find_own_code
+from tuneworth.store.source_code import parse_source
 
 pytestmark = pytest.mark.slow
 

@@ -32,7 +32,7 @@ from tuneworth.store.records import Software, read_if_whole, read_record
 from tuneworth.store.work import Work
 from tuneworth.study import Counts, PlannedRecord, StudyPlan, count_statuses
 
-_METHOD = Method("decide", "tuneworth.decisions.train.finals")
+_METHOD = Method("decide", "tuneworth.decisions.train.job")
 _LIBRARIES = ["numpy", "scipy", "scikit-learn", "optuna"]
 
 

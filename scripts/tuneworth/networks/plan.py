@@ -43,10 +43,10 @@ from tuneworth.study import Caveat, Counts, PlannedRecord, StudyPlan, count_stat
 
 SAMPLINGS = ("undersampling", "oversampling")
 
-_TRAINING = Method("network training", "tuneworth.networks.train.training")
-_SEARCH = Method("network search", "tuneworth.networks.train.searches")
-_EXPORT = Method("network export", "tuneworth.networks.train.export")
-_BASELINES = Method("baselines", "tuneworth.networks.train.baselines")
+_TRAINING = Method("network training", "tuneworth.networks.train.job.train_grid")
+_SEARCH = Method("network search", "tuneworth.networks.train.job.run_searches")
+_EXPORT = Method("network export", "tuneworth.networks.train.job.save_winners")
+_BASELINES = Method("baselines", "tuneworth.networks.train.job.fit_baselines")
 _TRAINING_LIBRARIES = ["numpy", "scikit-learn", "keras", "tensorflow"]
 _BASELINE_LIBRARIES = ["numpy", "scipy", "scikit-learn", "imbalanced-learn"]
 AnyWork = TypeVar("AnyWork", bound=Work)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from tuneworth.report.section import SavedSections, Section
-from tuneworth.store.code_digests import parse_source
 from tuneworth.store.files import write_text
 from tuneworth.store.records import read_record
+from tuneworth.store.source_code import parse_source
 from tuneworth.study import StudyPlan
 
 Function = TypeVar("Function")

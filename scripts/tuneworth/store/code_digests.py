@@ -1,7 +1,9 @@
-"""The version of each method: a piece of our code that decides results, such as one search.
+"""Digests of our own code, so that results are recomputed when the code behind them changes.
 
-A method's digest covers its module and all of ours that it imports. versions.yaml maps the digests
-that are known to give the same results to one version. Any other digest stands for itself.
+A method is a piece of our code that produces stored results, such as one search. Its digest covers
+every function, class, constant and data file that its entry point can reach. versions.yaml maps
+the digests that are known to give the same results to one version, and any other digest is a
+version of its own.
 """
 
 import ast
@@ -14,18 +16,19 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import PACKAGE, SCRIPTS, Registry
 from tuneworth.core.seeds import digest
 from tuneworth.store.files import file_checksum
+from tuneworth.store.source_code import Statement, imported_names, reachable_statements
 
 VERSIONS_FILE = Path(__file__).with_name("versions.yaml")
-# These modules declare, check, store or word things, and decide no result.
-_NEUTRAL = re.compile(
-    r"tuneworth\.(core\.(?!seeds).*|store\..*|(.*\.)?(records|settings|summary|limits|downloads))"
-)
+# A fingerprint already holds the entries that it uses from these two tables: the versions of its
+# methods, and the definitions of its metrics.
+_TABLES_IN_FINGERPRINTS = {VERSIONS_FILE, PACKAGE / "metrics/metrics.yaml"}
+# These libraries read and validate settings, and a fingerprint holds the values that come of that.
+_SETTINGS_LIBRARIES = {"pydantic", "pydantic_core", "yaml"}
 # These files only word, draw or lay out what the analysis has found.
-_DRAWS = re.compile(
+_DRAWING_FILES = re.compile(
     r"/tuneworth/(\w+/sections/\w+\.py|pipeline/page\.py"
     r"|report/(templates/[\w.]+|(style|critical_difference|opening|page)\.py))$"
 )
@@ -33,122 +36,125 @@ _COMMENT_OR_BLANK_LINE = re.compile(r"^ *(#.*)?\n", re.MULTILINE)
 
 
 class Method(NamedTuple):
-    name: str  # as records and versions.yaml have it, so it outlasts a move of the module
-    module: str
+    """A piece of our code whose version is part of the fingerprint of the records that it makes.
+
+    `name` is its key in records and in versions.yaml, and stays when the code moves. `entry_point`
+    is the dotted name of a module or a function. Choose the outermost one, which the job's script
+    calls, since code that calls the entry point is not covered.
+    """
+
+    name: str
+    entry_point: str
 
     @classmethod
     def of(cls, registry: Registry, name: str) -> "Method":
+        """Return the method of a module in a registry, which no import statement leads to."""
         return cls(f"{registry.kind} {name}", f"{registry.package}.{name}")
 
     @property
     def version(self) -> str:
-        return version_of(self.name, _digest_with_imports(self.module))
+        return version_of(self.name, _code_digest(self.entry_point))
 
     @property
     def libraries(self) -> set[str]:
-        """The packages that it imports, other than ours and Python's."""
-        return {name for file in _files_of(self.module) for name in imported_packages(file)}
+        """The third-party packages with which the method computes."""
+        statements = reachable_statements(self.entry_point)
+        names = [name for statement in statements for name in statement.imports]
+        return _third_party_packages(names) - _SETTINGS_LIBRARIES
 
 
 def version_of(method: str, code_digest: str) -> str:
+    """Return the version that versions.yaml gives a digest, or the digest if it is not listed."""
     return known_versions().get(method, {}).get(code_digest, code_digest)
 
 
 @cache
 def known_versions() -> dict[str, dict[str, str]]:
+    """Return the contents of versions.yaml: for each method, the version of each digest."""
     return dict(yaml.safe_load(VERSIONS_FILE.read_bytes()) or {})
 
 
 @cache
 def workflow_digest() -> str:
-    """Of all that ships, catalogs included, but for what only draws. It decides no training."""
-    shipped = sorted(SCRIPTS.glob("*.py")) + sorted((SCRIPTS / "tuneworth").rglob("*.*"))
-    return _digest_files(path for path in shipped if not _DRAWS.search(path.as_posix()))
+    """Return a digest of all shipped files except the drawing code.
+
+    When it changes, the analysis runs again. It has no effect on training.
+    """
+    files = sorted(SCRIPTS.glob("*.py")) + sorted((SCRIPTS / "tuneworth").rglob("*.*"))
+    return _digest_files(file for file in files if not _is_drawing_code(file))
 
 
 @cache
 def drawing_digest(*modules: str) -> str:
-    """Of the drawing code that these modules use."""
-    files = {file for name in modules for file in _files_of(name) if _DRAWS.search(file.as_posix())}
+    """Return a digest of the drawing code that these modules use."""
+    files = {statement.module.file for name in modules for statement in reachable_statements(name)}
     if PACKAGE / "report/page.py" in files:
         files |= set(PACKAGE.glob("report/templates/*"))
-    return _digest_files(sorted(files))
-
-
-def _digest_files(paths: Iterable[Path]) -> str:
-    return digest(
-        [
-            _COMMENT_OR_BLANK_LINE.sub("", path.read_text("utf-8"))
-            if path.suffix == ".py"
-            else file_checksum(path)
-            for path in paths
-            if path.suffix != ".pyc" and not path.name.startswith(".")
-        ]
-    )
-
-
-@cache
-def parse_source(path: Path) -> ast.Module:
-    """Without comments, layout or docstrings."""
-    try:
-        tree = ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError) as error:
-        raise UserError(f"{path} is not valid Python: {error}") from error
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = node.body[1:] if ast.get_docstring(node) is not None else node.body
-    return tree
+    return _digest_files(sorted(filter(_is_drawing_code, files)))
 
 
 def imported_packages(file: Path) -> set[str]:
-    return {name.split(".")[0] for name in _imports(file)} - {"tuneworth", *sys.stdlib_module_names}
+    """Return the packages that a file imports, other than tuneworth and the standard library."""
+    return _third_party_packages(imported_names(file))
+
+
+def _third_party_packages(dotted_names: Iterable[str]) -> set[str]:
+    packages = {name.partition(".")[0] for name in dotted_names}
+    return packages - {"tuneworth", *sys.stdlib_module_names}
+
+
+def _is_drawing_code(file: Path) -> bool:
+    return bool(_DRAWING_FILES.search(file.as_posix()))
+
+
+def _digest_files(files: Iterable[Path]) -> str:
+    contents = []
+    for file in files:
+        if file.suffix == ".py":
+            contents.append(_without_comments(file))
+        elif file.suffix != ".pyc" and not file.name.startswith("."):
+            contents.append(file_checksum(file))
+    return digest(contents)
+
+
+def _without_comments(file: Path) -> str:
+    return _COMMENT_OR_BLANK_LINE.sub("", file.read_text("utf-8"))
 
 
 @cache
-def _imports(file: Path) -> list[str]:
-    names = []
-    for node in ast.walk(parse_source(file)):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return names
+def _code_digest(entry_point: str) -> str:
+    statements = reachable_statements(entry_point)
+    modules = {statement.module for statement in statements}
+    # The order of the statements within a module can matter, and the order of the modules cannot.
+    code = sorted(
+        [_statement_digest(statement) for statement in module.statements if statement in statements]
+        for module in modules
+    )
+    tables = {file for statement in statements for file in statement.data_files}
+    return digest([code, sorted(map(_table_digest, tables - _TABLES_IN_FINGERPRINTS))])
+
+
+def _table_digest(file: Path) -> str:
+    return digest(_without_comments(file)) if file.suffix == ".yaml" else file_checksum(file)
 
 
 @cache
-def _files_of(module: str) -> set[Path]:
-    pending, files = [module], set()
-    while pending:
-        file = _our_modules().get(name := pending.pop())
-        is_neutral = _NEUTRAL.fullmatch(name) and ".sections." not in name
-        if file and file not in files and not is_neutral:
-            files.add(file)
-            pending += _imports(file)
-    return files
-
-
-@cache
-def _our_modules() -> dict[str, Path]:
-    files = {path.relative_to(PACKAGE.parent): path for path in PACKAGE.rglob("*.py")}
-    return {
-        ".".join(name.with_suffix("").parts).removesuffix(".__init__"): files[name]
-        for name in files
-    }
-
-
-@cache
-def _digest_with_imports(module: str) -> str:
-    return digest(sorted(digest(_outline(parse_source(file))) for file in _files_of(module)))
+def _statement_digest(statement: Statement) -> str:
+    return digest(_outline(statement.node))
 
 
 def _outline(node: Any) -> Any:
-    """A syntax tree as JSON that is the same in every Python, without the wording of errors."""
-    if isinstance(node, ast.JoinedStr):  # some versions of Python add empty pieces to an f-string
-        return ["f", _outline([one for one in node.values if getattr(one, "value", None) != ""])]
+    """Return a syntax tree as JSON that is the same in every Python, without error messages."""
     if isinstance(node, list):
-        return list(map(_outline, node))
-    if isinstance(node, ast.Constant) or not isinstance(node, ast.AST):
-        return repr(getattr(node, "value", node))
+        return [_outline(item) for item in node]
+    if isinstance(node, ast.Constant):
+        return repr(node.value)
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    if isinstance(node, ast.JoinedStr):
+        # Some versions of Python add empty pieces to an f-string.
+        pieces = [piece for piece in node.values if getattr(piece, "value", None) != ""]
+        return ["f", _outline(pieces)]
     if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "UserError":
         return "UserError"
     fields = {name: value for name, value in ast.iter_fields(node) if value not in (None, [])}

@@ -8,7 +8,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from tuneworth.store.code_digests import imported_packages, parse_source
+from tuneworth.store.code_digests import imported_packages
+from tuneworth.store.source_code import parse_source
 
 _KNOWN = {
     "sklearn": "scikit-learn",
