@@ -6,7 +6,7 @@ import pytest
 from synthetic import dataset, plant, report, table, write_results
 from tuneworth.core.wording import with_interval
 from tuneworth.evidence.shipped import evidence_on
-from tuneworth.report.opening import open_with
+from tuneworth.report.opening import compose_opening
 from tuneworth.report.section import FAILURES, Instruction, Section
 from tuneworth.tuning.sections.instructions import give_instructions
 from tuneworth.tuning.sections.worth_tuning import say_what_repays_tuning
@@ -84,10 +84,10 @@ def test_only_lesser_reasons_give_way_to_warnings_and_they_share_the_room():
         Section(FAILURES, alerts=["3 networks gave no score"]),
     ]
     warning = "Warning: " + "leak " * 49
-    opening = open_with(sections, [warning], datasets=1)
+    opening = compose_opening(sections, [warning], datasets=1)
     assert [len(one.reasons) for one in opening.instructions] == [2, 1]
     assert opening.as_text().endswith("Mind that 3 networks gave no score: see “Failures”.\n")
-    crowded = open_with(sections, [warning] * 4, datasets=1)
+    crowded = compose_opening(sections, [warning] * 4, datasets=1)
     assert crowded.sentences == ["First.", "Second.", "Third.", "Other.", *[warning] * 4]
 
 

@@ -1,4 +1,8 @@
-"""How a function declares its place on the page, and the tables and figures that it makes."""
+"""A function that builds a report section declares its position and its output files.
+
+This module defines the decorator for that declaration, finds the decorated functions, and locates
+the files in which their sections and captions are saved.
+"""
 
 import ast
 import re
@@ -18,74 +22,111 @@ Function = TypeVar("Function")
 
 @dataclass(frozen=True)
 class Makes:
-    """Decorates a function in a study's sections/ that turns the results into Sections.
+    """This decorator marks a function that turns a study's results into report sections.
 
-    Snakemake needs the files' names before anything has run, and without importing pandas. So the
-    decorator is read from the source, and its arguments must be literal keywords.
+    The function must be in the study's `sections` package. Snakemake needs the names of the output
+    files before anything has run, and without importing pandas. The decorator is therefore read
+    from the source code, and its arguments must be keyword arguments with literal values.
+
+    Attributes
+    ----------
+    position
+        The sections of a study appear on the page in ascending order of this number.
+    rule
+        The Snakemake rule that runs the function.
+    tables
+        The names of the tables that are written as CSV, Markdown and LaTeX.
+    figures
+        The names of the figures that are written as PNG and PDF. A name may contain one of the
+        plan's placeholders, such as `{task}`.
+    csv
+        The names of the tables that are written as CSV only.
+    only_with
+        The name of an attribute of the plan. If it is given, the function runs only when that
+        attribute is true or not empty.
     """
 
-    position: int  # on the page, among the study's sections
-    rule: str  # the one that runs it
+    position: int
+    rule: str
     tables: Sequence[str] = ()
-    figures: Sequence[str] = ()  # a name may hold one of the plan's placeholders, such as {task}
-    csv: Sequence[str] = ()  # tables with no layout for readers
-    only_with: str = ""  # an attribute of the plan that must not be empty
+    figures: Sequence[str] = ()
+    csv: Sequence[str] = ()
+    only_with: str = ""
 
     def __call__(self, function: Function) -> Function:
         return function
 
+    def applies_to(self, plan: StudyPlan) -> bool:
+        """Return whether the decorated function runs under this plan."""
+        return not self.only_with or bool(getattr(plan, self.only_with))
+
     def files(self, plan: StudyPlan) -> list[Path]:
+        """Return the path of every table and figure file that is written for the function."""
         figures = dict.fromkeys(
-            name.format(**{key: value})
+            name.format(**{placeholder: value})
             for name in self.figures
-            for key, values in plan.placeholders().items()
+            for placeholder, values in plan.placeholders().items()
             for value in values
         )
-        return [
-            *(
-                plan.out / f"tables/{name}.{end}"
-                for name in self.tables
-                for end in ("csv", "md", "tex")
-            ),
-            *(plan.out / f"tables/{name}.csv" for name in self.csv),
-            *(plan.out / f"figures/{name}.{end}" for name in figures for end in ("png", "pdf")),
-        ]
+        paths = []
+        for name in self.tables:
+            paths += [f"tables/{name}.csv", f"tables/{name}.md", f"tables/{name}.tex"]
+        for name in self.csv:
+            paths.append(f"tables/{name}.csv")
+        for name in figures:
+            paths += [f"figures/{name}.png", f"figures/{name}.pdf"]
+        return [plan.out / path for path in paths]
 
 
-def declared(plan: StudyPlan, rule: str) -> Iterator[tuple[str, str, Makes]]:
-    """The module, name and declaration of each function that a rule runs."""
+def declared_functions(plan: StudyPlan, rule: str) -> Iterator[tuple[str, str, Makes]]:
+    """Yield the module, name and declaration of each section function that a rule runs."""
     for module, file in plan.sections.files.items():
-        functions = [node for node in parse_source(file).body if isinstance(node, ast.FunctionDef)]
-        for function in functions:
-            for call in function.decorator_list:
-                if isinstance(call, ast.Call) and ast.unparse(call.func) == Makes.__name__:
-                    makes = Makes(**{str(k.arg): ast.literal_eval(k.value) for k in call.keywords})
-                    if makes.rule == rule and (
-                        not makes.only_with or getattr(plan, makes.only_with)
-                    ):
-                        yield module, function.name, makes
+        for function_name, declaration in _declarations_in(file):
+            if declaration.rule == rule and declaration.applies_to(plan):
+                yield module, function_name, declaration
+
+
+def _declarations_in(file: Path) -> Iterator[tuple[str, Makes]]:
+    """Yield the name and declaration of each decorated function, without importing the file."""
+    functions = [node for node in parse_source(file).body if isinstance(node, ast.FunctionDef)]
+    for function in functions:
+        for decorator in function.decorator_list:
+            if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == Makes.__name__:
+                arguments = {
+                    str(keyword.arg): ast.literal_eval(keyword.value)
+                    for keyword in decorator.keywords
+                }
+                yield function.name, Makes(**arguments)
 
 
 def declared_files(plan: StudyPlan, rule: str) -> list[Path]:
-    return [file for _, _, makes in declared(plan, rule) for file in makes.files(plan)]
+    """Return the path of every table and figure file that a rule writes."""
+    declarations = [declaration for _, _, declaration in declared_functions(plan, rule)]
+    return [file for declaration in declarations for file in declaration.files(plan)]
 
 
-def caption_path(out: Path, file: Path) -> Path:
-    """Where a table, figure or page has its caption for `snakemake --report`."""
-    return out / "workflow/captions" / file.relative_to(out).with_suffix(".rst")
+def caption_path(output_dir: Path, file: Path) -> Path:
+    """Return the path of the caption that `snakemake --report` shows for an output file."""
+    return output_dir / "workflow/captions" / file.relative_to(output_dir).with_suffix(".rst")
 
 
-def write_caption(out: Path, file: Path, text: str) -> None:
-    """With every sign escaped, since Snakemake reads it as a template and then as markup."""
-    write_text(
-        caption_path(out, file), re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(text.split())) + "\n"
-    )
+def write_caption(output_dir: Path, file: Path, text: str) -> None:
+    """Write the caption of an output file, with all punctuation escaped.
+
+    Snakemake reads a caption first as a Jinja template and then as reStructuredText.
+    """
+    escaped = re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(text.split()))
+    write_text(caption_path(output_dir, file), escaped + "\n")
 
 
 def sections_path(plan: StudyPlan, rule: str) -> Path:
+    """Return the path of the file in which a rule saves its sections for the page."""
     return plan.out / f"workflow/sections/{rule}.json"
 
 
 def read_sections(plan: StudyPlan, *rules: str) -> list[tuple[int, Section]]:
-    saved = [read_record(sections_path(plan, rule), SavedSections) for rule in rules]
-    return [placed for one in saved for placed in one.by_position]
+    """Return the sections that these rules have saved, each with its position on the page."""
+    sections = []
+    for rule in rules:
+        sections += read_record(sections_path(plan, rule), SavedSections).by_position
+    return sections

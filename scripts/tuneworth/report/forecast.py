@@ -1,4 +1,4 @@
-"""The forecast as a table, and as a sentence."""
+"""This module writes the forecast of a run's time and disk use as a table and a summary."""
 
 import math
 from dataclasses import dataclass
@@ -20,54 +20,64 @@ METHOD = (
 
 @dataclass(frozen=True)
 class Load:
-    """What some of a study's training is expected to cost."""
+    """A cost estimate gives the expected time and disk use of some of a study's training."""
 
-    part: str
-    seconds: float
-    longest_job: float
+    part: str  # Estimates with the same `part` are added up in one row of the table.
+    seconds: float  # This is the CPU time of all the jobs together.
+    longest_job: float  # This is in seconds too.
     bytes: float
-    jobs: float  # a fraction, if it shares its job
+    jobs: float  # This is a fraction if the work shares a job with other work.
 
 
-def write_forecast(out: Path, loads: list[Load], gaps: list[str], cores: int) -> str:
-    """Returns the summary. `gaps` are sentences on what could not be timed."""
-    parts: dict[str, list[Load]] = {}
-    for load in loads:
-        parts.setdefault(load.part, []).append(load)
-    rows = [_row(part, group, cores) for part, group in (parts | {"Total": loads}).items()]
-    total = rows[-1]
+def write_forecast(
+    output_dir: Path, estimates: list[Load], omissions: list[str], cores: int
+) -> str:
+    """Write `tables/forecast`, and return a summary with its notes for printing.
+
+    `omissions` are sentences that name the work which could not be timed.
+    """
+    by_part: dict[str, list[Load]] = {}
+    for estimate in estimates:
+        by_part.setdefault(estimate.part, []).append(estimate)
+    rows = [_sum_estimates(part, group, cores) for part, group in by_part.items()]
+    total = _sum_estimates("Total", estimates, cores)
+    rows.append(total)
     summary = (
         f"Forecast: {total['cpu_hours']:,.2f} CPU hours in {counted(total['jobs'], 'job')}, about "
         f"{duration(3600 * total['wall_hours'])} on {counted(cores, 'core')}, and "
         f"{total['disk_mb']:,.1f} MB of records."
     )
-    notes = [summary, METHOD, *gaps]
+    notes = [summary, METHOD, *omissions]
     header = ["Part", "Jobs", "CPU hours", f"Hours on {counted(cores, 'core')}", "Disk (MB)"]
     cells = [
         [
             row["part"],
             number(row["jobs"], 0),
-            *map(number, (row["cpu_hours"], row["wall_hours"])),
+            number(row["cpu_hours"]),
+            number(row["wall_hours"]),
             number(row["disk_mb"], 1),
         ]
         for row in rows
     ]
-    write_table(
-        out / "tables/forecast", pd.DataFrame(rows), Layout("Forecast", header, cells, notes)
-    )
-    clear_outdated(out / "tables/forecast.csv")
+    formatted = Layout("Forecast", header, cells, notes)
+    write_table(output_dir / "tables/forecast", pd.DataFrame(rows), formatted)
+    clear_outdated(output_dir / "tables/forecast.csv")
     return "\n".join(notes)
 
 
-def _row(part: str, loads: list[Load], cores: int) -> Row:
-    # The cores share the work, but no job is split between them.
-    seconds = sum(load.seconds for load in loads)
-    wall = max([seconds / cores, *(load.longest_job for load in loads)])
+def _sum_estimates(part: str, estimates: list[Load], cores: int) -> Row:
+    """Return one row of the forecast table, with the totals of these estimates.
+
+    The cores share the work, but a job cannot be split, so the wall time is at least that of the
+    longest job.
+    """
+    seconds = sum(estimate.seconds for estimate in estimates)
+    wall_seconds = max([seconds / cores, *(estimate.longest_job for estimate in estimates)])
     return {
         "part": part,
-        "jobs": math.ceil(round(sum(load.jobs for load in loads), 6)),
+        "jobs": math.ceil(round(sum(estimate.jobs for estimate in estimates), 6)),
         "cpu_hours": seconds / 3600,
-        "wall_hours": wall / 3600,
-        "disk_mb": sum(load.bytes for load in loads) / 1e6,
+        "wall_hours": wall_seconds / 3600,
+        "disk_mb": sum(estimate.bytes for estimate in estimates) / 1e6,
         "cores": cores,
     }

@@ -1,4 +1,4 @@
-"""A table as readers see it, whatever it is written as."""
+"""This module defines a formatted table, which can be written as HTML, Markdown or LaTeX."""
 
 import re
 from collections.abc import Sequence
@@ -11,24 +11,27 @@ _NUMERIC = re.compile(r"[<>+−-]? ?\d[\d,.]*(e[+-]?\d+)?($|[ %])")
 _PIECE = re.compile(r"\S{0,15}?(?:[a-z](?=[A-Z][a-z])|[_/=](?=\S)|\S(?!\S))|\S{16}")
 
 
-def pieces(word: str) -> list[str]:
-    """Between which a line may break."""
-    return _PIECE.findall(word)
+def split_at_breaks(text: str) -> list[str]:
+    """Split text into the pieces between which a line may break."""
+    return _PIECE.findall(text)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Every string is plain text, and is escaped on the way out."""
+    """A formatted table has a title, notes, and cells that are already text for readers.
+
+    Every string is plain text. The code that writes HTML, Markdown or LaTeX escapes it.
+    """
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
-    part: str = ""  # its task or dataset, in a table that has one layout for each
+    part: str = ""  # This names the task or dataset, if a table is split into one part for each.
 
     @property
     def numeric(self) -> list[bool]:
-        """For each column, whether it holds numbers and so is aligned to the right."""
+        """Return for each column whether it holds numbers, and so is aligned to the right."""
         columns = [[row[index] for row in self.rows] for index in range(len(self.header))]
         filled = [[cell for cell in column if cell not in ("", MISSING)] for column in columns]
         return [bool(cells) and all(map(_NUMERIC.match, cells)) for cells in filled]

@@ -1,4 +1,8 @@
-"""The page's opening: the answers, as many lesser findings as fit, and what to mind."""
+"""This module composes the summary at the top of the report.
+
+The summary has the recommendations, as many of their supporting findings as fit within a word
+limit, and the warnings.
+"""
 
 import textwrap
 from dataclasses import dataclass, replace
@@ -6,60 +10,94 @@ from dataclasses import dataclass, replace
 from tuneworth.core.wording import listed
 from tuneworth.report.section import FAILURES, LIMITS, Instruction, Section
 
-_WORDS = 150  # for a run on one dataset. Only the lesser findings give way to it
+# The word limit grows with the number of datasets. Only supporting findings are cut to meet it.
+_WORDS_FOR_ONE_DATASET = 150
 _WORDS_FOR_EACH_FURTHER_DATASET = 45
-_MOST_WORDS = 330
+_MAX_WORDS = 330
 
 
 @dataclass(frozen=True)
 class Opening:
+    """The opening is the summary at the top of the report, and the text of findings.txt."""
+
     instructions: list[Instruction]
-    notices: list[str]  # about the data and its split, since they can void an instruction
-    alerts: str
-    see: list[str]  # the titles of the sections that explain the alerts
+    notices: list[str]  # These describe the data and its split, which can invalidate the advice.
+    alerts: str  # This one sentence lists the failures and limits. It is empty if there are none.
+    alert_sections: list[str]  # These are the titles of the sections that explain the alerts.
 
     @property
     def sentences(self) -> list[str]:
-        said = [line for one in self.instructions for line in one.sentences]
-        return [*said, *self.notices]
+        """Return the sentences of all instructions, followed by the notices."""
+        sentences = []
+        for instruction in self.instructions:
+            sentences += instruction.sentences
+        return sentences + self.notices
 
     def as_text(self) -> str:
-        parts = [as_list(one.heading, one.sentences) for one in self.instructions]
-        titles = listed(f"“{title}”" for title in self.see)
-        alerts = [f"{self.alerts}: see {titles}."] * bool(self.alerts)
-        return "\n\n".join([*parts, *map(_wrap, [*self.notices, *alerts])]) + "\n"
+        """Return the summary as plain text, wrapped at 100 columns."""
+        paragraphs = [
+            bullet_list(instruction.heading, instruction.sentences)
+            for instruction in self.instructions
+        ]
+        paragraphs += [_wrap(notice) for notice in self.notices]
+        if self.alerts:
+            titles = listed(f"“{title}”" for title in self.alert_sections)
+            paragraphs.append(_wrap(f"{self.alerts}: see {titles}."))
+        return "\n\n".join(paragraphs) + "\n"
 
 
-def open_with(sections: list[Section], notices: list[str], datasets: int) -> Opening:
-    """Of two instructions with one heading the first stands, so that a dataset gets only one."""
+def compose_opening(sections: list[Section], notices: list[str], datasets: int) -> Opening:
+    """Compose the summary of a report that covers this number of datasets.
+
+    If two instructions have the same heading, only the first is kept, so that a dataset gets one
+    recommendation.
+    """
     by_heading: dict[str, Instruction] = {}
-    for instruction in (one for section in sections for one in section.instructions):
-        by_heading.setdefault(instruction.heading, instruction)
-    whole = list(by_heading.values())
-    words = min(_WORDS + _WORDS_FOR_EACH_FURTHER_DATASET * (datasets - 1), _MOST_WORDS)
-    opening = Opening([replace(one, reasons=[]) for one in whole], notices, *_alerts(sections))
-    for count in range(1, 1 + max((len(one.reasons) for one in whole), default=0)):
-        opening = _with_reasons(opening, whole, count, words)
+    for section in sections:
+        for instruction in section.instructions:
+            by_heading.setdefault(instruction.heading, instruction)
+    complete = list(by_heading.values())
+    word_limit = _WORDS_FOR_ONE_DATASET + _WORDS_FOR_EACH_FURTHER_DATASET * (datasets - 1)
+    word_limit = min(word_limit, _MAX_WORDS)
+    without_reasons = [replace(instruction, reasons=[]) for instruction in complete]
+    opening = Opening(without_reasons, notices, *_collect_alerts(sections))
+    most_reasons = max((len(instruction.reasons) for instruction in complete), default=0)
+    for n_reasons in range(1, most_reasons + 1):
+        opening = _with_reasons(opening, complete, n_reasons, word_limit)
     return opening
 
 
-def _with_reasons(opening: Opening, whole: list[Instruction], count: int, words: int) -> Opening:
-    """Each instruction in turn gets its first reasons, so that none takes all the room."""
-    for position, instruction in enumerate(whole):
+def _with_reasons(
+    opening: Opening, complete: list[Instruction], n_reasons: int, word_limit: int
+) -> Opening:
+    """Give each instruction in turn its first `n_reasons` reasons, if they fit the word limit.
+
+    The caller raises `n_reasons` one at a time, so that no instruction takes all the room.
+    """
+    for position, instruction in enumerate(complete):
         instructions = list(opening.instructions)
-        instructions[position] = replace(instruction, reasons=instruction.reasons[:count])
+        instructions[position] = replace(instruction, reasons=instruction.reasons[:n_reasons])
         longer = replace(opening, instructions=instructions)
-        opening = longer if len(longer.as_text().split()) <= words else opening
+        if len(longer.as_text().split()) <= word_limit:
+            opening = longer
     return opening
 
 
-def _alerts(sections: list[Section]) -> tuple[str, list[str]]:
+def _collect_alerts(sections: list[Section]) -> tuple[str, list[str]]:
+    """Return one sentence with all alerts, and the titles of the sections that explain them."""
     alerts = dict.fromkeys(alert for section in sections for alert in section.alerts)
-    titles = [one.title for one in sections if one.title in (FAILURES, LIMITS) and one.alerts]
-    return f"Mind that {listed(alerts, len(alerts))}" * bool(alerts), titles
+    if not alerts:
+        return "", []
+    titles = [
+        section.title
+        for section in sections
+        if section.title in (FAILURES, LIMITS) and section.alerts
+    ]
+    return f"Mind that {listed(alerts, len(alerts))}", titles
 
 
-def as_list(heading: str, sentences: list[str]) -> str:
+def bullet_list(heading: str, sentences: list[str]) -> str:
+    """Return a heading and a bullet point for each sentence, as plain text."""
     return "\n".join([heading, *(_wrap(sentence, "  - ") for sentence in sentences)])
 
 

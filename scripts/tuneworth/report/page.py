@@ -1,5 +1,8 @@
-"""report.html, which needs no other file. findings.txt has its opening, and details.txt the
-findings of its sections."""
+"""This module writes the report as one self-contained HTML file and two text files.
+
+findings.txt holds the summary at the top of the page, and details.txt the findings of every
+section.
+"""
 
 import base64
 import io
@@ -11,55 +14,68 @@ import jinja2
 from PIL import Image
 
 from tuneworth.report.declarations import write_caption
-from tuneworth.report.layout import Layout, pieces
-from tuneworth.report.opening import Opening, as_list, open_with
-from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.layout import Layout, split_at_breaks
+from tuneworth.report.opening import Opening, bullet_list, compose_opening
+from tuneworth.report.section import Block, Heading, Picture, Section, Table
 from tuneworth.report.stamps import page_stamp
 from tuneworth.store.files import write_text
 
 TEMPLATES = Path(__file__).parent / "templates"
-LONG = 100  # rows; a longer table starts folded
+MAX_UNFOLDED_ROWS = 100  # A table with more rows is collapsed until the reader opens it.
 
 
 def write_page(
-    parts: list[Section], notices: list[str], datasets: int, out: Path, page: Path
+    sections: list[Section], notices: list[str], n_datasets: int, output_dir: Path, page: Path
 ) -> None:
-    sections = _joined(parts)
-    opening = open_with(sections, notices, datasets)
-    details = [as_list(one.title, one.findings) for one in sections if one.findings]
+    """Write the HTML report to `page`, with findings.txt and details.txt beside it.
+
+    The sections' CSV and PNG files must already be in `output_dir`. `notices` are sentences about
+    the data that the summary always shows.
+    """
+    sections = _merge_by_title(sections)
+    opening = compose_opening(sections, notices, n_datasets)
+    details = [
+        bullet_list(section.title, section.findings) for section in sections if section.findings
+    ]
     write_text(page.with_name("findings.txt"), opening.as_text())
     write_text(page.with_name("details.txt"), "\n\n".join(details) + "\n")
-    write_text(page, render(sections, opening, out))
-    write_caption(out, page, "The whole report as one page, which opens with its answers.")
-    page_stamp(out, page).write()
+    write_text(page, render(sections, opening, output_dir))
+    write_caption(output_dir, page, "The whole report as one page, which opens with its answers.")
+    page_stamp(output_dir, page).write()
 
 
-def _joined(parts: list[Section]) -> list[Section]:
-    """A section stands where the last of its parts does."""
-    joined: dict[str, Section] = {}
+def _merge_by_title(parts: list[Section]) -> list[Section]:
+    """Merge the sections that share a title. A merged section takes the place of its last part."""
+    merged: dict[str, Section] = {}
     for part in parts:
-        earlier = joined.pop(part.title, Section(part.title))
-        joined[part.title] = Section(
+        earlier = merged.pop(part.title, Section(part.title))
+        merged[part.title] = Section(
             part.title,
             earlier.findings + part.findings,
-            earlier.blocks + [one for one in part.blocks if not _is_said(one, earlier)],
+            earlier.blocks
+            + [block for block in part.blocks if not _is_repeated_paragraph(block, earlier)],
             earlier.instructions + part.instructions,
             earlier.alerts + part.alerts,
         )
-    return list(joined.values())
+    return list(merged.values())
 
 
-def _is_said(block: Block, section: Section) -> bool:
+def _is_repeated_paragraph(block: Block, section: Section) -> bool:
+    """Return whether the block is a paragraph that the section already contains."""
     return isinstance(block, str) and block in section.blocks
 
 
-def _findings(section: Section, opening: Opening) -> list[str]:
-    """The opening sends readers to some sections for its alerts, so those repeat what it said."""
-    said = [] if section.title in opening.see else opening.sentences
-    return [one for one in section.findings if one not in said]
+def _findings_to_show(section: Section, opening: Opening) -> list[str]:
+    """Return a section's findings, without those that the summary already states.
+
+    A section to which the summary refers for its alerts keeps all its findings.
+    """
+    in_summary = [] if section.title in opening.alert_sections else opening.sentences
+    return [finding for finding in section.findings if finding not in in_summary]
 
 
-def render(sections: list[Section], opening: Opening, out: Path) -> str:
+def render(sections: list[Section], opening: Opening, output_dir: Path) -> str:
+    """Return the report as HTML, with its style, script, figures and CSV files embedded."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -67,61 +83,93 @@ def render(sections: list[Section], opening: Opening, out: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["pieces"] = pieces
-    blocks = [block for section in sections for block in section.blocks]
-    picture = next((one for one in blocks if isinstance(one, Picture) and one.opens), None)
-    parts = [
-        {
-            "id": f"part-{number}",
-            "title": section.title,
-            "findings": _findings(section, opening),
-            "blocks": [
-                part for one in section.blocks if one is not picture for part in _resolve(one, out)
-            ],
-        }
-        for number, section in enumerate(sections, 1)
-    ]
+    environment.filters["split_at_breaks"] = split_at_breaks
+    opening_figure = _opening_figure(sections)
+    shown_sections = []
+    for number, section in enumerate(sections, 1):
+        findings = _findings_to_show(section, opening)
+        blocks: list[dict[str, Any]] = []
+        for block in section.blocks:
+            if block is not opening_figure:
+                blocks += _template_blocks(block, output_dir)
+        if findings or blocks:
+            shown_sections.append(
+                {
+                    "id": f"part-{number}",
+                    "title": section.title,
+                    "findings": findings,
+                    "blocks": blocks,
+                }
+            )
     return environment.get_template("report.html").render(
-        sections=[part for part in parts if part["findings"] or part["blocks"]],
+        sections=shown_sections,
         opening=opening,
-        picture=picture and next(_resolve(picture, out)),
-        files=_csv_files(sections, out),
+        picture=next(_template_blocks(opening_figure, output_dir)) if opening_figure else None,
+        files=_csv_files(sections, output_dir),
     )
 
 
-def _csv_files(sections: list[Section], out: Path) -> dict[str, str]:
-    """The page carries them, so that its links also work in a copy of the page alone."""
-    files = [one.file for section in sections for one in section.blocks if isinstance(one, Table)]
-    return {file: (out / file).read_bytes().decode() for file in files}
+def _opening_figure(sections: list[Section]) -> Picture | None:
+    """Return the first figure that asks to be shown beside the summary, if there is one."""
+    blocks = (block for section in sections for block in section.blocks)
+    return next((block for block in blocks if isinstance(block, Picture) and block.opens), None)
 
 
-def _resolve(block: Block, out: Path) -> Iterator[dict[str, Any]]:
-    """A block as the template takes it."""
+def _csv_files(sections: list[Section], output_dir: Path) -> dict[str, str]:
+    """Return the text of every table's CSV file, by its path.
+
+    The page embeds these, so that its download links work when it is copied without its folder.
+    """
+    files = [
+        block.file for section in sections for block in section.blocks if isinstance(block, Table)
+    ]
+    return {file: (output_dir / file).read_bytes().decode() for file in files}
+
+
+def _template_blocks(block: Block, output_dir: Path) -> Iterator[dict[str, Any]]:
+    """Yield the variables with which the template shows a block.
+
+    A table in several parts yields one dictionary for each part.
+    """
     if isinstance(block, str):
         yield {"kind": "paragraph", "text": block}
     elif isinstance(block, Table):
         for layout in block.layouts:
-            yield _table(layout, block.folded, block.file)
+            yield _template_table(layout, folded=block.folded, file=block.file)
     elif isinstance(block, Layout):
-        yield _table(block, False, "")
+        yield _template_table(block, folded=False, file="")
     elif isinstance(block, Picture):
-        yield {"kind": "picture", **vars(block), **_embed(out / f"figures/{block.name}.png")}
+        yield {
+            "kind": "picture",
+            **vars(block),
+            **_embed_image(output_dir / f"figures/{block.name}.png"),
+        }
+    elif isinstance(block, Heading):
+        yield {"kind": "heading", **vars(block)}
     else:
-        yield {"kind": type(block).__name__.lower(), **vars(block)}
+        yield {"kind": "listing", **vars(block)}
 
 
-def _table(layout: Layout, folded: bool, file: str) -> dict[str, Any]:
-    widest = [max(map(len, column)) for column in zip(layout.header, *layout.rows, strict=True)]
-    styles = [
-        "number" if numeric else "prose" if width > 45 else ""
-        for numeric, width in zip(layout.numeric, widest, strict=True)
-    ]
-    folded = folded or len(layout.rows) > LONG
+def _template_table(layout: Layout, folded: bool, file: str) -> dict[str, Any]:
+    """Return the template's variables for a table, including the CSS class of each column."""
+    columns = zip(layout.header, *layout.rows, strict=True)
+    styles = []
+    for is_numeric, column in zip(layout.numeric, columns, strict=True):
+        if is_numeric:
+            styles.append("number")
+        elif max(map(len, column)) > 45:
+            styles.append("prose")
+        else:
+            styles.append("")
+    folded = folded or len(layout.rows) > MAX_UNFOLDED_ROWS
     return {"kind": "table", "layout": layout, "styles": styles, "folded": folded, "file": file}
 
 
-def _embed(path: Path) -> dict[str, Any]:
-    """A picture as a data address. Lossless WebP is much smaller than the PNG."""
+def _embed_image(path: Path) -> dict[str, Any]:
+    """Return an image as a data URL, with the width and height at which it is shown.
+
+    The image is converted to lossless WebP, which is much smaller than the PNG file.
+    """
     buffer = io.BytesIO()
     with Image.open(path) as image:
         image.convert("RGB").save(buffer, "WEBP", lossless=True, quality=20, method=2)

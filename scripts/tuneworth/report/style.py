@@ -1,4 +1,4 @@
-"""One look for every figure."""
+"""This module holds the matplotlib style and the drawing helpers that all figures share."""
 
 import math
 import textwrap
@@ -16,18 +16,17 @@ from matplotlib.figure import Figure
 
 from tuneworth.store.files import atomic
 
-# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-BLUE, ORANGE, GREEN, PINK, SKY, RED = COLOURS = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-)
+# These colours are Okabe and Ito's, which readers with any common colour blindness can tell apart.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+RED = "#D55E00"
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, RED)
 GREY = "#666666"
 
-_LOOK: Any = {
+_RC_PARAMS: Any = {
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -40,7 +39,8 @@ _LOOK: Any = {
     "legend.frameon": False,
     "pdf.fonttype": 42,
     "savefig.dpi": 130,
-    "text.hinting": "no_hinting",  # a PDF takes the layout of its PNG, so their text is as wide
+    # The PDF file reuses the layout of the PNG file, so text must be equally wide in both.
+    "text.hinting": "no_hinting",
     "text.parse_math": False,
 }
 # matplotlib's rcParams are shared by all threads, so only one thread at a time may change them.
@@ -54,7 +54,11 @@ def report_style() -> Iterator[None]:
     The style starts from matplotlib's defaults, so the caller's rcParams do not affect our figures.
     A second thread that enters this context waits until the first has left it.
     """
-    with _STYLE_LOCK, matplotlib.style.context(["default", _LOOK]), _font_layout_tables_dropped():
+    with (
+        _STYLE_LOCK,
+        matplotlib.style.context(["default", _RC_PARAMS]),
+        _font_layout_tables_dropped(),
+    ):
         yield
 
 
@@ -76,57 +80,63 @@ def _font_layout_tables_dropped() -> Iterator[None]:
 
 
 def new_figure(width: float, height: float) -> Figure:
-    """A figure of this many inches. It needs no display."""
+    """Return an empty figure of this size in inches, which needs neither pyplot nor a display."""
     return Figure(figsize=(width, height), layout="constrained")
 
 
 def plain_log_ticks(axis: Any) -> None:
-    """Call this on a log or symlog axis: its own labels are math, which this style never parses."""
+    """Label the ticks of a log or symlog axis with plain numbers.
+
+    The default labels of such an axis are mathtext, which the report's style does not parse.
+    """
     axis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
     axis.set_minor_formatter("")
 
 
 def shorten(label: str, length: int = 34) -> str:
-    """A name that fits an axis. Both ends stay, since related names often share one."""
+    """Shorten a label to at most `length` characters by replacing its middle with an ellipsis.
+
+    Both ends are kept, because related names often share their start or their end.
+    """
     half = length // 2
     return label if len(label) <= length else f"{label[:half]}…{label[-half + 1 :]}"
 
 
 def placeholder(sentence: str) -> Figure:
-    """A figure that says why there is nothing to draw."""
+    """Return a figure that shows only a sentence, which says why there is nothing to draw."""
     figure = new_figure(7, 0.8)
     figure.text(0.5, 0.5, textwrap.fill(sentence, 100), ha="center", va="center", color=GREY)
     return figure
 
 
 def save_figure(figure: Figure, stem: Path) -> list[Path]:
-    """Write `stem` with the suffixes .png and .pdf."""
+    """Save a figure as `<stem>.png` and `<stem>.pdf`, and return both paths."""
     png, pdf = Path(f"{stem}.png"), Path(f"{stem}.pdf")
     with report_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        with atomic(png) as draft:
-            figure.savefig(draft)
-        figure.set_layout_engine("none")  # laying it out again would double the cost
-        with atomic(pdf) as draft:
-            figure.savefig(draft, metadata={"CreationDate": None})
+        with atomic(png) as temporary:
+            figure.savefig(temporary)
+        figure.set_layout_engine("none")  # Computing the layout again would double the time.
+        with atomic(pdf) as temporary:
+            figure.savefig(temporary, metadata={"CreationDate": None})
     return [png, pdf]
 
 
 def name_rows(axes: Axes, names: Iterable[str]) -> None:
-    """Label the rows 0, 1, ... from the top."""
+    """Label the y positions 0, 1, ... with these names, from top to bottom."""
     labels = [shorten(name) for name in names]
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
 
 
 def annotate_rows(axes: Axes, texts: Iterable[str]) -> None:
-    """A column of text to the right of the rows."""
+    """Write one text to the right of the axes at each of the y positions 0, 1, ..."""
     for row, text in enumerate(texts):
         axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
 
 
 def tame_outliers(axes: Axes, reach: float = 60) -> None:
-    """Make the x axis logarithmic on both sides of zero when values lie beyond `reach`."""
+    """Switch the x axis to a symmetric log scale if any value lies beyond ±`reach`."""
     low, high = axes.dataLim.intervalx
     if max(-low, high) <= reach:
         axes.locator_params(axis="x", nbins=5)
@@ -136,7 +146,8 @@ def tame_outliers(axes: Axes, reach: float = 60) -> None:
     axes.set_xlim(min(low * 2, -1), max(high * 2, 1))
     decades = math.log10(max(-low, 1)) + math.log10(max(high, 1))
     step = math.ceil(decades / 5)
-    powers = range(0 if decades <= 3 else step, 300, step)  # ±1 fits beside 0 on a short axis only
+    # The labels of ±1 have room beside that of 0 only if the axis spans few decades.
+    powers = range(0 if decades <= 3 else step, 300, step)
     ticks = [0, *(sign * 10.0**power for sign in (-1, 1) for power in powers)]
     left, right = axes.get_xlim()
     axes.set_xticks([tick for tick in ticks if left <= tick <= right])

@@ -1,4 +1,4 @@
-"""A table as three files: tidy CSV for programs, and Markdown and LaTeX laid out for readers."""
+"""This module writes a table as CSV for programs, and as Markdown and LaTeX for readers."""
 
 import math
 import re
@@ -14,33 +14,44 @@ from tuneworth.store.files import csv_rows, plain_text, slug, write_text
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
 
 
-def write_table(stem: Path, tidy: pd.DataFrame, *layouts: Layout) -> list[Path]:
-    """Write `stem` with the suffix .csv and, if it has a layout, with .md and .tex."""
-    write_csv(written := Path(f"{stem}.csv"), tidy)
-    if not layouts:
-        return [written]
-    write_text(markdown := Path(f"{stem}.md"), "\n".join(map(_markdown, layouts)))
-    labels = _labels(stem.name, layouts)
-    write_text(latex := Path(f"{stem}.tex"), "\n".join(map(as_latex, layouts, labels)))
-    return [written, markdown, latex]
+def write_table(stem: Path, frame: pd.DataFrame, *parts: Layout) -> list[Path]:
+    """Write `frame` to `<stem>.csv`, and any formatted parts to `<stem>.md` and `<stem>.tex`.
+
+    Return the paths of the files that were written.
+    """
+    csv_path = Path(f"{stem}.csv")
+    write_csv(csv_path, frame)
+    if not parts:
+        return [csv_path]
+    markdown_path = Path(f"{stem}.md")
+    write_text(markdown_path, "\n".join(_as_markdown(part) for part in parts))
+    latex_path = Path(f"{stem}.tex")
+    latex = [as_latex(part, _latex_label(stem.name, part)) for part in parts]
+    write_text(latex_path, "\n".join(latex))
+    return [csv_path, markdown_path, latex_path]
 
 
-def _labels(name: str, layouts: Sequence[Layout]) -> list[str]:
-    """The table's name, and a part's task or dataset."""
-    return [":".join(filter(None, [name, one.part and slug(one.part)])) for one in layouts]
+def _latex_label(name: str, table: Layout) -> str:
+    """Return the table's name, followed by the task or dataset if this is one part of several."""
+    return f"{name}:{slug(table.part)}" if table.part else name
 
 
-def write_csv(path: Path, tidy: pd.DataFrame) -> None:
-    """A missing or infinite number leaves its cell empty."""
-    cells = tidy.astype(object)
+def write_csv(path: Path, frame: pd.DataFrame) -> None:
+    """Write a DataFrame as CSV, with an empty cell for each missing or infinite value."""
+    cells = frame.astype(object)
     cells = cells.where(cells.notna() & ~cells.isin([math.inf, -math.inf]), None)
-    with csv_rows(path, columns := list(tidy.columns)) as write_row:
+    columns = list(frame.columns)
+    with csv_rows(path, columns) as write_row:
         for row in cells.to_numpy().tolist():
             write_row(dict(zip(columns, row, strict=True)))
 
 
 def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.DataFrame:
-    """A tidy file. The `text` columns stay text, even where a name is `NA` or `007`."""
+    """Read a CSV file of results, without the columns named in `skip`.
+
+    The columns named in `text` are read as strings, even where a value is `NA` or `007`. All other
+    columns are read as floats.
+    """
     columns = pd.read_csv(path, nrows=0).columns.drop(list(skip), errors="ignore")
     frame = pd.read_csv(
         path,
@@ -54,11 +65,11 @@ def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.Da
     return frame
 
 
-def _markdown(layout: Layout) -> str:
+def _as_markdown(table: Layout) -> str:
     def escape(text: str) -> str:
         return _MARKDOWN_SPECIAL.sub(r"\\\1", " ".join(text.split()))
 
-    rule = ["---:" if numeric else "---" for numeric in layout.numeric]
-    lines = [map(escape, layout.header), rule, *(map(escape, row) for row in layout.rows)]
+    separator = ["---:" if numeric else "---" for numeric in table.numeric]
+    lines = [map(escape, table.header), separator, *(map(escape, row) for row in table.rows)]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-    return "\n\n".join([f"### {escape(layout.title)}", grid, *map(escape, layout.notes)]) + "\n"
+    return "\n\n".join([f"### {escape(table.title)}", grid, *map(escape, table.notes)]) + "\n"

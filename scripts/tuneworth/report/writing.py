@@ -1,10 +1,10 @@
-"""Run the functions that make a study's sections, and write their tables and figures."""
+"""This module runs a study's section functions, and writes their tables and figures."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from tuneworth.report import style
-from tuneworth.report.declarations import declared, sections_path, write_caption
+from tuneworth.report.declarations import declared_functions, sections_path, write_caption
 from tuneworth.report.section import Block, Picture, SavedSections, Section, Table
 from tuneworth.report.stamps import sections_stamp
 from tuneworth.report.tables import write_table
@@ -13,34 +13,44 @@ from tuneworth.study import StudyPlan
 
 
 def write_sections(plan: StudyPlan, rule: str, results: object) -> None:
-    sections, caveats = [], [caveat.text for caveat in plan.caveats()]
-    for module, name, makes in declared(plan, rule):
+    """Call each section function of a rule with the study's results, and save what it returns.
+
+    Tables and figures go to their own files. The sections are saved in one record, from which the
+    page is built later. A function must produce exactly the files that it declares.
+    """
+    caveats = [caveat.text for caveat in plan.caveats()]
+    by_position = []
+    for module, name, declaration in declared_functions(plan, rule):
+        written: set[Path] = set()
         with style.report_style():
-            made = getattr(plan.sections.load(module), name)(results)
-            parts: list[Section] = made if isinstance(made, list) else [made]
-            blocks = [block for part in parts for block in part.blocks]
-            written = {file for block in blocks for file in _write(block, plan.out, caveats)}
-        if stray := written ^ set(makes.files(plan)):
+            returned = getattr(plan.sections.load(module), name)(results)
+            sections: list[Section] = returned if isinstance(returned, list) else [returned]
+            for section in sections:
+                for block in section.blocks:
+                    written.update(_write_block(block, plan.out, caveats))
+        if mismatched := written ^ set(declaration.files(plan)):
             raise RuntimeError(
-                f"{name} does not make just the files that it declares: {min(stray)}"
+                f"{name} does not make just the files that it declares: {min(mismatched)}"
             )
-        for part in parts:
-            shown = [block for block in part.blocks if getattr(block, "shown", True)]
-            sections.append((makes.position, replace(part, blocks=shown)))
-    write_record(sections_path(plan, rule), SavedSections(by_position=sections))
+        for section in sections:
+            shown = [block for block in section.blocks if getattr(block, "shown", True)]
+            by_position.append((declaration.position, replace(section, blocks=shown)))
+    write_record(sections_path(plan, rule), SavedSections(by_position=by_position))
     sections_stamp(plan, rule).write()
 
 
-def _write(block: Block, out: Path, caveats: list[str]) -> list[Path]:
+def _write_block(block: Block, output_dir: Path, caveats: list[str]) -> list[Path]:
+    """Write a figure or a table with its caption, and return its files. Other blocks have none."""
     if isinstance(block, Picture):
-        write_caption(out, out / f"figures/{block.name}.png", block.caption)
-        return style.save_figure(block.figure, out / "figures" / block.name)
+        write_caption(output_dir, output_dir / f"figures/{block.name}.png", block.caption)
+        return style.save_figure(block.figure, output_dir / "figures" / block.name)
     if not isinstance(block, Table):
         return []
-    # The page states the run's caveats once, among its limits. A file must carry them itself.
-    noted = [replace(last, notes=[*last.notes, *caveats]) for last in block.layouts[-1:]]
-    titles = [f"{layout.title}." for layout in block.layouts]
-    write_caption(
-        out, out / block.file, " ".join([*titles, *(n for one in noted for n in one.notes)])
-    )
-    return write_table(out / "tables" / block.name, block.tidy, *block.layouts[:-1], *noted)
+    parts = list(block.layouts)
+    caption = [f"{part.title}." for part in parts]
+    if parts:
+        # The page states the run's caveats once, but a table's file may be read without the page.
+        parts[-1] = replace(parts[-1], notes=[*parts[-1].notes, *caveats])
+        caption += parts[-1].notes
+    write_caption(output_dir, output_dir / block.file, " ".join(caption))
+    return write_table(output_dir / "tables" / block.name, block.tidy, *parts)

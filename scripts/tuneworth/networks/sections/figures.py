@@ -42,7 +42,7 @@ def plot_values(studies: Studies) -> Section:
     caption = "Validation scores of all the grid's networks that have a value, and how many failed."
     shown = GRID in studies[0].nn.searches
     section = figure_section("values", studies, values_figure, caption, shown=shown)
-    return section.headed("What matters in the space") if shown else section
+    return section.with_heading("What matters in the space") if shown else section
 
 
 def progress_figure(results: NetworkResults) -> Figure:

@@ -29,7 +29,7 @@ def plot_confusion(studies: Studies) -> Section:
         "Confusion matrix of the median repeat's network. Shading is the share of each true class."
     )
     section = figure_section("confusion", studies, confusion_figure, caption)
-    return section.headed("Confusion matrices and ROC curves")
+    return section.with_heading("Confusion matrices and ROC curves")
 
 
 @Makes(position=32, rule="plot_nn", figures=["nn_roc_{dataset}"])

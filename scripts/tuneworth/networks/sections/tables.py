@@ -31,7 +31,7 @@ _FAILURES_NOTE = (
 @Makes(position=40, rule="write_nn_tables", tables=["nn_repeats"])
 def tabulate_repeats(studies: Studies) -> Section:
     section = table_section("nn_repeats", studies, repeats_table)
-    return section.headed("The searches over their repeats")
+    return section.with_heading("The searches over their repeats")
 
 
 @Makes(position=41, rule="write_nn_tables", tables=["nn_pairs"])
