@@ -6,7 +6,23 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.slow
+from customer_files import FRAME
+from sample_tables import read
+from tuneworth.core.errors import UserError
+from tuneworth.data import limits
+
+
+@pytest.mark.parametrize(
+    ("unit", "most"),
+    [("bytes", 2000), ("rows", 50), ("columns", 5), ("cells", 300), ("levels", 2), ("classes", 1)],
+)
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet"])
+def test_limits(tmp_path, monkeypatch, unit, most, name):
+    path = tmp_path / name
+    FRAME.to_parquet(path) if name.endswith("parquet") else FRAME.to_csv(path, index=False)
+    monkeypatch.setitem(limits.MAXIMUM, unit, most)
+    with pytest.raises(UserError, match=f"limit of {most:,} {unit}"):
+        read(path)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
@@ -19,6 +35,7 @@ pytestmark = pytest.mark.slow
     ],
     ids=["endless", "long", "wide"],
 )
+@pytest.mark.slow
 def test_a_gzip_that_unpacks_past_a_limit_is_refused_within_little_memory(tmp_path, row, cause):
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(row * (10**8 // len(row))) * 81)
     command = 'ulimit -v 4000000; "$0" -m tuneworth init --data t.csv.gz --target y'

@@ -1,69 +1,15 @@
-"""With no option given, a table that would flatter a model is split with care, or refused."""
+"""With no option given, a table that a random split would flatter is split by group or time."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import cross_val_score
 
 from decision_runs import Decide
-from sample_tables import plan_entry
+from leaky_tables import ROWS, START, forest_auc, noise, ordinary, patients, prepared, walk
 from tuneworth.core.errors import UserError
 from tuneworth.data import optimism
-from tuneworth.data.checks import check_datasets
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
-from tuneworth.data.settings import SplitNeeds
 from tuneworth.data.splits import splitter_of
 from tuneworth.store.changes import data_digest
-
-ROWS = 480
-START = pd.Timestamp("2021-03-01")
-
-
-def noise(rng, columns, rows=ROWS):
-    return pd.DataFrame(rng.normal(size=(rows, len(columns))).round(3), columns=list(columns))
-
-
-def patients(name="patient_id", spell=int):
-    """Six visits each. The features tell patients apart, and say nothing about the label."""
-    rng = np.random.default_rng(0)
-    who = rng.permutation(ROWS) % 80
-    frame = noise(rng, "abc", 80).iloc[who].reset_index(drop=True) + noise(rng, "abc") / 20
-    label = rng.choice(["ill", "well"], 80)[who]
-    return frame.round(3).assign(**{name: list(map(spell, who))}, y=label), who
-
-
-def walk(**time):
-    rng = np.random.default_rng(1)
-    frame = noise(rng, "a").assign(**time or {"when": pd.date_range(START, periods=ROWS)})
-    return frame.assign(y=frame["a"] + rng.normal(size=ROWS).cumsum())
-
-
-def ordinary(seed=0):
-    rng = np.random.default_rng(seed)
-    frame = noise(rng, "ab")
-    return frame.assign(y=frame["a"] + rng.normal(size=ROWS)), rng
-
-
-def prepared(folder, frame, test=None, **entry):
-    """The dataset and its notes, which are saved too."""
-    frame.to_csv(folder / "t.csv", index=False)
-    if test is not None:
-        test.to_csv(folder / "test.csv", index=False)
-        entry["test_path"] = str(folder / "test.csv")
-    task = "regression" if frame["y"].dtype.kind == "f" else "classification"
-    entry |= {"path": str(folder / "t.csv"), "target": "y", "task": task}
-    planned = plan_entry(entry, output_dir=str(folder / "results"))
-    dataset, notes = prepare(planned)
-    save_dataset(dataset, planned.folder, notes)
-    return dataset, notes, planned
-
-
-def forest_auc(dataset):
-    folds = splitter_of(dataset).folds(np.arange(len(dataset.y)), 4, seed=0)
-    forest = RandomForestClassifier(20, random_state=0)
-    return cross_val_score(forest, dataset.X, dataset.y, cv=folds, scoring="roc_auc").mean()
 
 
 @pytest.mark.parametrize(
@@ -168,62 +114,6 @@ def test_the_test_file_influences_no_choice(tmp_path):
     assert prepared(tmp_path, once_each, new.assign(a=new["a"] + 1))[0].splitter == "random"
     with pytest.raises(UserError, match=r"groups are in the training file too.*--group none"):
         prepared(tmp_path, frame[:400], frame[400:])
-
-
-def test_the_network_study_refuses_a_table_that_needs_a_split_by_time(tmp_path):
-    frame = walk()
-    frame["y"] = np.where(np.sin(np.arange(ROWS) / 9) > frame["a"] / 4, "up", "down")
-    summaries = [prepared(tmp_path, frame)[2].folder / "summary.json"]
-    needs = SplitNeeds(study="nn", test_size=0.2, two_classes=True, takes_time=False)
-    with pytest.raises(UserError, match=r"cannot split by time.*`time: none`"):
-        check_datasets(summaries, needs)
-
-
-@pytest.mark.parametrize(
-    ("columns", "share"), [("a", 1), ("ab", 1), ("ab", 0.3), ("abcdefgh", 1)], ids=str
-)
-def test_copies_teach_nothing_in_a_table_of_any_width(tmp_path, columns, share):
-    rng = np.random.default_rng(0)
-    frame = noise(rng, columns, 200).round({"a": 2, "b": 1}).assign(y=rng.choice([*"pq"], 200))
-    frame = pd.concat([frame, frame.head(round(200 * share))])
-    dataset, notes, _ = prepared(tmp_path, frame)
-    assert notes.copies == frame.duplicated().sum()
-    assert forest_auc(dataset) < 0.6 < forest_auc(prepared(tmp_path, frame, duplicates="keep")[0])
-
-
-def test_test_rows_that_are_training_rows_are_refused_unless_chance_explains_them(tmp_path):
-    frame, rng = ordinary()
-    overlapping = frame[360:]
-    with pytest.raises(UserError, match="40 of its 120 rows are in the training file too"):
-        prepared(tmp_path, frame[:400], overlapping)
-    assert prepared(tmp_path, frame[:400], overlapping, duplicates="keep")[0].test_rows == 120
-    coarse = pd.DataFrame(rng.integers(0, 3, (ROWS, 3)), columns=[*"aby"])
-    assert prepared(tmp_path, coarse[:400], coarse[400:])[0].test_rows == 80
-
-
-def test_a_column_that_gives_the_target_away_stops_until_it_is_dropped_or_kept(tmp_path):
-    frame, rng = ordinary()
-    left = frame["y"] > 0
-    frame = frame.assign(**{"paid back": left * rng.uniform(5, 50, ROWS)}, y=left)
-    with pytest.raises(UserError, match=r"--drop 'paid back'.*--keep 'paid back'"):
-        prepared(tmp_path, frame)
-    assert len(prepared(tmp_path, frame, drop="paid back")[0].columns) == 2
-    assert len(prepared(tmp_path, frame, keep="Paid Back")[0].columns) == 3
-    with pytest.raises(UserError, match="both `drop` and `keep`"):
-        prepared(tmp_path, frame, drop="paid back", keep="paid back")
-
-
-def test_identifiers_are_left_out_by_name_and_few_distinct_numbers_are_none(tmp_path):
-    rng = np.random.default_rng(0)
-    height = 160 + rng.permutation(27)[:25]
-    frame = pd.DataFrame({"line": range(25), "age": range(31, 56), "height": height})
-    frame = frame.assign(name=[f"n{n}" for n in range(25)], y=height + rng.normal(size=25))
-    dataset, notes, found = prepared(tmp_path, frame)
-    assert [column.name for column in dataset.columns] == ["age", "height"]
-    assert all(f"“{name}”" in notes.describe_columns_left_out() for name in ("line", "name"))
-    dropped = prepared(tmp_path, frame, drop=["line", "name"])[2]
-    assert data_digest(found.folder) == data_digest(dropped.folder)
-    assert prepared(tmp_path, frame, keep="line")[0].columns[0].name == "line"
 
 
 def test_records_count_under_an_override_only_where_it_changes_no_value(tmp_path):

@@ -1,17 +1,23 @@
 """Training, a test file, `predict`, the saved model and rebuild.py read a table alike."""
 
+import pickle
 import re
 import runpy
+import subprocess
 import sys
 import warnings
 
+import cloudpickle
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 
+from cell_tables import saved
+from customer_tables import CUSTOMERS, with_cell
 from decision_runs import Decide
-from sample_tables import read_frame
+from sample_tables import read, read_frame
+from tuneworth.data.cells import UNSEEN
 from tuneworth.data.dataset import load_dataset
 from tuneworth.data.predictions import predict_file
 from tuneworth.data.raw_rows import raw_rows_step
@@ -24,6 +30,82 @@ NUMBERS = ["{:.2f}".format, "${:,.2f}".format, lambda x: f"{x:.2f}".replace(".",
 DATES = ["%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%Y-%m-%d", "%d %b %Y"]
 MARKER = "power is -999"
 TRUTHS = [("no", "yes"), ("FALSE", "True"), ("No", "YES")]
+
+
+def test_a_new_row_in_another_unit_is_not_taken_for_the_old_one(tmp_path):
+    dataset, _ = read(saved(tmp_path, "csv", x=["5 g", "7 g"]))
+    with pytest.warns(UserWarning, match="numbers in g, but 1 cell.* '2 kg'"):
+        X = raw_rows_step(dataset).transform(pd.DataFrame({"a": 0, "x": ["2 kg", "3g", "4"]}))
+    np.testing.assert_array_equal(X[:, 1], [np.nan, 3, 4])
+
+
+@pytest.fixture
+def messy(tmp_path):
+    frame = with_cell("spend", 40, "unknown").assign(
+        plan=[10, 2, 2, -99] * 50,
+        kids=["0", "1", "2", "3+"] * 50,
+        share=["12,5 %", "1.200,0%", "-", "(3)"] * 50,
+        joined=CUSTOMERS["joined"].dt.strftime("%d/%m/%Y"),
+        city=CUSTOMERS["city"] + " ",
+    )
+    frame.rename(columns={"âge": " âge "}).to_csv(path := tmp_path / "t.csv", index=False)
+    return pd.read_csv(path), read(path, categorical=["plan"], missing=[-99])[0]
+
+
+def test_raw_rows_get_the_coding_of_the_study(messy):
+    raw, dataset = messy
+    step = raw_rows_step(dataset)
+    np.testing.assert_array_equal(dataset.X[:4, -1], [0.125, 12, np.nan, -3])
+    np.testing.assert_array_equal(step.transform(raw), dataset.X)
+    np.testing.assert_array_equal(step.transform(raw.iloc[::-1, ::-1]), dataset.X[::-1])
+
+
+def test_one_raw_row_may_be_read_with_other_types_or_have_new_levels(messy, tmp_path):
+    raw, dataset = messy
+    step = raw_rows_step(dataset)
+    for row in range(8):
+        raw.iloc[[row]].to_csv(tmp_path / "one.csv", index=False)
+        coded = step.transform(pd.read_csv(tmp_path / "one.csv"))
+        np.testing.assert_array_equal(coded, dataset.X[[row]])
+    assert (
+        step.transform(raw.head(1).assign(city="Oslo", plan=7))[0, [2, 5]].tolist() == [UNSEEN] * 2
+    )
+
+
+def test_the_raw_rows_step_needs_neither_this_package_nor_arrow_and_holds_no_bytecode(
+    messy, tmp_path
+):
+    _, dataset = messy
+    saved = pickle.dumps((raw_rows_step(dataset), dataset.X))
+    (tmp_path / "p").write_bytes(saved)
+    program = (
+        "import pickle, sys; sys.modules['tuneworth'] = sys.modules['pyarrow'] = None;"
+        "import numpy, pandas;"
+        "step, X = pickle.loads(pickle.dumps(pickle.load(open('p', 'rb'))));"
+        "numpy.testing.assert_array_equal(step.transform(pandas.read_csv('t.csv')), X)"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert b"CodeType" not in cloudpickle.dumps(pickle.loads(saved))
+
+
+def test_the_raw_rows_step_grows_by_a_few_bytes_a_column(tmp_path):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 500)).round(4)).add_prefix("g")
+    dataset, _ = read_frame(X.assign(Churned=[0, 1] * 10), tmp_path)
+    assert len(pickle.dumps(raw_rows_step(dataset))) < 40_000 + 500 * 100
+
+
+def test_raw_rows_from_parquets_own_types(tmp_path):
+    frame = CUSTOMERS.assign(
+        joined=CUSTOMERS["joined"].dt.tz_localize("UTC"),
+        member=pd.array([True, False, None, True] * 50, "boolean"),
+        tags=[[1], [2]] * 100,
+        wait=pd.to_timedelta([6, 36] * 100, "h"),
+    )
+    frame.to_parquet(tmp_path / "t.parquet")
+    dataset, notes = read(tmp_path / "t.parquet")
+    assert dataset.X[:2, -1].tolist() == [0.25, 1.5]
+    assert "'tags'" in notes.warnings[0]
+    np.testing.assert_array_equal(raw_rows_step(dataset).transform(frame), dataset.X)
 
 
 def draw(rng, rows, last_day):
@@ -74,6 +156,7 @@ def warned(function, rows):
 
 
 @pytest.mark.parametrize("seed", range(len(DATES)))
+@pytest.mark.slow
 def test_the_five_ways_give_the_same_values_and_warnings(tmp_path, monkeypatch, seed):
     rng = np.random.default_rng(seed)
     truth, new_truth = draw(rng, 60, last_day=28), draw(rng, 24, last_day=12)

@@ -2,37 +2,20 @@
 
 import gzip
 
-import numpy as np
 import pandas as pd
 import pytest
 
-from sample_tables import customers, read, read_frame
+from cell_tables import NOISE, TABLE
+from customer_files import CSV, FRAME, assert_is_the_table
+from sample_tables import read
 from tuneworth.core.errors import UserError
-from tuneworth.data import delimited, limits
-from tuneworth.data.readers import read_file
-from tuneworth.data.settings import DatasetOptions
 
-FRAME = customers()
-CSV = FRAME.to_csv(index=False)
 GERMAN = FRAME.to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y")
 
 
 def spelled(**formats):
     changed = {name: FRAME[name].map(f, na_action="ignore") for name, f in formats.items()}
     return FRAME.assign(**changed).to_csv(index=False)
-
-
-def assert_is_the_table(dataset):
-    cities = ["Paris, TX", "São Paulo", "Zürich"]
-    expected = FRAME.drop(columns="Churned").assign(
-        city=FRAME["city"].map({city: code for code, city in enumerate(cities)}),
-        joined=(FRAME["joined"] - pd.Timestamp("1970-01-01")).dt.days,
-    )
-    np.testing.assert_array_equal(dataset.X, expected.to_numpy(float))
-    np.testing.assert_array_equal(dataset.y, FRAME["Churned"] == "yes")
-    assert [column.name for column in dataset.columns] == list(expected)
-    assert dataset.columns[2].levels == cities
-    assert dataset.labels == ["no", "yes"]
 
 
 FILES = {
@@ -64,6 +47,17 @@ FILES = {
 }
 
 
+def test_stata_and_feather_are_read_and_other_formats_are_named(tmp_path):
+    TABLE.to_stata(tmp_path / "t.dta", write_index=False)
+    TABLE.to_feather(tmp_path / "t.feather")
+    for name in ("t.dta", "t.feather"):
+        dataset, _ = read(tmp_path / name)
+        assert (dataset.X[:, 0].tolist(), dataset.labels) == (NOISE.tolist(), ["p", "q"])
+    (tmp_path / "t.sav").write_bytes(b"$FL2\0")
+    with pytest.raises(UserError, match=r"an SPSS file.*as CSV or Parquet"):
+        read(tmp_path / "t.sav")
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_text_files(tmp_path, name):
     (tmp_path / name).write_bytes(FILES[name])
@@ -92,25 +86,6 @@ def test_workbook_sheet_is_the_one_with_the_target(tmp_path):
     assert len(read(path, sheet="half")[0].y) == 30
 
 
-def test_repeated_headers_totals_and_remarks_are_left_out_and_reported(tmp_path):
-    lines = CSV.splitlines()
-    rows = [
-        *lines[:30],
-        lines[0],
-        *lines[30:],
-        f"Total,{FRAME['spend'].sum():.2f},,,,26",
-        "Source: our shop",
-    ]
-    (tmp_path / "t.csv").write_text("\n".join(rows), encoding="utf-8")
-    dataset, notes = read(tmp_path / "t.csv")
-    assert_is_the_table(dataset)
-    said = " ".join(notes.warnings)
-    assert (
-        "row 31 repeats" in said and "row 63 holds the columns' totals" in said and "row 64" in said
-    )
-    assert notes.rows_left_out == {"repeating the header": 1, "of totals": 1, "of a single cell": 1}
-
-
 def test_settings_decide_what_cannot_be_detected(tmp_path):
     text = FRAME.replace("Zürich", "Łódź").replace("São Paulo", "Brno").to_csv(index=False, sep="~")
     (path := tmp_path / "t.csv").write_bytes(text.encode("cp1250"))
@@ -118,28 +93,6 @@ def test_settings_decide_what_cannot_be_detected(tmp_path):
         read(path)
     dataset, _ = read(path, separator="~", encoding="windows-1250", header_row=1)
     assert dataset.columns[2].levels == ["Brno", "Paris, TX", "Łódź"]
-
-
-@pytest.mark.parametrize(
-    ("cells", "setting", "readings"),
-    [
-        (["1,234", "2,500"], "decimal", {".": 1234, ",": 1.234}),
-        (["1.234", "2.500"], "decimal", {".": 1.234, ",": 1234}),
-        (["01/02/1970", "03/04/1970"], "day_first", {True: 31, False: 1}),
-    ],
-)
-def test_ambiguity_names_the_cell_and_the_setting(tmp_path, cells, setting, readings):
-    frame = pd.DataFrame({"x": cells * 15, "Churned": [0, 1, 1] * 10})
-    frame.to_csv(path := tmp_path / "t.csv", sep=";", index=False)
-    with pytest.raises(UserError, match=f"'x', row 2: '{cells[0]}'.*`{setting}:"):
-        read(path)
-    for value, expected in readings.items():
-        assert read(path, **{setting: value})[0].X[0, 0] == expected
-
-
-def test_other_columns_settle_a_doubtful_decimal_mark(tmp_path):
-    frame = pd.DataFrame({"x": ["1.234", "2.500"] * 15, "z": "0,5", "Churned": [0, 1, 1] * 10})
-    assert read_frame(frame, tmp_path)[0].X[0, 0] == 1234
 
 
 @pytest.mark.parametrize(
@@ -165,30 +118,3 @@ def test_broken_files(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=message):
         read(tmp_path / name)
-
-
-@pytest.mark.parametrize(
-    ("unit", "most"),
-    [("bytes", 2000), ("rows", 50), ("columns", 5), ("cells", 300), ("levels", 2), ("classes", 1)],
-)
-@pytest.mark.parametrize("name", ["t.csv.gz", "t.parquet"])
-def test_limits(tmp_path, monkeypatch, unit, most, name):
-    path = tmp_path / name
-    FRAME.to_parquet(path) if name.endswith("parquet") else FRAME.to_csv(path, index=False)
-    monkeypatch.setitem(limits.MAXIMUM, unit, most)
-    with pytest.raises(UserError, match=f"limit of {most:,} {unit}"):
-        read(path)
-
-
-@pytest.mark.parametrize("block_bytes", [100, 333, 10**6])
-def test_rows_keep_their_numbers_wherever_a_block_ends(tmp_path, monkeypatch, block_bytes):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", block_bytes)
-    monkeypatch.setattr(delimited, "_BYTES_PER_COLUMN", 0)
-    kinds = np.random.default_rng(0).choice(["{},1,x", "{},1", "", "remark", '{},"a\nb",x'], 300)
-    lines = [kind.format(number) for number, kind in enumerate(kinds, start=3)]
-    (tmp_path / "t.csv").write_text("\n".join(["A title", "row,b,y", *lines, *["remark"] * 60]))
-    table = read_file(tmp_path / "t.csv", DatasetOptions(target="y"))
-    numbers = table.frame["row"][table.frame["row"] != ""].astype(int)
-    assert numbers.tolist() == numbers.index.tolist()
-    assert len(numbers) == sum("," in kind for kind in kinds)
-    assert table.rows_left_out["of a single cell"] == (kinds == "remark").sum() + 60

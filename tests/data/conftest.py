@@ -1,0 +1,3 @@
+from dataset_server import server
+
+__all__ = ["server"]
