@@ -11,7 +11,6 @@ from tuneworth.data.prepare import prepare
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.code_digests import Method
 from tuneworth.store.libraries import Environment
-from tuneworth.store.source_code import reachable_statements
 from tuneworth.tuning.train.loading import load_first_search
 from tuneworth.tuning.train.replicate import run_replicate, score_configuration
 
@@ -46,9 +45,7 @@ def planned_methods(tmp_path, monkeypatch):
 
 
 def statements_of(methods):
-    return {
-        statement for method in methods for statement in reachable_statements(method.entry_point)
-    }
+    return {statement for method in methods for statement in method.statements}
 
 
 def test_every_function_that_a_replicate_calls_is_in_a_digest(planned_methods):

@@ -40,11 +40,13 @@ class Method(NamedTuple):
 
     `name` is its key in records and in versions.yaml, and stays when the code moves. `entry_point`
     is the dotted name of a module or a function. Choose the outermost one, which the job's script
-    calls, since code that calls the entry point is not covered.
+    calls, since code that calls the entry point is not covered. `other_entry_points` are those of
+    other scripts whose results are stored under the same fingerprint.
     """
 
     name: str
     entry_point: str
+    other_entry_points: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, registry: Registry, name: str) -> "Method":
@@ -52,14 +54,19 @@ class Method(NamedTuple):
         return cls(f"{registry.kind} {name}", f"{registry.package}.{name}")
 
     @property
+    def statements(self) -> frozenset[Statement]:
+        """The top-level statements of our code that the method's digest covers."""
+        others = map(reachable_statements, self.other_entry_points)
+        return reachable_statements(self.entry_point).union(*others)
+
+    @property
     def version(self) -> str:
-        return version_of(self.name, _code_digest(self.entry_point))
+        return version_of(self.name, _code_digest(self))
 
     @property
     def libraries(self) -> set[str]:
         """The third-party packages with which the method computes."""
-        statements = reachable_statements(self.entry_point)
-        names = [name for statement in statements for name in statement.imports]
+        names = [name for statement in self.statements for name in statement.imports]
         return _third_party_packages(names) - _SETTINGS_LIBRARIES
 
 
@@ -122,8 +129,8 @@ def _without_comments(file: Path) -> str:
 
 
 @cache
-def _code_digest(entry_point: str) -> str:
-    statements = reachable_statements(entry_point)
+def _code_digest(method: Method) -> str:
+    statements = method.statements
     modules = {statement.module for statement in statements}
     # The order of the statements within a module can matter, and the order of the modules cannot.
     code = sorted(

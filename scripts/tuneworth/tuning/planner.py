@@ -23,7 +23,7 @@ from tuneworth.tuning.plan import Arm, TuningComparison, TuningPlan
 from tuneworth.tuning.settings import ReplicateSettings, TuningSettings
 from tuneworth.tuning.shipped import ShippedReplicates, find_shipped
 
-_METHOD = Method("tuning", "tuneworth.tuning.train.job")
+_METHOD = Method("tuning", "tuneworth.tuning.train.job", ("tuneworth.tuning.train.replicate",))
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
 
 
