@@ -15,6 +15,7 @@ from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs
 from tuneworth.pipeline.locks import lift_abandoned_locks, locked
 from tuneworth.pipeline.signals import stop_at_once_on_signals
+from tuneworth.pipeline.watchdog import RUN_ID, start_watchdog
 from tuneworth.store.files import slug, write_text
 from tuneworth.store.jobs import forced_marker, receipt_path, requested_minutes
 from tuneworth.store.libraries import PLANNED_AT
@@ -25,6 +26,9 @@ IS_MAIN = internals.is_main_process(workflow)
 if IS_MAIN:
     os.environ.update({PLANNED_AT: str(time.time())})
     stop_at_once_on_signals()
+else:
+    # This is a cluster job, which goes on if the run that submitted it is killed.
+    os.environ.pop(RUN_ID, None)
 
 MODULE = as_module.module_name(workflow)
 PREFIXED = as_module.take_over_prefix(workflow)

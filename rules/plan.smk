@@ -23,6 +23,7 @@ onstart:
             # `tuneworth decide` knows nothing of Snakemake's own lock.
             HELD.enter_context(locked(OUT, internals.lock_files(workflow)))
     stop_at_once_on_signals()  # again, since the scheduler has set a handler of its own
+    start_watchdog(SCRIPTS)
     mark_forced_jobs()
     internals.drop_default_rate_limit(workflow)
     if internals.submits_jobs(workflow):

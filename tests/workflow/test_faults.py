@@ -253,14 +253,3 @@ def test_an_interrupted_run_resumes_and_ends_with_the_same_scores(tmp_path, unbr
     study.run(REPLICATES)
     assert before.items() <= study.records().items()
     assert study.scores() == unbroken.scores()
-
-
-def test_records_that_orphaned_jobs_finish_are_kept(tmp_path):
-    study = ready_to_train(tmp_path, [None], replicates=1)
-    with subprocess.Popen(study.command(REPLICATES), stderr=subprocess.DEVNULL) as run:
-        wait_until(lambda: any(study.results.glob("logs/tune/**/*.log")))
-        run.kill()  # Snakemake alone
-    wait_until(lambda: any(study.results.glob("workflow/tune/**/[!.]*.json")))
-    before = study.records()
-    study.run(REPLICATES)
-    assert before.items() <= study.records().items()

@@ -3,11 +3,11 @@
 import signal
 import threading
 import time
-from contextlib import suppress
 
 import psutil
 
 from tuneworth.core.extensions import SCRIPTS
+from tuneworth.pipeline.watchdog import kill_if_job
 
 stop_requested = threading.Event()
 
@@ -29,11 +29,8 @@ def _stop(*_: object) -> None:
 
 
 def _end_local_jobs() -> None:
-    """Again and again, since a job may be just starting. Other children, such as scancel, go on."""
+    """Kill jobs repeatedly, since one may be just starting. Commands such as scancel go on."""
     while True:
         for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                if any(f"{SCRIPTS}/" in argument for argument in child.cmdline()):
-                    for process in [child, *child.children(recursive=True)]:
-                        process.kill()
+            kill_if_job(child, SCRIPTS)
         time.sleep(0.2)
