@@ -14,6 +14,7 @@ from tuneworth.metrics.settings import Output
 from tuneworth.models.calls import Call
 from tuneworth.models.libraries import library_at
 from tuneworth.models.libraries.plain import Rows
+from tuneworth.models.seeding import global_generators_seeded, with_nested_seeds
 from tuneworth.models.settings import Estimator
 from tuneworth.models.weights import NO_WEIGHTS, around_one, weight_parameter
 
@@ -55,15 +56,20 @@ def estimator_call(algorithm: Estimator, params: Params, seed: int, y: Array) ->
     return ADAPTERS.load(algorithm.translate).translate(call, y) if algorithm.translate else call
 
 
-def fit_estimator(call: Call, rows: Rows, is_category: Array | None) -> Any:
+def fit_estimator(call: Call, rows: Rows, is_category: Array | None, seed: int) -> Any:
+    """Build and fit an estimator. The seed also reaches one that has no `random_state`."""
     library = library_at(call.path)(() if is_category is None else is_category)
     arguments = library.category_arguments() if library.categories else {}
-    model = call.given(**arguments, **library.threading(granted_threads())).build()
+    with global_generators_seeded(seed):
+        model = call.given(**arguments, **library.threading(granted_threads())).build()
+    model = with_nested_seeds(model, seed)
     if rows.weights is not None:
         if not weight_parameter(model):
             raise NoWeights(NO_WEIGHTS)
         rows = rows._replace(weights=around_one(rows.weights))
-    library.fit(model, rows)
+    # Building the estimator may have imported a library whose generator is not seeded yet.
+    with global_generators_seeded(seed):
+        library.fit(model, rows)
     return model
 
 
@@ -72,19 +78,21 @@ def granted_threads() -> int:
     return int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
-def fit_plain(call: Call, part: Part, classes: int) -> Predictor:
+def fit_plain(call: Call, part: Part, classes: int, seed: int) -> Predictor:
     """Fit now, and predict the new rows on request. `classes` is 0 for regression."""
     # A rare class can drop out of a fold, and XGBoost refuses labels with a gap.
     seen, codes = np.unique(part.y, return_inverse=True) if classes else (None, part.y)
     # Copies, since the user's estimator may write to its input.
-    model = fit_estimator(call, Rows(part.X.copy(), codes.copy(), part.weights), part.is_category)
+    rows = Rows(part.X.copy(), codes.copy(), part.weights)
+    model = fit_estimator(call, rows, part.is_category, seed)
     X_new = part.X_new
 
     def predict(needs: Output) -> Array:
         method = next((name for name in _METHODS[needs] if hasattr(model, name)), None)
         if method is None:
             raise NoSuchOutput(f"the estimator gives no {needs}")
-        output = np.asarray(getattr(model, method)(X_new.copy()))
+        with global_generators_seeded(seed):
+            output = np.asarray(getattr(model, method)(X_new.copy()))
         if seen is None:
             return output.astype(float).reshape(len(X_new))
         if needs == "labels":

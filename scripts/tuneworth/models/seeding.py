@@ -2,6 +2,10 @@
 
 import random
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
 
 import numpy as np
 
@@ -21,3 +25,28 @@ def seed_global_generators(seed: int) -> None:
         torch.manual_seed(seed)
     random.seed(seed)
     np.random.seed(seed)
+
+
+@contextmanager
+def global_generators_seeded(seed: int) -> Iterator[None]:
+    """Seed the global generators for a block, and then restore those of Python and NumPy.
+
+    A search that draws from them therefore proposes the same trials whatever the models draw.
+    """
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    seed_global_generators(seed)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+def with_nested_seeds(estimator: Any, seed: int) -> Any:
+    """Return the estimator with the seed as each nested `random_state` that is None."""
+    params = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    unseeded = [name for name in params if name.endswith("__random_state") and params[name] is None]
+    if not unseeded:
+        return estimator
+    # A nested estimator may be the default of an argument, which all instances share.
+    return deepcopy(estimator).set_params(**dict.fromkeys(unseeded, seed))

@@ -54,7 +54,7 @@ def test_a_shortcut_predicts_exactly_what_the_estimator_does(name, spaces):
                 predicted = shortcuts.find_shortcut(call).predict(fold, **call.kwargs)
             except Declined:
                 continue
-            plain = fit_plain(call, part, problem.classes)
+            plain = fit_plain(call, part, problem.classes, seed)
             for needs in ["labels", "probabilities"] if problem.classes else ["labels"]:
                 quick = fold.output(predicted, needs, problem.classes)
                 np.testing.assert_array_equal(
@@ -87,7 +87,9 @@ def test_a_default_declared_deterministic_ignores_its_seed(name):
     problem = prepare_problem(awkward_dataset(algorithm.task, 3), settings_for(algorithm), 0)
     part = problem.final
     calls = [estimator_call(algorithm, {}, seed, part.y) for seed in range(4)]
-    first, *others = (fit_plain(c, part, problem.classes)("labels") for c in calls)
+    first, *others = (
+        fit_plain(call, part, problem.classes, seed)("labels") for seed, call in enumerate(calls)
+    )
     assert all(np.array_equal(first, other) for other in others)
 
 

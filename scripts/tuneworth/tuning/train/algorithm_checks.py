@@ -29,6 +29,7 @@ from tuneworth.tuning.train.loading import load_first_search, load_search_code, 
 from tuneworth.tuning.train.problem import TuningProblem, prepare_problem
 from tuneworth.tuning.train.reference import ReferenceTuningEngine
 from tuneworth.tuning.train.replicate import expected_warnings_hidden, reason_to_skip
+from tuneworth.tuning.train.reproducibility import reproducibility_warnings
 
 FEW_ROWS = 1000
 MOST_SECONDS = 60  # a probe that takes longer says nothing, and the study goes ahead
@@ -46,12 +47,18 @@ def check_algorithms(plan: TuningPlan) -> Checked:
         facts = AlgorithmFacts(defaults=library_defaults(algorithm), inert=inert)
         write_record(plan.out / f"tuning/algorithms/{slug(name)}.json", facts)
         notes += [f"Warning: {name}'s {parameter} {why}" for parameter, why in inert.items()]
+        if plan.is_users(name):
+            notes += reproducibility_warnings(plan, algorithm, FEW_ROWS, _time_limit(plan))
     return Checked(notes=notes)
+
+
+def _time_limit(plan: TuningPlan) -> float:
+    return min(MOST_SECONDS, plan.settings.time_limit)
 
 
 def _probe(plan: TuningPlan, algorithm: Algorithm) -> dict[str, str]:
     """Refuse it only if it fails on every sampled dataset, on few rows and on all."""
-    limit, failure = min(MOST_SECONDS, plan.settings.time_limit), None
+    limit, failure = _time_limit(plan), None
     for name in plan.sampled_datasets(algorithm.task):
         dataset, settings = load_first_search(plan.comparison(name, algorithm.name))
         for rows in sorted({min(FEW_ROWS, len(dataset.y)), len(dataset.y)}):

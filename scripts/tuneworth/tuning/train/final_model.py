@@ -67,7 +67,7 @@ def _search_and_save(
         call = estimator_call(algorithm, winner.params, winner.seed, dataset.y)
         encoder = paper_encoder(dataset, settings.scaler, algorithm.native_categories)
         encoded = replace(dataset, X=encoder.fit_transform(dataset.X))
-        model = _fit_to_labels(call, encoded, algorithm.native_categories)
+        model = _fit_to_labels(call, encoded, algorithm.native_categories, winner.seed)
     save_model([*encoder.steps, ("model", model)], dataset, planned, path)
     return FinalModel(
         status=OK,
@@ -91,13 +91,13 @@ def _search_all_rows(dataset: Dataset, settings: ReplicateSettings) -> Evaluated
     return objective.candidates[leaders[-1]]
 
 
-def _fit_to_labels(call: Call, dataset: Dataset, native_categories: bool) -> Any:
+def _fit_to_labels(call: Call, dataset: Dataset, native_categories: bool, seed: int) -> Any:
     """So that the model predicts the table's own labels, and not their positions."""
     labels, X = np.array(dataset.labels), dataset.X
     # scikit-learn takes 0.5 for no class at all. An empty array's kind is f too.
     takes_labels = labels.dtype.kind != "f" and library_at(call.path).takes_labels
     rows = Rows(X, labels[dataset.y] if takes_labels else dataset.y, dataset.weights)
-    model = fit_estimator(call, rows, dataset.is_category if native_categories else None)
+    model = fit_estimator(call, rows, dataset.is_category if native_categories else None, seed)
     if takes_labels or not dataset.labels:
         return model
     is_soft = hasattr(model, "predict_proba") and np.array_equal(

@@ -66,7 +66,7 @@ class ReferenceTuningEngine:
     def plain_fit(self, params: Params, seed: int) -> FitFunction:
         def fit(part: Part) -> Predictor:
             call = estimator_call(self.algorithm, params, seed, part.y)
-            return fit_plain(call, part, self.problem.classes)
+            return fit_plain(call, part, self.problem.classes, seed)
 
         return fit
 
