@@ -12,7 +12,7 @@ ALGORITHMS ?=
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
-.PHONY: portfolio forecast evidence evidence-estimates evidence-networks truth autogluon
+.PHONY: portfolio forecast evidence evidence-estimates evidence-networks truth autogluon long-searches
 
 demo: $(READY)
 	$(BIN)/tuneworth run --configfile presets/demo.yaml
@@ -59,6 +59,12 @@ truth: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/decide/truth.py search --output $(BENCHMARK_DIR)/truth --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/truth.py pack --output $(BENCHMARK_DIR)/truth
+
+# Runs the searches of benchmarks/long/ that are not yet packed, and packs them. It resumes.
+long-searches: $(READY)
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
+	$(BIN)/python benchmarks/long/long_searches.py run --output $(BENCHMARK_DIR)/long --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/long/long_searches.py pack --output $(BENCHMARK_DIR)/long
 
 # AutoGluon's scores on those tables that are not yet packed. It gets an environment of its own.
 autogluon: $(READY)
