@@ -26,7 +26,7 @@ from tuneworth.core.status import Kind
 from tuneworth.data.dataset import Dataset, save_dataset
 from tuneworth.data.settings import DatasetIdentity
 from tuneworth.data.summary import Column, Notes
-from tuneworth.networks.settings import Configuration, TrainingSettings
+from tuneworth.networks.settings import NetworkParams, TrainingSettings
 from tuneworth.networks.train.training import Trainer
 from tuneworth.store.files import Row, write_text
 
@@ -46,12 +46,12 @@ def load(name: str, cache: Path) -> Dataset:
     return Dataset(X.astype(float), y, "classification", columns, [0, 1], positive=1)
 
 
-def sample_configurations(each: int) -> list[Configuration]:
+def sample_configurations(each: int) -> list[NetworkParams]:
     """Every architecture with an optimizer of its own, so that four graphs serve the sample."""
     rng = random.Random(0)
     optimizers = rng.sample(SPACE["optimizer"], len(SPACE["hidden_layers"]))
     return [
-        Configuration(**{name: rng.choice(values) for name, values in SPACE.items()}).but(
+        NetworkParams(**{name: rng.choice(values) for name, values in SPACE.items()}).but(
             hidden_layers=layers, optimizer=optimizer
         )
         for layers, optimizer in zip(SPACE["hidden_layers"], optimizers, strict=True)
@@ -65,14 +65,14 @@ def cpu_seconds(work: Callable[[], Any]) -> float:
     return time.process_time() - started
 
 
-def useful_flops(trainer: Trainer, params: Configuration) -> int:
+def useful_flops(trainer: Trainer, params: NetworkParams) -> int:
     """Of the matrix products alone. The first layer needs no gradient of its input."""
-    problem, settings = trainer.problem, trainer.settings
-    widths = [problem.X.shape[1], settings.input_width, *params.hidden_layers, 1]
+    data, settings = trainer.data, trainer.settings
+    widths = [data.X.shape[1], settings.input_width, *params.hidden_layers, 1]
     weights = [math.prod(pair) for pair in itertools.pairwise(widths)]
-    fitted = problem.validation_start(params.validation_split)
+    fitted = data.validation_start(params.validation_split)
     training = settings.epochs * fitted * (6 * sum(weights) - 2 * weights[0])
-    return int(training + 2 * sum(weights) * (len(problem.y) - fitted))
+    return int(training + 2 * sum(weights) * (len(data.y) - fitted))
 
 
 def peak_flops() -> float:
@@ -112,7 +112,7 @@ def measure(name: str, cache: Path) -> list[Row]:
     return rows
 
 
-def train_or_stop(trainer: Trainer, params: Configuration) -> None:
+def train_or_stop(trainer: Trainer, params: NetworkParams) -> None:
     status = trainer.train(params).status
     if status.kind == Kind.ERROR:
         raise SystemExit(f"{params}: {status}")

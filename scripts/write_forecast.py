@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tuneworth.core.start_up import as_script
-from tuneworth.networks.analysis.forecast import network_load
+from tuneworth.networks.analysis.forecast import estimate_network_cost
 from tuneworth.networks.records import NetworkTimings
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.report.forecast import write_forecast
@@ -22,5 +22,5 @@ with as_script():
             gaps.append(f"Left out, for lack of data: the network study on {part.dataset.name}.")
         else:
             timed = read_record(args.timings / "nn.json", NetworkTimings).by_dataset
-            loads.append(network_load(plan.networks, part, timed[part.dataset.name]))
+            loads.append(estimate_network_cost(plan.networks, part, timed[part.dataset.name]))
     print(write_forecast(plan.out, loads, gaps, args.cores))

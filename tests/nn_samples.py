@@ -5,7 +5,7 @@ from sklearn.datasets import load_breast_cancer
 
 from tuneworth.data.dataset import Dataset, save_dataset
 from tuneworth.data.summary import Column, Notes
-from tuneworth.networks.settings import Configuration, TrainingSettings
+from tuneworth.networks.settings import NetworkParams, TrainingSettings
 
 SETTINGS = TrainingSettings(
     dataset={"name": "cancer", "checksum": ""},
@@ -27,7 +27,7 @@ PARAMS = {
 }
 
 
-NETWORK = Configuration(**PARAMS)
+NETWORK = NetworkParams(**PARAMS)
 
 
 def save_cancer(folder, **changes):

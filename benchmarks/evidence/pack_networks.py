@@ -12,8 +12,8 @@ from tuneworth.core.status import OK, Kind
 from tuneworth.core.wording import counted
 from tuneworth.networks.analysis.repeats import summarise_searches
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.analysis.shipped_results import grid_of
-from tuneworth.networks.plan import ONLY, DatasetPlan, NetworkPlan, stored_results
+from tuneworth.networks.analysis.shipped_results import load_shipped_grid
+from tuneworth.networks.plan import SINGLE_RECORD, DatasetPlan, NetworkPlan, stored_results
 from tuneworth.networks.records import BaselineRecord, SearchRecord
 from tuneworth.networks.replays import Replay, Replays, replays_file
 from tuneworth.networks.settings import GRID
@@ -21,9 +21,9 @@ from tuneworth.networks.shards import shards_of
 from tuneworth.networks.shipped import (
     GRID_COLUMNS,
     ShippedGrid,
-    about_file,
+    description_file,
+    format_result,
     grid_file,
-    row_of,
     rows_by_shard,
     shipped_grid,
     shipped_results,
@@ -43,7 +43,7 @@ def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
         is_whole = len(results) * len(shards) == plan.settings.space.size
         is_cut_short = any(one.status.kind in (Kind.TIMEOUT, Kind.CRASH) for one in results)
         if is_whole and not is_cut_short and not (known and shipped_results(name, shard)):
-            new += map(row_of, results)
+            new += map(format_result, results)
     if new:
         text = read_bytes(grid_file(name)).decode() if known else ",".join(GRID_COLUMNS) + "\n"
         write_text(grid_file(name), text + csv_lines(new, GRID_COLUMNS))
@@ -52,7 +52,7 @@ def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
         about = ShippedGrid(
             dataset=name, fingerprint=fingerprint, software=software, machine=machine
         )
-        write_record(about_file(name), known or about)
+        write_record(description_file(name), known or about)
     return len(new)
 
 
@@ -69,12 +69,14 @@ def _known_grid(part: DatasetPlan, machine: str) -> ShippedGrid | None:
 def pack_searches(plan: NetworkPlan, part: DatasetPlan) -> bool:
     """Whether they were added. They are not if some are shipped already, or any is unfinished."""
     results, name = NetworkResults(plan, part), part.dataset.name
-    baselines = [one.find(ONLY) for one in part.baselines]
+    baselines = [one.find(SINGLE_RECORD) for one in part.baselines]
     if replays_file(name).exists() or not (results.split and all(baselines)):
         return False
-    if (results.runs["status"] != OK).any() or results.winners.keys() != part.exports.keys():
+    if (results.runs["status"] != OK).any() or results.saved_models.keys() != part.exports.keys():
         return False
-    positions = {canonical(one.params): number for number, one in enumerate(grid_of(name))}
+    positions = {
+        canonical(one.params): number for number, one in enumerate(load_shipped_grid(name))
+    }
     replays = Replays(
         dataset=name,
         settings=plan.settings.but(datasets=[name]),
@@ -83,12 +85,12 @@ def pack_searches(plan: NetworkPlan, part: DatasetPlan) -> bool:
             search: [_replay(record, positions) for record in records]
             for search, records in results.records.items()
         },
-        winners=results.winners,
+        winners=results.saved_models,
         baselines=[read_result(path, BaselineRecord) for path in baselines if path],
     )
     to_top = summarise_searches(results).set_index("search")["median_evaluations_to_top"]
-    about = read_record(about_file(name), ShippedGrid)
-    write_record(about_file(name), about.but(networks_to_top=dict(to_top.drop(GRID))))
+    about = read_record(description_file(name), ShippedGrid)
+    write_record(description_file(name), about.but(networks_to_top=dict(to_top.drop(GRID))))
     write_record(replays_file(name), replays)
     return True
 

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from tuneworth.core.seeds import canonical
-from tuneworth.networks.analysis.shipped_results import grid_of
-from tuneworth.networks.ranking import as_trial, rank
+from tuneworth.networks.analysis.shipped_results import load_shipped_grid
+from tuneworth.networks.ranking import as_trial, ranking_key
 from tuneworth.networks.records import NetworkResult
 from tuneworth.networks.replays import (
     PAPER_BUDGETS,
@@ -20,7 +20,7 @@ from tuneworth.networks.replays import (
     replays_file,
     shipped_replays,
 )
-from tuneworth.networks.settings import Configuration
+from tuneworth.networks.settings import NetworkParams
 from tuneworth.networks.train.searches import search_networks
 from tuneworth.pipeline.evidence_plans import plan_of_replays
 from tuneworth.store.records import write_record
@@ -31,15 +31,15 @@ class _MetTheBest(Exception):
 
 
 def replay(replays: Replays, search: str, repeats: list[int]) -> Iterator[LongReplay]:
-    grid = grid_of(replays.dataset)
+    grid = load_shipped_grid(replays.dataset)
     positions = {canonical(one.params): number for number, one in enumerate(grid)}
-    ranks = [rank(as_trial(one, replays.settings.objective, overhead=0)) for one in grid]
+    ranks = [ranking_key(as_trial(one, replays.settings.objective, overhead=0)) for one in grid]
     best = ranks.index(max(ranks))
     planned = plan_of_replays(replays, Path("unused")).parts[0].exports[search].search
     settings = planned.settings.but(budget=PAPER_BUDGETS[search])
     visited: set[int] = set()
 
-    def look_up(network: Configuration) -> NetworkResult:
+    def look_up(network: NetworkParams) -> NetworkResult:
         visited.add(position := positions[canonical(network.as_json())])
         if position == best:
             raise _MetTheBest

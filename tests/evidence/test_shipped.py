@@ -19,10 +19,10 @@ from tuneworth.data.prepare import prepare
 from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
 from tuneworth.evidence.sentences import describe_finding
-from tuneworth.networks.analysis.shipped_results import grid_of
+from tuneworth.networks.analysis.shipped_results import load_shipped_grid
 from tuneworth.networks.replays import shipped_replays
-from tuneworth.networks.settings import Configuration
-from tuneworth.networks.train.trained import TrainedNetworks
+from tuneworth.networks.settings import NetworkParams
+from tuneworth.networks.train.cache import NetworkCache
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.store.libraries import installed_version
 from workflow_runs import PMLB, needs_pmlb
@@ -121,14 +121,14 @@ def test_plain_keras_gives_a_sample_of_a_shipped_grid(replays, tmp_path):
     save_dataset(dataset, part.dataset.folder, notes)
     stable = [
         one
-        for one in grid_of(replays.dataset)
+        for one in load_shipped_grid(replays.dataset)
         if {"dropout": 0, "optimizer": "sgd", "loss": "binary_crossentropy"}.items()
         <= one.params.items()
         and one.params["activation"] != "exponential"
     ]
-    trainer = TrainedNetworks(part.training).trainer
+    trainer = NetworkCache(part.training).trainer
     for network in random.Random(0).sample(stable, 2):
-        again = trainer.train(Configuration(**network.params))
+        again = trainer.train(NetworkParams(**network.params))
         assert again.seed == network.seed
         assert again.test.mse == pytest.approx(network.test.mse, abs=1e-4)
         assert again.validation.auc == pytest.approx(network.validation.auc, abs=1e-3)

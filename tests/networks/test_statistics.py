@@ -15,9 +15,9 @@ from tuneworth.networks.analysis.rates import (
     with_rates,
 )
 from tuneworth.networks.analysis.repeats import compare_searches, progress_band
-from tuneworth.networks.ranking import rank
-from tuneworth.networks.records import Scores
-from tuneworth.networks.sections.paper_tables import clock
+from tuneworth.networks.ranking import ranking_key
+from tuneworth.networks.records import BinaryScores
+from tuneworth.networks.sections.paper_tables import format_clock_time
 from tuneworth.networks.train.scores import score_probabilities
 
 
@@ -42,7 +42,9 @@ def test_scores_equal_scikit_learns(top):
 
 
 def test_accuracy_interval_solves_wilsons_equation():
-    for end in accuracy_interval(Scores(accuracy=0.81, auc=None, tp=30, tn=51, fp=12, fn=7), 0.95):
+    for end in accuracy_interval(
+        BinaryScores(accuracy=0.81, auc=None, tp=30, tn=51, fp=12, fn=7), 0.95
+    ):
         assert abs(0.81 - end) == pytest.approx(1.959964 * np.sqrt(end * (1 - end) / 100))
 
 
@@ -59,7 +61,7 @@ def test_an_interval_covers_the_truth_where_rows_come_in_groups():
     for _ in range(200):
         is_right = (rng.random(40) < 0.7)[groups]
         right = int(is_right.sum())
-        test = Scores(accuracy=right / 800, auc=None, tp=right, tn=0, fp=800 - right, fn=0)
+        test = BinaryScores(accuracy=right / 800, auc=None, tp=right, tn=0, fp=800 - right, fn=0)
         plain = accuracy_interval(test, 0.95)
         wide = widened_for_blocks(plain, lambda kept, one=is_right: one[kept].mean(), groups, 0.95)
         covered.append([low < 0.7 < high for low, high in (plain, wide)])
@@ -70,7 +72,7 @@ def test_an_interval_covers_the_truth_where_rows_come_in_groups():
 def test_ties_go_to_the_lower_brier_score_and_failures_last():
     trials = [(0.9, 0.1, 1), (0.9, 0.2, 9), (0.9, 0.2, 2), (0.0, 1.0, 3), (None, None, 99)]
     records = [SimpleNamespace(validation=v, brier=brier, seed=seed) for v, brier, seed in trials]
-    assert sorted(records, key=rank) == records[::-1]
+    assert sorted(records, key=ranking_key) == records[::-1]
 
 
 def test_a_band_keeps_an_ended_repeat_and_ranks_an_empty_one_lowest():
@@ -98,4 +100,4 @@ def test_pairs_are_corrected_and_need_enough_repeats():
 
 
 def test_clock():
-    assert [clock(59.96), clock(59440.0)] == ["0:01:00.0", "16:30:40.0"]
+    assert [format_clock_time(59.96), format_clock_time(59440.0)] == ["0:01:00.0", "16:30:40.0"]

@@ -28,10 +28,10 @@ from tuneworth.networks.records import ExportRecord, SearchRecord, ShardRecord
 from tuneworth.networks.sections.failures import list_failures
 from tuneworth.networks.sections.findings import state_findings
 from tuneworth.networks.sections.paper_tables import comparison_rows
+from tuneworth.networks.train.cache import NetworkCache
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
 from tuneworth.networks.train.network import keras, tf
-from tuneworth.networks.train.problem import load_problem
-from tuneworth.networks.train.trained import TrainedNetworks
+from tuneworth.networks.train.split_data import load_split_data
 from tuneworth.networks.train.training import Trainer
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.report.writing import write_sections
@@ -243,8 +243,8 @@ def test_a_network_that_is_always_out_of_memory_fails_on_the_last_try_alone(tmp_
     prepare(plan)
     training, huge = plan.networks.parts[0].training, NETWORK.but(hidden_layers=[10**13])
     with pytest.raises((MemoryError, tf.errors.ResourceExhaustedError)):
-        TrainedNetworks(training, last_try=False).result(huge)
-    assert str(TrainedNetworks(training).result(huge).status) == "crash: out of memory on every try"
+        NetworkCache(training, last_try=False).result(huge)
+    assert str(NetworkCache(training).result(huge).status) == "crash: out of memory on every try"
 
 
 def test_a_longer_time_limit_makes_again_only_what_timed_out(tmp_path):
@@ -295,8 +295,8 @@ def test_a_saved_network_encodes_categories_and_fills_gaps_itself(tmp_path):
 def test_results_reach_the_disk_while_a_job_runs(tmp_path, monkeypatch):
     plan = plan_in(tmp_path, engine="reference")
     prepare(plan)
-    monkeypatch.setattr("tuneworth.networks.train.trained.FLUSH_SECONDS", 0)
-    result = TrainedNetworks(plan.networks.parts[0].training).result(NETWORK)
+    monkeypatch.setattr("tuneworth.networks.train.cache.FLUSH_SECONDS", 0)
+    result = NetworkCache(plan.networks.parts[0].training).result(NETWORK)
     assert stored(plan) == [result]
 
 
@@ -317,7 +317,7 @@ def test_a_fault_of_the_machine_is_never_a_result(tmp_path, monkeypatch):
 def test_no_group_straddles_a_cut(tmp_path):
     groups = np.arange(569) % 40
     save_cancer(tmp_path, splitter="group", split_by=groups)
-    split = load_problem(tmp_path, SETTINGS)
+    split = load_split_data(tmp_path, SETTINGS)
     start = split.validation_start(0.3)
     parts = [set(part) for part in np.split(groups[split.rows], [start, split.n_train])]
     assert sum(map(len, parts)) == 40
@@ -336,7 +336,7 @@ def test_intervals_allow_for_groups_of_copied_rows(tmp_path):
     for row in (grid, majority):
         error = np.sqrt(row["accuracy"] * (1 - row["accuracy"]) / (grid["n_test"] / 10))
         assert row["accuracy"] - row["accuracy_low"] == pytest.approx(2 * error, rel=0.15)
-    (saved,) = load_results(plan.networks)[0].winners.values()
+    (saved,) = load_results(plan.networks)[0].saved_models.values()
     assert grid["auc_low"] < auc_interval(saved.test_targets, saved.test_probabilities, 0.95)[0]
 
 

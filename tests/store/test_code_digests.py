@@ -35,7 +35,7 @@ def unedited(tmp_path_factory):
 @pytest.mark.parametrize(
     ("file", "old", "new", "affected"),
     [
-        ("networks/train/problem.py", "or more data", "or add rows", None),
+        ("networks/train/split_data.py", "or more data", "or add rows", None),
         ("search/methods/annealing.py", "", "def propose(): ...", None),
         ("models/adapters/catboost.py", "", "def translate(): ...", None),
         ("data/splitters/region.py", "", "import numpy", None),

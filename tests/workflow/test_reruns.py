@@ -267,7 +267,7 @@ def test_a_librarys_version_recomputes_the_algorithms_that_use_it(study, tmp_pat
     ("file", "rules"),
     [
         ("tuning/train/objective.py", TUNING_RULES),
-        ("networks/train/random_start.py", NETWORK_RULES),
+        ("networks/train/initialization.py", NETWORK_RULES),
     ],
 )
 def test_training_code_recomputes_its_own_study_alone(study, tmp_path, file, rules):

@@ -1,4 +1,7 @@
-"""Rough seconds and memory of the network study's work, on one core of an AMD EPYC."""
+"""These functions estimate the time and memory that the network study's work needs.
+
+The estimates are rough, and are for one core of an AMD EPYC processor.
+"""
 
 import itertools
 import math
@@ -10,13 +13,14 @@ from tuneworth.models.forests import forest_mb
 from tuneworth.networks.settings import NetworkSettings
 
 COMPILE_SECONDS = 6.0
-START_SECONDS = 7.0  # importing TensorFlow and scikit-learn
-# Plain Keras keeps some memory of every model, so a job of the reference engine stays short.
+START_SECONDS = 7.0  # A job needs this long to import TensorFlow and scikit-learn.
+# Keras never frees all the memory of a model, so a job of the reference engine trains only a few.
 REFERENCE_MODELS_PER_JOB = 200
 
-# Seconds for a model, for a weight in a step, and for a weight and a row.
-_ENGINES = {"fast": (0.003, 3e-9, 1.0e-10), "reference": (1.5, 4e-8, 1.5e-10)}
-# Each classifier of Tables IV and V, with a guess at its seconds for a cell of the training matrix.
+# Each engine takes these seconds per model, per weight and step, and per weight and training row.
+_ENGINE_SECONDS = {"fast": (0.003, 3e-9, 1.0e-10), "reference": (1.5, 4e-8, 1.5e-10)}
+# These are the classifiers of the paper's Tables IV and V, with their seconds per cell of the
+# training matrix. None marks a kernel SVM, whose time grows with the square of the number of rows.
 BASELINES = {
     "SVM (linear kernel)": 3e-7,
     "SVM (polynomial kernel)": None,
@@ -33,34 +37,40 @@ BASELINES = {
 def network_seconds(
     dataset: PlannedDataset, nn: NetworkSettings, hidden_layers: Sequence[int]
 ) -> float:
+    """Estimate the seconds that training one network with these hidden layers takes."""
     widths = [dataset.features, nn.input_width, *hidden_layers, 1]
-    weights = sum(inputs * units for inputs, units in itertools.pairwise(widths))
-    splits = nn.space.validation_split
-    training_part = dataset.rows * (1 - nn.test_size)
-    rows = training_part * (1 - sum(splits) / len(splits))
-    steps = nn.epochs * math.ceil(rows / nn.batch_size)
-    per_model, per_step, per_row = _ENGINES[nn.engine]
-    batch = min(nn.batch_size, training_part)
-    return float(per_model + steps * weights * (per_step + batch * per_row))
+    n_weights = sum(inputs * units for inputs, units in itertools.pairwise(widths))
+    validation_splits = nn.space.validation_split
+    non_test_rows = dataset.rows * (1 - nn.test_size)
+    training_rows = non_test_rows * (1 - sum(validation_splits) / len(validation_splits))
+    steps = nn.epochs * math.ceil(training_rows / nn.batch_size)
+    per_model, per_step, per_row = _ENGINE_SECONDS[nn.engine]
+    batch_size = min(nn.batch_size, non_test_rows)
+    return float(per_model + steps * n_weights * (per_step + batch_size * per_row))
 
 
 def keras_overhead(dataset: PlannedDataset, nn: NetworkSettings) -> float:
-    """What a network of the space takes in plain Keras beyond its time in this run's engine."""
-    plain = nn.but(engine="reference")
+    """Estimate how many seconds longer a network takes in plain Keras than in this run's engine.
+
+    The estimate is the mean over the architectures of the search space.
+    """
+    reference = nn.but(engine="reference")
     return statistics.mean(
-        network_seconds(dataset, plain, layers) - network_seconds(dataset, nn, layers)
+        network_seconds(dataset, reference, layers) - network_seconds(dataset, nn, layers)
         for layers in nn.space.hidden_layers
     )
 
 
-def search_seconds(uses_optuna: bool, evaluations: int) -> float:
-    """The search's own time, with the results at hand."""
-    return evaluations * (0.003 + 2e-5 * evaluations if uses_optuna else 2e-4)
+def search_seconds(uses_optuna: bool, n_trials: int) -> float:
+    """Estimate the seconds that a search takes to propose its trials, without any training."""
+    per_trial = 0.003 + 2e-5 * n_trials if uses_optuna else 2e-4
+    return n_trials * per_trial
 
 
 def baseline_seconds(
     dataset: PlannedDataset, nn: NetworkSettings, model: str, sampling: str
 ) -> float:
+    """Estimate the seconds that fitting and testing one baseline classifier takes."""
     rows = dataset.rows * (1 - nn.test_size) * (1.7 if sampling == "oversampling" else 0.4)
     per_cell = BASELINES[model]
     if per_cell is not None:
@@ -69,13 +79,18 @@ def baseline_seconds(
     return float(0.1 + 1e-9 * dataset.features * rows * (rows + 2 * dataset.rows * nn.test_size))
 
 
-def memory_mb(dataset: PlannedDataset, nn: NetworkSettings, graphs: int, models: int) -> int:
-    """A job that trains no network loads no TensorFlow."""
-    kept = 60 * graphs if nn.engine == "fast" else 3 * models
-    return (1100 if models else 300) + 32 * dataset.rows * dataset.features // 10**6 + kept
+def memory_mb(dataset: PlannedDataset, nn: NetworkSettings, n_graphs: int, n_models: int) -> int:
+    """Estimate the peak memory of a job that compiles `n_graphs` and trains `n_models`."""
+    libraries = 1100 if n_models else 300  # A job that trains nothing does not import TensorFlow.
+    data = 32 * dataset.rows * dataset.features // 10**6
+    retained = 60 * n_graphs if nn.engine == "fast" else 3 * n_models
+    return libraries + data + retained
 
 
 def baseline_memory_mb(dataset: PlannedDataset) -> int:
-    """Oversampling nearly doubles the data."""
+    """Estimate the peak memory of a job that fits baseline classifiers.
+
+    The estimate allows for a random forest, and for oversampling, which nearly doubles the data.
+    """
     forest = forest_mb("sklearn.ensemble.RandomForestClassifier", dataset.rows, classes=2)
     return 500 + int(64 * dataset.rows * dataset.features / 1e6 + forest)

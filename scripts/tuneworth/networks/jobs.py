@@ -1,4 +1,7 @@
-"""The network study's jobs. They are few, since each pays for importing TensorFlow."""
+"""This module batches the network study's work into Snakemake jobs.
+
+The jobs are kept few, because each job that trains a network must import TensorFlow first.
+"""
 
 import itertools
 import math
@@ -9,12 +12,12 @@ from typing import TypeVar
 from tuneworth.core.struct import Struct
 from tuneworth.networks import costs
 from tuneworth.networks.plan import (
-    Baseline,
+    BaselineWork,
     DatasetPlan,
-    Export,
+    ExportWork,
     NetworkPlan,
-    Search,
-    Training,
+    SearchWork,
+    TrainingWork,
 )
 from tuneworth.networks.settings import GRID, Levels
 from tuneworth.networks.shards import Shard, shards_of
@@ -22,123 +25,162 @@ from tuneworth.networks.shipped import has_networks
 from tuneworth.store.jobs import Job
 
 Item = TypeVar("Item")
-# Work that gains nothing from sharing a process is cut about this fine, to spread over cores.
+# Work that gains nothing from sharing a process is split into jobs of about this length, so that
+# it spreads over the cores.
 SHORT_JOB_SECONDS = 45
 
 
 class GridJob(Struct):
-    training: Training
+    """A grid job trains every network in some shards of the grid."""
+
+    training: TrainingWork
     shards: list[Shard]
-    levels: Levels  # of the parameters that vary within a shard
+    levels: Levels  # These are the values of the hyperparameters that vary within a shard.
 
 
 class SearchJob(Struct):
-    training: Training
-    searches: dict[str, Search]
+    """A search job runs some repeats, each given by its search's name and its number."""
+
+    training: TrainingWork
+    searches: dict[str, SearchWork]
     repeats: list[tuple[str, int]]
 
 
 class ExportJob(Struct):
-    training: Training
-    exports: list[Export]
+    """An export job saves the network that each search chose as a Keras model."""
+
+    training: TrainingWork
+    exports: list[ExportWork]
 
 
 class BaselineJob(Struct):
-    baselines: list[Baseline]
+    """A baseline job fits and tests some of the baseline classifiers."""
+
+    baselines: list[BaselineWork]
 
 
 def network_jobs(plan: NetworkPlan) -> list[Job]:
-    return [job for part in plan.parts for job in DatasetJobs(plan, part).jobs()]
+    """Return the jobs of the network study on all its datasets."""
+    return [job for dataset_plan in plan.parts for job in DatasetJobs(plan, dataset_plan).jobs()]
 
 
 class DatasetJobs:
-    def __init__(self, plan: NetworkPlan, part: DatasetPlan) -> None:
-        self.plan, self.part, self.nn = plan, part, plan.settings
-        self.levels, self.limit = self.nn.space.levels, 60 * plan.shared.job_minutes
+    """This class batches the work on one dataset into jobs, and estimates their time and memory."""
+
+    def __init__(self, plan: NetworkPlan, dataset_plan: DatasetPlan) -> None:
+        self.plan = plan
+        self.dataset_plan = dataset_plan
+        self.nn = plan.settings
+        self.levels = self.nn.space.levels
+        self.max_job_seconds = 60 * plan.shared.job_minutes
         self.network_seconds = {
-            tuple(layers): costs.network_seconds(part.dataset, self.nn, layers)
+            tuple(layers): costs.network_seconds(dataset_plan.dataset, self.nn, layers)
             for layers in self.levels["hidden_layers"]
         }
         self.mean_seconds = statistics.mean(self.network_seconds.values())
         self.compile_seconds = costs.COMPILE_SECONDS if self.nn.engine == "fast" else 0.0
-        self.to_train = [one for one in shards_of(self.levels) if not self._is_shipped(one)]
+        self.shards_to_train = [
+            shard for shard in shards_of(self.levels) if not self._is_shipped(shard)
+        ]
 
     def jobs(self) -> list[Job]:
-        grid = tuple(self._grid_jobs()) if GRID in self.nn.searches else ()
-        searches = tuple(self._search_jobs(grid))
-        exports = [export for _, export in sorted(self.part.exports.items())]
-        count, spec = len(exports), ExportJob(training=self.part.training, exports=exports)
-        seconds = count * (self.mean_seconds + self.compile_seconds)
-        save = self._job("save_networks", 0, spec, seconds, self._memory(count, count), searches)
-        return [*grid, *searches, save, *self._baseline_jobs()]
+        """Return the dataset's jobs: the grid, the searches, the export and the baselines."""
+        grid_jobs = tuple(self._grid_jobs()) if GRID in self.nn.searches else ()
+        search_jobs = tuple(self._search_jobs(grid_jobs))
+        return [*grid_jobs, *search_jobs, self._export_job(search_jobs), *self._baseline_jobs()]
 
     def _is_shipped(self, shard: Shard) -> bool:
-        grid = self.part.training.shipped
+        """Return whether the shipped scores cover all of the shard's networks in this space."""
+        grid = self.dataset_plan.training.shipped
         return grid is not None and has_networks(grid.dataset, shard, self.levels)
 
     def _grid_jobs(self) -> Iterator[Job]:
+        """Yield the jobs that train every shard whose scores are not shipped."""
         levels = {name: values for name, values in self.levels.items() if name not in Shard._fields}
-        shard_size, limit = math.prod(map(len, levels.values())), self.limit
+        shard_size = math.prod(map(len, levels.values()))
 
         def seconds(shards: list[Shard]) -> float:
             training = sum(self.network_seconds[shard.hidden_layers] for shard in shards)
             return shard_size * training + self.compile_seconds * _graph_count(shards)
 
+        limit = self.max_job_seconds
         if self.nn.engine == "reference":
             limit = min(limit, costs.REFERENCE_MODELS_PER_JOB * min(self.network_seconds.values()))
-        pieces = []  # a graph is split only when it is too long, since each piece compiles it again
-        by_graph = sorted(self.to_train, key=lambda shard: shard.graph)
-        for _, group in itertools.groupby(by_graph, lambda shard: shard.graph):
-            shards = list(group)
-            count = min(len(shards), math.ceil(seconds(shards) / limit))
-            pieces += [shards[first::count] for first in range(count)]
-        for number, batch in enumerate(_pack(pieces, seconds, min(limit, SHORT_JOB_SECONDS / 2))):
+        # Shards that share a graph stay together unless they take too long for one job, because
+        # every job that gets some of them must compile the graph again.
+        groups = []
+        by_graph = sorted(self.shards_to_train, key=lambda shard: shard.graph)
+        for _, same_graph in itertools.groupby(by_graph, lambda shard: shard.graph):
+            shards = list(same_graph)
+            n_groups = min(len(shards), math.ceil(seconds(shards) / limit))
+            groups += [shards[first::n_groups] for first in range(n_groups)]
+        for number, batch in enumerate(_batch(groups, seconds, min(limit, SHORT_JOB_SECONDS / 2))):
             shards = list(itertools.chain(*batch))
-            spec = GridJob(training=self.part.training, shards=shards, levels=levels)
-            memory = self._memory(_graph_count(shards), shard_size * len(shards))
+            spec = GridJob(training=self.dataset_plan.training, shards=shards, levels=levels)
+            memory = self._memory_mb(_graph_count(shards), shard_size * len(shards))
             yield self._job("train_networks", number, spec, seconds(shards), memory)
 
-    def _search_jobs(self, grid: tuple[Job, ...]) -> Iterator[Job]:
-        """Without a grid, searches train what they visit, and share a job to share its graphs."""
-        exports, evaluations = self.part.exports, self.plan.evaluations
-        looks_up = bool(grid) or not self.to_train
-        training, size = 0.0 if looks_up else self.mean_seconds, self.nn.space.size
+    def _search_jobs(self, grid_jobs: tuple[Job, ...]) -> Iterator[Job]:
+        """Yield the jobs that run every repeat of every search.
+
+        If the grid is trained first or is shipped, a search only looks its results up. Otherwise it
+        trains the networks that it tries, and the jobs are longer so that repeats share their
+        compiled graphs.
+        """
+        exports = self.dataset_plan.exports
+        space_size = self.nn.space.size
+        only_looks_up = bool(grid_jobs) or not self.shards_to_train
+        training_seconds = 0.0 if only_looks_up else self.mean_seconds
 
         def seconds(repeat: tuple[str, int]) -> float:
-            uses_optuna, count = (
-                "optuna" in exports[repeat[0]].software.libraries,
-                evaluations(repeat[0]),
-            )
-            return costs.search_seconds(uses_optuna, count) + training * count
+            search, _ = repeat
+            uses_optuna = "optuna" in exports[search].software.libraries
+            n_trials = self.plan.evaluations(search)
+            return costs.search_seconds(uses_optuna, n_trials) + training_seconds * n_trials
 
         repeats = [
-            (name, n) for name in sorted(exports) for n in range(exports[name].settings.repeats)
+            (search, repeat)
+            for search in sorted(exports)
+            for repeat in range(exports[search].settings.repeats)
         ]
-        limit = min(self.limit, SHORT_JOB_SECONDS) if looks_up else self.limit
-        for number, batch in enumerate(_pack(repeats, seconds, limit)):
-            visits = 0 if looks_up else sum(evaluations(name) for name, _ in batch)
-            models = min(visits, size)
-            graphs = min(models, _graph_count(shards_of(self.levels)))
-            total = (
+        limit = self.max_job_seconds
+        if only_looks_up:
+            limit = min(limit, SHORT_JOB_SECONDS)
+        for number, batch in enumerate(_batch(repeats, seconds, limit)):
+            names = [search for search, _ in batch]
+            n_requested = 0 if only_looks_up else sum(map(self.plan.evaluations, names))
+            n_models = min(n_requested, space_size)  # A job trains each network at most once.
+            n_graphs = min(n_models, _graph_count(shards_of(self.levels)))
+            total_seconds = (
                 sum(map(seconds, batch))
-                - training * (visits - models)
-                + self.compile_seconds * graphs
+                - training_seconds * (n_requested - n_models)
+                + self.compile_seconds * n_graphs
             )
-            searches = {name: exports[name].search for name, _ in batch}
-            spec = SearchJob(training=self.part.training, searches=searches, repeats=batch)
-            memory = self._memory(graphs, models) + size // 100
-            yield self._job("search_networks", number, spec, total, memory, grid)
+            searches = {name: exports[name].search for name in names}
+            spec = SearchJob(training=self.dataset_plan.training, searches=searches, repeats=batch)
+            memory = self._memory_mb(n_graphs, n_models) + space_size // 100
+            yield self._job("search_networks", number, spec, total_seconds, memory, grid_jobs)
+
+    def _export_job(self, search_jobs: tuple[Job, ...]) -> Job:
+        """Return the one job that retrains and saves the network of each search."""
+        exports = [export for _, export in sorted(self.dataset_plan.exports.items())]
+        spec = ExportJob(training=self.dataset_plan.training, exports=exports)
+        seconds = len(exports) * (self.mean_seconds + self.compile_seconds)
+        memory = self._memory_mb(n_graphs=len(exports), n_models=len(exports))
+        return self._job("save_networks", 0, spec, seconds, memory, search_jobs)
 
     def _baseline_jobs(self) -> Iterator[Job]:
-        def seconds(baseline: Baseline) -> float:
-            model, sampling = baseline.settings.model, baseline.settings.sampling
-            return costs.baseline_seconds(self.part.dataset, self.nn, model, sampling)
+        dataset = self.dataset_plan.dataset
 
-        limit = min(self.limit, 4 * SHORT_JOB_SECONDS)
-        for number, batch in enumerate(_pack(self.part.baselines, seconds, limit)):
-            spec, total = BaselineJob(baselines=batch), sum(map(seconds, batch))
-            memory = costs.baseline_memory_mb(self.part.dataset)
-            yield self._job("fit_baselines", number, spec, total, memory)
+        def seconds(baseline: BaselineWork) -> float:
+            settings = baseline.settings
+            return costs.baseline_seconds(dataset, self.nn, settings.model, settings.sampling)
+
+        limit = min(self.max_job_seconds, 4 * SHORT_JOB_SECONDS)
+        for number, batch in enumerate(_batch(self.dataset_plan.baselines, seconds, limit)):
+            spec = BaselineJob(baselines=batch)
+            memory = costs.baseline_memory_mb(dataset)
+            yield self._job("fit_baselines", number, spec, sum(map(seconds, batch)), memory)
 
     def _job(
         self,
@@ -146,27 +188,31 @@ class DatasetJobs:
         number: int,
         spec: Struct,
         seconds: float,
-        memory: int,
+        memory_mb: int,
         after: tuple[Job, ...] = (),
     ) -> Job:
-        dataset, total = self.part.dataset, costs.START_SECONDS + seconds
+        """Return a job on this dataset, with the time for starting up added to `seconds`."""
+        dataset = self.dataset_plan.dataset
         return Job(
-            rule,
-            f"{dataset.slug}/{number}",
-            spec,
-            dataset.name,
-            total,
-            memory,
-            after,
-            self.nn.time_limit,
+            rule=rule,
+            label=f"{dataset.slug}/{number}",
+            spec=spec,
+            dataset=dataset.name,
+            seconds=costs.START_SECONDS + seconds,
+            memory_mb=memory_mb,
+            after=after,
+            time_limit=self.nn.time_limit,
         )
 
-    def _memory(self, graphs: int, models: int) -> int:
-        return costs.memory_mb(self.part.dataset, self.nn, graphs, models)
+    def _memory_mb(self, n_graphs: int, n_models: int) -> int:
+        return costs.memory_mb(self.dataset_plan.dataset, self.nn, n_graphs, n_models)
 
 
-def _pack(items: Iterable[Item], cost: Callable[[Item], float], limit: float) -> list[list[Item]]:
-    """Consecutive items in batches within `limit`. An item beyond it gets a batch of its own."""
+def _batch(items: Iterable[Item], cost: Callable[[Item], float], limit: float) -> list[list[Item]]:
+    """Group consecutive items into batches whose total cost is at most `limit`.
+
+    An item that exceeds the limit by itself gets a batch of its own.
+    """
     batches: list[list[Item]] = []
     used = math.inf
     for item in items:
@@ -179,4 +225,5 @@ def _pack(items: Iterable[Item], cost: Callable[[Item], float], limit: float) ->
 
 
 def _graph_count(shards: list[Shard]) -> int:
+    """Return the number of graphs that must be compiled to train these shards."""
     return len({shard.graph for shard in shards})

@@ -1,5 +1,10 @@
-"""The network study's plan: for each dataset, what decides each kind of record."""
+"""This module plans the network study: which records it needs, and what determines each.
 
+There are four kinds of work on each dataset: training networks, running searches, exporting the
+chosen networks, and fitting baseline classifiers.
+"""
+
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,104 +55,132 @@ _BASELINES = Method("baselines", "tuneworth.networks.train.job.fit_baselines")
 _TRAINING_LIBRARIES = ["numpy", "scikit-learn", "keras", "tensorflow"]
 _BASELINE_LIBRARIES = ["numpy", "scipy", "scikit-learn", "imbalanced-learn"]
 AnyWork = TypeVar("AnyWork", bound=Work)
-ONLY = numbered(0)  # the name of a record that has no repeats
+SINGLE_RECORD = numbered(0)  # This is the file name of a record of work that has no repeats.
 
 
-class Training(Work):
+class TrainingWork(Work):
+    """This work trains networks on one dataset. The grid and all searches share its results."""
+
     settings: TrainingSettings
-    shipped: ShippedGrid | None = None  # only if its scores count
+    shipped: ShippedGrid | None = None  # This is set only if the shipped scores may be used.
 
     @property
     def has_outdated_shipped(self) -> bool:
+        """Return whether the shipped scores in use came from other code or library versions."""
         return self.shipped is not None and self.shipped.fingerprint != self.folder.name
 
 
-class Baseline(Work):
+class BaselineWork(Work):
+    """This work fits one baseline classifier after one kind of resampling."""
+
     settings: BaselineSettings
 
 
-class Search(Work):
+class SearchWork(Work):
+    """This work runs one search method on one dataset, with a record for each repeat."""
+
     settings: SearchSettings
-    code_folder: Path | None = None  # where the user's sampler lies
+    code_folder: Path | None = None  # The user's own sampler is imported from this folder.
 
 
-class Export(Work):
-    """Saving the network that the median repeat of a search chose."""
+class ExportWork(Work):
+    """This work saves the network that the median repeat of a search chose."""
 
     settings: ExportSettings
-    search: Search
+    search: SearchWork
 
     def repeats(self) -> list[Path | None]:
+        """Return the path of each repeat's search record, or None where there is none yet."""
         return [self.search.find(numbered(repeat)) for repeat in range(self.settings.repeats)]
 
 
 class DatasetPlan(Struct):
+    """A dataset plan holds all the network study's work on one dataset."""
+
     dataset: PlannedDataset
-    training: Training
-    exports: dict[str, Export]  # by search. Each holds its search
-    baselines: list[Baseline]
-    has_unused_grid: bool = False  # a shipped one, which would count under `keep_outdated`
+    training: TrainingWork
+    # The keys name the searches. Each export holds its search's work.
+    exports: dict[str, ExportWork]
+    baselines: list[BaselineWork]
+    # This is true if a shipped grid is outdated, and would be used only with `keep_outdated`.
+    has_unused_grid: bool = False
 
 
 class NetworkPlan(StudyPlan):
+    """The network study's plan holds its settings, and in `parts` the plan of each dataset."""
+
     key = "nn"
     title = "network study"
     sections = Registry("section", "tuneworth.networks.sections")
 
     settings: NetworkSettings
     parts: list[DatasetPlan]
-    is_evidence: bool = False  # all its results are shipped, those of the searches too
+    is_evidence: bool = False  # This is true if all results are shipped, even the searches'.
 
     def evaluations(self, search: str) -> int:
+        """Return the largest number of networks that one repeat of a search can try."""
         return min(self.settings.budget_of(search), self.settings.space.size)
 
     @property
     def takes_shipped(self) -> bool:
-        return any(part.training.shipped for part in self.parts)
+        """Return whether shipped scores replace training on any dataset."""
+        return any(dataset_plan.training.shipped for dataset_plan in self.parts)
 
     def caveats(self) -> list[Caveat]:
-        trainings = [part.training for part in self.parts if part.training.shipped]
+        """Return the general caveats, and one more if shipped scores are used."""
+        trainings = [
+            dataset_plan.training for dataset_plan in self.parts if dataset_plan.training.shipped
+        ]
         if not trainings:
             return super().caveats()
-        names = listed(one.settings.dataset.name for one in trainings)
-        own = shipped_caveat(
-            f"the networks on {names}" + " that have no record here" * (not self.is_evidence),
-            {one.shipped.machine for one in trainings if one.shipped},
-            any(one.has_outdated_shipped for one in trainings),
-        )
-        return [*super().caveats(), own]
+        names = listed(training.settings.dataset.name for training in trainings)
+        networks = f"the networks on {names}"
+        if not self.is_evidence:
+            networks += " that have no record here"
+        machines = {training.shipped.machine for training in trainings if training.shipped}
+        is_outdated = any(training.has_outdated_shipped for training in trainings)
+        return [*super().caveats(), shipped_caveat(networks, machines, is_outdated)]
 
     def notes_on_earlier_records(self) -> list[str]:
-        outdated = sum(part.has_unused_grid for part in self.parts)
+        outdated = sum(dataset_plan.has_unused_grid for dataset_plan in self.parts)
         return super().notes_on_earlier_records() + self.note_on_outdated_shipped(outdated, "grid")
 
     def records(self) -> Iterator[PlannedRecord]:
+        """Yield every record that the finished study has. Shards are listed only with the grid."""
         shards = shards_of(self.settings.space.levels) if GRID in self.settings.searches else []
-        for part in self.parts:
-            wanted: list[tuple[Work, str]] = [(part.training, shard.file_name) for shard in shards]
-            for export in part.exports.values():
-                wanted += [(export.search, numbered(n)) for n in range(export.settings.repeats)]
-            wanted += [(work, ONLY) for work in [*part.exports.values(), *part.baselines]]
+        for dataset_plan in self.parts:
+            wanted: list[tuple[Work, str]] = [
+                (dataset_plan.training, shard.file_name) for shard in shards
+            ]
+            for export in dataset_plan.exports.values():
+                wanted += [
+                    (export.search, numbered(repeat)) for repeat in range(export.settings.repeats)
+                ]
+            wanted += [
+                (work, SINGLE_RECORD)
+                for work in [*dataset_plan.exports.values(), *dataset_plan.baselines]
+            ]
             yield from (PlannedRecord(work, name, work.find(name)) for work, name in wanted)
 
     def progress(self) -> dict[str, Counts]:
+        """Count the finished, failed and remaining results of each kind of work."""
         kinds: dict[type[Work], tuple[str, type[Outcome]]] = {
-            Search: ("network searches", SearchRecord),
-            Export: ("saved networks", ExportRecord),
-            Baseline: ("baselines", BaselineRecord),
+            SearchWork: ("network searches", SearchRecord),
+            ExportWork: ("saved networks", ExportRecord),
+            BaselineWork: ("baselines", BaselineRecord),
         }
         statuses: dict[str, list[Status | None]] = defaultdict(list)
-        for part in self.parts:
-            statuses["network trainings"] += self._training_statuses(part)
+        for dataset_plan in self.parts:
+            statuses["network trainings"] += self._training_statuses(dataset_plan)
         for work, _, path in self.records():
             if type(work) in kinds:
-                kind, record = kinds[type(work)]
-                statuses[kind].append(
-                    found.status if (found := read_if_whole(path, record)) else None
-                )
-        return {kind: count_statuses(each) for kind, each in statuses.items()}
+                kind, record_type = kinds[type(work)]
+                record = read_if_whole(path, record_type)
+                statuses[kind].append(record.status if record else None)
+        return {kind: count_statuses(statuses[kind]) for kind in statuses}
 
     def split_needs(self) -> SplitNeeds:
+        """Return what the study requires of a dataset: two classes, and no split by time."""
         return SplitNeeds(
             study=self.key, test_size=self.settings.test_size, two_classes=True, takes_time=False
         )
@@ -155,29 +188,41 @@ class NetworkPlan(StudyPlan):
     def placeholders(self) -> dict[str, list[str]]:
         return {"dataset": [dataset.slug for dataset in self.datasets.values()]}
 
-    def _training_statuses(self, part: DatasetPlan) -> list[Status | None]:
-        """Without a grid, the count of networks still to train is an upper bound."""
+    def _training_statuses(self, dataset_plan: DatasetPlan) -> list[Status | None]:
+        """Return the status of each trained network of the space, and None for each still to train.
+
+        Without the grid, the number still to train is an upper bound, because the remaining repeats
+        may try the same networks.
+        """
         levels = self.settings.space.levels
         found = [
             result.status
             for shard in shards_of(levels)
-            for result in stored_results(part.training, shard.file_name).values()
+            for result in stored_results(dataset_plan.training, shard.file_name).values()
             if result.params.keys() == levels.keys()
             and all(value in levels[name] for name, value in result.params.items())
         ]
-        visits = sum(
-            self.evaluations(s) * one.repeats().count(None) for s, one in part.exports.items()
+        remaining_trials = sum(
+            self.evaluations(search) * export.repeats().count(None)
+            for search, export in dataset_plan.exports.items()
         )
-        return [*found, *[None] * min(self.settings.space.size - len(found), visits)]
+        n_untrained = min(self.settings.space.size - len(found), remaining_trials)
+        return [*found, *itertools.repeat(None, n_untrained)]
 
 
-def stored_results(training: Training, shard: str) -> dict[str, NetworkResult]:
-    """By configuration, from every folder that counts. The preferred folder has the last word."""
-    paths = filter(Path.exists, (folder / shard for folder in reversed(training.folders())))
-    records = filter(None, (read_if_whole(path, ShardRecord) for path in paths))
-    results = (result for record in records for result in record.results)
-    shipped = shipped_results(training.shipped.dataset, shard) if training.shipped else {}
-    return shipped | {canonical(result.params): result for result in results}
+def stored_results(training: TrainingWork, shard_file: str) -> dict[str, NetworkResult]:
+    """Return the known results of one shard, keyed by the canonical JSON of their hyperparameters.
+
+    Results come from the shipped grid and from every folder of valid records. Where several have
+    the same network, a record wins over the shipped grid, and the preferred folder over the others.
+    """
+    results = shipped_results(training.shipped.dataset, shard_file) if training.shipped else {}
+    for folder in reversed(training.folders()):
+        path = folder / shard_file
+        record = read_if_whole(path, ShardRecord) if path.exists() else None
+        if record:
+            results |= {canonical(result.params): result for result in record.results}
+    return results
 
 
 def plan_networks(
@@ -186,19 +231,25 @@ def plan_networks(
     datasets: dict[str, PlannedDataset],
     environment: Environment,
 ) -> NetworkPlan:
-    parts = [_Planner(settings, shared, one, environment).plan() for one in datasets.values()]
+    """Plan the network study on these datasets."""
+    parts = [
+        _DatasetPlanner(settings, shared, dataset, environment).plan()
+        for dataset in datasets.values()
+    ]
     return NetworkPlan(shared=shared, datasets=datasets, settings=settings, parts=parts)
 
 
 @dataclass(frozen=True)
-class _Planner:
+class _DatasetPlanner:
+    """This class builds the plan of one dataset."""
+
     nn: NetworkSettings
     shared: SharedSettings
     dataset: PlannedDataset
     environment: Environment
 
     def plan(self) -> DatasetPlan:
-        self._refuse_known_misfit()
+        self._check_dataset_is_supported()
         split = SplitSettings(
             dataset=self.dataset.identity,
             seed=self.shared.seed,
@@ -206,29 +257,39 @@ class _Planner:
             test_size=self.nn.test_size,
         )
         keys = ("epochs", "batch_size", "input_width", "engine")
-        training = TrainingSettings(**split.given(), **{key: getattr(self.nn, key) for key in keys})
+        training_settings = TrainingSettings(
+            **split.given(), **{key: getattr(self.nn, key) for key in keys}
+        )
         software = self._software([_TRAINING], _TRAINING_LIBRARIES)
         models = costs.BASELINES if self.nn.baselines else {}
-        work = self._work(Training, "networks", training, software)
-        grid = self._shipped_grid(work)
-        work = work.but(shipped=grid) if grid and self._counts(grid, work) else work
+        training = self._work(TrainingWork, "networks", training_settings, software)
+        grid = self._shipped_grid(training)
+        if grid and self._may_use(grid, training):
+            training = training.but(shipped=grid)
         return DatasetPlan(
             dataset=self.dataset,
-            training=work,
-            has_unused_grid=bool(grid and not work.shipped),
-            exports={name: self._export(work, name) for name in self.nn.searches},
-            baselines=[self._baseline(split, model, way) for way in SAMPLINGS for model in models],
+            training=training,
+            has_unused_grid=bool(grid and not training.shipped),
+            exports={name: self._export(training, name) for name in self.nn.searches},
+            baselines=[
+                self._baseline(split, model, sampling) for sampling in SAMPLINGS for model in models
+            ],
         )
 
-    def _shipped_grid(self, training: Training) -> ShippedGrid | None:
-        """One with the same settings and data, whatever code made it."""
+    def _shipped_grid(self, training: TrainingWork) -> ShippedGrid | None:
+        """Return the shipped grid with the same settings and data, whatever code trained it."""
         grid = shipped_grid(self.dataset.name) if self.shared.use_shipped else None
         return grid if grid and same_settings(grid.fingerprint, training.folder.name) else None
 
-    def _counts(self, grid: ShippedGrid, training: Training) -> bool:
-        """Other library versions do no harm to a replay, since it mixes in no network of ours."""
-        keeps = self.shared.keep_outdated and self.environment.keeps_outdated_shipped
-        if keeps or grid.fingerprint == training.folder.name:
+    def _may_use(self, grid: ShippedGrid, training: TrainingWork) -> bool:
+        """Return whether the scores of a shipped grid may be used in place of training.
+
+        They may if the same code and libraries made them, or if the user keeps outdated results. A
+        grid from other library versions may also be used if it covers the whole space and no
+        network has been trained here, because scores from different versions are then never mixed.
+        """
+        keeps_outdated = self.shared.keep_outdated and self.environment.keeps_outdated_shipped
+        if keeps_outdated or grid.fingerprint == training.folder.name:
             return True
         levels = self.nn.space.levels
         return (
@@ -237,28 +298,33 @@ class _Planner:
             and all(has_networks(grid.dataset, shard, levels) for shard in shards_of(levels))
         )
 
-    def _refuse_known_misfit(self) -> None:
-        """Only a benchmark's classes are known this early. check_datasets sees the others'."""
-        one = self.dataset
-        given = one.identity.given() | {"test_path": one.source.test}
+    def _check_dataset_is_supported(self) -> None:
+        """Raise a UserError if the config already shows that the study cannot use the dataset.
+
+        At this point the number of classes is known only for benchmark datasets. The rule
+        check_datasets checks the others after they have been read.
+        """
+        dataset = self.dataset
+        given = dataset.identity.given() | {"test_path": dataset.source.test}
         if keys := [key for key in (TIME, "test_path", "weight") if given.get(key) is not None]:
             raise UserError(
                 f"the network study follows its paper's random split, and takes no `{keys[0]}`. "
-                f"Take {one.name!r} out of nn.datasets, or give it an entry without that key."
+                f"Take {dataset.name!r} out of nn.datasets, or give it an entry without that key."
             )
-        if one.task == "regression" or (one.is_benchmark and one.classes != 2):
-            found = f"has {one.classes} classes" if one.classes else "is a regression"
+        if dataset.task == "regression" or (dataset.is_benchmark and dataset.classes != 2):
+            found = f"has {dataset.classes} classes" if dataset.classes else "is a regression"
             raise UserError(
-                f"the network study needs two classes, but {one.name!r} {found}. "
+                f"the network study needs two classes, but {dataset.name!r} {found}. "
                 "Take it out of nn.datasets."
             )
 
-    def _export(self, training: Training, name: str) -> Export:
-        own = self.shared.searches.get(name)
-        code = search_code(name, own, self.environment)
+    def _export(self, training: TrainingWork, name: str) -> ExportWork:
+        """Plan the search of this name, and the export of the network that it chooses."""
+        user_search = self.shared.searches.get(name)
+        code = search_code(name, user_search, self.environment)
         options = self.shared.genetic.as_json() if name == "genetic" else {}
         if "optuna" in code.libraries:
-            options = {"avoid_repeats": True} | (own.as_json() if own else {})
+            options = {"avoid_repeats": True} | (user_search.as_json() if user_search else {})
         settings = SearchSettings(
             **training.settings.given(),
             search=name,
@@ -267,33 +333,47 @@ class _Planner:
             budget=self.nn.budget_of(name),
             options=options,
         )
-        methods, libraries = [_TRAINING, _SEARCH, code.method], _TRAINING_LIBRARIES + code.libraries
+        methods = [_TRAINING, _SEARCH, code.method]
+        libraries = _TRAINING_LIBRARIES + code.libraries
         software = self._software(methods, libraries).but(sampler=code.own.digests)
         if training.shipped and training.has_outdated_shipped:
-            # So that the search stops counting when that grid does.
-            rests_on = {"shipped grid": training.shipped.fingerprint}
-            software = software.but(methods=software.methods | rests_on)
+            # The grid enters the search's fingerprint, so the search is run again without it.
+            dependency = {"shipped grid": training.shipped.fingerprint}
+            software = software.but(methods=software.methods | dependency)
         search = self._work(
-            Search, f"searches/{slug(name)}", settings, software, code_folder=code.own.folder
+            SearchWork, f"searches/{slug(name)}", settings, software, code_folder=code.own.folder
         )
-        export = ExportSettings(**settings.given(), repeats=1 if name == GRID else self.nn.repeats)
+        export_settings = ExportSettings(
+            **settings.given(), repeats=1 if name == GRID else self.nn.repeats
+        )
         software = software.but(methods=software.methods | {_EXPORT.name: _EXPORT.version})
-        return self._work(Export, f"winners/{slug(name)}", export, software, search=search)
+        return self._work(
+            ExportWork, f"winners/{slug(name)}", export_settings, software, search=search
+        )
 
-    def _baseline(self, split: SplitSettings, model: str, sampling: str) -> Baseline:
-        cap = self.nn.svm_max_rows if costs.BASELINES[model] is None else None
-        settings = BaselineSettings(**split.given(), model=model, sampling=sampling, max_rows=cap)
+    def _baseline(self, split: SplitSettings, model: str, sampling: str) -> BaselineWork:
+        max_rows = self.nn.svm_max_rows if costs.BASELINES[model] is None else None
+        settings = BaselineSettings(
+            **split.given(), model=model, sampling=sampling, max_rows=max_rows
+        )
         software = self._software([_BASELINES], _BASELINE_LIBRARIES)
-        return self._work(Baseline, f"baselines/{sampling}/{slug(model)}", settings, software)
+        return self._work(BaselineWork, f"baselines/{sampling}/{slug(model)}", settings, software)
 
     def _software(self, methods: list[Method], libraries: list[str]) -> Software:
+        """Return the versions of this code, these libraries, the splitter and the data reader."""
         splitters = [Method.of(SPLITTERS, name) for name in self.dataset.splitters if name != TIME]
         code = self.environment.code([*methods, *splitters], libraries)
         return Software(**code.given(), reader=self.dataset.reader)
 
     def _work(
-        self, kind: type[AnyWork], where: str, settings: Struct, software: Software, **fields: Any
+        self,
+        work_type: type[AnyWork],
+        subfolder: str,
+        settings: Struct,
+        software: Software,
+        **fields: Any,
     ) -> AnyWork:
-        parent = Path(self.shared.output_dir, "nn/records", self.dataset.slug, where)
+        """Create a piece of work whose records go under `subfolder` of this dataset's records."""
+        parent = Path(self.shared.output_dir, "nn/records", self.dataset.slug, subfolder)
         fields |= {"data": self.dataset.folder, "keep_outdated": self.shared.keep_outdated}
-        return kind.under(parent, settings, software, **fields)
+        return work_type.under(parent, settings, software, **fields)

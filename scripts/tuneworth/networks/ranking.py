@@ -1,4 +1,4 @@
-"""How networks and repeats are ranked. Only validation scores take part."""
+"""These functions rank networks and repeats of a search, by validation scores only."""
 
 import math
 
@@ -7,6 +7,10 @@ from tuneworth.networks.records import NetworkResult, NetworkTrial, SearchRecord
 
 
 def as_trial(result: NetworkResult, objective: str, overhead: float) -> NetworkTrial:
+    """Turn a training result into a trial, which keeps the scores of the search's objective.
+
+    `overhead` is the time in seconds that the search took to propose the trial.
+    """
     validation = result.validation
     return NetworkTrial(
         params=result.params,
@@ -21,15 +25,22 @@ def as_trial(result: NetworkResult, objective: str, overhead: float) -> NetworkT
     )
 
 
-def rank(trial: NetworkTrial) -> tuple[float, float, int]:
-    """Higher is better: the objective, then a lower Brier score, then the seed (a seeded hash)."""
+def ranking_key(trial: NetworkTrial) -> tuple[float, float, int]:
+    """Return a sort key that is greater for a better trial.
+
+    Trials are ordered by their validation score, then by a lower Brier score, and then by their
+    seed, which is a hash of their hyperparameters. A trial without a score ranks lowest.
+    """
     if trial.validation is None or trial.brier is None:
         return -math.inf, -math.inf, trial.seed
     return trial.validation, -trial.brier, trial.seed
 
 
-def median_repeat(searches: list[SearchRecord]) -> SearchRecord | None:
-    """The repeat whose winner ranks in the middle; of two in the middle, the worse."""
-    finished = [search for search in searches if search.status == OK]
-    ranked = sorted(finished, key=lambda search: (rank(search.best), search.repeat))
+def median_repeat(repeats: list[SearchRecord]) -> SearchRecord | None:
+    """Return the successful repeat whose best trial ranks in the middle, or None if there is none.
+
+    With an even number of repeats, the worse of the two in the middle is returned.
+    """
+    finished = [record for record in repeats if record.status == OK]
+    ranked = sorted(finished, key=lambda record: (ranking_key(record.best), record.repeat))
     return ranked[(len(ranked) - 1) // 2] if ranked else None

@@ -1,9 +1,12 @@
-"""The searches that were replayed on a shipped grid, stored as the networks that each visited."""
+"""A replay is a search that was run on a shipped grid by looking up scores, without training.
+
+Replays ship with tuneworth too. Each is stored as the positions of its networks in the grid's file.
+"""
 
 from pathlib import Path
 
 from tuneworth.core.struct import Struct
-from tuneworth.networks.records import BaselineRecord, ExportRecord, SplitFacts
+from tuneworth.networks.records import BaselineRecord, ExportRecord, SplitSummary
 from tuneworth.networks.settings import NetworkSettings
 from tuneworth.networks.shipped import FOLDER
 from tuneworth.store.files import slug
@@ -14,29 +17,35 @@ _SUFFIX = ".searches.json.xz"
 
 
 class Replay(Struct):
-    """One repeat of a search."""
+    """A replay holds the trials of one repeat of a search, in order."""
 
     search_seed: int
-    visits: list[int]  # positions among the rows of the grid's file
-    overheads: list[float]  # the search's own seconds before each
+    visits: list[int]  # Each trial is given by its row in the grid's file.
+    overheads: list[float]  # The search took these seconds to propose each trial.
 
 
 class LongReplay(Struct):
-    """One repeat at the paper's budget. It ends at the grid's best, which nothing can replace."""
+    """A long replay summarises one repeat of a search with the paper's budget.
+
+    It stops early when it reaches the grid's best network, because no later trial could replace
+    that.
+    """
 
     search: str
     repeat: int
-    networks: int  # visited
-    choice: int  # its position in the grid's file
+    networks: int  # The search tried this many networks.
+    choice: int  # This is the chosen network's row in the grid's file.
 
 
 class Replays(Struct):
+    """This record holds all shipped results on one dataset, other than the grid itself."""
+
     dataset: str
     settings: NetworkSettings
-    split: SplitFacts
+    split: SplitSummary
     searches: dict[str, list[Replay]]
-    winners: dict[str, ExportRecord]  # without their models
-    baselines: list[BaselineRecord]  # in the order of the plan
+    winners: dict[str, ExportRecord]  # The model files themselves are not shipped.
+    baselines: list[BaselineRecord]  # These are in the same order as the plan's baselines.
     at_paper_budgets: list[LongReplay] = []
 
 
@@ -45,4 +54,5 @@ def replays_file(dataset: str) -> Path:
 
 
 def shipped_replays() -> list[Replays]:
+    """Return the replays of every dataset that has a shipped grid."""
     return [read_record(path, Replays) for path in sorted(FOLDER.glob(f"*{_SUFFIX}"))]

@@ -1,4 +1,7 @@
-"""The `nn` section of the config, and the share of it that decides each kind of record."""
+"""These types define the `nn` section of the config, and the settings of each kind of record.
+
+The settings of a record are those parts of the config that can change its result.
+"""
 
 import math
 from functools import cached_property
@@ -23,7 +26,8 @@ from tuneworth.core.settings import (
 from tuneworth.core.struct import Params, Struct
 from tuneworth.data.settings import DatasetIdentity
 
-# Keras' names for what can train one sigmoid output with no further argument.
+# These are the Keras optimizers, losses and activations that need no further argument, and that
+# work in a network with one sigmoid output.
 Optimizer = Literal[
     "sgd", "rmsprop", "adagrad", "adam", "adamax", "nadam", "adadelta", "adafactor", "adamw",
     "ftrl", "lamb", "lion", "muon",
@@ -50,36 +54,52 @@ _LONG_NAMES = {
     "swish": "silu",
     "hard_swish": "hard_silu",
 }
-GRID = "grid"  # it trains every network once, and the other searches then look their results up
-Levels = dict[str, list[Any]]  # each parameter's values
+# Grid search trains every network once, and the other searches then look their results up.
+GRID = "grid"
+# This type maps each hyperparameter to its possible values, like scikit-learn's `param_grid`.
+Levels = dict[str, list[Any]]
 
 
 class NetworkSpace(Settings):
+    """The search space `nn.space` lists the possible values of each hyperparameter."""
+
     hidden_layers: NonEmpty[Annotated[NonEmpty[Count], Field(max_length=20)]]
     optimizer: NonEmpty[OneOf[Optimizer]]
     loss: NonEmpty[OneOf[Loss]]
     activation: NonEmpty[OneOf[Activation]]
     dropout: NonEmpty[Annotated[Number, Field(ge=0, lt=1)]]
     validation_split: NonEmpty[Share]
-    learning_rate: Listed[Positive] = []  # empty: each optimizer's default
+    learning_rate: Listed[Positive] = []  # If this is empty, each optimizer uses its default.
 
     @cached_property
     def levels(self) -> Levels:
-        """With one spelling of each value, since a configuration's seed derives from its text."""
+        """Return the distinct values of each hyperparameter, with aliases spelled out.
+
+        A network's seed is derived from the text of its hyperparameters, so `mse` and
+        `mean_squared_error` must become one spelling. A hyperparameter without any value is left
+        out.
+        """
         levels = {}
         for name in sorted(NetworkSpace.model_fields):
-            if spelled := [_LONG_NAMES.get(str(value), value) for value in getattr(self, name)]:
-                levels[name] = list({canonical(value): value for value in spelled}.values())
+            values = [_LONG_NAMES.get(str(value), value) for value in getattr(self, name)]
+            if values:
+                distinct = {canonical(value): value for value in values}
+                levels[name] = list(distinct.values())
         return levels
 
     @property
     def size(self) -> int:
+        """Return the number of networks in the full grid."""
         return math.prod(map(len, self.levels.values()))
 
 
-def _count_or_counts(value: Any) -> Any:
-    """Checked one way only, so that a fault gets one message."""
-    return (_COUNTS if isinstance(value, dict) else _COUNT).validate_python(value)
+def _validate_budget(value: Any) -> Any:
+    """Validate `nn.budget` as a mapping if it is one, and otherwise as a single number.
+
+    Validating it as a union would report every mistake twice, once for each alternative.
+    """
+    adapter = _COUNTS if isinstance(value, dict) else _COUNT
+    return adapter.validate_python(value)
 
 
 _COUNT: TypeAdapter[int] = TypeAdapter(Count)
@@ -87,9 +107,11 @@ _COUNTS: TypeAdapter[dict[str, int]] = TypeAdapter(dict[Text, Count])
 
 
 class NetworkSettings(Settings):
+    """These settings are the `nn` section of the config. config.yaml explains each key."""
+
     datasets: Listed[Text]
     searches: NonEmpty[Text]
-    budget: Annotated[int | dict[str, int], BeforeValidator(_count_or_counts)]
+    budget: Annotated[int | dict[str, int], BeforeValidator(_validate_budget)]
     repeats: Annotated[Count, Field(le=10_000)]
     objective: OneOf[Literal["accuracy", "auc"]]
     epochs: Count
@@ -103,13 +125,14 @@ class NetworkSettings(Settings):
     svm_max_rows: Annotated[Integer, Field(ge=10)]
 
     def budget_of(self, search: str) -> int:
+        """Return the number of distinct networks that a search is allowed to try."""
         if search == GRID:
             return self.space.size
         return self.budget[search] if isinstance(self.budget, dict) else self.budget
 
 
-class Configuration(Struct):
-    """One point of the space."""
+class NetworkParams(Struct):
+    """These are the hyperparameters of one network, which is one point of the search space."""
 
     hidden_layers: list[int]
     optimizer: str
@@ -121,6 +144,8 @@ class Configuration(Struct):
 
 
 class SplitSettings(Struct):
+    """These settings determine the split of a dataset into training and test rows."""
+
     dataset: DatasetIdentity
     seed: int
     split_seed: int
@@ -128,13 +153,18 @@ class SplitSettings(Struct):
 
 
 class BaselineSettings(SplitSettings):
+    """These settings determine the result of one baseline classifier."""
+
     model: str
     sampling: str
     max_rows: int | None
 
 
 class TrainingSettings(SplitSettings):
-    """No space and no search enters here: a configuration's result depends on it alone."""
+    """These settings and a network's hyperparameters determine the result of training it.
+
+    They include neither the search space nor the search method, so all searches can share results.
+    """
 
     epochs: int
     batch_size: int
@@ -143,6 +173,8 @@ class TrainingSettings(SplitSettings):
 
 
 class SearchSettings(TrainingSettings):
+    """These settings determine the trials of each repeat of a search."""
+
     search: str
     space: Levels
     objective: str
@@ -151,4 +183,6 @@ class SearchSettings(TrainingSettings):
 
 
 class ExportSettings(SearchSettings):
+    """These settings determine which repeat is the median, and so which network is saved."""
+
     repeats: int

@@ -1,4 +1,7 @@
-"""The grids whose scores ship with tuneworth. A search looks them up, and trains nothing."""
+"""This module reads and formats the grids of network scores that ship with tuneworth.
+
+A search can look a network's scores up in such a grid, and then need not train it.
+"""
 
 import csv
 import io
@@ -11,55 +14,72 @@ from tuneworth.core.seeds import canonical
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Struct
 from tuneworth.evidence import shipped
-from tuneworth.networks.records import NetworkResult, Scores
-from tuneworth.networks.settings import Configuration, Levels
+from tuneworth.networks.records import BinaryScores, NetworkResult
+from tuneworth.networks.settings import Levels, NetworkParams
 from tuneworth.networks.shards import Shard, layers_name
 from tuneworth.store.files import Row, read_bytes, slug
 from tuneworth.store.records import Software, read_record
 
 FOLDER = shipped.FOLDER / "networks"
 _PARTS = ("validation", "test")
-_COUNTS, _MEANS = ("tp", "fp", "fn", "tn"), ("auc", "mse", "msle")
-_CHOSEN_BY = ("validation_auc", "validation_mse")  # exact, so that a replay takes the same course
+_COUNTS = ("tp", "fp", "fn", "tn")
+_MEANS = ("auc", "mse", "msle")
+# Searches choose by these scores. They are not rounded, so that a replay makes the same choices.
+_UNROUNDED = ("validation_auc", "validation_mse")
 GRID_COLUMNS = [
-    *(*Shard._fields, "dropout", "validation_split", "seed", "status", "seconds"),
+    *Shard._fields,
+    "dropout",
+    "validation_split",
+    "seed",
+    "status",
+    "seconds",
     *(f"{part}_{name}" for part in _PARTS for name in (*_COUNTS, *_MEANS)),
 ]
 
 
 class ShippedGrid(Struct):
+    """This record says how the shipped grid of a dataset was made."""
+
     dataset: str
-    fingerprint: str  # of the training
+    fingerprint: str  # This is the fingerprint of the work that trained it.
     software: Software
-    machine: str  # that timed it
-    # For each search that was replayed on it: the median networks until one of the best 1%.
+    machine: str  # The training times were measured on this processor.
+    # For each search that was replayed on the grid, this holds the median number of trials that it
+    # needed to find one of the best 1% of the networks.
     networks_to_top: dict[str, float] = {}
 
 
 def grid_file(dataset: str) -> Path:
+    """Return the path of the CSV file that has a row for each network of a dataset's grid."""
     return FOLDER / f"{slug(dataset)}.csv.xz"
 
 
-def about_file(dataset: str) -> Path:
+def description_file(dataset: str) -> Path:
+    """Return the path of the file that holds a dataset's `ShippedGrid` record."""
     return FOLDER / f"{slug(dataset)}.json"
 
 
 def shipped_grid(dataset: str) -> ShippedGrid | None:
-    return read_record(about_file(dataset), ShippedGrid) if about_file(dataset).exists() else None
+    """Return the description of a dataset's shipped grid, or None if it has none."""
+    return (
+        read_record(description_file(dataset), ShippedGrid)
+        if description_file(dataset).exists()
+        else None
+    )
 
 
 def shipped_grids() -> list[ShippedGrid]:
     return [read_record(path, ShippedGrid) for path in sorted(FOLDER.glob("*.json"))]
 
 
-def shipped_results(dataset: str, shard: str) -> dict[str, NetworkResult]:
-    """By configuration."""
-    results = map(result_of, rows_by_shard(dataset).get(shard, []))
+def shipped_results(dataset: str, shard_file: str) -> dict[str, NetworkResult]:
+    """Return a shard's shipped results, keyed by the canonical JSON of their hyperparameters."""
+    results = map(parse_result, rows_by_shard(dataset).get(shard_file, []))
     return {canonical(result.params): result for result in results}
 
 
 def has_networks(dataset: str, shard: Shard, levels: Levels) -> bool:
-    """Whether the grid has all the networks of a space that lie in this shard."""
+    """Return whether the shipped grid has every network of the search space in this shard."""
     levels = {name: values for name, values in levels.items() if name not in Shard._fields}
     rows = rows_by_shard(dataset).get(shard.file_name, [])
     found = {tuple(row.get(name) for name in levels) for row in rows}
@@ -68,47 +88,57 @@ def has_networks(dataset: str, shard: Shard, levels: Levels) -> bool:
 
 @cache
 def rows_by_shard(dataset: str) -> dict[str, list[Row]]:
-    """As text, since a job reads few of them."""
+    """Return the rows of a shipped grid, grouped by the file name of their shard.
+
+    The cells stay strings, because a job needs only a few of the rows.
+    """
     rows = defaultdict(list)
     for row in csv.DictReader(io.StringIO(read_bytes(grid_file(dataset)).decode())):
         others = (row[name] for name in Shard._fields[1:])
-        rows[Shard(tuple(_layers(row)), *others).file_name].append(row)
+        rows[Shard(tuple(_parse_layers(row)), *others).file_name].append(row)
     return dict(rows)
 
 
-def result_of(row: Row) -> NetworkResult:
-    params = {name: row[name] for name in Shard._fields} | {"hidden_layers": _layers(row)}
+def parse_result(row: Row) -> NetworkResult:
+    """Parse one row of a shipped grid into a training result."""
+    params = {name: row[name] for name in Shard._fields} | {"hidden_layers": _parse_layers(row)}
     params |= {name: float(row[name]) for name in ("dropout", "validation_split")}
     return NetworkResult(
         params=params,
         seed=int(row["seed"]),
         status=Status.parse(row["status"]),
         seconds=float(row["seconds"]),
-        validation=_scores(row, "validation"),
-        test=_scores(row, "test"),
+        validation=_parse_scores(row, "validation"),
+        test=_parse_scores(row, "test"),
     )
 
 
-def row_of(result: NetworkResult) -> Row:
-    """The reverse of `result_of`, but for the rounding of scores that choose nothing."""
-    network = Configuration(**result.params)
+def format_result(result: NetworkResult) -> Row:
+    """Format a training result as a row of a shipped grid.
+
+    This reverses `result_of`, except that it rounds the time and the scores that no search chooses
+    by.
+    """
+    network = NetworkParams(**result.params)
     row = dict(network) | {"hidden_layers": layers_name(network.hidden_layers)}
     row |= {"seed": result.seed, "status": result.status, "seconds": round(result.seconds, 3)}
     for part in _PARTS:
         for name, value in getattr(result, part) or []:
-            is_exact = value is None or name in _COUNTS or f"{part}_{name}" in _CHOSEN_BY
+            is_exact = value is None or name in _COUNTS or f"{part}_{name}" in _UNROUNDED
             row[f"{part}_{name}"] = value if is_exact else round(value, 6)
     return row
 
 
-def _layers(row: Row) -> list[int]:
+def _parse_layers(row: Row) -> list[int]:
     return list(map(int, row["hidden_layers"].split("-")))
 
 
-def _scores(row: Row, part: str) -> Scores | None:
+def _parse_scores(row: Row, part: str) -> BinaryScores | None:
+    """Return a row's validation or test scores, or None if the network has none."""
     if not row[f"{part}_tp"]:
         return None
     counts = {name: int(row[f"{part}_{name}"]) for name in _COUNTS}
-    means = {name: float(cell) if (cell := row[f"{part}_{name}"]) else None for name in _MEANS}
+    cells = {name: row[f"{part}_{name}"] for name in _MEANS}
+    means = {name: float(cell) if cell else None for name, cell in cells.items()}
     accuracy = (counts["tp"] + counts["tn"]) / sum(counts.values())
-    return Scores.model_validate({"accuracy": accuracy, **counts, **means})
+    return BinaryScores.model_validate({"accuracy": accuracy, **counts, **means})

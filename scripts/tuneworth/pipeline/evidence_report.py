@@ -9,7 +9,7 @@ from pathlib import Path
 from tuneworth.core.errors import UserError
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.evidence import shipped
-from tuneworth.networks.analysis.gather import write_tidy_files
+from tuneworth.networks.analysis.gather import write_csv_files
 from tuneworth.networks.analysis.shipped_results import ShippedResults
 from tuneworth.networks.replays import Replays, shipped_replays
 from tuneworth.pipeline.evidence_plans import plan_of_replays, plan_of_study
@@ -77,6 +77,6 @@ def _report_tuning(plan: Plan) -> None:
 
 def _report_networks(plan: Plan, replays: list[Replays]) -> None:
     studies = [ShippedResults(plan_of_replays(one, plan.out), one) for one in replays]
-    write_tidy_files(studies, plan.out)
+    write_csv_files(studies, plan.out)
     for rule in ("write_nn_tables", "plot_nn"):
         write_sections(plan.networks, rule, studies)

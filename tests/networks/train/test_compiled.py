@@ -10,10 +10,10 @@ from tuneworth.core.status import OK
 from tuneworth.data.summary import Column
 from tuneworth.networks.settings import Activation, Loss, Optimizer
 from tuneworth.networks.shards import SWITCHED_ACTIVATIONS, SWITCHED_LOSSES
-from tuneworth.networks.train.dropout import drop, fold
+from tuneworth.networks.train.dropout import apply_dropout, fold_in
 from tuneworth.networks.train.export import describe_inputs, standalone_model
+from tuneworth.networks.train.initialization import draw_initialization
 from tuneworth.networks.train.network import keras, make_optimizer, tf
-from tuneworth.networks.train.random_start import random_start
 from tuneworth.networks.train.training import Trainer
 
 pytestmark = pytest.mark.slow
@@ -41,7 +41,7 @@ def reference(data):
 def movement(trainer, params):
     """How far training moved each weight: the weights themselves would agree without any."""
     assert trainer.train(params).status == OK
-    start = random_start(trainer.problem, trainer.settings, params).weights
+    start = draw_initialization(trainer.data, trainer.settings, params).weights
     return flatten(trainer.engine.weights()) - flatten(start)
 
 
@@ -79,21 +79,21 @@ def test_a_network_stops_at_its_time_limit(data, engine):
 def test_whole_run_agrees_with_fit_given_arrays(data):
     """Keras cuts the validation rows and the batches itself here."""
     trainer = Trainer(data, SETTINGS.but(**{"epochs": 10, "batch_size": 32}))
-    params, problem = NETWORK.but(**{"optimizer": "adam"}), trainer.problem
-    result, draws = trainer.train(params), random_start(problem, trainer.settings, params)
+    params, data = NETWORK.but(**{"optimizer": "adam"}), trainer.data
+    result, draws = trainer.train(params), draw_initialization(data, trainer.settings, params)
     dense = keras.layers.Dense
     layers = [keras.Input((30,)), dense(16, "relu"), dense(8, "tanh"), dense(1, "sigmoid")]
     model = keras.Sequential(layers)
     model.set_weights(draws.weights)
     model.compile("adam", "binary_crossentropy", metrics=["accuracy", "mse"])
     for order in draws.order:
-        rows = [*order, *range(len(order), problem.n_train)]
+        rows = [*order, *range(len(order), data.n_train)]
         options = {"batch_size": 32, "validation_split": 0.3, "shuffle": False, "verbose": 0}
-        history = model.fit(problem.X[rows], problem.y[rows], **options).history
+        history = model.fit(data.X[rows], data.y[rows], **options).history
     assert result.validation.accuracy == pytest.approx(history["val_accuracy"][0])
     assert result.validation.mse == pytest.approx(history["val_mse"][0], rel=1e-4)
-    expected = model.predict(problem.X[problem.n_train :], verbose=0)[:, 0]
-    assert trainer.engine.predict(problem.n_train) == pytest.approx(expected, rel=1e-4)
+    expected = model.predict(data.X[data.n_train :], verbose=0)[:, 0]
+    assert trainer.engine.predict(data.n_train) == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_result_owes_nothing_to_the_training_before_it(fast):
@@ -117,19 +117,19 @@ def test_divergence_is_recorded_without_a_score(fast):
 
 def test_dropout_acts_in_training_alone(fast):
     fast.engine.prepare(NETWORK)
-    draws, fitted = random_start(fast.problem, SETTINGS, NETWORK), []
+    draws, fitted = draw_initialization(fast.data, SETTINGS, NETWORK), []
     for rate in (0.0, 0.5):
         fast.engine.fit(NETWORK.but(**{"dropout": rate}), draws)
         fitted.append(fast.engine.weights())
     assert not np.allclose(flatten(fitted[0]), flatten(fitted[1]), atol=1e-4)
     w1, b1, w2, b2, w3, b3 = fitted[1]
-    logits = np.tanh(np.maximum(fast.problem.X @ w1 + b1, 0) @ w2 + b2) @ w3 + b3
+    logits = np.tanh(np.maximum(fast.data.X @ w1 + b1, 0) @ w2 + b2) @ w3 + b3
     assert fast.engine.predict(0) == pytest.approx(1 / (1 + np.exp(-logits[:, 0])), abs=1e-5)
 
 
 def dropped(rate, seed=1, step=0, layer=0):
-    keys = fold(fold(fold(seed, step), tf.range(1000)), layer)
-    return drop(tf.ones((1000, 200)), tf.constant(rate), keys).numpy()
+    keys = fold_in(fold_in(fold_in(seed, step), tf.range(1000)), layer)
+    return apply_dropout(tf.ones((1000, 200)), tf.constant(rate), keys).numpy()
 
 
 @pytest.mark.parametrize("rate", [0.0, 0.1, 0.4])
@@ -176,12 +176,12 @@ def test_saved_model_takes_the_inputs_that_its_record_describes(tmp_path):
     standalone_model(trainer, NETWORK).save(tmp_path / "model.keras")
 
     def encode(entry):
-        values = X[trainer.problem.rows, ["c", "huge", "tiny"].index(entry.column)]
+        values = X[trainer.data.rows, ["c", "huge", "tiny"].index(entry.column)]
         if entry.levels:
             return [(None if np.isnan(v) else levels[int(v)]) in entry.levels for v in values]
         return np.nan_to_num(values, nan=entry.if_missing)
 
-    inputs = np.column_stack([encode(entry) for entry in describe_inputs(trainer.problem)])
+    inputs = np.column_stack([encode(entry) for entry in describe_inputs(trainer.data)])
     # Called, since predict would round the inputs to float32, and the huge column to a constant.
     predicted = keras.saving.load_model(tmp_path / "model.keras")(inputs).numpy()
     assert predicted[:, 0] == pytest.approx(trainer.engine.predict(0), abs=1e-5)

@@ -1,1 +1,1 @@
-"""From the network study's records to numbers."""
+"""This package computes the network study's statistics from its records."""

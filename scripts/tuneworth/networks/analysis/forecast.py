@@ -1,4 +1,4 @@
-"""From a timed network to the CPU time and disk that the network study needs."""
+"""This module forecasts the network study's CPU time and disk use from one timed network."""
 
 from tuneworth.networks import costs
 from tuneworth.networks.jobs import DatasetJobs
@@ -7,20 +7,35 @@ from tuneworth.networks.records import NetworkTiming
 from tuneworth.networks.shards import shards_of
 from tuneworth.report.forecast import Load
 
-VISIT_BYTES = 250  # a network in the record of a search
+TRIAL_BYTES = 250  # One trial takes about this much room in the record of a search.
 
 
-def network_load(plan: NetworkPlan, part: DatasetPlan, timing: NetworkTiming) -> Load:
-    """Training scales as the timed network did, and all else as starting and compiling did."""
-    rough = DatasetJobs(plan, part)
-    visits = sum(
-        plan.evaluations(name) * one.settings.repeats for name, one in part.exports.items()
+def estimate_network_cost(
+    plan: NetworkPlan, dataset_plan: DatasetPlan, timing: NetworkTiming
+) -> Load:
+    """Forecast the cost of one dataset by calibrating the planner's rough estimates on a timing.
+
+    The estimated training time is scaled by the ratio of measured to estimated time for the timed
+    network. All other time is scaled by the same ratio for starting up and compiling.
+    """
+    planner = DatasetJobs(plan, dataset_plan)
+    n_trials = sum(
+        plan.evaluations(search) * export.settings.repeats
+        for search, export in dataset_plan.exports.items()
     )
-    unknown = plan.settings.space.size * len(rough.to_train) / len(shards_of(rough.levels))
-    networks, jobs = min(visits, unknown), [job.seconds for job in rough.jobs()]
-    training = networks * rough.mean_seconds
-    seconds = training * timing.network / [*rough.network_seconds.values()][-1]
-    start_up = timing.start_up / (costs.START_SECONDS + rough.compile_seconds)
-    seconds += max(sum(jobs) - training, 0) * start_up
-    size = networks * timing.result_bytes + visits * VISIT_BYTES
-    return Load("Network study", seconds, max(jobs) * seconds / sum(jobs), size, len(jobs))
+    n_shards = len(shards_of(planner.levels))
+    n_not_shipped = plan.settings.space.size * len(planner.shards_to_train) / n_shards
+    n_networks = min(n_trials, n_not_shipped)
+    job_seconds = [job.seconds for job in planner.jobs()]
+    training_seconds = n_networks * planner.mean_seconds
+    timed_layers = tuple(planner.levels["hidden_layers"][-1])
+    seconds = training_seconds * timing.network / planner.network_seconds[timed_layers]
+    start_up_ratio = timing.start_up / (costs.START_SECONDS + planner.compile_seconds)
+    seconds += max(sum(job_seconds) - training_seconds, 0) * start_up_ratio
+    return Load(
+        part="Network study",
+        seconds=seconds,
+        longest_job=max(job_seconds) * seconds / sum(job_seconds),
+        bytes=n_networks * timing.result_bytes + n_trials * TRIAL_BYTES,
+        jobs=len(job_seconds),
+    )

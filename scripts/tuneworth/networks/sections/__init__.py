@@ -1,1 +1,1 @@
-"""From the network study's numbers to its tables, figures and sentences."""
+"""This package turns the network study's results into the report's tables, figures and text."""

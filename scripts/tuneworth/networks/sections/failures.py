@@ -1,17 +1,16 @@
-"""The network study's share of the page's failures and limits."""
+"""This module writes what the network study adds to the report's Failures and Limits sections."""
 
 from collections.abc import Iterator
 
 from tuneworth.core.status import OK, Kind
 from tuneworth.core.wording import counted, percent
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.sections.layout import Studies
-from tuneworth.networks.sections.notes import protocol_notes, search_fault_notes
+from tuneworth.networks.sections.notes import reduced_space_notes, search_failure_notes
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import FAILURES, LIMITS, Block, Section
 from tuneworth.study import SMALLER_THAN_THE_PAPER
 
-NONE = "Every network, search and classic classifier of the network study has a score."
+NO_FAILURES = "Every network, search and classic classifier of the network study has a score."
 ONE_SPLIT = (
     "The network study tests on one split of each dataset. Its repeats vary the searches' seeds "
     "and not the rows, so a search that wins here need not win on other data."
@@ -19,47 +18,60 @@ ONE_SPLIT = (
 
 
 @Makes(position=90, rule="write_nn_tables")
-def list_failures(studies: Studies) -> Section:
-    findings = [sentence for results in studies for sentence in _failures(results)]
-    blocks: list[Block] = [] if findings else [NONE]
-    lost = sum(_count(results, *set(Kind) - {Kind.OK}) for results in studies)
-    flat = sum(map(_count_collapsed, studies))
-    alerts = [f"{counted(lost, 'network')} gave no score"] * bool(lost)
-    alerts += [f"{counted(flat, 'network')} gave every row one answer"] * bool(flat)
-    alerts = alerts or ["the network study has gaps"] * bool(findings)
+def list_failures(all_results: list[NetworkResults]) -> Section:
+    """Describe the networks, searches and baseline classifiers that failed on each dataset."""
+    findings = [sentence for results in all_results for sentence in _describe_failures(results)]
+    blocks: list[Block] = [] if findings else [NO_FAILURES]
+    failure_kinds = set(Kind) - {Kind.OK}
+    n_unscored = sum(_count_networks(results, *failure_kinds) for results in all_results)
+    n_collapsed = sum(map(_count_collapsed, all_results))
+    alerts = []
+    if n_unscored:
+        alerts.append(f"{counted(n_unscored, 'network')} gave no score")
+    if n_collapsed:
+        alerts.append(f"{counted(n_collapsed, 'network')} gave every row one answer")
+    if findings and not alerts:
+        alerts.append("the network study has gaps")
     return Section(FAILURES, findings, blocks, alerts=alerts)
 
 
 @Makes(position=91, rule="write_nn_tables")
-def list_limits(studies: Studies) -> Section:
-    reduced = protocol_notes(studies[0])
-    return Section(LIMITS, reduced, [ONE_SPLIT], alerts=[SMALLER_THAN_THE_PAPER] * bool(reduced))
+def list_limits(all_results: list[NetworkResults]) -> Section:
+    """State that the study uses one split, and whether it is smaller than the paper's."""
+    size_notes = reduced_space_notes(all_results[0])
+    alerts = [SMALLER_THAN_THE_PAPER] if size_notes else []
+    return Section(LIMITS, size_notes, [ONE_SPLIT], alerts=alerts)
 
 
-def _count(results: NetworkResults, *kinds: Kind) -> int:
+def _count_networks(results: NetworkResults, *kinds: Kind) -> int:
+    """Count the distinct networks whose status is of one of these kinds."""
     return sum(status.kind in kinds for status in results.networks["status"])
 
 
 def _count_collapsed(results: NetworkResults) -> int:
+    """Count the distinct networks that predicted the same class for every validation row."""
     return int(results.networks["one_class"].sum())
 
 
-def _failures(results: NetworkResults) -> Iterator[str]:
-    where, tried = f"On {results.name}", counted(_count(results, *Kind), "network")
-    if diverged := _count(results, Kind.DIVERGED):
+def _describe_failures(results: NetworkResults) -> Iterator[str]:
+    """Yield a sentence for each kind of failure that occurred on a dataset."""
+    where = f"On {results.name}"
+    tried = counted(len(results.networks), "network")
+    if diverged := _count_networks(results, Kind.DIVERGED):
         yield (
             f"{where}, {diverged:,} of the {tried} diverged: their predictions were not numbers. "
             "They have no score, and no search could choose them."
         )
-    if flat := _count_collapsed(results):
+    if collapsed := _count_collapsed(results):
+        percentage = percent(collapsed / len(results.networks))
         yield (
-            f"{where}, {flat:,} of the {tried} ({percent(flat / len(results.networks))}) gave "
+            f"{where}, {collapsed:,} of the {tried} ({percentage}) gave "
             "every validation row the same answer. They keep their scores, and a search can "
             "choose one."
         )
-    if slow := _count(results, Kind.TIMEOUT):
-        yield f"{where}, {slow:,} of the {tried} ran past nn.time_limit, and have no score."
-    if notes := search_fault_notes(results):
+    if timed_out := _count_networks(results, Kind.TIMEOUT):
+        yield f"{where}, {timed_out:,} of the {tried} ran past nn.time_limit, and have no score."
+    if notes := search_failure_notes(results):
         yield " ".join([f"{where}:", *notes])
     if failed := int((results.baselines["status"] != OK).sum()):
         yield f"{where}, Tables IV and V lack {counted(failed, 'result')}, and say why."

@@ -1,4 +1,4 @@
-"""The network study's answer in sentences."""
+"""This module writes the network study's findings and its recommendation as sentences."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -9,17 +9,16 @@ from tuneworth.core.status import OK
 from tuneworth.core.wording import counted, duration, is_missing, listed, number
 from tuneworth.networks.analysis import repeats
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.sections.layout import Studies
 from tuneworth.networks.sections.notes import (
     IN_KERAS,
     MAJORITY,
     TITLE,
+    join_search_names,
     objective_name,
-    protocol_notes,
-    searches_named,
+    reduced_space_notes,
 )
 from tuneworth.networks.sections.paper_tables import comparison_rows
-from tuneworth.networks.sections.tables import share
+from tuneworth.networks.sections.tables import format_percentage
 from tuneworth.networks.settings import GRID
 from tuneworth.networks.shipped import shipped_grids
 from tuneworth.report.declarations import Makes
@@ -27,20 +26,23 @@ from tuneworth.report.section import Instruction, Section
 
 
 @Makes(position=10, rule="write_nn_tables")
-def state_findings(studies: Studies) -> Section:
+def state_findings(all_results: list[NetworkResults]) -> Section:
+    """Return the findings on each dataset, and a recommendation for the report's summary."""
     introduction = (
         "After Alibrahim and Ludwig (2021): each search tunes the same Keras network on the same "
         "split, sees only validation scores, and has its choice tested once."
     )
-    findings, instructions = [], []
-    for results in studies:
+    findings = []
+    instructions = []
+    for results in all_results:
         heading = f"Which search tunes the network best on {results.name}?"
-        if not results.medians:
+        if not results.median_repeats:
             findings.append(f"On {results.name}, no search has a result.")
             instructions.append(Instruction(heading, "No advice: no search has a result yet."))
             continue
-        scores, pairs = _TestScores(results), repeats.compare_searches(results)
-        findings.append(" ".join([*scores.sentences(), *_rivals(results)]))
+        scores = _TestScores(results)
+        pairs = repeats.compare_searches(results)
+        findings.append(" ".join([*scores.sentences(), *_baseline_finding(results)]))
         findings.append(" ".join([*_pair_finding(results, pairs), *_grid_finding(results)]))
         instructions.append(_instruction(heading, results, scores, pairs))
     return Section(TITLE, list(filter(None, findings)), [introduction], instructions)
@@ -49,31 +51,48 @@ def state_findings(studies: Studies) -> Section:
 def _instruction(
     heading: str, results: NetworkResults, scores: "_TestScores", pairs: pd.DataFrame
 ) -> Instruction:
-    if len(scores.unproven) == len(results.medians):
+    """Recommend a search, or no network at all if none beats the majority-class baseline."""
+    if len(scores.unproven) == len(results.median_repeats):
         text = "Use no network: none is clearly better than always answering the commoner class."
-        return Instruction(heading, text, [scores.in_brief()])
-    text, *answers = _which_search(results, pairs)
-    return Instruction(heading, text, answers, [scores.in_brief(), *_rivals(results)])
+        return Instruction(heading, text, [scores.summary()])
+    text, *answers = _recommend_search(results, pairs)
+    return Instruction(heading, text, answers, [scores.summary(), *_baseline_finding(results)])
 
 
-def _which_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]:
-    """Among those that no other is shown to beat, the shipped evidence decides where it can."""
-    searches = [name for name in results.medians if name != GRID] or [GRID]
-    beaten = {worse for losers in _wins(pairs).values() for worse in losers}
-    unbeaten = [name for name in searches if name not in beaten] or searches
+def _recommend_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]:
+    """Yield a sentence that recommends a search, and then any that qualify it.
+
+    The candidates are the searches that no other beats significantly. Among several, the one that
+    reached the top 1% soonest on the shipped grids is recommended. If the shipped grids cover none
+    of them, it is the one with the best mean validation score.
+    """
+    searches = [search for search in results.median_repeats if search != GRID] or [GRID]
+    beaten = {loser for losers in _significant_wins(pairs).values() for loser in losers}
+    candidates = [search for search in searches if search not in beaten] or searches
+    is_tie = len(candidates) > 1
     to_top = _shipped_networks_to_top()
-    known = [name for name in to_top if name in unbeaten] if unbeaten[1:] else []
-    best = max(unbeaten, key=lambda name: results.finished(name)["validation_score"].mean())
-    runs = results.finished(best := known[0] if known else best)
+    with_evidence = [search for search in to_top if search in candidates] if is_tie else []
+    if with_evidence:
+        best = with_evidence[0]
+    else:
+        best = max(
+            candidates, key=lambda name: results.successful_runs(name)["validation_score"].mean()
+        )
+    runs = results.successful_runs(best)
     networks = counted(runs["evaluations"].median(), "network")
     cost = duration(runs["plain_seconds"].median())
-    yield f"Use {searches_named([best])}: {networks} take about {cost} {IN_KERAS}."
-    if unbeaten[1:]:
-        is_small = not repeats.can_differ(results, pairs) or protocol_notes(results)
-        run = "This run is too small to" if is_small else "These repeats cannot"
-        yield f"{run} tell it from {searches_named([one for one in unbeaten if one != best])}."
-    if known and not results.plan.is_evidence:
-        others = (f"{to_top[one]:.0f} for {searches_named([one])}" for one in to_top if one != best)
+    yield f"Use {join_search_names([best])}: {networks} take about {cost} {IN_KERAS}."
+    if is_tie:
+        is_small = not repeats.has_enough_repeats(results, pairs) or reduced_space_notes(results)
+        subject = "This run is too small to" if is_small else "These repeats cannot"
+        tied = [search for search in candidates if search != best]
+        yield f"{subject} tell it from {join_search_names(tied)}."
+    if with_evidence and not results.plan.is_evidence:
+        others = [
+            f"{n_trials:.0f} for {join_search_names([search])}"
+            for search, n_trials in to_top.items()
+            if search != best
+        ]
         yield (
             f"On the shipped full grids, it met one of the best 1% after {to_top[best]:.0f} "
             f"networks, against {listed(others)}."
@@ -81,72 +100,93 @@ def _which_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]
 
 
 def _shipped_networks_to_top() -> dict[str, float]:
-    """The mean of the grids' medians, with the quickest search first."""
+    """Return the trials that each search needs to reach the top 1%, with the fewest first.
+
+    Each number is the mean, over the shipped grids, of the median over the repeats.
+    """
     means = pd.DataFrame([grid.networks_to_top for grid in shipped_grids()]).mean()
     return dict(means.sort_values(kind="stable"))
 
 
 class _TestScores:
-    """Of each search's median repeat, beside the commoner class."""
+    """This class compares each search's median repeat with the majority-class baseline.
+
+    `unproven` lists the searches whose confidence interval does not lie wholly above the baseline's
+    test score.
+    """
 
     def __init__(self, results: NetworkResults) -> None:
         self._dataset = results.name
         self._runs = {run["search"]: run for run in comparison_rows(results) if run["status"] == OK}
         majority = self._runs.pop(MAJORITY)
         by_auc = results.nn.objective == "auc" and majority["auc"] is not None
-        score, self._name = ("auc", "AUC") if by_auc else ("accuracy", "accuracy")
-        self._floor, self._span = majority[score], _span(run[score] for run in self._runs.values())
+        metric = "auc" if by_auc else "accuracy"
+        self._metric_name = "AUC" if by_auc else "accuracy"
+        self._baseline_score = majority[metric]
+        self._score_range = _format_range(run[metric] for run in self._runs.values())
         self._bounds = {
-            search: (run[f"{score}_low"], run[f"{score}_high"])
+            search: (run[f"{metric}_low"], run[f"{metric}_high"])
             for search, run in self._runs.items()
-            if math.isfinite(run.get(f"{score}_low", math.nan))  # it may have no interval
+            if math.isfinite(run.get(f"{metric}_low", math.nan))  # A score may have no interval.
         }
-        self.unproven = [search for search, (low, _) in self._bounds.items() if low <= self._floor]
+        self.unproven = [
+            search for search, (low, _) in self._bounds.items() if low <= self._baseline_score
+        ]
 
-    def in_brief(self) -> str:
+    def summary(self) -> str:
+        """Return one sentence with the range of the test scores and the baseline's score."""
         return (
-            f"The searches reach a test {self._name} of {self._span}, against "
-            f"{number(self._floor)} for a constant guess."
+            f"The searches reach a test {self._metric_name} of {self._score_range}, against "
+            f"{number(self._baseline_score)} for a constant guess."
         )
 
     def sentences(self) -> Iterator[str]:
+        """Yield the full comparison, with its uncertainty and any networks that fall short."""
         margin = max(((high - low) / 2 for low, high in self._bounds.values()), default=None)
         noise = "" if margin is None else f"; the test rows alone leave about ±{number(margin)}"
         yield (
-            f"On {self._dataset}, the searches' networks reach a test {self._name} of {self._span} "
-            f"(median repeats{noise}), and always answering the commoner class reaches "
-            f"{number(self._floor)}."
+            f"On {self._dataset}, the searches' networks reach a test {self._metric_name} of "
+            f"{self._score_range} (median repeats{noise}), and always answering the commoner "
+            f"class reaches {number(self._baseline_score)}."
         )
         if self.unproven:
-            yield f"The choice of {searches_named(self.unproven)} is not clearly better than that."
-        if flat := [search for search, run in self._runs.items() if run["one_class"]]:
-            names = searches_named(flat)
+            names = join_search_names(self.unproven)
+            yield f"The choice of {names} is not clearly better than that."
+        if collapsed := [search for search, run in self._runs.items() if run["one_class"]]:
+            names = join_search_names(collapsed)
             yield f"Cut at 0.5, the choice of {names} gives every test row one answer."
 
 
-def _span(scores: Iterable[float]) -> str:
+def _format_range(scores: Iterable[float]) -> str:
+    """Format the lowest and highest score as “a to b”, or as one number if they round alike."""
     ordered = sorted(scores)
     return " to ".join(dict.fromkeys([number(ordered[0]), number(ordered[-1])]))
 
 
-def _wins(pairs: pd.DataFrame) -> dict[str, list[str]]:
-    """The searches that each is shown to beat."""
-    ahead: dict[str, list[str]] = {}
+def _significant_wins(pairs: pd.DataFrame) -> dict[str, list[str]]:
+    """Map each search to the searches that it beats significantly, if there are any."""
+    wins: dict[str, list[str]] = {}
     for pair in pairs[pairs["differ"]].to_dict("records"):
-        better, worse = (pair["first"], pair["second"])[:: 1 if pair["first_wins"] > 0.5 else -1]
-        ahead.setdefault(better, []).append(worse)
-    return ahead
+        if pair["first_wins"] > 0.5:
+            wins.setdefault(pair["first"], []).append(pair["second"])
+        else:
+            wins.setdefault(pair["second"], []).append(pair["first"])
+    return wins
 
 
 def _pair_finding(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]:
-    ahead = _wins(pairs)
+    """Yield a sentence on which searches beat which, or on why the repeats cannot tell."""
+    wins = _significant_wins(pairs)
     budgets = {results.plan.evaluations(name) for name in results.nn.searches if name != GRID}
     budget = counted(budgets.pop(), "network") if len(budgets) == 1 else "their budgets"
     scope = f"Within {budget}, on the validation rows of {results.name},"
-    if ahead:
-        wins = [f"{searches_named([one])} beats {searches_named(ahead[one])}" for one in ahead]
-        yield f"{scope} {', and '.join(wins)}. This need not hold for other data."
-    elif repeats.can_differ(results, pairs):
+    if wins:
+        clauses = [
+            f"{join_search_names([winner])} beats {join_search_names(wins[winner])}"
+            for winner in wins
+        ]
+        yield f"{scope} {', and '.join(clauses)}. This need not hold for other data."
+    elif repeats.has_enough_repeats(results, pairs):
         yield f"{scope} the repeats show no search to beat another."
     elif pairs["p_holm"].notna().any():
         yield "The sample is too small to tell so many searches apart: raise nn.repeats."
@@ -155,15 +195,19 @@ def _pair_finding(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]
 
 
 def _grid_finding(results: NetworkResults) -> Iterator[str]:
-    if GRID not in results.medians:
+    """Yield sentences on the cost of the full grid, and on how near the other searches came."""
+    if GRID not in results.median_repeats:
         return
-    summary = repeats.summarise_searches(results).set_index("search").loc[list(results.medians)]
-    grid, others = summary.loc[GRID], summary.drop(GRID)
+    summary = (
+        repeats.summarise_searches(results).set_index("search").loc[list(results.median_repeats)]
+    )
+    grid = summary.loc[GRID]
+    others = summary.drop(GRID)
     yield (
         f"The full grid of {counted(grid['median_evaluations'], 'network')} takes about "
         f"{duration(grid['median_plain_seconds'])} {IN_KERAS}; "
-        f"{share(grid['diverged'])} of them diverged and "
-        f"{share(grid['collapsed'])} collapsed to one class."
+        f"{format_percentage(grid['diverged'])} of them diverged and "
+        f"{format_percentage(grid['collapsed'])} collapsed to one class."
     )
     if len(others):
         yield (
@@ -173,12 +217,15 @@ def _grid_finding(results: NetworkResults) -> Iterator[str]:
         )
 
 
-def _rivals(results: NetworkResults) -> Iterator[str]:
-    """A range and no winner, since to name the best would be to choose by test scores."""
+def _baseline_finding(results: NetworkResults) -> Iterator[str]:
+    """Yield a sentence that compares the test AUC of the baseline classifiers and the networks.
+
+    It gives ranges and names no winner, because that would be selecting a model by its test score.
+    """
     classic = results.baselines["auc"].dropna()
-    networks = [results.median_run(search)["auc"] for search in results.medians]
+    networks = [results.median_run(search)["auc"] for search in results.median_repeats]
     if len(classic) and not any(map(is_missing, networks)):
         yield (
-            f"The untuned classic classifiers have a test AUC of {_span(classic)}, and the tuned "
-            f"networks {_span(networks)}."
+            f"The untuned classic classifiers have a test AUC of {_format_range(classic)}, and "
+            f"the tuned networks {_format_range(networks)}."
         )

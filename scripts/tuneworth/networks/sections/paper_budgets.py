@@ -1,4 +1,4 @@
-"""Whether the paper's ranking of the searches appears at the paper's own budgets."""
+"""This section tests whether the paper's ranking of the searches holds at the paper's budgets."""
 
 import statistics
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ import pandas as pd
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.networks.analysis.shipped_results import ShippedResults
 from tuneworth.networks.replays import PAPER_BUDGETS
-from tuneworth.networks.sections.notes import TITLE, objective_name, search_name, searches_named
+from tuneworth.networks.sections.notes import TITLE, join_search_names, objective_name, search_name
 from tuneworth.networks.settings import GRID
 from tuneworth.report.declarations import Makes
 from tuneworth.report.layout import Layout
@@ -16,9 +16,9 @@ from tuneworth.report.section import Section, Table
 from tuneworth.store.files import Row
 
 COLUMNS = [
-    *("dataset", "search", "budget", "repeats", "chose_grids_network", "median_networks"),
-    *("objective", "mean_test", "grid_test", "above_grid", "below_grid"),
-]
+    "dataset", "search", "budget", "repeats", "chose_grids_network", "median_networks",
+    "objective", "mean_test", "grid_test", "above_grid", "below_grid",
+]  # fmt: skip
 NOTE = (
     "Each repeat was replayed on the grid's scores. It ended at its budget, when it stalled, or "
     "when it met the grid's best network, since no later one could then be chosen. Networks is the "
@@ -27,57 +27,73 @@ NOTE = (
 
 
 @Makes(position=22, rule="write_nn_tables", tables=["nn_paper_budgets"], only_with="is_evidence")
-def compare_at_paper_budgets(studies: Sequence[ShippedResults]) -> Section:
-    tidy = pd.DataFrame([row for one in studies for row in _rows(one)], columns=COLUMNS)
+def compare_at_paper_budgets(all_results: Sequence[ShippedResults]) -> Section:
+    """Compare the choices of the shipped long replays with the grid's, in a table and a finding."""
+    frame = pd.DataFrame(
+        [row for results in all_results for row in _rows(results)], columns=COLUMNS
+    )
     cells = [
         [
-            *(row.dataset, search_name(row.search), number(row.budget, 0)),
+            row.dataset,
+            search_name(row.search),
+            number(row.budget, 0),
             f"{row.chose_grids_network} of {row.repeats}",
-            *(number(row.median_networks, 0), row.objective, number(row.mean_test, 4)),
-            *(number(row.grid_test, 4), f"{row.above_grid} / {row.below_grid}"),
+            number(row.median_networks, 0),
+            row.objective,
+            number(row.mean_test, 4),
+            number(row.grid_test, 4),
+            f"{row.above_grid} / {row.below_grid}",
         ]
-        for row in tidy.itertuples()
+        for row in frame.itertuples()
     ]
     header = ["Dataset", "Search", "Budget", "Chose the grid's network", "Networks", "Score"]
     header += ["Mean on the test rows", "The grid's", "Above / below"]
     layout = Layout("The searches at the paper's budgets", header, cells, [NOTE])
-    table = Table("nn_paper_budgets", tidy, [layout], shown=bool(cells))
-    return Section(TITLE, [_finding(tidy)] if cells else [], [table])
+    table = Table("nn_paper_budgets", frame, [layout], shown=bool(cells))
+    return Section(TITLE, [_finding(frame)] if cells else [], [table])
 
 
 def _rows(results: ShippedResults) -> Iterator[Row]:
-    objective, best = results.nn.objective, results.medians[GRID].winner
-    of_grid = getattr(best.test, objective)
+    """Yield a row for each search that was replayed on this dataset with the paper's budget."""
+    objective = results.nn.objective
+    grid_best = results.median_repeats[GRID].winner
+    grid_score = getattr(grid_best.test, objective)
     for search, budget in PAPER_BUDGETS.items():
-        if runs := [one for one in results.replays.at_paper_budgets if one.search == search]:
-            chosen = [results.grid[one.choice] for one in runs]
-            tests = [getattr(one.test, objective) for one in chosen]
-            yield {
-                **{"dataset": results.name, "search": search, "budget": budget},
-                "repeats": len(runs),
-                "chose_grids_network": sum(one.params == best.params for one in chosen),
-                "median_networks": statistics.median(one.networks for one in runs),
-                **{"objective": objective_name(results), "grid_test": of_grid},
-                "mean_test": statistics.mean(tests),
-                "above_grid": sum(test > of_grid for test in tests),
-                "below_grid": sum(test < of_grid for test in tests),
-            }
+        replays = [replay for replay in results.replays.at_paper_budgets if replay.search == search]
+        if not replays:
+            continue
+        chosen = [results.grid[replay.choice] for replay in replays]
+        test_scores = [getattr(network.test, objective) for network in chosen]
+        yield {
+            "dataset": results.name,
+            "search": search,
+            "budget": budget,
+            "repeats": len(replays),
+            "chose_grids_network": sum(network.params == grid_best.params for network in chosen),
+            "median_networks": statistics.median(replay.networks for replay in replays),
+            "objective": objective_name(results),
+            "grid_test": grid_score,
+            "mean_test": statistics.mean(test_scores),
+            "above_grid": sum(score > grid_score for score in test_scores),
+            "below_grid": sum(score < grid_score for score in test_scores),
+        }
 
 
-def _finding(tidy: pd.DataFrame) -> str:
-    totals = tidy.groupby("search").sum(numeric_only=True)
-    same = listed(
-        f"{searches_named([row.Index])} in {row.chose_grids_network} of "
+def _finding(frame: pd.DataFrame) -> str:
+    """Say how often each search chose the grid's network, and whether genetic search won."""
+    totals = frame.groupby("search").sum(numeric_only=True)
+    agreements = listed(
+        f"{join_search_names([row.Index])} in {row.chose_grids_network} of "
         f"{counted(row.repeats, 'repeat')}"
         for row in totals.itertuples()
     )
-    said = f"At the paper's own budgets, the grid's very network is chosen by {same}."
+    sentence = f"At the paper's own budgets, the grid's very network is chosen by {agreements}."
     if "genetic" not in totals.index:
-        return said
+        return sentence
     genetic = totals.loc["genetic"]
     appears = "appears" if genetic["above_grid"] > genetic["repeats"] / 2 else "does not appear"
     return (
-        f"{said} Genetic search tests above the grid in {genetic['above_grid']:.0f}, and below it "
-        f"in {genetic['below_grid']:.0f}. So the paper's ranking, with genetic search first, "
-        f"{appears}."
+        f"{sentence} Genetic search tests above the grid in {genetic['above_grid']:.0f}, and "
+        f"below it in {genetic['below_grid']:.0f}. So the paper's ranking, with genetic search "
+        f"first, {appears}."
     )

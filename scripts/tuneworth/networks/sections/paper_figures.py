@@ -1,4 +1,4 @@
-"""The paper's three figures of each search, drawn for its median repeat."""
+"""This module draws the paper's three figures for the median repeat of each search."""
 
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from sklearn.metrics import roc_curve
 
 from tuneworth.core.wording import number
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.sections.layout import Studies, figure_section, search_look, titled_figure
+from tuneworth.networks.sections.layout import figure_section, search_line_style, titled_figure
 from tuneworth.networks.sections.notes import objective_name, search_name
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import Section
@@ -18,35 +18,37 @@ from tuneworth.report.style import GREY, placeholder, shorten
 
 
 @Makes(position=30, rule="plot_nn", figures=["nn_loss_{dataset}"])
-def plot_losses(studies: Studies) -> Section:
+def plot_losses(all_results: list[NetworkResults]) -> Section:
     caption = "Each network that the median repeat tried (dots), and its best so far (line)."
-    return figure_section("loss", studies, loss_figure, caption)
+    return figure_section("loss", all_results, loss_figure, caption)
 
 
 @Makes(position=31, rule="plot_nn", figures=["nn_confusion_{dataset}"])
-def plot_confusion(studies: Studies) -> Section:
+def plot_confusion(all_results: list[NetworkResults]) -> Section:
     caption = (
         "Confusion matrix of the median repeat's network. Shading is the share of each true class."
     )
-    section = figure_section("confusion", studies, confusion_figure, caption)
+    section = figure_section("confusion", all_results, confusion_figure, caption)
     return section.with_heading("Confusion matrices and ROC curves")
 
 
 @Makes(position=32, rule="plot_nn", figures=["nn_roc_{dataset}"])
-def plot_roc(studies: Studies) -> Section:
+def plot_roc(all_results: list[NetworkResults]) -> Section:
     caption = "ROC curve of the median repeat's network. The dotted line is chance."
-    return figure_section("roc", studies, roc_figure, caption)
+    return figure_section("roc", all_results, roc_figure, caption)
 
 
 def loss_figure(results: NetworkResults) -> Figure:
-    figure, panels = _panels(results, "Loss by run", list(results.medians), 3.1, sharey=True)
+    """Plot 1 minus the validation score of every trial, and of the best trial so far."""
+    figure, panels = _panels(results, "Loss by run", list(results.median_repeats), 3.1, sharey=True)
     for search, axes in panels.items():
         trials = results.trials_of(search)
-        run = trials[trials["repeat"] == results.medians[search].repeat]
-        loss, best = 1 - run["validation"], 1 - run["best_validation"]
+        run = trials[trials["repeat"] == results.median_repeats[search].repeat]
+        loss = 1 - run["validation"]
+        best = 1 - run["best_validation"]
         dots = {"s": 8 if len(run) < 300 else 2, "alpha": 0.5 if len(run) < 3000 else 0.1}
         axes.scatter(run["evaluation"], loss, color=GREY, linewidths=0, rasterized=True, **dots)
-        colour = search_look(results, search)["color"]
+        colour = search_line_style(results, search)["color"]
         axes.step(run["evaluation"], best, where="post", color=colour, linewidth=2)
         unscored = f"\n{loss.isna().sum():,} without a score" if loss.isna().any() else "\n"
         axes.set_title(f"{search_name(search)}: best {number(best.iloc[-1], 4)}{unscored}")
@@ -57,10 +59,13 @@ def loss_figure(results: NetworkResults) -> Figure:
 
 
 def confusion_figure(results: NetworkResults) -> Figure:
-    figure, panels = _panels(results, "Confusion on the test rows", list(results.medians), 3.5)
+    """Draw the confusion matrix of each search's network on the test rows."""
+    figure, panels = _panels(
+        results, "Confusion on the test rows", list(results.median_repeats), 3.5
+    )
     for search, axes in panels.items():
-        record = results.medians[search]
-        names = np.array([["tp", "fp"], ["fn", "tn"]])  # as in the paper's Table I
+        record = results.median_repeats[search]
+        names = np.array([["tp", "fp"], ["fn", "tn"]])  # This is the layout of the paper's Table I.
         counts = np.vectorize(partial(getattr, record.winner.test))(names)
         shares = counts / np.maximum(counts.sum(axis=0), 1)
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
@@ -68,7 +73,9 @@ def confusion_figure(results: NetworkResults) -> Figure:
             colour = "white" if shares[row, column] > 0.55 else "black"
             text = f"{str(names[row, column]).upper()}\n{count:,}"
             axes.text(column, row, text, ha="center", va="center", color=colour)
-        classes = [shorten(str(one), 12) for one in (record.split.positive, record.split.negative)]
+        classes = [
+            shorten(str(label), 12) for label in (record.split.positive, record.split.negative)
+        ]
         axes.set_xticks([0, 1], classes)
         axes.set_yticks([0, 1], classes, rotation=90, va="center")
         rates = (
@@ -83,17 +90,22 @@ def confusion_figure(results: NetworkResults) -> Figure:
 
 
 def roc_figure(results: NetworkResults) -> Figure:
-    areas = {search: one.test.auc for search, one in results.winners.items() if one.test}
-    saved = [search for search, area in areas.items() if area is not None]
+    """Plot the ROC curve of each saved model on the test rows."""
+    aucs = {
+        search: saved_model.test.auc
+        for search, saved_model in results.saved_models.items()
+        if saved_model.test
+    }
+    saved = [search for search, auc in aucs.items() if auc is not None]
     if not saved:
         return placeholder("A ROC curve needs a saved model, and both classes among the test rows.")
     figure, panels = _panels(results, "ROC on the test rows", saved, 3.0, sharey=True)
     for search, axes in panels.items():
-        record = results.winners[search]
-        false_rate, true_rate, _ = roc_curve(record.test_targets, record.test_probabilities)
+        record = results.saved_models[search]
+        fpr, tpr, _ = roc_curve(record.test_targets, record.test_probabilities)
         axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle=":")
-        axes.plot(false_rate, true_rate, color=search_look(results, search)["color"], linewidth=2)
-        title = f"{search_name(search)}: AUC {number(areas[search], 4)}"
+        axes.plot(fpr, tpr, color=search_line_style(results, search)["color"], linewidth=2)
+        title = f"{search_name(search)}: AUC {number(aucs[search], 4)}"
         axes.set(title=title, xlabel="False positive rate", aspect="equal")
     figure.axes[0].set_ylabel("True positive rate")
     return figure
@@ -102,6 +114,7 @@ def roc_figure(results: NetworkResults) -> Figure:
 def _panels(
     results: NetworkResults, title: str, searches: list[str], height: float, sharey: bool = False
 ) -> tuple[Figure, dict[str, Any]]:
+    """Return a figure with a row of panels, and the axes of each search."""
     figure = titled_figure(results, title, max(5.5, 2.4 * len(searches)), height)
     axes = figure.subplots(1, len(searches), sharey=sharey, squeeze=False)[0]
     return figure, dict(zip(searches, axes, strict=True))

@@ -1,4 +1,4 @@
-"""Tables II to V of Alibrahim and Ludwig (2021), each as a tidy frame and a layout."""
+"""This module builds Tables II to V of Alibrahim and Ludwig (2021) from our results."""
 
 import json
 import math
@@ -15,17 +15,17 @@ from tuneworth.networks.analysis.rates import with_rates
 from tuneworth.networks.analysis.repeats import value_name
 from tuneworth.networks.analysis.results import MORE_SCORES, SCORES, NetworkResults
 from tuneworth.networks.plan import SAMPLINGS
-from tuneworth.networks.sections.layout import Studies, TablePart, table_section
+from tuneworth.networks.sections.layout import TablePart, table_section
 from tuneworth.networks.sections.notes import (
     IN_KERAS,
     MAJORITY,
     PARAMETER_NAMES,
     TITLE,
+    join_search_names,
     objective_name,
-    protocol_notes,
-    search_fault_notes,
+    reduced_space_notes,
+    search_failure_notes,
     search_name,
-    searches_named,
     split_note,
 )
 from tuneworth.report.declarations import Makes
@@ -46,7 +46,7 @@ _SCORE_NAMES = {
     "f1_weighted": "F1, weighted",
 }
 _COSTS = ["validation_score", "seconds", "evaluations"]
-_PLAIN = "plain_seconds"
+_KERAS_SECONDS = "plain_seconds"
 _INTERVALS = ["accuracy_low", "accuracy_high", "auc_low", "auc_high"]
 _MEDIAN_NOTE = (
     "Each column is one repeat of its search: the median by validation score. "
@@ -55,49 +55,62 @@ _MEDIAN_NOTE = (
 
 
 @Makes(position=20, rule="write_nn_tables", tables=["nn_parameters"])
-def tabulate_parameters(studies: Studies) -> Section:
-    return table_section("nn_parameters", studies, parameters_table)
+def tabulate_parameters(all_results: list[NetworkResults]) -> Section:
+    return table_section("nn_parameters", all_results, parameters_table)
 
 
 @Makes(position=21, rule="write_nn_tables", tables=["nn_comparison"])
-def tabulate_test_scores(studies: Studies) -> Section:
-    return table_section("nn_comparison", studies, comparison_table)
+def tabulate_test_scores(all_results: list[NetworkResults]) -> Section:
+    return table_section("nn_comparison", all_results, comparison_table)
 
 
 @Makes(position=60, rule="write_nn_tables", tables=["nn_undersampling", "nn_oversampling"])
-def tabulate_baselines(studies: Studies) -> Section:
-    shown = studies[0].nn.baselines
+def tabulate_baselines(all_results: list[NetworkResults]) -> Section:
+    shown = all_results[0].nn.baselines
     blocks: list[Block] = [Heading("Classic classifiers")] if shown else []
-    for way in SAMPLINGS:
-        blocks += table_section(
-            f"nn_{way}", studies, partial(baselines_table, way), shown=shown
-        ).blocks
+    for sampling in SAMPLINGS:
+        make_part = partial(baselines_table, sampling)
+        blocks += table_section(f"nn_{sampling}", all_results, make_part, shown=shown).blocks
     return Section(TITLE, [], blocks)
 
 
 def parameters_table(results: NetworkResults) -> TablePart:
+    """Build Table II: the hyperparameters that each search chose, and what the search cost."""
     parameters = [name for name in PARAMETER_NAMES if name in results.levels]
-    runs = [_with_spread(results, search, [*_COSTS, _PLAIN]) for search in results.nn.searches]
+    runs = [
+        _median_run_with_ranges(results, search, [*_COSTS, _KERAS_SECONDS])
+        for search in results.nn.searches
+    ]
     for run in runs:
         chosen = json.loads(run.get("params", "{}"))
         run |= {name: value_name(value) for name, value in chosen.items()}
         run["depth"] = str(len(chosen["hidden_layers"])) if chosen else MISSING
 
-    def choice(run: Row, name: str) -> str:
-        winners = [json.loads(text) for text in results.finished(run["search"])["params"]]
-        alike = sum(value_name(winner[name]) == run[name] for winner in winners)
-        return str(run.get(name, MISSING)) + f" ({alike} of {len(winners)})" * (len(winners) > 1)
+    def format_choice(run: Row, name: str) -> str:
+        """Format the median repeat's value, and how many repeats chose the same value."""
+        winners = [json.loads(text) for text in results.successful_runs(run["search"])["params"]]
+        value = str(run.get(name, MISSING))
+        if len(winners) <= 1:
+            return value
+        n_same = sum(value_name(winner[name]) == run[name] for winner in winners)
+        return f"{value} ({n_same} of {len(winners)})"
 
     costs: dict[str, tuple[str, Callable[[float], str]]] = {
-        "validation_score": (f"Validation {objective_name(results)}", _score),
-        _PLAIN: (f"Time {IN_KERAS}", lambda value: MISSING if pd.isna(value) else duration(value)),
-        "seconds": (f"Time in this run's {results.nn.engine} engine [h:m:s]", clock),
+        "validation_score": (f"Validation {objective_name(results)}", _format_score),
+        _KERAS_SECONDS: (
+            f"Time {IN_KERAS}",
+            lambda value: MISSING if pd.isna(value) else duration(value),
+        ),
+        "seconds": (f"Time in this run's {results.nn.engine} engine [h:m:s]", format_clock_time),
         "evaluations": ("Number of runs", lambda value: number(value, 0)),
     }
     rows = [["Number of hidden layers", *(run["depth"] for run in runs)]]
-    rows += [[PARAMETER_NAMES[name], *(choice(run, name) for run in runs)] for name in parameters]
     rows += [
-        [text, *(_cell(run, key, form) for run in runs)] for key, (text, form) in costs.items()
+        [PARAMETER_NAMES[name], *(format_choice(run, name) for run in runs)] for name in parameters
+    ]
+    rows += [
+        [text, *(_format_cell(run, key, formatter) for run in runs)]
+        for key, (text, formatter) in costs.items()
     ]
     notes = [
         f"{_MEDIAN_NOTE}, or how many of them chose the same value.",
@@ -105,34 +118,41 @@ def parameters_table(results: NetworkResults) -> TablePart:
         f"{results.nn.batch_size:,} rows. Time is the search's own plus the training of every "
         "network that it visited, one after another, without compilation. The time in plain "
         "Keras adds an estimate of what model.fit takes beyond that, and is good to a factor of 2.",
-        *search_fault_notes(results),
-        *protocol_notes(results),
+        *search_failure_notes(results),
+        *reduced_space_notes(results),
     ]
     columns = ["dataset", "search", "status", "repeat", "repeats", *parameters, "params", "engine"]
-    tidy = pd.DataFrame(runs, columns=[*columns, *_COSTS, *_spread_columns(_COSTS), _PLAIN])
-    return tidy, Layout(f"Table II. Best parameters: {results.name}", _header(runs), rows, notes)
+    frame = pd.DataFrame(runs, columns=[*columns, *_COSTS, *_range_columns(_COSTS), _KERAS_SECONDS])
+    return frame, Layout(f"Table II. Best parameters: {results.name}", _header(runs), rows, notes)
 
 
 def comparison_rows(results: NetworkResults) -> list[Row]:
-    runs = [_with_spread(results, search, list(_SCORE_NAMES)) for search in results.nn.searches]
+    """Return the test scores and intervals of each search, then of the majority baseline."""
+    runs = [
+        _median_run_with_ranges(results, search, list(_SCORE_NAMES))
+        for search in results.nn.searches
+    ]
     intervals = ScoreIntervals(results)
     for run in runs:
-        if (record := results.medians.get(run["search"])) and (test := record.winner.test):
-            accuracy, auc = intervals.of_search(run["search"], test)
+        record = results.median_repeats.get(run["search"])
+        if record and record.winner.test:
+            accuracy, auc = intervals.of_search(run["search"], record.winner.test)
             run.update(zip(_INTERVALS, (*accuracy, *auc), strict=True))
     if split := results.split:
         key = {"dataset": results.name, "search": MAJORITY, "status": OK}
-        low, high = intervals.accuracy(split.majority, split.majority.tp + split.majority.fp > 0)
-        ends = {"accuracy_low": low, "accuracy_high": high}
-        runs.append(key | with_rates(split.majority) | {"positive": split.positive} | ends)
+        predicts_positive = split.majority.tp + split.majority.fp > 0
+        low, high = intervals.accuracy(split.majority, predicts_positive)
+        bounds = {"accuracy_low": low, "accuracy_high": high}
+        runs.append(key | with_rates(split.majority) | {"positive": split.positive} | bounds)
     return runs
 
 
 def comparison_table(results: NetworkResults) -> TablePart:
+    """Build Table III: the test scores of each search's median repeat."""
     runs = comparison_rows(results)
-    rows = [[text, *(_cell(run, key) for run in runs)] for key, text in _SCORE_NAMES.items()]
+    rows = [[text, *(_format_cell(run, key) for run in runs)] for key, text in _SCORE_NAMES.items()]
     for key in ("accuracy", "auc"):
-        cells = [_span(run.get(f"{key}_low"), run.get(f"{key}_high")) for run in runs]
+        cells = [_format_range(run.get(f"{key}_low"), run.get(f"{key}_high")) for run in runs]
         rows.append([f"{_SCORE_NAMES[key]}, {100 * results.confidence:g}% interval", *cells])
     notes = [
         f"{_MEDIAN_NOTE}. Intervals are over the test rows, and allow for any groups.",
@@ -140,9 +160,10 @@ def comparison_table(results: NetworkResults) -> TablePart:
         "Precision, recall and F1 are the positive class's, unless weighted by class size; with no "
         "positive answer, precision counts as 0. MSE and MSLE are of probabilities.",
     ]
-    if flat := [run["search"] for run in runs[: len(results.nn.searches)] if run.get("one_class")]:
-        notes.append(f"The network of {searches_named(flat)} gives every row one answer.")
-    notes += [*search_fault_notes(results), *protocol_notes(results)]
+    search_runs = runs[: len(results.nn.searches)]  # This leaves out the majority-class baseline.
+    if collapsed := [run["search"] for run in search_runs if run.get("one_class")]:
+        notes.append(f"The network of {join_search_names(collapsed)} gives every row one answer.")
+    notes += [*search_failure_notes(results), *reduced_space_notes(results)]
     columns = [
         "dataset",
         "search",
@@ -153,65 +174,72 @@ def comparison_table(results: NetworkResults) -> TablePart:
         *SCORES,
         *MORE_SCORES,
     ]
-    tidy = pd.DataFrame(runs, columns=[*columns, *_INTERVALS, *_spread_columns(list(_SCORE_NAMES))])
-    return tidy, Layout(f"Table III. Test scores: {results.name}", _header(runs), rows, notes)
+    frame = pd.DataFrame(runs, columns=[*columns, *_INTERVALS, *_range_columns(list(_SCORE_NAMES))])
+    return frame, Layout(f"Table III. Test scores: {results.name}", _header(runs), rows, notes)
 
 
 def baselines_table(sampling: str, results: NetworkResults) -> TablePart:
-    tidy = results.baselines[results.baselines["sampling"] == sampling]
+    """Build Table IV or V: the baseline classifiers' test scores after under- or oversampling."""
+    frame = results.baselines[results.baselines["sampling"] == sampling]
     scores = ["accuracy", "precision", "recall", "f1", "auc"]
-    rows, notes = [], []
-    for row in tidy.to_dict("records"):
-        fitted = number(row["rows"], 0) + (" (capped)" if row["capped"] is True else "")
-        rows.append([row["model"], *(_score(row[key]) for key in scores), fitted])
+    rows = []
+    notes = []
+    for row in frame.to_dict("records"):
+        training_rows = number(row["rows"], 0) + (" (capped)" if row["capped"] is True else "")
+        rows.append([row["model"], *(_format_score(row[key]) for key in scores), training_rows])
         if row["status"] != OK:
             notes.append(f"{row['model']} has no result ({row['status']}).")
         elif row["one_class"]:
             notes.append(f"{row['model']} gives every row one answer.")
         if row["warnings"]:
             notes.append(f"{row['model']} raised {row['warnings']}.")
-    about = (
+    method_note = (
         "Only the training part is resampled; the test rows are the networks' own. The polynomial "
         f"and RBF kernels train on at most {results.nn.svm_max_rows:,} rows (nn.svm_max_rows)."
     )
-    notes = [about, *split_note(results), *notes] if rows else ["nn.baselines is off."]
+    notes = [method_note, *split_note(results), *notes] if rows else ["nn.baselines is off."]
     numeral = "IV" if sampling == "undersampling" else "V"
     title = f"Table {numeral}. Classic classifiers after {sampling}: {results.name}"
-    return tidy, Layout(
+    return frame, Layout(
         title, ["Model", *(_SCORE_NAMES[key] for key in scores), "Rows"], rows, notes
     )
 
 
-def clock(seconds: float | None) -> str:
+def format_clock_time(seconds: float | None) -> str:
+    """Format seconds as hours, minutes and seconds with one decimal, as in `1:02:03.4`."""
     if seconds is None or math.isnan(seconds):
         return MISSING
     minutes, tenths = divmod(round(10 * seconds), 600)
     return f"{minutes // 60}:{minutes % 60:02d}:{tenths / 10:04.1f}"
 
 
-def _with_spread(results: NetworkResults, search: str, keys: list[str]) -> Row:
-    runs = results.finished(search)
-    spread = {f"{key}_{end}": runs[key].agg(end) for key in keys for end in ("min", "max")}
-    return results.median_run(search) | spread | {"repeats": len(runs)}
+def _median_run_with_ranges(results: NetworkResults, search: str, keys: list[str]) -> Row:
+    """Return a search's median repeat, with the minimum and maximum of `keys` over its repeats."""
+    runs = results.successful_runs(search)
+    ranges = {
+        f"{key}_{extreme}": runs[key].agg(extreme) for key in keys for extreme in ("min", "max")
+    }
+    return results.median_run(search) | ranges | {"repeats": len(runs)}
 
 
-def _spread_columns(keys: list[str]) -> list[str]:
-    return [f"{key}_{end}" for key in keys for end in ("min", "max")]
+def _range_columns(keys: list[str]) -> list[str]:
+    return [f"{key}_{extreme}" for key in keys for extreme in ("min", "max")]
 
 
 def _header(runs: list[Row]) -> list[str]:
     return ["", *(search_name(run["search"]) for run in runs)]
 
 
-def _score(value: Any) -> str:
+def _format_score(value: Any) -> str:
     return number(value, 4)
 
 
-def _span(low: Any, high: Any, form: Callable[[Any], str] = _score) -> str:
-    return MISSING if pd.isna(low) else f"{form(low)}–{form(high)}"
+def _format_range(low: Any, high: Any, formatter: Callable[[Any], str] = _format_score) -> str:
+    return MISSING if pd.isna(low) else f"{formatter(low)}–{formatter(high)}"
 
 
-def _cell(run: Row, key: str, form: Callable[[Any], str] = _score) -> str:
+def _format_cell(run: Row, key: str, formatter: Callable[[Any], str] = _format_score) -> str:
+    """Format the median repeat's value, followed by the range over the repeats if it varies."""
     low, high = run.get(f"{key}_min"), run.get(f"{key}_max")
     varies = not pd.isna(low) and low != high
-    return form(run.get(key)) + (f" ({_span(low, high, form)})" if varies else "")
+    return formatter(run.get(key)) + (f" ({_format_range(low, high, formatter)})" if varies else "")

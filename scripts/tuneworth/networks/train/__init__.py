@@ -1,1 +1,1 @@
-"""Trains networks and classic classifiers, and writes their records."""
+"""This package trains the networks and the baseline classifiers, and writes their records."""

@@ -1,4 +1,7 @@
-"""The classic classifiers of Tables IV and V, after resampling the training part alone."""
+"""This module fits the baseline classifiers of the paper's Tables IV and V.
+
+The classes are balanced by resampling the training rows. The test rows are never resampled.
+"""
 
 import time
 import warnings
@@ -15,14 +18,15 @@ from tuneworth.core.status import OK, Status
 from tuneworth.data.dataset import Array
 from tuneworth.networks.records import BaselineRecord
 from tuneworth.networks.settings import BaselineSettings
-from tuneworth.networks.train.problem import NetworkProblem
-from tuneworth.networks.train.scores import score_answers
+from tuneworth.networks.train.scores import score_predictions
+from tuneworth.networks.train.split_data import SplitData
 from tuneworth.store.isolation import is_machine_fault
 
 SAMPLERS = {"undersampling": RandomUnderSampler, "oversampling": RandomOverSampler}
 
 
 def make_classifier(name: str, seed: int) -> Any:
+    """Return the unfitted scikit-learn classifier with this name."""
     return {
         "SVM (linear kernel)": svm.LinearSVC(random_state=seed),
         "SVM (polynomial kernel)": svm.SVC(kernel="poly"),
@@ -36,13 +40,17 @@ def make_classifier(name: str, seed: int) -> Any:
     }[name]
 
 
-def fit_baseline(problem: NetworkProblem, settings: BaselineSettings) -> BaselineRecord:
+def fit_baseline(data: SplitData, settings: BaselineSettings) -> BaselineRecord:
+    """Fit and test one baseline classifier, and record the warnings that it raises.
+
+    An error of the classifier is recorded as the status. A fault of the machine is raised.
+    """
     seed = derive_seed(settings.seed, "baseline", settings.dataset.name)
     started = time.perf_counter()
     try:
         with warnings.catch_warnings(record=True) as raised:
             warnings.simplefilter("always")
-            record = _fit_and_score(problem, settings, seed)
+            record = _fit_and_score(data, settings, seed)
         record = record.but(warnings=sorted({warning.category.__name__ for warning in raised}))
     except Exception as error:
         if is_machine_fault(error):
@@ -51,24 +59,27 @@ def fit_baseline(problem: NetworkProblem, settings: BaselineSettings) -> Baselin
     return record.but(model_seed=seed, seconds=round(time.perf_counter() - started, 5))
 
 
-def resampled_rows(problem: NetworkProblem, sampling: str, seed: int) -> Array:
-    rows = np.arange(problem.n_train)
+def resampled_rows(data: SplitData, sampling: str, seed: int) -> Array:
+    """Return the indices of the training rows after random under- or oversampling."""
+    rows = np.arange(data.n_train)
     sampler = SAMPLERS[sampling](random_state=seed)
-    return np.ravel(sampler.fit_resample(rows[:, None], problem.y[rows])[0])
+    resampled, _ = sampler.fit_resample(rows[:, None], data.y[rows])
+    return np.ravel(resampled)
 
 
-def _fit_and_score(
-    problem: NetworkProblem, settings: BaselineSettings, seed: int
-) -> BaselineRecord:
-    rows = resampled_rows(problem, settings.sampling, seed)
-    cap = settings.max_rows
-    capped = cap is not None and len(rows) > cap
+def _fit_and_score(data: SplitData, settings: BaselineSettings, seed: int) -> BaselineRecord:
+    rows = resampled_rows(data, settings.sampling, seed)
+    max_rows = settings.max_rows
+    capped = max_rows is not None and len(rows) > max_rows
     if capped:
-        strata = problem.y[rows]
-        rows = resample(rows, replace=False, n_samples=cap, stratify=strata, random_state=seed)
-    model = make_classifier(settings.model, seed).fit(problem.X[rows], problem.y[rows])
-    X, y = problem.X[problem.n_train :], problem.y[problem.n_train :]
-    has_margin = hasattr(model, "decision_function")
-    confidence = model.decision_function(X) if has_margin else model.predict_proba(X)[:, 1]
-    test = score_answers(y, model.predict(X), confidence)
+        strata = data.y[rows]
+        rows = resample(rows, replace=False, n_samples=max_rows, stratify=strata, random_state=seed)
+    model = make_classifier(settings.model, seed).fit(data.X[rows], data.y[rows])
+    X_test = data.X[data.n_train :]
+    y_test = data.y[data.n_train :]
+    if hasattr(model, "decision_function"):
+        y_score = model.decision_function(X_test)
+    else:
+        y_score = model.predict_proba(X_test)[:, 1]
+    test = score_predictions(y_test, model.predict(X_test), y_score)
     return BaselineRecord(status=OK, rows=len(rows), capped=capped, test=test)

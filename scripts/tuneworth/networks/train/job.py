@@ -1,6 +1,7 @@
-"""The network study's jobs. Each finds the records that count, and makes the others.
+"""These functions run the network study's jobs. Each reuses valid records and computes the rest.
 
-TensorFlow and imbalanced-learn are imported late, since a job that only looks up needs neither.
+TensorFlow and imbalanced-learn are imported only where they are needed, because a job that only
+looks results up needs neither.
 """
 
 import math
@@ -11,12 +12,12 @@ from functools import partial
 from pathlib import Path
 
 from tuneworth.networks.jobs import BaselineJob, ExportJob, GridJob, SearchJob
-from tuneworth.networks.plan import ONLY, Baseline, Export, Search
+from tuneworth.networks.plan import SINGLE_RECORD, BaselineWork, ExportWork, SearchWork
 from tuneworth.networks.records import ENCODING_FILE, BaselineRecord, ExportRecord, SearchRecord
-from tuneworth.networks.settings import Configuration
-from tuneworth.networks.train.problem import load_problem
+from tuneworth.networks.settings import NetworkParams
+from tuneworth.networks.train.cache import NetworkCache
 from tuneworth.networks.train.searches import describe_split, search_networks
-from tuneworth.networks.train.trained import TrainedNetworks
+from tuneworth.networks.train.split_data import load_split_data
 from tuneworth.search import load_search
 from tuneworth.search.spaces import combinations
 from tuneworth.store.isolation import OUT_OF_MEMORY, try_twice_for_memory
@@ -26,76 +27,80 @@ from tuneworth.store.records import Result, numbered, read_if_whole, read_result
 from tuneworth.store.work import Work
 from tuneworth.store.workers import run_isolated
 
-_LONGEST_WAIT = 2_000_000  # seconds: about the most that the system can wait for a process
+# The system cannot wait for a process for many more seconds than this.
+_MAX_WAIT_SECONDS = 2_000_000
 
 
 def train_grid(job: GridJob, run: JobRun, time_limit: float = math.inf) -> None:
-    networks = TrainedNetworks(job.training, bool(run.forced_at), run.last_try, time_limit)
+    """Train every network of the job's shards that has no result yet."""
+    networks = NetworkCache(
+        job.training, retrain=bool(run.forced_at), last_try=run.last_try, time_limit=time_limit
+    )
     with closing(networks):
         for shard in job.shards:
-            for rest in combinations(job.levels):
-                networks.result(Configuration(**shard._asdict(), **rest))
+            for other_params in combinations(job.levels):
+                networks.result(NetworkParams(**shard._asdict(), **other_params))
     timed_out_at = networks.take_timeout()
     for shard in job.shards:
-        for path in filter(Path.exists, (one / shard.file_name for one in job.training.folders())):
-            run.note(path, timed_out_at)
-    run.computed = networks.trained
+        for folder in job.training.folders():
+            path = folder / shard.file_name
+            if path.exists():
+                run.note(path, timed_out_at)
+    run.computed = networks.n_trained
     run.finish()
 
 
 def run_searches(job: SearchJob, run: JobRun, time_limit: float = math.inf) -> None:
-    split = describe_split(load_problem(job.training.data, job.training.settings))
+    """Run each of the job's repeats that has no valid record yet."""
+    split = describe_split(load_split_data(job.training.data, job.training.settings))
+    networks = NetworkCache(job.training, last_try=run.last_try, time_limit=time_limit)
 
-    def search(work: Search, repeat: int) -> SearchRecord:
+    def search(work: SearchWork, repeat: int) -> SearchRecord:
         make_importable(work.code_folder)
         load_search(work.settings.search, work.settings.options)
         record = search_networks(networks.result, work.settings, repeat, split)
         networks.flush()
-        return _marked(record, networks.take_timeout())
+        return _with_timeout(record, networks.take_timeout())
 
-    with closing(TrainedNetworks(job.training, False, run.last_try, time_limit)) as networks:
+    with closing(networks):
         for name, repeat in job.repeats:
             work = job.searches[name]
-            _complete(
+            _ensure_record(
                 work,
                 numbered(repeat),
                 SearchRecord,
                 partial(search, work, repeat),
                 run,
                 time_limit,
-                job.training,
+                depends_on=job.training,
             )
     run.finish()
 
 
 def save_winners(job: ExportJob, run: JobRun, time_limit: float = math.inf) -> None:
-    networks = TrainedNetworks(job.training)
+    """Save the network that each search chose, unless its record and model file are intact."""
+    networks = NetworkCache(job.training)
 
-    def save(export: Export) -> ExportRecord:
-        from tuneworth.networks.train.export import save_median
+    def save(export: ExportWork) -> ExportRecord:
+        from tuneworth.networks.train.export import save_median_network
 
         searches = [read_result(path, SearchRecord) for path in export.repeats() if path]
-        record = save_median(networks.trainer, searches, export.built_on(export.search).folder)
-        return _marked(record, min(filter(None, (s.timed_out_at for s in searches)), default=None))
+        record = save_median_network(
+            networks.trainer, searches, export.built_on(export.search).folder
+        )
+        timeouts = [search.timed_out_at for search in searches if search.timed_out_at]
+        return _with_timeout(record, min(timeouts, default=None))
 
     for export in job.exports:
-        stored = export.find(ONLY)
-        record = read_if_whole(stored, ExportRecord)
-        is_lost = (
-            stored
-            and record
-            and record.file
-            and not zipfile.is_zipfile(stored.with_name(record.file))
-        )
-        path = _complete(
+        path = _ensure_record(
             export,
-            ONLY,
+            SINGLE_RECORD,
             ExportRecord,
             partial(save, export),
             run,
             time_limit,
-            export.search,
-            bool(is_lost),
+            depends_on=export.search,
+            force=_is_model_lost(export),
         )
         _add_encoding(path)
         for model in path.parent.glob("[!.]*.keras"):
@@ -103,55 +108,83 @@ def save_winners(job: ExportJob, run: JobRun, time_limit: float = math.inf) -> N
     run.finish()
 
 
-def _add_encoding(path: Path) -> None:
-    """It is made from the saved model, so that a winner from before needs no training."""
-    record, model = read_result(path, ExportRecord), path.with_name(ENCODING_FILE)
-    if record.needs_encoding and not (
-        zipfile.is_zipfile(model) and model.stat().st_mtime >= path.stat().st_mtime
-    ):
-        from tuneworth.networks.train.encoding import save_with_encoding
-
-        save_with_encoding(path.with_name(record.file), record.inputs, model)
+def _is_model_lost(export: ExportWork) -> bool:
+    """Return whether the export's record names a model file that is missing or damaged."""
+    path = export.find(SINGLE_RECORD)
+    record = read_if_whole(path, ExportRecord)
+    if path is None or record is None or not record.file:
+        return False
+    return not zipfile.is_zipfile(path.with_name(record.file))
 
 
-def _marked(record: Result, timed_out_at: float | None) -> Result:
-    """What rests on a network that timed out is made again under a longer limit."""
+def _add_encoding(record_path: Path) -> None:
+    """Write the model that takes raw columns, if the data needs one and it is not up to date.
+
+    That model is built from the saved network, so nothing is trained.
+    """
+    record = read_result(record_path, ExportRecord)
+    if not record.needs_encoding:
+        return
+    model = record_path.with_name(ENCODING_FILE)
+    if zipfile.is_zipfile(model) and model.stat().st_mtime >= record_path.stat().st_mtime:
+        return
+    from tuneworth.networks.train.encoding import save_with_encoding
+
+    save_with_encoding(record_path.with_name(record.file), record.inputs, model)
+
+
+def _with_timeout(record: Result, timed_out_at: float | None) -> Result:
+    """Note in a record that one of its networks timed out, if one did.
+
+    Such a record is computed again when the time limit is raised.
+    """
     return record.but(timed_out_at=timed_out_at) if timed_out_at else record
 
 
 def fit_baselines(job: BaselineJob, run: JobRun, time_limit: float = math.inf) -> None:
+    """Fit each of the job's classifiers that has no valid record yet, in a process of its own."""
     from tuneworth.networks.train.baselines import fit_baseline
 
-    problem = load_problem(job.baselines[0].data, job.baselines[0].settings)
+    data = load_split_data(job.baselines[0].data, job.baselines[0].settings)
 
-    def fit(baseline: Baseline) -> BaselineRecord:
-        fit = partial(fit_baseline, problem, baseline.settings)
-        work = partial(run_isolated, fit, BaselineRecord, min(time_limit, _LONGEST_WAIT))
-        record = try_twice_for_memory(work) if run.last_try else work()
+    def fit(baseline: BaselineWork) -> BaselineRecord:
+        fit_here = partial(fit_baseline, data, baseline.settings)
+        fit_in_worker = partial(
+            run_isolated, fit_here, BaselineRecord, min(time_limit, _MAX_WAIT_SECONDS)
+        )
+        record = try_twice_for_memory(fit_in_worker) if run.last_try else fit_in_worker()
         return record or BaselineRecord(status=OUT_OF_MEMORY, seconds=0, test=None)
 
     for baseline in job.baselines:
-        _complete(baseline, ONLY, BaselineRecord, partial(fit, baseline), run, time_limit)
+        _ensure_record(
+            baseline, SINGLE_RECORD, BaselineRecord, partial(fit, baseline), run, time_limit
+        )
     run.finish()
 
 
-def _complete(
+def _ensure_record(
     work: Work,
     name: str,
-    kind: type[Result],
+    record_type: type[Result],
     compute: Callable[[], Result],
     run: JobRun,
     time_limit: float,
-    uses: Work | None = None,
-    again: bool = False,
+    depends_on: Work | None = None,
+    force: bool = False,
 ) -> Path:
-    """The record that counts, made first if need be. `uses` is work whose results it takes."""
+    """Return the path of a valid record, after computing and writing it if there is none.
+
+    `depends_on` is the work whose results `compute` uses. If those are outdated, the new record is
+    stored as outdated too. With `force`, an existing record is computed again.
+    """
     path = run.reusable(work.find(name))
-    outcome = read_if_whole(path, kind)
-    if path is None or again or outcome is None or outcome.timed_out_below(time_limit):
+    outcome = read_if_whole(path, record_type)
+    if path is None or force or outcome is None or outcome.timed_out_below(time_limit):
         outcome = compute()
         work.require_planned_software()
-        path = (work.built_on(uses) if uses else work).write(name, outcome)
+        if depends_on:
+            work = work.built_on(depends_on)
+        path = work.write(name, outcome)
         run.computed += 1
     run.note(path, outcome.timed_out_at)
     return path

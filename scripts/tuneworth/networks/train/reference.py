@@ -1,65 +1,71 @@
-"""The reference engine: a new model, compile and fit for every configuration."""
+"""The reference engine trains each network with plain Keras: it builds, compiles and fits it."""
 
 import math
 import time
 from typing import Any
 
 from tuneworth.data.dataset import Array
-from tuneworth.networks.settings import Configuration, TrainingSettings
+from tuneworth.networks.settings import NetworkParams, TrainingSettings
+from tuneworth.networks.train.initialization import Initialization
 from tuneworth.networks.train.network import build_network, keras, make_optimizer, tf
-from tuneworth.networks.train.problem import NetworkProblem
-from tuneworth.networks.train.random_start import RandomStart
+from tuneworth.networks.train.split_data import SplitData
 
 PREDICTION_ROWS = 4096
 
 
-class ReferenceEngine:
-    def __init__(self, problem: NetworkProblem, settings: TrainingSettings) -> None:
-        self.problem, self.settings = problem, settings
-        self.X, self.y = tf.constant(problem.X), tf.constant(problem.y[:, None])
+class PlainKerasEngine:
+    """This engine builds a new Keras model for every network, and calls `Model.fit`."""
+
+    def __init__(self, data: SplitData, settings: TrainingSettings) -> None:
+        self.data = data
+        self.settings = settings
+        self.X = tf.constant(data.X)
+        self.y = tf.constant(data.y[:, None])
         self.model: Any = None
 
-    def prepare(self, network: Configuration) -> None:
+    def prepare(self, network: NetworkParams) -> None:
         keras.backend.clear_session()
 
-    def fit(self, network: Configuration, start: RandomStart, deadline: float = math.inf) -> None:
+    def fit(
+        self, network: NetworkParams, initialization: Initialization, deadline: float = math.inf
+    ) -> None:
         self.model = build_network(
-            self.problem.X.shape[1],
+            self.data.X.shape[1],
             self.settings.input_width,
             network.hidden_layers,
             network.activation,
             network.dropout,
-            start.seed,
+            initialization.seed,
         )
-        self.model.set_weights(start.weights)
+        self.model.set_weights(initialization.weights)
         optimizer = make_optimizer(network.optimizer, network.learning_rate)
         self.model.compile(optimizer, network.loss)
-        epochs, rows = start.order.shape
-        size = self.settings.batch_size
+        epochs, n_rows = initialization.order.shape
+        batch_size = self.settings.batch_size
         batches = (
-            tf.data.Dataset.from_tensor_slices(start.order)
-            .flat_map(lambda epoch: tf.data.Dataset.from_tensor_slices(epoch).batch(size))
+            tf.data.Dataset.from_tensor_slices(initialization.order)
+            .flat_map(lambda epoch: tf.data.Dataset.from_tensor_slices(epoch).batch(batch_size))
             .map(lambda batch: (tf.gather(self.X, batch), tf.gather(self.y, batch)))
         )
-        steps = math.ceil(rows / size)
+        steps_per_epoch = math.ceil(n_rows / batch_size)
 
-        def keep_time(batch: int, logs: Any = None) -> None:
+        def check_deadline(batch: int, logs: Any = None) -> None:
             if time.perf_counter() > deadline:
                 raise TimeoutError
 
-        clock = keras.callbacks.LambdaCallback(on_train_batch_end=keep_time)
+        deadline_callback = keras.callbacks.LambdaCallback(on_train_batch_end=check_deadline)
         self.model.fit(
             batches,
             epochs=epochs,
-            steps_per_epoch=steps,
+            steps_per_epoch=steps_per_epoch,
             shuffle=False,
             verbose=0,
-            callbacks=[clock],
+            callbacks=[deadline_callback],
         )
 
-    def predict(self, start: int) -> Array:
-        rows = self.problem.X[start:]
-        probabilities: Array = self.model.predict(rows, batch_size=PREDICTION_ROWS, verbose=0)
+    def predict(self, first_row: int) -> Array:
+        X = self.data.X[first_row:]
+        probabilities: Array = self.model.predict(X, batch_size=PREDICTION_ROWS, verbose=0)
         return probabilities[:, 0]
 
     def weights(self) -> list[Array]:

@@ -1,7 +1,7 @@
-"""Keras' activations and losses, picked by an index at run time.
+"""These functions select a Keras activation or loss by an index, inside a compiled graph.
 
-Each branch returns its own derivative. TensorFlow's gradient of a switch would keep every
-branch's intermediate tensors.
+Each branch of a switch computes its own derivative, because TensorFlow's gradient of a switch would
+keep the intermediate tensors of every branch.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,32 +12,38 @@ from tuneworth.networks.train.network import keras, tf
 
 
 def activate(names: Sequence[str], index: Any, x: Any) -> Any:
-    """Several names must all be of functions that act on each element alone."""
+    """Apply the activation `names[index]` to `x`.
+
+    If there are several names, all of them must be element-wise functions.
+    """
     functions = [keras.activations.get(name) for name in names]
     if len(functions) == 1:
         return functions[0](x)
 
     def switched(x: Any) -> tuple[Any, Callable[[Any], Any]]:
-        value, slope = tf.switch_case(index, [partial(_with_slope, f, x) for f in functions])
-        return value, lambda upstream: upstream * slope
+        value, derivative = tf.switch_case(
+            index, [partial(_value_and_gradient, function, x) for function in functions]
+        )
+        return value, lambda upstream: upstream * derivative
 
     return tf.custom_gradient(switched)(x)
 
 
-def loss_gradient(names: Sequence[str], index: Any, y: Any, logits: Any, shares: Any) -> Any:
-    """The gradient, by the logits, of the rows' losses weighted by their `shares` of the batch."""
+def loss_gradient(names: Sequence[str], index: Any, y: Any, logits: Any, sample_weight: Any) -> Any:
+    """Return the gradient of the weighted loss `names[index]` with respect to the logits."""
 
     def gradient(name: str) -> Any:
         def loss(logits: Any) -> Any:
-            # Keras' sigmoid carries its logits along, and its cross-entropy uses them, as in fit.
-            return keras.losses.get(name)(y, keras.activations.sigmoid(logits)) * shares
+            # Keras attaches the logits to a sigmoid's output, and computes the cross-entropy from
+            # them. Going through its sigmoid therefore gives the same numbers as Model.fit.
+            return keras.losses.get(name)(y, keras.activations.sigmoid(logits)) * sample_weight
 
-        return _with_slope(loss, logits)[1]
+        return _value_and_gradient(loss, logits)[1]
 
     return tf.switch_case(index, [partial(gradient, name) for name in names])
 
 
-def _with_slope(function: Callable[[Any], Any], x: Any) -> tuple[Any, Any]:
+def _value_and_gradient(function: Callable[[Any], Any], x: Any) -> tuple[Any, Any]:
     with tf.GradientTape() as tape:
         tape.watch(x)
         value = function(x)

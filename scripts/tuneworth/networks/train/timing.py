@@ -1,18 +1,19 @@
-"""One timed network, for the forecast."""
+"""This module times one network, from which the cost of the whole study is forecast."""
 
 import time
 
 from tuneworth.networks.plan import DatasetPlan
 from tuneworth.networks.records import NetworkTiming
-from tuneworth.networks.settings import Configuration, Levels
+from tuneworth.networks.settings import Levels, NetworkParams
 from tuneworth.networks.train.training import Trainer
 
 
-def time_network(part: DatasetPlan, levels: Levels, import_seconds: float) -> NetworkTiming:
-    network = Configuration(**{name: values[-1] for name, values in levels.items()})
+def time_network(dataset_plan: DatasetPlan, levels: Levels, import_seconds: float) -> NetworkTiming:
+    """Measure the CPU time of the network that has the last value of each hyperparameter."""
+    network = NetworkParams(**{name: values[-1] for name, values in levels.items()})
     started = time.process_time()
-    trainer = Trainer(part.training.data, part.training.settings)
-    trainer.train(network)  # the first one compiles
+    trainer = Trainer(dataset_plan.training.data, dataset_plan.training.settings)
+    trainer.train(network)  # The first training includes the compilation.
     compiled = time.process_time()
     result = trainer.train(network)
     seconds = time.process_time() - compiled

@@ -1,4 +1,4 @@
-"""Train one configuration and score it, with either engine."""
+"""This module trains and scores one network, with either the fast or the reference engine."""
 
 import math
 import time
@@ -8,40 +8,58 @@ from typing import Protocol
 from tuneworth.core.errors import UserError
 from tuneworth.core.status import OK, Kind, Status
 from tuneworth.data.dataset import Array
-from tuneworth.networks.records import NetworkResult, Scores
-from tuneworth.networks.settings import Configuration, TrainingSettings
+from tuneworth.networks.records import BinaryScores, NetworkResult
+from tuneworth.networks.settings import NetworkParams, TrainingSettings
 from tuneworth.networks.train.compiled import CompiledEngine
-from tuneworth.networks.train.problem import load_problem
-from tuneworth.networks.train.random_start import RandomStart, network_seed, random_start
-from tuneworth.networks.train.reference import ReferenceEngine
+from tuneworth.networks.train.initialization import (
+    Initialization,
+    draw_initialization,
+    network_seed,
+)
+from tuneworth.networks.train.reference import PlainKerasEngine
 from tuneworth.networks.train.scores import score_probabilities
+from tuneworth.networks.train.split_data import load_split_data
 from tuneworth.store.isolation import is_machine_fault, timeout
 
 DIVERGED = Status(Kind.DIVERGED, "the validation predictions are not numbers")
 
 
-class Engine(Protocol):
-    def prepare(self, network: Configuration) -> None:
-        """Whatever must precede `fit` and is no part of one configuration's time."""
+class NetworkEngine(Protocol):
+    """An engine trains one network at a time, and keeps the last one for predicting."""
 
-    def fit(self, network: Configuration, start: RandomStart, deadline: float = math.inf) -> None:
-        """It raises TimeoutError soon after `time.perf_counter()` passes the deadline."""
+    def prepare(self, network: NetworkParams) -> None:
+        """Do the work that must precede `fit` but is not timed, such as compiling a graph."""
 
-    def predict(self, start: int) -> Array:
-        """The fitted network's probabilities for the problem's rows from `start` on."""
+    def fit(
+        self, network: NetworkParams, initialization: Initialization, deadline: float = math.inf
+    ) -> None:
+        """Train a network.
 
-    def weights(self) -> list[Array]: ...
+        Raise TimeoutError soon after `time.perf_counter()` passes `deadline`.
+        """
+
+    def predict(self, first_row: int) -> Array:
+        """Return the probability of the positive class for all rows from `first_row` on."""
+
+    def weights(self) -> list[Array]:
+        """Return each layer's kernel and bias, in the order of `Model.get_weights`."""
 
 
 class Trainer:
-    def __init__(self, data: Path, settings: TrainingSettings) -> None:
-        self.settings = settings
-        self.problem = load_problem(data, settings)
-        kind = CompiledEngine if settings.engine == "fast" else ReferenceEngine
-        self.engine: Engine = kind(self.problem, settings)
+    """A trainer loads a prepared dataset once, and then trains and scores networks on it."""
 
-    def train(self, network: Configuration, time_limit: float = math.inf) -> NetworkResult:
-        """A result. A fault of the network goes in its status; a fault of the machine is raised."""
+    def __init__(self, dataset_folder: Path, settings: TrainingSettings) -> None:
+        self.settings = settings
+        self.data = load_split_data(dataset_folder, settings)
+        engine_type = CompiledEngine if settings.engine == "fast" else PlainKerasEngine
+        self.engine: NetworkEngine = engine_type(self.data, settings)
+
+    def train(self, network: NetworkParams, time_limit: float = math.inf) -> NetworkResult:
+        """Train a network, and return its validation and test scores.
+
+        If the network diverges, times out or raises an error, the result's status says so. A fault
+        of the machine, such as a lack of memory, and a mistake in the config are raised.
+        """
         started = time.perf_counter()
         try:
             self.engine.prepare(network)
@@ -49,21 +67,21 @@ class Trainer:
             validation, test = self._fit_and_score(network, started + time_limit)
             status = OK if validation else DIVERGED
         except TimeoutError:
-            return self.result(network, timeout(time_limit), time_limit).but(
-                timed_out_at=time_limit
-            )
+            result = self.result_without_scores(network, timeout(time_limit), time_limit)
+            return result.but(timed_out_at=time_limit)
         except UserError:
             raise
         except Exception as error:
             if is_machine_fault(error) or "out of memory" in str(error).lower():
                 raise
-            status, validation, test = Status.of_error(error), None, None
-        return self.result(network, status, time.perf_counter() - started).but(
-            validation=validation, test=test
-        )
+            status = Status.of_error(error)
+            validation = test = None
+        result = self.result_without_scores(network, status, time.perf_counter() - started)
+        return result.but(validation=validation, test=test)
 
-    def result(self, network: Configuration, status: Status, seconds: float) -> NetworkResult:
-        """Without scores."""
+    def result_without_scores(
+        self, network: NetworkParams, status: Status, seconds: float
+    ) -> NetworkResult:
         return NetworkResult(
             params=network.as_json(),
             seed=network_seed(self.settings, network),
@@ -74,12 +92,17 @@ class Trainer:
         )
 
     def _fit_and_score(
-        self, network: Configuration, deadline: float
-    ) -> tuple[Scores | None, Scores | None]:
-        """The validation scores and the test scores."""
-        start = random_start(self.problem, self.settings, network)
-        self.engine.fit(network, start, deadline)
-        first, end, y = start.order.shape[1], self.problem.n_train, self.problem.y
-        probabilities = self.engine.predict(first)
-        validation = score_probabilities(y[first:end], probabilities[: end - first])
-        return validation, validation and score_probabilities(y[end:], probabilities[end - first :])
+        self, network: NetworkParams, deadline: float
+    ) -> tuple[BinaryScores | None, BinaryScores | None]:
+        """Return the validation and test scores. Both are None if the network diverged."""
+        initialization = draw_initialization(self.data, self.settings, network)
+        self.engine.fit(network, initialization, deadline)
+        validation_start = initialization.order.shape[1]
+        n_validation = self.data.n_train - validation_start
+        # The validation rows and then the test rows follow the rows that were fitted.
+        y = self.data.y[validation_start:]
+        probabilities = self.engine.predict(validation_start)
+        validation = score_probabilities(y[:n_validation], probabilities[:n_validation])
+        if validation is None:
+            return None, None
+        return validation, score_probabilities(y[n_validation:], probabilities[n_validation:])

@@ -1,4 +1,4 @@
-"""A dataset as the network study sees it: split once, standardised, and with targets of 0 and 1."""
+"""This module loads a dataset for the network study: it splits, encodes and standardises it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -18,22 +18,33 @@ _CHUNK_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class NetworkProblem:
-    X: Array  # float32: the shuffled training part, then the test part
-    y: Array  # float32: 1 for the positive class
+class SplitData:
+    """This is a binary classification dataset that has been split and preprocessed.
+
+    `X` and `y` are float32 arrays. Their first `n_train` rows are the shuffled training rows, which
+    include the validation rows, and the rest are the test rows.
+    """
+
+    X: Array
+    y: Array  # The target is 1 for the positive class, and 0 for the other.
     n_train: int
-    rows: Array  # each row's position in the dataset
-    cuts: Array | None  # where the splitter lets the validation rows begin; None is anywhere
-    preprocessor: Any
+    rows: Array  # This holds each row's index in the prepared dataset.
+    # The validation rows may start only at these indices, or anywhere if it is None.
+    cuts: Array | None
+    preprocessor: Any  # This scikit-learn pipeline was fitted on the training rows.
     columns: list[Column]
-    negative: Any
+    negative: Any  # This and `positive` are the original class labels.
     positive: Any
 
     def validation_start(self, validation_split: float) -> int:
-        """Where Keras would cut the training part, moved to the nearest cut that is allowed."""
+        """Return the index of the first validation row.
+
+        As with `validation_split` in Keras, the last of the training rows are used for validation.
+        If the rows have groups, the index moves to the nearest boundary between two groups.
+        """
         start = math.floor(self.n_train * (1.0 - validation_split))
-        if (cuts := self.cuts) is not None:
-            start = int(cuts[np.abs(cuts - start).argmin()]) if len(cuts) else 0
+        if self.cuts is not None:
+            start = int(self.cuts[np.abs(self.cuts - start).argmin()]) if len(self.cuts) else 0
         if not 0 < start < self.n_train:
             raise UserError(
                 f"nn.space.validation_split {validation_split} leaves nothing to train or to "
@@ -42,7 +53,8 @@ class NetworkProblem:
         return start
 
 
-def load_problem(folder: Path, settings: SplitSettings) -> NetworkProblem:
+def load_split_data(folder: Path, settings: SplitSettings) -> SplitData:
+    """Load the prepared dataset in `folder`, make a stratified split, and preprocess it."""
     dataset = replace(load_dataset(folder), stratify=True)
     if dataset.positive is None:
         raise UserError(
@@ -53,9 +65,12 @@ def load_problem(folder: Path, settings: SplitSettings) -> NetworkProblem:
     train, cuts = splitter.for_validation(train, settings.split_seed)
     preprocessor = paper_encoder(dataset, "standard").fit(dataset.X[train])
     rows = np.concatenate([train, test])
-    chunks = np.array_split(rows, math.ceil(len(rows) / _CHUNK_ROWS))  # spares a float64 copy
-    X = np.concatenate([preprocessor.transform(dataset.X[c]).astype(np.float32) for c in chunks])
-    return NetworkProblem(
+    # Transforming the rows in chunks avoids a float64 copy of the whole matrix.
+    chunks = np.array_split(rows, math.ceil(len(rows) / _CHUNK_ROWS))
+    X = np.concatenate(
+        [preprocessor.transform(dataset.X[chunk]).astype(np.float32) for chunk in chunks]
+    )
+    return SplitData(
         X=X,
         y=(dataset.y[rows] == dataset.positive).astype(np.float32),
         n_train=len(train),
