@@ -1,9 +1,11 @@
-"""What each job on a cluster asks for and takes. It needs root, and SLURM as for make test-slurm.
+"""This benchmark compares the memory that each cluster job requests with the memory that it uses.
+
+It needs root, and the same SLURM installation as `make test-slurm`:
 
     bash tests/slurm.sh /tmp/slurm python benchmarks/cluster.py --configfile benchmarks/cluster.yaml
 
-The arguments go to Snakemake. Memory is the largest sum of the resident sizes of a job's
-processes, which is what SLURM counts without cgroups. With them it counts less.
+The arguments are passed to Snakemake. A job's memory is the peak of the summed resident sizes of
+its processes, which is what SLURM counts without cgroups. With cgroups, SLURM counts less.
 """
 
 import re
@@ -19,29 +21,35 @@ import psutil
 from tuneworth.core.extensions import WORKFLOW
 
 SNAKEMAKE = [
-    *(sys.executable, "-m", "snakemake", "--snakefile", f"{WORKFLOW}/Snakefile"),
-    *("--profile", f"{WORKFLOW}/profiles/slurm", "--latency-wait", "5", "--quiet", "all"),
-    *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
-    *("--seconds-between-status-checks", "2", "--set-threads", "decide_dataset=2"),
-]
+    sys.executable, "-m", "snakemake", "--snakefile", f"{WORKFLOW}/Snakefile",
+    "--profile", f"{WORKFLOW}/profiles/slurm", "--latency-wait", "5", "--quiet", "all",
+    "--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2",
+    "--seconds-between-status-checks", "2", "--set-threads", "decide_dataset=2",
+]  # fmt: skip
 MEBIBYTE = 2**20
 
 
 @dataclass
-class Usage:
+class JobUsage:
+    """This holds the requested and the measured memory of one SLURM job, in MiB."""
+
     name: str = ""
     requested: int = 0
     peak: int = 0
-    snakemake_peak: int = 0  # of one process
-    snakemake_seconds: dict[int, float] = field(default_factory=dict)  # by process
+    snakemake_peak: int = 0  # This is the peak of the job's largest Snakemake process.
+    # This holds the CPU time of each Snakemake process, by its process ID.
+    snakemake_seconds: dict[int, float] = field(default_factory=dict)
 
 
-def sample(usages: dict[str, Usage]) -> None:
+def update_usages(usages: dict[str, JobUsage]) -> None:
+    """Look at every process of a SLURM job once, and update the peaks in `usages`."""
     resident: dict[str, int] = defaultdict(int)
     for process in psutil.process_iter():
         with suppress(psutil.Error, KeyError):
-            variables, command = process.environ(), " ".join(process.cmdline())
-            job, size = variables["SLURM_JOB_ID"], process.memory_info().rss // MEBIBYTE
+            variables = process.environ()
+            command = " ".join(process.cmdline())
+            job = variables["SLURM_JOB_ID"]
+            size = process.memory_info().rss // MEBIBYTE
             usage = usages[job]
             usage.requested = int(variables.get("SLURM_MEM_PER_NODE", usage.requested))
             resident[job] += size
@@ -55,17 +63,17 @@ def sample(usages: dict[str, Usage]) -> None:
 
 
 def main() -> None:
-    usages: dict[str, Usage] = defaultdict(Usage)
+    usages: dict[str, JobUsage] = defaultdict(JobUsage)
     with subprocess.Popen([*SNAKEMAKE, *sys.argv[1:]]) as run:
         while run.poll() is None:
-            sample(usages)
+            update_usages(usages)
             time.sleep(0.3)
     print("| Job | Request, MiB | Peak, MiB | Ratio | A Snakemake process, MiB | Its CPU, s |")
     print("|---|--:|--:|--:|--:|--:|")
-    for one in sorted(usages.values(), key=lambda usage: usage.name):
-        seconds = max(one.snakemake_seconds.values(), default=0)
-        cells = [one.name, one.requested, one.peak, f"{one.requested / max(one.peak, 1):.1f}"]
-        print("|", " | ".join(map(str, [*cells, one.snakemake_peak, f"{seconds:.1f}"])), "|")
+    for job in sorted(usages.values(), key=lambda usage: usage.name):
+        seconds = max(job.snakemake_seconds.values(), default=0)
+        cells = [job.name, job.requested, job.peak, f"{job.requested / max(job.peak, 1):.1f}"]
+        print("|", " | ".join(map(str, [*cells, job.snakemake_peak, f"{seconds:.1f}"])), "|")
     sys.exit(run.returncode)
 
 

@@ -1,4 +1,4 @@
-"""CPU time of the reference and the fast network engine, on a seeded sample of the space."""
+"""This benchmark measures the CPU time of both network engines on a seeded sample of networks."""
 
 import argparse
 import itertools
@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-# One thread and no GPU, set before the libraries load.
+# The benchmark uses one thread and no GPU. This must be set before the libraries are imported.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", CUDA_VISIBLE_DEVICES="")
 
 import numpy as np
@@ -30,24 +30,29 @@ from tuneworth.networks.settings import NetworkParams, TrainingSettings
 from tuneworth.networks.train.training import Trainer
 from tuneworth.store.files import Row, write_text
 
-SYNTHETIC = "synthetic"  # of Santander's size: 150,000 training rows of 200 features
-# Epochs, batch size, and configurations for each of the four architectures.
+# The synthetic dataset is as large as Santander's, with 150,000 training rows of 200 features.
+SYNTHETIC = "synthetic"
+# Each dataset has its epochs, its batch size, and the number of networks of each architecture.
 CASES = {"wdbc": (10, 128, 4), "spambase": (10, 128, 3), SYNTHETIC: (5, 512, 1)}
 SPACE = read_config(WORKFLOW / "presets/paper.yaml")["nn"]["space"]
 
 
 def load(name: str, cache: Path) -> Dataset:
+    """Return a PMLB dataset by its name, or generate the synthetic one."""
     if name == SYNTHETIC:
         X = np.random.default_rng(0).normal(size=(200_000, 200))
-        y = (X[:, :20].sum(axis=1) > 5.7).astype(int)  # about a tenth are positive
+        y = (X[:, :20].sum(axis=1) > 5.7).astype(int)  # About a tenth of the rows are positive.
     else:
         X, y = pmlb.fetch_data(name, return_X_y=True, local_cache_dir=str(cache))
     columns = [Column(name=str(index), kind="number") for index in range(X.shape[1])]
     return Dataset(X.astype(float), y, "classification", columns, [0, 1], positive=1)
 
 
-def sample_configurations(each: int) -> list[NetworkParams]:
-    """Every architecture with an optimizer of its own, so that four graphs serve the sample."""
+def sample_configurations(per_architecture: int) -> list[NetworkParams]:
+    """Sample random networks, the same number of each architecture.
+
+    All networks of an architecture use the same optimizer, so only one graph is compiled for each.
+    """
     rng = random.Random(0)
     optimizers = rng.sample(SPACE["optimizer"], len(SPACE["hidden_layers"]))
     return [
@@ -55,7 +60,7 @@ def sample_configurations(each: int) -> list[NetworkParams]:
             hidden_layers=layers, optimizer=optimizer
         )
         for layers, optimizer in zip(SPACE["hidden_layers"], optimizers, strict=True)
-        for _ in range(each)
+        for _ in range(per_architecture)
     ]
 
 
@@ -66,22 +71,28 @@ def cpu_seconds(work: Callable[[], Any]) -> float:
 
 
 def useful_flops(trainer: Trainer, params: NetworkParams) -> int:
-    """Of the matrix products alone. The first layer needs no gradient of its input."""
-    data, settings = trainer.data, trainer.settings
+    """Count the floating-point operations in the matrix products of training and predicting.
+
+    The first layer is cheaper than the others, because it needs no gradient of its input.
+    """
+    data = trainer.data
+    settings = trainer.settings
     widths = [data.X.shape[1], settings.input_width, *params.hidden_layers, 1]
     weights = [math.prod(pair) for pair in itertools.pairwise(widths)]
-    fitted = data.validation_start(params.validation_split)
-    training = settings.epochs * fitted * (6 * sum(weights) - 2 * weights[0])
-    return int(training + 2 * sum(weights) * (len(data.y) - fitted))
+    n_training_rows = data.validation_start(params.validation_split)
+    training = settings.epochs * n_training_rows * (6 * sum(weights) - 2 * weights[0])
+    return int(training + 2 * sum(weights) * (len(data.y) - n_training_rows))
 
 
 def peak_flops() -> float:
+    """Measure one core's peak rate of float32 operations per second, on a large matrix product."""
     matrix = np.ones((1500, 1500), np.float32)
     return 2 * 1500**3 / min(cpu_seconds(lambda: matrix @ matrix) for _ in range(8))
 
 
 def measure(name: str, cache: Path) -> list[Row]:
-    epochs, batch_size, each = CASES[name]
+    """Time the compilation, and the training in both engines, of each sampled network."""
+    epochs, batch_size, per_architecture = CASES[name]
     settings = TrainingSettings(
         dataset=DatasetIdentity(name=name, checksum=""),
         seed=0,
@@ -96,9 +107,10 @@ def measure(name: str, cache: Path) -> list[Row]:
         save_dataset(load(name, cache), Path(folder), Notes())
         fast = Trainer(Path(folder), settings)
         reference = Trainer(Path(folder), settings.but(engine="reference"))
-    configurations = sample_configurations(each)
+    configurations = sample_configurations(per_architecture)
     if name != SYNTHETIC:
-        reference.train(configurations[0])  # the first fit of a process loads more of Keras
+        # The first fit in a process imports more of Keras, and so is not timed.
+        reference.train(configurations[0])
     rows = []
     for params in configurations:
         row = {
@@ -113,12 +125,14 @@ def measure(name: str, cache: Path) -> list[Row]:
 
 
 def train_or_stop(trainer: Trainer, params: NetworkParams) -> None:
+    """Train a network, and end the benchmark if that raises an error."""
     status = trainer.train(params).status
     if status.kind == Kind.ERROR:
         raise SystemExit(f"{params}: {status}")
 
 
 def summary_line(name: str, rows: list[Row], peak: float) -> str:
+    """Format the mean measurements on one dataset as a row of the Markdown table."""
     fast, reference, flops = (
         statistics.mean(row[key] for row in rows) for key in ("fast", "reference", "flops")
     )

@@ -1,4 +1,7 @@
-"""The workflow at full size: planning it, gathering synthetic records, and a job's memory."""
+"""This benchmark measures the workflow at the size of Sipper's study.
+
+It measures a dry run, gathering synthetic records, and the memory of a tuning job.
+"""
 
 import argparse
 import os
@@ -29,12 +32,13 @@ SNAKEMAKE = [
     "--cores",
     "1",
 ]
-# In place of the two withdrawn datasets, so that there are 250 x 13 x 30 = 97,500 replicates.
-STAND_INS = ["pmlb/magic", "pmlb/adult"]
+# These replace the two datasets that were withdrawn from PMLB, so that there are
+# 250 x 13 x 30 = 97,500 replicates.
+REPLACEMENT_DATASETS = ["pmlb/magic", "pmlb/adult"]
 
 
-def measured(*command: Any) -> str:
-    """The CPU time of a command, and the peak memory of its largest process."""
+def run_and_measure(*command: Any) -> str:
+    """Run a command, and describe its CPU time and the peak memory of its largest process."""
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
         command, stdout=quiet, env=os.environ | {"OMP_NUM_THREADS": "1"}
@@ -47,31 +51,33 @@ def measured(*command: Any) -> str:
 
 
 def dry_run() -> None:
-    cost = measured(*SNAKEMAKE, "tuning", "--dry-run", "--configfile", PAPER)
+    """Measure a dry run of the tuning study with the paper's preset."""
+    cost = run_and_measure(*SNAKEMAKE, "tuning", "--dry-run", "--configfile", PAPER)
     jobs = make_plan(read_config(PAPER)).jobs("tune", "evaluate_defaults")
     print(f"Dry run of {len(jobs):,} training jobs: {cost}")
 
 
 def gather() -> None:
+    """Measure gathering a full study of synthetic records, and again after ten arms change."""
     settings = read_config(PAPER)
-    settings["tuning"]["datasets"] += STAND_INS
+    settings["tuning"]["datasets"] += REPLACEMENT_DATASETS
     plan = make_plan(settings)
     arms = [arm for comparison in plan.tuning.comparisons for arm in comparison.arms]
     size = sum(write_synthetic_records(arm, plan.config.tuning.replicates) for arm in arms)
     Path("plan.json").write_text(plan.text)
     command = sys.executable, SCRIPTS / "gather_tuning.py", "--plan", "plan.json"
     replicates = len(arms) // 2 * plan.config.tuning.replicates
-    print(f"Gathering {replicates:,} replicates: {measured(*command)}")
+    print(f"Gathering {replicates:,} replicates: {run_and_measure(*command)}")
     for arm in random.Random(0).sample(arms, 10):
         write_synthetic_records(arm, plan.config.tuning.replicates)
-    print(f"Gathering them again, with ten arms new: {measured(*command)}")
+    print(f"Gathering them again, with ten arms new: {run_and_measure(*command)}")
     tables = sum(path.stat().st_size for path in plan.out.glob("tuning/*.csv"))
     print(f"Disk: {size / 1e9:.2f} GB of records, {tables / 1e6:.0f} MB of CSV")
     shutil.rmtree(plan.out)
 
 
-def write_synthetic_records(arm: Arm, count: int) -> int:
-    """The same made-up scores for every replicate of an arm. Returns the bytes written."""
+def write_synthetic_records(arm: Arm, n_replicates: int) -> int:
+    """Write the same random scores for every replicate of an arm, and return the bytes written."""
     rng = random.Random(str(arm.folder))
     results = {
         metric: synthetic_result(arm.settings, metric, rng) for metric in arm.settings.metrics
@@ -80,14 +86,17 @@ def write_synthetic_records(arm: Arm, count: int) -> int:
         metrics=results
     )
     text = arm.write(numbered(0), record).read_text()
-    for replicate in range(1, count):
-        own = text.replace('"replicate":0', f'"replicate":{replicate}')
-        (arm.folder / numbered(replicate)).write_text(own)
-    return count * len(text)
+    for replicate in range(1, n_replicates):
+        replicate_text = text.replace('"replicate":0', f'"replicate":{replicate}')
+        (arm.folder / numbered(replicate)).write_text(replicate_text)
+    return n_replicates * len(text)
 
 
 def synthetic_result(settings: ReplicateSettings, metric: str, rng: random.Random) -> MetricResult:
-    space, trials, best = parse_space(settings.algorithm.space), [], 0.0
+    """Return a search result with random scores, which is as large on disk as a real one."""
+    space = parse_space(settings.algorithm.space)
+    trials = []
+    best = 0.0
     for _ in range(settings.trials):
         score = rng.random()
         trial = TrialRecord(params=sample(space, rng), score=score, seconds=0.123456)
@@ -110,7 +119,7 @@ def synthetic_result(settings: ReplicateSettings, metric: str, rng: random.Rando
 
 
 def job_memory() -> None:
-    """Few trials of the largest models in their spaces, since the peak lies there."""
+    """Measure the peak memory of tuning jobs with one trial of a large or a small ensemble."""
     for name in ("RandomForestClassifier", "XGBClassifier", "LGBMClassifier"):
         for trees, replicates in [(1000, 1), (20, 1), (20, 30)]:
             tuning = {"datasets": ["sklearn/breast_cancer"], "algorithms": [name], "trials": 1}
@@ -121,10 +130,11 @@ def job_memory() -> None:
                 }
             )
             (job,) = plan.jobs("tune")
-            if not (data := plan.datasets[job.dataset].folder).exists():
+            data = plan.datasets[job.dataset].folder
+            if not data.exists():
                 subprocess.run([*SNAKEMAKE, f"{data}/summary.json", "--quiet", "all"], check=True)
             options = ["--job", job.argument, "--receipt", "receipt.json", "--time-limit", "600"]
-            cost = measured(sys.executable, SCRIPTS / "tune.py", *options)
+            cost = run_and_measure(sys.executable, SCRIPTS / "tune.py", *options)
             print(f"{name}, {trees} trees, {replicates} replicates: {cost}")
     shutil.rmtree(plan.out)
 

@@ -1,4 +1,4 @@
-"""The study that `status` and `report` speak of, found as the workflow finds it."""
+"""This module finds an existing run's config and plan, for commands such as `tuneworth status`."""
 
 import argparse
 import os
@@ -14,11 +14,12 @@ from tuneworth.core.struct import Struct
 from tuneworth.pipeline.plan import Plan, make_plan, plan_folder
 from tuneworth.store.records import read_record
 
-SAVED = Path("results/config.yaml")  # by a run, for a folder that has no config of its own
+# A run saves its merged config here. That is read if the folder has no config.yaml of its own.
+SAVED_CONFIG = Path("results/config.yaml")
 
 
 class _EarlierPlan(Struct):
-    """All that is needed of a saved plan, whichever version saved it."""
+    """This reads two fields of a saved plan and ignores the rest, so any release's plan loads."""
 
     model_config = ConfigDict(extra="ignore")
     conda: bool
@@ -26,37 +27,46 @@ class _EarlierPlan(Struct):
 
 
 def add_study_arguments(parser: argparse.ArgumentParser) -> None:
-    about = f"as given to the run (default: {LOCAL})"
-    parser.add_argument("--configfile", type=Path, nargs="+", default=[], help=about)
+    """Add the options `--configfile` and `--directory`, which say which run is meant."""
+    help_text = f"as given to the run (default: {LOCAL})"
+    parser.add_argument("--configfile", type=Path, nargs="+", default=[], help=help_text)
     parser.add_argument("--directory", "-d", type=Path, default=Path(), help="where it ran")
 
 
 def enter_study(args: argparse.Namespace) -> list[Path]:
-    """Change to the study's folder, and give its config files."""
+    """Change to the run's working directory, and return the absolute paths of its config files."""
     files = [file.resolve() for file in args.configfile]
     if not args.directory.is_dir():
         raise UserError(f"there is no folder {args.directory}.")
     os.chdir(args.directory)
-    files = files or [path.resolve() for path in (LOCAL, SAVED) if path.exists()][:1]
-    if not files:
-        raise UserError(f"there is no {LOCAL} here. Name the study's file with --configfile.")
-    return files
+    if files:
+        return files
+    for default in (LOCAL, SAVED_CONFIG):
+        if default.exists():
+            return [default.resolve()]
+    raise UserError(f"there is no {LOCAL} here. Name the study's file with --configfile.")
 
 
 def plan_as_run(files: list[Path], keep_outdated: bool = False, for_report: bool = False) -> Plan:
-    """After a run under conda the envs' library versions count, and not this Python's.
+    """Return the plan of these config files, with the library versions that the last run used.
 
-    A report shows any records that there are, but no shipped scores that the run has refused.
+    If that run used conda, these are the versions in the conda environments and not those of this
+    Python. With `for_report`, the plan accepts outdated records, but it accepts outdated shipped
+    scores only if the run did.
     """
     settings = reduce(merge_layers, map(read_config, files))
-    # The defaults stay out of `settings`, where `compare_with` would take them for the user's.
+    # The defaults are not merged into `settings`, because `compare_with` would then treat them as
+    # the user's own choices.
     output_dir = merge_layers(read_config(DEFAULTS), settings)["output_dir"]
     paths = plan_folder(Path(str(output_dir))).glob("[!.]*.json")
-    saved = [read_record(path, _EarlierPlan) for path in paths]
-    was_kept = any(one.get("keep_outdated") for one in (settings, *(plan.config for plan in saved)))
+    saved_plans = [read_record(path, _EarlierPlan) for path in paths]
+    configs = [settings, *(plan.config for plan in saved_plans)]
+    run_kept_outdated = any(config.get("keep_outdated") for config in configs)
+    if keep_outdated or for_report:
+        settings = settings | {"keep_outdated": True}
     return make_plan(
-        settings | ({"keep_outdated": True} if keep_outdated or for_report else {}),
+        settings,
         files,
-        any(plan.conda for plan in saved),
-        keeps_outdated_shipped=was_kept or not for_report,
+        conda=any(plan.conda for plan in saved_plans),
+        keeps_outdated_shipped=run_kept_outdated or not for_report,
     )

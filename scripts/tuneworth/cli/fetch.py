@@ -15,19 +15,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Download the config's remote datasets, and return the exit status 1 if any of them failed."""
     datasets = plan_as_run(enter_study(args)).datasets
     remote = {name: dataset for name, dataset in datasets.items() if dataset.source.cache}
     if not remote:
         print("This config needs no download.")
         return 0
-    fetched = 0
+    n_fetched = 0
     for name, dataset in remote.items():
         try:
             download(dataset)
-        except UserError as error:  # access may be brief, so the others are still fetched
+        except UserError as error:
+            # The user may have network access only briefly, so the other datasets are still tried.
             print(error, file=sys.stderr, flush=True)
         else:
-            fetched += 1
+            n_fetched += 1
             print(f"{name} is in {dataset.source.cache}", flush=True)
-    print(f"The cache has {fetched} of the {counted(len(remote), 'dataset')} to download.")
-    return int(fetched < len(remote))
+    print(f"The cache has {n_fetched} of the {counted(len(remote), 'dataset')} to download.")
+    return 0 if n_fetched == len(remote) else 1

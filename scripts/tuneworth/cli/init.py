@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Write config.yaml, unless it exists already, and return the exit status."""
     options = given_table_options(args)
     if LOCAL.resolve() == DEFAULTS.resolve():
         raise UserError(f"the {LOCAL} here holds tuneworth's defaults. Run init in another folder.")
@@ -49,13 +50,15 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _presets() -> dict[str, Path]:
+    """Return the path of each shipped preset, by its name."""
     return {path.stem: path for path in sorted((WORKFLOW / "presets").glob("*.yaml"))}
 
 
 def _config_for_table(path: Path, options: dict[str, Any]) -> str:
+    """Read the user's table, print what was found in it, and return a config for it."""
     if "target" not in options and path.expanduser().is_file():
         raise UserError("--data needs --target COLUMN, the column to predict.")
-    found = look_at_table(path, options, "init")
-    assert found.summary is not None
-    print(describe_findings(path, found.summary))
-    return starter_config(path, options | found.choices, found.summary)
+    survey = look_at_table(path, options, "init")
+    assert survey.summary is not None
+    print(describe_findings(path, survey.summary))
+    return starter_config(path, options | survey.choices, survey.summary)

@@ -10,7 +10,7 @@ from tuneworth.cli.status import show_status
 from tuneworth.core.wording import counted
 from tuneworth.pipeline.merge import find_results, merge_records
 
-_MOST_FAULTS = 10
+_MAX_FAULTS_SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,14 +19,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Merge the records and print the status. Return the exit status 1 if any was damaged."""
     folder = args.folder.expanduser().absolute()
     files = enter_study(args)
-    ours = plan_as_run(files).out
-    merged = merge_records(find_results(folder, ours), ours)
-    present = f" {merged.present:,} that were here already stay as they are." * bool(merged.present)
-    print(f"Took in {counted(merged.taken, 'record')}.{present}\n")
+    output_dir = plan_as_run(files).out
+    summary = merge_records(find_results(folder, output_dir), output_dir)
+    message = f"Took in {counted(summary.taken, 'record')}."
+    if summary.present:
+        message += f" {summary.present:,} that were here already stay as they are."
+    print(f"{message}\n")
     show_status(plan_as_run(files))
-    if merged.faults:
-        left_out = f"\nLeft out {counted(len(merged.faults), 'damaged record')}:"
-        print(left_out, *merged.faults[:_MOST_FAULTS], sep="\n", file=sys.stderr)
-    return int(bool(merged.faults))
+    if summary.faults:
+        left_out = f"\nLeft out {counted(len(summary.faults), 'damaged record')}:"
+        print(left_out, *summary.faults[:_MAX_FAULTS_SHOWN], sep="\n", file=sys.stderr)
+    return 1 if summary.faults else 0

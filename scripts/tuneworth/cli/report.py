@@ -17,41 +17,49 @@ add_arguments = add_study_arguments
 
 
 def run(args: argparse.Namespace) -> int:
+    """Run the workflow's report rules on the existing records, and return the exit status."""
     files = enter_study(args)
     plan = plan_as_run(files, for_report=True)
     snapshot = plan.as_snapshot(_describe_progress(plan.progress()))
-    print(*[snapshot.tuning.snapshot, *snapshot.notes_on_earlier_records()], sep="\n", flush=True)
-    # Given a snapshot, the workflow leaves out every rule that trains. A run may hold the lock.
+    print(snapshot.tuning.snapshot, *snapshot.notes_on_earlier_records(), sep="\n", flush=True)
+    # With a snapshot, the workflow leaves out every rule that trains. It takes no lock, because a
+    # run may be in progress and hold it.
     with tempfile.TemporaryDirectory() as folder:
-        write_text(saved := Path(folder, "plan.json"), snapshot.text)
-        os.environ[SNAPSHOT] = str(saved)
+        plan_file = Path(folder, "plan.json")
+        write_text(plan_file, snapshot.text)
+        os.environ[SNAPSHOT] = str(plan_file)
         try:
-            code = run_workflow(
+            exit_status = run_workflow(
                 ["report", "--forceall", "--nolock", "--cores", "all"], RunLog(quiet=True)
             )
         finally:
             del os.environ[SNAPSHOT]
             _mark_outdated(plan.out)
-    if code == 0:
+    if exit_status == 0:
         print(f"Report: {(plan.out / 'report.html').resolve()}")
-    return code
+    return exit_status
 
 
 def _describe_progress(progress: dict[str, Counts]) -> str:
+    """Say in one sentence how far the run has come, or raise a UserError if it has no records."""
     if not any(counts.done + counts.failed for counts in progress.values()):
         raise UserError("there are no records for these settings yet. Start with `tuneworth run`.")
-    lacking = [
-        f"{n.remaining:,} of {sum(n):,} {kind}" for kind, n in progress.items() if n.remaining
+    remaining = [
+        f"{counts.remaining:,} of {sum(counts):,} {kind}"
+        for kind, counts in progress.items()
+        if counts.remaining
     ]
-    state = f"an unfinished run, which lacks {', '.join(lacking)}" if lacking else "a finished run"
+    state = (
+        f"an unfinished run, which lacks {', '.join(remaining)}" if remaining else "a finished run"
+    )
     return f"Built from the records of {state}."
 
 
 def _mark_outdated(output_dir: Path) -> None:
-    """Have the next run make its own tables again.
+    """Make the next run write its tables again, in place of those that this command wrote.
 
-    Its plan's file gains a line: a running workflow still needs the file, and a touch alone is not
-    enough for Snakemake, which compares checksums.
+    A blank line is appended to the run's saved plan. Deleting the file could break a run in
+    progress, and touching it is not enough, because Snakemake compares checksums.
     """
     for path in plan_folder(output_dir).glob("[!.]*.json"):
         write_text(path, path.read_text(encoding="utf-8") + "\n")

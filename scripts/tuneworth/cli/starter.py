@@ -1,4 +1,4 @@
-"""What `init` says about a table, and the config that it writes for it."""
+"""This module describes a table for `tuneworth init`, and writes a first config for it."""
 
 import sys
 from pathlib import Path
@@ -10,8 +10,9 @@ from tuneworth.data.settings import TIME
 from tuneworth.data.summary import Column, Summary
 from tuneworth.models.catalog import built_in_algorithms
 
-_IMBALANCE = 1.5  # the commonest class's rows over the rarest's
-_SHOWN = 8
+# Classes are imbalanced if the largest has more than this many times the rows of the smallest.
+_IMBALANCE_RATIO = 1.5
+_MAX_ITEMS_SHOWN = 8  # A list of columns or classes shows at most this many.
 
 _TEMPLATE = """\
 # A quick first answer. After a run, results/config.yaml lists every other setting.
@@ -45,89 +46,101 @@ _COMMENTS = {
 }
 
 
-def starter_config(path: Path, options: dict[str, Any], found: Summary) -> str:
-    task = found.task
+def starter_config(path: Path, options: dict[str, Any], summary: Summary) -> str:
+    """Return the text of a config that runs a quick tuning study on the table at `path`."""
+    task = summary.task
     shortlist = [
-        name for name, one in built_in_algorithms().items() if one.task == task and one.practical
+        name
+        for name, algorithm in built_in_algorithms().items()
+        if algorithm.task == task and algorithm.practical
     ]
-    lines = [
-        f"    {key}: {_yaml(value)}" + (f"  # {_COMMENTS[key]}" if key in _COMMENTS else "")
-        for key, value in _entry(path, options, found).items()
-    ]
+    lines = []
+    for key, value in _dataset_entry(path, options, summary).items():
+        line = f"    {key}: {_inline_yaml(value)}"
+        if key in _COMMENTS:
+            line += f"  # {_COMMENTS[key]}"
+        lines.append(line)
     return _TEMPLATE.format(
-        name=_yaml(path.name.lstrip(".").split(".")[0].strip() or "table"),
+        name=_inline_yaml(path.name.lstrip(".").split(".")[0].strip() or "table"),
         entry="\n".join(lines),
-        algorithms=_yaml(shortlist),
+        algorithms=_inline_yaml(shortlist),
         task=task,
-        metric=_metric(found),
+        metric=_default_metric(summary),
     )
 
 
-def _entry(path: Path, options: dict[str, Any], found: Summary) -> dict[str, Any]:
-    entry = {"path": str(path), "target": "", "task": found.task} | options
-    entry["target"] = found.target
-    if found.positive is not None and (_is_imbalanced(found) or "positive" in options):
-        entry["positive"] = found.labels[found.positive]
-    if _is_imbalanced(found) and min(found.class_counts) > 1 and found.splitter != TIME:
+def _dataset_entry(path: Path, options: dict[str, Any], summary: Summary) -> dict[str, Any]:
+    """Return the table's entry under `datasets`: the user's options, and what was inferred."""
+    entry = {"path": str(path), "target": "", "task": summary.task} | options
+    entry["target"] = summary.target
+    if summary.positive is not None and (_is_imbalanced(summary) or "positive" in options):
+        entry["positive"] = summary.labels[summary.positive]
+    if _is_imbalanced(summary) and min(summary.class_counts) > 1 and summary.splitter != TIME:
         entry["stratify"] = True
     return entry
 
 
-def _is_imbalanced(found: Summary) -> bool:
-    counts = found.class_counts
-    return bool(counts and max(counts) > _IMBALANCE * min(counts))
+def _is_imbalanced(summary: Summary) -> bool:
+    counts = summary.class_counts
+    return bool(counts and max(counts) > _IMBALANCE_RATIO * min(counts))
 
 
-def _metric(found: Summary) -> str:
-    if found.task == "regression":
+def _default_metric(summary: Summary) -> str:
+    """Choose the metric: R² for regression, and otherwise accuracy or balanced accuracy."""
+    if summary.task == "regression":
         return "r2"
-    return "balanced_accuracy" if _is_imbalanced(found) else "accuracy"
+    return "balanced_accuracy" if _is_imbalanced(summary) else "accuracy"
 
 
-def _yaml(value: Any) -> str:
-    """On one line, and quoted so that it reads back the same, inside a list too."""
+def _inline_yaml(value: Any) -> str:
+    """Format a value as one line of YAML that reads back unchanged, even inside a list."""
     values = value if isinstance(value, list) else [value]
-    plain = all(str(item).isprintable() for item in values)
-    style = None if plain else '"'
+    is_printable = all(str(item).isprintable() for item in values)
+    style = None if is_printable else '"'
     text = yaml.safe_dump(
         [value], default_flow_style=True, default_style=style, allow_unicode=True, width=sys.maxsize
     )
     return text.strip()[1:-1]
 
 
-def describe_findings(path: Path, found: Summary) -> str:
-    reading = [f"{key.replace('_', ' ')} {value!r}" for key, value in found.reading.given().items()]
+def describe_findings(path: Path, summary: Summary) -> str:
+    """Describe how the table was read: its rows, target, columns, split and warnings."""
+    reading = [
+        f"{key.replace('_', ' ')} {value!r}" for key, value in summary.reading.given().items()
+    ]
     facts = [
         ("File", f"{path} ({', '.join(reading)})" if reading else str(path)),
-        ("Rows", f"{found.rows:,}"),
-        ("Left out", f"rows: {found.describe_rows_left_out()}" * bool(found.rows_left_out)),
-        ("Target", f"{found.target}: {found.task}, scored by {_metric(found)}"),
-        ("Classes", _some(_classes(found))),
+        ("Rows", f"{summary.rows:,}"),
+        ("Left out", f"rows: {summary.describe_rows_left_out()}" if summary.rows_left_out else ""),
+        ("Target", f"{summary.target}: {summary.task}, scored by {_default_metric(summary)}"),
+        ("Classes", _join_first_few(_describe_classes(summary))),
     ]
     kinds = {"number": "Numbers", "category": "Categories", "date": "Dates", "text": "Free text"}
     for kind, heading in kinds.items():
-        columns = [column for column in found.columns if column.kind == kind]
-        facts.append((heading, _some([_column(column) for column in columns])))
-    facts += [("Left out", f"{name}: {why}") for name, why in found.left_out.items()]
-    facts.append(("Split", found.describe_split(in_config=True)))
-    facts += [("Warning", warning) for warning in found.warnings]
+        columns = [column for column in summary.columns if column.kind == kind]
+        facts.append((heading, _join_first_few([_describe_column(column) for column in columns])))
+    facts += [("Left out", f"{name}: {why}") for name, why in summary.left_out.items()]
+    facts.append(("Split", summary.describe_split(in_config=True)))
+    facts += [("Warning", warning) for warning in summary.warnings]
     return "\n".join(f"{heading:<12}{fact}" for heading, fact in facts if fact) + "\n"
 
 
-def _classes(found: Summary) -> list[str]:
-    counts = enumerate(zip(found.labels, found.class_counts, strict=True))
+def _describe_classes(summary: Summary) -> list[str]:
+    """Describe each class by its label and its number of rows, and mark the positive class."""
+    counts = enumerate(zip(summary.labels, summary.class_counts, strict=True))
     return [
-        f"{label} ({count:,}{', positive' if position == found.positive else ''})"
+        f"{label} ({count:,}{', positive' if position == summary.positive else ''})"
         for position, (label, count) in counts
     ]
 
 
-def _column(column: Column) -> str:
+def _describe_column(column: Column) -> str:
     if column.levels:
         return f"{column.name} ({len(column.levels)} levels)"
     return f"{column.name} (yes or no)" if column.boolean else column.name
 
 
-def _some(items: list[str]) -> str:
-    rest = f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
-    return ", ".join(items[:_SHOWN]) + rest
+def _join_first_few(items: list[str]) -> str:
+    """Join the first few items with commas, and say how many more there are."""
+    rest = f" and {len(items) - _MAX_ITEMS_SHOWN:,} more" if len(items) > _MAX_ITEMS_SHOWN else ""
+    return ", ".join(items[:_MAX_ITEMS_SHOWN]) + rest

@@ -18,6 +18,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def show_status(plan: Plan) -> None:
+    """Print the counts of each kind of work, and any notes on records from earlier runs."""
     progress = plan.progress()
     print(f"{'':20}{'done':>10}{'failed':>10}{'remaining':>11}")
     for kind, (done, failed, remaining) in progress.items():

@@ -1,1 +1,1 @@
-"""The studies put together: one config, one plan and one page, for Snakemake to run."""
+"""This package combines the studies into one config, one plan and one report for Snakemake."""

@@ -1,6 +1,7 @@
-"""What the workflow needs of Snakemake when another one takes it in with `module`.
+"""These functions let another Snakemake workflow import this one with the `module` directive.
 
-None of this is documented. tests/workflow/test_as_module.py fails when any of it changes.
+They rely on undocumented parts of Snakemake. tests/workflow/test_as_module.py fails if any of those
+parts changes.
 """
 
 from collections.abc import Callable
@@ -11,41 +12,50 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import WORKFLOW
 
 _HOOKS = ("onstart", "onsuccess", "onerror")
-_registered: dict[str, dict[str, Callable[[], None]]] = {}  # by module
+_hooks_by_module: dict[str, dict[str, Callable[[], None]]] = {}
 
 
 def module_name(workflow: Any) -> str:
-    """Empty in the main Snakefile."""
+    """Return the name under which this workflow was imported, or "" if it is the main one."""
     return "" if workflow.modifier.is_main_snakefile() else str(workflow.globals["__name__"])
 
 
 def take_over_prefix(workflow: Any) -> Callable[[str], str]:
-    """What `prefix:` or `replace_prefix:` does to a path. Snakemake then leaves ours alone.
+    """Turn off Snakemake's path prefixing, and return a function that prefixes a folder.
 
-    It would move the files that the rules name, but not those that the scripts take from the plan.
-    So output_dir moves instead.
+    With `prefix:` or `replace_prefix:`, Snakemake would move the files that the rules name, but not
+    the files whose paths the scripts read from the plan. The caller therefore applies the returned
+    function to `output_dir`, which moves both.
     """
-    given = workflow.modifier.path_modifier
-    workflow.modifier.path_modifier = type(given)(None, None, workflow)
-    return lambda folder: str(Path(given.replace_prefix(f"{folder}/")))
+    path_modifier = workflow.modifier.path_modifier
+    workflow.modifier.path_modifier = type(path_modifier)(None, None, workflow)
+    return lambda folder: str(Path(path_modifier.replace_prefix(f"{folder}/")))
 
 
 def keep_hooks(workflow: Any) -> None:
-    """Snakemake runs only the main Snakefile's. Ours lock the results and mark forced jobs."""
-    if not _registered:
+    """Make Snakemake run this module's `onstart`, `onsuccess` and `onerror` hooks.
+
+    By itself, Snakemake runs only the hooks of the main Snakefile. Ours are needed to lock the
+    results and to mark forced jobs.
+    """
+    if not _hooks_by_module:
         workflow.execute = _with_hooks(workflow, workflow.execute)
-    # A module is read again for each `use rule`, and its hooks must run once.
-    _registered[module_name(workflow)] = {name: workflow.globals[name] for name in _HOOKS}
+    # Snakemake reads a module again for each `use rule`. Storing by name runs its hooks only once.
+    _hooks_by_module[module_name(workflow)] = {name: workflow.globals[name] for name in _HOOKS}
 
 
 def _with_hooks(workflow: Any, execute: Callable[..., Any]) -> Callable[..., Any]:
-    """They are added as late as this, since the main Snakefile may set its own after the module."""
+    """Wrap `workflow.execute` so that the modules' hooks run before the main Snakefile's.
 
-    def chained(name: str, main: Callable[[Any], None]) -> Callable[[Any], None]:
+    The hooks are chained only when execution starts, because the main Snakefile may define its own
+    after it has imported the module.
+    """
+
+    def chained(name: str, main_hook: Callable[[Any], None]) -> Callable[[Any], None]:
         def hook(log: Any) -> None:
-            for hooks in _registered.values():
+            for hooks in _hooks_by_module.values():
                 hooks[name]()
-            main(log)
+            main_hook(log)
 
         return hook
 
@@ -58,15 +68,23 @@ def _with_hooks(workflow: Any, execute: Callable[..., Any]) -> Callable[..., Any
 
 
 def is_on_disk(workflow: Any) -> bool:
-    """False for rules that Snakemake reads from git or the web, without the files beside them."""
+    """Return whether the rules are in a local folder.
+
+    Snakemake can also read rules from git or the web, and then does not fetch the files beside
+    them.
+    """
     return Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).is_dir()
 
 
 def require_installed_rules(workflow: Any) -> None:
-    """Rules from elsewhere call the installed package's scripts, and must be of its revision."""
+    """Raise a UserError unless the rules being read equal those of the installed package.
+
+    Rules from git or the web call the installed package's scripts, so both must be of the same
+    revision.
+    """
     for installed in sorted(WORKFLOW.glob("rules/*.smk")):
-        with workflow.sourcecache.open(workflow.current_basedir.join(installed.name)) as theirs:
-            if theirs.read().strip() != installed.read_text("utf-8").strip():
+        with workflow.sourcecache.open(workflow.current_basedir.join(installed.name)) as imported:
+            if imported.read().strip() != installed.read_text("utf-8").strip():
                 raise UserError(
                     f"the module's rules/{installed.name} is not that of the installed tuneworth. "
                     "Install the same revision, or use `snakefile: tuneworth.SNAKEFILE`."

@@ -1,4 +1,4 @@
-"""The whole config: the shared settings, and a section for each study."""
+"""This module loads and validates the complete config of a run."""
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -17,18 +17,23 @@ from tuneworth.tuning.settings import TuningSettings
 
 
 class Config(SharedSettings):
+    """The complete config has the shared settings, and a section for each study."""
+
     decide: DecideSettings
     tuning: TuningSettings
     nn: NetworkSettings
 
 
 def load_config(*layers: Mapping[str, Any]) -> Config:
-    """The defaults, then each layer in turn, with datasets and searches in their valid spelling."""
-    config = _merged(*layers)
+    """Merge the layers in order over the defaults, and return the validated config.
+
+    The names of datasets and searches are expanded and given their canonical spelling.
+    """
+    config = _merge_over_defaults(*layers)
     if config.tuning.compare_with and config.tuning.datasets:
-        config = _on_the_compared_protocol(config, layers)
-    tuning, nn = config.tuning, config.nn
-    nn = nn.but(searches=match_searches(nn.searches, config.searches, "nn.searches"))
+        config = _with_compared_protocol(config, layers)
+    tuning = config.tuning
+    nn = config.nn.but(searches=match_searches(config.nn.searches, config.searches, "nn.searches"))
     return config.but(
         decide=config.decide.but(datasets=expand_names(config.decide.datasets, config.datasets)),
         tuning=tuning.but(
@@ -37,12 +42,19 @@ def load_config(*layers: Mapping[str, Any]) -> Config:
             ),
             searches=match_searches(tuning.searches, config.searches, "tuning.searches"),
         ),
-        nn=nn.but(datasets=expand_names(nn.datasets, config.datasets), budget=_budgets(nn, config)),
+        nn=nn.but(
+            datasets=expand_names(nn.datasets, config.datasets),
+            budget=_checked_nn_budget(nn, config),
+        ),
     )
 
 
-def _budgets(nn: NetworkSettings, shared: SharedSettings) -> int | dict[str, int]:
-    """A mapping may name searches that the run leaves out, so that a preset's serves any."""
+def _checked_nn_budget(nn: NetworkSettings, shared: SharedSettings) -> int | dict[str, int]:
+    """Return `nn.budget`, after checking that a mapping has a number for every search.
+
+    A mapping may also name searches that are not run, so that a preset's budgets work with any
+    choice of searches.
+    """
     if not isinstance(nn.budget, dict):
         return nn.budget
     budgets = {
@@ -53,32 +65,36 @@ def _budgets(nn: NetworkSettings, shared: SharedSettings) -> int | dict[str, int
         raise UserError(
             f"nn.budget: the grid takes all {nn.space.size:,} networks of nn.space. Remove its key."
         )
-    if lacking := [name for name in nn.searches if name not in (*budgets, GRID)]:
-        raise UserError(f"nn.budget has no number for {listed(lacking)}. Add one for each search.")
+    if missing := [name for name in nn.searches if name not in (*budgets, GRID)]:
+        raise UserError(f"nn.budget has no number for {listed(missing)}. Add one for each search.")
     return budgets
 
 
-def _merged(*layers: Mapping[str, Any]) -> Config:
+def _merge_over_defaults(*layers: Mapping[str, Any]) -> Config:
     return checked(Config, reduce(merge_layers, layers, read_config(DEFAULTS)))
 
 
-def _on_the_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]]) -> Config:
-    """The compared study takes the place of our defaults, and the user may not depart from it."""
-    given = {key for layer in layers for key in layer.get("tuning") or {}}
-    declared = list(config.searches) if "searches" not in given else []
+def _with_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]]) -> Config:
+    """Return the config for a run that is compared with the study in `tuning.compare_with`.
+
+    That study's protocol replaces our defaults. A layer that departs from the protocol raises a
+    UserError, because the scores would not be comparable.
+    """
+    given_keys = {key for layer in layers for key in layer.get("tuning") or {}}
+    user_searches = list(config.searches) if "searches" not in given_keys else []
     searches = match_searches(
-        declared or config.tuning.searches, config.searches, "tuning.searches"
+        user_searches or config.tuning.searches, config.searches, "tuning.searches"
     )
-    study = joining.study_to_join(config.tuning.but(searches=searches), "spaces" not in given)
-    config = _merged(joining.defaults_from(study, config.tuning, config), *layers)
+    study = joining.study_to_join(config.tuning.but(searches=searches), "spaces" not in given_keys)
+    config = _merge_over_defaults(joining.defaults_from(study, config.tuning, config), *layers)
     joining.refuse_other_protocol(study, config.tuning, config.seed)
     if not config.tuning.datasets:
         raise UserError(
             f"none of the datasets of “{study.name}” is left to compare on. Declare its own ones "
             "under `datasets:`, and relax `max_rows` and `exclude`."
         )
-    is_chosen = declared or "searches" in given
-    tuning = config.tuning.but(searches=searches if is_chosen else study.searches[:1])
+    user_chose_searches = user_searches or "searches" in given_keys
+    tuning = config.tuning.but(searches=searches if user_chose_searches else study.searches[:1])
     return config.but(
         tuning=tuning.but(algorithms=joining.algorithms_to_run(study, tuning, config))
     )

@@ -1,4 +1,7 @@
-"""Both papers' tables, figures and page from the shipped scores. Nothing is trained or fetched."""
+"""This module builds the report of both papers from the shipped scores.
+
+It trains nothing and downloads nothing.
+"""
 
 import shutil
 from collections.abc import Callable
@@ -21,51 +24,59 @@ from tuneworth.store.files import write_text
 from tuneworth.tuning.analysis.gather import gather_tuning
 from tuneworth.tuning.analysis.results import TuningResults
 
-_MARK = "workflow/evidence.txt"
-_MARK_TEXT = "`tuneworth evidence --report` made this folder, and may fill it again.\n"
+_MARKER_FILE = "workflow/evidence.txt"
+_MARKER_TEXT = "`tuneworth evidence --report` made this folder, and may fill it again.\n"
 
 
 def build_evidence_report(folder: Path) -> Path:
-    """The folder is laid out as an output_dir. Gives its page."""
-    _refuse_others_folder(folder)
+    """Fill `folder` like the output directory of a run, and return the path of its report."""
+    _check_folder_is_ours(folder)
     replays = shipped_replays()
     plan = _with_networks(plan_of_study(shipped.shipped_study(shipped.PAPER), folder), replays)
     with locked(folder):
-        write_text(folder / _MARK, _MARK_TEXT)
+        write_text(folder / _MARKER_FILE, _MARKER_TEXT)
         plan.save(folder / "config.yaml")
-        _side_by_side(partial(_report_tuning, plan), partial(_report_networks, plan, replays))
+        _run_in_parallel(partial(_report_tuning, plan), partial(_report_networks, plan, replays))
         build_report(plan)
     return folder / "report.html"
 
 
-def _refuse_others_folder(folder: Path) -> None:
+def _check_folder_is_ours(folder: Path) -> None:
+    """Raise a UserError unless the folder is new, is empty, or holds an earlier evidence report."""
     if folder.is_file():
         raise UserError(f"{folder} is a file. Name a new folder.")
     has_records = any(folder.glob("*/records"))
-    if has_records or (any(folder.glob("*")) and not (folder / _MARK).exists()):
+    if has_records or (any(folder.glob("*")) and not (folder / _MARKER_FILE).exists()):
         raise UserError(f"{folder} holds other files, which would be overwritten. Name a new one.")
 
 
 def _with_networks(plan: Plan, replays: list[Replays]) -> Plan:
-    """The datasets differ in their training. The config that is shown is the first one's."""
-    plans = [plan_of_replays(one, plan.out) for one in replays]
-    networks = plans[0].but(
-        datasets={name: one for part in plans for name, one in part.datasets.items()},
-        parts=[one.parts[0] for one in plans],
-    )
+    """Return the plan with the network study added, on every dataset that has shipped replays.
+
+    The datasets were trained with different settings. The report's config shows those of the first.
+    """
+    plans = [plan_of_replays(dataset_replays, plan.out) for dataset_replays in replays]
+    datasets = {}
+    parts = []
+    for network_plan in plans:
+        datasets.update(network_plan.datasets)
+        parts.append(network_plan.parts[0])
+    networks = plans[0].but(datasets=datasets, parts=parts)
     settings = networks.settings.but(datasets=list(networks.datasets))
     return plan.but(networks=networks.but(settings=settings), config=plan.config.but(nn=settings))
 
 
-def _side_by_side(*tasks: Callable[[], None]) -> None:
+def _run_in_parallel(*tasks: Callable[[], None]) -> None:
+    """Run each task in a process of its own, and wait for all of them."""
     with ProcessPoolExecutor(len(tasks), initializer=collect_garbage_rarely) as pool:
-        for future in [pool.submit(task) for task in tasks]:
+        futures = [pool.submit(task) for task in tasks]
+        for future in futures:
             future.result()
 
 
 def _report_tuning(plan: Plan) -> None:
     gather_tuning(plan.tuning)
-    # The surrogates behind these take minutes to fit.
+    # These estimates are shipped and copied, because their surrogate models take minutes to fit.
     estimates = shipped.estimates_folder(shipped.PAPER)
     shutil.copytree(
         estimates, plan.out / "tuning", copy_function=shutil.copyfile, dirs_exist_ok=True
@@ -76,7 +87,10 @@ def _report_tuning(plan: Plan) -> None:
 
 
 def _report_networks(plan: Plan, replays: list[Replays]) -> None:
-    studies = [ShippedResults(plan_of_replays(one, plan.out), one) for one in replays]
-    write_csv_files(studies, plan.out)
+    all_results = [
+        ShippedResults(plan_of_replays(dataset_replays, plan.out), dataset_replays)
+        for dataset_replays in replays
+    ]
+    write_csv_files(all_results, plan.out)
     for rule in ("write_nn_tables", "plot_nn"):
-        write_sections(plan.networks, rule, studies)
+        write_sections(plan.networks, rule, all_results)

@@ -1,4 +1,7 @@
-"""One run at a time in an output_dir, whichever door it came through."""
+"""A file lock keeps two runs from using the same output directory at once.
+
+The workflow, the commands and the Python API all take this lock.
+"""
 
 import fcntl
 import socket
@@ -12,43 +15,58 @@ from tuneworth.core.struct import Struct
 from tuneworth.store.files import file_state
 
 
-class _Holder(Struct):
-    """What the lock's file holds."""
+class _LockHolder(Struct):
+    """The lock file records the host of its run, and the lock files that Snakemake made for it."""
 
     host: str
-    snakemake_locks: dict[Path, str]  # each file's state, since a later run reuses the names
+    # Each file's state is stored with its path, because a later run reuses the same paths.
+    snakemake_locks: dict[Path, str]
 
 
 @contextmanager
 def locked(output_dir: Path, snakemake_locks: Iterable[Path] = ()) -> Iterator[None]:
-    """The system lifts this lock when its process ends. Snakemake's own outlast a killed run."""
+    """Hold the lock of an output directory, or raise a UserError if another run holds it.
+
+    The operating system releases this lock when the process ends. Snakemake's own lock files
+    outlast a killed run, so they are recorded here for `lift_abandoned_locks`.
+    """
     _lock_file(output_dir).parent.mkdir(parents=True, exist_ok=True)
     with _lock_file(output_dir).open("a") as file:
-        if _take(file) is False:
+        if _try_lock(file) is False:
             raise UserError(f"another run is using {output_dir}. Wait for it, or stop it.")
         if states := {path: file_state(path.stat()) for path in snakemake_locks}:
             file.truncate(0)
-            file.write(_Holder(host=socket.gethostname(), snakemake_locks=states).model_dump_json())
+            file.write(
+                _LockHolder(host=socket.gethostname(), snakemake_locks=states).model_dump_json()
+            )
             file.flush()
         yield
 
 
 def lift_abandoned_locks(output_dir: Path) -> None:
-    """Snakemake's, if their run was on this machine and is gone. Of another, nothing can tell."""
+    """Delete Snakemake's lock files if the run that made them was on this machine and has ended.
+
+    The locks of a run on another machine stay, because there is no way to tell whether it has
+    ended.
+    """
     with suppress(OSError, ValueError), _lock_file(output_dir).open("r+") as file:
-        holder = _Holder.model_validate_json(file.read())
-        left = [
+        holder = _LockHolder.model_validate_json(file.read())
+        remaining = [
             path
             for path, state in holder.snakemake_locks.items()
             if path.exists() and file_state(path.stat()) == state
         ]
-        if left and holder.host == socket.gethostname() and _take(file):
-            for path in left:
+        if remaining and holder.host == socket.gethostname() and _try_lock(file):
+            for path in remaining:
                 path.unlink()
 
 
-def _take(file: TextIO) -> bool | None:
-    """False if another process holds it, and None on a file system that has no locks."""
+def _try_lock(file: TextIO) -> bool | None:
+    """Try to lock a file without waiting, and return whether that succeeded.
+
+    Return False if another process holds the lock, and None if the file system does not support
+    locks.
+    """
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""The page's contents: each study's sections, and then how the results were made."""
+"""This module assembles the report from each study's sections and a description of the method."""
 
 from pathlib import Path
 
@@ -30,7 +30,7 @@ FILES = (
 )
 
 
-_WARNINGS_AT_TOP = 3
+_WARNINGS_AT_TOP = 3  # The report's summary shows at most this many warnings about the data.
 TUNING_OFF = Section(
     "Is tuning worth it?", [], ["The tuning study is off: tuning.datasets is empty."]
 )
@@ -38,51 +38,69 @@ NETWORKS_OFF = Section("The network study", [], ["The network study is off: nn.d
 
 
 def build_decision_page(plan: Plan) -> None:
-    alone = plan.but(tuning=plan.tuning.but(datasets={}), networks=plan.networks.but(datasets={}))
-    _write(alone, _decisions(plan), plan.decision_page)
+    """Write a report that covers only the decisions, whatever other studies are configured."""
+    decisions_only = plan.but(
+        tuning=plan.tuning.but(datasets={}), networks=plan.networks.but(datasets={})
+    )
+    _write_report(decisions_only, _decision_sections(plan), plan.decision_page)
 
 
 def decision_files(plan: Plan) -> list[Path]:
-    """All that a decision writes, besides its records."""
-    pages = [plan.decision_page.with_name(name) for name in ("findings.txt", "details.txt")]
-    own = [plan.decide.folder(name) for name in plan.decide.datasets]
-    return [plan.decision_page, *pages, *own, *declared_files(plan.decide, "write_decisions")]
+    """Return the files and folders that the decisions write, other than their records."""
+    text_files = [plan.decision_page.with_name(name) for name in ("findings.txt", "details.txt")]
+    folders = [plan.decide.folder(name) for name in plan.decide.datasets]
+    return [
+        plan.decision_page,
+        *text_files,
+        *folders,
+        *declared_files(plan.decide, "write_decisions"),
+    ]
 
 
-def _write(plan: Plan, sections: list[Section], page: Path) -> None:
+def _write_report(plan: Plan, sections: list[Section], page: Path) -> None:
+    """Write a page with these sections, followed by those on failures, limits and the method."""
     summaries = list(filter(None, map(read_summary, plan.datasets.values())))
     warnings = [(summary.name, text) for summary in summaries for text in summary.warnings]
-    closing = [Section(FAILURES), _limits(plan, warnings), _method_section(plan, summaries)]
-    foremost = _splits(plan, summaries) + _left_out(plan, summaries)[:_WARNINGS_AT_TOP]
-    foremost += [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
-    write_page([*sections, *closing], foremost, len(plan.datasets), plan.out, page)
+    closing = [Section(FAILURES), _limits_section(plan, warnings), _method_section(plan, summaries)]
+    notices = (
+        _split_notices(plan, summaries)
+        + _dropped_column_notices(plan, summaries)[:_WARNINGS_AT_TOP]
+    )
+    notices += [_format_warning(dataset, text) for dataset, text in warnings[:_WARNINGS_AT_TOP]]
+    write_page([*sections, *closing], notices, len(plan.datasets), plan.out, page)
 
 
-def _splits(plan: Plan, summaries: list[Summary]) -> list[str]:
-    """A decision's answer says this itself."""
+def _split_notices(plan: Plan, summaries: list[Summary]) -> list[str]:
+    """Describe how each dataset is split, where that needs saying.
+
+    Datasets that have a decision are left out, because its answer already describes the split.
+    """
+    notices = []
+    for summary in summaries:
+        description = summary.describe_split(in_config=True)
+        if description and summary.name not in plan.decide.datasets:
+            notices.append(f"{summary.name}: {description}")
+    return notices
+
+
+def _dropped_column_notices(plan: Plan, summaries: list[Summary]) -> list[str]:
+    """List the columns that were dropped from each dataset that has no decision."""
     return [
-        f"{one.name}: {text}"
-        for one in summaries
-        if one.name not in plan.decide.datasets and (text := one.describe_split(in_config=True))
+        f"{summary.name}: columns left out: {summary.describe_columns_left_out()}."
+        for summary in summaries
+        if summary.left_out and summary.name not in plan.decide.datasets
     ]
 
 
-def _left_out(plan: Plan, summaries: list[Summary]) -> list[str]:
-    return [
-        f"{one.name}: columns left out: {one.describe_columns_left_out()}."
-        for one in summaries
-        if one.left_out and one.name not in plan.decide.datasets
-    ]
-
-
-def _warning(dataset: str, text: str) -> str:
+def _format_warning(dataset: str, text: str) -> str:
     return f"Warning on {dataset}: {text}"
 
 
-def _limits(plan: Plan, warnings: list[tuple[str, str]]) -> Section:
+def _limits_section(plan: Plan, warnings: list[tuple[str, str]]) -> Section:
+    """Return the Limits section, with the studies' caveats and the warnings about the data."""
     caveats = dict.fromkeys(caveat for study in plan.studies for caveat in study.caveats())
     findings = [caveat.text for caveat in caveats]
-    findings += [_warning(*one) for one in warnings[:_WARNINGS_AT_TOP]]
+    findings += [_format_warning(dataset, text) for dataset, text in warnings[:_WARNINGS_AT_TOP]]
     alerts = [caveat.brief for caveat in caveats]
     blocks: list[Block] = []
     if warnings:
@@ -93,44 +111,59 @@ def _limits(plan: Plan, warnings: list[tuple[str, str]]) -> Section:
     return Section(LIMITS, findings, blocks, alerts=alerts)
 
 
-def _decisions(plan: Plan) -> list[Section]:
-    placed = read_sections(plan.decide, "write_decisions") if plan.decide.datasets else []
-    return [section for _, section in sorted(placed, key=lambda at: at[0])]
+def _decision_sections(plan: Plan) -> list[Section]:
+    if not plan.decide.datasets:
+        return []
+    return _in_page_order(read_sections(plan.decide, "write_decisions"))
+
+
+def _in_page_order(positioned: list[tuple[int, Section]]) -> list[Section]:
+    """Sort sections by their declared position. Those with the same position keep their order."""
+    return [section for _, section in sorted(positioned, key=lambda pair: pair[0])]
 
 
 def build_report(plan: Plan) -> None:
+    """Write report.html from the sections that every configured study has saved."""
     if plan.decides_only:
         build_decision_page(plan)
         return
-    tuning, networks = [(0, TUNING_OFF)], [(0, NETWORKS_OFF)]
+    tuning = [(0, TUNING_OFF)]
+    networks = [(0, NETWORKS_OFF)]
     if plan.tuning.datasets:
         tuning = read_sections(plan.tuning, "write_tuning_tables", "plot_tuning", "write_advice")
         tuning += defaults_on_the_page(plan.tuning)
     if plan.networks.datasets:
         networks = read_sections(plan.networks, "write_nn_tables", "plot_nn")
-    sections = [
-        one for study in (tuning, networks) for _, one in sorted(study, key=lambda at: at[0])
-    ]
-    _write(plan, [*_decisions(plan), *sections], plan.out / "report.html")
+    sections = _decision_sections(plan) + _in_page_order(tuning) + _in_page_order(networks)
+    _write_report(plan, sections, plan.out / "report.html")
 
 
 def _method_section(plan: Plan, summaries: list[Summary]) -> Section:
+    """Return the last section, with the protocol, the data, the versions and the config."""
     versions = {"tuneworth": plan.version, **plan.libraries}
     config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)
-    blocks: list[Block] = (
-        [_protocol(plan.tuning), *_own_splits(plan)] if plan.tuning.datasets else []
-    )
-    blocks += [DECIDE_SOURCES] * bool(plan.decide.datasets) + [SOURCES] * (not plan.decides_only)
-    blocks += [*_splits(plan, summaries), FILES, _datasets(plan)]
-    if columns := [[one.name, *pair] for one in summaries for pair in one.left_out.items()]:
-        blocks.append(Layout("Columns left out", ["Dataset", "Column", "Why"], columns))
-    left_out = [
-        [one.name, cause, number(count, 0)]
-        for one in summaries
-        for cause, count in one.rows_left_out.items()
+    blocks: list[Block] = []
+    if plan.tuning.datasets:
+        blocks += [_describe_protocol(plan.tuning), *_protocol_exceptions(plan)]
+    if plan.decide.datasets:
+        blocks.append(DECIDE_SOURCES)
+    if not plan.decides_only:
+        blocks.append(SOURCES)
+    blocks += [*_split_notices(plan, summaries), FILES, _datasets_table(plan)]
+    dropped_columns = [
+        [summary.name, column, cause]
+        for summary in summaries
+        for column, cause in summary.left_out.items()
     ]
-    if left_out:
-        blocks.append(Layout("Rows left out", ["Dataset", "Which rows", "Count"], left_out))
+    if dropped_columns:
+        blocks.append(Layout("Columns left out", ["Dataset", "Column", "Why"], dropped_columns))
+    dropped_rows = [
+        [summary.name, cause, number(count, 0)]
+        for summary in summaries
+        for cause, count in summary.rows_left_out.items()
+    ]
+    if dropped_rows:
+        blocks.append(Layout("Rows left out", ["Dataset", "Which rows", "Count"], dropped_rows))
     blocks += [
         Listing("Versions", "\n".join(f"{name} {version}" for name, version in versions.items())),
         Listing("Config", config),
@@ -138,8 +171,8 @@ def _method_section(plan: Plan, summaries: list[Summary]) -> Section:
     return Section("Method and data", [], blocks)
 
 
-def _own_splits(plan: Plan) -> list[str]:
-    """What takes the place of the tuning study's random splits."""
+def _protocol_exceptions(plan: Plan) -> list[str]:
+    """Describe each dataset whose test file, time column or weights change the protocol."""
     sentences = []
     for name, dataset in plan.tuning.datasets.items():
         if dataset.source.test:
@@ -157,9 +190,13 @@ def _own_splits(plan: Plan) -> list[str]:
     return sentences
 
 
-def _protocol(plan: TuningPlan) -> str:
-    tuning, counts = plan.settings, set(plan.replicates.values())
-    splits = "up to " * (len(counts) > 1) + counted(max(counts), "random split")
+def _describe_protocol(plan: TuningPlan) -> str:
+    """Describe the tuning study's splits, searches and scoring in one paragraph."""
+    tuning = plan.settings
+    counts = set(plan.replicates.values())
+    splits = counted(max(counts), "random split")
+    if len(counts) > 1:
+        splits = f"up to {splits}"
     return (
         f"Each dataset gets {splits}, with "
         f"{100 * tuning.test_size:g}% of it held out for testing; preprocessing (scaler: "
@@ -172,13 +209,18 @@ def _protocol(plan: TuningPlan) -> str:
     )
 
 
-def _datasets(plan: Plan) -> Layout:
+def _datasets_table(plan: Plan) -> Layout:
     rows = [
         [
-            *(one.name, one.task, number(one.rows, 0), number(one.features, 0)),
-            *(number(one.classes or None, 0), one.family, one.identity.checksum),
+            dataset.name,
+            dataset.task,
+            number(dataset.rows, 0),
+            number(dataset.features, 0),
+            number(dataset.classes or None, 0),
+            dataset.family,
+            dataset.identity.checksum,
         ]
-        for one in map(as_prepared, plan.datasets.values())
+        for dataset in map(as_prepared, plan.datasets.values())
     ]
     header = ["Dataset", "Task", "Rows", "Features", "Classes", "Family", "Checksum"]
     return Layout("Datasets", header, rows)

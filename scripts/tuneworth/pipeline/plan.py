@@ -1,4 +1,4 @@
-"""The plan of a whole run, which the config alone decides."""
+"""This module turns a config into the plan of a run: its datasets, records and jobs."""
 
 import argparse
 import json
@@ -32,16 +32,22 @@ from tuneworth.tuning.jobs import tuning_jobs
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.planner import plan_tuning
 
-SNAPSHOT = "TUNEWORTH_SNAPSHOT"  # the variable in which `tuneworth report` names its plan
-RUNNING_PLAN = "TUNEWORTH_PLAN"  # the one in which a run names its plan to its jobs on a cluster
-_REPORTED = (
-    *("scikit-learn", "xgboost", "lightgbm", "optuna", "deap", "tensorflow", "keras"),
-    *("imbalanced-learn", "numpy", "scipy", "pandas", "matplotlib"),
-)
+# `tuneworth report` passes the file of its plan to the workflow in this environment variable.
+SNAPSHOT = "TUNEWORTH_SNAPSHOT"
+# A run passes the file of its plan to its jobs on a cluster in this environment variable.
+RUNNING_PLAN = "TUNEWORTH_PLAN"
+_REPORTED_LIBRARIES = (
+    "scikit-learn", "xgboost", "lightgbm", "optuna", "deap", "tensorflow", "keras",
+    "imbalanced-learn", "numpy", "scipy", "pandas", "matplotlib",
+)  # fmt: skip
 
 
 class Plan(Struct):
-    """All that the scripts that follow training are told."""
+    """The plan of a run holds its config, the plan of each study, and the software versions.
+
+    It is saved as JSON, and the scripts that analyse the records and write the report read it from
+    there.
+    """
 
     config: Config
     decide: DecidePlan
@@ -49,12 +55,12 @@ class Plan(Struct):
     networks: NetworkPlan
     libraries: dict[str, str | None]
     conda: bool
-    code: str  # so that the analysis is made again after an edit to it
+    code: str  # An edit to our code changes this digest, so that the analysis runs again.
     version: str
 
     @property
     def studies(self) -> list[StudyPlan]:
-        """Those that are switched on."""
+        """Return the plans of the studies that have at least one dataset."""
         return [study for study in (self.decide, self.tuning, self.networks) if study.datasets]
 
     @property
@@ -63,28 +69,40 @@ class Plan(Struct):
 
     @property
     def out(self) -> Path:
+        """Return the output directory."""
         return self.tuning.out
 
     @property
     def decides_only(self) -> bool:
+        """Return whether the tuning study and the network study are both switched off."""
         return not (self.tuning.datasets or self.networks.datasets)
 
     @property
     def decision_page(self) -> Path:
-        """Where other studies are on, a page of its own spares a decision the wait for them."""
+        """Return the path of the report that shows the decisions.
+
+        If other studies are on, the decisions get a page of their own, which need not wait for
+        those.
+        """
         return self.out / ("report.html" if self.decides_only else "decide/report.html")
 
     def jobs(self, *rules: str) -> list[Job]:
-        """The training jobs of these rules, or of all."""
+        """Return the training jobs of these rules, or of all rules if none is named."""
         return [job for job in self._jobs if not rules or job.rule in rules]
 
     def progress(self) -> dict[str, Counts]:
-        return {kind: n for study in self.studies for kind, n in study.progress().items()}
+        """Count the finished, failed and remaining results of each kind of work."""
+        return {kind: counts for study in self.studies for kind, counts in study.progress().items()}
 
     def notes_on_earlier_records(self) -> list[str]:
+        """Return notes on stored records that other code or other settings have made."""
         return [note for study in self.studies for note in study.notes_on_earlier_records()]
 
     def as_snapshot(self, state: str) -> "Plan":
+        """Return a plan that reports on the existing records, and trains nothing.
+
+        `state` is a sentence for the report that says how far the run has come.
+        """
         return self.but(
             decide=self.decide.so_far().but(snapshot=state),
             tuning=self.tuning.but(snapshot=state),
@@ -93,24 +111,38 @@ class Plan(Struct):
 
     @cached_property
     def text(self) -> str:
-        """Its keys stay unsorted, since tables show datasets and algorithms in this order."""
+        """Return the plan as JSON.
+
+        The keys are not sorted, because tables list datasets and algorithms in this order.
+        """
         return json.dumps(self._json | {"format": FORMAT}, allow_nan=False)
 
     @cached_property
     def file(self) -> Path:
-        """Named by its content, so the steps that read it rerun exactly when it changes."""
+        """Return the path of the saved plan.
+
+        The file is named by a digest of its content, so the rules that read it run again exactly
+        when the plan changes.
+        """
         folder = self.out / "workflow/snapshot" if self.tuning.snapshot else plan_folder(self.out)
         return folder / f"{digest(self._json)}.json"
 
     def is_saved(self) -> bool:
+        """Return whether the plan's file exists and holds this plan."""
         return self.file.exists() and self.file.read_text("utf-8", "replace").rstrip() == self.text
 
     def save(self, settings_file: Path) -> None:
+        """Save the plan in place of any earlier one.
+
+        Unless this is a snapshot, also write the merged config to `settings_file`, and mark as
+        outdated the files that were made on request under another plan.
+        """
         earlier = list(self.file.parent.glob("[!.]*.json"))
         if not self.tuning.snapshot:
             mark_outdated(self.out, earlier[0].stem if earlier else "unknown", self.file.stem)
             write_text(settings_file, yaml.safe_dump(self.config.as_json(), allow_unicode=True))
-        # Were an earlier plan's file kept, a return to its settings would pass for up to date.
+        # If an earlier plan's file were kept and the user returned to its settings, Snakemake would
+        # take the outputs of the plan in between for up to date.
         for file in earlier:
             file.unlink()
         write_text(self.file, self.text)
@@ -134,17 +166,27 @@ def make_plan(
     libraries: Mapping[str, str | None] | None = None,
     keeps_outdated_shipped: bool = True,
 ) -> Plan:
-    """`settings` came from `files`. With no file, they lie over ./config.yaml if `over_local`."""
+    """Validate the settings, and plan every study that they switch on.
+
+    `files` are the config files from which `settings` were read. If there are none and `over_local`
+    is true, the settings are merged over ./config.yaml. With `conda`, library versions are those of
+    the conda environments, and `libraries` overrides single versions. `move_output` maps
+    `output_dir` to another folder. If `keeps_outdated_shipped` is false, `keep_outdated` applies
+    only to the user's records and not to shipped scores.
+    """
     local = read_config(LOCAL) if over_local and not files and LOCAL.exists() else {}
     config = load_config(local, settings)
-    if Path(moved := move_output(config.output_dir)) != Path(config.output_dir):
+    moved = move_output(config.output_dir)
+    if Path(moved) != Path(config.output_dir):
         config = config.but(output_dir=moved)
-    decide, tuning, nn = config.decide, config.tuning, config.nn
+    decide = config.decide
+    tuning = config.tuning
+    nn = config.nn
     if not (decide.datasets or tuning.datasets or nn.datasets):
         raise UserError(
             "there is nothing to do: no study (decide, tuning or nn) has any `datasets`."
         )
-    # Relative, so that a moved folder plans the same jobs.
+    # These paths are relative, so that a project has the same jobs after its folder is moved.
     folders = (*(Path(os.path.relpath(file.parent)) for file in files), Path())
     environment = Environment(conda, folders, libraries or {}, keeps_outdated_shipped)
     datasets = {
@@ -164,7 +206,7 @@ def make_plan(
         networks=plan_networks(
             nn, config, {name: datasets[name] for name in nn.datasets}, environment
         ),
-        libraries={name: environment.version(name) for name in _REPORTED},
+        libraries={name: environment.version(name) for name in _REPORTED_LIBRARIES},
         conda=conda,
         code=workflow_digest(),
         version=__version__,
@@ -172,13 +214,18 @@ def make_plan(
 
 
 def plan_folder(output_dir: Path) -> Path:
+    """Return the folder in which a run saves its plan."""
     return output_dir / "workflow" / "plan"
 
 
 def plan_arguments(description: str | None, **options: Callable[[str], Any]) -> tuple[Plan, Any]:
-    """The command line of a script that takes the saved plan, and other options of these types."""
+    """Parse a script's command line, and return the saved plan and the parsed arguments.
+
+    The script takes `--plan FILE`, and a required option for each keyword in `options`, whose value
+    is the option's type.
+    """
     parser = argparse.ArgumentParser(description=description)
-    for name, kind in ({"plan": Path} | options).items():
-        parser.add_argument(f"--{name}", type=kind, required=True)
+    for name, option_type in ({"plan": Path} | options).items():
+        parser.add_argument(f"--{name}", type=option_type, required=True)
     args = parser.parse_args()
     return read_record(args.plan, Plan), args

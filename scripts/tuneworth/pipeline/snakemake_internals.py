@@ -1,6 +1,7 @@
-"""All that we need of Snakemake beyond its rules' language and its logger interface.
+"""These functions wrap the undocumented parts of Snakemake that the workflow relies on.
 
-None of this is documented. tests/pipeline/test_snakemake_internals.py fails when any of it changes.
+tests/pipeline/test_snakemake_internals.py fails if any of those parts changes. The parts that are
+needed only when the workflow is imported as a module are in as_module.py.
 """
 
 import argparse
@@ -23,20 +24,25 @@ from tuneworth.core.errors import UserError
 
 __all__ = ["logger"]
 NOTHING_TO_DO = common.NOTHING_TO_BE_DONE_MSG
-_RETRIES = "TUNEWORTH_RETRIES"
+_RETRIES_VARIABLE = "TUNEWORTH_RETRIES"
 
 
 def run_snakemake(arguments: list[str], log_handler: type) -> int:
-    """In this process, so that the handler need not be installed as a plugin of its own."""
+    """Run Snakemake with these command-line arguments, and return its exit status.
+
+    Snakemake runs in this process, so that `log_handler` can be registered without being installed
+    as a plugin.
+    """
     plugin: Any = ModuleType("snakemake_logger_plugin_tuneworth")
     plugin.LogHandler = log_handler
     LoggerPluginRegistry().register_plugin(plugin.__name__, plugin)
+    parser_output = io.StringIO()
     try:
-        # Parsing names the profile in use, which is noise unless the arguments are refused.
-        with redirect_stderr(said := io.StringIO()):
+        # The parser prints the profile in use. Its output is shown only if it rejects an argument.
+        with redirect_stderr(parser_output):
             parser, args = cli.parse_args([*arguments, "--logger", "tuneworth"])
     except SystemExit:
-        print(said.getvalue(), end="", file=sys.stderr)
+        print(parser_output.getvalue(), end="", file=sys.stderr)
         raise
     try:
         return 0 if cli.args_to_api(args, parser) else 1
@@ -53,19 +59,20 @@ def config_files(workflow: Any) -> list[Path]:
 
 
 def is_main_process(workflow: Any) -> bool:
-    """On a cluster, each job reads the Snakefile again."""
+    """Return False in a cluster job, which reads the Snakefile again in a process of its own."""
     return bool(workflow.is_main_process)
 
 
 def submits_jobs(workflow: Any) -> bool:
-    """To a cluster. Known only once the run starts."""
+    """Return whether jobs are submitted to a cluster. This is known only once the run starts."""
     return bool(workflow.non_local_exec)
 
 
 def jobs_of_this_process() -> list[tuple[str, dict[str, str]]]:
-    """On a cluster: the rule and the wildcards of each job that this process was started for.
+    """Return the rule and wildcards of each job for which this cluster process was started.
 
-    From the command line, since the workflow learns them only after it has read the Snakefile.
+    They are read from the command line, because the workflow object learns them only after it has
+    read the Snakefile.
     """
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--target-jobs", nargs="+", default=[])
@@ -73,54 +80,67 @@ def jobs_of_this_process() -> list[tuple[str, dict[str, str]]]:
 
 
 def available_cores(workflow: Any) -> int:
-    """On a cluster the jobs allowed at once, since each takes one core."""
+    """Return the number of cores, or on a cluster the number of jobs allowed at once."""
     return int(workflow.resource_settings.cores or workflow.resource_settings.nodes or 1)
 
 
 def is_forced_by_name(workflow: Any, rule: str) -> bool:
-    """Snakemake itself overlooks this where one of the job's ancient inputs is made again."""
+    """Return whether the user has named this rule in `--forcerun`.
+
+    Snakemake itself overlooks that if one of the job's `ancient` inputs is made again.
+    """
     return rule in workflow.dag_settings.forcerun
 
 
 def forces_all(workflow: Any) -> bool:
+    """Return whether the user has passed `--forceall`."""
     return bool(workflow.dag_settings.forceall)
 
 
 def planned_outputs(workflow: Any) -> Iterator[tuple[str, Path, bool]]:
-    """The rule and first output of each job that will run, and whether the user forces it.
+    """Yield the rule and first output of each job that will run, and whether the user forced it.
 
-    Not by a job's `reason`, which also calls it forced when a killed run left it incomplete.
+    A job's `reason` is not used for this, because it also says “forced” for a job that a killed run
+    left incomplete.
     """
-    named = set(map(str, workflow.dag_settings.forcerun))
-    rules = {rule.name for rule in workflow.dag.forcerules}
-    for job in [] if workflow.touch else workflow.dag.needrun_jobs():
+    if workflow.touch:
+        return
+    forced_names = set(map(str, workflow.dag_settings.forcerun))
+    forced_rules = {rule.name for rule in workflow.dag.forcerules}
+    for job in workflow.dag.needrun_jobs():
         if job.output:
-            is_forced = job.rule.name in rules or not named.isdisjoint(job.output)
+            is_forced = job.rule.name in forced_rules or not forced_names.isdisjoint(job.output)
             yield job.rule.name, Path(job.output[0]), is_forced
 
 
 def is_output(workflow: Any, path: Path) -> bool:
+    """Return whether any rule of the workflow can write this path."""
     return any(rule.is_producer(str(path)) for rule in workflow.rules)
 
 
 def retries(workflow: Any) -> int:
-    """Snakemake starts a job on a cluster with `--retries 0`, so the run passes its own on.
+    """Return how often a failed job is retried.
 
-    Known only once the run starts, and asked for before each job is submitted.
+    Snakemake starts a cluster job with `--retries 0`, so the main process passes the real number on
+    in an environment variable. The number is known only once the run starts, and the rules call
+    this function before each job is submitted.
     """
     if is_main_process(workflow):
-        os.environ[_RETRIES] = str(workflow.execution_settings.retries or 0)
-    return int(os.environ.get(_RETRIES, 0))
+        os.environ[_RETRIES_VARIABLE] = str(workflow.execution_settings.retries or 0)
+    return int(os.environ.get(_RETRIES_VARIABLE, 0))
 
 
 def lock_files(workflow: Any) -> list[Path]:
-    """Those that this run has written."""
+    """Return the lock files that Snakemake has written for this run."""
     return [Path(file) for file in getattr(workflow.persistence, "_lockfile", {}).values()]
 
 
 def drop_default_rate_limit(workflow: Any) -> None:
-    """The limiter starts one more endless timer with each finished job, and after some hundreds of
-    jobs they cost a good part of a core. So it stays only where the user has set a limit."""
+    """Remove Snakemake's limit on jobs per second, unless the user has changed its default.
+
+    The limiter starts one more endless timer for each finished job. After some hundreds of jobs,
+    these timers take a good part of a core.
+    """
     limiter = workflow.scheduler.job_rate_limiter
     if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
         workflow.scheduler.job_rate_limiter = None
