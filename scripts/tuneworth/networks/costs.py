@@ -14,10 +14,11 @@ from tuneworth.networks.settings import NetworkSettings
 
 COMPILE_SECONDS = 6.0
 START_SECONDS = 7.0  # A job needs this long to import TensorFlow and scikit-learn.
-# Keras never frees all the memory of a model, so a job of the reference engine trains only a few.
+# Keras keeps some memory for every model, so a job of the reference engine trains only this many.
 REFERENCE_MODELS_PER_JOB = 200
 
-# Each engine takes these seconds per model, per weight and step, and per weight and training row.
+# Each engine has three costs in seconds: per model, per weight in each optimizer step, and per
+# weight for each row of a batch.
 _ENGINE_SECONDS = {"fast": (0.003, 3e-9, 1.0e-10), "reference": (1.5, 4e-8, 1.5e-10)}
 # These are the classifiers of the paper's Tables IV and V, with their seconds per cell of the
 # training matrix. None marks a kernel SVM, whose time grows with the square of the number of rows.
@@ -71,7 +72,8 @@ def baseline_seconds(
     dataset: PlannedDataset, nn: NetworkSettings, model: str, sampling: str
 ) -> float:
     """Estimate the seconds that fitting and testing one baseline classifier takes."""
-    rows = dataset.rows * (1 - nn.test_size) * (1.7 if sampling == "oversampling" else 0.4)
+    resampling_factor = 1.7 if sampling == "oversampling" else 0.4
+    rows = dataset.rows * (1 - nn.test_size) * resampling_factor
     per_cell = BASELINES[model]
     if per_cell is not None:
         return float(0.1 + per_cell * rows * dataset.features)

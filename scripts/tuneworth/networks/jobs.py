@@ -1,6 +1,8 @@
 """This module batches the network study's work into Snakemake jobs.
 
-The jobs are kept few, because each job that trains a network must import TensorFlow first.
+The jobs are kept few, because each job that trains a network must import TensorFlow first. The grid
+is divided into shards, which are groups of networks that share a results file. Shards with the same
+layers and optimizer can usually be trained by the same compiled TensorFlow graph.
 """
 
 import itertools
@@ -39,7 +41,10 @@ class GridJob(Struct):
 
 
 class SearchJob(Struct):
-    """A search job runs some repeats, each given by its search's name and its number."""
+    """A search job runs some repeats of searches.
+
+    Each item of `repeats` is the name of a search and the number of the repeat.
+    """
 
     training: TrainingWork
     searches: dict[str, SearchWork]
@@ -90,7 +95,7 @@ class DatasetJobs:
         return [*grid_jobs, *search_jobs, self._export_job(search_jobs), *self._baseline_jobs()]
 
     def _is_shipped(self, shard: Shard) -> bool:
-        """Return whether the shipped scores cover all of the shard's networks in this space."""
+        """Return whether tuneworth ships the scores of all the shard's networks in this space."""
         grid = self.dataset_plan.training.shipped
         return grid is not None and has_networks(grid.dataset, shard, self.levels)
 

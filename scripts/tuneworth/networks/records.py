@@ -9,7 +9,7 @@ from tuneworth.networks.shards import Shard
 from tuneworth.store.records import Outcome, numbered
 
 THRESHOLD = 0.5  # A probability above this predicts the positive class.
-ENCODING_FILE = "raw.keras"  # This saved model also encodes categories and fills missing values.
+ENCODING_FILE = "raw.keras"  # This file holds the saved model with its preprocessing layers.
 
 
 class BinaryScores(Struct):
@@ -53,7 +53,12 @@ class ShardRecord(Outcome):
 
 
 class NetworkTrial(Struct):
-    """A trial is one network that a search tried, with the scores of the search's objective."""
+    """A trial is one network that a search tried.
+
+    `validation` and `test` are its scores in the metric that the search optimises, and `brier` is
+    its validation Brier score. `one_class` is true if it predicted one class for all validation
+    rows.
+    """
 
     params: Params
     seed: int
@@ -96,7 +101,7 @@ class SearchRecord(Outcome):
 
 
 class ModelInput(Struct):
-    """This describes one input column of a saved model.
+    """A model input describes one column of the matrix that a saved model takes.
 
     For a numeric column, `if_missing` is the value that replaces missing values. For a one-hot
     column, `levels` lists the categories for which it is 1.
@@ -125,7 +130,7 @@ class ExportRecord(Outcome):
 
     @property
     def needs_encoding(self) -> bool:
-        """Return whether the data has categories or missing values, which `file` cannot take."""
+        """Return whether the data has categories or missing values, which need preprocessing."""
         return any(
             model_input.levels or model_input.if_missing is not None for model_input in self.inputs
         )

@@ -1,7 +1,7 @@
-"""A function that builds a report section declares its position and its output files.
+"""This module defines the decorator with which a function declares a section of the report.
 
-This module defines the decorator for that declaration, finds the decorated functions, and locates
-the files in which their sections and captions are saved.
+It also finds the decorated functions, and locates the files in which their sections and captions
+are saved.
 """
 
 import ast

@@ -64,7 +64,7 @@ def report_style() -> Iterator[None]:
 
 @contextmanager
 def _font_layout_tables_dropped() -> Iterator[None]:
-    """Make fontTools drop a font's layout tables, in place of subsetting them, for a PDF file.
+    """Make fontTools leave a font's layout tables out when it embeds the font in a PDF file.
 
     A PDF file positions its glyphs itself and does not need these tables, and subsetting them takes
     half of the time of saving a figure. The list of dropped tables is private to fontTools. If a
@@ -111,7 +111,8 @@ def placeholder(sentence: str) -> Figure:
 
 def save_figure(figure: Figure, stem: Path) -> list[Path]:
     """Save a figure as `<stem>.png` and `<stem>.pdf`, and return both paths."""
-    png, pdf = Path(f"{stem}.png"), Path(f"{stem}.pdf")
+    png = Path(f"{stem}.png")
+    pdf = Path(f"{stem}.pdf")
     with report_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         with atomic(png) as temporary:

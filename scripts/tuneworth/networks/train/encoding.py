@@ -55,6 +55,7 @@ def _one_hot(values: Any, groups: list[ModelInput]) -> Any:
     levels = ["" if level is None else str(level) for group in groups for level in group.levels]
     known = np.repeat(np.eye(len(groups)), [len(group.levels) for group in groups], axis=0)
     unknown = known[-1:] if len(groups) == MAX_LEVELS else np.zeros((1, len(groups)))
+    # StringLookup gives an unknown category the index 0, and the embedding maps indices to rows.
     table = keras.layers.Embedding(1 + len(levels), len(groups), trainable=False, dtype="float64")
     encoded = table(keras.layers.StringLookup(vocabulary=levels)(values))
     table.set_weights([np.vstack([unknown, known])])

@@ -70,8 +70,7 @@ def standalone_model(trainer: Trainer, params: NetworkParams) -> Any:
     )
     network.set_weights(trainer.engine.weights())
     # A frozen BatchNormalization layer computes exactly (x - mean) / std. Keras' Normalization
-    # layer
-    # is not used, because it raises a very small standard deviation to a minimum.
+    # layer is not used, because it raises a very small standard deviation to a minimum.
     standardise = keras.layers.BatchNormalization(
         epsilon=0.0, center=False, scale=False, trainable=False, dtype="float64", name="standardise"
     )

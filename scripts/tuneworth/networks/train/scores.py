@@ -27,7 +27,8 @@ def score_probabilities(y: Array, probabilities: Array) -> BinaryScores | None:
 
 def score_predictions(y_true: Array, y_pred: Array, y_score: Array) -> BinaryScores:
     """Score predicted classes. The ROC AUC comes from `y_score`, and is None if it is undefined."""
-    tn, fp, fn, tp = np.bincount(2 * y_true.astype(int) + y_pred.astype(int), minlength=4).tolist()
+    confusion_cell = 2 * y_true.astype(int) + y_pred.astype(int)
+    tn, fp, fn, tp = np.bincount(confusion_cell, minlength=4).tolist()
     accuracy = (tp + tn) / len(y_true)
     auc = binary_auc(y_true == 1, y_score)
     return BinaryScores(
