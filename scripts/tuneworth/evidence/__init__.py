@@ -1,1 +1,4 @@
-"""The tuning studies that ship with tuneworth. `make evidence` writes the files in studies/."""
+"""This package reads and describes the finished studies whose results ship with tuneworth.
+
+Their files lie in the folder `studies`, and `make evidence` writes them.
+"""

@@ -1,4 +1,7 @@
-"""A finished tuning study, as far as others need it: to quote it, or to run on its splits."""
+"""These classes describe a finished tuning study.
+
+They hold what is needed to quote the study's results, or to run new algorithms on its splits.
+"""
 
 from pydantic import Field
 
@@ -10,7 +13,7 @@ from tuneworth.stats.verdict import Verdict
 
 
 class StudyProtocol(Struct):
-    """The keys of `tuning` that two runs must share for their scores to be comparable."""
+    """Two runs must agree on these `tuning` settings for their scores to be comparable."""
 
     trials: int
     default_trials: int
@@ -21,27 +24,34 @@ class StudyProtocol(Struct):
 
 
 class StudiedDataset(Struct):
+    """A StudiedDataset identifies a dataset of a study, and says how much of it was used."""
+
     identity: DatasetIdentity
     task: Task
-    rows: int  # that a replicate used
+    rows: int  # This many rows were used by each replicate.
     replicates: int
 
 
 class MeanGain(Estimate):
-    """The mean over families of datasets. Too few of them give no interval."""
+    """A MeanGain is a gain averaged over families of related datasets, with its interval.
+
+    The interval's ends are None if there are too few families.
+    """
 
     value: float = Field(alias="mean")
     families: int
 
 
 class GainBySize(Struct):
+    """A GainBySize is the mean gain on the datasets whose number of rows lies in a range."""
+
     fewest_rows: int
     most_rows: int
     gain: MeanGain
 
 
 class AlgorithmFinding(Struct):
-    """What tuning did for one algorithm."""
+    """An AlgorithmFinding summarises what tuning gained for one algorithm in one study."""
 
     task: Task
     algorithm: str
@@ -49,18 +59,25 @@ class AlgorithmFinding(Struct):
     space: dict[str, DeclaredDimension]
     gain: MeanGain
     verdict: Verdict
-    chance: float  # that the true mean gain is worth having
-    by_size: list[GainBySize]  # the smallest tables first
-    harm_rate: float  # the share of splits on which the tuned model scored below the default
-    seconds: float  # of one search in the plain library, as the median over datasets
-    missing: int  # splits with no score
-    tunability: dict[str, float] = {}  # by parameter; empty where the surrogates fit poorly
+    # This is the probability that the true mean gain reaches the minimum useful gain.
+    chance: float
+    by_size: list[GainBySize]  # The smallest datasets come first.
+    # This is the share of splits on which the tuned model scored below the default.
+    harm_rate: float
+    # This is the time of one search without the fast engine, as the median over datasets.
+    seconds: float
+    missing: int  # This many splits have no score.
+    # This maps each parameter to its tunability. It is empty if the surrogate models fit poorly.
+    tunability: dict[str, float] = {}
     learned_default: Params = {}
-    learned_gain: MeanGain | None = None  # on families that had no part in the learning
+    # The learned default's gain is measured on families that were held out from learning it.
+    learned_gain: MeanGain | None = None
 
 
 class FinishedStudy(Struct):
-    name: str  # of a shipped study, or a results folder as the config spells it
+    """A FinishedStudy holds the settings, datasets and findings of a completed tuning study."""
+
+    name: str  # This is a shipped study's name, or a results folder as the config spells it.
     seed: int
     spaces: str
     protocol: StudyProtocol

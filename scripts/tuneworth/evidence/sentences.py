@@ -1,4 +1,4 @@
-"""The shipped evidence in words."""
+"""This module turns the findings of the shipped studies into sentences for the user."""
 
 from collections.abc import Iterator, Mapping
 
@@ -10,102 +10,122 @@ from tuneworth.report.terms import in_sentence, setting
 from tuneworth.search.settings import DeclaredDimension
 from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 
-MIN_GAIN = 0.01  # the shipped verdicts are against it
-_NOTICEABLE = 0.001  # a parameter's predicted gain
-_NAMED = 3  # algorithms in a sentence
-Space = Mapping[str, DeclaredDimension]
-_SPACES = {"paper": "Sipper's space", "practical": "a practical space"}
+MIN_GAIN = 0.01  # The shipped verdicts use this minimum useful gain.
+_MIN_TUNABILITY = 0.001  # A parameter with a smaller predicted gain is not mentioned.
+_MAX_NAMED_ALGORITHMS = 3  # A sentence names at most this many algorithms.
+DeclaredSpace = Mapping[str, DeclaredDimension]
+_SPACE_DESCRIPTIONS = {"paper": "Sipper's space", "practical": "a practical space"}
 
 
 def finding_heading(evidence: StudyFinding) -> str:
+    """Return a heading that names the algorithm, and says how the study tuned it."""
     study, finding = evidence
     trials = counted(study.protocol.trials, "trial")
-    seeds = study.protocol.default_trials
-    rival = f", against the best of {seeds} default models" * (seeds > 1)
-    return (
-        f"{finding.algorithm}, with {trials} of Bayesian search in {_SPACES[study.spaces]}{rival}"
-    )
+    space = _SPACE_DESCRIPTIONS[study.spaces]
+    heading = f"{finding.algorithm}, with {trials} of Bayesian search in {space}"
+    if study.protocol.default_trials > 1:
+        heading += f", against the best of {study.protocol.default_trials} default models"
+    return heading
 
 
 def describe_finding(finding: AlgorithmFinding) -> Iterator[str]:
-    yield _advice(finding)
+    """Yield the sentences that report a finding, starting with its verdict."""
+    yield _verdict_sentences(finding)
     yield (
         f"Tuning gained {finding.gain.as_gain()} in {in_sentence(finding.metric)}, over "
-        f"{_families(finding.gain)} of related datasets."
+        f"{_family_count(finding.gain)} of related datasets."
     )
     for size in finding.by_size:
-        yield f"With {_rows(size)}: {size.gain.as_gain()}, over {_families(size.gain)}."
+        yield f"With {_row_range(size)}: {size.gain.as_gain()}, over {_family_count(size.gain)}."
     yield f"It scored below the default on {percent(finding.harm_rate)} of the splits."
     if finding.missing:
         yield f"{counted(finding.missing, 'split')} gave no score, and so could not count."
     yield f"A search took a median of {duration(finding.seconds)} on one core."
-    yield _parameters(finding)
+    yield _tunability_sentence(finding)
     if finding.learned_gain:
-        yield _learned_default(finding.learned_default, finding.learned_gain)
+        yield _learned_default_sentences(finding.learned_default, finding.learned_gain)
 
 
-def where_tuning_paid(task: str, spaces: Mapping[str, Space]) -> str:
-    """For a run that is too small to tell: of its algorithms, or failing those, of Sipper's."""
-    own = [one for one in all_evidence() if spaces.get(one.finding.algorithm) == one.finding.space]
-    found = own or [one for one in all_evidence() if one.study.name == PAPER]
-    findings = sorted((one.finding for one in found), key=lambda one: -one.gain.value)
-    findings = [one for one in findings if one.task == task]
-    tune = [
-        f"{f.algorithm} ({signed(f.gain.value)})" for f in findings if f.verdict == Verdict.TUNE
+def where_tuning_paid(task: str, spaces: Mapping[str, DeclaredSpace]) -> str:
+    """Return a sentence on which algorithms were worth tuning in the shipped studies.
+
+    The report quotes it when a run is too small for verdicts of its own. `spaces` maps the run's
+    algorithms to their search spaces. If no shipped study has any of them in the same space, the
+    sentence is about the algorithms of Sipper (2022) instead.
+    """
+    evidence = all_evidence()
+    findings = [
+        finding for _, finding in evidence if spaces.get(finding.algorithm) == finding.space
     ]
-    keep = [one.algorithm for one in findings if one.verdict == Verdict.KEEP]
-    said = [f"paid for {listed(tune, _NAMED)}"] * bool(tune)
-    said += [f"did not pay for {listed(keep, _NAMED)}"] * bool(keep)
-    return f"{_on_shipped(findings[0])}, tuning {', and '.join(said) or 'is undecided too'}."
+    if not findings:
+        findings = [finding for study, finding in evidence if study.name == PAPER]
+    findings = [finding for finding in findings if finding.task == task]
+    findings.sort(key=lambda finding: -finding.gain.value)
+    paid = [
+        f"{finding.algorithm} ({signed(finding.gain.value)})"
+        for finding in findings
+        if finding.verdict == Verdict.TUNE
+    ]
+    did_not_pay = [finding.algorithm for finding in findings if finding.verdict == Verdict.KEEP]
+    clauses = []
+    if paid:
+        clauses.append(f"paid for {listed(paid, _MAX_NAMED_ALGORITHMS)}")
+    if did_not_pay:
+        clauses.append(f"did not pay for {listed(did_not_pay, _MAX_NAMED_ALGORITHMS)}")
+    outcome = ", and ".join(clauses) or "is undecided too"
+    return f"{_evidence_phrase(findings[0])}, tuning {outcome}."
 
 
-def what_tuning_gained(algorithm: str, space: Space) -> str:
-    """Empty unless the shipped evidence has the algorithm in this space."""
+def what_tuning_gained(algorithm: str, space: DeclaredSpace) -> str:
+    """Return a sentence on what tuning gained for the algorithm in the shipped studies.
+
+    The string is empty if no shipped study tuned the algorithm in this search space.
+    """
     for _, finding in all_evidence():
         if (finding.algorithm, finding.space) == (algorithm, space):
             return (
-                f"{_on_shipped(finding)}, tuning it gained {finding.gain.as_gain()} in "
+                f"{_evidence_phrase(finding)}, tuning it gained {finding.gain.as_gain()} in "
                 f"{in_sentence(finding.metric)}."
             )
     return ""
 
 
-def _on_shipped(finding: AlgorithmFinding) -> str:
+def _evidence_phrase(finding: AlgorithmFinding) -> str:
     return f"In the shipped evidence on {finding.gain.families} unrelated datasets"
 
 
-def _advice(finding: AlgorithmFinding) -> str:
+def _verdict_sentences(finding: AlgorithmFinding) -> str:
     chance = f"The chance that it gains {MIN_GAIN:g} or more is {as_percent(finding.chance)}."
     if finding.verdict == Verdict.UNDECIDED:
         return f"Undecided: the evidence is too weak to say whether tuning pays. {chance}"
-    step = "Tune it" if finding.verdict == Verdict.TUNE else "Keep the defaults"
-    return f"{step}: on average, {whether_it_pays('tuning', finding.chance)}. {chance}"
+    advice = "Tune it" if finding.verdict == Verdict.TUNE else "Keep the defaults"
+    return f"{advice}: on average, {whether_it_pays('tuning', finding.chance)}. {chance}"
 
 
-def _learned_default(params: Params, gain: MeanGain) -> str:
-    judged = (
+def _learned_default_sentences(params: Params, gain: MeanGain) -> str:
+    result = (
         f"A learned default gained {gain.as_gain()} with no search, on families that had no "
         "part in learning it."
     )
     if gain.value <= 0:
-        return f"{judged} Prefer the library's default to it."
+        return f"{result} Prefer the library's default to it."
     settings = ", ".join(f"{name}={setting(value)}" for name, value in params.items())
-    return f"{judged} Learned on all, it is: {settings}."
+    return f"{result} Learned on all, it is: {settings}."
 
 
-def _parameters(finding: AlgorithmFinding) -> str:
+def _tunability_sentence(finding: AlgorithmFinding) -> str:
     if not finding.tunability:
         return "The trials are too noisy to say which parameters matter."
     ordered = sorted(finding.tunability.items(), key=lambda item: -item[1])
-    named = [f"{name} ({signed(gain)})" for name, gain in ordered if gain >= _NOTICEABLE]
-    if not named:
+    parameters = [f"{name} ({signed(gain)})" for name, gain in ordered if gain >= _MIN_TUNABILITY]
+    if not parameters:
         return "Beyond the learned default, tuning any one parameter is predicted to gain nothing."
-    return f"Tuned alone, these are predicted to gain most on validation: {listed(named[:3])}."
+    return f"Tuned alone, these are predicted to gain most on validation: {listed(parameters[:3])}."
 
 
-def _families(gain: MeanGain) -> str:
+def _family_count(gain: MeanGain) -> str:
     return counted(gain.families, "family", "families")
 
 
-def _rows(size: GainBySize) -> str:
+def _row_range(size: GainBySize) -> str:
     return f"{size.fewest_rows:,} to {size.most_rows:,} rows"

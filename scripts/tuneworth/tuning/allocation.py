@@ -1,12 +1,14 @@
-"""Which replicates a budget of CPU hours buys: those that narrow the intervals most for their cost.
+"""This module spends the CPU budget `tuning.hours` on the most informative replicates.
 
-The order follows from the config alone. So no result can steer it, and more hours only add to it.
+Replicates are chosen greedily, by how much each is expected to reduce the variance of the mean gain
+per second of CPU time. The order depends on the config alone. So no result can influence it, and a
+larger budget only adds replicates to those of a smaller one.
 """
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import counted
@@ -15,23 +17,30 @@ from tuneworth.models.settings import Algorithm
 from tuneworth.tuning import costs
 from tuneworth.tuning.settings import TuningSettings
 
-# How much a gain is taken to vary between families, between a family's datasets, and between a
-# dataset's splits. Only the ratios of these variances matter.
-_FAMILIES, _DATASETS, _SPLITS = 4.0, 1.0, 1.0
+# The gain from tuning is assumed to have these variances between families of related datasets,
+# between the datasets of one family, and between the splits of one dataset. Only ratios matter.
+_FAMILY_VARIANCE = 4.0
+_DATASET_VARIANCE = 1.0
+_SPLIT_VARIANCE = 1.0
 
 
 @dataclass(frozen=True)
 class DatasetCost:
-    """A dataset. All algorithms of its task get the same replicates, so that they stay paired."""
+    """A DatasetCost holds the estimated CPU time of a replicate on one dataset.
+
+    The time covers all algorithms of the dataset's task. They all get the same replicates, so that
+    their scores stay paired.
+    """
 
     name: str
     family: str
     task: str
     rows: int
-    seconds: float  # of one replicate of every arm
-    start_up: float = 0  # more seconds, for the first replicate
+    seconds: float  # One replicate takes this long, with the default models and every search.
+    start_up: float = 0  # The first replicate takes this many seconds more.
 
     def cost(self, replicates_before: int) -> float:
+        """Return the seconds of the next replicate, given how many the dataset already has."""
         return self.seconds + (0 if replicates_before else self.start_up)
 
 
@@ -40,115 +49,159 @@ def plan_replicates(
     datasets: Collection[PlannedDataset],
     algorithms: Collection[Algorithm],
 ) -> tuple[dict[str, int], str | None]:
-    """The replicates of each dataset that gets any, and a note if the budget left some out."""
-    whole = {dataset.name: settings.replicates for dataset in datasets}
+    """Return the number of replicates of each dataset, and a note if the budget cut any.
+
+    A dataset that gets no replicate is left out of the mapping.
+    """
+    requested = {dataset.name: settings.replicates for dataset in datasets}
     if settings.hours is None:
-        return whole, None
+        return requested, None
     tasks = {algorithm.task for algorithm in algorithms}
-    offers = [dataset_cost(one, algorithms, settings) for one in datasets if one.task in tasks]
-    chosen = allocate_replicates(offers, 3600 * settings.hours, settings.replicates)
-    if (needed := total_seconds(offers, chosen) / 3600) > settings.hours:
+    candidates = [
+        dataset_cost(dataset, algorithms, settings) for dataset in datasets if dataset.task in tasks
+    ]
+    replicates = allocate_replicates(candidates, 3600 * settings.hours, settings.replicates)
+    hours_needed = total_seconds(candidates, replicates) / 3600
+    if hours_needed > settings.hours:
         raise UserError(
             f"tuning.hours is {settings.hours:g}, but even one replicate of the cheapest dataset "
-            f"takes about {needed:.2g}. Give it more, or fewer algorithms or trials."
+            f"takes about {hours_needed:.2g}. Give it more, or fewer algorithms or trials."
         )
-    return chosen, None if chosen == whole else _describe(offers, chosen, settings.hours)
+    if replicates == requested:
+        return replicates, None
+    return replicates, _budget_note(candidates, replicates, settings.hours)
 
 
 def dataset_cost(
     dataset: PlannedDataset, algorithms: Iterable[Algorithm], settings: TuningSettings
 ) -> DatasetCost:
-    arms = [False, *[True] * len(settings.searches)]
+    """Estimate the CPU time of one replicate of the dataset, over all algorithms of its task."""
+    # Each algorithm is evaluated once with its defaults, and once tuned by each search.
+    tuned_flags = [False] + [True for _ in settings.searches]
     seconds = sum(
-        costs.arm_seconds(algorithm, dataset, is_tuned, settings)
+        costs.replicate_seconds(algorithm, dataset, is_tuned, settings)
         for algorithm in algorithms
         if algorithm.task == dataset.task
-        for is_tuned in arms
+        for is_tuned in tuned_flags
     )
-    start_up = costs.START_UP_SECONDS * (len(arms) + 1)  # a job for each arm, and one to prepare
+    # Each of those evaluations needs a job, and one more job prepares the dataset.
+    start_up = costs.START_UP_SECONDS * (len(tuned_flags) + 1)
     return DatasetCost(dataset.name, dataset.family, dataset.task, dataset.rows, seconds, start_up)
 
 
 def allocate_replicates(
-    offers: list[DatasetCost], seconds: float, most_replicates: int
+    datasets: list[DatasetCost], seconds: float, max_replicates: int
 ) -> dict[str, int]:
-    """Each dataset's replicates. Every task gets one, whatever that costs."""
-    chosen: Counter[str] = Counter()
-    tasks: set[str] = set()
-    for offer in replicates_by_priority(offers, most_replicates):
-        seconds -= offer.cost(chosen[offer.name])
-        if seconds < 0 and offer.task in tasks:
+    """Return the number of replicates that each dataset gets within a budget of CPU seconds.
+
+    Every task gets at least one replicate, even if that exceeds the budget.
+    """
+    replicates: Counter[str] = Counter()
+    covered_tasks: set[str] = set()
+    for dataset in replicates_by_priority(datasets, max_replicates):
+        seconds -= dataset.cost(replicates[dataset.name])
+        if seconds < 0 and dataset.task in covered_tasks:
             break
-        chosen[offer.name] += 1
-        tasks.add(offer.task)
-    return {offer.name: chosen[offer.name] for offer in offers if chosen[offer.name]}
+        replicates[dataset.name] += 1
+        covered_tasks.add(dataset.task)
+    return {
+        dataset.name: replicates[dataset.name] for dataset in datasets if replicates[dataset.name]
+    }
 
 
-def total_seconds(offers: Iterable[DatasetCost], replicates: dict[str, int]) -> float:
-    return sum(one.cost(n) for one in offers for n in range(replicates.get(one.name, 0)))
+def total_seconds(datasets: Iterable[DatasetCost], replicates: dict[str, int]) -> float:
+    """Return the estimated CPU time of the given number of replicates of each dataset."""
+    return sum(
+        dataset.cost(replicate)
+        for dataset in datasets
+        for replicate in range(replicates.get(dataset.name, 0))
+    )
 
 
 def replicates_by_priority(
-    offers: list[DatasetCost], most_replicates: int
+    datasets: list[DatasetCost], max_replicates: int
 ) -> Iterator[DatasetCost]:
-    """A dataset for each replicate. Each task's cheapest comes first."""
-    families = {(offer.task, offer.family): _Family([], Counter()) for offer in offers}
-    for offer in offers:
-        families[offer.task, offer.family].offers.append(offer)
-    for task in sorted({offer.task for offer in offers}):
-        first = min((one for one in offers if one.task == task), key=lambda o: (o.cost(0), o.name))
-        families[task, first.family].replicates[first.name] = 1
-        yield first
-    queue = sorted(filter(None, (one.next_step(most_replicates) for one in families.values())))
-    while queue:
-        offer = heapq.heappop(queue)[-1]
-        yield offer
-        (family := families[offer.task, offer.family]).replicates[offer.name] += 1
-        if step := family.next_step(most_replicates):
-            heapq.heappush(queue, step)
+    """Yield each dataset once for each of its replicates, in the order in which to run them.
+
+    The cheapest dataset of each task comes first. After that, the next replicate is always the one
+    that reduces the variance most per second.
+    """
+    families: dict[tuple[str, str], _FamilyAllocation] = defaultdict(_FamilyAllocation)
+    for dataset in datasets:
+        families[dataset.task, dataset.family].datasets.append(dataset)
+    for task in sorted({dataset.task for dataset in datasets}):
+        of_task = [dataset for dataset in datasets if dataset.task == task]
+        cheapest = min(of_task, key=lambda dataset: (dataset.cost(0), dataset.name))
+        families[task, cheapest.family].replicates[cheapest.name] = 1
+        yield cheapest
+    entries = [family.best_next(max_replicates) for family in families.values()]
+    heap = sorted(entry for entry in entries if entry)
+    while heap:
+        _, _, dataset = heapq.heappop(heap)
+        yield dataset
+        family = families[dataset.task, dataset.family]
+        family.replicates[dataset.name] += 1
+        if entry := family.best_next(max_replicates):
+            heapq.heappush(heap, entry)
 
 
 @dataclass(frozen=True)
-class _Family:
-    offers: list[DatasetCost]
-    replicates: Counter[str]
+class _FamilyAllocation:
+    """A _FamilyAllocation counts the replicates given so far to one family's datasets."""
 
-    def next_step(self, most_replicates: int) -> tuple[float, str, DatasetCost] | None:
-        """The dataset whose next replicate narrows most for each second, as a heap orders it."""
-        steps = (
-            (-self._narrowing(one) / one.cost(done), one.name, one)
-            for one in self.offers
-            if (done := self.replicates[one.name]) < most_replicates
-        )
-        return min(steps, default=None)
+    datasets: list[DatasetCost] = field(default_factory=list)
+    replicates: Counter[str] = field(default_factory=Counter)
 
-    def _narrowing(self, offer: DatasetCost) -> float:
-        """By how much the variance of the mean over F families falls, times F²."""
-        datasets, done = len(self.replicates), self.replicates[offer.name]
-        if not datasets:
-            return _FAMILIES + _DATASETS + _SPLITS
-        if not done:
-            return (_DATASETS + _SPLITS) / (datasets * (datasets + 1))
-        return _SPLITS / (done * (done + 1) * datasets**2)
+    def best_next(self, max_replicates: int) -> tuple[float, str, DatasetCost] | None:
+        """Return a heap entry for the dataset whose next replicate is the best value.
+
+        The entry starts with the variance reduction per second, negated so that the best is the
+        smallest. The result is None once every dataset has `max_replicates`.
+        """
+        entries = []
+        for dataset in self.datasets:
+            n_replicates = self.replicates[dataset.name]
+            if n_replicates < max_replicates:
+                per_second = self._variance_reduction(dataset) / dataset.cost(n_replicates)
+                entries.append((-per_second, dataset.name, dataset))
+        return min(entries, default=None)
+
+    def _variance_reduction(self, dataset: DatasetCost) -> float:
+        """Return how much one more replicate reduces the variance of the mean over families.
+
+        The value omits the factor 1 / F² for F families, which is common to all datasets.
+        """
+        n_datasets = len(self.replicates)
+        n_replicates = self.replicates[dataset.name]
+        if not n_datasets:
+            return _FAMILY_VARIANCE + _DATASET_VARIANCE + _SPLIT_VARIANCE
+        if not n_replicates:
+            return (_DATASET_VARIANCE + _SPLIT_VARIANCE) / (n_datasets * (n_datasets + 1))
+        return _SPLIT_VARIANCE / (n_replicates * (n_replicates + 1) * n_datasets**2)
 
 
-def _describe(offers: list[DatasetCost], replicates: dict[str, int], hours: float) -> str:
-    """What the budget bought, and so which datasets the answer speaks for."""
+def _budget_note(datasets: list[DatasetCost], replicates: dict[str, int], hours: float) -> str:
+    """Return a note on how many replicates and which datasets fit into the budget."""
     fewest, most = min(replicates.values()), max(replicates.values())
-    each = f"{fewest} to " * (fewest < most) + counted(most, "replicate")
-    tasks = sorted({offer.task for offer in offers})
-    scopes = (_scope([one for one in offers if one.task == task], replicates) for task in tasks)
-    return " ".join([f"Within {hours:g} CPU hours, a dataset gets {each}.", *filter(None, scopes)])
+    per_dataset = counted(most, "replicate")
+    if fewest < most:
+        per_dataset = f"{fewest} to {per_dataset}"
+    sentences = [f"Within {hours:g} CPU hours, a dataset gets {per_dataset}."]
+    for task in sorted({dataset.task for dataset in datasets}):
+        of_task = [dataset for dataset in datasets if dataset.task == task]
+        included = [dataset for dataset in of_task if dataset.name in replicates]
+        if len(included) < len(of_task):
+            sentences.append(_coverage_note(task, included, of_task))
+    return " ".join(sentences)
 
 
-def _scope(offers: list[DatasetCost], replicates: dict[str, int]) -> str:
-    chosen = [offer for offer in offers if offer.name in replicates]
-    if len(chosen) == len(offers):
-        return ""
-    families, all_families = (len({one.family for one in part}) for part in (chosen, offers))
+def _coverage_note(task: str, included: list[DatasetCost], datasets: list[DatasetCost]) -> str:
+    """Return a note on how the datasets within the budget differ from all those of the task."""
+    n_included_families = len({dataset.family for dataset in included})
+    all_families = counted(len({dataset.family for dataset in datasets}), "family", "families")
     return (
-        f"In {offers[0].task}, the answer speaks for {len(chosen):,} of the {len(offers):,} "
-        f"datasets, in {families} of {counted(all_families, 'family', 'families')}. They are "
-        f"mostly the cheaper ones, of up to {max(one.rows for one in chosen):,} rows, where all "
-        f"have up to {max(one.rows for one in offers):,}."
+        f"In {task}, the answer speaks for {len(included):,} of the {len(datasets):,} "
+        f"datasets, in {n_included_families} of {all_families}. They are mostly the cheaper ones, "
+        f"of up to {max(dataset.rows for dataset in included):,} rows, where all "
+        f"have up to {max(dataset.rows for dataset in datasets):,}."
     )

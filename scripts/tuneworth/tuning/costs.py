@@ -1,4 +1,8 @@
-"""Rough time and memory of tuning work, to batch it and to size a scheduler's requests."""
+"""This module estimates the time and memory of the tuning study's work, without running it.
+
+The estimates are rough. They serve to group replicates into jobs, to spend `tuning.hours`, and to
+request resources from a cluster's scheduler.
+"""
 
 from tuneworth.data.settings import PlannedDataset
 from tuneworth.models.forests import forest_mb, is_forest
@@ -6,16 +10,19 @@ from tuneworth.models.settings import Algorithm
 from tuneworth.search.spaces import Choice, parse_space
 from tuneworth.tuning.settings import TuningSettings
 
-REFERENCE_SLOWDOWN = 6
-# With its cache, a further metric's search costs the fast engine this share of the first.
-FURTHER_METRIC = 0.45
-TRIAL_SECONDS = 0.007  # to propose, score and record a trial of one metric
-START_UP_SECONDS = 2  # of a job
-BASE_MEMORY_MB = 450  # the job's process, and that of its replicate
-_LEAVES_UNDER_A_LEAST_WEIGHT = 1000  # a search seldom takes it below a thousandth
+REFERENCE_SLOWDOWN = 6  # The reference engine takes this many times as long as the fast engine.
+# The fast engine reuses fits between metrics, so that the search for each additional metric costs
+# only this share of the search for the first.
+EXTRA_METRIC_COST = 0.45
+TRIAL_SECONDS = 0.007  # It takes this long to propose, score and record a trial for one metric.
+START_UP_SECONDS = 2  # A job takes this long to start.
+BASE_MEMORY_MB = 450  # The processes of a job and of its replicate need this much without data.
+# A search seldom sets `min_weight_fraction_leaf` below 0.001, which allows this many leaves.
+_MAX_LEAVES_WITH_MIN_WEIGHT = 1000
 
 
 def fit_seconds(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> float:
+    """Estimate the CPU seconds of one fit to a replicate's training rows."""
     fixed, per_thousand_cells = algorithm.cost
     rows = tuning.rows_of(dataset) * (1 - tuning.test_size)
     milliseconds = fixed + per_thousand_cells * rows * dataset.features / 1000
@@ -27,44 +34,47 @@ def fit_seconds(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSet
 
 
 def replicate_seconds(
-    algorithm: Algorithm, dataset: PlannedDataset, trials: int, tuning: TuningSettings
-) -> float:
-    metrics = len(tuning.metrics.of(dataset.task))
-    slowdown = REFERENCE_SLOWDOWN if tuning.engine == "reference" else 1
-    fits = tuning.folds * trials * (1 + FURTHER_METRIC * (metrics - 1))
-    fitting = fit_seconds(algorithm, dataset, tuning) * fits * slowdown
-    return fitting + TRIAL_SECONDS * trials * metrics
-
-
-def arm_seconds(
     algorithm: Algorithm, dataset: PlannedDataset, is_tuned: bool, tuning: TuningSettings
 ) -> float:
-    """Of one replicate."""
-    defaults = 1 if algorithm.deterministic else tuning.default_trials
-    return replicate_seconds(algorithm, dataset, tuning.trials if is_tuned else defaults, tuning)
+    """Estimate the CPU seconds of one replicate, with one search or with default parameters."""
+    if is_tuned:
+        n_trials = tuning.trials
+    else:
+        n_trials = 1 if algorithm.deterministic else tuning.default_trials
+    n_metrics = len(tuning.metrics.of(dataset.task))
+    slowdown = REFERENCE_SLOWDOWN if tuning.engine == "reference" else 1
+    n_fits = tuning.folds * n_trials * (1 + EXTRA_METRIC_COST * (n_metrics - 1))
+    fitting_seconds = fit_seconds(algorithm, dataset, tuning) * n_fits * slowdown
+    return fitting_seconds + TRIAL_SECONDS * n_trials * n_metrics
 
 
 def memory_mb(
     algorithm: Algorithm, dataset: PlannedDataset, is_tuned: bool, tuning: TuningSettings
 ) -> int:
+    """Estimate the peak memory of a job that runs the algorithm on the dataset, in megabytes."""
     rows = tuning.rows_of(dataset) * (1 - tuning.test_size)
-    copies = tuning.folds * 2 + 6  # each fold, as given and as its library stores it
-    megabytes = copies * 8 * dataset.rows * dataset.features / 1e6
+    # Each fold is held twice: as an array, and in the library's own format.
+    n_copies = tuning.folds * 2 + 6
+    megabytes = n_copies * 8 * dataset.rows * dataset.features / 1e6
     if algorithm.kernel_matrix:
-        kernel = 3 * 8 * rows**2 / 1e6
-        megabytes += kernel if kernel <= 1000 * tuning.memory_limit_gb else 0
+        kernel_mb = 3 * 8 * rows**2 / 1e6
+        if kernel_mb <= 1000 * tuning.memory_limit_gb:  # Above the limit, the fit is skipped.
+            megabytes += kernel_mb
     if is_forest(algorithm.class_path):
         megabytes += _largest_forest_mb(algorithm, rows, dataset.classes, is_tuned)
     return BASE_MEMORY_MB + int(megabytes)
 
 
 def _largest_forest_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned: bool) -> float:
-    """The fast engine keeps no tree, but the library fits each winner again."""
+    """Estimate the megabytes of the largest random forest that the algorithm can fit.
+
+    The fast engine keeps no trees, but the best trial is refitted by the library, which does.
+    """
     space = parse_space(algorithm.space) if is_tuned else {}
-    counts = [algorithm.fixed.get("n_estimators")]
-    if sizes := space.get("n_estimators"):
-        counts = list(sizes.values) if isinstance(sizes, Choice) else [sizes.high]
-    # Any other value is for the check before training to name.
-    trees = max((count for count in counts if isinstance(count, int | float)), default=100)
-    most_leaves = _LEAVES_UNDER_A_LEAST_WEIGHT if "min_weight_fraction_leaf" in space else rows
-    return forest_mb(algorithm.class_path, rows, classes, trees, most_leaves)
+    tree_counts = [algorithm.fixed.get("n_estimators")]
+    if dimension := space.get("n_estimators"):
+        tree_counts = list(dimension.values) if isinstance(dimension, Choice) else [dimension.high]
+    # Values that are not numbers are ignored here, since the check before training reports them.
+    max_trees = max((count for count in tree_counts if isinstance(count, int | float)), default=100)
+    max_leaves = _MAX_LEAVES_WITH_MIN_WEIGHT if "min_weight_fraction_leaf" in space else rows
+    return forest_mb(algorithm.class_path, rows, classes, max_trees, max_leaves)

@@ -1,4 +1,8 @@
-"""A results folder, read as a finished study. It rests on the files that stay stable."""
+"""This module reads a results folder as a finished study, for `tuning.compare_with`.
+
+It reads only files whose formats are stable between releases: the saved config, replicates.csv and
+the records.
+"""
 
 import csv
 from collections import defaultdict
@@ -19,20 +23,23 @@ SCORES_FILE = "tuning/replicates.csv"
 
 
 def read_study(folder: Path, name: str) -> FinishedStudy:
-    saved = next(filter(Path.exists, [folder / "config.merged.yaml", folder / "config.yaml"]), None)
-    if saved is None or not (folder / SCORES_FILE).exists():
+    """Return the study in a results folder, or raise a UserError if it is unfinished."""
+    config_files = [folder / "config.merged.yaml", folder / "config.yaml"]
+    config_file = next((path for path in config_files if path.exists()), None)
+    if config_file is None or not (folder / SCORES_FILE).exists():
         raise UserError(
             f"{folder} holds no finished tuning study. Name `shipped`, or a run's output_dir."
         )
     try:
-        return _study(folder, name, read_config(saved), _scored_rows(folder))
+        return _build_study(folder, name, read_config(config_file), _scored_rows(folder))
     except (KeyError, ValueError, TypeError) as error:
         raise UserError(
-            f"{saved} or {folder / SCORES_FILE} is not as its run wrote it. Run that study again."
+            f"{config_file} or {folder / SCORES_FILE} is not as its run wrote it. Run that study "
+            "again."
         ) from error
 
 
-def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> FinishedStudy:
+def _build_study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> FinishedStudy:
     tuning = config["tuning"]
     protocol = StudyProtocol(
         **{key: tuning[key] for key in StudyProtocol.model_fields if key in tuning}
@@ -41,15 +48,21 @@ def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> 
     by_dataset = defaultdict(list)
     for row in rows:
         by_dataset[row["dataset"]].append(row)
-    # One record of each dataset names its data, and one of each arm the libraries.
+    # A row that names a machine was shipped with tuneworth, and has no records in this folder.
     trained = [row for row in rows if not row.get("machine")]
-    firsts = {row["dataset"]: row for row in reversed(trained)}
-    arms = {(row["algorithm"], row["search"]): row for row in trained}
-    identities, libraries = _of_shipped_studies(protocol) if len(trained) < len(rows) else ({}, {})
-    for key, row in firsts.items():
-        identities[key] = DatasetIdentity(**_header(folder, row, expected).settings["dataset"])
-    for row in arms.values():
-        libraries |= _header(folder, row, expected).software.libraries
+    identities: dict[str, DatasetIdentity] = {}
+    libraries: dict[str, str | None] = {}
+    if len(trained) < len(rows):
+        identities, libraries = _shipped_datasets_and_libraries(protocol)
+    # One record per dataset is enough to identify the data, and one record per algorithm and search
+    # is enough to learn the versions of the libraries.
+    row_per_dataset = {row["dataset"]: row for row in reversed(trained)}
+    row_per_search = {(row["algorithm"], row["search"]): row for row in trained}
+    for dataset, row in row_per_dataset.items():
+        header = _verified_header(folder, row, expected)
+        identities[dataset] = DatasetIdentity(**header.settings["dataset"])
+    for row in row_per_search.values():
+        libraries |= _verified_header(folder, row, expected).software.libraries
     return FinishedStudy(
         name=name,
         seed=config["seed"],
@@ -58,28 +71,30 @@ def _study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> 
         metrics=tuning["metrics"],
         algorithms=list(dict.fromkeys(row["algorithm"] for row in rows)),
         searches=list(dict.fromkeys(row["search"] for row in rows)),
-        datasets={key: _dataset(identities[key], own) for key, own in by_dataset.items()},
+        datasets={
+            dataset: _studied_dataset(identities[dataset], dataset_rows)
+            for dataset, dataset_rows in by_dataset.items()
+        },
         libraries=libraries,
     )
 
 
-def _of_shipped_studies(
+def _shipped_datasets_and_libraries(
     protocol: StudyProtocol,
 ) -> tuple[dict[str, DatasetIdentity], dict[str, str | None]]:
-    """The datasets and libraries behind shipped rows, which have no records."""
-    # A limit on the rows leaves the smaller datasets as they are.
-    studies = [
-        one
-        for one in map(shipped_study, NAMES)
-        if dict(one.protocol.but(sample_rows=protocol.sample_rows)) == dict(protocol)
-    ]
-    return (
-        {name: one.identity for study in studies for name, one in study.datasets.items()},
-        {name: version for study in studies for name, version in study.libraries.items()},
-    )
+    """Return the datasets and library versions of the shipped studies that use this protocol."""
+    identities: dict[str, DatasetIdentity] = {}
+    libraries: dict[str, str | None] = {}
+    for study in map(shipped_study, NAMES):
+        # `sample_rows` may differ, because it does not affect datasets that have fewer rows.
+        if dict(study.protocol.but(sample_rows=protocol.sample_rows)) == dict(protocol):
+            identities |= {name: dataset.identity for name, dataset in study.datasets.items()}
+            libraries |= study.libraries
+    return identities, libraries
 
 
 def _scored_rows(folder: Path) -> list[Row]:
+    """Return the rows of replicates.csv that have a score."""
     with (folder / SCORES_FILE).open(encoding="utf-8", newline="") as file:
         rows = [
             {key: plain_text(cell) for key, cell in row.items()}
@@ -91,14 +106,18 @@ def _scored_rows(folder: Path) -> list[Row]:
     return rows
 
 
-def _header(folder: Path, row: Row, expected: dict[str, Any]) -> Header:
-    """Of the row's search, once both of its records are known to have the expected settings."""
-    default = _record_behind(folder, row, DEFAULT_ARM, float(row["default_seconds"]))
-    tuned = _record_behind(folder, row, row["search"], float(row["tuned_seconds"]))
+def _verified_header(folder: Path, row: Row, expected: dict[str, Any]) -> Header:
+    """Return the header of the tuned record from which a row of replicates.csv was computed.
+
+    A UserError is raised if the row's default or tuned record is missing, or if they were made with
+    other settings than the expected ones.
+    """
+    default = _find_header(folder, row, DEFAULT_ARM, float(row["default_seconds"]))
+    tuned = _find_header(folder, row, row["search"], float(row["tuned_seconds"]))
     if default and tuned:
-        found = tuned.settings | {"default_trials": default.settings["trials"]}
-        # A record names `sample_rows` only where it may have been cut.
-        if all(found.get(key, value) == value for key, value in expected.items()):
+        recorded = tuned.settings | {"default_trials": default.settings["trials"]}
+        # A record stores `sample_rows` only if its dataset may have been subsampled.
+        if all(recorded.get(key, value) == value for key, value in expected.items()):
             return tuned
     raise UserError(
         f"the scores of {row['algorithm']} on {row['dataset']} in {folder} are not those of its "
@@ -106,8 +125,12 @@ def _header(folder: Path, row: Row, expected: dict[str, Any]) -> Header:
     )
 
 
-def _record_behind(folder: Path, row: Row, arm: str, seconds: float) -> Header | None:
-    """Records of earlier settings or data may lie beside it, so it is known by its trials' time."""
+def _find_header(folder: Path, row: Row, arm: str, seconds: float) -> Header | None:
+    """Return the header of the record behind a row, or None if no record matches it.
+
+    The folder may also hold records from earlier settings or data. The right record is the one
+    whose trials took `seconds` in total, as replicates.csv says.
+    """
     records = folder.joinpath("tuning/records", *map(slug, (row["dataset"], row["algorithm"], arm)))
     for path in records.glob(f"*/{numbered(int(row['replicate']))}"):
         record = read_if_whole(path, Replicate)
@@ -117,7 +140,7 @@ def _record_behind(folder: Path, row: Row, arm: str, seconds: float) -> Header |
     return None
 
 
-def _dataset(identity: DatasetIdentity, rows: list[Row]) -> StudiedDataset:
+def _studied_dataset(identity: DatasetIdentity, rows: list[Row]) -> StudiedDataset:
     return StudiedDataset(
         identity=identity,
         task=rows[0]["task"],

@@ -1,4 +1,8 @@
-"""`tuning.compare_with`: the study that a run joins, and the terms on which it may."""
+"""This module implements `tuning.compare_with`, which compares a run with a finished study.
+
+The run takes that study's protocol and splits, so that only the new algorithms or searches need
+training. Settings that would make the comparison unfair are refused.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
@@ -24,16 +28,17 @@ SHIPPED = "shipped"
 
 
 class ComparedStudy(Struct):
-    """What the plan keeps of the other study."""
+    """A ComparedStudy is what the plan stores about the study that `compare_with` names."""
 
     name: str
     is_shipped: bool
-    checksum: str  # of its scores, so that new ones make the standing again
+    # The checksum of the study's scores is stored so that the ranking is redone if they change.
+    checksum: str
     caveats: list[Caveat]
 
     @property
     def scores(self) -> Path:
-        return _scores_of(self.name, self.is_shipped)
+        return _scores_path(self.name, self.is_shipped)
 
     @property
     def title(self) -> str:
@@ -41,15 +46,22 @@ class ComparedStudy(Struct):
 
 
 def is_shipped(settings: TuningSettings) -> bool:
+    """Return whether `compare_with` names a shipped study, and not a results folder."""
     return str(settings.compare_with).strip().casefold() == SHIPPED
 
 
 def study_to_join(settings: TuningSettings, any_spaces: bool = False) -> FinishedStudy:
-    """Of the shipped studies, a new search joins the one on searches, if its spaces allow."""
+    """Return the study that `tuning.compare_with` names.
+
+    `shipped` stands for the first shipped study that has the run's search spaces, or for the first
+    of all if `any_spaces` is set. The study of search methods is considered first, but only if the
+    run's searches differ from the paper's.
+    """
     if not is_shipped(settings):
         return _read_folder(str(settings.compare_with))
-    is_on_searches = settings.searches != shipped.shipped_study(shipped.PAPER).searches
-    names = [*[shipped.SEARCHES] * is_on_searches, shipped.PAPER, shipped.PRACTICAL]
+    names = [shipped.PAPER, shipped.PRACTICAL]
+    if settings.searches != shipped.shipped_study(shipped.PAPER).searches:
+        names.insert(0, shipped.SEARCHES)
     studies = map(shipped.shipped_study, names)
     return next(study for study in studies if any_spaces or study.spaces == settings.spaces)
 
@@ -59,14 +71,17 @@ def _read_folder(name: str) -> FinishedStudy:
     return read_study(Path(name).expanduser(), name)
 
 
-def _scores_of(name: str, from_package: bool) -> Path:
+def _scores_path(name: str, from_package: bool) -> Path:
     return shipped.scores_file(name) if from_package else Path(name).expanduser() / SCORES_FILE
 
 
 def defaults_from(
     study: FinishedStudy, settings: TuningSettings, shared: SharedSettings
 ) -> dict[str, Any]:
-    """A layer of config, to lie between our defaults and the user's settings."""
+    """Return a config that repeats the study's seed, protocol and datasets.
+
+    It overrides tuneworth's defaults, and the user's settings override it in turn.
+    """
     excluded = {f"pmlb/{name}" for name in suite_exclusions(settings.exclude)}
     datasets = [
         name
@@ -86,14 +101,20 @@ def defaults_from(
 def algorithms_to_run(
     study: FinishedStudy, settings: TuningSettings, shared: SharedSettings
 ) -> list[str]:
-    """`all` stands for what is new: the user's algorithms, and the study's under a new search."""
+    """Return the names of the algorithms to train in a comparison with the study.
+
+    Here `all` stands for whatever the study lacks: the algorithms that the user declared and, if
+    there is a new search, the study's own algorithms as well.
+    """
     if [name.strip().casefold() for name in settings.algorithms] != ["all"]:
         return settings.algorithms
     has_new_search = bool(set(settings.searches) - set(study.searches))
-    own = set(map(str.casefold, shared.algorithms))
-    rivals = [name for name in study.algorithms if has_new_search and name.casefold() not in own]
-    if shared.algorithms or rivals:
-        return [*shared.algorithms, *rivals]
+    declared = set(map(str.casefold, shared.algorithms))
+    from_study = [
+        name for name in study.algorithms if has_new_search and name.casefold() not in declared
+    ]
+    if shared.algorithms or from_study:
+        return [*shared.algorithms, *from_study]
     raise UserError(
         "tuning.compare_with has nothing new to compare. Declare your method under `algorithms:` "
         "or `searches:`, or name some in tuning.algorithms."
@@ -101,6 +122,7 @@ def algorithms_to_run(
 
 
 def refuse_other_protocol(study: FinishedStudy, settings: TuningSettings, seed: int) -> None:
+    """Raise a UserError if the run's seed, protocol or metrics do not match the study's."""
     pairs = {f"tuning.{key}": (getattr(settings, key), theirs) for key, theirs in study.protocol}
     pairs["seed"] = seed, study.seed
     for task, known in study.metrics.items():
@@ -121,9 +143,15 @@ def refuse_other_protocol(study: FinishedStudy, settings: TuningSettings, seed: 
 def shared_datasets(
     study: FinishedStudy, datasets: Mapping[str, PlannedDataset], tasks: Collection[str]
 ) -> dict[str, PlannedDataset]:
-    """Those of ours that the study has too, and that some algorithm of ours can take."""
+    """Return the run's datasets that the study has too, and whose task is among `tasks`.
+
+    A UserError is raised if there are none, or if one of them had other contents or options in the
+    study.
+    """
     common = {
-        name: one for name, one in datasets.items() if name in study.datasets and one.task in tasks
+        name: dataset
+        for name, dataset in datasets.items()
+        if name in study.datasets and dataset.task in tasks
     }
     if not common:
         raise UserError(
@@ -139,46 +167,59 @@ def shared_datasets(
     return common
 
 
-def _fewer_replicates(study: FinishedStudy, wanted: int, asked: Collection[str]) -> list[Caveat]:
-    counts = [one.replicates for name, one in study.datasets.items() if name in asked]
-    if not counts or wanted <= min(counts):
+def _replicate_caveats(
+    study: FinishedStudy, n_requested: int, dataset_names: Collection[str]
+) -> list[Caveat]:
+    """Return a caveat if the study has fewer replicates of some dataset than were requested."""
+    counts = [
+        dataset.replicates for name, dataset in study.datasets.items() if name in dataset_names
+    ]
+    if not counts or n_requested <= min(counts):
         return []
-    each = f"{min(counts)} to " * (min(counts) < max(counts)) + counted(max(counts), "replicate")
-    text = f"tuning.replicates is {wanted:,}, but the compared study has {each} of a dataset."
-    return [Caveat(f"the comparison has fewer than {wanted:,} replicates", text)]
+    available = counted(max(counts), "replicate")
+    if min(counts) < max(counts):
+        available = f"{min(counts)} to {available}"
+    text = (
+        f"tuning.replicates is {n_requested:,}, but the compared study has {available} of a "
+        "dataset."
+    )
+    return [Caveat(f"the comparison has fewer than {n_requested:,} replicates", text)]
 
 
 def describe_compared_study(
     study: FinishedStudy,
     settings: TuningSettings,
     shared: SharedSettings,
-    asked: Collection[str],
+    dataset_names: Collection[str],
     algorithms: Iterable[Algorithm],
     environment: Environment,
 ) -> ComparedStudy:
-    """`asked` are the datasets that the config names."""
-    scores = _scores_of(study.name, is_shipped(settings))
+    """Return what the plan stores about the study, including the comparison's caveats.
+
+    `dataset_names` lists the datasets that the config asks for.
+    """
+    scores = _scores_path(study.name, is_shipped(settings))
     if scores.resolve() == Path(shared.output_dir, SCORES_FILE).resolve():
         raise UserError("tuning.compare_with is this run's own output_dir. Give it another one.")
-    changes = [
-        f"{name} is {ours} here and was {theirs} there"
-        for name, theirs in study.libraries.items()
-        if (ours := environment.version(name)) not in (theirs, None)
-    ]
+    changes = []
+    for name, theirs in study.libraries.items():
+        ours = environment.version(name)
+        if ours is not None and ours != theirs:
+            changes.append(f"{name} is {ours} here and was {theirs} there")
     caveats = []
     if changes:
         text = (
             f"The compared study had other libraries, which can move scores: {'; '.join(changes)}."
         )
         caveats.append(Caveat("the compared study had other libraries", text))
-    if absent := [name for name in asked if name not in study.datasets]:
+    if absent := [name for name in dataset_names if name not in study.datasets]:
         text = f"Left out, since the compared study lacks them: {listed(absent, 3)}."
         caveats.append(Caveat(f"the comparison lacks {counted(len(absent), 'dataset')}", text))
     tasks = {dataset.task for dataset in study.datasets.values()}
-    if unplaced := [one.name for one in algorithms if one.task not in tasks]:
-        text = f"Not run, since the compared study has no dataset of its task: {listed(unplaced)}."
-        caveats.append(Caveat(f"{listed(unplaced)} was not run", text))
-    caveats += _fewer_replicates(study, settings.replicates, asked)
+    if not_run := [algorithm.name for algorithm in algorithms if algorithm.task not in tasks]:
+        text = f"Not run, since the compared study has no dataset of its task: {listed(not_run)}."
+        caveats.append(Caveat(f"{listed(not_run)} was not run", text))
+    caveats += _replicate_caveats(study, settings.replicates, dataset_names)
     return ComparedStudy(
         name=study.name,
         is_shipped=is_shipped(settings),

@@ -1,4 +1,4 @@
-"""The tuning study's plan: which replicates there are, and what decides each."""
+"""The tuning study's plan lists every replicate, and finds the record that holds its result."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,6 +29,7 @@ from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ReplicateSettings, TuningSettings
 from tuneworth.tuning.shipped import ShippedReplicates, replicate_rows
 
+# Each of these settings is given with its value in Sipper (2022), and a noun for what it counts.
 _PAPER_PROTOCOL = {
     "replicates": (30, "replicate"),
     "trials": (50, "trial"),
@@ -38,21 +39,29 @@ _PAPER_PROTOCOL = {
 
 
 class Arm(Work):
-    """The replicates of one algorithm on one dataset, left at its defaults or tuned by a search."""
+    """An Arm holds the settings and records of one algorithm on one dataset.
+
+    The algorithm is either evaluated with its default parameters, or tuned by one search method.
+    """
 
     settings: ReplicateSettings
-    code_folders: list[Path] = []  # where the user's estimator and sampler lie
+    code_folders: list[Path] = []  # These folders hold the user's own estimator and sampler.
 
     @property
     def name(self) -> str:
+        """The name is `default`, or the name of the search method."""
         return self.settings.arm
 
 
 class TuningComparison(Struct):
-    """The arms of one algorithm on one dataset, the default arm first."""
+    """A TuningComparison sets an algorithm's default model against its tuned ones on a dataset.
+
+    The first of `arms` is the default model, and one follows for each search method.
+    """
 
     arms: list[Arm]
-    shipped: ShippedReplicates | None = None  # only if its scores count
+    # This is set only if shipped scores are used in place of training.
+    shipped: ShippedReplicates | None = None
 
     @property
     def dataset(self) -> str:
@@ -63,42 +72,47 @@ class TuningComparison(Struct):
         return self.arms[0].settings.algorithm.name
 
     def shipped_study(self, replicate: int) -> str | None:
-        """The study whose scores stand in for the replicate's records, if one does."""
-        return self.shipped.study if self.shipped and replicate in self.shipped.replicates else None
+        """Return the name of the shipped study that supplies the replicate's scores, or None."""
+        if self.shipped and replicate in self.shipped.replicates:
+            return self.shipped.study
+        return None
 
     def find(self, replicate: int, unfinished: bool = False) -> list[Path | None]:
-        """The record of each arm that counts.
+        """Return the path of the replicate's record for each of `arms`, or None where it has none.
 
-        A gain must not come from a change of software. So outdated records are kept only where
-        all arms have one from the same model code, unless the run is `unfinished` anyway.
+        A gain must come from tuning, and not from a change of software. So with `keep_outdated`,
+        outdated records are used only if the default model and every search have a record from the
+        same model code. For a report on an `unfinished` run, the most complete such set is enough.
         """
-        name = numbered(replicate)
-        current = [arm.find(name, outdated_too=False) for arm in self.arms]
+        file_name = numbered(replicate)
+        current = [arm.find(file_name, outdated_too=False) for arm in self.arms]
         if all(current) or not self.arms[0].keep_outdated:
             return current
-        by_code = {self._model_code(self.arms[0].software): current}
+        paths_by_code = {self._model_code(self.arms[0].software): current}
         for position, arm in enumerate(self.arms):
             for folder in arm.earlier:
-                paths = by_code.setdefault(self._model_code(folder.software), [None] * len(current))
-                path = folder.path / name
-                if (
-                    not paths[position]
-                    and path.exists()
-                    and not _is_replaced(path, current[position])
-                ):
+                code = self._model_code(folder.software)
+                paths = paths_by_code.setdefault(code, [None] * len(current))
+                path = folder.path / file_name
+                if paths[position] or not path.exists():
+                    continue
+                if not _is_replaced(path, current[position]):
                     paths[position] = path
-        most_complete = min(by_code.values(), key=lambda paths: paths.count(None))
+        most_complete = min(paths_by_code.values(), key=lambda paths: paths.count(None))
         return most_complete if unfinished or all(most_complete) else current
 
     def _model_code(self, software: Software) -> str:
-        """The part of an arm's software that it shares with the default arm."""
-        default, methods = self.arms[0].software, current_versions(software)
-        shared = [methods.get(name) for name in default.methods]
-        shared += [software.libraries.get(name) for name in default.libraries]
-        return canonical([shared, software.estimator, software.metrics])
+        """Return a key for the software that fits and scores the model, without the search's."""
+        default = self.arms[0].software
+        methods = current_versions(software)
+        versions = [methods.get(name) for name in default.methods]
+        versions += [software.libraries.get(name) for name in default.libraries]
+        return canonical([versions, software.estimator, software.metrics])
 
 
 class TuningPlan(StudyPlan):
+    """A TuningPlan holds the algorithms, datasets and replicates that the config implies."""
+
     key = "tuning"
     title = "tuning study"
     sections = Registry("section", "tuneworth.tuning.sections")
@@ -106,10 +120,11 @@ class TuningPlan(StudyPlan):
     settings: TuningSettings
     algorithms: dict[str, Algorithm]
     comparisons: list[TuningComparison]
-    replicates: dict[str, int]  # by dataset
-    budget_note: str | None = None  # what `hours` left out
-    joined: ComparedStudy | None = None  # the study that `compare_with` names
-    outdated_shipped: int = 0  # replicates that would count as done under `keep_outdated`
+    replicates: dict[str, int]  # This maps each dataset to its number of replicates.
+    budget_note: str | None = None  # This says what `tuning.hours` left out, if anything.
+    joined: ComparedStudy | None = None  # This is the study that `compare_with` names.
+    # This many shipped replicates are outdated, and would be used only with `keep_outdated`.
+    outdated_shipped: int = 0
 
     def datasets_of(self, task: str) -> list[str]:
         return [name for name, dataset in self.datasets.items() if dataset.task == task]
@@ -118,17 +133,26 @@ class TuningPlan(StudyPlan):
         return [name for name, algorithm in self.algorithms.items() if algorithm.task == task]
 
     def is_users(self, algorithm: str) -> bool:
-        """Whether the config declares it, or its space."""
+        """Return whether the user's config declares the algorithm or its search space."""
         return algorithm.casefold() in map(str.casefold, self.shared.algorithms)
 
     def sampled_datasets(self, task: str) -> list[str]:
-        """A small, a middling and a large one, for the forecast and the checks before training."""
-        cells = {name: one.rows * one.features for name, one in self.datasets.items()}
-        names = sorted(self.datasets_of(task), key=lambda name: (cells[name], name))
-        return list(dict.fromkeys(names[int(share * len(names))] for share in (0.1, 0.5, 0.9)))
+        """Return a small, a medium and a large dataset of the task, without duplicates.
+
+        The forecast and the checks before training use these in place of all datasets.
+        """
+        sizes = {name: dataset.rows * dataset.features for name, dataset in self.datasets.items()}
+        names = sorted(self.datasets_of(task), key=lambda name: (sizes[name], name))
+        return list(
+            dict.fromkeys(names[int(quantile * len(names))] for quantile in (0.1, 0.5, 0.9))
+        )
 
     def comparison(self, dataset: str, algorithm: str) -> TuningComparison:
-        return next(c for c in self.comparisons if (c.dataset, c.algorithm) == (dataset, algorithm))
+        return next(
+            comparison
+            for comparison in self.comparisons
+            if (comparison.dataset, comparison.algorithm) == (dataset, algorithm)
+        )
 
     @property
     def tasks(self) -> list[str]:
@@ -136,29 +160,37 @@ class TuningPlan(StudyPlan):
 
     @property
     def families(self) -> dict[str, str]:
+        """This maps each dataset to the name of its family of related datasets."""
         return {name: dataset.family for name, dataset in self.datasets.items()}
 
     @property
     def paper_datasets(self) -> list[str]:
+        """These are the planned datasets that Sipper (2022) used too."""
         index = public_datasets()
         return [name for name in self.datasets if name in index and index[name].in_paper]
 
     @property
     def takes_shipped(self) -> bool:
-        return any(one.shipped for one in self.comparisons)
+        """This says whether any shipped scores are used in place of training."""
+        return any(comparison.shipped for comparison in self.comparisons)
 
     def to_train(self, comparison: TuningComparison) -> list[int]:
+        """Return the numbers of the comparison's replicates that have no shipped scores."""
         planned = range(self.replicates[comparison.dataset])
         return [replicate for replicate in planned if not comparison.shipped_study(replicate)]
 
     def datasets_to_train(self) -> list[str]:
-        return list(dict.fromkeys(one.dataset for one in self.comparisons if self.to_train(one)))
+        names = [comparison.dataset for comparison in self.comparisons if self.to_train(comparison)]
+        return list(dict.fromkeys(names))
 
     def without_shipped(self) -> "TuningPlan":
-        return self.but(comparisons=[TuningComparison(arms=one.arms) for one in self.comparisons])
+        """Return a copy of the plan that trains every replicate, and uses no shipped scores."""
+        return self.but(
+            comparisons=[TuningComparison(arms=comparison.arms) for comparison in self.comparisons]
+        )
 
     def find(self, comparison: TuningComparison) -> Iterator[list[Path | None]]:
-        """For each replicate, the record of each arm."""
+        """Yield the paths of each replicate's records, as `TuningComparison.find` returns them."""
         for replicate in range(self.replicates[comparison.dataset]):
             yield comparison.find(replicate, unfinished=bool(self.snapshot))
 
@@ -170,19 +202,22 @@ class TuningPlan(StudyPlan):
                     yield PlannedRecord(arm, numbered(replicate), path)
 
     def notes_on_earlier_records(self) -> list[str]:
-        """A large study would spend seconds of each start on looking for its records."""
+        """Return notes on records and shipped scores that come from other settings or code."""
+        # Looking up every record takes seconds in a large study, so it is skipped if no records
+        # from other settings or code exist.
         arms = (arm for comparison in self.comparisons for arm in comparison.arms)
-        has_others = any(arm.has_other_folders for arm in arms)
-        notes = super().notes_on_earlier_records() if has_others else []
+        has_earlier_records = any(arm.has_other_folders for arm in arms)
+        notes = super().notes_on_earlier_records() if has_earlier_records else []
         return notes + self.note_on_outdated_shipped(self.outdated_shipped, "replicate")
 
     def progress(self) -> dict[str, Counts]:
         statuses = defaultdict(list)
         for comparison in self.comparisons:
             for replicate, paths in enumerate(self.find(comparison)):
-                default, *tuned = map(_worst_status, paths)
+                default, *tuned = map(_record_status, paths)
                 if study := comparison.shipped_study(replicate):
-                    default, tuned = OK, _shipped_statuses(study, comparison, replicate)
+                    default = OK
+                    tuned = _shipped_statuses(study, comparison, replicate)
                 statuses["default replicates"].append(default)
                 statuses["tuned replicates"] += tuned
         return {kind: count_statuses(found) for kind, found in statuses.items()}
@@ -196,52 +231,62 @@ class TuningPlan(StudyPlan):
         return {"task": self.tasks}
 
     def caveats(self) -> list[Caveat]:
-        ours = dict(self.settings) | {"replicates": max(self.replicates.values(), default=0)}
-        short = [
-            f"{counted(ours[key], noun)} instead of {full}"
-            for key, (full, noun) in _PAPER_PROTOCOL.items()
-            if ours[key] < full
-        ]
-        reduced = (
-            f"This run is smaller than the study of Sipper (2022): it has {listed(short)}. A "
-            "replicate is one split of a dataset into training and test rows."
-        )
-        own = [Caveat(SMALLER_THAN_THE_PAPER, reduced)] * bool(short)
-        if cut := self._cut_datasets():
+        caveats = [*super().caveats(), *self._protocol_caveats()]
+        if subsampled := self._subsampled_datasets():
             text = (
                 f"Each replicate uses a sample of at most {self.settings.sample_rows:,} rows "
-                f"(tuning.sample_rows) of {listed(cut, 3)}. Scores and costs hold for that size."
+                f"(tuning.sample_rows) of {listed(subsampled, 3)}. Scores and costs hold for that "
+                "size."
             )
-            own.append(Caveat("large datasets were sampled", text))
+            caveats.append(Caveat("large datasets were sampled", text))
         if self.budget_note:
-            own.append(Caveat("the budget left some work out", self.budget_note))
-        own += self._shipped_caveats()
-        return [*super().caveats(), *own, *(self.joined.caveats if self.joined else [])]
+            caveats.append(Caveat("the budget left some work out", self.budget_note))
+        caveats += self._shipped_caveats()
+        if self.joined:
+            caveats += self.joined.caveats
+        return caveats
+
+    def _protocol_caveats(self) -> list[Caveat]:
+        """Return a caveat if the run has fewer replicates, trials or folds than the paper."""
+        values = dict(self.settings) | {"replicates": max(self.replicates.values(), default=0)}
+        shortfalls = [
+            f"{counted(values[key], noun)} instead of {paper_value}"
+            for key, (paper_value, noun) in _PAPER_PROTOCOL.items()
+            if values[key] < paper_value
+        ]
+        if not shortfalls:
+            return []
+        text = (
+            f"This run is smaller than the study of Sipper (2022): it has {listed(shortfalls)}. A "
+            "replicate is one split of a dataset into training and test rows."
+        )
+        return [Caveat(SMALLER_THAN_THE_PAPER, text)]
 
     def _shipped_caveats(self) -> list[Caveat]:
-        taken = [
-            one.shipped for one in self.comparisons if one.shipped for _ in one.shipped.replicates
-        ]
-        if not taken:
+        """Return a caveat that says how many replicates were shipped, if any were."""
+        shipped = [comparison.shipped for comparison in self.comparisons if comparison.shipped]
+        n_shipped = sum(len(scores.replicates) for scores in shipped)
+        if not n_shipped:
             return []
-        total = sum(self.replicates[one.dataset] for one in self.comparisons)
-        return [
-            shipped_caveat(
-                f"{len(taken):,} of " * (len(taken) < total)
-                + f"the tuning study's {counted(total, 'replicate')}",
-                {machine for one in taken for machine in one.machines},
-                any(one.is_outdated for one in taken),
-            )
-        ]
+        n_total = sum(self.replicates[comparison.dataset] for comparison in self.comparisons)
+        subject = f"the tuning study's {counted(n_total, 'replicate')}"
+        if n_shipped < n_total:
+            subject = f"{n_shipped:,} of {subject}"
+        machines = {machine for scores in shipped for machine in scores.machines}
+        return [shipped_caveat(subject, machines, any(scores.is_outdated for scores in shipped))]
 
-    def _cut_datasets(self) -> list[str]:
-        """A file's rows are known only once it is read, so any file may be among them."""
-        arms = (comparison.arms[0].settings for comparison in self.comparisons)
-        return list(dict.fromkeys(arm.dataset.name for arm in arms if arm.sample_rows))
+    def _subsampled_datasets(self) -> list[str]:
+        """Return the datasets that `tuning.sample_rows` may shrink.
+
+        The size of a user's file is not known before it is read, so every such file is included.
+        """
+        defaults = [comparison.arms[0].settings for comparison in self.comparisons]
+        names = [settings.dataset.name for settings in defaults if settings.sample_rows]
+        return list(dict.fromkeys(names))
 
 
 def _is_replaced(outdated: Path, current: Path | None) -> bool:
-    """Whether a job has made the record again, because it was damaged or had timed out."""
+    """Return whether an outdated record was damaged or timed out, and has been recomputed."""
     if current is None:
         return False
     record = read_if_whole(outdated, Replicate)
@@ -251,16 +296,21 @@ def _is_replaced(outdated: Path, current: Path | None) -> bool:
 def _shipped_statuses(
     study: str, comparison: TuningComparison, replicate: int
 ) -> list[Status | None]:
-    """For each search, the first of its failures."""
-    worst: dict[str, Status] = {arm.name: OK for arm in comparison.arms[1:]}
+    """Return the status of each search in a shipped replicate: its first failure, or OK."""
+    statuses: dict[str, Status] = {arm.name: OK for arm in comparison.arms[1:]}
     for row in replicate_rows(study, comparison.dataset, comparison.algorithm, replicate):
-        if worst.get(row["search"]) == OK:
-            worst[row["search"]] = Status.parse(row["status"])
-    return list(worst.values())
+        if statuses.get(row["search"]) == OK:
+            statuses[row["search"]] = Status.parse(row["status"])
+    return list(statuses.values())
 
 
-def _worst_status(path: Path | None) -> Status | None:
-    if (record := read_if_whole(path, Replicate)) is None:
+def _record_status(path: Path | None) -> Status | None:
+    """Return a record's status, which is that of its first failed metric if it has one.
+
+    The result is None if the record is missing or damaged.
+    """
+    record = read_if_whole(path, Replicate)
+    if record is None:
         return None
-    failures = (one.status for one in record.metrics.values() if one.status != OK)
+    failures = (result.status for result in record.metrics.values() if result.status != OK)
     return next(failures, record.status)

@@ -1,4 +1,4 @@
-"""The `tuning` section of the config, and the share of it that decides one record."""
+"""These classes hold the config's `tuning` section, and the settings stored with each record."""
 
 import math
 from typing import Annotated, Any, Literal
@@ -32,7 +32,10 @@ def _auto_or_count(value: Any) -> Any:
 
 
 def _null_as_none(value: Any) -> Any:
-    """Snakemake's --config gives `null` as text. A folder named 007 must stay text."""
+    """Turn the text `null` from Snakemake's --config into None, and leave other values alone.
+
+    Other text is not parsed, because a folder named 007 must not become a number.
+    """
     return None if unquoted(value) is None else value
 
 
@@ -40,6 +43,8 @@ _COUNT: TypeAdapter[int] = TypeAdapter(Count)
 
 
 class Metrics(Settings):
+    """The setting `tuning.metrics` lists the metrics to optimise for each task."""
+
     classification: NonEmpty[Text]
     regression: NonEmpty[Text]
 
@@ -49,11 +54,13 @@ class Metrics(Settings):
         return match_metrics(names, str(info.field_name))
 
     def of(self, task: str) -> list[str]:
-        """The first is the one that sentences and figures speak of."""
+        """Return the task's metrics. The report's sentences and figures use the first one."""
         return self.classification if task == "classification" else self.regression
 
 
 class TuningSettings(Settings):
+    """A TuningSettings holds the config's `tuning` section, whose keys config.yaml explains."""
+
     datasets: Listed[Text]
     max_rows: Annotated[Count | None, BeforeValidator(unquoted)]
     sample_rows: Annotated[Annotated[Integer, Field(ge=100)] | None, BeforeValidator(unquoted)]
@@ -76,17 +83,20 @@ class TuningSettings(Settings):
     replicates_per_job: Annotated[int | Literal["auto"], BeforeValidator(_auto_or_count)]
 
     def rows_of(self, dataset: PlannedDataset) -> int:
-        """How many of its rows a replicate uses."""
+        """Return how many of the dataset's rows a replicate uses, for training and testing."""
         return min(dataset.rows, self.sample_rows or dataset.rows)
 
 
 class ReplicateSettings(Struct):
-    """All the settings that decide a replicate of one arm, and no others."""
+    """A ReplicateSettings holds exactly the settings that affect the result of a replicate.
+
+    They enter the record's fingerprint, so changing any of them recomputes the record.
+    """
 
     seed: int
     dataset: DatasetIdentity
     algorithm: Estimator
-    arm: str  # `default`, or a search
+    arm: str  # This is `default` for the default parameters, or else the name of a search method.
     trials: int
     folds: int
     test_size: float
@@ -100,5 +110,6 @@ class ReplicateSettings(Struct):
 
     @property
     def search_options(self) -> Params:
+        """These are the options of the genetic search or of the user's sampler, if any."""
         options = self.genetic or self.sampler
         return options.given() if options else {}

@@ -1,4 +1,4 @@
-"""Replicates whose scores ship with tuneworth. They count as done, so no job trains them."""
+"""This module finds the replicates whose scores ship with tuneworth, and so need no training."""
 
 import csv
 from collections import defaultdict
@@ -12,21 +12,27 @@ from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_record, same_settings
 from tuneworth.tuning.settings import ReplicateSettings
 
-# A shipped row has these besides the columns of replicates.csv.
+# A shipped study's scores have these columns in addition to those of replicates.csv.
 FINGERPRINT_COLUMNS = ["default_fingerprint", "tuned_fingerprint"]
 
 
 class ShippedReplicates(Struct):
-    """The replicates of one algorithm on one dataset that a shipped study has, in every arm."""
+    """A ShippedReplicates lists the shipped replicates of one algorithm on one dataset.
+
+    It includes a replicate only if the study has its scores for every search of the current run.
+    """
 
     study: str
     replicates: list[int]
-    machines: list[str]  # that timed them
-    is_outdated: bool  # other versions of the code or the libraries made them
+    machines: list[str]  # The replicates were timed on these processors.
+    is_outdated: bool  # This is set if other versions of the code or libraries computed them.
 
 
 class IncumbentTrial(Struct):
-    """A row of leaders.csv, without its key."""
+    """An IncumbentTrial is a trial whose validation score beat all earlier trials of its search.
+
+    Its fields are the columns of leaders.csv, apart from those that identify the search.
+    """
 
     trial: int
     validation: float
@@ -35,18 +41,23 @@ class IncumbentTrial(Struct):
 
 
 class SearchTrace(Struct):
-    """The course of one search. Only a study's first metric has its trials, rounded."""
+    """A SearchTrace holds the history of one shipped search.
+
+    Every trace has its incumbents in `leaders`. To save space, `trials` is filled only for the
+    first metric of a task, and its numbers are rounded.
+    """
 
     algorithm: str
     search: str
     replicate: int
     metric: str
     leaders: list[IncumbentTrial]
-    trials: list[tuple[Params, float | None]] = []  # with their validation scores
+    # Each trial is a pair of its parameters and its validation score.
+    trials: list[tuple[Params, float | None]] = []
 
 
 class DatasetTraces(Struct):
-    """Of one dataset."""
+    """A DatasetTraces holds the histories of all shipped searches on one dataset."""
 
     searches: list[SearchTrace]
 
@@ -54,41 +65,52 @@ class DatasetTraces(Struct):
 def find_shipped(
     settings: ReplicateSettings, fingerprints: Mapping[str, str]
 ) -> ShippedReplicates | None:
-    """`fingerprints` are those of the comparison's arms, by name, the default arm first."""
-    dataset, algorithm = settings.dataset.name, settings.algorithm.name
+    """Return the replicates of the first shipped study that was run with the same settings.
+
+    `fingerprints` maps `default` and then each search's name to the fingerprint of its records. The
+    result is None if no study matches.
+    """
+    dataset = settings.dataset.name
+    algorithm = settings.algorithm.name
     for name in shipped.NAMES:
         study = shipped.shipped_study(name)
         if dataset in study.datasets and settings.folds == study.protocol.folds:
             rows = shipped_rows(name).get((dataset, algorithm), [])
-            if found := _matching(name, rows, fingerprints):
+            if found := _matching_replicates(name, rows, fingerprints):
                 return found
     return None
 
 
-def _matching(
+def _matching_replicates(
     study: str, rows: list[Row], fingerprints: Mapping[str, str]
 ) -> ShippedReplicates | None:
-    (_, default), *searches = fingerprints.items()
-    found: dict[int, set[str]] = defaultdict(set)
-    machines, is_outdated = set(), False
+    """Return the replicates whose rows match the fingerprints' settings, for every search."""
+    default, *searches = fingerprints.values()
+    searches_by_replicate: dict[int, set[str]] = defaultdict(set)
+    machines = set()
+    is_outdated = False
     for row in rows:
-        ours = [default, fingerprints.get(row["search"], "")]
-        theirs = [row[column] for column in FINGERPRINT_COLUMNS]
-        if all(map(same_settings, ours, theirs)):
-            found[int(row["replicate"])].add(row["search"])
+        planned = [default, fingerprints.get(row["search"], "")]
+        stored = [row[column] for column in FINGERPRINT_COLUMNS]
+        if all(map(same_settings, planned, stored)):
+            searches_by_replicate[int(row["replicate"])].add(row["search"])
             machines.add(row["machine"])
-            is_outdated |= ours != theirs
-    whole = sorted(replicate for replicate in found if len(found[replicate]) == len(searches))
-    if not whole:
+            is_outdated |= planned != stored
+    complete = sorted(
+        replicate
+        for replicate, names in searches_by_replicate.items()
+        if len(names) == len(searches)
+    )
+    if not complete:
         return None
     return ShippedReplicates(
-        study=study, replicates=whole, machines=sorted(machines), is_outdated=is_outdated
+        study=study, replicates=complete, machines=sorted(machines), is_outdated=is_outdated
     )
 
 
 @cache
 def shipped_rows(study: str) -> dict[tuple[str, str], list[Row]]:
-    """As text, by dataset and algorithm."""
+    """Return the study's scores as rows of text, grouped by dataset and algorithm."""
     rows = defaultdict(list)
     with shipped.scores_file(study).open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
@@ -97,27 +119,30 @@ def shipped_rows(study: str) -> dict[tuple[str, str], list[Row]]:
 
 
 def replicate_rows(study: str, dataset: str, algorithm: str, replicate: int) -> list[Row]:
-    """One for each search and metric."""
+    """Return the shipped rows of a replicate. There is one for each search and metric."""
     rows = shipped_rows(study).get((dataset, algorithm), [])
     return [row for row in rows if int(row["replicate"]) == replicate]
 
 
 def traces_file(study: str, dataset: str) -> Path:
-    """Each dataset has its own, so that an added one rewrites none."""
+    """Return the path of the file that holds the study's search histories on a dataset.
+
+    Each dataset has its own file, so that adding a dataset changes no existing file.
+    """
     return shipped.FOLDER / study / f"{slug(dataset)}.json.xz"
 
 
 def replicate_traces(
     study: str, dataset: str, algorithm: str, replicate: int, searches: Collection[str]
 ) -> Iterator[SearchTrace]:
-    """Some studies were shipped with their scores alone, and have none."""
-    for trace in _traces(study, dataset):
+    """Yield a shipped replicate's search histories, of which some studies have none."""
+    for trace in _dataset_traces(study, dataset):
         is_of_replicate = (trace.algorithm, trace.replicate) == (algorithm, replicate)
         if is_of_replicate and trace.search in searches:
             yield trace
 
 
 @cache
-def _traces(study: str, dataset: str) -> list[SearchTrace]:
+def _dataset_traces(study: str, dataset: str) -> list[SearchTrace]:
     path = traces_file(study, dataset)
     return read_record(path, DatasetTraces).searches if path.exists() else []
