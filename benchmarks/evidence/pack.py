@@ -143,7 +143,7 @@ def _trace(plan: TuningPlan, result: ReplicateRows) -> SearchTrace:
     search = read_result(path, Replicate).metrics.get(key["metric"]) if is_first else None
     return SearchTrace(
         **{name: key[name] for name in ("algorithm", "search", "replicate", "metric")},
-        leaders=[IncumbentTrial(**leader) for leader in result.leaders],
+        leaders=[IncumbentTrial(**row) for row in result.incumbents],
         trials=[
             ({name: _rounded(value) for name, value in one.params.items()}, _rounded(one.score))
             for one in (search.trials if search else [])

@@ -1,1 +1,1 @@
-"""From the tuning study's records to numbers."""
+"""This package computes the tuning study's statistics from its records. Start at gather.py."""

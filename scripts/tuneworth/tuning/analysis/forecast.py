@@ -1,4 +1,4 @@
-"""From a timed sample to the CPU time and disk that the tuning study's training needs."""
+"""This module extrapolates a few timed fits to the CPU time and disk use of the whole study."""
 
 import math
 from collections import defaultdict
@@ -16,32 +16,46 @@ from tuneworth.tuning.plan import TuningComparison, TuningPlan
 from tuneworth.tuning.records import AlgorithmTiming, FitTiming, TuningTimings
 from tuneworth.tuning.settings import ReplicateSettings
 
-SHARED_TRIALS = 10  # TPE starts at random, alike for every metric
-FURTHER_METRIC = 0.4  # after that, the share of a further metric's trials that are new
-RECORD_BYTES, METRIC_BYTES, TRIAL_BYTES = 1100, 450, 60
-BLOCK_BYTES = 4096  # of a file system
+# TPE starts with this many random trials, which are the same for every metric.
+STARTUP_TRIALS = 10
+# After those, about this share of an additional metric's trials are new configurations.
+NEW_TRIAL_SHARE = 0.4
+# A record takes about this much space in itself, for each metric, and for each trial.
+RECORD_BYTES = 1100
+METRIC_BYTES = 450
+TRIAL_BYTES = 60
+BLOCK_BYTES = 4096  # A file system rounds every file up to a multiple of this size.
 
 
 def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[Load]:
-    """One for each arm. An algorithm whose sample failed everywhere costs only its start-up."""
-    jobs: dict[Path, float] = defaultdict(float)  # a fraction, where arms share one
+    """Return the predicted time and disk use of each default model and search on each dataset.
+
+    If none of an algorithm's fits could be timed, its fits are counted as taking no time.
+    """
+    # A job that several algorithms share counts as a fraction for each of them.
+    jobs_by_folder: dict[Path, float] = defaultdict(float)
     for batch in batch_replicates(plan):
-        for piece in batch:
-            jobs[piece.arm.folder] += 1 / len(batch)
+        for chunk in batch:
+            jobs_by_folder[chunk.arm.folder] += 1 / len(batch)
     loads = []
     for comparison in plan.comparisons:
         timing = timings.algorithms[comparison.algorithm]
-        replicates = len(plan.to_train(comparison))
-        fit = _fit_seconds(plan, comparison, timing)
+        n_replicates = len(plan.to_train(comparison))
+        fit = _predict_fit_seconds(plan, comparison, timing)
         for arm in comparison.arms:
-            (seconds, size), count = _replicate(arm.settings, fit, timing), jobs[arm.folder]
-            total = replicates * seconds + count * timings.start_up
-            files = (replicates * math.ceil(size / BLOCK_BYTES) + 3 * count) * BLOCK_BYTES
-            loads.append(Load(comparison.algorithm, total, total / max(count, 1), files, count))
+            replicate_seconds, record_bytes = _replicate_cost(arm.settings, fit, timing)
+            n_jobs = jobs_by_folder[arm.folder]
+            seconds = n_replicates * replicate_seconds + n_jobs * timings.start_up
+            n_blocks = n_replicates * math.ceil(record_bytes / BLOCK_BYTES) + 3 * n_jobs
+            job_seconds = seconds / max(n_jobs, 1)
+            loads.append(
+                Load(comparison.algorithm, seconds, job_seconds, n_blocks * BLOCK_BYTES, n_jobs)
+            )
     return loads
 
 
 def untimed_notes(timings: TuningTimings) -> list[str]:
+    """Return a note for each algorithm and dataset whose timing failed."""
     return [
         f"{algorithm} could not be timed on {dataset} ({fit.status}), so it may be far off."
         for algorithm, timing in timings.algorithms.items()
@@ -50,40 +64,63 @@ def untimed_notes(timings: TuningTimings) -> list[str]:
     ]
 
 
-def _fit_seconds(
+def _predict_fit_seconds(
     plan: TuningPlan, comparison: TuningComparison, timing: AlgorithmTiming
 ) -> FitTiming:
-    """The rough estimate, corrected as it needed correcting on the samples nearest in size."""
+    """Predict the seconds of single fits on the comparison's dataset.
 
-    def rough(dataset: str) -> float:
+    The rough estimate of `costs.fit_seconds` is multiplied by the ratio of measured to estimated
+    time. That ratio is interpolated between the timed datasets that are nearest in estimated cost.
+    """
+
+    def rough_estimate(dataset: str) -> float:
         algorithm = plan.algorithms[comparison.algorithm]
         return costs.fit_seconds(algorithm, plan.datasets[dataset], plan.settings)
 
-    samples = {rough(name): fit for name, fit in timing.fits.items() if fit.status == OK}
-    sizes, own, corrected = sorted(samples), rough(comparison.dataset), {}
-    for kind in ("default", "trial", "plain") if sizes else ():
-        factors = [getattr(samples[size], kind) / size for size in sizes]
-        corrected[kind] = own * float(np.interp(np.log(own), np.log(sizes), factors))
+    measured = {rough_estimate(name): fit for name, fit in timing.fits.items() if fit.status == OK}
+    if not measured:
+        return FitTiming(status=OK)
+    estimates = sorted(measured)
+    uncorrected = rough_estimate(comparison.dataset)
+    corrected = {}
+    for kind in ("default", "trial", "plain"):
+        ratios = [getattr(measured[estimate], kind) / estimate for estimate in estimates]
+        ratio = float(np.interp(np.log(uncorrected), np.log(estimates), ratios))
+        corrected[kind] = uncorrected * ratio
     return FitTiming(status=OK).but(**corrected)
 
 
-def _replicate(
-    arm: ReplicateSettings, fit: FitTiming, timing: AlgorithmTiming
+def _replicate_cost(
+    settings: ReplicateSettings, fit: FitTiming, timing: AlgorithmTiming
 ) -> tuple[float, float]:
-    """The seconds and the bytes of one replicate of one arm."""
-    metrics, trials, fast = len(arm.metrics), arm.trials, arm.engine == "fast"
-    if arm.arm == DEFAULT_ARM:
-        fits = (1 if arm.algorithm.deterministic else trials) if fast else trials * metrics
-        seconds = fit.default * (fits * arm.folds + 1) + fit.plain
-        return seconds, RECORD_BYTES + metrics * (METRIC_BYTES + trials * TRIAL_BYTES)
-    fitted = _distinct_trials(arm) if fast else trials * metrics
-    leaders = math.log(fitted) + 1
-    seconds = fit.trial * (fitted * arm.folds + leaders) + fit.plain * min(metrics, 2)
-    size = RECORD_BYTES + metrics * (METRIC_BYTES + trials * (TRIAL_BYTES + timing.params_bytes))
-    return seconds + metrics * timing.searches[arm.arm], size
+    """Predict the CPU seconds of one replicate, and the bytes of its record."""
+    n_metrics = len(settings.metrics)
+    n_trials = settings.trials
+    n_evaluations = _count_evaluations(settings)
+    if settings.arm == DEFAULT_ARM:
+        seconds = fit.default * (n_evaluations * settings.folds + 1) + fit.plain
+        trial_bytes = TRIAL_BYTES
+    else:
+        # Each new incumbent is refitted and tested, and n random trials have about ln(n) of them.
+        n_incumbents = math.log(n_evaluations) + 1
+        seconds = fit.trial * (n_evaluations * settings.folds + n_incumbents)
+        seconds += fit.plain * min(n_metrics, 2)
+        seconds += n_metrics * timing.searches[settings.arm]
+        trial_bytes = TRIAL_BYTES + timing.params_bytes
+    return seconds, RECORD_BYTES + n_metrics * (METRIC_BYTES + n_trials * trial_bytes)
 
 
-def _distinct_trials(arm: ReplicateSettings) -> float:
-    adaptive = 0 if arm.arm in ("grid", "random") else max(arm.trials - SHARED_TRIALS, 0)
-    distinct = arm.trials + FURTHER_METRIC * adaptive * (len(arm.metrics) - 1)
-    return min(distinct, space_size(parse_space(arm.algorithm.space)))
+def _count_evaluations(settings: ReplicateSettings) -> float:
+    """Predict how many cross-validations a replicate runs, over all of its metrics.
+
+    The reference engine runs one for each trial and metric. The fast engine runs only one for each
+    distinct model.
+    """
+    if settings.engine != "fast":
+        return settings.trials * len(settings.metrics)
+    if settings.arm == DEFAULT_ARM:
+        return 1 if settings.algorithm.deterministic else settings.trials
+    is_adaptive = settings.arm not in ("grid", "random")
+    n_adaptive = max(settings.trials - STARTUP_TRIALS, 0) if is_adaptive else 0
+    n_distinct = settings.trials + NEW_TRIAL_SHARE * n_adaptive * (len(settings.metrics) - 1)
+    return min(n_distinct, space_size(parse_space(settings.algorithm.space)))

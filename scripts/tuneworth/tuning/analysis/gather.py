@@ -1,4 +1,8 @@
-"""Write replicates.csv and leaders.csv, reading only the records that are new since last time."""
+"""This module collects the study's records into replicates.csv and leaders.csv.
+
+The lines of each algorithm and dataset are cached, and their records are read again only after
+something has changed.
+"""
 
 import os
 from contextlib import suppress
@@ -14,52 +18,62 @@ from tuneworth.tuning.records import GatheredRows
 
 
 def gather_tuning(plan: TuningPlan) -> None:
+    """Write the test scores to replicates.csv, and each search's incumbents to leaders.csv."""
     with (
-        text_file(plan.out / "tuning/replicates.csv") as replicates,
-        text_file(plan.out / "tuning/leaders.csv") as leaders,
+        text_file(plan.out / "tuning/replicates.csv") as replicates_file,
+        text_file(plan.out / "tuning/leaders.csv") as incumbents_file,
     ):
-        replicates.write(",".join(REPLICATE_COLUMNS) + "\n")
-        leaders.write(",".join(INCUMBENT_COLUMNS) + "\n")
+        replicates_file.write(",".join(REPLICATE_COLUMNS) + "\n")
+        incumbents_file.write(",".join(INCUMBENT_COLUMNS) + "\n")
         for comparison in plan.comparisons:
-            gathered = _gathered(plan, comparison)
-            replicates.write(gathered.replicates)
-            leaders.write(gathered.leaders)
+            gathered = _gather_comparison(plan, comparison)
+            replicates_file.write(gathered.replicates)
+            incumbents_file.write(gathered.leaders)
 
 
-def _gathered(plan: TuningPlan, comparison: TuningComparison) -> GatheredRows:
+def _gather_comparison(plan: TuningPlan, comparison: TuningComparison) -> GatheredRows:
+    """Return the comparison's CSV lines, from the cache if that is still valid."""
     name = f"{slug(comparison.dataset)}/{slug(comparison.algorithm)}.json"
-    path, made_from = plan.out / "workflow/gathered" / name, _inputs_digest(plan, comparison)
+    path = plan.out / "workflow/gathered" / name
+    # The digest is taken first, so that a record written during the reading invalidates the cache.
+    inputs_digest = _inputs_digest(plan, comparison)
     with suppress(FileNotFoundError, DamagedRecord):
-        if (saved := read_record(path, GatheredRows)).made_from == made_from:
-            return saved
-    rows = list(comparison_rows(plan, comparison))
+        cached = read_record(path, GatheredRows)
+        if cached.made_from == inputs_digest:
+            return cached
+    results = list(comparison_rows(plan, comparison))
+    replicates = (result.key | result.row for result in results)
+    incumbents = (result.key | row for result in results for row in result.incumbents)
     gathered = GatheredRows(
-        made_from=made_from,
-        replicates=csv_lines((key | row for key, row, _ in rows), REPLICATE_COLUMNS),
-        leaders=csv_lines((key | one for key, _, all_ in rows for one in all_), INCUMBENT_COLUMNS),
+        made_from=inputs_digest,
+        replicates=csv_lines(replicates, REPLICATE_COLUMNS),
+        leaders=csv_lines(incumbents, INCUMBENT_COLUMNS),
     )
-    if plan.to_train(comparison):  # shipped rows are quicker to read than to store
+    # If all rows are shipped, reading them again is faster than caching them.
+    if plan.to_train(comparison):
         write_record(path, gathered)
     return gathered
 
 
 def _inputs_digest(plan: TuningPlan, comparison: TuningComparison) -> str:
-    """Of all that decides a comparison's rows. It is taken before the records are read."""
-    arms = [
+    """Return a digest of the code, settings and files on which the comparison's rows depend."""
+    records = [
         {
             "planned": arm.as_json(),
             "current": list(map(str, arm.folders(outdated_too=False))),
-            "files": [(str(one), _state_of(one)) for one in arm.folders(outdated_too=True)],
+            "files": [
+                (str(folder), _file_states(folder)) for folder in arm.folders(outdated_too=True)
+            ],
         }
         for arm in comparison.arms
     ]
     dataset = plan.datasets[comparison.dataset]
     layout = [plan.replicates[dataset.name], plan.settings.metrics.of(dataset.task)]
     shipped = comparison.shipped and comparison.shipped.as_json()
-    return digest([workflow_digest(), bool(plan.snapshot), layout, arms, shipped])
+    return digest([workflow_digest(), bool(plan.snapshot), layout, records, shipped])
 
 
-def _state_of(folder: Path) -> dict[str, str]:
+def _file_states(folder: Path) -> dict[str, str]:
     files = list(os.scandir(folder)) if folder.exists() else []
-    # A hidden file is a running job's draft, which may be gone in a moment.
-    return {one.name: file_state(one.stat()) for one in files if not one.name.startswith(".")}
+    # Hidden files are skipped, because they are temporary files of running jobs and may vanish.
+    return {file.name: file_state(file.stat()) for file in files if not file.name.startswith(".")}

@@ -1,4 +1,4 @@
-"""Tables 2 and 3 of Sipper 2022, exactly as the paper defines them."""
+"""This module computes Tables 2 and 3 of Sipper (2022), exactly as the paper defines them."""
 
 import math
 
@@ -9,13 +9,17 @@ STATISTICS = ["median", "mean", "std"]
 
 
 def summarise_improvement(replicates: pd.DataFrame) -> pd.DataFrame:
-    """Table 2: the percent improvement over all datasets and replicates that have one."""
+    """Return Table 2: statistics of the percent improvement over all datasets and replicates."""
     groups = replicates.groupby(["task", "algorithm", "metric"], sort=False)["improvement_pct"]
     return groups.agg([*STATISTICS, "count"]).rename(columns={"count": "reps"}).reset_index()
 
 
 def hp_scores(table2: pd.DataFrame) -> pd.DataFrame:
-    """Table 3: each algorithm's mean statistic, once each is robustly scaled within the task."""
+    """Return Table 3, which ranks the algorithms of each task by their hp_score.
+
+    Each statistic of Table 2 is robustly scaled across the task's algorithms, and an algorithm's
+    hp_score is the mean of its scaled statistics.
+    """
     parts = []
     for task, rows in table2.groupby("task", sort=False):
         wide = rows.pivot(index="algorithm", columns="metric", values=STATISTICS)
@@ -29,7 +33,10 @@ def hp_scores(table2: pd.DataFrame) -> pd.DataFrame:
 
 
 def _robustly_scaled(columns: pd.DataFrame) -> pd.DataFrame:
-    """As by scikit-learn's RobustScaler, whose import would take longer than all the tables."""
+    """Scale each column as scikit-learn's RobustScaler would.
+
+    RobustScaler is not used, because importing it takes longer than computing all the tables.
+    """
     lower, upper = np.nanpercentile(columns, [25, 75], axis=0)
-    spread = np.where(upper - lower < 10 * np.finfo(float).eps, 1.0, upper - lower)
-    return (columns - np.nanmedian(columns, axis=0)) / spread
+    iqr = np.where(upper - lower < 10 * np.finfo(float).eps, 1.0, upper - lower)
+    return (columns - np.nanmedian(columns, axis=0)) / iqr

@@ -1,4 +1,4 @@
-"""Which model: on one dataset by validation score, and across datasets by rank."""
+"""This module ranks the algorithms: on one dataset by validation score, and across datasets."""
 
 import math
 from collections.abc import Mapping
@@ -6,7 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from tuneworth.stats.gains import NEGLIGIBLE, comparable, direction, family_means, gain
+from tuneworth.stats.gains import NEGLIGIBLE, Floats, comparable, direction, family_means, gain
+from tuneworth.stats.intervals import TestedEstimate
 from tuneworth.stats.ranks import Ranking, holm, rank_methods
 from tuneworth.stats.verdict import is_worth_having
 from tuneworth.store.files import Row
@@ -19,48 +20,69 @@ from tuneworth.tuning.records import Recommendation, Recommendations
 from tuneworth.tuning.settings import Metrics
 
 TUNED = "tuned"
-ARMS = ["default", TUNED]
+# An algorithm can be used in these two ways. They also name the columns of the two test scores.
+VARIANTS = ["default", TUNED]
 SELECTION_RULE = (
     "An algorithm is taken tuned if its gain from tuning is worth having, and otherwise with its "
     "defaults. Validation scores then pick among the algorithms."
 )
-SCORES = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
+SCORE_COLUMNS = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
 COLUMNS = [
-    *("task", "dataset", "metric", "rank", "algorithm", "arm", "validation", "test"),
-    *("replicates", "behind", "p_holm", "standing", *SCORES),
+    "task",
+    "dataset",
+    "metric",
+    "rank",
+    "algorithm",
+    "arm",
+    "validation",
+    "test",
+    "replicates",
+    "behind",
+    "p_holm",
+    "standing",
+    *SCORE_COLUMNS,
 ]
-BEST, TIED, WORSE = "recommended", "cannot be told from it", "worse"
+# These are the values of the column `standing`. The first model is BEST or USELESS, and the other
+# values say how a later model compares with the first.
+BEST = "recommended"
 USELESS = "no better than a constant"
-BETTER, INCOMPLETE = "better on the test parts", "too few splits"
+TIED = "cannot be told from it"
+WORSE = "worse"
+BETTER = "better on the test parts"
+INCOMPLETE = "too few splits"
 
 
 def rank_models(
     replicates: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float, confidence: float
 ) -> pd.DataFrame:
-    """Each dataset's algorithms in order, for each metric. The first is the model to use, for the
-    opening, the tables and the saved model alike.
+    """Rank the algorithms on each dataset and metric. The first is the recommended model.
 
-    A tuned model often leads on validation by luck. So an algorithm competes tuned only where its
-    gain in `verdicts` is worth having. Validation scores then give the order, on the splits that
-    the algorithms share, and one that lacks half of all splits comes last. Test scores say, split
-    by split, which algorithms differ from the first.
+    A tuned model often has the best validation score by luck. So an algorithm competes tuned only
+    if its gain in `verdicts` reaches `min_gain`, and otherwise with its default parameters.
+
+    The algorithms are ordered by their mean validation score on the splits that they share. One
+    that has at most half as many splits as the most complete one comes last. Paired test scores
+    then show which algorithms differ significantly from the first.
     """
-    scored = replicates.dropna(subset=ARMS)
-    arms = {
-        (one.dataset, one.metric, one.algorithm): ARMS[is_worth_having(one.gain, min_gain)]
-        for one in verdicts.itertuples()
+    should_tune = {
+        (row.dataset, row.metric, row.algorithm): is_worth_having(row.gain, min_gain)
+        for row in verdicts.itertuples()
     }
+    scored = replicates.dropna(subset=VARIANTS)
     rows = []
-    for key, group in scored.groupby(["task", "dataset", "metric"], sort=False):
-        names = dict(zip(("task", "dataset", "metric"), key, strict=True))
-        own = {name: arms[*key[1:], name] for name in group["algorithm"]}
-        rows += [names | row for row in _rank_on_dataset(group, own, key[0], key[2], confidence)]
+    for (task, dataset, metric), group in scored.groupby(["task", "dataset", "metric"], sort=False):
+        variants = {
+            algorithm: TUNED if should_tune[dataset, metric, algorithm] else "default"
+            for algorithm in group["algorithm"]
+        }
+        for row in _rank_on_dataset(group, variants, task, metric, confidence):
+            rows.append({"task": task, "dataset": dataset, "metric": metric} | row)
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def recommend_models(models: pd.DataFrame, metrics: Metrics) -> Recommendations:
-    """Each dataset's first algorithm by its task's first metric, where any has a score."""
-    firsts = models.query("rank == 1")
+    """Return each dataset's top model from `rank_models`, by the first metric of its task."""
+    top_models = models.query("rank == 1")
     return Recommendations(
         by_dataset={
             row.dataset: Recommendation(
@@ -70,64 +92,105 @@ def recommend_models(models: pd.DataFrame, metrics: Metrics) -> Recommendations:
                 tuned=row.tuned,
                 beats_constant=row.standing == BEST,
             )
-            for row in firsts.itertuples()
+            for row in top_models.itertuples()
             if row.metric == metrics.of(row.task)[0]
         }
     )
 
 
 def _rank_on_dataset(
-    group: pd.DataFrame, arm_of: Mapping[str, str], task: str, metric: str, confidence: float
+    group: pd.DataFrame, variants: Mapping[str, str], task: str, metric: str, confidence: float
 ) -> list[Row]:
-    sign = direction(metric)
-    values = group[SCORES].to_numpy()
-    splits, split_names = pd.factorize(group["replicate"])
-    rows, tests, validations = [], {}, {}
-    for algorithm, where in group.groupby("algorithm", sort=False).indices.items():
-        means = dict(zip(SCORES, values[where].mean(axis=0), strict=True))
-        arm = arm_of[algorithm]
-        by_split = np.full((len(split_names), len(SCORES)), np.nan)
-        by_split[splits[where]] = values[where]
-        tests[algorithm] = by_split[:, SCORES.index(arm)]
-        validations[algorithm] = sign * by_split[:, SCORES.index(f"{arm}_validation")]
-        chosen = {"arm": arm, "validation": means[f"{arm}_validation"], "test": means[arm]}
-        rows.append({"algorithm": algorithm, "replicates": len(where)} | means | chosen)
-    merit = _merit_on_shared_splits(pd.DataFrame(validations))
-    rows.sort(key=lambda row: (-merit.get(row["algorithm"], -math.inf), row["algorithm"]))
+    """Return a row for each algorithm on one dataset, with the best first.
 
-    sizes = PairedGainEstimator(task, group["n_test"].mean(), group["n_train"].mean(), confidence)
-    if has_fixed_splits(group).any():
-        arms = [
-            scores_by_replicate(group[group["algorithm"] == r["algorithm"]], r["arm"]) for r in rows
-        ]
-        gaps = [sizes.fixed(metric, other, arms[0]) for other in arms[1:]]
-    else:
-        pairs = [gain(metric, tests[r["algorithm"]], tests[rows[0]["algorithm"]]) for r in rows[1:]]
-        gaps = [sizes.drawn(paired[~np.isnan(paired)]) for paired in pairs]
-    is_useful = gain(metric, rows[0]["baseline"], rows[0]["test"]) >= NEGLIGIBLE
-    rows[0] |= {
-        "rank": 1,
-        "behind": 0.0,
-        "p_holm": math.nan,
-        "standing": BEST if is_useful else USELESS,
-    }
-    adjusted = holm([gap.p_value for gap in gaps])
-    for index, (gap, p_holm) in enumerate(zip(gaps, adjusted, strict=True), start=1):
-        standing = (WORSE if gap.value > 0 else BETTER) if p_holm < 1 - confidence else TIED
-        if standing == TIED and (
-            rows[index]["algorithm"] not in merit
-            or rows[index]["replicates"] < 2 <= rows[0]["replicates"]
-        ):
+    `variants` says for each algorithm whether it competes tuned or with its default parameters.
+    """
+    rows, test_scores, validation_scores = _scores_by_algorithm(group, variants)
+    mean_validation = _mean_on_shared_splits(direction(metric) * pd.DataFrame(validation_scores))
+    rows.sort(key=lambda row: (-mean_validation.get(row["algorithm"], -math.inf), row["algorithm"]))
+    best, *others = rows
+    is_useful = gain(metric, best["baseline"], best["test"]) >= NEGLIGIBLE
+    best.update(rank=1, behind=0.0, p_holm=math.nan, standing=BEST if is_useful else USELESS)
+
+    estimator = PairedGainEstimator(
+        task, group["n_test"].mean(), group["n_train"].mean(), confidence
+    )
+    deficits = _test_deficits(group, rows, test_scores, metric, estimator)
+    p_values = holm([deficit.p_value for deficit in deficits])
+    for rank, (row, deficit, p_holm) in enumerate(
+        zip(others, deficits, p_values, strict=True), start=2
+    ):
+        if p_holm < 1 - confidence:
+            standing = WORSE if deficit.value > 0 else BETTER
+        elif row["algorithm"] not in mean_validation or row["replicates"] < 2 <= best["replicates"]:
             standing = INCOMPLETE
-        rows[index] |= {"rank": index + 1, "behind": gap.value, "p_holm": p_holm}
-        rows[index]["standing"] = standing
+        else:
+            standing = TIED
+        row.update(rank=rank, behind=deficit.value, p_holm=p_holm, standing=standing)
     return rows
 
 
-def _merit_on_shared_splits(validations: pd.DataFrame) -> dict[str, float]:
-    """Splits by algorithms, to the means of those with over half as many splits as the fullest."""
-    counts = validations.count()
-    eligible = validations.loc[:, counts > counts.max() / 2]
+def _scores_by_algorithm(
+    group: pd.DataFrame, variants: Mapping[str, str]
+) -> tuple[list[Row], dict[str, Floats], dict[str, Floats]]:
+    """Return a row of mean scores for each algorithm, and its test and validation scores by split.
+
+    The arrays of scores are aligned by split, and hold NaN where an algorithm lacks a split.
+    """
+    values = group[SCORE_COLUMNS].to_numpy()
+    split_codes, split_names = pd.factorize(group["replicate"])
+    rows = []
+    test_scores = {}
+    validation_scores = {}
+    for algorithm, positions in group.groupby("algorithm", sort=False).indices.items():
+        variant = variants[algorithm]
+        by_split = np.full((len(split_names), len(SCORE_COLUMNS)), np.nan)
+        by_split[split_codes[positions]] = values[positions]
+        test_scores[algorithm] = by_split[:, SCORE_COLUMNS.index(variant)]
+        validation_scores[algorithm] = by_split[:, SCORE_COLUMNS.index(f"{variant}_validation")]
+        means = dict(zip(SCORE_COLUMNS, values[positions].mean(axis=0), strict=True))
+        rows.append(
+            {
+                "algorithm": algorithm,
+                "replicates": len(positions),
+                "arm": variant,
+                "validation": means[f"{variant}_validation"],
+                "test": means[variant],
+                **means,
+            }
+        )
+    return rows, test_scores, validation_scores
+
+
+def _test_deficits(
+    group: pd.DataFrame,
+    rows: list[Row],
+    test_scores: Mapping[str, Floats],
+    metric: str,
+    estimator: PairedGainEstimator,
+) -> list[TestedEstimate]:
+    """Estimate the test gain of the first row's model over the model of each later row."""
+    if has_fixed_splits(group).any():
+        best, *others = (
+            scores_by_replicate(group[group["algorithm"] == row["algorithm"]], row["arm"])
+            for row in rows
+        )
+        return [estimator.over_fixed_splits(metric, other, best) for other in others]
+    deficits = []
+    for row in rows[1:]:
+        gains = gain(metric, test_scores[row["algorithm"]], test_scores[rows[0]["algorithm"]])
+        deficits.append(estimator.over_random_splits(gains[~np.isnan(gains)]))
+    return deficits
+
+
+def _mean_on_shared_splits(scores: pd.DataFrame) -> dict[str, float]:
+    """Return each algorithm's mean score, from a table of splits by algorithms.
+
+    An algorithm is included if it has more than half as many splits as the most complete one. The
+    means use the splits that all included algorithms share, or all splits if they share none.
+    """
+    counts = scores.count()
+    eligible = scores.loc[:, counts > counts.max() / 2]
     shared = eligible.dropna()
     return dict((eligible if shared.empty else shared).mean())
 
@@ -135,17 +198,20 @@ def _merit_on_shared_splits(validations: pd.DataFrame) -> dict[str, float]:
 def rank_across_datasets(
     replicates: pd.DataFrame, metric: str, families: Mapping[str, str], confidence: float
 ) -> tuple[Ranking, int] | None:
-    """Default and tuned algorithms ranked on test scores, and the count of datasets behind it.
+    """Rank the default and tuned models by test score, and count the datasets that were used.
 
-    Ranks need a full table. Algorithms that lack half of the datasets are left out, and then the
-    splits that any other lacks. None when fewer than two datasets remain.
+    Mean ranks need a complete table. So algorithms that lack at least half of the datasets are
+    dropped first, and then every split that a remaining algorithm lacks. The result is None if
+    fewer than two datasets remain.
     """
-    scored = replicates[replicates["metric"] == metric].dropna(subset=ARMS)
-    covered = scored.groupby("algorithm")["dataset"].transform("nunique")
-    scored = scored[covered > scored["dataset"].nunique() / 2]
-    scored = scored.assign(**{arm: comparable(metric, scored[arm]) for arm in ARMS})
-    wide = scored.pivot(index=["dataset", "replicate"], columns="algorithm", values=ARMS).dropna()
-    wide.columns = [f"{algorithm} ({arm})" for arm, algorithm in wide.columns]
+    scored = replicates[replicates["metric"] == metric].dropna(subset=VARIANTS)
+    n_datasets = scored.groupby("algorithm")["dataset"].transform("nunique")
+    scored = scored[n_datasets > scored["dataset"].nunique() / 2]
+    scored = scored.assign(**{variant: comparable(metric, scored[variant]) for variant in VARIANTS})
+    wide = scored.pivot(
+        index=["dataset", "replicate"], columns="algorithm", values=VARIANTS
+    ).dropna()
+    wide.columns = [f"{algorithm} ({variant})" for variant, algorithm in wide.columns]
     by_dataset = wide.groupby("dataset").mean()
     if len(by_dataset) < 2:
         return None

@@ -1,4 +1,4 @@
-"""The tuning study's gathered results, as every table and figure reads them."""
+"""This module gives the report's tables and figures their access to the study's results."""
 
 from functools import cache, cached_property
 
@@ -16,51 +16,73 @@ from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdict
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.shipped import FINGERPRINT_COLUMNS
 
+# These columns of replicates.csv are read as text.
 TEXT_COLUMNS = [
-    *("task", "dataset", "algorithm", "search", "metric"),
-    *("status", "selected_by", "engine", "first_trial_error"),
-    *("default_jackknife", "tuned_jackknife", "machine"),
+    "task",
+    "dataset",
+    "algorithm",
+    "search",
+    "metric",
+    "status",
+    "selected_by",
+    "engine",
+    "first_trial_error",
+    "default_jackknife",
+    "tuned_jackknife",
+    "machine",
 ]
-FEW_DATASETS = 4  # up to this many, each gets sentences and a table of its own
+# These columns are not read, since no statistic needs them.
 UNUSED_COLUMNS = ["params", "estimator", "default_estimator", *FINGERPRINT_COLUMNS]
+FEW_DATASETS = 4  # With up to this many datasets, each gets its own sentences and table.
 
 
 class TuningResults:
+    """A TuningResults reads the gathered scores, and computes shared statistics on first use."""
+
     def __init__(self, plan: TuningPlan) -> None:
-        self.plan, self.settings, self.out = plan, plan.settings, plan.out
+        self.plan = plan
+        self.settings = plan.settings
+        self.out = plan.out
         self.min_gain = plan.shared.analysis.min_gain
         self.confidence = plan.shared.analysis.confidence
         self.search = plan.settings.searches[0]
-        self.families, self.tasks = plan.families, plan.tasks
+        self.families = plan.families
+        self.tasks = plan.tasks
 
     def main_metric(self, task: str) -> str:
-        """The metric that sentences and figures speak of: the task's first."""
+        """Return the task's first metric, which the report's sentences and figures use."""
         return self.settings.metrics.of(task)[0]
 
     def subject(self, task: str) -> str:
-        """What the results rest on: fewer datasets than planned, if some have no score."""
-        names, rows = self.plan.datasets_of(task), self.replicates
+        """Return a phrase for the task's datasets, such as “2 of 3 classification datasets”.
+
+        Only datasets with a score are counted. A task's only dataset is called by its name.
+        """
+        names = self.plan.datasets_of(task)
         if len(names) == 1:
             return names[0]
-        scored = rows.loc[(rows["task"] == task) & (rows["status"] == OK), "dataset"].nunique()
+        rows = self.replicates
+        n_scored = rows.loc[(rows["task"] == task) & (rows["status"] == OK), "dataset"].nunique()
         planned = counted(len(names), f"{task} dataset")
-        return planned if scored == len(names) else f"{scored} of {planned}"
+        return planned if n_scored == len(names) else f"{n_scored} of {planned}"
 
     @property
     def studied_datasets(self) -> list[str]:
-        """Those of a task that some algorithm has."""
-        return [name for name, one in self.plan.datasets.items() if one.task in self.tasks]
+        """These are the datasets for whose task the study has an algorithm."""
+        return [name for name, dataset in self.plan.datasets.items() if dataset.task in self.tasks]
 
     @property
     def has_few_datasets(self) -> bool:
         return len(self.studied_datasets) <= FEW_DATASETS
 
     def has_paper_space(self, algorithm: str) -> bool:
+        """Return whether the algorithm is tuned in the search space of Sipper (2022)."""
         published = built_in_algorithms().get(algorithm)
         return published is not None and self.plan.algorithms[algorithm].space == published.space
 
     @cached_property
     def all_searches(self) -> pd.DataFrame:
+        """These are all rows of replicates.csv with their gains, in the order of the algorithms."""
         rows = with_gains(
             read_csv(self.out / "tuning/replicates.csv", TEXT_COLUMNS, UNUSED_COLUMNS)
         )
@@ -70,18 +92,22 @@ class TuningResults:
 
     @cached_property
     def replicates(self) -> pd.DataFrame:
-        """The rows of the first search, which all tables but the searches' own rest on."""
+        """These are the rows of the first search method, on which most tables are based."""
         return self.all_searches[self.all_searches["search"] == self.search]
 
     @cached_property
     def compared(self) -> pd.DataFrame:
-        """The rows of the study that `compare_with` names."""
+        """These are the rows of replicates.csv in the study that `compare_with` names."""
         assert self.plan.joined is not None
         return read_csv(self.plan.joined.scores, TEXT_COLUMNS, UNUSED_COLUMNS)
 
     @cached_property
     def table2(self) -> pd.DataFrame:
-        """Under `compare_with` it has the other study's algorithms too, and the column `own`."""
+        """This is Table 2 of Sipper (2022), computed for this run.
+
+        With `compare_with` it includes the other study's algorithms, and the column `own` marks
+        those of this run.
+        """
         ours = summarise_improvement(self.replicates)
         if self.plan.joined is None:
             return ours
@@ -90,19 +116,23 @@ class TuningResults:
 
     @cached_property
     def models(self) -> pd.DataFrame:
+        """This table ranks the algorithms on each dataset."""
         return rank_models(self.replicates, self.dataset_verdicts, self.min_gain, self.confidence)
 
     @cached_property
     def dataset_verdicts(self) -> pd.DataFrame:
+        """This table says whether tuning pays, for each algorithm, metric and dataset."""
         return dataset_verdicts(self.replicates, self.min_gain, self.confidence)
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
+        """This table says whether tuning pays over all datasets, for each algorithm and metric."""
         return overall_verdicts(
             self.dataset_verdicts, self.families, self.min_gain, self.confidence
         )
 
     @cached_property
-    def leaders(self) -> pd.DataFrame:
+    def incumbents(self) -> pd.DataFrame:
+        """These are the first search method's trials that beat all before them on validation."""
         rows = read_csv(self.out / "tuning/leaders.csv", TEXT_COLUMNS)
         return rows[rows["search"] == self.search]

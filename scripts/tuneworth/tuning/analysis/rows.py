@@ -1,4 +1,7 @@
-"""From the replicates' records to tidy rows, with one replicate in memory at a time."""
+"""This module turns the replicates' records into rows of replicates.csv and leaders.csv.
+
+It holds the records of only one replicate in memory at a time.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -21,31 +24,56 @@ KEY_COLUMNS = ["dataset", "algorithm", "search", "replicate", "metric"]
 INCUMBENT_COLUMNS = [*KEY_COLUMNS, "trial", "validation", "test", "plain_seconds"]
 REPLICATE_COLUMNS = [
     *KEY_COLUMNS,
-    *("status", "default", "tuned", "improvement_pct", "params", "estimator"),
-    *("split_seed", "tuned_seed", "default_seed", "task", "default_estimator"),
-    *("default_validation", "tuned_validation", "selected_by", "n_train", "n_test", "baseline"),
-    *("trials", "failed_trials", "fits", "tuned_seconds", "default_seconds"),
-    *("tuned_plain_seconds", "default_plain_seconds", "engine", "first_trial_error"),
-    *("window", "default_jackknife", "tuned_jackknife", "machine"),
+    "status",
+    "default",
+    "tuned",
+    "improvement_pct",
+    "params",
+    "estimator",
+    "split_seed",
+    "tuned_seed",
+    "default_seed",
+    "task",
+    "default_estimator",
+    "default_validation",
+    "tuned_validation",
+    "selected_by",
+    "n_train",
+    "n_test",
+    "baseline",
+    "trials",
+    "failed_trials",
+    "fits",
+    "tuned_seconds",
+    "default_seconds",
+    "tuned_plain_seconds",
+    "default_plain_seconds",
+    "engine",
+    "first_trial_error",
+    "window",
+    "default_jackknife",
+    "tuned_jackknife",
+    "machine",
 ]
 PENDING = Status(Kind.PENDING, "not computed yet")
 
 
 class ReplicateRows(NamedTuple):
-    """Of one replicate, search and metric."""
+    """A ReplicateRows holds the CSV rows of one replicate, search method and metric."""
 
-    key: Row
-    row: Row
-    leaders: list[Row]
+    key: Row  # These columns identify the result in both files.
+    row: Row  # These are its other columns in replicates.csv.
+    incumbents: list[Row]  # These are the other columns of each of its rows in leaders.csv.
 
 
 def improvement_pct(default: float, tuned: float, metric: str) -> float:
-    """Sipper's percent improvement, turned round for errors so that positive means better."""
+    """Return the percent improvement of Sipper (2022), signed so that positive means better."""
     gain = default - tuned if METRICS[metric].lower else tuned - default
     return 100 * gain / (abs(default) if abs(default) >= 1e-9 else 0.001)
 
 
 def comparison_rows(plan: TuningPlan, comparison: TuningComparison) -> Iterator[ReplicateRows]:
+    """Yield the rows of all the comparison's replicates, whether trained here or shipped."""
     for replicate, paths in enumerate(plan.find(comparison)):
         if study := comparison.shipped_study(replicate):
             yield from _shipped_rows(plan, comparison, replicate, study)
@@ -56,21 +84,26 @@ def comparison_rows(plan: TuningPlan, comparison: TuningComparison) -> Iterator[
 def recorded_rows(
     plan: TuningPlan, comparison: TuningComparison, replicate: int, paths: list[Path | None]
 ) -> Iterator[ReplicateRows]:
+    """Yield a replicate's rows from its records: the default model's, then one for each search.
+
+    A missing record is an error, except in the report of an unfinished run, where it is pending.
+    """
     for arm, path in zip(comparison.arms, paths, strict=True):
         if path is None and not plan.snapshot:
-            lost = arm.folder / numbered(replicate)
-            raise UserError(f"the record {lost} is missing. Run the workflow again to make it.")
-    default, *others = (
-        read_result(p, ReplicateOutline) if p else Replicate(status=PENDING) for p in paths
+            missing = arm.folder / numbered(replicate)
+            raise UserError(f"the record {missing} is missing. Run the workflow again to make it.")
+    default, *tuned = (
+        read_result(path, ReplicateOutline) if path else Replicate(status=PENDING) for path in paths
     )
-    tuned = dict(zip(plan.settings.searches, others, strict=True))
-    for key in _keys(plan, comparison, replicate):
-        yield ReplicateRows(
-            key, *_compare(default, tuned[key["search"]], key["metric"], plan.settings)
+    tuned_by_search = dict(zip(plan.settings.searches, tuned, strict=True))
+    for key in _row_keys(plan, comparison, replicate):
+        row, incumbents = _compare_records(
+            default, tuned_by_search[key["search"]], key["metric"], plan.settings
         )
+        yield ReplicateRows(key, row, incumbents)
 
 
-def _keys(plan: TuningPlan, comparison: TuningComparison, replicate: int) -> Iterator[Row]:
+def _row_keys(plan: TuningPlan, comparison: TuningComparison, replicate: int) -> Iterator[Row]:
     task = plan.datasets[comparison.dataset].task
     for search, metric in itertools.product(plan.settings.searches, plan.settings.metrics.of(task)):
         values = (comparison.dataset, comparison.algorithm, search, replicate, metric)
@@ -86,48 +119,64 @@ def _shipped_rows(
         for row in replicate_rows(study, dataset, algorithm, replicate)
     }
     traces = replicate_traces(study, dataset, algorithm, replicate, plan.settings.searches)
-    leaders = {(one.search, one.metric): list(map(dict, one.leaders)) for one in traces}
-    for key in _keys(plan, comparison, replicate):
-        which = key["search"], key["metric"]
-        yield ReplicateRows(
-            key, {k: _as_number(v) for k, v in rows[which].items()}, leaders.get(which, [])
-        )
+    incumbents = {
+        (trace.search, trace.metric): [dict(trial) for trial in trace.leaders] for trace in traces
+    }
+    for key in _row_keys(plan, comparison, replicate):
+        cells = rows[key["search"], key["metric"]]
+        row = {column: _parse_if_negative(cell) for column, cell in cells.items()}
+        yield ReplicateRows(key, row, incumbents.get((key["search"], key["metric"]), []))
 
 
-def _as_number(cell: str) -> float | str:
-    """Text that starts with a minus sign would be written with a mark against spreadsheets."""
+def _parse_if_negative(cell: str) -> float | str:
+    """Return a negative number as a float, and any other cell as it is.
+
+    The CSV writer escapes text that starts with a minus sign, so that spreadsheets do not run it as
+    a formula. A negative number must therefore not stay text.
+    """
     return float(cell) if cell.startswith("-") else cell
 
 
-def _compare(
+def _compare_records(
     default: Replicate, tuned: Replicate, metric: str, settings: TuningSettings
 ) -> tuple[Row, list[Row]]:
+    """Return one metric's row for a default and a tuned record, and the search's incumbents."""
+    # Both records use the same split, but one that failed may not have stored it.
     split = default if tuned.split_seed is None else tuned
-    row: Row = {"split_seed": split.split_seed, "n_train": split.n_train, "n_test": split.n_test}
-    row["window"] = split.window
     status = _joint_status(default.status_of(metric), tuned.status_of(metric))
-    plain, best = default.metrics.get(metric), tuned.metrics.get(metric)
-    if status != OK or not (
-        isinstance(plain, MetricResultOutline) and isinstance(best, MetricResultOutline)
+    row: Row = {
+        "status": status,
+        "split_seed": split.split_seed,
+        "n_train": split.n_train,
+        "n_test": split.n_test,
+        "window": split.window,
+    }
+    default_result = default.metrics.get(metric)
+    tuned_result = tuned.metrics.get(metric)
+    if (
+        status != OK
+        or not isinstance(default_result, MetricResultOutline)
+        or not isinstance(tuned_result, MetricResultOutline)
     ):
-        return row | {"status": status}, []
-    scale = _plain_scale(plain, best) if settings.engine == "fast" else 1.0
-    row |= _scores(plain, best, metric) | _costs(plain, best, settings, scale)
-    return row | {"status": status}, _leaders(best.trials, scale)
+        return row, []
+    scale = _plain_seconds_ratio(default_result, tuned_result) if settings.engine == "fast" else 1.0
+    row |= _score_columns(default_result, tuned_result, metric)
+    row |= _cost_columns(default_result, tuned_result, settings, scale)
+    return row, _incumbent_rows(tuned_result.trials, scale)
 
 
 def _joint_status(default: Status, tuned: Status) -> Status:
-    if default in (OK, tuned) or (default == PENDING and tuned != OK):
+    """Return the status of a row, which is OK only if both of its records are."""
+    if default in (OK, tuned):
         return tuned
-    return (
-        default
-        if default == PENDING
-        else replace(default, cause=f"{default.cause} (default model)")
-    )
+    if default == PENDING:
+        return PENDING if tuned == OK else tuned
+    return replace(default, cause=f"{default.cause} (default model)")
 
 
-def _scores(default: MetricResultOutline, tuned: MetricResultOutline, metric: str) -> Row:
-    assert default.test is not None and tuned.test is not None  # their statuses are ok
+def _score_columns(default: MetricResultOutline, tuned: MetricResultOutline, metric: str) -> Row:
+    # The caller has checked that both statuses are OK.
+    assert default.test is not None and tuned.test is not None
     return {
         "default": default.test,
         "tuned": tuned.test,
@@ -146,15 +195,20 @@ def _scores(default: MetricResultOutline, tuned: MetricResultOutline, metric: st
     }
 
 
-def _plain_scale(default: MetricResultOutline, tuned: MetricResultOutline) -> float:
-    """Plain-library seconds per engine second, from the two models that were timed both ways."""
-    refits = default.refit_seconds + tuned.refit_seconds
-    return (default.plain_seconds + tuned.plain_seconds) / refits if refits else 1.0
+def _plain_seconds_ratio(default: MetricResultOutline, tuned: MetricResultOutline) -> float:
+    """Return how many times as long the library's public API takes as the fast engine.
+
+    The ratio comes from the best default model and the best tuned model, which were timed both
+    ways.
+    """
+    engine_seconds = default.refit_seconds + tuned.refit_seconds
+    return (default.plain_seconds + tuned.plain_seconds) / engine_seconds if engine_seconds else 1.0
 
 
-def _costs(
+def _cost_columns(
     default: MetricResultOutline, tuned: MetricResultOutline, settings: TuningSettings, scale: float
 ) -> Row:
+    """Return the columns on trials and time. `scale` converts engine time to public-API time."""
     seconds = sum(trial["seconds"] for trial in tuned.trials)
     errors = [trial.get("status", OK) for trial in tuned.trials if trial["score"] is None]
     return {
@@ -170,11 +224,16 @@ def _costs(
     }
 
 
-def _leaders(trials: list[TrialOutline], scale: float) -> list[Row]:
+def _incumbent_rows(trials: list[TrialOutline], scale: float) -> list[Row]:
+    """Return a row for each trial that beat all earlier ones. Only those trials were tested."""
     elapsed = itertools.accumulate(trial["seconds"] for trial in trials)
     return [
-        {"trial": number, "validation": trial["score"], "test": trial["test"]}
-        | {"plain_seconds": round(seconds * scale, 6)}
+        {
+            "trial": number,
+            "validation": trial["score"],
+            "test": trial["test"],
+            "plain_seconds": round(seconds * scale, 6),
+        }
         for number, (trial, seconds) in enumerate(zip(trials, elapsed, strict=True), start=1)
         if "test" in trial
     ]

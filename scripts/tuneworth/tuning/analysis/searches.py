@@ -1,4 +1,4 @@
-"""Which search: the same spaces, splits and budget, compared on the test gain."""
+"""This module compares search methods by their test gains, on equal spaces, splits and budgets."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,9 +14,11 @@ MEASURES = ["gain", "trials", "tuned_plain_seconds"]
 
 @dataclass(frozen=True)
 class SearchComparison:
+    """A SearchComparison holds the ranking of the search methods, and their mean results."""
+
     ranking: Ranking
-    unit: str  # what the tests take to be independent: families, or algorithms
-    means: pd.DataFrame  # MEASURES by search
+    unit: str  # The tests treat these as independent samples: `families` or `algorithms`.
+    means: pd.DataFrame  # This has a row for each search, and a column for each of MEASURES.
 
 
 def compare_searches(
@@ -25,19 +27,23 @@ def compare_searches(
     families: Mapping[str, str],
     confidence: float,
 ) -> SearchComparison | None:
-    """From the rows of one metric, on the splits that every search finished. None if none did.
+    """Compare the searches on one metric's rows, using the splits that every search finished.
 
-    With too few families the blocks are algorithms, and the result holds for these datasets only.
+    The tests treat families of datasets as independent samples. With too few families they use the
+    algorithms instead, and the result then holds only for these datasets. The result is None if
+    there is only one search, or no split that all searches finished.
     """
     scored = replicates.dropna(subset="gain")
-    cell = ["algorithm", "dataset", "replicate"]
-    scored = scored[scored.groupby(cell)["search"].transform("size") == len(searches)]
+    keys = ["algorithm", "dataset", "replicate"]
+    scored = scored[scored.groupby(keys)["search"].transform("size") == len(searches)]
     if scored.empty or len(searches) < 2:
         return None
-    wide = scored.pivot(index=cell, columns="search", values=MEASURES)
-    cells = wide.groupby(["algorithm", "dataset"]).mean()
-    blocks, unit = family_means(cells.groupby("dataset").mean(), families), "families"
+    wide = scored.pivot(index=keys, columns="search", values=MEASURES)
+    means = wide.groupby(["algorithm", "dataset"]).mean()
+    unit = "families"
+    blocks = family_means(means.groupby("dataset").mean(), families)
     if len(blocks) < MIN_FAMILIES:
-        blocks, unit = cells.groupby("algorithm").mean(), "algorithms"
+        unit = "algorithms"
+        blocks = means.groupby("algorithm").mean()
     ranking = rank_methods(blocks["gain"], 1 - confidence)
     return SearchComparison(ranking, unit, blocks.mean().unstack(level=0))

@@ -1,4 +1,7 @@
-"""Whether tuning is worth it: the rule of `stats.verdict`, on each dataset and over them."""
+"""This module decides whether tuning pays, on each dataset and over all datasets.
+
+It estimates the gains, and applies the rule of `tuneworth.stats.verdict` to them.
+"""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -20,100 +23,146 @@ from tuneworth.tuning.analysis.pairs import (
     scores_by_replicate,
 )
 
-NO_RESULT = "no result"  # no replicate has a score
+NO_RESULT = "no result"  # This takes the place of a verdict if no replicate has a score.
 KEYS = ["task", "algorithm", "metric"]
-MOST_REPLICATES = 200
-_LEADS = list(OVER_CONSTANT.values())
+# The report never advises running more replicates than this.
+MAX_REPLICATES = 200
+_BASELINE_GAIN_COLUMNS = list(OVER_CONSTANT.values())
 
 
 def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: float) -> pd.DataFrame:
-    """A row for each dataset, algorithm and metric, from the replicates of one search."""
+    """Return a verdict for each algorithm, metric and dataset, from one search's replicates."""
     keys = [*KEYS, "dataset"]
-    scored = replicates["gain"].notna()
-    costs = replicates[["n_test", "n_train", "fits", "tuned_plain_seconds"]].where(scored)
-    means = costs.groupby([replicates[key] for key in keys], sort=False).mean()
-    positions = replicates.groupby(keys).indices
-    all_gains = replicates[["gain", *_LEADS]].to_numpy()
-    is_fixed, rows = has_fixed_splits(replicates).to_numpy(), []
-    for key, n_test, n_train, fits, seconds in means.itertuples():
-        planned = all_gains[positions[key]]
-        gains, *over_constant = planned[~np.isnan(planned[:, 0])].T
-        splits = PairedGainEstimator(key[0], n_test, n_train, confidence)
-        leads: list[Estimate]
-        if is_drawn := not is_fixed[positions[key]].any():
-            estimate, leads = splits.drawn(gains), list(map(splits.drawn, over_constant))
+    is_scored = replicates["gain"].notna()
+    costs = replicates[["n_test", "n_train", "fits", "tuned_plain_seconds"]].where(is_scored)
+    mean_costs = costs.groupby([replicates[key] for key in keys], sort=False).mean()
+    # A large study has thousands of groups, so they are sliced from arrays and not from the frame.
+    positions_by_key = replicates.groupby(keys).indices
+    all_gains = replicates[["gain", *_BASELINE_GAIN_COLUMNS]].to_numpy()
+    is_fixed = has_fixed_splits(replicates).to_numpy()
+    rows = []
+    for key, n_test, n_train, fits, seconds in mean_costs.itertuples():
+        task, _, metric, _ = key
+        positions = positions_by_key[key]
+        planned = all_gains[positions]
+        gains, *baseline_gains = planned[~np.isnan(planned[:, 0])].T
+        estimator = PairedGainEstimator(task, n_test, n_train, confidence)
+        has_random_splits = not is_fixed[positions].any()
+        over_baseline: list[Estimate]
+        if has_random_splits:
+            estimate = estimator.over_random_splits(gains)
+            over_baseline = [estimator.over_random_splits(values) for values in baseline_gains]
         else:
-            own = replicates.iloc[positions[key]]
-            estimate = splits.fixed(
-                key[2], scores_by_replicate(own, "default"), scores_by_replicate(own, "tuned")
+            estimate, over_baseline = _fixed_split_gains(
+                estimator, metric, replicates.iloc[positions]
             )
-            leads = [splits.fixed_over_constant(key[2], own, arm) for arm in OVER_CONSTANT]
         row = dict(zip(keys, key, strict=True))
-        row |= _summary(estimate, gains, min_gain, confidence, _beats_constant(leads))
-        row |= {column: lead.value for column, lead in zip(_LEADS, leads, strict=True)}
-        needed = math.nan
-        if row["verdict"] == Verdict.UNDECIDED and row["beats_constant"] and is_drawn:
-            needed = _replicates_to_settle(estimate, len(gains), splits, min_gain)
-        row |= {"unit": "replicates", "harm_rate": _mean(gains < 0), "fits": fits}
-        row |= {"seconds": seconds, "missing": len(planned) - len(gains)}
-        rows.append(row | {"replicates_to_settle": needed})
+        row |= _verdict_columns(
+            estimate, gains, min_gain, confidence, _beats_constant(over_baseline)
+        )
+        for column, baseline_gain in zip(_BASELINE_GAIN_COLUMNS, over_baseline, strict=True):
+            row[column] = baseline_gain.value
+        n_needed = math.nan
+        if row["verdict"] == Verdict.UNDECIDED and row["beats_constant"] and has_random_splits:
+            n_needed = _replicates_to_settle(estimate, len(gains), estimator, min_gain)
+        row |= {
+            "unit": "replicates",
+            "harm_rate": _mean_or_nan(gains < 0),
+            "fits": fits,
+            "seconds": seconds,
+            "missing": len(planned) - len(gains),
+            "replicates_to_settle": n_needed,
+        }
+        rows.append(row)
     return _with_holm(pd.DataFrame(rows), ["dataset", "metric"])
+
+
+def _fixed_split_gains(
+    estimator: PairedGainEstimator, metric: str, replicates: pd.DataFrame
+) -> tuple[TestedEstimate, list[Estimate]]:
+    """Estimate the gain from tuning, and each model's gain over a constant, on fixed test rows."""
+    default = scores_by_replicate(replicates, "default")
+    tuned = scores_by_replicate(replicates, "tuned")
+    over_baseline = [
+        estimator.over_baseline_on_fixed_splits(metric, replicates, variant)
+        for variant in OVER_CONSTANT
+    ]
+    return estimator.over_fixed_splits(metric, default, tuned), over_baseline
 
 
 def overall_verdicts(
     by_dataset: pd.DataFrame, families: Mapping[str, str], min_gain: float, confidence: float
 ) -> pd.DataFrame:
-    """A row for each algorithm and metric. A task with one dataset keeps that dataset's row."""
+    """Return a verdict for each algorithm and metric, from the result of `dataset_verdicts`.
+
+    Each family of related datasets counts once. If a task has only one dataset, that dataset's
+    verdict is returned unchanged.
+    """
     rows = []
     for key, group in by_dataset.groupby(KEYS, sort=False):
         if len(group) == 1:
             rows.append(group.iloc[0].to_dict())
             continue
         scored = group[group["n"] > 0].set_index("dataset")
-        means = family_means(scored[["gain", "harm_rate", *_LEADS]], families)
+        means = family_means(scored[["gain", "harm_rate", *_BASELINE_GAIN_COLUMNS]], families)
         gains = means["gain"].to_numpy()
-        leads = (intervals.interval_over_families(means[lead], confidence) for lead in _LEADS)
-        # Leads of very different sizes leave their mean in doubt, though each one is clear.
-        is_clear = scored["beats_constant"].astype(bool) & scored["low"].notna()
-        beats_constant = _beats_constant(leads) or is_clear.mean() >= 0.5
+        over_baseline = (
+            intervals.interval_over_families(means[column], confidence)
+            for column in _BASELINE_GAIN_COLUMNS
+        )
+        # If the gains over a constant differ greatly in size, the interval of their mean can
+        # include zero although each gain is significant. So significance on half the datasets is
+        # enough too.
+        is_significant = scored["beats_constant"].astype(bool) & scored["low"].notna()
+        beats_constant = _beats_constant(over_baseline) or is_significant.mean() >= 0.5
         estimate = intervals.over_families(gains, confidence)
         row = dict(zip(KEYS, key, strict=True)) | {"dataset": "", "unit": "families"}
-        row |= _summary(estimate, gains, min_gain, confidence, beats_constant)
+        row |= _verdict_columns(estimate, gains, min_gain, confidence, beats_constant)
         row |= scored[["fits", "seconds"]].median().to_dict()
         row |= {"harm_rate": means["harm_rate"].mean(), "missing": group["missing"].sum()}
         rows.append(row)
     return _with_holm(pd.DataFrame(rows, columns=by_dataset.columns), ["task", "metric"])
 
 
-def _beats_constant(leads: Iterable[Estimate]) -> bool:
-    """From each arm's gain over a constant. Its mean counts only where it has no interval.
+def _beats_constant(gains_over_baseline: Iterable[Estimate]) -> bool:
+    """Return whether the default or the tuned model is shown to beat a constant prediction.
 
-    On labels that are pure noise, a mean alone is above 0 every other time.
+    A gain's interval must lie above zero, because on random labels its mean alone is positive half
+    of the time. The mean decides only if there is no interval.
     """
-    return any(one.value >= NEGLIGIBLE and (one.low is None or one.low > 0) for one in leads)
+    return any(
+        gain.value >= NEGLIGIBLE and (gain.low is None or gain.low > 0)
+        for gain in gains_over_baseline
+    )
 
 
 def _replicates_to_settle(
-    estimate: TestedEstimate, count: int, splits: PairedGainEstimator, min_gain: float
+    estimate: TestedEstimate, n_splits: int, estimator: PairedGainEstimator, min_gain: float
 ) -> float:
-    """The fewest splits that would probably give a verdict. NaN if no number of them would."""
+    """Return the fewest replicates that would probably give a verdict, at the same mean gain.
 
-    def settles(more: int) -> bool:
-        gain = intervals.with_more_splits(estimate, count, more, splits.ratio, splits.confidence)
-        return judge(gain, min_gain, splits.confidence, True).verdict != Verdict.UNDECIDED
+    The result is NaN if even MAX_REPLICATES would give none.
+    """
 
-    if estimate.low is None or not settles(MOST_REPLICATES):
+    def gives_verdict(n_total: int) -> bool:
+        gain = intervals.with_more_splits(
+            estimate, n_splits, n_total, estimator.test_ratio, estimator.confidence
+        )
+        return judge(gain, min_gain, estimator.confidence, True).verdict != Verdict.UNDECIDED
+
+    if estimate.low is None or not gives_verdict(MAX_REPLICATES):
         return math.nan
-    return next(filter(settles, range(count + 1, MOST_REPLICATES + 1)), math.nan)
+    return next(filter(gives_verdict, range(n_splits + 1, MAX_REPLICATES + 1)), math.nan)
 
 
-def _summary(
+def _verdict_columns(
     estimate: TestedEstimate,
     gains: Floats,
     min_gain: float,
     confidence: float,
     beats_constant: bool,
 ) -> Row:
+    """Return the verdict, and the statistics of the gains on which it is based."""
     low, high = estimate.ends
     verdict, chance = judge(estimate, min_gain, confidence, beats_constant)
     return {
@@ -132,9 +181,10 @@ def _summary(
     }
 
 
-def _mean(values: Any) -> float:
+def _mean_or_nan(values: Any) -> float:
     return float(values.mean()) if len(values) else math.nan
 
 
 def _with_holm(verdicts: pd.DataFrame, within: list[str]) -> pd.DataFrame:
+    """Add the column `p_holm`, with Holm's correction within groups of the given columns."""
     return verdicts.assign(p_holm=verdicts.groupby(within)["p_value"].transform(holm))

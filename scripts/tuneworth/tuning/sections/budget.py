@@ -42,7 +42,7 @@ NOTE = (
 )
 def advise_budget(results: TuningResults) -> Section:
     curves = budget_curves(
-        results.replicates, results.leaders, results.families, results.confidence
+        results.replicates, results.incumbents, results.families, results.confidence
     )
     summary, findings = summarise_budget(curves), []
     blocks: list[Block] = [
@@ -77,7 +77,7 @@ def advise_budget(results: TuningResults) -> Section:
 
 def _subject(results: TuningResults, task: str) -> str:
     rows = results.replicates[results.replicates["task"] == task].dropna(subset="gain")
-    traced = replicates_with_incumbents(rows, results.leaders)
+    traced = replicates_with_incumbents(rows, results.incumbents)
     if len(traced) == len(rows):
         return results.subject(task)
     splits = counted(len(traced.drop_duplicates(SPLIT_KEYS)), f"{task} split")

@@ -90,9 +90,9 @@ def _rows(standing: JointRanking | None) -> Iterator[Row]:
         return
     ranking = standing.ranking
     for name, rank in ranking.ranks.items():
-        entrant = standing.entrants[name]
+        entrant = standing.models[name]
         yield {
-            **{"algorithm": entrant.algorithm, "arm": entrant.arm, "own": entrant.is_own},
+            **{"algorithm": entrant.algorithm, "arm": entrant.search, "own": entrant.is_own},
             **{"mean_rank": rank, "datasets": standing.datasets, "families": ranking.blocks},
             **{"beats": len(ranking.beaten_by(name)), "loses_to": len(ranking.ahead_of(name))},
         }
@@ -103,7 +103,7 @@ def _sentences(results: TuningResults, task: str, standing: JointRanking | None)
         yield f"In {task}, too few splits have a score in both studies to rank yours."
         return
     ranks = standing.ranking.ranks
-    own = standing.new or [name for name, entrant in standing.entrants.items() if entrant.is_own]
+    own = standing.new or [name for name, entrant in standing.models.items() if entrant.is_own]
     if not (ranked := [name for name in ranks.index if name in own]):
         yield f"Too few splits have a score to rank {listed(own, _TOLD)}."
         return
@@ -177,11 +177,11 @@ def _differences(results: TuningResults, standing: JointRanking, name: str) -> s
 
 
 def _cost(results: TuningResults, standing: JointRanking, name: str) -> str:
-    entrant, rows = standing.entrants[name], results.all_searches
+    entrant, rows = standing.models[name], results.all_searches
     own = rows[rows["algorithm"] == entrant.algorithm]
-    if entrant.arm == DEFAULT_ARM:
+    if entrant.search == DEFAULT_ARM:
         return f"Its fit takes a median of {duration(own['default_plain_seconds'].median())}."
-    seconds = own.loc[own["search"] == entrant.arm, "tuned_plain_seconds"]
+    seconds = own.loc[own["search"] == entrant.search, "tuned_plain_seconds"]
     return f"Its search takes a median of {duration(seconds.median())}."
 
 
