@@ -1,7 +1,8 @@
-"""CPU time of the reference and the fast tuning engine, under the paper's protocol.
+"""Compare the CPU time of the reference and the fast engine, under Sipper's protocol.
 
-Each measurement is stored as it finishes, so the same command resumes. The reference's are kept
-until you delete them; the fast engine's are taken again whenever the code has changed.
+Each measurement is stored when it finishes, so the same command resumes. Those of the reference
+engine are kept until you delete them. Those of the fast engine are repeated whenever the code has
+changed.
 """
 
 import argparse
@@ -11,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy loads
+# The numbers of threads must be set before numpy is imported.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import numpy as np
 import pmlb
@@ -37,10 +39,13 @@ PAPER_METRICS = {
 
 
 class Suite(NamedTuple):
+    """A Suite names the datasets, metrics and number of trials of one benchmark table."""
+
     trials: int
-    datasets: dict[str, list[str]]  # by task
+    datasets: dict[str, list[str]]  # This maps each task to the names of its PMLB datasets.
     metrics: dict[str, list[str]] = PAPER_METRICS
-    is_practical: bool = False  # then only the algorithms that have a practical space take part
+    # If this is set, the practical spaces are used, and algorithms without one are left out.
+    is_practical: bool = False
 
 
 SUITES = {
@@ -59,12 +64,12 @@ SUITES = {
         is_practical=True,
     ),
 }
-ARMS = ["default", "bayesian"]
+DEFAULT_AND_SEARCH = ["default", "bayesian"]
 ENGINES = ["reference", "fast"]
 TIME_LIMIT = 86400
 
 
-def load(name: str, task: Task, cache: Path) -> Dataset:
+def load_pmlb(name: str, task: Task, cache: Path) -> Dataset:
     X, y = pmlb.fetch_data(name, return_X_y=True, local_cache_dir=str(cache))
     columns = [Column(name=str(index), kind="number") for index in range(X.shape[1])]
     if task == "regression":
@@ -76,12 +81,14 @@ def load(name: str, task: Task, cache: Path) -> Dataset:
 def measure(
     algorithm: str, name: str, suite: str, engine: EngineName, args: Any
 ) -> list[Replicate]:
-    """One replicate of both arms."""
-    entry, (trials, _, metrics, is_practical) = built_in_algorithms()[algorithm], SUITES[suite]
-    entry = entry.but(space=entry.practical) if is_practical else entry
+    """Return the default and the tuned record of one replicate, computing any that is missing."""
+    trials, _, metrics, is_practical = SUITES[suite]
+    entry = built_in_algorithms()[algorithm]
+    if is_practical:
+        entry = entry.but(space=entry.practical)
     code = "" if engine == "reference" else workflow_digest()
     records = []
-    for arm in ARMS:
+    for arm in DEFAULT_AND_SEARCH:
         path = args.output / engine / code / suite / algorithm / name / f"{arm}.json"
         if not path.exists():
             settings = ReplicateSettings(
@@ -98,15 +105,15 @@ def measure(
                 memory_limit_gb=16,
             )
             import_object(entry.class_path)
-            load_search("bayesian")  # so that imports are not timed
-            work = partial(run_replicate, load(name, entry.task, args.pmlb_cache), settings, 0)
+            load_search("bayesian")  # The imports happen here, so that they are not timed.
+            work = partial(run_replicate, load_pmlb(name, entry.task, args.pmlb_cache), settings, 0)
             write_record(path, run_isolated(work, Replicate, TIME_LIMIT))
         records.append(read_record(path, Replicate))
     return records
 
 
 def results_only(value: Any) -> Any:
-    """A record without what may differ between engines: times, and the paths taken."""
+    """Return a record's JSON without what may differ between engines: times and code paths."""
     if isinstance(value, Replicate):
         return results_only(value.as_json())
     if isinstance(value, list):
@@ -118,6 +125,7 @@ def results_only(value: Any) -> Any:
 
 
 def compare(suite: str, args: Any) -> None:
+    """Print a Markdown table of both engines' times, and of whether their results are equal."""
     trials, datasets, _, is_practical = SUITES[suite]
     print(f"\n{suite} suite, {trials} trials\n")
     print("| Algorithm | Reference (s) | Fast (s) | Ratio | Identical |\n|---|--:|--:|--:|---|")
@@ -127,7 +135,9 @@ def compare(suite: str, args: Any) -> None:
         names = datasets[entry.task] if entry.practical or not is_practical else []
         names = [name for name in names if not args.datasets or name in args.datasets]
         records = {
-            engine: [r for name in names for r in measure(algorithm, name, suite, engine, args)]
+            engine: [
+                record for name in names for record in measure(algorithm, name, suite, engine, args)
+            ]
             for engine in args.engines
         }
         if not names or len(records) < len(ENGINES):
@@ -138,18 +148,23 @@ def compare(suite: str, args: Any) -> None:
         cells = f"{slow:.1f} | {fast:.1f} | {slow / fast:.1f} | {'yes' if same else 'NO'}"
         print(f"| {algorithm} | {cells} |", flush=True)
     if totals:
-        slow, fast = map(sum, zip(*totals, strict=True))
-        mean = statistics.geometric_mean(one / other for one, other in totals)
+        slow = sum(reference_seconds for reference_seconds, _ in totals)
+        fast = sum(fast_seconds for _, fast_seconds in totals)
+        mean = statistics.geometric_mean(
+            reference_seconds / fast_seconds for reference_seconds, fast_seconds in totals
+        )
         print(f"| Total | {slow:.0f} | {fast:.0f} | {slow / fast:.1f} | |")
         print(f"| Geometric mean | | | {mean:.1f} | |")
 
 
 def main() -> None:
-    paper = [name for name, entry in built_in_algorithms().items() if entry.space]
+    algorithms = [name for name, entry in built_in_algorithms().items() if entry.space]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, required=True)
     parser.add_argument("--pmlb-cache", type=Path, required=True)
-    parser.add_argument("--algorithms", nargs="+", choices=paper, default=paper, metavar="NAME")
+    parser.add_argument(
+        "--algorithms", nargs="+", choices=algorithms, default=algorithms, metavar="NAME"
+    )
     parser.add_argument("--datasets", nargs="+", metavar="NAME", help="only these of a suite's")
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES)

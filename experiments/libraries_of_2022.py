@@ -1,8 +1,11 @@
-"""Repeat a run's splits with the libraries of 2022, to see why it differs from the paper.
+"""Repeat a run's splits with the libraries of 2022, to see why the run differs from the paper.
 
-Run it in an environment of requirements-2022.txt. It shares no code with the workflow. It fits the
-old default, and either the run's chosen configuration or the winner of the paper's own search: new
-folds for every trial, and adjusted R² even where its sign flips. It resumes from its output.
+Run this script in an environment built from requirements-2022.txt. It shares no code with the
+workflow, and it resumes from its output file.
+
+On each split it fits the old library's default model and a tuned model. The tuned model has the
+configuration that the run chose or, with --search, the best one of a search done as in the paper.
+That search draws new folds for every trial, and uses adjusted R² even where its sign flips.
 """
 
 import argparse
@@ -14,7 +17,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy loads
+# The numbers of threads must be set before numpy is imported.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import numpy as np
 import optuna
@@ -23,60 +27,82 @@ import yaml
 from sklearn import metrics, model_selection, preprocessing
 
 CATALOG = Path(__file__).parents[1] / "scripts/tuneworth/models/algorithms.yaml"
-ALGORITHMS = {  # their modules and Table 1's spaces, by the names that they had in 2022
-    own.get("name", name): (module, entry["tuning"].get("space", {}) | own.get("space", {}))
-    for entry in yaml.safe_load(CATALOG.read_bytes()).values()
-    if "tuning" in entry
-    for task, path in entry["classes"].items()
-    for own, (module, _, name) in [(entry["tuning"].get(task, {}), path.rpartition("."))]
-}
 FOLDS = 5
 KEY = ["dataset", "algorithm", "replicate", "metric", "search_trials"]
-Split = list[Any]  # as train_test_split returns it
+Split = list[Any]  # A split is X_train, X_test, y_train and y_test, as from train_test_split.
 
 
-def split_of(row: pd.Series, cache: Path) -> Split:
+def read_algorithms() -> dict[str, tuple[str, dict[str, Any]]]:
+    """Return each algorithm's module and its space in Table 1, by its class name of 2022."""
+    algorithms = {}
+    for entry in yaml.safe_load(CATALOG.read_bytes()).values():
+        if "tuning" not in entry:
+            continue
+        for task, class_path in entry["classes"].items():
+            module, _, class_name = class_path.rpartition(".")
+            for_task = entry["tuning"].get(task, {})
+            space = entry["tuning"].get("space", {}) | for_task.get("space", {})
+            algorithms[for_task.get("name", class_name)] = (module, space)
+    return algorithms
+
+
+ALGORITHMS = read_algorithms()
+
+
+def load_split(row: pd.Series, cache: Path) -> Split:
+    """Return the scaled training and test rows of the replicate that a row describes."""
     name = row["dataset"].removeprefix("pmlb/")
     table = pd.read_csv(cache / name / f"{name}.tsv.gz", sep="\t").dropna()
     X, y = table.drop(columns="target").to_numpy(float), table["target"].to_numpy()
-    X, X_new, y, y_new = model_selection.train_test_split(
+    X_train, X_test, y_train, y_test = model_selection.train_test_split(
         X, y, test_size=0.3, random_state=int(row["split_seed"])
     )
-    scaler = preprocessing.MinMaxScaler().fit(X)
-    return [scaler.transform(X), scaler.transform(X_new), y, y_new]
+    scaler = preprocessing.MinMaxScaler().fit(X_train)
+    return [scaler.transform(X_train), scaler.transform(X_test), y_train, y_test]
 
 
-def score(row: pd.Series, params: dict[str, Any], seed: int, split: Split) -> float:
-    X, X_new, y, y_new = split
+def fit_and_score(row: pd.Series, params: dict[str, Any], seed: int, split: Split) -> float:
+    """Fit the row's algorithm to the split's training rows, and return its test score."""
+    X_train, X_test, y_train, y_test = split
     module, _ = ALGORITHMS[row["algorithm"]]
-    kind = getattr(importlib.import_module(module), row["algorithm"])
-    seeded = module == "xgboost" or "random_state" in inspect.signature(kind).parameters
-    model = kind(**params, **({"random_state": seed} if seeded else {}))
+    estimator_class = getattr(importlib.import_module(module), row["algorithm"])
+    if module == "xgboost" or "random_state" in inspect.signature(estimator_class).parameters:
+        params = params | {"random_state": seed}
+    model = estimator_class(**params)
     if row["task"] == "classification":
-        labels, codes = np.unique(y, return_inverse=True)
-        return metric_of(row["metric"], y_new, labels[model.fit(X, codes).predict(X_new)], 0)
-    return metric_of(row["metric"], y_new, model.fit(X, y).predict(X_new), X.shape[1])
+        labels, codes = np.unique(y_train, return_inverse=True)
+        return compute_metric(
+            row["metric"], y_test, labels[model.fit(X_train, codes).predict(X_test)], 0
+        )
+    return compute_metric(
+        row["metric"], y_test, model.fit(X_train, y_train).predict(X_test), X_train.shape[1]
+    )
 
 
-def metric_of(name: str, y: Any, predicted: Any, features: int) -> float:
+def compute_metric(name: str, y_true: Any, y_pred: Any, n_features: int) -> float:
     if name == "adjusted_r2":
-        inflation = np.divide(len(y) - 1, len(y) - features - 1)
-        return float(1 - (1 - metrics.r2_score(y, predicted)) * inflation)
+        inflation = np.divide(len(y_true) - 1, len(y_true) - n_features - 1)
+        return float(1 - (1 - metrics.r2_score(y_true, y_pred)) * inflation)
     if name == "complement_rmse":
-        return float(1 - np.sqrt(metrics.mean_squared_error(y, predicted)))
+        return float(1 - np.sqrt(metrics.mean_squared_error(y_true, y_pred)))
     if name == "f1_macro":
-        return float(metrics.f1_score(y, predicted, average="macro"))
-    return float(getattr(metrics, f"{name}_score")(y, predicted))
+        return float(metrics.f1_score(y_true, y_pred, average="macro"))
+    return float(getattr(metrics, f"{name}_score")(y_true, y_pred))
 
 
 def search(row: pd.Series, split: Split) -> dict[str, Any]:
+    """Return the best parameters of a TPE search on the training rows, done as in the paper."""
     X, _, y, _ = split
-    seed, (_, space) = int(row["tuned_seed"]), ALGORITHMS[row["algorithm"]]
+    seed = int(row["tuned_seed"])
+    _, space = ALGORITHMS[row["algorithm"]]
 
     def objective(trial: optuna.Trial) -> float:
         params = {name: suggest(trial, name, values) for name, values in space.items()}
         folds = model_selection.KFold(FOLDS, shuffle=True, random_state=trial.number).split(X)
-        scores = [score(row, params, seed, [X[a], X[b], y[a], y[b]]) for a, b in folds]
+        scores = [
+            fit_and_score(row, params, seed, [X[train], X[test], y[train], y[test]])
+            for train, test in folds
+        ]
         return float(np.mean(scores))
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
@@ -92,16 +118,19 @@ def suggest(trial: optuna.Trial, name: str, values: Any) -> Any:
     return trial.suggest_float(name, *values["float"], log=values.get("log", False))
 
 
-def repeat(row: pd.Series, cache: Path) -> dict[str, Any]:
-    split, seed = split_of(row, cache), int(row["tuned_seed"])
+def repeat_replicate(row: pd.Series, cache: Path) -> dict[str, Any]:
+    """Return a row's scores together with the scores that the old libraries give."""
+    split = load_split(row, cache)
+    seed = int(row["tuned_seed"])
     result = dict(row[[*KEY, "default", "tuned", "improvement_pct"]])
     try:
         params = search(row, split) if row["search_trials"] else json.loads(row["params"])
         old = {
-            "tuned_2022": score(row, params, seed, split),
-            "default_2022": score(row, {}, int(row["default_seed"]), split),
-            # The paper's code refits an unseeded default, so its 50 seeds select nothing.
-            "unselected_2022": score(row, {}, seed, split),
+            "tuned_2022": fit_and_score(row, params, seed, split),
+            "default_2022": fit_and_score(row, {}, int(row["default_seed"]), split),
+            # The paper's code refits the default model without a seed, so its choice among 50 seeds
+            # has no effect.
+            "unselected_2022": fit_and_score(row, {}, seed, split),
         }
     except ValueError as error:
         failed = dict.fromkeys(("tuned_2022", "default_2022", "unselected_2022"), np.nan)
@@ -114,7 +143,11 @@ def improvement(tuned: pd.Series, default: pd.Series) -> pd.Series:
 
 
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
-    """Percent improvement: today, with the old libraries, and with an unselected default too."""
+    """Summarise the percent improvement of each algorithm, measured in three ways.
+
+    `today` is the run's own, `old` uses the old libraries, and `unselected` also compares with a
+    default model whose seed was not selected.
+    """
     results = results.assign(
         failed=results["status"] != "ok",
         default_moved=(results["default"] - results["default_2022"]).abs() > 1e-6,
@@ -126,7 +159,8 @@ def summarise(results: pd.DataFrame) -> pd.DataFrame:
     columns |= {count: (count, "sum") for count in ("failed", "default_moved")}
     for statistic in ("median", "mean"):
         columns |= {
-            f"{statistic}_{arm}": (arm, statistic) for arm in ("today", "old", "unselected")
+            f"{statistic}_{variant}": (variant, statistic)
+            for variant in ("today", "old", "unselected")
         }
     return results.groupby(["algorithm", "metric"]).agg(**columns)
 
@@ -154,7 +188,7 @@ def main() -> None:
     done = set(pd.read_csv(args.output).set_index(KEY).index) if args.output.exists() else set()
     for _, row in rows.iterrows():
         if tuple(row[KEY]) not in done:
-            result = pd.DataFrame([repeat(row, args.pmlb_cache)])
+            result = pd.DataFrame([repeat_replicate(row, args.pmlb_cache)])
             result.to_csv(args.output, mode="a", header=not args.output.exists(), index=False)
     summary = summarise(pd.read_csv(args.output).merge(rows[KEY])).round(2)
     summary.to_csv(args.output.with_suffix(".summary.csv"))

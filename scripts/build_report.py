@@ -1,4 +1,4 @@
-"""Build report.html from the tables and figures, and findings.txt from its opening."""
+"""Build report.html from the tables and figures, and write its summary to findings.txt."""
 
 from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.page import build_report

@@ -1,4 +1,4 @@
-"""Import every algorithm and search, and check its settings, before any training starts."""
+"""Import every algorithm and search method, and check their settings before any training."""
 
 from pathlib import Path
 

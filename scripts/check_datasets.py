@@ -1,4 +1,4 @@
-"""Refuse, before any training, the datasets that a study's settings cannot split."""
+"""Check before any training that each dataset can be split as a study's settings require."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,8 @@ from tuneworth.data.settings import SplitNeeds
 from tuneworth.store.records import write_record
 
 with extras_hidden():
-    import sklearn  # noqa: F401  The splitters would bring it in with its extras.
+    # The splitters import scikit-learn later, when its slow optional imports would not be hidden.
+    import sklearn  # noqa: F401
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--needs", type=SplitNeeds.model_validate_json, required=True)

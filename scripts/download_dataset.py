@@ -1,4 +1,4 @@
-"""Put a PMLB or OpenML dataset in its cache, or check the copy that is there."""
+"""Download a PMLB or OpenML dataset into its cache, or verify the copy that is already there."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""Score an algorithm's default model on one dataset, for some replicates."""
+"""Score algorithms with their default parameters, on some replicates of one dataset."""
 
 from tuneworth.core.start_up import as_script
 from tuneworth.store.jobs import job_arguments

@@ -1,4 +1,4 @@
-"""Fit classic classifiers on the resampled training part."""
+"""Fit the network study's baselines: classic classifiers, on the resampled training rows."""
 
 from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.networks.jobs import BaselineJob

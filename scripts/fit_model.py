@@ -1,4 +1,4 @@
-"""Search once more on all rows of a dataset, and save its recommended model."""
+"""Fit a dataset's recommended model to all rows, tuning it anew if that pays, and save it."""
 
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from tuneworth.tuning.train.final_model import save_recommended_model
 
 with as_script():
     plan, args = plan_arguments(__doc__, dataset=str, recommendations=Path, model=Path)
-    best = read_record(args.recommendations, Recommendations).by_dataset.get(args.dataset)
-    if best is None:
+    recommendation = read_record(args.recommendations, Recommendations).by_dataset.get(args.dataset)
+    if recommendation is None:
         raise UserError(
             f"no algorithm has a score on {args.dataset}. tables/failures.md has the causes."
         )
-    save_recommended_model(plan.tuning, args.dataset, best, args.model)
+    save_recommended_model(plan.tuning, args.dataset, recommendation, args.model)

@@ -1,4 +1,7 @@
-"""Learn an algorithm's default from the stored trials: on all datasets, and without each fold."""
+"""Learn better default parameters for an algorithm from the stored trials.
+
+One default is learned on all datasets, and one more without each fold of dataset families.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Turn a dataset's source into the arrays and the summary that training reads."""
+"""Read a dataset from its source, and save the arrays and the summary that training uses."""
 
 import argparse
 

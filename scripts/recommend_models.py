@@ -1,4 +1,4 @@
-"""Choose each dataset's model, as the page names it."""
+"""Store which model the report recommends for each dataset, so that it can then be fitted."""
 
 from pathlib import Path
 

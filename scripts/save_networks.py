@@ -1,4 +1,4 @@
-"""Save each search's winning network as a Keras model."""
+"""Save the best network of each search as a Keras model."""
 
 from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.networks.jobs import ExportJob

@@ -1,4 +1,4 @@
-"""Save the plan, and the settings that it came from, with the results."""
+"""Save the plan in the results folder, together with the settings from which it was made."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Run some repeats of the searches over the networks."""
+"""Run some repetitions of the network study's searches."""
 
 from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.networks.jobs import SearchJob

@@ -1,4 +1,4 @@
-"""Time one network on each dataset of the network study."""
+"""Time one network on each dataset of the network study, for the forecast."""
 
 import time
 from pathlib import Path
@@ -9,7 +9,7 @@ from tuneworth.networks.train.timing import time_network
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.records import write_record
 
-import_seconds = time.process_time()  # which every job pays for
+import_seconds = time.process_time()  # Every job spends this long on its imports.
 with as_script():
     plan, args = plan_arguments(__doc__, output=Path)
     levels = plan.networks.settings.space.levels

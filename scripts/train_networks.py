@@ -1,4 +1,4 @@
-"""Train a share of the grid of networks."""
+"""Train one job's part of the network study's grid."""
 
 from tuneworth.core.start_up import as_script, extras_hidden
 from tuneworth.networks.jobs import GridJob

@@ -1,4 +1,4 @@
-"""Fit an algorithm's learned defaults on the datasets that they were not learned on."""
+"""Test an algorithm's learned defaults on the datasets that were held out from learning them."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Search an algorithm's space on one dataset, for some replicates."""
+"""Tune algorithms with one search method, on some replicates of one dataset."""
 
 from tuneworth.core.start_up import as_script
 from tuneworth.store.jobs import job_arguments

@@ -1,4 +1,4 @@
-"""Set the learned defaults' test gains beside tuning's, and export the defaults as YAML."""
+"""Compare the test gains of the learned defaults and of tuning, and export the defaults."""
 
 from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.plan import plan_arguments

@@ -13,14 +13,16 @@ from tuneworth.tuning.records import TuningTimings
 
 with as_script():
     plan, args = plan_arguments(__doc__, timings=Path, cores=int)
-    loads, gaps = [], []
+    loads = []
+    notes = []
     if plan.tuning.datasets:
         timings = read_record(args.timings / "tuning.json", TuningTimings)
-        loads, gaps = tuning_loads(plan.tuning, timings), untimed_notes(timings)
+        loads += tuning_loads(plan.tuning, timings)
+        notes += untimed_notes(timings)
     for part in plan.networks.parts:
         if part.dataset.missing:
-            gaps.append(f"Left out, for lack of data: the network study on {part.dataset.name}.")
+            notes.append(f"Left out, for lack of data: the network study on {part.dataset.name}.")
         else:
             timed = read_record(args.timings / "nn.json", NetworkTimings).by_dataset
             loads.append(estimate_network_cost(plan.networks, part, timed[part.dataset.name]))
-    print(write_forecast(plan.out, loads, gaps, args.cores))
+    print(write_forecast(plan.out, loads, notes, args.cores))

@@ -1,4 +1,4 @@
-"""Write Tables 1, 2 and 3 and the table of failures."""
+"""Write the tuning study's Tables 1, 2 and 3 after Sipper (2022), and its table of failures."""
 
 from tuneworth.core.start_up import as_script
 from tuneworth.pipeline.plan import plan_arguments

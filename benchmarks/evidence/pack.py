@@ -1,6 +1,6 @@
-"""Add what the presets `evidence-*` have trained to the evidence that ships with tuneworth.
+"""Add the results of the presets `evidence-*` to the studies that ship with tuneworth.
 
-It only ever adds, and takes the finished replicates of a run that was stopped too.
+Shipped scores are never changed or removed. The finished replicates of a stopped run are added too.
 """
 
 import argparse
@@ -34,25 +34,33 @@ from tuneworth.tuning.shipped import (
 )
 
 COLUMNS = [*REPLICATE_COLUMNS, *FINGERPRINT_COLUMNS]
-_DIGITS = 5  # of a trial's values. They only feed a surrogate
+# A trial's numbers are rounded to this many digits, since only surrogate models use them.
+_SIGNIFICANT_DIGITS = 5
 
 
 def pack(folder: Path, name: str, machine: str) -> int:
-    """Gives the number of replicates that were added."""
-    if not (on_disk := _replicates_on_disk(folder)):
+    """Add a run's new replicates to the shipped study, and return how many were added."""
+    on_disk = _replicates_on_disk(folder)
+    if not on_disk:
         return 0
-    study, plan = shipped.shipped_study(name), plan_of_preset(name, folder, on_disk).tuning
-    _require_same_terms(study)
+    study = shipped.shipped_study(name)
+    plan = plan_of_preset(name, folder, on_disk).tuning
+    _require_same_setup(study)
     rows: list[Row] = []
     for dataset in plan.datasets:
-        comparisons = [one for one in plan.comparisons if one.dataset == dataset]
-        whole = _whole_replicates(comparisons, on_disk[dataset])
-        new = [(one, n) for n in range(whole) for one in comparisons if _is_new(name, one, n)]
-        if new:
-            results = [result for one, n in new for result in _results(plan, one, n, machine)]
+        comparisons = [
+            comparison for comparison in plan.comparisons if comparison.dataset == dataset
+        ]
+        n_complete = _count_complete_replicates(comparisons, on_disk[dataset])
+        results: list[ReplicateRows] = []
+        for replicate, comparison in itertools.product(range(n_complete), comparisons):
+            if _is_new(name, comparison, replicate):
+                results += _rows_to_ship(plan, comparison, replicate, machine)
+        if results:
             _add_traces(plan, name, dataset, results)
-            rows += [one.key | one.row for one in results]
-        study = _with_dataset(study, plan, dataset, whole) if whole else study
+            rows += [result.key | result.row for result in results]
+        if n_complete:
+            study = _with_dataset(study, plan, dataset, n_complete)
     _add_rows(name, rows)
     if rows or study.datasets != shipped.shipped_study(name).datasets:
         save(with_findings(study))
@@ -65,25 +73,27 @@ def save(study: FinishedStudy) -> None:
 
 
 def _replicates_on_disk(folder: Path) -> dict[str, int]:
-    """For each public dataset that has records, one more than the last one's number."""
-    found = {
-        name: [
-            int(one.stem) for one in folder.glob(f"tuning/records/{slug(name)}/*/*/*/[0-9]*.json")
-        ]
-        for name in public_datasets()
-    }
-    return {name: 1 + max(numbers) for name, numbers in found.items() if numbers}
+    """Return for each public dataset with records its highest replicate number, plus one."""
+    counts = {}
+    for name in public_datasets():
+        paths = folder.glob(f"tuning/records/{slug(name)}/*/*/*/[0-9]*.json")
+        if numbers := [int(path.stem) for path in paths]:
+            counts[name] = 1 + max(numbers)
+    return counts
 
 
-def _require_same_terms(study: FinishedStudy) -> None:
-    """New scores are comparable if the preset, as planned here, would repeat the shipped ones."""
-    one_of_each_task = {one.task: name for name, one in study.datasets.items()}
-    replicates = dict.fromkeys(one_of_each_task.values(), 1)
-    for one in plan_of_preset(study.name, Path("unused"), replicates).tuning.comparisons:
-        if one.algorithm in study.algorithms and not one.shipped:
+def _require_same_setup(study: FinishedStudy) -> None:
+    """Raise a UserError unless the preset has the settings, code and libraries of the study.
+
+    They are the same if a plan of the preset accepts the shipped scores in place of training.
+    """
+    dataset_per_task = {dataset.task: name for name, dataset in study.datasets.items()}
+    replicates = dict.fromkeys(dataset_per_task.values(), 1)
+    for comparison in plan_of_preset(study.name, Path("unused"), replicates).tuning.comparisons:
+        if comparison.algorithm in study.algorithms and not comparison.shipped:
             raise UserError(
-                f"the study “{study.name}” has {one.algorithm} from other settings, code or "
-                "libraries than these. Take back the change, and install requirements.lock."
+                f"the study “{study.name}” has {comparison.algorithm} from other settings, code "
+                "or libraries than these. Take back the change, and install requirements.lock."
             )
 
 
@@ -92,22 +102,37 @@ def _libraries(plan: TuningPlan) -> dict[str, str | None]:
     return {name: version for arm in arms for name, version in arm.software.libraries.items()}
 
 
-def _whole_replicates(comparisons: list[TuningComparison], most: int) -> int:
-    """How many of the first ones every algorithm has, so that the algorithms stay paired."""
+def _count_complete_replicates(comparisons: list[TuningComparison], n_started: int) -> int:
+    """Return the number of replicates before the first one that some algorithm lacks.
+
+    Only those are shipped, so that the algorithms' scores stay paired.
+    """
 
     def is_done(comparison: TuningComparison, replicate: int) -> bool:
+        if comparison.shipped_study(replicate):
+            return True
         records = (read_if_whole(path, Replicate) for path in comparison.find(replicate))
-        return bool(comparison.shipped_study(replicate)) or all(map(_holds_anywhere, records))
+        return all(map(_is_machine_independent, records))
 
-    return next((n for n in range(most) if not all(is_done(one, n) for one in comparisons)), most)
+    for replicate in range(n_started):
+        if not all(is_done(comparison, replicate) for comparison in comparisons):
+            return replicate
+    return n_started
 
 
-def _holds_anywhere(record: Replicate | None) -> bool:
-    """A timeout or a crash may be this machine's alone, and a shipped row is never replaced."""
+def _is_machine_independent(record: Replicate | None) -> bool:
+    """Return whether the record exists, and holds no timeout or crash.
+
+    Those might not happen on another machine, and a shipped row is never replaced.
+    """
     if record is None:
         return False
     trials = [trial for search in record.metrics.values() for trial in search.trials]
-    statuses = [record.status, *map(record.status_of, record.metrics), *(t.status for t in trials)]
+    statuses = [
+        record.status,
+        *map(record.status_of, record.metrics),
+        *(trial.status for trial in trials),
+    ]
     return not any(status.kind in (Kind.TIMEOUT, Kind.CRASH) for status in statuses)
 
 
@@ -115,9 +140,10 @@ def _is_new(study: str, comparison: TuningComparison, replicate: int) -> bool:
     return not replicate_rows(study, comparison.dataset, comparison.algorithm, replicate)
 
 
-def _results(
+def _rows_to_ship(
     plan: TuningPlan, comparison: TuningComparison, replicate: int, machine: str
 ) -> Iterator[ReplicateRows]:
+    """Yield a replicate's rows, with the fingerprints of their records and the machine added."""
     fingerprints = {arm.name: arm.folder.name for arm in comparison.arms}
     for result in recorded_rows(plan, comparison, replicate, comparison.find(replicate)):
         arms = comparison.arms[0].name, result.key["search"]
@@ -126,33 +152,37 @@ def _results(
 
 
 def _add_traces(plan: TuningPlan, study: str, dataset: str, results: list[ReplicateRows]) -> None:
+    """Add the search histories of the new results to the dataset's file of traces."""
     path = traces_file(study, dataset)
     known = read_record(path, DatasetTraces).searches if path.exists() else []
-    # A packing that was killed may have left traces without their rows.
+    # An interrupted run of this script may have stored some of these already.
     traces = itertools.chain(known, (_trace(plan, result) for result in results))
-    unique = {(one.algorithm, one.search, one.replicate, one.metric): one for one in traces}
+    unique = {
+        (trace.algorithm, trace.search, trace.replicate, trace.metric): trace for trace in traces
+    }
     write_record(path, DatasetTraces(searches=list(unique.values())))
 
 
 def _trace(plan: TuningPlan, result: ReplicateRows) -> SearchTrace:
+    """Return the history of the search behind a result."""
     key = result.key
     comparison = plan.comparison(key["dataset"], key["algorithm"])
     path = comparison.find(key["replicate"])[1 + plan.settings.searches.index(key["search"])]
-    assert path is not None  # the replicate is whole
-    is_first = key["metric"] == plan.settings.metrics.of(key["task"])[0]
-    search = read_result(path, Replicate).metrics.get(key["metric"]) if is_first else None
+    assert path is not None  # Only complete replicates are shipped.
+    is_main_metric = key["metric"] == plan.settings.metrics.of(key["task"])[0]
+    search = read_result(path, Replicate).metrics.get(key["metric"]) if is_main_metric else None
     return SearchTrace(
         **{name: key[name] for name in ("algorithm", "search", "replicate", "metric")},
         leaders=[IncumbentTrial(**row) for row in result.incumbents],
         trials=[
-            ({name: _rounded(value) for name, value in one.params.items()}, _rounded(one.score))
-            for one in (search.trials if search else [])
+            ({name: _rounded(value) for name, value in trial.params.items()}, _rounded(trial.score))
+            for trial in (search.trials if search else [])
         ],
     )
 
 
 def _rounded(value: Any) -> Any:
-    return float(f"{value:.{_DIGITS}g}") if isinstance(value, float) else value
+    return float(f"{value:.{_SIGNIFICANT_DIGITS}g}") if isinstance(value, float) else value
 
 
 def _with_dataset(

@@ -1,5 +1,8 @@
-"""Add the networks that a preset has trained to the shipped grids, and its searches once a grid is
-whole. It only ever adds, and takes the networks of a run that was stopped too."""
+"""Add the networks that a preset has trained to the grids that ship with tuneworth.
+
+The preset's searches are added once they are all finished. Shipped results are never changed or
+removed, and the finished networks of a stopped run are added too.
+"""
 
 import argparse
 from pathlib import Path

@@ -1,7 +1,8 @@
-"""Replay Bayesian and genetic search on each shipped grid, at the budgets of the second paper.
+"""Replay Bayesian and genetic search on each shipped grid, at the network paper's budgets.
 
-Each repeat is shipped as it ends, so the script resumes. Optuna's TPE slows with every trial, and
-28,000 take hours. So a repeat ends when it meets the grid's best, which nothing can then replace.
+Each repetition is saved as it ends, so the script can resume. Optuna's TPE slows down with every
+trial, and 28,000 trials take hours. So a repetition stops when it finds the grid's best network,
+which no later trial could replace.
 """
 
 import argparse

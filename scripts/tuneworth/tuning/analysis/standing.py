@@ -160,7 +160,7 @@ def _has_same_scores(ours: pd.Series, theirs: pd.Series) -> bool:
 
 
 def _label(model: RankedModel, all_models: Collection[RankedModel]) -> str:
-    """Return a label such as “SVC (bayesian)”, with a prefix if both studies have such a model."""
+    """Return a label such as “SVC (bayesian)”, which is unique across both studies."""
     label = f"{model.algorithm} ({model.search})"
     if not model.is_own and model._replace(is_own=True) in all_models:
         return _COMPARED_PREFIX + label
@@ -173,6 +173,6 @@ def _refuse_other_splits(ours: pd.DataFrame, theirs: pd.DataFrame) -> None:
     n_distinct = both.groupby(SPLIT_KEYS)[SPLIT_PROPERTIES].nunique().max(axis=1)
     if (n_distinct > 1).any():
         raise UserError(
-            f"tuning.compare_with: the other study split {n_distinct.idxmax()[0]} differently, so a "
-            "comparison would be unfair. Run that study to its end, with this one's data."
+            f"tuning.compare_with: the other study split {n_distinct.idxmax()[0]} differently, so "
+            "a comparison would be unfair. Run that study to its end, with this one's data."
         )

@@ -1,1 +1,1 @@
-"""From the tuning study's numbers to its tables, figures and sentences."""
+"""This package turns the tuning study's statistics into the report's tables, figures and text."""

@@ -1,4 +1,4 @@
-"""For how long: the gain against trials and against seconds."""
+"""This section of the report shows how the gain from tuning grows with trials and time."""
 
 import math
 from typing import Any
@@ -22,9 +22,13 @@ from tuneworth.tuning.analysis.budget import (
 )
 from tuneworth.tuning.analysis.results import TuningResults
 
-AXES = {"trials": ("trial", "Trials"), "seconds": ("seconds", "Seconds in the plain library")}
-PANELS_A_ROW = 4
-_NAMED = 3  # algorithms, in the finding
+# A budget is measured in either of these units. Each is given with its column and its axis label.
+BUDGET_AXES = {
+    "trials": ("trial", "Trials"),
+    "seconds": ("seconds", "Seconds in the plain library"),
+}
+PANELS_PER_ROW = 4
+_MAX_NAMED_ALGORITHMS = 3  # The finding names at most this many algorithms.
 NOTE = (
     "Break-even is the trial from which the mean test gain stays above zero, and 90% the first to "
     "reach that share of the final gain; a dash means that the search ends with no gain. Both are "
@@ -41,10 +45,12 @@ NOTE = (
     figures=["budget_trials_{task}", "budget_seconds_{task}"],
 )
 def advise_budget(results: TuningResults) -> Section:
+    """Return the section “For how long?”, with each algorithm's curve of gain against budget."""
     curves = budget_curves(
         results.replicates, results.incumbents, results.families, results.confidence
     )
-    summary, findings = summarise_budget(curves), []
+    summary = summarise_budget(curves)
+    findings = []
     blocks: list[Block] = [
         "After each trial, the configuration that leads on validation is scored on the test rows, "
         "which the search never sees. The gap between the two curves is gain that did not carry "
@@ -53,29 +59,29 @@ def advise_budget(results: TuningResults) -> Section:
     ]
     for task in results.tasks:
         metric = results.main_metric(task)
-        own = curves[curves["metric"] == metric].dropna(subset="test_gain")
-        lacking = f"No {task} search has its trials' scores, so there is no curve against budget."
-        for axis in AXES:
-            figure = _plot(own, axis) if len(own) else style.placeholder(lacking)
-            name, caption = (
-                f"budget_{axis}_{task}",
-                f"Gain against {axis} on {_subject(results, task)}.",
-            )
+        task_curves = curves[curves["metric"] == metric].dropna(subset="test_gain")
+        has_curves = not task_curves.empty
+        no_curves = f"No {task} search has its trials' scores, so there is no curve against budget."
+        for axis in BUDGET_AXES:
+            figure = _plot_curves(task_curves, axis) if has_curves else style.placeholder(no_curves)
+            name = f"budget_{axis}_{task}"
+            caption = f"Gain against {axis} on {_subject(results, task)}."
             blocks.append(
-                Picture(name, figure, caption, folded=axis == "seconds", shown=not own.empty)
+                Picture(name, figure, caption, folded=axis == "seconds", shown=has_curves)
             )
-        if len(own):
+        if has_curves:
             findings.append(_finding(results, task, summary[summary["metric"] == metric]))
         else:
-            blocks.append(lacking)
+            blocks.append(no_curves)
     blocks.append(
-        Table("budget", summary, [_layout(summary)], folded=True, shown=not summary.empty)
+        Table("budget", summary, [_summary_layout(summary)], folded=True, shown=not summary.empty)
     )
     blocks.append(Table("budget_curves", curves, []))
     return Section("For how long?", findings, blocks)
 
 
 def _subject(results: TuningResults, task: str) -> str:
+    """Return a phrase for the datasets, or the splits, on which the task's curves are based."""
     rows = results.replicates[results.replicates["task"] == task].dropna(subset="gain")
     traced = replicates_with_incumbents(rows, results.incumbents)
     if len(traced) == len(rows):
@@ -85,6 +91,7 @@ def _subject(results: TuningResults, task: str) -> str:
 
 
 def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
+    """Return sentences on how many trials reach 90% of the gain, and on the mean final gain."""
     gaining = rows[rows["test_gain"] > results.min_gain]
     trials = counted(results.settings.trials, "trial")
     sentence = f"no estimated gain exceeds {results.min_gain:g} after {trials}"
@@ -92,10 +99,11 @@ def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
         costs = (
             f"{math.ceil(row.trials_to_90)} of {trials} ({duration(row.seconds_to_90)}) for "
             f"{row.algorithm}"
-            for row in gaining.nlargest(_NAMED, "test_gain").itertuples()
+            for row in gaining.nlargest(_MAX_NAMED_ALGORITHMS, "test_gain").itertuples()
         )
         sentence = f"90% of the gain takes {listed(costs)}"
-        sentence += ", which gain the most" * (len(gaining) > _NAMED)
+        if len(gaining) > _MAX_NAMED_ALGORITHMS:
+            sentence += ", which gain the most"
     validation, test = rows[["validation_gain", "test_gain"]].mean()
     return (
         f"On {_subject(results, task)}, {sentence}. Over all algorithms, the mean gain is "
@@ -103,40 +111,48 @@ def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
     )
 
 
-def _layout(summary: pd.DataFrame) -> Layout:
+def _summary_layout(summary: pd.DataFrame) -> Layout:
     rows = [
         [
-            *(row.algorithm, label(row.metric)),
+            row.algorithm,
+            label(row.metric),
             *map(signed, (row.test_gain, row.validation_gain, row.not_carried_over)),
-            *(number(row.break_even_trials, 0), wording.seconds(row.break_even_seconds)),
-            *(number(row.trials_to_90, 0), wording.seconds(row.seconds_to_90)),
-            *(number(row.trials, 0), wording.seconds(row.seconds)),
+            number(row.break_even_trials, 0),
+            wording.seconds(row.break_even_seconds),
+            number(row.trials_to_90, 0),
+            wording.seconds(row.seconds_to_90),
+            number(row.trials, 0),
+            wording.seconds(row.seconds),
         ]
         for row in summary.itertuples()
     ]
-    costs = [f"{point}: {axis}" for point in ("Break-even", "90%", "In all") for axis in AXES]
+    costs = [
+        f"{point}: {axis}" for point in ("Break-even", "90%", "In all") for axis in BUDGET_AXES
+    ]
     header = ["Algorithm", "Metric", "Test gain", "Validation gain", "Not carried over", *costs]
     return Layout("Budget", header, rows, [NOTE])
 
 
-def _plot(curves: pd.DataFrame, axis: str) -> Figure:
-    column, axis_label = AXES[axis]
+def _plot_curves(curves: pd.DataFrame, axis: str) -> Figure:
+    """Plot each algorithm's test and validation gains against `trials` or `seconds`."""
+    column, axis_label = BUDGET_AXES[axis]
     algorithms = list(curves.groupby("algorithm", sort=False))
-    across = min(PANELS_A_ROW, len(algorithms))
-    down = math.ceil(len(algorithms) / across)
-    figure = style.new_figure(max(5.5, 2.3 * across), max(2.8, 0.8 + 1.35 * down))
+    n_columns = min(PANELS_PER_ROW, len(algorithms))
+    n_rows = math.ceil(len(algorithms) / n_columns)
+    figure = style.new_figure(max(5.5, 2.3 * n_columns), max(2.8, 0.8 + 1.35 * n_rows))
     for index, (algorithm, curve) in enumerate(algorithms, start=1):
-        axes = figure.add_subplot(down, across, index)
-        steps: dict[str, Any] = {
+        axes = figure.add_subplot(n_rows, n_columns, index)
+        line_style: dict[str, Any] = {
             "drawstyle": "steps-post",
             "marker": "o" if len(curve) == 1 else "",
         }
-        axes.plot(curve[column], curve["test_gain"], label="test", **steps)
-        axes.plot(curve[column], curve["validation_gain"], "--", label="validation", **steps)
+        axes.plot(curve[column], curve["test_gain"], label="test", **line_style)
+        axes.plot(curve[column], curve["validation_gain"], "--", label="validation", **line_style)
         axes.axhline(0, color=style.GREY, linewidth=0.7, zorder=0)
         axes.fill_between(curve[column], curve["low"], curve["high"], step="post", alpha=0.18, lw=0)
         low, high = axes.get_ylim()
-        axes.set_ylim(min(low, -0.005), max(high, 0.005))  # so that noise looks like noise
+        # The axis has a minimum range, so that a negligible gain is not magnified into a trend.
+        axes.set_ylim(min(low, -0.005), max(high, 0.005))
         axes.set_title(style.shorten(algorithm, 28), fontsize=9)
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=axis == "trials"))
         axes.yaxis.set_major_locator(MaxNLocator(3))

@@ -1,4 +1,4 @@
-"""What gave no score, and why."""
+"""This section of the report lists the replicates and trials that gave no score, and why."""
 
 import pandas as pd
 
@@ -12,42 +12,62 @@ from tuneworth.tuning.analysis.results import TuningResults
 KEYS = ["dataset", "algorithm", "search"]
 COLUMNS = [*KEYS, "kind", "cause", "metrics", "replicates", "results"]
 FAILED_TRIALS = "failed trials"
-NONE = "Every replicate and trial of the tuning study ran."
+NO_FAILURES = "Every replicate and trial of the tuning study ran."
 
 
 @Makes(position=90, rule="write_tuning_tables", tables=["failures"])
 def list_failures(results: TuningResults) -> Section:
-    failures = _collect(results.all_searches)
+    """Return the section on failures, which also counts the results that are still to run."""
+    failures = _failure_table(results.all_searches)
     rows = [
-        [*row[:4], row.cause, row.metrics, number(row.replicates, 0)]
+        [
+            row.dataset,
+            row.algorithm,
+            row.search,
+            row.kind,
+            row.cause,
+            row.metrics,
+            number(row.replicates, 0),
+        ]
         for row in failures[failures["kind"] != Kind.PENDING].itertuples(index=False)
     ]
     header = ["Dataset", "Algorithm", "Search", "Kind", "Cause", "Metrics", "Replicates"]
-    layout = Layout("Failures in the tuning study", header, rows, _summary(failures) or [NONE])
+    layout = Layout(
+        "Failures in the tuning study", header, rows, _summary_sentences(failures) or [NO_FAILURES]
+    )
     blocks: list[Block] = [Table("failures", failures, [layout], shown=bool(rows))]
     if not rows:
-        blocks.append(NONE if failures.empty else "Nothing has failed so far in the tuning study.")
-    return Section(FAILURES, _summary(failures), blocks, alerts=_alerts(failures))
+        blocks.append(
+            NO_FAILURES if failures.empty else "Nothing has failed so far in the tuning study."
+        )
+    return Section(FAILURES, _summary_sentences(failures), blocks, alerts=_alerts(failures))
 
 
 def _alerts(failures: pd.DataFrame) -> list[str]:
+    """Return short warnings about the failures, for the opening of the report."""
     counts = failures.groupby("kind")["results"].sum()
-    lost = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore").sum()
-    alerts = [f"{counted(lost, 'result')} gave no score"] * bool(lost)
-    alerts += ["the run is unfinished"] * (Kind.PENDING in counts)
-    return alerts + ["some trials failed"] * (FAILED_TRIALS in counts)
+    n_unscored = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore").sum()
+    alerts = []
+    if n_unscored:
+        alerts.append(f"{counted(n_unscored, 'result')} gave no score")
+    if Kind.PENDING in counts:
+        alerts.append("the run is unfinished")
+    if FAILED_TRIALS in counts:
+        alerts.append("some trials failed")
+    return alerts
 
 
-def _collect(rows: pd.DataFrame) -> pd.DataFrame:
-    lost = rows[rows["status"] != OK]
-    lost = lost.assign(
-        kind=[str(status.kind) for status in lost["status"]],
-        cause=[status.cause for status in lost["status"]],
+def _failure_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each dataset, algorithm, search and cause of failure."""
+    unscored = rows[rows["status"] != OK]
+    unscored = unscored.assign(
+        kind=[str(status.kind) for status in unscored["status"]],
+        cause=[status.cause for status in unscored["status"]],
     )
-    both = pd.concat([lost, _with_failed_trials(rows)])
-    if both.empty:
+    failures = pd.concat([unscored, _with_failed_trials(rows)])
+    if failures.empty:
         return pd.DataFrame(columns=COLUMNS)
-    groups = both.groupby([*KEYS, "kind", "cause"], sort=False)
+    groups = failures.groupby([*KEYS, "kind", "cause"], sort=False)
     return groups.agg(
         metrics=("metric", lambda names: ", ".join(names.unique())),
         replicates=("replicate", "nunique"),
@@ -56,9 +76,13 @@ def _collect(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_failed_trials(rows: pd.DataFrame) -> pd.DataFrame:
-    """One cause for each search, since an error's text often varies with the trial."""
-    partial = rows[(rows["status"] == OK) & (rows["failed_trials"] > 0)]
-    searches = partial.groupby(KEYS)
+    """Return the replicates that have a score although some of their trials failed.
+
+    All replicates of a dataset, algorithm and search are given the first error as their cause,
+    because an error's text often differs from trial to trial.
+    """
+    affected = rows[(rows["status"] == OK) & (rows["failed_trials"] > 0)]
+    searches = affected.groupby(KEYS)
     totals = searches["failed_trials"].transform("sum")
     errors = searches["first_trial_error"].transform("first")
     causes = [
@@ -66,18 +90,18 @@ def _with_failed_trials(rows: pd.DataFrame) -> pd.DataFrame:
         f"First cause: {Status.parse(error).cause}"
         for total, error in zip(totals, errors, strict=True)
     ]
-    return partial.assign(kind=FAILED_TRIALS, cause=causes)
+    return affected.assign(kind=FAILED_TRIALS, cause=causes)
 
 
-def _summary(failures: pd.DataFrame) -> list[str]:
+def _summary_sentences(failures: pd.DataFrame) -> list[str]:
     counts = failures.groupby("kind")["results"].sum()
-    lost = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore")
+    unscored = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore")
     sentences = []
-    if len(lost):
-        kinds = listed(f"{kind} {number(count, 0)}" for kind, count in lost.items())
+    if len(unscored):
+        kinds = listed(f"{kind} {number(count, 0)}" for kind, count in unscored.items())
         sentences.append(
-            f"The statistics leave out {counted(lost.sum(), 'result')} with no score ({kinds}). "
-            "A result is one metric of one replicate."
+            f"The statistics leave out {counted(unscored.sum(), 'result')} with no score "
+            f"({kinds}). A result is one metric of one replicate."
         )
     if Kind.PENDING in counts:
         sentences.append(f"Still to run: {counted(counts[Kind.PENDING], 'result')}.")

@@ -1,4 +1,4 @@
-"""What to use on each dataset: the first of its models, in a sentence and a picture."""
+"""This section of the report says which model to use on each dataset, and whether to tune it."""
 
 import math
 from typing import Any
@@ -24,49 +24,61 @@ CAPTION = (
     "Test scores of the algorithms that lead on validation, with their defaults and tuned. The one "
     "to use is in blue. A score worse than the constant guess is drawn at that guess."
 )
-_PICTURED = 6  # algorithms of a dataset
+_MAX_PLOTTED_ALGORITHMS = 6  # The figure shows at most this many algorithms per dataset.
 
 
 @Makes(position=12, rule="write_advice", figures=["choices"])
 def give_instructions(results: TuningResults) -> Section:
-    ranked = {name: _rows_on(results, results.models, name) for name in results.studied_datasets}
-    by_dataset = [_for_dataset(results, name, models) for name, models in ranked.items()]
-    rows = [
-        [name, one.text, " ".join(one.sentences[1:])]
-        for name, one in zip(ranked, by_dataset, strict=True)
+    """Return the section with each dataset's recommended model.
+
+    If there are only a few datasets, the section has a figure, and its advice also opens the page.
+    """
+    rankings = {
+        dataset: _dataset_rows(results, results.models, dataset)
+        for dataset in results.studied_datasets
+    }
+    instructions = [
+        _dataset_instruction(results, dataset, models) for dataset, models in rankings.items()
     ]
-    layout = Layout(
-        "The model for each dataset", ["Dataset", "What to do", "Why"], rows, [SELECTION_RULE]
-    )
-    made = {name: models for name, models in ranked.items() if len(models)}
-    is_drawn = results.has_few_datasets and bool(made)
-    figure = _plot(made) if is_drawn else style.placeholder("See the figures of verdicts.")
+    rows = [
+        [dataset, instruction.text, " ".join(instruction.sentences[1:])]
+        for dataset, instruction in zip(rankings, instructions, strict=True)
+    ]
+    header = ["Dataset", "What to do", "Why"]
+    layout = Layout("The model for each dataset", header, rows, [SELECTION_RULE])
+    scored = {dataset: models for dataset, models in rankings.items() if not models.empty}
+    is_drawn = results.has_few_datasets and bool(scored)
+    figure = _plot_scores(scored) if is_drawn else style.placeholder("See the figures of verdicts.")
     blocks: list[Block] = [Picture("choices", figure, CAPTION, shown=is_drawn), layout]
-    return Section(TITLE, [], blocks, by_dataset if results.has_few_datasets else [])
+    return Section(TITLE, [], blocks, instructions if results.has_few_datasets else [])
 
 
-def _rows_on(results: TuningResults, table: pd.DataFrame, dataset: str) -> pd.DataFrame:
+def _dataset_rows(results: TuningResults, table: pd.DataFrame, dataset: str) -> pd.DataFrame:
+    """Return the table's rows for one dataset, in the main metric of its task."""
     metric = results.main_metric(results.plan.datasets[dataset].task)
     return table[(table["dataset"] == dataset) & (table["metric"] == metric)]
 
 
-def _for_dataset(results: TuningResults, dataset: str, models: pd.DataFrame) -> Instruction:
+def _dataset_instruction(results: TuningResults, dataset: str, models: pd.DataFrame) -> Instruction:
+    """Return the advice for one dataset, from its ranked models."""
     if models.empty:
         return Instruction(for_dataset(dataset), "No advice: no algorithm has a score yet.")
-    model, verdicts = (
-        next(models.itertuples()),
-        _rows_on(results, results.dataset_verdicts, dataset),
-    )
+    model = next(models.itertuples())
+    verdicts = _dataset_rows(results, results.dataset_verdicts, dataset)
     (verdict,) = verdicts[verdicts["algorithm"] == model.algorithm].itertuples()
-    answers = [_gain_and_cost(verdict), _score(model)]
+    answers = [_gain_and_cost(verdict)]
+    # If this run is too small for an interval, the shipped studies are quoted instead.
     if math.isnan(verdict.low) and results.has_few_datasets:
         space = results.plan.algorithms[model.algorithm].space
-        answers[1:1] = filter(None, [what_tuning_gained(model.algorithm, space)])
+        if shipped_gain := what_tuning_gained(model.algorithm, space):
+            answers.append(shipped_gain)
+    answers.append(_score_sentence(model))
     return Instruction(for_dataset(dataset), _what_to_use(model, verdict), answers)
 
 
 def _what_to_use(model: Any, verdict: Any) -> str:
-    name, is_tuned = model.algorithm, model.arm == TUNED
+    name = model.algorithm
+    is_tuned = model.arm == TUNED
     if model.standing == USELESS:
         chosen = f"{name}, tuned," if is_tuned else f"{name} with its defaults"
         return f"Use no model yet: {chosen} is no better than a constant guess."
@@ -77,6 +89,7 @@ def _what_to_use(model: Any, verdict: Any) -> str:
 
 
 def _gain_and_cost(verdict: Any) -> str:
+    """Return sentences on how long tuning the algorithm takes, and on what it gains."""
     cost = duration(verdict.seconds)
     if math.isnan(verdict.low):
         return f"Tuning it takes {cost}, and this run is too small to tell whether that pays."
@@ -90,31 +103,35 @@ def _gain_and_cost(verdict: Any) -> str:
     return f"{whether_it_pays('Tuning it', verdict.chance)}: it {facts}"
 
 
-def _score(model: Any) -> str:
+def _score_sentence(model: Any) -> str:
     return (
         f"Its test {in_sentence(model.metric)} is {number(model.test)}, against "
         f"{number(model.baseline)} for a constant guess."
     )
 
 
-def _plot(ranked: dict[str, pd.DataFrame]) -> Figure:
-    panels = {name: models.head(_PICTURED) for name, models in ranked.items()}
+def _plot_scores(ranked: dict[str, pd.DataFrame]) -> Figure:
+    """Plot the default and tuned test scores of the best algorithms, in a panel per dataset."""
+    panels = {name: models.head(_MAX_PLOTTED_ALGORITHMS) for name, models in ranked.items()}
     heights = [len(rows) + 1 for rows in panels.values()]
     figure = style.new_figure(6.5, 0.4 + sum(0.45 + 0.2 * height for height in heights))
     all_axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
     for axes, (name, rows) in zip(all_axes, panels.items(), strict=True):
-        _draw(axes, rows)
+        _draw_panel(axes, rows)
         axes.set_xlabel(f"Test {in_sentence(rows['metric'].iloc[0])} on {style.shorten(name)}")
-    marks = [all_axes[0].plot([], "o", c=style.GREY, mfc=fill)[0] for fill in ("white", style.GREY)]
-    figure.legend(marks, ["defaults", "tuned"], loc="outside upper right", ncols=2)
+    # These empty lines only supply the legend's hollow and filled markers.
+    (hollow,) = all_axes[0].plot([], "o", color=style.GREY, markerfacecolor="white")
+    (filled,) = all_axes[0].plot([], "o", color=style.GREY, markerfacecolor=style.GREY)
+    figure.legend([hollow, filled], ["defaults", "tuned"], loc="outside upper right", ncols=2)
     return figure
 
 
-def _draw(axes: Axes, models: pd.DataFrame) -> None:
+def _draw_panel(axes: Axes, models: pd.DataFrame) -> None:
     for position, row in enumerate(models.itertuples()):
         better = max if direction(row.metric) > 0 else min
-        colour = style.GREY if position else style.BLUE
-        default, tuned = (better(score, row.baseline) for score in (row.default, row.tuned))
+        colour = style.BLUE if position == 0 else style.GREY
+        default = better(row.default, row.baseline)
+        tuned = better(row.tuned, row.baseline)
         axes.plot([default, tuned], [position] * 2, color=colour, linewidth=1)
         axes.plot(default, position, "o", color=colour, markerfacecolor="white", markersize=9)
         axes.plot(tuned, position, "o", color=colour, markersize=5)

@@ -1,4 +1,4 @@
-"""The outputs of the target `defaults`: how the learned defaults fared, and their values."""
+"""This module writes the outputs of the target `defaults`: the learned values and their gains."""
 
 import pandas as pd
 import yaml
@@ -19,12 +19,28 @@ from tuneworth.tuning.records import LearnedDefaults
 from tuneworth.tuning.sections.on_request import TITLE
 
 COLUMNS = [
-    *("task", "algorithm", "metric", "datasets", "families", "default_gain", "tuning_gain"),
-    *("share_recovered", "low", "high", "failed"),
+    "task",
+    "algorithm",
+    "metric",
+    "datasets",
+    "families",
+    "default_gain",
+    "tuning_gain",
+    "share_recovered",
+    "low",
+    "high",
+    "failed",
 ]
 HEADER = [
-    *("Algorithm", "Metric", "Datasets", "Families", "Gain of the learned default", "Interval"),
-    *("Gain of tuning", "Share recovered", "Failed fits"),
+    "Algorithm",
+    "Metric",
+    "Datasets",
+    "Families",
+    "Gain of the learned default",
+    "Interval",
+    "Gain of tuning",
+    "Share recovered",
+    "Failed fits",
 ]
 NOTE = (
     "Test gains over the library's default, on families that had no part in the learning. An "
@@ -40,21 +56,19 @@ YAML_HEADER = (
 
 @Makes(position=60, rule="write_defaults", tables=["learned_defaults"])
 def judge_learned_defaults(results: TuningResults) -> Section:
-    rows = [
-        {
-            "task": results.plan.algorithms[one.algorithm].task,
-            "algorithm": one.algorithm,
-            "metric": one.metric,
-        }
-        | summarise_learned_gains(
-            _scores(results, one), one.metric, results.families, results.confidence
+    """Return the section on how much of the gain from tuning a learned default achieves."""
+    rows = []
+    for learned in _read_learned_defaults(results):
+        task = results.plan.algorithms[learned.algorithm].task
+        gains = summarise_learned_gains(
+            _paired_scores(results, learned), learned.metric, results.families, results.confidence
         )
-        for one in _tried(results)
-    ]
+        rows.append(
+            {"task": task, "algorithm": learned.algorithm, "metric": learned.metric} | gains
+        )
     table = pd.DataFrame(rows, columns=COLUMNS)
-    table["share_recovered"] = table["share_recovered"].where(
-        table["tuning_gain"] > results.min_gain
-    )
+    has_useful_gain = table["tuning_gain"] > results.min_gain
+    table["share_recovered"] = table["share_recovered"].where(has_useful_gain)
     shares = table["share_recovered"].dropna()
     finding = (
         f"Where tuning gains over {results.min_gain:g} ({counted(len(shares), 'algorithm')}), a "
@@ -66,40 +80,53 @@ def judge_learned_defaults(results: TuningResults) -> Section:
 
 
 def export_learned_defaults(results: TuningResults) -> None:
-    tried = _tried(results)
-    write_csv(
-        results.out / "defaults/replicates.csv", pd.concat(_scores(results, one) for one in tried)
-    )
-    learned = {one.algorithm: one.params for one in tried if one.params}
-    write_text(results.out / "defaults/learned.yaml", YAML_HEADER + yaml.safe_dump(learned))
+    """Write the learned defaults to learned.yaml, and their test scores to replicates.csv."""
+    records = _read_learned_defaults(results)
+    scores = pd.concat(_paired_scores(results, learned) for learned in records)
+    write_csv(results.out / "defaults/replicates.csv", scores)
+    params = {learned.algorithm: learned.params for learned in records if learned.params}
+    write_text(results.out / "defaults/learned.yaml", YAML_HEADER + yaml.safe_dump(params))
     clear_outdated(results.out / "defaults/learned.yaml")
 
 
-def _tried(results: TuningResults) -> list[LearnedDefaults]:
+def _read_learned_defaults(results: TuningResults) -> list[LearnedDefaults]:
     paths = [results.out / f"defaults/tried/{slug(name)}.json" for name in results.plan.algorithms]
     return [read_record(path, LearnedDefaults) for path in paths]
 
 
-def _scores(results: TuningResults, learned: LearnedDefaults) -> pd.DataFrame:
-    rows, keys = results.replicates, ["dataset", "replicate"]
-    own = rows[(rows["algorithm"] == learned.algorithm) & (rows["metric"] == learned.metric)]
+def _paired_scores(results: TuningResults, learned: LearnedDefaults) -> pd.DataFrame:
+    """Return the test scores of the default, tuned and learned models, side by side."""
+    rows = results.replicates
+    keys = ["dataset", "replicate"]
+    algorithm_rows = rows[
+        (rows["algorithm"] == learned.algorithm) & (rows["metric"] == learned.metric)
+    ]
     tests = [
         (dataset, replicate, test.status, test.score)
         for dataset, tests in learned.tests.items()
         for replicate, test in enumerate(tests)
     ]
-    tried = pd.DataFrame(tests, columns=[*keys, "status", "learned"]).astype({"learned": float})
-    paired = own[["dataset", "algorithm", "replicate", "metric", "default", "tuned"]]
-    return paired.astype({"replicate": int}).merge(tried.astype({"replicate": int}), on=keys)
+    learned_scores = pd.DataFrame(tests, columns=[*keys, "status", "learned"]).astype(
+        {"learned": float}
+    )
+    paired = algorithm_rows[["dataset", "algorithm", "replicate", "metric", "default", "tuned"]]
+    return paired.astype({"replicate": int}).merge(
+        learned_scores.astype({"replicate": int}), on=keys
+    )
 
 
 def _layout(table: pd.DataFrame) -> Layout:
     rows = [
         [
-            *(row.algorithm, label(row.metric), number(row.datasets, 0)),
-            *(number(row.families, 0), wording.signed(row.default_gain)),
-            *(wording.interval(row.low, row.high), wording.signed(row.tuning_gain)),
-            *(wording.percent(row.share_recovered), number(row.failed, 0)),
+            row.algorithm,
+            label(row.metric),
+            number(row.datasets, 0),
+            number(row.families, 0),
+            wording.signed(row.default_gain),
+            wording.interval(row.low, row.high),
+            wording.signed(row.tuning_gain),
+            wording.percent(row.share_recovered),
+            number(row.failed, 0),
         ]
         for row in table.itertuples()
     ]

@@ -1,4 +1,4 @@
-"""Which model: the choice on each dataset, and the ranks across datasets."""
+"""This section of the report ranks the models, on each dataset and across datasets."""
 
 from dataclasses import replace
 from typing import Any
@@ -26,8 +26,13 @@ from tuneworth.tuning.analysis.models import (
 from tuneworth.tuning.analysis.results import TuningResults
 
 RANK_COLUMNS = [
-    *("task", "metric", "model"),
-    *("mean_rank", "datasets", "families", "differs_from_first"),
+    "task",
+    "metric",
+    "model",
+    "mean_rank",
+    "datasets",
+    "families",
+    "differs_from_first",
 ]
 NOTE = (
     f"{SELECTION_RULE} One that lacks half the splits comes last. Test scores, paired and with "
@@ -38,63 +43,96 @@ NOTE = (
 
 @Makes(position=20, rule="write_advice", tables=["models", "ranks"], figures=["ranks_{task}"])
 def advise_models(results: TuningResults) -> Section:
+    """Return the section “Which model?”.
+
+    With few datasets, it has a leaderboard and a finding for each. With many, it lists only each
+    dataset's best model, and its findings come from the mean ranks across datasets.
+    """
     models = results.models
-    main = models[models["metric"].isin(list(map(results.main_metric, results.tasks)))]
-    datasets = dict(list(main.groupby("dataset", sort=False)))
-    ordered = [datasets[name] for name in results.settings.datasets if name in datasets]
-    few = bool(ordered) and results.has_few_datasets
-    layouts = [_leaderboard(rows) for rows in ordered] if few else [_winners(ordered)]
+    main_metrics = [results.main_metric(task) for task in results.tasks]
+    by_dataset = dict(list(models[models["metric"].isin(main_metrics)].groupby("dataset")))
+    rankings = [by_dataset[name] for name in results.settings.datasets if name in by_dataset]
+    is_detailed = bool(rankings) and results.has_few_datasets
+    if is_detailed:
+        layouts = [_leaderboard(ranking) for ranking in rankings]
+        findings = [_recommendation(ranking) for ranking in rankings]
+    else:
+        layouts = [_best_models_layout(rankings)]
+        findings = []
     layouts[-1] = replace(layouts[-1], notes=[NOTE])
-    findings = [_recommendation(rows) for rows in ordered] if few else []
-    blocks: list[Block] = [Table("models", models, layouts, folded=not few, shown=bool(ordered))]
-    blocks += [] if ordered else ["No replicate has a score, so no model can be recommended."]
+    blocks: list[Block] = [
+        Table("models", models, layouts, folded=not is_detailed, shown=bool(rankings))
+    ]
+    if not rankings:
+        blocks.append("No replicate has a score, so no model can be recommended.")
     ranks = []
     for task in results.tasks:
-        rows, sentence, picture = _across_datasets(results, task)
+        rows, sentence, picture = _ranks_across_datasets(results, task)
         ranks += rows
-        findings += [sentence] if rows and not few else []
-        blocks += [picture] if rows or sentence in blocks else [picture, sentence]
+        blocks.append(picture)
+        if rows and not is_detailed:
+            findings.append(sentence)
+        if not rows and sentence not in blocks:
+            blocks.append(sentence)
     blocks.append(_ranks_table(pd.DataFrame(ranks, columns=RANK_COLUMNS)))
     blocks.append("The target “models” saves each dataset's first model as a fitted pipeline.")
     return Section("Which model?", findings, blocks)
 
 
-def _name(row: Any) -> str:
+def _model_name(row: Any) -> str:
     return f"{row.algorithm} ({row.arm})"
 
 
 def _recommendation(rows: pd.DataFrame) -> str:
-    best, tied = next(rows.itertuples()), rows[rows["standing"] == TIED]
-    sentence = (
-        f"On {best.dataset}, {_name(best)} "
-        f"{'comes first' if len(rows) > 1 else 'is the only algorithm with results'}. "
+    """Return sentences on one dataset's best model, and on how the other models compare."""
+    best = next(rows.itertuples())
+    place = "comes first" if len(rows) > 1 else "is the only algorithm with results"
+    opening = (
+        f"On {best.dataset}, {_model_name(best)} {place}. "
         f"Its test {in_sentence(best.metric)} is {number(best.test)}, against "
         f"{number(best.baseline)} for a constant predictor."
     )
     if best.standing == USELESS:
-        return f"{sentence} That is no better, so it cannot be recommended."
+        return f"{opening} That is no better, so it cannot be recommended."
     if len(rows) == 1:
-        return sentence
+        return opening
     if best.replicates < 2:
-        return f"{sentence} One replicate cannot tell it from the others."
-    if not (better := rows.loc[rows["standing"] == BETTER, "algorithm"]).empty:
-        return f"{sentence} On the test parts, though, it loses to {listed(better, 4)}."
-    others = "any of the others" if len(tied) == len(rows) - 1 > 1 else listed(tied["algorithm"], 4)
-    sentences = [sentence, *[f"The sample cannot tell it from {others}."] * (not tied.empty)]
-    if not (incomplete := rows.loc[rows["standing"] == INCOMPLETE, "algorithm"]).empty:
+        return f"{opening} One replicate cannot tell it from the others."
+    if better := _algorithms_with_standing(rows, BETTER):
+        return f"{opening} On the test parts, though, it loses to {listed(better, 4)}."
+    sentences = [opening]
+    if tied := _algorithms_with_standing(rows, TIED):
+        others = "any of the others" if _ties_with_all(tied, rows) else listed(tied, 4)
+        sentences.append(f"The sample cannot tell it from {others}.")
+    if incomplete := _algorithms_with_standing(rows, INCOMPLETE):
         sentences.append(f"Too few splits have a score to compare it with {listed(incomplete, 4)}.")
-    elif tied.empty:
+    elif not tied:
         sentences.append("Every other algorithm with results scores worse.")
     return " ".join(sentences)
 
 
+def _algorithms_with_standing(rows: pd.DataFrame, standing: str) -> list[str]:
+    return list(rows.loc[rows["standing"] == standing, "algorithm"])
+
+
+def _ties_with_all(tied: list[str], rows: pd.DataFrame) -> bool:
+    """Return whether there are several other models, and the best one is tied with all of them."""
+    return len(tied) > 1 and len(tied) == len(rows) - 1
+
+
 def _leaderboard(rows: pd.DataFrame) -> Layout:
+    """Return the table of one dataset's ranked models, followed by the constant predictor."""
     best = next(rows.itertuples())
     cells = [
         [
-            *(str(row.rank), _name(row), row.standing),
-            *(number(row.validation), number(row.test)),
-            *(number(row.default), number(row.tuned), str(row.replicates)),
+            str(row.rank),
+            _model_name(row),
+            row.standing,
+            number(row.validation),
+            number(row.test),
+            number(row.default),
+            number(row.tuned),
+            str(row.replicates),
         ]
         for row in rows.itertuples()
     ]
@@ -104,13 +142,19 @@ def _leaderboard(rows: pd.DataFrame) -> Layout:
     return Layout(title, [*header, "Replicates"], cells, part=best.dataset)
 
 
-def _winners(datasets: list[pd.DataFrame]) -> Layout:
+def _best_models_layout(datasets: list[pd.DataFrame]) -> Layout:
+    """Return a table with the best model of each dataset, from each dataset's ranked models."""
     cells = []
     for rows in datasets:
-        best, tied = next(rows.itertuples()), rows.loc[rows["standing"] == TIED, "algorithm"]
+        best = next(rows.itertuples())
+        tied = _algorithms_with_standing(rows, TIED)
         scores = map(number, (best.validation, best.test, best.baseline))
-        others = "any other" if len(tied) == len(rows) - 1 > 1 else listed(tied, 4)
-        choice = _name(best) if best.standing == BEST else f"none: {_name(best)} is {USELESS}"
+        others = "any other" if _ties_with_all(tied, rows) else listed(tied, 4)
+        choice = (
+            _model_name(best)
+            if best.standing == BEST
+            else f"none: {_model_name(best)} is {USELESS}"
+        )
         cells.append([best.dataset, label(best.metric), choice, *scores, others])
     header = [
         "Dataset",
@@ -123,18 +167,24 @@ def _winners(datasets: list[pd.DataFrame]) -> Layout:
     return Layout("The first model on each dataset", [*header, "Cannot be told from"], cells)
 
 
-def _across_datasets(
+def _ranks_across_datasets(
     results: TuningResults, task: str
 ) -> tuple[list[tuple[Any, ...]], str, Picture]:
-    metric, name = results.main_metric(task), f"ranks_{task}"
+    """Return a task's mean ranks as table rows, a sentence and a critical difference diagram.
+
+    If the models cannot be ranked, there are no rows, and the sentence says why.
+    """
+    metric = results.main_metric(task)
+    name = f"ranks_{task}"
     result = rank_across_datasets(results.replicates, metric, results.families, results.confidence)
     if result is None:
-        lacking = "Ranking algorithms across datasets needs results on two or more of one task."
-        return [], lacking, Picture(name, style.placeholder(lacking), lacking, shown=False)
-    ranking, datasets = result
-    models, first = list(ranking.ranks.index), ranking.ranks.index[0]
+        reason = "Ranking algorithms across datasets needs results on two or more of one task."
+        return [], reason, Picture(name, style.placeholder(reason), reason, shown=False)
+    ranking, n_datasets = result
+    models = list(ranking.ranks.index)
+    first = models[0]
     differs = {model: model != first and ranking.differ(first, model) for model in models}
-    sample = f"{counted(datasets, 'dataset')} in {counted(ranking.blocks, 'family', 'families')}"
+    sample = f"{counted(n_datasets, 'dataset')} in {counted(ranking.blocks, 'family', 'families')}"
     title = f"Mean rank by test {in_sentence(metric)} over {sample} (1 is best)"
 
     tied = [model for model in models[1:] if not differs[model]]
@@ -143,22 +193,30 @@ def _across_datasets(
         f"Overall p: {wording.p_value(ranking.friedman_p)}."
     )
     others = "any of the others" if len(tied) == len(models) - 1 else listed(tied, 3)
-    doubt = f"It cannot be told from {others}." if tied else "It differs from every other model."
-    if ranking.blocks < (needed := blocks_needed(len(models), 1 - results.confidence)):
-        caption = doubt = (
+    significance = (
+        f"It cannot be told from {others}." if tied else "It differs from every other model."
+    )
+    needed = blocks_needed(len(models), 1 - results.confidence)
+    if ranking.blocks < needed:
+        significance = (
             f"The sample is too small to test the differences: that needs {needed} families of "
             "datasets."
         )
-    absent = [a for a in results.plan.algorithms_of(task) if f"{a} (tuned)" not in models]
+        caption = significance
+    absent = [
+        algorithm
+        for algorithm in results.plan.algorithms_of(task)
+        if f"{algorithm} (tuned)" not in models
+    ]
     if absent:
         caption += f" Left out for lack of results: {listed(absent)}."
-    if datasets < len(results.plan.datasets_of(task)):
+    if n_datasets < len(results.plan.datasets_of(task)):
         caption += " Datasets on which some algorithm has no score are left out."
     rows = [
-        (task, metric, model, rank, datasets, ranking.blocks, differs[model])
+        (task, metric, model, rank, n_datasets, ranking.blocks, differs[model])
         for model, rank in ranking.ranks.items()
     ]
-    sentence = f"In {task}, {first} has the best mean rank over {sample}. {doubt}"
+    sentence = f"In {task}, {first} has the best mean rank over {sample}. {significance}"
     return rows, sentence, Picture(name, critical_difference(ranking, title), caption)
 
 

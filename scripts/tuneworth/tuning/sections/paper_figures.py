@@ -1,4 +1,4 @@
-"""The figures of the first paper's study: datasets, improvements and hp_scores."""
+"""This module plots the dataset sizes, and the improvements and hp_scores of Sipper (2022)."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,8 @@ from tuneworth.tuning.analysis.improvement import hp_scores
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.sections.paper_tables import PAPER_TITLE
 
-FEW = 12  # datasets that are drawn by name, and replicates that are drawn as points
+# Up to this many datasets or replicates are drawn individually. Of more, a distribution is drawn.
+MAX_DRAWN_INDIVIDUALLY = 12
 
 
 @Makes(position=71, rule="plot_tuning", figures=["improvement_{task}", "hp_scores"])
@@ -24,34 +25,46 @@ def plot_improvements(results: TuningResults) -> Section:
     blocks: list[Block] = [
         Picture(
             f"improvement_{task}",
-            _improvements(results, task),
+            _plot_task_improvements(results, task),
             f"Percent improvement: {task}.",
             folded=True,
         )
         for task in results.tasks
     ]
-    figure = _hp_scores(hp_scores(results.table2))
+    figure = _plot_hp_scores(hp_scores(results.table2))
     caption = "The hp_score of each algorithm, relative to the others shown."
     return Section(PAPER_TITLE, [], [*blocks, Picture("hp_scores", figure, caption)])
 
 
 @Makes(position=74, rule="plot_tuning", figures=["datasets"])
 def plot_datasets(results: TuningResults) -> Section:
-    picture = Picture("datasets", _datasets(results), "The size of the datasets.", folded=True)
+    picture = Picture(
+        "datasets", _plot_dataset_sizes(results), "The size of the datasets.", folded=True
+    )
     return Section(PAPER_TITLE, [], [picture])
 
 
-def _datasets(results: TuningResults) -> Figure:
+def _plot_dataset_sizes(results: TuningResults) -> Figure:
+    """Plot the numbers of rows, features and classes, as bars for few datasets or as histograms."""
     names = list(results.plan.datasets)
-    facts = pd.DataFrame([dict(as_prepared(one)) for one in results.plan.datasets.values()], names)
-    facts["classes"] = facts["classes"].where(facts["task"] == "classification")
-    measures = ["rows", "features", "classes"][: 2 + ("classification" in results.tasks)]
-    few = len(names) <= FEW
-    figure = style.new_figure(8, 1 + 0.28 * len(names) if few else 3)
-    for axes, measure in zip(figure.subplots(1, len(measures), sharey=few), measures, strict=True):
-        (_sizes_by_name if few else _size_histogram)(axes, facts, measure)
+    summaries = pd.DataFrame(
+        [dict(as_prepared(dataset)) for dataset in results.plan.datasets.values()], names
+    )
+    summaries["classes"] = summaries["classes"].where(summaries["task"] == "classification")
+    measures = ["rows", "features"]
+    if "classification" in results.tasks:
+        measures.append("classes")
+    is_few = len(names) <= MAX_DRAWN_INDIVIDUALLY
+    figure = style.new_figure(8, 1 + 0.28 * len(names) if is_few else 3)
+    for axes, measure in zip(
+        figure.subplots(1, len(measures), sharey=is_few), measures, strict=True
+    ):
+        if is_few:
+            _sizes_by_name(axes, summaries, measure)
+        else:
+            _size_histogram(axes, summaries, measure)
         axes.set_xlabel(measure.capitalize())
-    if not few:
+    if not is_few:
         figure.axes[0].set_ylabel("Datasets")
         figure.legend(
             *figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2
@@ -59,17 +72,17 @@ def _datasets(results: TuningResults) -> Figure:
     return figure
 
 
-def _sizes_by_name(axes: Axes, facts: pd.DataFrame, measure: str) -> None:
-    sizes = facts[measure].astype(float)
-    bars = axes.barh(range(len(facts)), sizes.fillna(0), 0.6)
+def _sizes_by_name(axes: Axes, summaries: pd.DataFrame, measure: str) -> None:
+    sizes = summaries[measure].astype(float)
+    bars = axes.barh(range(len(summaries)), sizes.fillna(0), 0.6)
     axes.bar_label(bars, [number(size, 0) for size in sizes], padding=3)
-    style.name_rows(axes, facts.index)
+    style.name_rows(axes, summaries.index)
     axes.margins(x=0.3)
     axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
 
 
-def _size_histogram(axes: Axes, facts: pd.DataFrame, measure: str) -> None:
-    known = facts[facts[measure] > 0]
+def _size_histogram(axes: Axes, summaries: pd.DataFrame, measure: str) -> None:
+    known = summaries[summaries[measure] > 0]
     low, high = known[measure].min(), known[measure].max()
     edges = np.geomspace(low, high + 1, 16) if measure != "classes" else np.arange(1.5, high + 1)
     tasks = sorted(known["task"].unique())
@@ -83,41 +96,45 @@ def _size_histogram(axes: Axes, facts: pd.DataFrame, measure: str) -> None:
         style.plain_log_ticks(axes.xaxis)
 
 
-def _improvements(results: TuningResults, task: str) -> Figure:
+def _plot_task_improvements(results: TuningResults, task: str) -> Figure:
+    """Plot each algorithm's percent improvements from tuning, in a panel for each metric."""
     scored = results.replicates[results.replicates["task"] == task].dropna(subset="improvement_pct")
     if scored.empty:
         return style.placeholder(f"No {task} replicate has a score.")
-    algorithms, metrics = results.plan.algorithms_of(task), results.settings.metrics.of(task)
+    algorithms = results.plan.algorithms_of(task)
+    metrics = results.settings.metrics.of(task)
     groups = {
         key: rows.to_numpy()
         for key, rows in scored.groupby(["metric", "algorithm"])["improvement_pct"]
     }
-    few = max(map(len, groups.values())) <= FEW
+    is_few = max(map(len, groups.values())) <= MAX_DRAWN_INDIVIDUALLY
     figure = style.new_figure(max(9, 2 + 2.2 * len(metrics)), 1.4 + 0.27 * len(algorithms))
     panels = figure.subplots(1, len(metrics), sharey=True, squeeze=False)[0]
     for axes, metric in zip(panels, metrics, strict=True):
         for row, algorithm in enumerate(algorithms):
             values = groups.get((metric, algorithm), np.array([]))
-            if few:
+            if is_few:
                 axes.plot(
                     values, np.full(len(values), row), "o", color=style.BLUE, alpha=0.55, ms=5
                 )
             elif len(values):
-                ends = np.percentile(values, [5, 95, 25, 75, 50])
-                axes.plot(ends[:2], [row, row], color=style.GREY, linewidth=1)
-                axes.plot(ends[2:4], [row, row], color=style.SKY, lw=7, solid_capstyle="butt")
-                axes.plot(ends[4], row, "|", color="black", markersize=9, markeredgewidth=1.5)
+                low, q1, median, q3, high = np.percentile(values, [5, 25, 50, 75, 95])
+                axes.plot([low, high], [row, row], color=style.GREY, linewidth=1)
+                axes.plot([q1, q3], [row, row], color=style.SKY, lw=7, solid_capstyle="butt")
+                axes.plot(median, row, "|", color="black", markersize=9, markeredgewidth=1.5)
         axes.axvline(0, color=style.GREY, linewidth=0.8, zorder=0)
         axes.set_title(label(metric))
         style.name_rows(axes, algorithms)
         style.tame_outliers(axes)
         axes.grid(axis="y")
-    marks = "a point for each replicate" if few else "median, quartiles, 5th and 95th percentiles"
+    marks = (
+        "a point for each replicate" if is_few else "median, quartiles, 5th and 95th percentiles"
+    )
     figure.supxlabel(f"Improvement from tuning, % ({marks})")
     return figure
 
 
-def _hp_scores(table3: pd.DataFrame) -> Figure:
+def _plot_hp_scores(table3: pd.DataFrame) -> Figure:
     tasks = list(table3.dropna().groupby("task", sort=False))
     if not tasks:
         return style.placeholder("The hp_score needs two or more algorithms with results.")

@@ -1,4 +1,4 @@
-"""Tables 1, 2 and 3 of Sipper 2022."""
+"""This module lays out Tables 1, 2 and 3 of Sipper (2022), with the results of this run."""
 
 import pandas as pd
 
@@ -22,42 +22,55 @@ INTRODUCTION = (
 
 @Makes(position=70, rule="write_tuning_tables", tables=["table2"])
 def tabulate_improvements(results: TuningResults) -> Section:
+    """Return the section with Table 2, the percent improvement from tuning."""
     table2 = results.table2
-    layouts = [_improvements(results, table2, task) for task in results.tasks]
+    layouts = [_table2_layout(results, table2, task) for task in results.tasks]
     return Section(PAPER_TITLE, [], [INTRODUCTION, Table("table2", table2, layouts)])
 
 
 @Makes(position=72, rule="write_tuning_tables", tables=["table3"])
 def tabulate_hp_scores(results: TuningResults) -> Section:
+    """Return the section with Table 3, the hp_score of each algorithm."""
     table3 = hp_scores(results.table2)
-    layouts = [_scores(results, table3, task) for task in results.tasks]
+    layouts = [_table3_layout(results, table3, task) for task in results.tasks]
     return Section(PAPER_TITLE, [], [Table("table3", table3, layouts)])
 
 
 @Makes(position=73, rule="write_tuning_tables", tables=["table1"])
 def tabulate_spaces(results: TuningResults) -> Section:
+    """Return the section with Table 1, the search space of each algorithm."""
     rows = [
-        (one.task, name, parameter, values_of(parse_space(one.space)[parameter]), canonical(space))
-        for name, one in results.plan.algorithms.items()
-        for parameter, space in one.as_json()["space"].items()
+        (
+            algorithm.task,
+            name,
+            parameter,
+            values_of(parse_space(algorithm.space)[parameter]),
+            canonical(declaration),
+        )
+        for name, algorithm in results.plan.algorithms.items()
+        for parameter, declaration in algorithm.as_json()["space"].items()
     ]
     tidy = pd.DataFrame(rows, columns=["task", "algorithm", "parameter", "values", "space"])
-    own = [name for name in results.plan.algorithms if not results.has_paper_space(name)]
-    notes = [f"These spaces are not the paper's: {listed(own)}."] if own else []
+    custom = [name for name in results.plan.algorithms if not results.has_paper_space(name)]
+    notes = [f"These spaces are not the paper's: {listed(custom)}."] if custom else []
     header = ["Algorithm", "Hyperparameter", "Values"]
-    layout = Layout("Table 1. Search spaces", header, [row[1:4] for row in rows], notes)
+    cells = [(name, parameter, values) for _, name, parameter, values, _ in rows]
+    layout = Layout("Table 1. Search spaces", header, cells, notes)
     return Section(PAPER_TITLE, [], [Table("table1", tidy, [layout], folded=True)])
 
 
-def _improvements(results: TuningResults, table2: pd.DataFrame, task: str) -> Layout:
-    metrics, cells = results.settings.metrics.of(task), table2.set_index(["algorithm", "metric"])
-    header = [f"{label(m)}: {part}" for m in metrics for part in ("median", "mean (std)")]
+def _table2_layout(results: TuningResults, table2: pd.DataFrame, task: str) -> Layout:
+    metrics = results.settings.metrics.of(task)
+    statistics = table2.set_index(["algorithm", "metric"])
+    header = [f"{label(metric)}: {part}" for metric in metrics for part in ("median", "mean (std)")]
     rows = []
     for algorithm in table2.loc[table2["task"] == task, "algorithm"].unique():
-        row, reps = [_name(results, algorithm)], []
-        for cell in (cells.loc[algorithm, metric] for metric in metrics):
-            spread = f"{number(cell['mean'], 1)} ({number(cell['std'], 1)})"
-            row += [number(cell["median"], 1), spread if cell["reps"] else MISSING]
+        row = [_algorithm_label(results, algorithm)]
+        reps = []
+        for metric in metrics:
+            cell = statistics.loc[algorithm, metric]
+            mean_and_std = f"{number(cell['mean'], 1)} ({number(cell['std'], 1)})"
+            row += [number(cell["median"], 1), mean_and_std if cell["reps"] else MISSING]
             reps.append(number(cell["reps"], 0))
         rows.append([*row, reps[0] if len(set(reps)) == 1 else " / ".join(reps)])
     planned = sum(results.plan.replicates[name] for name in results.plan.datasets_of(task))
@@ -75,15 +88,20 @@ def _improvements(results: TuningResults, table2: pd.DataFrame, task: str) -> La
     return Layout(title, ["Algorithm", *header, "Reps"], rows, notes, task)
 
 
-def _name(results: TuningResults, algorithm: str) -> str:
-    return algorithm + " (yours)" * bool(
-        results.plan.joined and algorithm in results.plan.algorithms
-    )
+def _algorithm_label(results: TuningResults, algorithm: str) -> str:
+    """Return the algorithm's name, marked as the user's if the table includes another study."""
+    if results.plan.joined and algorithm in results.plan.algorithms:
+        return f"{algorithm} (yours)"
+    return algorithm
 
 
-def _scores(results: TuningResults, table3: pd.DataFrame, task: str) -> Layout:
-    scores, table2 = table3[table3["task"] == task], results.table2
-    rows = [[_name(results, row.algorithm), number(row.hp_score, 2)] for row in scores.itertuples()]
+def _table3_layout(results: TuningResults, table3: pd.DataFrame, task: str) -> Layout:
+    scores = table3[table3["task"] == task]
+    table2 = results.table2
+    rows = [
+        [_algorithm_label(results, row.algorithm), number(row.hp_score, 2)]
+        for row in scores.itertuples()
+    ]
     notes = [
         "The mean of an algorithm's statistics of percent improvement (the median, mean and "
         "deviation in each metric), each robustly scaled among these algorithms."

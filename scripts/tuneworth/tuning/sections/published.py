@@ -1,4 +1,7 @@
-"""Our Tables 2 and 3 beside the published ones, on the paper's datasets and spaces."""
+"""This section of the report compares the run's Tables 2 and 3 with those of Sipper (2022).
+
+It uses only results on the paper's datasets and search spaces.
+"""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -19,6 +22,7 @@ from tuneworth.tuning.analysis.published import (
 )
 from tuneworth.tuning.analysis.results import TuningResults
 
+# The paper used this many datasets for each task.
 PAPER_DATASETS = {"classification": 144, "regression": 106}
 NOTHING_SHARED = "No result shares a dataset, a space and a metric with the paper."
 
@@ -31,6 +35,7 @@ NOTHING_SHARED = "No result shares a dataset, a space and a metric with the pape
     only_with="paper_datasets",
 )
 def compare_with_paper(results: TuningResults) -> Section:
+    """Return the section “Beside the published results”."""
     algorithms = [name for name in results.plan.algorithms if results.has_paper_space(name)]
     rows = results.replicates.dropna(subset="improvement_pct")
     rows = rows[
@@ -39,9 +44,9 @@ def compare_with_paper(results: TuningResults) -> Section:
     table2 = compare_table2(rows, results.families, results.confidence, results.plan.shared.seed)
     table3 = compare_table3(table2)
     shown = not table2.empty
-    notes = _differences(results, rows) if shown else [NOTHING_SHARED]
-    figure = _medians(table2) if shown else style.placeholder(NOTHING_SHARED)
-    agreement, layout = _agreement(table2, table3)
+    notes = _protocol_differences(results, rows) if shown else [NOTHING_SHARED]
+    figure = _plot_medians(table2) if shown else style.placeholder(NOTHING_SHARED)
+    agreement, layout = _rank_agreement(table2, table3)
     counts = count_agreement(table2)
     caption = "Median improvement from tuning, here and in the paper."
     blocks: list[Block] = [
@@ -49,35 +54,49 @@ def compare_with_paper(results: TuningResults) -> Section:
         Picture("published", figure, caption, shown=shown),
         _medians_table(counts),
         Table("published_agreement", agreement, [layout], shown=shown),
-        Table("published_table2", table2, [_table2(table2, notes)], folded=True, shown=shown),
-        Table("published_table3", table3, [_table3(table3)], folded=True, shown=shown),
+        Table(
+            "published_table2", table2, [_table2_layout(table2, notes)], folded=True, shown=shown
+        ),
+        Table("published_table3", table3, [_table3_layout(table3)], folded=True, shown=shown),
     ]
-    findings = [_finding(task, own) for task, own in agreement.dropna().groupby("task")]
-    findings[:0] = [_within(*counts[:2])] if counts[0].medians else []
+    findings = []
+    all_medians, nonzero_medians, _ = counts
+    if all_medians.medians:
+        findings.append(_median_finding(all_medians, nonzero_medians))
+    findings += [_rank_finding(task, group) for task, group in agreement.dropna().groupby("task")]
     return Section("Beside the published results", findings, blocks)
 
 
-def _within(every: MedianAgreement, not_zero: MedianAgreement) -> str:
+def _median_finding(total: MedianAgreement, not_zero: MedianAgreement) -> str:
     return (
-        f"{every.within} of the paper's {counted(every.medians, 'median')} lie within our "
+        f"{total.within} of the paper's {counted(total.medians, 'median')} lie within our "
         f"intervals, and {not_zero.within} of the {not_zero.medians} that are not 0. Had the paper "
-        f"found no gain anywhere, those counts would be {every.within_if_no_gain} and "
+        f"found no gain anywhere, those counts would be {total.within_if_no_gain} and "
         f"{not_zero.within_if_no_gain}."
     )
 
 
 def _medians_table(counts: list[MedianAgreement]) -> Table:
-    rows = [[one.published.capitalize(), *map(str, one[1:])] for one in counts]
+    rows = [
+        [
+            count.published.capitalize(),
+            str(count.medians),
+            str(count.within),
+            str(count.within_if_no_gain),
+        ]
+        for count in counts
+    ]
     header = ["Published medians", "Count", "Within our interval", "Within it, had they been 0"]
     note = "To their printed precision. The last column is what our intervals grant to no gain."
     layout = Layout("Agreement with the published medians", header, rows, [note])
     return Table("published_medians", pd.DataFrame(counts), [layout], shown=bool(counts[0].medians))
 
 
-def _differences(results: TuningResults, rows: pd.DataFrame) -> list[str]:
+def _protocol_differences(results: TuningResults, rows: pd.DataFrame) -> list[str]:
+    """Return notes on how this run's datasets, libraries and settings differ from the paper's."""
     counts = rows.groupby("task")["dataset"].nunique()
     used = listed(
-        f"{n} of its {PAPER_DATASETS[task]} {task} datasets" for task, n in counts.items()
+        f"{count} of its {PAPER_DATASETS[task]} {task} datasets" for task, count in counts.items()
     )
     notes = [
         f"The paper's figures cover all of its datasets; ours cover {used}. Library defaults have "
@@ -88,17 +107,23 @@ def _differences(results: TuningResults, rows: pd.DataFrame) -> list[str]:
     changed = [
         f"{key} is {ours[key]}, not {paper[key]}" for key in paper if ours[key] != paper[key]
     ]
-    return notes + ([f"Here {listed(changed)}."] if changed else [])
+    if changed:
+        notes.append(f"Here {listed(changed)}.")
+    return notes
 
 
-def _table2(table2: pd.DataFrame, notes: list[str]) -> Layout:
+def _table2_layout(table2: pd.DataFrame, notes: list[str]) -> Layout:
     rows = [
         [
-            *(row.algorithm, label(row.metric), number(row.median, 1)),
-            *(wording.interval(row.low, row.high, 1), number(row.published_median, 1)),
+            row.algorithm,
+            label(row.metric),
+            number(row.median, 1),
+            wording.interval(row.low, row.high, 1),
+            number(row.published_median, 1),
             f"{number(row.mean, 1)} ({number(row.std, 1)})",
             f"{number(row.published_mean, 1)} ({number(row.published_std, 1)})",
-            *(number(row.reps, 0), number(row.published_reps, 0)),
+            number(row.reps, 0),
+            number(row.published_reps, 0),
         ]
         for row in table2.itertuples()
     ]
@@ -108,7 +133,7 @@ def _table2(table2: pd.DataFrame, notes: list[str]) -> Layout:
     return Layout("Percent improvement, here and in the paper", header, rows, [*notes, method])
 
 
-def _table3(table3: pd.DataFrame) -> Layout:
+def _table3_layout(table3: pd.DataFrame) -> Layout:
     rows = [
         [row.task, row.algorithm, number(row.hp_score, 2), number(row.published_hp_score, 2)]
         for row in table3.itertuples()
@@ -118,24 +143,28 @@ def _table3(table3: pd.DataFrame) -> Layout:
     return Layout("hp_score, here and in the paper", header, rows, [note])
 
 
-def _agreement(table2: pd.DataFrame, table3: pd.DataFrame) -> tuple[pd.DataFrame, Layout]:
+def _rank_agreement(table2: pd.DataFrame, table3: pd.DataFrame) -> tuple[pd.DataFrame, Layout]:
+    """Return the rank correlations between this run's order of algorithms and the paper's."""
     rows = [
-        (task, statistic, metric, len(own), rank_correlation(own, statistic))
-        for (task, metric), own in table2.groupby(["task", "metric"], sort=False)
+        (task, statistic, metric, len(group), rank_correlation(group, statistic))
+        for (task, metric), group in table2.groupby(["task", "metric"], sort=False)
         for statistic in ("median", "mean")
     ]
     rows += [
-        (task, "hp_score", "", len(own), rank_correlation(own, "hp_score"))
-        for task, own in table3.groupby("task")
+        (task, "hp_score", "", len(group), rank_correlation(group, "hp_score"))
+        for task, group in table3.groupby("task")
     ]
     tidy = pd.DataFrame(rows, columns=["task", "statistic", "metric", "algorithms", "spearman"])
-    cells = [[t, s, m and label(m), str(n), number(rho, 2)] for t, s, m, n, rho in rows]
+    cells = [
+        [task, statistic, label(metric) if metric else "", str(n_algorithms), number(rho, 2)]
+        for task, statistic, metric, n_algorithms, rho in rows
+    ]
     header = ["Task", "Statistic", "Metric", "Algorithms", "Spearman"]
     note = "A rank correlation needs three or more algorithms whose values differ."
     return tidy, Layout("Agreement with the published order of algorithms", header, cells, [note])
 
 
-def _finding(task: str, agreement: pd.DataFrame) -> str:
+def _rank_finding(task: str, agreement: pd.DataFrame) -> str:
     medians = agreement[agreement["statistic"] == "median"].head(1)
     parts = [
         f"{number(row.spearman, 2)} by median improvement in {in_sentence(row.metric)}"
@@ -147,20 +176,23 @@ def _finding(task: str, agreement: pd.DataFrame) -> str:
     return f"Our order of {algorithms} has a rank correlation with the paper's of {listed(parts)}."
 
 
-def _medians(table2: pd.DataFrame) -> Figure:
+def _plot_medians(table2: pd.DataFrame) -> Figure:
+    """Plot this run's median improvements beside the paper's, in a panel per task and metric."""
     tasks = [rows for _, rows in table2.groupby("task")]
     heights = [1 + 0.24 * rows["algorithm"].nunique() for rows in tasks]
     figure = style.new_figure(9, 0.6 + sum(heights))
-    across = table2.groupby("task")["metric"].nunique().max()
-    grid = figure.add_gridspec(len(tasks), across, height_ratios=heights)
-    for down, rows in enumerate(tasks):
+    n_columns = table2.groupby("task")["metric"].nunique().max()
+    grid = figure.add_gridspec(len(tasks), n_columns, height_ratios=heights)
+    for grid_row, rows in enumerate(tasks):
         algorithms = list(rows["algorithm"].unique())
-        for column, (metric, own) in enumerate(rows.groupby("metric", sort=False)):
-            axes = figure.add_subplot(grid[down, column])
-            positions = own["algorithm"].map(algorithms.index)
-            axes.hlines(positions, own["low"], own["high"], color=style.BLUE)
-            axes.plot(own["median"], positions, "o", markersize=4, label="here, with its interval")
-            axes.plot(own["published_median"], positions, "x", color=style.RED, label="published")
+        for column, (metric, group) in enumerate(rows.groupby("metric", sort=False)):
+            axes = figure.add_subplot(grid[grid_row, column])
+            positions = group["algorithm"].map(algorithms.index)
+            axes.hlines(positions, group["low"], group["high"], color=style.BLUE)
+            axes.plot(
+                group["median"], positions, "o", markersize=4, label="here, with its interval"
+            )
+            axes.plot(group["published_median"], positions, "x", color=style.RED, label="published")
             axes.axvline(0, color=style.GREY, linewidth=0.7, zorder=0)
             style.name_rows(axes, algorithms)
             style.tame_outliers(axes)

@@ -1,4 +1,4 @@
-"""Which search: the second paper's question, for the first paper's algorithms."""
+"""This section of the report compares the search methods on the tuning study's algorithms."""
 
 import pandas as pd
 
@@ -16,20 +16,28 @@ from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.searches import SearchComparison, compare_searches
 
 COLUMNS = [
-    *("task", "metric", "search", "mean_rank", "gain", "trials", "seconds"),
-    *("unit", "n", "friedman_p"),
+    "task",
+    "metric",
+    "search",
+    "mean_rank",
+    "gain",
+    "trials",
+    "seconds",
+    "unit",
+    "n",
+    "friedman_p",
 ]
 PAIR_COLUMNS = ["task", "metric", "first", "second", "difference", "p_value", "p_holm", "differ"]
 ONE_SEARCH = (
     "Comparing searches needs two or more in tuning.searches, such as [bayesian, random, genetic, "
     "grid]."
 )
-NO_COMMON_GROUND = "No space larger than the budget has {task} results from every search."
-MEANS = (
+NO_SHARED_RESULTS = "No space larger than the budget has {task} results from every search."
+MEANS_NOTE = (
     "Means over the splits that every search finished. p tests whether any searches differ: "
     "Friedman's test, or Wilcoxon's for two."
 )
-GRID = (
+GRID_NOTE = (
     "The grid takes every value of a choice. Ranges get one more level in turn while the grid fits "
     "the budget, at the centres of equal cells on their own scale, so it may use fewer trials."
 )
@@ -42,74 +50,90 @@ GRID = (
     figures=["searches_{task}"],
 )
 def advise_searches(results: TuningResults) -> Section:
+    """Return the section “Which search?”.
+
+    An algorithm is left out if the budget covers its whole space, since any search can then try
+    every configuration.
+    """
     searches = results.settings.searches
     exhausted = [
         name
-        for name, entry in results.plan.algorithms.items()
-        if space_size(parse_space(entry.space)) <= results.settings.trials
+        for name, algorithm in results.plan.algorithms.items()
+        if space_size(parse_space(algorithm.space)) <= results.settings.trials
     ]
     rows = results.all_searches[~results.all_searches["algorithm"].isin(exhausted)]
-    comparisons, findings = {}, []
-    blocks: list[Block] = [_terms(searches, exhausted) if len(searches) > 1 else ONE_SEARCH]
+    comparisons = {}
+    findings = []
+    blocks: list[Block] = [_introduction(searches, exhausted) if len(searches) > 1 else ONE_SEARCH]
     for task in results.tasks:
-        metric, name = results.main_metric(task), f"searches_{task}"
-        own = rows[rows["metric"] == metric]
-        result = compare_searches(own, searches, results.families, results.confidence)
+        metric = results.main_metric(task)
+        name = f"searches_{task}"
+        task_rows = rows[rows["metric"] == metric]
+        result = compare_searches(task_rows, searches, results.families, results.confidence)
         if result is None:
-            lacking = NO_COMMON_GROUND.format(task=task) if len(searches) > 1 else ONE_SEARCH
-            blocks.append(Picture(name, style.placeholder(lacking), lacking, shown=False))
-            blocks += [] if lacking in blocks else [lacking]
+            reason = NO_SHARED_RESULTS.format(task=task) if len(searches) > 1 else ONE_SEARCH
+            blocks.append(Picture(name, style.placeholder(reason), reason, shown=False))
+            if reason not in blocks:
+                blocks.append(reason)
             continue
         comparisons[task] = result
-        title = f"Mean rank by {gain_unit(metric)} over {_sample(result)} (1 is best)"
+        title = f"Mean rank by {gain_unit(metric)} over {_sample_phrase(result)} (1 is best)"
         caption = f"Searches on {results.subject(task)}. A bar joins those not shown to differ."
         blocks.append(Picture(name, critical_difference(result.ranking, title), caption))
         findings.append(_finding(results, task, result))
-    blocks += [_means(results, comparisons), _pairs(results, comparisons)]
+    blocks += [_means_table(results, comparisons), _pairs_table(results, comparisons)]
     return Section("Which search?", findings, blocks)
 
 
-def _terms(searches: list[str], exhausted: list[str]) -> str:
+def _introduction(searches: list[str], exhausted: list[str]) -> str:
     sentences = ["Every search has the same spaces, splits and budget."]
     if "random" not in searches:
         sentences.append("Random search, the natural control, is not among them.")
     if "grid" in searches:
-        sentences.append(GRID)
+        sentences.append(GRID_NOTE)
     if exhausted:
         sentences.append(f"Left out, since the budget covers the whole space: {listed(exhausted)}.")
     return " ".join(sentences)
 
 
-def _sample(result: SearchComparison) -> str:
+def _sample_phrase(result: SearchComparison) -> str:
+    """Return a phrase for the sample behind the tests, such as “12 families”."""
     singular = "family" if result.unit == "families" else "algorithm"
     return counted(result.ranking.blocks, singular, result.unit)
 
 
 def _finding(results: TuningResults, task: str, result: SearchComparison) -> str:
+    """Return sentences on each search's mean gain, and on which differences are significant."""
     ranking = result.ranking
     gains = listed(
         f"{name} {signed(result.means.loc[name, 'gain'])}" for name in ranking.ranks.index
     )
     opening = f"On {results.subject(task)}, the mean gains are {gains}."
-    if ranking.blocks < (needed := blocks_needed(len(ranking.ranks), 1 - results.confidence)):
+    needed = blocks_needed(len(ranking.ranks), 1 - results.confidence)
+    if ranking.blocks < needed:
         return (
-            f"{opening} The sample of {_sample(result)} is too small to test the differences: "
-            f"{len(ranking.ranks)} searches need {needed}."
+            f"{opening} The sample of {_sample_phrase(result)} is too small to test the "
+            f"differences: {len(ranking.ranks)} searches need {needed}."
         )
-    apart = ranking.pairs[ranking.pairs["differ"]].groupby("first", sort=False)["second"]
-    wins = "; ".join(f"{first} ranks above {listed(others)}" for first, others in apart)
+    significant = ranking.pairs[ranking.pairs["differ"]].groupby("first", sort=False)["second"]
+    wins = "; ".join(f"{first} ranks above {listed(others)}" for first, others in significant)
     scope = " That holds for these data and splits only." if result.unit == "algorithms" else ""
     if not wins:
-        return f"{opening} Over {_sample(result)}, no search is shown to beat another."
-    return f"{opening} Tested over {_sample(result)}, {wins}.{scope}"
+        return f"{opening} Over {_sample_phrase(result)}, no search is shown to beat another."
+    return f"{opening} Tested over {_sample_phrase(result)}, {wins}.{scope}"
 
 
-def _means(results: TuningResults, comparisons: dict[str, SearchComparison]) -> Table:
+def _means_table(results: TuningResults, comparisons: dict[str, SearchComparison]) -> Table:
     rows = [
         (
-            *(task, results.main_metric(task), search, rank),
+            task,
+            results.main_metric(task),
+            search,
+            rank,
             *result.means.loc[search, ["gain", "trials", "tuned_plain_seconds"]],
-            *(result.unit, result.ranking.blocks, result.ranking.friedman_p),
+            result.unit,
+            result.ranking.blocks,
+            result.ranking.friedman_p,
         )
         for task, result in comparisons.items()
         for search, rank in result.ranking.ranks.items()
@@ -117,19 +141,24 @@ def _means(results: TuningResults, comparisons: dict[str, SearchComparison]) -> 
     tidy = pd.DataFrame(rows, columns=COLUMNS)
     cells = [
         [
-            *(row.task, row.search, number(row.mean_rank, 2), signed(row.gain)),
-            *(number(row.trials, 1), wording.seconds(row.seconds), wording.p_value(row.friedman_p)),
+            row.task,
+            row.search,
+            number(row.mean_rank, 2),
+            signed(row.gain),
+            number(row.trials, 1),
+            wording.seconds(row.seconds),
+            wording.p_value(row.friedman_p),
         ]
         for row in tidy.itertuples()
     ]
     header = ["Task", "Search", "Mean rank", "Test gain", "Trials", "Seconds", "p"]
-    note = MEANS if rows else ONE_SEARCH
+    note = MEANS_NOTE if rows else ONE_SEARCH
     return Table(
         "searches", tidy, [Layout("Searches compared", header, cells, [note])], shown=bool(rows)
     )
 
 
-def _pairs(results: TuningResults, comparisons: dict[str, SearchComparison]) -> Table:
+def _pairs_table(results: TuningResults, comparisons: dict[str, SearchComparison]) -> Table:
     rows = [
         (task, results.main_metric(task), *pair)
         for task, result in comparisons.items()

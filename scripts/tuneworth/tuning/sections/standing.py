@@ -1,4 +1,7 @@
-"""Where a new algorithm or search stands, under `tuning.compare_with`."""
+"""This section of the report ranks the user's new algorithms and searches within another study.
+
+It appears only if `tuning.compare_with` is set.
+"""
 
 from collections.abc import Iterator
 
@@ -23,19 +26,36 @@ from tuneworth.tuning.analysis.standing import (
 )
 
 COLUMNS = [
-    *("task", "metric", "algorithm", "arm", "mean_rank", "datasets", "families"),
-    *("own", "beats", "loses_to"),
+    "task",
+    "metric",
+    "algorithm",
+    "arm",
+    "mean_rank",
+    "datasets",
+    "families",
+    "own",
+    "beats",
+    "loses_to",
 ]
-LEAD_COLUMNS = [
-    *("task", "metric", "search", "rival", "algorithms"),
-    *("validation", "validation_low", "validation_high", "test", "test_low", "test_high"),
+DIFFERENCE_COLUMNS = [
+    "task",
+    "metric",
+    "search",
+    "rival",
+    "algorithms",
+    "validation",
+    "validation_low",
+    "validation_high",
+    "test",
+    "test_low",
+    "test_high",
 ]
 NOTE = (
     "Rank 1 is the best test score on a family of datasets. The last two columns count the others "
     "that Wilcoxon's test, with Holm's correction over all pairs, tells it from."
 )
 CAPTION = "What is new is in red. A bar joins those that are not shown to differ."
-_TOLD = 3  # of the user's entrants, in sentences
+_MAX_NAMED_MODELS = 3  # A sentence names at most this many of the user's models.
 
 
 @Makes(
@@ -46,113 +66,129 @@ _TOLD = 3  # of the user's entrants, in sentences
     only_with="joined",
 )
 def rank_newcomers(results: TuningResults) -> Section:
-    joined = results.plan.joined
-    assert joined is not None
-    theirs, leads = results.compared, []
-    rows: list[Row] = []
+    """Return the section “Where does yours stand?”."""
+    compared_study = results.plan.joined
+    assert compared_study is not None
+    ours, theirs = results.all_searches, results.compared
+    rank_rows: list[Row] = []
+    all_differences: list[tuple[str, str, SearchDifference]] = []
     findings: list[str] = []
     instructions: list[Instruction] = []
-    blocks: list[Block] = [f"The others are those of {joined.title}, on the same splits."]
+    blocks: list[Block] = [f"The others are those of {compared_study.title}, on the same splits."]
     for task in results.tasks:
         standings = {
-            metric: rank_jointly(
-                results.all_searches, theirs, metric, results.families, results.confidence
-            )
+            metric: rank_jointly(ours, theirs, metric, results.families, results.confidence)
             for metric in results.settings.metrics.of(task)
         }
         for metric, standing in standings.items():
-            rows += [{"task": task, "metric": metric} | row for row in _rows(standing)]
-        main = standings[results.main_metric(task)]
-        metric = results.main_metric(task)
-        found = list(
-            search_differences(
-                results.all_searches, theirs, metric, results.families, results.confidence
-            )
+            rank_rows += [{"task": task, "metric": metric} | row for row in _rank_rows(standing)]
+        main_metric = results.main_metric(task)
+        differences = list(
+            search_differences(ours, theirs, main_metric, results.families, results.confidence)
         )
-        leads += [(task, metric, lead) for lead in found]
-        first, *others = _sentences(results, task, main)
-        others[:0] = map(_lead, found)
-        findings += [first, *others]
+        all_differences += [(task, main_metric, difference) for difference in differences]
+        on_searches = [_difference_sentence(difference) for difference in differences]
+        headline, *details = _sentences(results, task, standings[main_metric])
+        findings += [headline, *on_searches, *details]
         instructions.append(
-            Instruction(
-                f"Where yours stands in {task}", first, others[: len(found)], others[len(found) :]
-            )
+            Instruction(f"Where yours stands in {task}", headline, on_searches, details)
         )
-        blocks.append(_picture(results, task, main))
-    tidy = pd.DataFrame(rows, columns=COLUMNS)
-    blocks.append(Table("standing", tidy, [_layout(tidy)], shown=bool(rows)))
-    blocks.append(_leads_table(leads))
+        blocks.append(_picture(results, task, standings[main_metric]))
+    tidy = pd.DataFrame(rank_rows, columns=COLUMNS)
+    blocks.append(Table("standing", tidy, [_layout(tidy)], shown=bool(rank_rows)))
+    blocks.append(_differences_table(all_differences))
     return Section("Where does yours stand?", findings, blocks, instructions=instructions)
 
 
-def _rows(standing: JointRanking | None) -> Iterator[Row]:
+def _rank_rows(standing: JointRanking | None) -> Iterator[Row]:
     if standing is None:
         return
     ranking = standing.ranking
     for name, rank in ranking.ranks.items():
-        entrant = standing.models[name]
+        model = standing.models[name]
         yield {
-            **{"algorithm": entrant.algorithm, "arm": entrant.search, "own": entrant.is_own},
-            **{"mean_rank": rank, "datasets": standing.datasets, "families": ranking.blocks},
-            **{"beats": len(ranking.beaten_by(name)), "loses_to": len(ranking.ahead_of(name))},
+            "algorithm": model.algorithm,
+            "arm": model.search,
+            "own": model.is_own,
+            "mean_rank": rank,
+            "datasets": standing.datasets,
+            "families": ranking.blocks,
+            "beats": len(ranking.beaten_by(name)),
+            "loses_to": len(ranking.ahead_of(name)),
         }
 
 
 def _sentences(results: TuningResults, task: str, standing: JointRanking | None) -> Iterator[str]:
+    """Yield sentences on the user's models, starting with the rank of the best one."""
     if standing is None:
         yield f"In {task}, too few splits have a score in both studies to rank yours."
         return
     ranks = standing.ranking.ranks
-    own = standing.new or [name for name, entrant in standing.models.items() if entrant.is_own]
-    if not (ranked := [name for name in ranks.index if name in own]):
-        yield f"Too few splits have a score to rank {listed(own, _TOLD)}."
+    own = standing.new or [name for name, model in standing.models.items() if model.is_own]
+    ranked = [name for name in ranks.index if name in own]
+    if not ranked:
+        yield f"Too few splits have a score to rank {listed(own, _MAX_NAMED_MODELS)}."
         return
     best, *others = ranked
     metric = in_sentence(results.main_metric(task))
     yield (
         f"{best} takes {_place(standing, best)} of {len(ranks)} by test {metric}, over "
-        f"{_sample(standing)}."
+        f"{_sample_phrase(standing)}."
     )
-    yield _differences(results, standing, best)
-    yield _cost(results, standing, best)
+    yield _significance_sentence(results, standing, best)
+    yield _cost_sentence(results, standing, best)
     if others:
-        places = listed((f"{name} takes {_place(standing, name)}" for name in others), _TOLD)
+        places = listed(
+            (f"{name} takes {_place(standing, name)}" for name in others), _MAX_NAMED_MODELS
+        )
         yield f"Of your others, {places}."
-    if lost := len(results.plan.datasets_of(task)) - standing.datasets:
-        yield f"The ranks leave out {counted(lost, 'dataset')} where some algorithm has no score."
+    n_lost = len(results.plan.datasets_of(task)) - standing.datasets
+    if n_lost:
+        yield f"The ranks leave out {counted(n_lost, 'dataset')} where some algorithm has no score."
     if standing.unranked:
-        yield f"Too few splits have a score to rank {listed(standing.unranked, _TOLD)}."
+        yield f"Too few splits have a score to rank {listed(standing.unranked, _MAX_NAMED_MODELS)}."
 
 
-def _lead(lead: SearchDifference) -> str:
+def _difference_sentence(difference: SearchDifference) -> str:
     return (
-        f"On the same {counted(len(lead.algorithms), 'algorithm')}, {lead.search} scores "
-        f"{lead.validation.as_gain()} over {lead.rival} on validation, and {lead.test.as_gain()} "
-        "on the test rows."
+        f"On the same {counted(len(difference.algorithms), 'algorithm')}, {difference.search} "
+        f"scores {difference.validation.as_gain()} over {difference.rival} on validation, and "
+        f"{difference.test.as_gain()} on the test rows."
     )
 
 
-def _leads_table(leads: list[tuple[str, str, SearchDifference]]) -> Table:
+def _differences_table(differences: list[tuple[str, str, SearchDifference]]) -> Table:
     rows = [
         (
-            *(task, metric, one.search, one.rival, len(one.algorithms)),
-            *(one.validation.value, *one.validation.ends, one.test.value, *one.test.ends),
+            task,
+            metric,
+            difference.search,
+            difference.rival,
+            len(difference.algorithms),
+            difference.validation.value,
+            *difference.validation.ends,
+            difference.test.value,
+            *difference.test.ends,
         )
-        for task, metric, one in leads
+        for task, metric, difference in differences
     ]
     cells = [
         [
-            *(one.search, one.rival, label(metric), listed(one.algorithms)),
-            *(one.validation.as_gain(), one.test.as_gain()),
+            difference.search,
+            difference.rival,
+            label(metric),
+            listed(difference.algorithms),
+            difference.validation.as_gain(),
+            difference.test.as_gain(),
         ]
-        for _, metric, one in leads
+        for _, metric, difference in differences
     ]
     header = ["Yours", "Rival", "Metric", "Algorithms"]
     header += ["Lead on validation", "Lead on the test rows"]
     note = "Means over the algorithms that both tuned, with intervals over families of datasets."
     layout = Layout("Your search against each rival", header, cells, [note])
     return Table(
-        "search_leads", pd.DataFrame(rows, columns=LEAD_COLUMNS), [layout], shown=bool(rows)
+        "search_leads", pd.DataFrame(rows, columns=DIFFERENCE_COLUMNS), [layout], shown=bool(rows)
     )
 
 
@@ -160,14 +196,15 @@ def _place(standing: JointRanking, name: str) -> str:
     return f"place {standing.ranking.ranks.rank(method='min')[name]:.0f}"
 
 
-def _sample(standing: JointRanking) -> str:
+def _sample_phrase(standing: JointRanking) -> str:
     families = counted(standing.ranking.blocks, "family", "families")
     return f"{counted(standing.datasets, 'dataset')} in {families}"
 
 
-def _differences(results: TuningResults, standing: JointRanking, name: str) -> str:
+def _significance_sentence(results: TuningResults, standing: JointRanking, name: str) -> str:
     ranking = standing.ranking
-    if ranking.blocks < (needed := blocks_needed(len(ranking.ranks), 1 - results.confidence)):
+    needed = blocks_needed(len(ranking.ranks), 1 - results.confidence)
+    if ranking.blocks < needed:
         return f"That is too few to test the differences, which takes {needed} families."
     beaten, ahead = ranking.beaten_by(name), ranking.ahead_of(name)
     return (
@@ -176,12 +213,14 @@ def _differences(results: TuningResults, standing: JointRanking, name: str) -> s
     )
 
 
-def _cost(results: TuningResults, standing: JointRanking, name: str) -> str:
-    entrant, rows = standing.models[name], results.all_searches
-    own = rows[rows["algorithm"] == entrant.algorithm]
-    if entrant.search == DEFAULT_ARM:
-        return f"Its fit takes a median of {duration(own['default_plain_seconds'].median())}."
-    seconds = own.loc[own["search"] == entrant.search, "tuned_plain_seconds"]
+def _cost_sentence(results: TuningResults, standing: JointRanking, name: str) -> str:
+    model = standing.models[name]
+    rows = results.all_searches
+    algorithm_rows = rows[rows["algorithm"] == model.algorithm]
+    if model.search == DEFAULT_ARM:
+        seconds = algorithm_rows["default_plain_seconds"]
+        return f"Its fit takes a median of {duration(seconds.median())}."
+    seconds = algorithm_rows.loc[algorithm_rows["search"] == model.search, "tuned_plain_seconds"]
     return f"Its search takes a median of {duration(seconds.median())}."
 
 
@@ -190,7 +229,7 @@ def _picture(results: TuningResults, task: str, standing: JointRanking | None) -
     if standing is None:
         return Picture(name, style.placeholder("There is nothing to rank."), "", shown=False)
     metric = in_sentence(results.main_metric(task))
-    title = f"Mean rank by test {metric} over {_sample(standing)} (1 is best)"
+    title = f"Mean rank by test {metric} over {_sample_phrase(standing)} (1 is best)"
     figure = critical_difference(standing.ranking, title, marked=standing.new)
     return Picture(name, figure, CAPTION, opens=True)
 
@@ -198,8 +237,13 @@ def _picture(results: TuningResults, task: str, standing: JointRanking | None) -
 def _layout(tidy: pd.DataFrame) -> Layout:
     rows = [
         [
-            *(row.algorithm, row.arm, "yours" if row.own else "", label(row.metric)),
-            *(number(row.mean_rank, 2), str(row.beats), str(row.loses_to)),
+            row.algorithm,
+            row.arm,
+            "yours" if row.own else "",
+            label(row.metric),
+            number(row.mean_rank, 2),
+            str(row.beats),
+            str(row.loses_to),
         ]
         for row in tidy.itertuples()
     ]

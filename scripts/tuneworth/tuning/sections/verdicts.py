@@ -1,4 +1,4 @@
-"""Is tuning worth it? The verdict tables, their figure and their sentences."""
+"""This section of the report answers “Is tuning worth it?” in tables, a figure and sentences."""
 
 import math
 from collections.abc import Iterator
@@ -22,16 +22,38 @@ from tuneworth.tuning.sections.actions import FEW_REPLICATES, count_verdicts, re
 
 TITLE = "Is tuning worth it?"
 COLUMNS = [
-    *("task", "algorithm", "metric", "gain", "low", "high", "verdict", "dataset", "unit", "n"),
-    *("missing", "median", "wins", "ties", "losses", "harm_rate", "p_value", "p_holm", "fits"),
-    *("seconds", "replicates_to_settle", "action", "beats_constant", "chance"),
+    "task",
+    "algorithm",
+    "metric",
+    "gain",
+    "low",
+    "high",
+    "verdict",
+    "dataset",
+    "unit",
+    "n",
+    "missing",
+    "median",
+    "wins",
+    "ties",
+    "losses",
+    "harm_rate",
+    "p_value",
+    "p_holm",
+    "fits",
+    "seconds",
+    "replicates_to_settle",
+    "action",
+    "beats_constant",
+    "chance",
 ]
-MARKS = {
+VERDICT_MARKERS = {
     Verdict.TUNE: (style.BLUE, "o"),
     Verdict.KEEP: (style.RED, "s"),
     Verdict.UNDECIDED: (style.GREY, "D"),
 }
-MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alone
+# With more rows than this, the table by dataset shows only the main metric, and no advice.
+MAX_DETAILED_ROWS = 400
 
 
 @Makes(
@@ -41,7 +63,9 @@ MOST_ROWS = 400  # beyond this, the per-dataset layout shows the main metric alo
     figures=["verdict_{task}"],
 )
 def advise_verdicts(results: TuningResults) -> Section:
-    by_dataset, overall = results.dataset_verdicts.copy(), results.verdicts.copy()
+    """Return the section with the verdicts, over all datasets and on each one."""
+    by_dataset = results.dataset_verdicts.copy()
+    overall = results.verdicts.copy()
     for table in (by_dataset, overall):
         table["action"] = [
             recommended_action(row, results.min_gain, by_dataset) for row in table.itertuples()
@@ -51,27 +75,35 @@ def advise_verdicts(results: TuningResults) -> Section:
     for task in results.tasks:
         main = overall[overall["metric"] == results.main_metric(task)]
         rows = main.dropna(subset="gain").sort_values("gain", ascending=False, kind="stable")
-        findings.append(" ".join([_finding(results, task, rows, by_dataset), *_unusable(main)]))
-        figure = _forest(results, task, rows) if len(rows) else style.placeholder(findings[-1])
+        findings.append(
+            " ".join([_finding(results, task, rows, by_dataset), *_unusable_algorithms(main)])
+        )
+        figure = _forest_plot(results, task, rows) if len(rows) else style.placeholder(findings[-1])
         caption = (
             f"What tuning gains on {results.subject(task)}, and the chance that the true gain is "
             "worth having."
         )
-        look = {"shown": not rows.empty, "opens": True}
-        blocks.append(Picture(f"verdict_{task}", figure, caption, **look))
-    layouts, several = [_by_dataset(results, by_dataset)], len(by_dataset) > len(overall)
+        blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty, opens=True))
+    overall_layouts = [_overall_layout(results, overall, task) for task in results.tasks]
+    dataset_layouts = [_by_dataset_layout(results, by_dataset)]
+    has_several_datasets = len(by_dataset) > len(overall)
     blocks += [
+        Table("verdict", overall[COLUMNS], overall_layouts),
         Table(
-            "verdict", overall[COLUMNS], [_layout(results, overall, task) for task in results.tasks]
+            "verdict_by_dataset",
+            by_dataset[COLUMNS],
+            dataset_layouts,
+            folded=True,
+            shown=has_several_datasets,
         ),
-        Table("verdict_by_dataset", by_dataset[COLUMNS], layouts, folded=True, shown=several),
     ]
     return Section(TITLE, findings, blocks)
 
 
 @Makes(position=91, rule="write_advice")
 def list_limits(results: TuningResults) -> Section:
-    return Section(LIMITS, [_scope(results)], [UNDECIDED_MEANS])
+    """Return the tuning study's part of the section on the limits of the results."""
+    return Section(LIMITS, [_scope_sentence(results)], [UNDECIDED_MEANS])
 
 
 def _explanation(results: TuningResults) -> str:
@@ -86,66 +118,72 @@ def _explanation(results: TuningResults) -> str:
     )
 
 
-def _scope(results: TuningResults) -> str:
-    papers = all(map(results.has_paper_space, results.plan.algorithms))
-    rough = results.settings.replicates < FEW_REPLICATES and any(
-        len(results.plan.datasets_of(task)) < MIN_FAMILIES for task in results.tasks
-    )
-    source = "Sipper (2022)" if papers else "the config"
-    caution = " So few replicates leave the verdicts rough: raise tuning.replicates." * rough
-    return (
+def _scope_sentence(results: TuningResults) -> str:
+    """Return a sentence on the budget, spaces and minimum useful gain that the verdicts assume."""
+    has_paper_spaces = all(map(results.has_paper_space, results.plan.algorithms))
+    source = "Sipper (2022)" if has_paper_spaces else "the config"
+    text = (
         f"The verdicts hold for {counted(results.settings.trials, 'trial')} of {results.search} "
         f"search, within the ranges of values that {source} gives each parameter (the search "
         f"spaces, in Table 1), and with {results.min_gain:g} as the smallest gain worth having."
-        f"{caution}"
     )
+    lacks_datasets = any(
+        len(results.plan.datasets_of(task)) < MIN_FAMILIES for task in results.tasks
+    )
+    if lacks_datasets and results.settings.replicates < FEW_REPLICATES:
+        text += " So few replicates leave the verdicts rough: raise tuning.replicates."
+    return text
 
 
 def _finding(
     results: TuningResults, task: str, rows: pd.DataFrame, by_dataset: pd.DataFrame
 ) -> str:
+    """Return the sentences that sum up a task's verdicts, from its rows that have a gain."""
     metric = results.main_metric(task)
     opening = f"On {results.subject(task)} ({gain_unit(metric)})"
     if rows.empty:
         return f"{opening}, no replicate has a score, so there is no verdict."
     if rows["low"].isna().all():
-        return f"{opening}, {_without_intervals(rows, by_dataset[by_dataset['metric'] == metric])}"
-    return " ".join([f"{opening}:", *_by_chance(rows[rows["beats_constant"].astype(bool)])])
+        metric_rows = by_dataset[by_dataset["metric"] == metric]
+        return f"{opening}, {_finding_without_intervals(rows, metric_rows)}"
+    return " ".join([f"{opening}:", *_verdict_sentences(rows[rows["beats_constant"].astype(bool)])])
 
 
-def _by_chance(rows: pd.DataFrame) -> Iterator[str]:
-    """A sentence for each wording, from “pays” down to “does not pay”."""
+def _verdict_sentences(rows: pd.DataFrame) -> Iterator[str]:
+    """Yield a sentence for each degree of certainty, from “pays” down to “does not pay”."""
     rows = rows.sort_values("chance", ascending=False, kind="stable")
-    is_open = rows["verdict"] == Verdict.UNDECIDED
-    wordings = [whether_it_pays("Tuning", chance) for chance in rows.loc[~is_open, "chance"]]
-    for pays, alike in rows[~is_open].groupby(pd.Index(wordings), sort=False):
-        yield f"{pays} for {listed(map(_with_gain, alike.itertuples()))}."
-    if is_open.any():
-        names = listed(map(_with_gain, rows[is_open].itertuples()), 4)
+    is_undecided = rows["verdict"] == Verdict.UNDECIDED
+    phrases = [whether_it_pays("Tuning", chance) for chance in rows.loc[~is_undecided, "chance"]]
+    for phrase, group in rows[~is_undecided].groupby(pd.Index(phrases), sort=False):
+        yield f"{phrase} for {listed(map(_name_with_gain, group.itertuples()))}."
+    if is_undecided.any():
+        names = listed(map(_name_with_gain, rows[is_undecided].itertuples()), 4)
         yield f"The sample is too small for a verdict on {names}."
 
 
-def _unusable(verdicts: pd.DataFrame) -> Iterator[str]:
-    """The algorithms that are no close call."""
-    lacking = verdicts["verdict"] == NO_RESULT
-    if lacking.any() and not lacking.all():
+def _unusable_algorithms(verdicts: pd.DataFrame) -> Iterator[str]:
+    """Yield sentences on algorithms that have no score, or are not shown to beat a constant."""
+    has_no_score = verdicts["verdict"] == NO_RESULT
+    if has_no_score.any() and not has_no_score.all():
         yield (
-            f"No replicate has a score for {listed(verdicts.loc[lacking, 'algorithm'])}: see the "
-            "failures."
+            f"No replicate has a score for {listed(verdicts.loc[has_no_score, 'algorithm'])}: "
+            "see the failures."
         )
-    if (useless := verdicts["beats_constant"].eq(False)).any():
-        names = listed(verdicts.loc[useless, "algorithm"])
+    is_useless = verdicts["beats_constant"].eq(False)
+    if is_useless.any():
+        names = listed(verdicts.loc[is_useless, "algorithm"])
         yield f"Tuned or not, these are not shown to beat a constant: {names}."
 
 
-def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
-    highest = f"The highest estimate is for {_with_gain(next(rows.itertuples()))}."
+def _finding_without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
+    """Return the rest of the finding when no gain has an interval: why not, and what is known."""
+    highest = f"The highest estimate is for {_name_with_gain(next(rows.itertuples()))}."
     if (rows["unit"] == "replicates").all():
         if rows["n"].max() > 1:
             return f"every split gave the same gain, so a verdict takes more replicates. {highest}"
         return f"one replicate gives no verdict: it takes two or more. {highest}"
     paying = by_dataset[by_dataset["verdict"] == Verdict.TUNE].nlargest(len(by_dataset), "gain")
-    cases = listed((f"{_with_gain(row)} on {row.dataset}" for row in paying.itertuples()), 4)
+    cases = listed((f"{_name_with_gain(row)} on {row.dataset}" for row in paying.itertuples()), 4)
     ending = f"Tune {cases}." if cases else highest
     return (
         f"a general verdict needs {MIN_FAMILIES} unrelated datasets, and the results "
@@ -154,7 +192,7 @@ def _without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
     )
 
 
-def _with_gain(row: Any) -> str:
+def _name_with_gain(row: Any) -> str:
     return f"{row.algorithm} ({signed(row.gain)})"
 
 
@@ -164,10 +202,15 @@ def _chance(row: Any) -> str:
 
 def _cells(row: Any) -> list[str]:
     return [
-        *(row.algorithm, label(row.metric), row.verdict, signed(row.gain)),
-        *(wording.interval(row.low, row.high), _chance(row)),
+        row.algorithm,
+        label(row.metric),
+        row.verdict,
+        signed(row.gain),
+        wording.interval(row.low, row.high),
+        _chance(row),
         f"{row.wins} / {row.ties} / {row.losses}",
-        *(wording.percent(row.harm_rate), wording.seconds(row.seconds)),
+        wording.percent(row.harm_rate),
+        wording.seconds(row.seconds),
     ]
 
 
@@ -187,17 +230,17 @@ def _header(results: TuningResults) -> list[str]:
     ]
 
 
-def _layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
+def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
     rows = [
         [*_cells(row), wording.p_value(row.p_holm), row.action]
         for metric in results.settings.metrics.of(task)
         for row in overall[overall["metric"] == metric].itertuples()
     ]
-    single = len(results.plan.datasets_of(task)) == 1
+    has_one_dataset = len(results.plan.datasets_of(task)) == 1
     notes = [
         "Intervals and p-values allow for the rows that the splits share; wins, ties and losses "
         "count replicates."
-        if single
+        if has_one_dataset
         else "Each family of related datasets counts once, in the gain, its t interval, the wins, "
         "ties and losses, and Wilcoxon's test.",
         "Harm is how often the tuned model scored below the default. Seconds are those of one "
@@ -209,9 +252,9 @@ def _layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
     return Layout(f"Verdicts on {results.subject(task)}", header, rows, notes, task)
 
 
-def _by_dataset(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
+def _by_dataset_layout(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
     notes = ["Intervals allow for the overlap between splits. One replicate gives no verdict."]
-    if len(verdicts) > MOST_ROWS:
+    if len(verdicts) > MAX_DETAILED_ROWS:
         verdicts = verdicts[verdicts["metric"].isin(list(map(results.main_metric, results.tasks)))]
         rows = [[row.dataset, *_cells(row)] for row in verdicts.itertuples()]
         header = ["Dataset", *_header(results)]
@@ -222,27 +265,29 @@ def _by_dataset(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
     return Layout("Verdicts on each dataset", header, sorted(rows, key=lambda row: row[0]), notes)
 
 
-def _forest(results: TuningResults, task: str, rows: pd.DataFrame) -> Figure:
+def _forest_plot(results: TuningResults, task: str, rows: pd.DataFrame) -> Figure:
+    """Plot each algorithm's gain and its interval, beside a line at the minimum useful gain."""
     figure = style.new_figure(8.5, 1.3 + 0.26 * len(rows))
     axes = figure.subplots()
     for position, row in enumerate(rows.itertuples()):
-        colour, marker = MARKS[row.verdict]
+        colour, marker = VERDICT_MARKERS[row.verdict]
         axes.plot([row.low, row.high], [position] * 2, color=colour, linewidth=1.6)
         axes.plot(row.gain, position, marker, color=colour, markersize=5)
     axes.axvline(0, color="black", linewidth=0.6, zorder=0)
     threshold = f"smallest gain worth having, {results.min_gain:g}"
     axes.axvline(results.min_gain, color=style.ORANGE, linestyle="--", label=threshold, zorder=0)
     unit = gain_unit(results.main_metric(task))
-    shown = (
+    interval_note = (
         "no intervals" if rows["low"].isna().all() else f"{100 * results.confidence:g}% intervals"
     )
-    # A few very wide intervals would squeeze every estimate into one spot.
-    reach = max(0.15, 3 * rows["gain"].abs().max(), 3 * results.min_gain)
+    # The axis is limited, since a few very wide intervals would squeeze all estimates into one
+    # spot.
+    limit = max(0.15, 3 * rows["gain"].abs().max(), 3 * results.min_gain)
     left, right = axes.get_xlim()
-    if max(-left, right) > reach:
-        axes.set_xlim(max(left, -reach), min(right, reach))
-        shown += ", cut at the edges"
-    axes.set_xlabel(f"{unit[0].upper()}{unit[1:]} ({shown})")
+    if max(-left, right) > limit:
+        axes.set_xlim(max(left, -limit), min(right, limit))
+        interval_note += ", cut at the edges"
+    axes.set_xlabel(f"{unit[0].upper()}{unit[1:]} ({interval_note})")
     axes.locator_params(axis="x", nbins=5)
     style.name_rows(axes, rows["algorithm"])
     style.annotate_rows(axes, map(_annotation, rows.itertuples()))

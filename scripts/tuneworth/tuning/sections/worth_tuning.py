@@ -1,4 +1,4 @@
-"""The tuning study's own answer, for each task: which algorithms repay tuning."""
+"""This module words the answer that opens the report: which algorithms are worth tuning."""
 
 from collections.abc import Iterator
 
@@ -15,71 +15,88 @@ from tuneworth.stats.verdict import Certainty, Verdict, certainty, is_worth_havi
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.sections.verdicts import TITLE
 
-_NAMED = 3  # algorithms in a sentence
+_MAX_NAMED_ALGORITHMS = 3  # A sentence names at most this many algorithms.
 
 
 @Makes(position=7, rule="write_advice")
 def say_what_repays_tuning(results: TuningResults) -> Section:
-    return Section(TITLE, instructions=[_for_task(results, task) for task in results.tasks])
+    return Section(TITLE, instructions=[_task_instruction(results, task) for task in results.tasks])
 
 
-def _for_task(results: TuningResults, task: str) -> Instruction:
+def _task_instruction(results: TuningResults, task: str) -> Instruction:
     metric = results.main_metric(task)
     heading = f"Which algorithms repay tuning on {results.subject(task)}?"
     rows = results.verdicts[results.verdicts["metric"] == metric].dropna(subset="gain")
     if rows.empty:
         return Instruction(heading, "No advice: no algorithm has a score yet.")
     if rows["low"].isna().all():
-        return _too_small(heading, results, task, rows)
-    first, *others = _advice(rows, results.min_gain)
-    unit = f"The brackets give the mean {gain_unit(metric)}, and the time of one search."
-    units = [unit] * any(one.startswith(("Tune", "For now, tune")) for one in [first, *others])
+        return _too_small_instruction(heading, results, task, rows)
+    advice = list(_advice(rows, results.min_gain))
+    # Only the advice to tune has numbers in brackets, which need an explanation.
+    if any(sentence.startswith(("Tune", "For now, tune")) for sentence in advice):
+        advice.append(
+            f"The brackets give the mean {gain_unit(metric)}, and the time of one search."
+        )
     if (rows["verdict"] == Verdict.UNDECIDED).all() and rows["beats_constant"].any():
-        small = _too_small(heading, results, task, rows)
-        return Instruction(heading, small.text, [*small.answers, first, *others, *units])
-    return Instruction(heading, first, [*others, *units])
+        too_small = _too_small_instruction(heading, results, task, rows)
+        return Instruction(heading, too_small.text, [*too_small.answers, *advice])
+    return Instruction(heading, advice[0], advice[1:])
 
 
-def _too_small(heading: str, results: TuningResults, task: str, rows: pd.DataFrame) -> Instruction:
-    need = "more replicates (tuning.replicates) or more rows"
-    if (rows["unit"] == "families").all():
+def _too_small_instruction(
+    heading: str, results: TuningResults, task: str, rows: pd.DataFrame
+) -> Instruction:
+    """Return what a run that is too small would need, and what the shipped studies found."""
+    if not (rows["unit"] == "families").all():
+        need = "more replicates (tuning.replicates) or more rows"
+    elif rows["low"].isna().all():
         need = f"{MIN_FAMILIES} or more unrelated datasets"
-        need = need if rows["low"].isna().all() else "more unrelated datasets"
+    else:
+        need = "more unrelated datasets"
     spaces = {name: results.plan.algorithms[name].space for name in rows["algorithm"]}
     quoted = where_tuning_paid(task, spaces)
     return Instruction(heading, f"This run is too small to tell: it takes {need}.", [quoted])
 
 
 def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
+    """Yield sentences on which algorithms to tune, to leave at their defaults, and to avoid."""
     is_useful = verdicts["beats_constant"].astype(bool)
     if not is_useful.any():
         yield "Use none of these algorithms yet: none is shown to beat a constant guess."
         yield "More rows, replicates or datasets may show it."
         return
-    tune, keep, undecided = (verdicts[is_useful & (verdicts["verdict"] == one)] for one in Verdict)
+    useful = verdicts[is_useful]
+    tune = useful[useful["verdict"] == Verdict.TUNE]
+    keep = useful[useful["verdict"] == Verdict.KEEP]
+    undecided = useful[useful["verdict"] == Verdict.UNDECIDED]
     if len(tune):
-        yield f"Tune {_with_costs(tune)}."
+        yield f"Tune {_names_with_costs(tune)}."
     if len(keep):
-        yield f"Keep the defaults of {_named(keep)}."
+        yield f"Keep the defaults of {_names(keep)}."
     decided = pd.concat([tune, keep])
-    if len(close := decided[decided["chance"].map(certainty) == Certainty.CLOSE]):
-        yield f"It is a close call for {_named(close)}."
-    gains = np.array([is_worth_having(gain, min_gain) for gain in undecided["gain"]], dtype=bool)
+    close = decided[decided["chance"].map(certainty) == Certainty.CLOSE]
+    if len(close):
+        yield f"It is a close call for {_names(close)}."
+    is_promising = np.array(
+        [is_worth_having(gain, min_gain) for gain in undecided["gain"]], dtype=bool
+    )
     doubt = "the sample is too small for a verdict"
-    if gains.any():
-        yield f"For now, tune {_with_costs(undecided[gains])}: {doubt}."
-    if not gains.all():
-        yield f"For now, use the defaults of {_named(undecided[~gains])}: {doubt}."
+    if is_promising.any():
+        yield f"For now, tune {_names_with_costs(undecided[is_promising])}: {doubt}."
+    if not is_promising.all():
+        yield f"For now, use the defaults of {_names(undecided[~is_promising])}: {doubt}."
     if not is_useful.all():
-        yield f"Avoid {_named(verdicts[~is_useful])}: not shown to beat a constant guess."
+        yield f"Avoid {_names(verdicts[~is_useful])}: not shown to beat a constant guess."
 
 
-def _with_costs(verdicts: pd.DataFrame) -> str:
+def _names_with_costs(verdicts: pd.DataFrame) -> str:
+    """List the algorithms that gain most, each with its gain and the time of one search."""
     rows = verdicts.sort_values("gain", ascending=False, kind="stable").itertuples()
     return listed(
-        (f"{r.algorithm} ({signed(r.gain)} in {duration(r.seconds)})" for r in rows), _NAMED
+        (f"{row.algorithm} ({signed(row.gain)} in {duration(row.seconds)})" for row in rows),
+        _MAX_NAMED_ALGORITHMS,
     )
 
 
-def _named(verdicts: pd.DataFrame) -> str:
-    return listed(verdicts["algorithm"], _NAMED)
+def _names(verdicts: pd.DataFrame) -> str:
+    return listed(verdicts["algorithm"], _MAX_NAMED_ALGORITHMS)
