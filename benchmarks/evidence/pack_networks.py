@@ -37,30 +37,44 @@ from tuneworth.store.records import read_record, read_result, write_record
 
 
 def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
-    """Gives the number of networks that were added. A shard goes in whole or not at all."""
-    name, shards = part.dataset.name, shards_of(plan.settings.space.levels)
-    known = _known_grid(part, machine)
-    new: list[Row] = []
-    for shard in (one.file_name for one in shards):
-        results = stored_results(part.training, shard).values()
-        is_whole = len(results) * len(shards) == plan.settings.space.size
-        is_cut_short = any(one.status.kind in (Kind.TIMEOUT, Kind.CRASH) for one in results)
-        if is_whole and not is_cut_short and not (known and shipped_results(name, shard)):
-            new += map(format_result, results)
-    if new:
-        text = read_bytes(grid_file(name)).decode() if known else ",".join(GRID_COLUMNS) + "\n"
-        write_text(grid_file(name), text + csv_lines(new, GRID_COLUMNS))
+    """Add the run's new networks to the shipped grid, and return how many were added.
+
+    A shard's networks are added only if all of them are trained, and none timed out or crashed.
+    """
+    name = part.dataset.name
+    shards = shards_of(plan.settings.space.levels)
+    existing = _existing_grid(part, machine)
+    new_rows: list[Row] = []
+    for shard in shards:
+        results = stored_results(part.training, shard.file_name).values()
+        is_complete = len(results) * len(shards) == plan.settings.space.size
+        is_cut_short = any(result.status.kind in (Kind.TIMEOUT, Kind.CRASH) for result in results)
+        if (
+            is_complete
+            and not is_cut_short
+            and not (existing and shipped_results(name, shard.file_name))
+        ):
+            new_rows += map(format_result, results)
+    if new_rows:
+        text = read_bytes(grid_file(name)).decode() if existing else ",".join(GRID_COLUMNS) + "\n"
+        write_text(grid_file(name), text + csv_lines(new_rows, GRID_COLUMNS))
         rows_by_shard.cache_clear()
-        fingerprint, software = part.training.folder.name, part.training.software
-        about = ShippedGrid(
-            dataset=name, fingerprint=fingerprint, software=software, machine=machine
+        metadata = ShippedGrid(
+            dataset=name,
+            fingerprint=part.training.folder.name,
+            software=part.training.software,
+            machine=machine,
         )
-        write_record(description_file(name), known or about)
-    return len(new)
+        write_record(description_file(name), existing or metadata)
+    return len(new_rows)
 
 
-def _known_grid(part: DatasetPlan, machine: str) -> ShippedGrid | None:
-    """The searches compare their times on one grid, so one class of machine must time it all."""
+def _existing_grid(part: DatasetPlan, machine: str) -> ShippedGrid | None:
+    """Return the metadata of the dataset's shipped grid, or None if it has no grid yet.
+
+    A UserError is raised if this run cannot extend the grid. The searches are compared by their
+    times on one grid, so one kind of processor must time all of it.
+    """
     known = shipped_grid(part.dataset.name)
     if known and (known.fingerprint != part.training.folder.name):
         raise UserError(f"the shipped grid of {known.dataset} has other settings or libraries.")
@@ -70,15 +84,20 @@ def _known_grid(part: DatasetPlan, machine: str) -> ShippedGrid | None:
 
 
 def pack_searches(plan: NetworkPlan, part: DatasetPlan) -> bool:
-    """Whether they were added. They are not if some are shipped already, or any is unfinished."""
-    results, name = NetworkResults(plan, part), part.dataset.name
-    baselines = [one.find(SINGLE_RECORD) for one in part.baselines]
+    """Add the run's searches on a dataset to the shipped ones, and return whether it did.
+
+    Nothing is added if the dataset already has shipped searches, or if any part of them is
+    unfinished.
+    """
+    results = NetworkResults(plan, part)
+    name = part.dataset.name
+    baselines = [baseline.find(SINGLE_RECORD) for baseline in part.baselines]
     if replays_file(name).exists() or not (results.split and all(baselines)):
         return False
     if (results.runs["status"] != OK).any() or results.saved_models.keys() != part.exports.keys():
         return False
     positions = {
-        canonical(one.params): number for number, one in enumerate(load_shipped_grid(name))
+        canonical(network.params): number for number, network in enumerate(load_shipped_grid(name))
     }
     replays = Replays(
         dataset=name,
@@ -92,13 +111,14 @@ def pack_searches(plan: NetworkPlan, part: DatasetPlan) -> bool:
         baselines=[read_result(path, BaselineRecord) for path in baselines if path],
     )
     to_top = summarise_searches(results).set_index("search")["median_evaluations_to_top"]
-    about = read_record(description_file(name), ShippedGrid)
-    write_record(description_file(name), about.but(networks_to_top=dict(to_top.drop(GRID))))
+    metadata = read_record(description_file(name), ShippedGrid)
+    write_record(description_file(name), metadata.but(networks_to_top=dict(to_top.drop(GRID))))
     write_record(replays_file(name), replays)
     return True
 
 
 def _replay(record: SearchRecord, positions: dict[str, int]) -> Replay:
+    """Return a search as the positions in the grid of the networks that it tried."""
     return Replay(
         search_seed=record.search_seed,
         visits=[positions[canonical(trial.params)] for trial in record.trials],
@@ -114,11 +134,11 @@ def main() -> None:
     args = parser.parse_args()
     with exit_on_user_error():
         for preset in args.presets:
-            moved = {"output_dir": args.output_dir} if args.output_dir else {}
-            plan = make_plan(read_config(preset) | moved, [preset]).networks
+            overrides = {"output_dir": args.output_dir} if args.output_dir else {}
+            plan = make_plan(read_config(preset) | overrides, [preset]).networks
             for part in plan.parts:
                 networks = counted(pack_grid(plan, part, args.machine), "network")
-                searches = " and the searches" * pack_searches(plan, part)
+                searches = " and the searches" if pack_searches(plan, part) else ""
                 print(f"{part.dataset.name}: {networks}{searches} added")
 
 

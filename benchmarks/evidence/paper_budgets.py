@@ -27,28 +27,32 @@ from tuneworth.pipeline.evidence_plans import plan_of_replays
 from tuneworth.store.records import write_record
 
 
-class _MetTheBest(Exception):
-    pass
+class _FoundBestNetwork(Exception):
+    """This exception stops a search as soon as it proposes the grid's best network."""
 
 
 def replay(replays: Replays, search: str, repeats: list[int]) -> Iterator[LongReplay]:
+    """Yield the outcome of each repetition, looking networks up in the grid and training none."""
     grid = load_shipped_grid(replays.dataset)
-    positions = {canonical(one.params): number for number, one in enumerate(grid)}
-    ranks = [ranking_key(as_trial(one, replays.settings.objective, overhead=0)) for one in grid]
+    positions = {canonical(result.params): number for number, result in enumerate(grid)}
+    ranks = [
+        ranking_key(as_trial(result, replays.settings.objective, overhead=0)) for result in grid
+    ]
     best = ranks.index(max(ranks))
     planned = plan_of_replays(replays, Path("unused")).parts[0].exports[search].search
     settings = planned.settings.but(budget=PAPER_BUDGETS[search])
     visited: set[int] = set()
 
     def look_up(network: NetworkParams) -> NetworkResult:
-        visited.add(position := positions[canonical(network.as_json())])
+        position = positions[canonical(network.as_json())]
+        visited.add(position)
         if position == best:
-            raise _MetTheBest
+            raise _FoundBestNetwork
         return grid[position]
 
     for repeat in repeats:
         visited.clear()
-        with suppress(_MetTheBest):
+        with suppress(_FoundBestNetwork):
             search_networks(look_up, settings, repeat, replays.split)
         choice = max(visited, key=ranks.__getitem__)
         yield LongReplay(search=search, repeat=repeat, networks=len(visited), choice=choice)
@@ -61,7 +65,7 @@ def main() -> None:
     args = parser.parse_args()
     for replays in shipped_replays():
         for search in args.searches:
-            done = {one.repeat for one in replays.at_paper_budgets if one.search == search}
+            done = {run.repeat for run in replays.at_paper_budgets if run.search == search}
             for run in replay(replays, search, sorted(set(range(args.repeats)) - done)):
                 replays = replays.but(at_paper_budgets=[*replays.at_paper_budgets, run])
                 write_record(replays_file(replays.dataset), replays)
