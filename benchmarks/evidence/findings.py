@@ -116,6 +116,8 @@ def _require_whole_study(study: FinishedStudy, folder: Path) -> None:
 
 
 def _read_estimates(finding: AlgorithmFinding, folder: Path) -> dict[str, Any]:
+    """Return the fields of a finding that come from the run's surrogate models."""
+
     def rows(table: str) -> pd.DataFrame:
         all_rows = pd.read_csv(folder / f"tables/{table}.csv")
         return all_rows[all_rows["algorithm"] == finding.algorithm]

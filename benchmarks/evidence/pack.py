@@ -188,7 +188,9 @@ def _rounded(value: Any) -> Any:
 def _with_dataset(
     study: FinishedStudy, plan: TuningPlan, name: str, replicates: int
 ) -> FinishedStudy:
-    dataset, known = plan.datasets[name], study.datasets.get(name)
+    """Return the study with a dataset added or updated, and the plan's algorithms and libraries."""
+    dataset = plan.datasets[name]
+    known = study.datasets.get(name)
     studied = StudiedDataset(
         identity=dataset.identity,
         task=dataset.task,

@@ -40,6 +40,7 @@ def read_study(folder: Path, name: str) -> FinishedStudy:
 
 
 def _build_study(folder: Path, name: str, config: dict[str, Any], rows: list[Row]) -> FinishedStudy:
+    """Build the study from its saved config and the scored rows of its replicates.csv."""
     tuning = config["tuning"]
     protocol = StudyProtocol(
         **{key: tuning[key] for key in StudyProtocol.model_fields if key in tuning}

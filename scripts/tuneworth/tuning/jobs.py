@@ -101,7 +101,9 @@ def _shared_job_seconds(plan: TuningPlan) -> float:
 
 
 def _make_job(plan: TuningPlan, batch: list[ReplicateChunk]) -> Job:
-    arm, numbers = batch[0].arm, batch[0].numbers
+    """Return the job that runs a batch, with its rule, its label and the resources it needs."""
+    arm = batch[0].arm
+    numbers = batch[0].numbers
     dataset = plan.datasets[arm.settings.dataset.name]
     algorithms = [plan.algorithms[chunk.arm.settings.algorithm.name] for chunk in batch]
     is_tuned = arm.name != DEFAULT_ARM

@@ -211,6 +211,7 @@ class TuningPlan(StudyPlan):
         return notes + self.note_on_outdated_shipped(self.outdated_shipped, "replicate")
 
     def progress(self) -> dict[str, Counts]:
+        """Count the default and the tuned replicates that are done, failed and still to run."""
         statuses = defaultdict(list)
         for comparison in self.comparisons:
             for replicate, paths in enumerate(self.find(comparison)):
@@ -231,6 +232,7 @@ class TuningPlan(StudyPlan):
         return {"task": self.tasks}
 
     def caveats(self) -> list[Caveat]:
+        """Return what a reader must know about how this run limits its results."""
         caveats = [*super().caveats(), *self._protocol_caveats()]
         if subsampled := self._subsampled_datasets():
             text = (

@@ -155,6 +155,7 @@ class _ArmPlanner:
     environment: Environment
 
     def arm(self, dataset: PlannedDataset, algorithm: Algorithm, name: str) -> Arm:
+        """Plan the algorithm's records on a dataset. `name` is `default`, or a search method."""
         settings = self._settings(dataset, algorithm, name)
         search = None
         if name != DEFAULT_ARM:

@@ -168,6 +168,8 @@ class Recommendation(Struct):
 
 
 class Recommendations(Struct):
+    """A Recommendations maps each dataset that has any score to its recommended model."""
+
     by_dataset: dict[str, Recommendation]
 
 

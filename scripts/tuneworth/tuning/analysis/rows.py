@@ -113,6 +113,7 @@ def _row_keys(plan: TuningPlan, comparison: TuningComparison, replicate: int) ->
 def _shipped_rows(
     plan: TuningPlan, comparison: TuningComparison, replicate: int, study: str
 ) -> Iterator[ReplicateRows]:
+    """Yield a replicate's rows from the files of a shipped study."""
     dataset, algorithm = comparison.dataset, comparison.algorithm
     rows = {
         (row["search"], row["metric"]): row

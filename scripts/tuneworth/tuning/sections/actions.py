@@ -47,6 +47,7 @@ def _provisional_advice(row: Any, min_gain: float) -> str:
 
 
 def _advice_without_interval(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
+    """Return the advice for a gain that has no interval, saying what an interval would need."""
     if row.unit == "replicates" and row.n > 1:
         return (
             f"{_provisional_advice(row, min_gain)}: all {row.n} splits gave the same gain, "

@@ -112,6 +112,7 @@ def _finding(results: TuningResults, task: str, rows: pd.DataFrame) -> str:
 
 
 def _summary_layout(summary: pd.DataFrame) -> Layout:
+    """Lay out the table of final gains, and of the budgets that reach them."""
     rows = [
         [
             row.algorithm,

@@ -94,6 +94,7 @@ def _with_failed_trials(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _summary_sentences(failures: pd.DataFrame) -> list[str]:
+    """Return sentences on the results that are missing, pending, or had failed trials."""
     counts = failures.groupby("kind")["results"].sum()
     unscored = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore")
     sentences = []

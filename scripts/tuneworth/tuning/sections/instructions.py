@@ -127,6 +127,7 @@ def _plot_scores(ranked: dict[str, pd.DataFrame]) -> Figure:
 
 
 def _draw_panel(axes: Axes, models: pd.DataFrame) -> None:
+    """Draw each model's default and tuned score, neither worse than the constant prediction's."""
     for position, row in enumerate(models.itertuples()):
         better = max if direction(row.metric) > 0 else min
         colour = style.BLUE if position == 0 else style.GREY

@@ -116,6 +116,7 @@ def _paired_scores(results: TuningResults, learned: LearnedDefaults) -> pd.DataF
 
 
 def _layout(table: pd.DataFrame) -> Layout:
+    """Lay out the table that compares the gains of the learned defaults and of tuning."""
     rows = [
         [
             row.algorithm,

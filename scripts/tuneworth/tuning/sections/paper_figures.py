@@ -22,6 +22,7 @@ MAX_DRAWN_INDIVIDUALLY = 12
 
 @Makes(position=71, rule="plot_tuning", figures=["improvement_{task}", "hp_scores"])
 def plot_improvements(results: TuningResults) -> Section:
+    """Return the section with the figures of percent improvements and hp_scores."""
     blocks: list[Block] = [
         Picture(
             f"improvement_{task}",
@@ -82,6 +83,7 @@ def _sizes_by_name(axes: Axes, summaries: pd.DataFrame, measure: str) -> None:
 
 
 def _size_histogram(axes: Axes, summaries: pd.DataFrame, measure: str) -> None:
+    """Draw a histogram of the datasets' rows, features or classes, stacked by task."""
     known = summaries[summaries[measure] > 0]
     low, high = known[measure].min(), known[measure].max()
     edges = np.geomspace(low, high + 1, 16) if measure != "classes" else np.arange(1.5, high + 1)
@@ -135,6 +137,7 @@ def _plot_task_improvements(results: TuningResults, task: str) -> Figure:
 
 
 def _plot_hp_scores(table3: pd.DataFrame) -> Figure:
+    """Plot each algorithm's hp_score as a bar, in a panel for each task."""
     tasks = list(table3.dropna().groupby("task", sort=False))
     if not tasks:
         return style.placeholder("The hp_score needs two or more algorithms with results.")

@@ -60,6 +60,7 @@ def tabulate_spaces(results: TuningResults) -> Section:
 
 
 def _table2_layout(results: TuningResults, table2: pd.DataFrame, task: str) -> Layout:
+    """Lay out a task's part of Table 2, with a row per algorithm and two columns per metric."""
     metrics = results.settings.metrics.of(task)
     statistics = table2.set_index(["algorithm", "metric"])
     header = [f"{label(metric)}: {part}" for metric in metrics for part in ("median", "mean (std)")]
@@ -96,6 +97,7 @@ def _algorithm_label(results: TuningResults, algorithm: str) -> str:
 
 
 def _table3_layout(results: TuningResults, table3: pd.DataFrame, task: str) -> Layout:
+    """Lay out a task's part of Table 3, with a row per algorithm."""
     scores = table3[table3["task"] == task]
     table2 = results.table2
     rows = [

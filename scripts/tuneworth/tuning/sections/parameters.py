@@ -117,6 +117,7 @@ def _parameter_rows(results: TuningResults, name: str, estimate: Tunability) -> 
 
 
 def _layout(results: TuningResults, table: pd.DataFrame) -> Layout:
+    """Lay out the table of each parameter's predicted effect and useful values."""
     rows = [
         [
             row.algorithm,

@@ -77,6 +77,7 @@ def _median_finding(total: MedianAgreement, not_zero: MedianAgreement) -> str:
 
 
 def _medians_table(counts: list[MedianAgreement]) -> Table:
+    """Return the table that counts the published medians within this run's intervals."""
     rows = [
         [
             count.published.capitalize(),

@@ -124,6 +124,7 @@ def _finding(results: TuningResults, task: str, result: SearchComparison) -> str
 
 
 def _means_table(results: TuningResults, comparisons: dict[str, SearchComparison]) -> Table:
+    """Return the table of each search's mean rank, gain and cost, by task."""
     rows = [
         (
             task,
@@ -159,6 +160,7 @@ def _means_table(results: TuningResults, comparisons: dict[str, SearchComparison
 
 
 def _pairs_table(results: TuningResults, comparisons: dict[str, SearchComparison]) -> Table:
+    """Return the table of the significance tests between each pair of searches."""
     rows = [
         (task, results.main_metric(task), *pair)
         for task, result in comparisons.items()

@@ -101,6 +101,7 @@ def rank_newcomers(results: TuningResults) -> Section:
 
 
 def _rank_rows(standing: JointRanking | None) -> Iterator[Row]:
+    """Yield a row of standing.csv for each ranked model."""
     if standing is None:
         return
     ranking = standing.ranking
@@ -124,10 +125,10 @@ def _sentences(results: TuningResults, task: str, standing: JointRanking | None)
         yield f"In {task}, too few splits have a score in both studies to rank yours."
         return
     ranks = standing.ranking.ranks
-    own = standing.new or [name for name, model in standing.models.items() if model.is_own]
-    ranked = [name for name in ranks.index if name in own]
+    own_models = standing.new or [name for name, model in standing.models.items() if model.is_own]
+    ranked = [name for name in ranks.index if name in own_models]
     if not ranked:
-        yield f"Too few splits have a score to rank {listed(own, _MAX_NAMED_MODELS)}."
+        yield f"Too few splits have a score to rank {listed(own_models, _MAX_NAMED_MODELS)}."
         return
     best, *others = ranked
     metric = in_sentence(results.main_metric(task))
@@ -158,6 +159,7 @@ def _difference_sentence(difference: SearchDifference) -> str:
 
 
 def _differences_table(differences: list[tuple[str, str, SearchDifference]]) -> Table:
+    """Return the table of differences between searches, each given with its task and metric."""
     rows = [
         (
             task,

@@ -201,6 +201,7 @@ def _chance(row: Any) -> str:
 
 
 def _cells(row: Any) -> list[str]:
+    """Return one verdict's formatted cells, in the order of `_header`."""
     return [
         row.algorithm,
         label(row.metric),
@@ -231,6 +232,7 @@ def _header(results: TuningResults) -> list[str]:
 
 
 def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
+    """Lay out a task's verdicts over all datasets, with a row per metric and algorithm."""
     rows = [
         [*_cells(row), wording.p_value(row.p_holm), row.action]
         for metric in results.settings.metrics.of(task)
@@ -253,6 +255,7 @@ def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) ->
 
 
 def _by_dataset_layout(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
+    """Lay out the verdicts on each dataset, in a shorter form if there are many."""
     notes = ["Intervals allow for the overlap between splits. One replicate gives no verdict."]
     if len(verdicts) > MAX_DETAILED_ROWS:
         verdicts = verdicts[verdicts["metric"].isin(list(map(results.main_metric, results.tasks)))]

@@ -24,6 +24,7 @@ def say_what_repays_tuning(results: TuningResults) -> Section:
 
 
 def _task_instruction(results: TuningResults, task: str) -> Instruction:
+    """Return the advice on which of a task's algorithms to tune."""
     metric = results.main_metric(task)
     heading = f"Which algorithms repay tuning on {results.subject(task)}?"
     rows = results.verdicts[results.verdicts["metric"] == metric].dropna(subset="gain")
