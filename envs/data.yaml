@@ -4,7 +4,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - beautifulsoup4==4.15.0
+      - chardet==7.8.0
       - liac-arff==2.5.0
       - numpy==2.4.6
       - pandas==3.1.2

@@ -4,7 +4,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - beautifulsoup4==4.15.0
+      - chardet==7.8.0
       - cloudpickle==3.1.3
       - cmaes==0.13.1
       - deap==1.4.4

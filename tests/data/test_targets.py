@@ -1,7 +1,5 @@
 """A target's values become classes or a quantity, and labels return as they were given."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +8,7 @@ from cell_tables import LONG, NOISE, saved
 from customer_tables import CUSTOMERS, with_cell
 from point_tables import MEASURED, POINTS, said
 from sample_tables import read, read_frame
+from tuneworth.core.errors import UserError
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.survey import survey
 
@@ -25,7 +24,8 @@ def test_a_tiny_target_is_named(tmp_path):
 
 def test_a_class_called_na_is_named_and_can_be_kept(tmp_path):
     frame = POINTS.assign(Churned=["NA", "EU", "APAC", ""] * 30)
-    assert re.search("'NA' in row 2.*`categorical`", said(frame, tmp_path))
+    with pytest.raises(UserError, match=r"'NA' in row 2.*`categorical`"):
+        said(frame, tmp_path)
     dataset, notes = read_frame(frame, tmp_path, categorical=["Churned"])
     assert (dataset.labels, sum(notes.rows_left_out.values())) == (["APAC", "EU", "NA"], 30)
 

@@ -54,6 +54,7 @@ def answer_call(call: Call, kept_in: str | PathLike[str] | None) -> Answer:
         test = given_frame(call.test, named)
         options["test_path"] = str(_keep_frame(test, options["target"], folder, "test"))
     try:
+        checked(DatasetOptions, {"target": options["target"]})
         question = Question(table, options, settings, folder, call.cores, call.started)
         answer = Answer.read(decide_on_table(question, _look), temporary)
     except UserError as error:

@@ -8,6 +8,7 @@ import sys
 from importlib import import_module
 
 from tuneworth import __version__
+from tuneworth.cli.single_options import StoreOnce
 from tuneworth.core.errors import exit_on_user_error
 
 COMMANDS = {
@@ -32,6 +33,7 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         f"tuneworth {name}", description=command.__doc__, allow_abbrev=False
     )
+    parser.register("action", None, StoreOnce)
     command.add_arguments(parser)
     if name == "run":
         args, others = parser.parse_known_args(arguments[1:])

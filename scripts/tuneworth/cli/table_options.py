@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tuneworth.cli.single_options import YesOrNoOnce
 from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SPLITTERS
-from tuneworth.data.settings import SPLIT_KEYS, DatasetOptions
+from tuneworth.data.settings import GROUP, SPLIT_KEYS, DatasetOptions
 from tuneworth.data.summary import Survey
 from tuneworth.data.table_files import explain_absence
 
@@ -24,6 +25,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "positive": {"metavar": "LABEL", "help": "of two classes; by default the rarer"},
     **{
         key: {"metavar": "COLUMN", "help": ast.get_docstring(ast.parse(file.read_bytes()))}
+        | ({"action": "append"} if key == GROUP else {})
         for key, file in SPLITTERS.files.items()
         if key in SPLIT_KEYS
     },
@@ -35,11 +37,11 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "categorical": {**_LIST, "metavar": "COLUMN", "help": "columns whose numbers are codes"},
     "missing": {**_LIST, "metavar": "TEXT", "help": "further spellings of a missing value"},
     "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: . or ,"},
-    "day_first": {"action": argparse.BooleanOptionalAction, "help": "01/02/2024 is in February"},
+    "day_first": {"action": YesOrNoOnce, "help": "01/02/2024 is in February"},
     "separator": {"metavar": "CHARACTER", "help": "between a row's cells"},
     "encoding": {"help": "such as cp1250"},
     "header": {
-        "action": argparse.BooleanOptionalAction,
+        "action": YesOrNoOnce,
         "help": "without one, columns are 1, 2, ...",
     },
     "duplicates": {"choices": ["together", "keep", "drop"], "help": "how to treat identical rows"},
@@ -59,6 +61,8 @@ def add_table_options(
 
 def given_table_options(args: argparse.Namespace) -> dict[str, Any]:
     given = {key: value for key in _SETTINGS if (value := getattr(args, key, None)) is not None}
+    if len(given.get(GROUP, [])) == 1:
+        given[GROUP] = given[GROUP][0]
     if given.get("separator") == r"\t":
         given["separator"] = "\t"
     if len(given.get("separator", ",")) != 1:

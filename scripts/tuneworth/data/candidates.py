@@ -31,6 +31,7 @@ _MOST_UNDATED = 0.02  # a split by time leaves these rows out
 _LARGEST_SHARE = 0.25  # of the rows, for one group or instant
 _SCREENED_CELLS = 2_000_000
 _MOST_OF_A_KIND = 2
+_MOST_UNITS = 4
 
 
 class Feature(NamedTuple):
@@ -88,7 +89,19 @@ def group_candidates(features: list[Feature], y: Array, has_classes: bool) -> li
             meaning = Meaning.UNIT  # each level has a single target
         found.append((meaning.value, -likeness, Candidate(GROUP, column.name, values, meaning)))
     found.sort(key=lambda entry: entry[:2])
-    return [candidate for *_, candidate in found[:_MOST_OF_A_KIND]]
+    candidates = [candidate for *_, candidate in found]
+    units = [one for one in candidates if one.meaning == Meaning.UNIT]
+    return candidates[: max(_MOST_OF_A_KIND, min(len(units), _MOST_UNITS))]
+
+
+def share_kept_together(inner: Candidate, outer: Candidate) -> float:
+    """Return the share of the repeats within `inner`'s groups that stay in one group of `outer`.
+
+    It is 1 for patients within hospitals, and near 0 where any patient may meet any rater.
+    """
+    pairs = pd.DataFrame({"inner": inner.values, "outer": outer.values}).dropna(subset="inner")
+    largest = pairs.value_counts().groupby("inner").max()
+    return float((largest - 1).sum() / max(len(pairs) - pairs["inner"].nunique(), 1))
 
 
 def _meaning_as_group(values: Array, column: Column) -> Meaning | None:

@@ -59,8 +59,9 @@ _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 # Web pages and spreadsheets leave these: spaces that do not break, and those with no width.
 _SPACES = str.maketrans("\u00a0\u202f\u2009\u3000", "    ", "\u200b\ufeff")
 
+CURRENCIES = "$€£¥"
 _NUMBER_REWRITES = [
-    (" *[$€£¥] *", ""),
+    (f" *[{CURRENCIES}] *", ""),
     (r"[ '’](\d{3})\b", r"\1"),
     ("[−–]", "-"),
     (r"^\((.*)\)$", r"-\1"),
@@ -170,13 +171,21 @@ def _by_level(cells: pd.Series, convert: Callable[[pd.Series], Any]) -> Values:
 # Numbers
 
 
-def read_numbers(cells: pd.Series, mark: str, missing: list[str]) -> tuple[Values, pd.Series]:
-    """A clean column's values, given its decimal mark, and the cells that are no numbers."""
+def read_numbers(
+    cells: pd.Series, mark: str, missing: list[str], currency: str = ""
+) -> tuple[Values, pd.Series]:
+    """Return a clean column's values, given its decimal mark, and the cells that are no numbers.
+
+    If `currency` is given, an amount in any other currency is no number.
+    """
     if cells.dtype != "str":
         return cells.to_numpy(np.float64, na_value=np.nan), cells.iloc[:0]
     values = _cast(cells, mark)
     if values is None:
         values = _by_level(cells, lambda levels: _parse(levels, mark))
+        if currency:
+            is_foreign = cells.str.contains(f"[{CURRENCIES.replace(currency, '')}]")
+            values = np.where(is_foreign, np.nan, values)
     words = unread(cells, values)
     return np.where(np.isin(values, _as_numbers(missing)), np.nan, values), words
 
@@ -254,7 +263,8 @@ def refuse_doubtful_marks(text: pd.Series, point_is_usual: bool) -> None:
 def quantity_name(column: Column) -> str:
     if column.duration:
         return "durations"
-    return f"numbers in {column.unit}" if column.unit else "numbers"
+    unit = " ".join(filter(None, [column.currency, column.unit]))
+    return f"numbers in {unit}" if unit else "numbers"
 
 
 def apply_stand_ins(values: Values, column: Column) -> Values:
@@ -501,7 +511,7 @@ class RowReader:
         return self._levels(column, pd.Series(values, name=cells.name), cells)
 
     def _numbers(self, column: Column, cells: pd.Series, mark: str) -> Values:
-        values, words = read_numbers(cells, mark, column.missing)
+        values, words = read_numbers(cells, mark, column.missing, column.currency)
         if column.duration and len(words) and words.str.fullmatch(DURATION).any():
             words = unread(cells, values := read_durations(cells))
         refuse_infinity(values, cells)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.data.cells import (
+    CURRENCIES,
     DATE,
     DURATION,
     EXACT_BELOW,
@@ -126,7 +127,28 @@ class ColumnReader:
     def _bare_numbers(self, cells: pd.Series) -> Numbers:
         mark = self._find_mark(cells) if cells.dtype == "str" else "."
         values, words = read_numbers(cells, mark, self._missing)
-        return Numbers(values, Column(kind="number", decimal=mark), words)
+        numbers = Numbers(values, Column(kind="number", decimal=mark), words)
+        return self._in_one_currency(cells, numbers) if cells.dtype == "str" else numbers
+
+    def _in_one_currency(self, cells: pd.Series, numbers: Numbers) -> Numbers:
+        """Treat currencies as units: nearly all amounts must have the same sign, or none."""
+        amounts = cells[~np.isnan(numbers.values)]
+        counts = {sign: amounts.str.contains(sign, regex=False).sum() for sign in CURRENCIES}
+        if not counts[currency := max(counts, key=counts.__getitem__)]:
+            return numbers
+        column = numbers.column.but(currency=currency)
+        if sum(counts.values()) - counts[currency] <= (1 - _NEARLY_ALL) * len(amounts):
+            values, words = read_numbers(cells, str(column.decimal), self._missing, currency)
+            return Numbers(values, column, words)
+        examples = [amounts[amounts.str.contains(sign, regex=False)].head(1) for sign in counts]
+        warning = (
+            f"column {cells.name!r} mixes currencies, so it is not read as numbers: "
+            f"{cite(pd.concat(examples))}. Convert its amounts to one currency."
+        )
+        if warning not in self._warnings:
+            self._warnings.append(warning)
+        values = np.full(len(cells), np.nan)
+        return Numbers(values, column, unread(cells, values))
 
     def _with_unit(self, cells: pd.Series, words: pd.Series) -> Numbers | None:
         """By the unit that follows most of the numbers."""

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MIN_ROWS
 from tuneworth.data.settings import TIME
+from tuneworth.data.splits import linked_rows
 
 _COLUMNS_COMPARED = 30
 _NEGLIGIBLE_SHARE = 0.01
@@ -88,15 +87,10 @@ def with_copies_together(dataset: Dataset) -> Dataset:
     """Copies form a group, which takes in any group that one of them belongs to."""
     rows, firsts = np.arange(len(dataset.y)), first_copies(dataset)
     crosses_files = (rows >= dataset.training_rows) & (firsts < dataset.training_rows)
-    linked = [np.where(crosses_files, rows, firsts)]
+    kinds = [np.where(crosses_files, rows, firsts)]
     if dataset.split_by is not None:
-        _, firsts, inverse = np.unique(dataset.split_by, return_index=True, return_inverse=True)
-        linked.append(firsts[inverse])
-    ends = np.tile(rows, len(linked)), np.concatenate(linked)
-    links = coo_array((np.ones(len(ends[0])), ends), shape=(len(rows), len(rows)))
-    return replace(
-        dataset, split_by=connected_components(links, directed=False)[1].astype(np.int64)
-    )
+        kinds.append(dataset.split_by)
+    return replace(dataset, split_by=linked_rows(kinds).astype(np.int64))
 
 
 def without_copies(dataset: Dataset) -> Dataset:

@@ -38,12 +38,18 @@ class Dataset:
     gap: float = 0  # the time that lies between fitted rows and scored ones
     test_rows: int = 0  # so many rows at the end are those of a fixed test file
     row_numbers: Array | None = None  # in the user's table, and then in the test file
-    groups: Array | None = None  # where `split_by` is the time, and groups are kept apart too
+    # Groups that are held out in addition to `split_by`: a vector, or a column for each kind.
+    groups: Array | None = None
     texts: Array | None = None  # a column for each of `text_columns`. Only a decision reads them
 
     @property
     def training_rows(self) -> int:
         return len(self.y) - self.test_rows
+
+    @property
+    def further_groups(self) -> list[Array]:
+        """Return `groups` as one vector for each kind of group."""
+        return [] if self.groups is None else list(np.atleast_2d(self.groups.T))
 
     @property
     def training_part(self) -> "Dataset":

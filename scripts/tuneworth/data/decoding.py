@@ -3,21 +3,56 @@
 import gzip
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+import chardet
 
 from tuneworth.core.errors import UserError
 from tuneworth.data.limits import MAXIMUM, refuse_above_limit
-from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.settings import DatasetOptions, LaterFileOptions
 
 _BLOCK_BYTES = 1 << 24
 _LARGEST_GZIP_RATIO = 1032
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# Spreadsheets save in these. A table has too few words to tell them from the DOS, ISO and Mac ones.
+_WINDOWS_CODE_PAGES = [
+    *(f"cp{page}" for page in range(1250, 1258)),
+    "cp932",
+    "cp949",
+    "gb18030",
+    "big5hkscs",
+]
 
 
-def read_text(path: Path, options: DatasetOptions) -> tuple[str, str | None]:
-    """The text and its encoding. A byte-order mark, as UTF-16 has, settles the encoding."""
-    encodings = [options.encoding] if options.encoding else ["utf-8", "cp1252"]
-    decoded = UnicodeDammit(_read_bytes(path), user_encodings=encodings)
-    return decoded.unicode_markup or "", decoded.original_encoding
+def read_text(path: Path, options: DatasetOptions) -> tuple[str, str]:
+    """Return the file's text and its encoding, which is detected unless the options name it."""
+    content = _read_bytes(path)
+    encoding = options.encoding or _detect_encoding(content, options)
+    try:
+        return content.decode(encoding).removeprefix("\ufeff"), encoding
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise UserError(
+            f"line {line:,} is not valid {encoding}. Set `encoding` to the one that the file was "
+            "saved in, or save the file as UTF-8."
+        ) from error
+
+
+def _detect_encoding(content: bytes, options: DatasetOptions) -> str:
+    """A few new rows say little about their code page, so the training file's is the only one."""
+    known = options.training_encoding if isinstance(options, LaterFileOptions) else None
+    code_pages = [known] if known in _WINDOWS_CODE_PAGES else _WINDOWS_CODE_PAGES
+    encoding = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=[*_UNICODE, *code_pages],
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise UserError(
+            "the file is not text in any usual encoding. End the name of a binary file with "
+            ".xlsx, .parquet or .gz, or set `encoding`."
+        )
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def _read_bytes(path: Path) -> bytes:

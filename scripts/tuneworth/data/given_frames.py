@@ -4,26 +4,65 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from tuneworth.data.cells import as_pandas, index_columns
+from tuneworth.data.cells import EXACT_BELOW, as_pandas, index_columns
 from tuneworth.data.layout import is_listed
 from tuneworth.store.files import atomic
 
-_SAVED_AS_TEXT = ("mixed", "mixed-integer", "period", "interval", "categorical")
+_NUMBERS = ("integer", "integer-na", "floating", "mixed-integer-float", "decimal")
+_TIMES = ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64")
+_READABLE_OBJECTS = ("string", "bytes", "boolean", "empty", *_TIMES)
 
 
 def given_frame(given: Any, named: Iterable[Any] = ()) -> pd.DataFrame:
-    """With a column for each level of its index that holds times, or whose name is in `named`."""
-    frame, named = as_pandas(given), list(named)
+    """Return the caller's table as a pandas DataFrame of ordinary dtypes, without its `attrs`.
+
+    A level of the index becomes a column if it holds times, or if its name is in `named`.
+    """
+    frame, named = pd.DataFrame(as_pandas(given)), [name for one in named for name in np.ravel(one)]
     if (names := frame.columns.map(str)).has_duplicates:
         raise ValueError(f"two columns are called {names[names.duplicated()][0]!r}.")
+    for position, (_, cells) in enumerate(list(frame.items())):
+        if (ordinary := _with_ordinary_dtype(cells)) is not cells:
+            frame.isetitem(position, ordinary.array)
     levels = {
         name: cells.array
         for name, cells in index_columns(frame).items()
         if (cells.dtype.kind == "M" or is_listed(name, named)) and not is_listed(name, frame)
     }
     return frame.assign(**levels)
+
+
+def _with_ordinary_dtype(cells: pd.Series) -> pd.Series:
+    """Return dense numbers, times, booleans or categories. Any other value becomes its text."""
+    if isinstance(cells.dtype, pd.SparseDtype):
+        cells = pd.Series(np.asarray(cells), cells.index, name=cells.name)
+    if cells.dtype.kind == "c":
+        raise ValueError(
+            f"column {cells.name!r} holds complex numbers. Give its real and imaginary parts as "
+            "two columns."
+        )
+    if cells.dtype in (np.float16, np.longdouble):
+        return cells.astype(np.float64)
+    if isinstance(cells.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        return cells.astype("str")
+    if cells.dtype != object:
+        return cells
+    if (kind := pd.api.types.infer_dtype(cells.dropna())) in _NUMBERS:
+        return _as_numbers(cells, kind)
+    return cells if kind in _READABLE_OBJECTS else cells.astype("str")
+
+
+def _as_numbers(objects: pd.Series, kind: str) -> pd.Series:
+    """Return Python's numbers as integers or floats, or as text if floats would merge them."""
+    present = objects.dropna()
+    if kind == "integer" and present.map(int).abs().max() < 2**63:
+        return objects
+    floats = objects.where(objects.notna(), np.nan).astype(np.float64)
+    is_rounded = floats.abs().max() >= EXACT_BELOW and floats.nunique() < present.nunique()
+    return objects.astype("str") if is_rounded else floats
 
 
 def save_frame(frame: pd.DataFrame, target: Any, path: Path) -> None:
@@ -34,7 +73,7 @@ def save_frame(frame: pd.DataFrame, target: Any, path: Path) -> None:
         has_own_type = is_category and cells.cat.categories.dtype.kind in "iufb"
         if has_own_type and is_listed(name, [target]):
             continue  # its labels must return as they were given
-        if pd.api.types.infer_dtype(cells) in _SAVED_AS_TEXT:
+        if is_category:
             frame[name] = cells.astype("str")
     with atomic(path) as draft:
         frame.to_parquet(draft, index=False)

@@ -22,8 +22,8 @@ from tuneworth.data.columns import ColumnReader
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.layout import Table
 from tuneworth.data.readers import read_file
-from tuneworth.data.roles import role_column
-from tuneworth.data.settings import TIME, DatasetOptions
+from tuneworth.data.roles import role_columns
+from tuneworth.data.settings import GROUP, TIME, DatasetOptions, LaterFileOptions
 from tuneworth.data.summary import Notes
 from tuneworth.data.tables import keep_usable_rows
 from tuneworth.data.targets import plain
@@ -33,6 +33,7 @@ def with_test_file(
     training: Dataset, notes: Notes, table: Table, path: Path, options: DatasetOptions
 ) -> tuple[Dataset, Notes]:
     """`table` is the training file's. Its rows alone have decided the columns and the classes."""
+    options = LaterFileOptions.of(options, table.reading.encoding)
     try:
         test, test_table = _read(training, path, options)
         if len(units := {table.target_unit, test_table.target_unit} - {""}) > 1:
@@ -111,15 +112,16 @@ def _refuse_overlap(
                 f"any `gap`. {is_early.sum():,} are not, first row "
                 f"{test_table.frame.index[is_early][0]}."
             )
-    if shared := _groups(table, options) & _groups(test_table, options):
-        raise UserError(
-            f"{len(shared):,} of its groups are in the training file too, such as "
-            f"{min(shared)!r}. Take them out of one file, or set `group: none`."
-        )
+    names = (role_columns(one, options, GROUP, target="") for one in (table, test_table))
+    for name, test_name in zip(*names, strict=True):
+        if shared := _groups(table, name, options) & _groups(test_table, test_name, options):
+            raise UserError(
+                f"{len(shared):,} of its groups are in the training file too, such as "
+                f"{min(shared)!r} in column {name!r}. Take them out of one file, or set "
+                "`group: none`."
+            )
 
 
-def _groups(table: Table, options: DatasetOptions) -> set[str]:
-    if (name := role_column(table, options, "group", target="")) is None:
-        return set()
+def _groups(table: Table, name: str, options: DatasetOptions) -> set[str]:
     cells = ColumnReader(table, options).clean(table.frame[name]).dropna()
     return {str(plain(cell)) for cell in cells.unique().tolist()}

@@ -114,8 +114,19 @@ def _read_classes(raw: pd.Series, reader: ColumnReader, table: Table, is_marked:
         if labels.notna().any() and is_boolean(labels.dropna()):
             labels = _one_spelling(labels, as_booleans=not is_text)
         else:
+            _refuse_doubtful_class(reader.clean(raw, MEANT_IN_TYPED_TEXT)[labels.isna()].dropna())
             labels = reader.in_one_case(labels)
     return _untidied(labels, raw) if is_text else labels
+
+
+def _refuse_doubtful_class(cells: pd.Series) -> None:
+    """Among names of classes, NA may be North America as well as a missing value."""
+    if len(cells):
+        raise UserError(
+            f"the target {cells.name!r} has {cite(cells)}, in {len(cells):,} row(s) in all. If "
+            "that is a class, list the target under `categorical`. If it means that the class is "
+            f"unknown, list {cells.iloc[0]!r} under `missing`, and those rows are left out."
+        )
 
 
 def _is_text(cells: pd.Series) -> bool:

@@ -17,8 +17,8 @@ from tuneworth.data.dataset import Array
 from tuneworth.data.frames import WITH_CELLS, Read
 from tuneworth.data.layout import Table, find_column
 from tuneworth.data.prediction_files import PREDICTION, PROBABILITY, open_output
-from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Column, ModelReading, Notes, Summary
+from tuneworth.data.settings import DatasetOptions, LaterFileOptions
+from tuneworth.data.summary import Column, ModelReading, Notes, Reading, Summary
 from tuneworth.store.records import read_record
 
 _MOST_WARNINGS = 10
@@ -33,11 +33,13 @@ def predict_file(
     columns = [_respelt(one, given) for one in reading.table.columns]
     # A feature shows where the header is, since the target need not be there.
     options = reading.options.but(target=columns[0].source, header_row=None).but(**given.given())
-    reader, rows = RowReader(columns, given.decimal), 0
+    options = LaterFileOptions.of(options, reading.table.reading.encoding)
+    reader, rows, layout = RowReader(columns, given.decimal), 0, Reading()
     notes: list[str] = []
     left_out: Counter[str] = Counter()
     with open_output(output) as write:
         for table in read_batches(path, options):
+            layout = table.reading if table.reading.encoding else layout
             named = table if options.header is not False else _numbered(table, reading.table)
             X = reader.read(named.frame, table.point_is_usual or bool(options.decimal))
             if len(X):
@@ -52,6 +54,7 @@ def predict_file(
         said.append(f"And {counted(unsaid, 'more warning')}.")
     if left_out:
         said.append(f"Rows left out: {Notes(rows_left_out=left_out).describe_rows_left_out()}.")
+    said += filter(None, [layout.describe_encoding()])
     unit = f", in {reading.table.target_unit}" if reading.table.target_unit else ""
     what = f"{counted(rows, 'prediction')} of “{reading.table.target}”{unit}"
     return [*said, f"Wrote {output}: {what}, by the model {model_path}."]

@@ -21,6 +21,7 @@ from tuneworth.data.candidates import (
     Meaning,
     group_candidates,
     named_candidate,
+    share_kept_together,
     time_candidates,
 )
 from tuneworth.data.columns import ColumnReader
@@ -32,13 +33,15 @@ from tuneworth.data.identifiers import why_identifier
 from tuneworth.data.layout import Table, listed_columns
 from tuneworth.data.limits import MAX_LEVELS, refuse_above_limit, refuse_few_rows
 from tuneworth.data.optimism import measure_optimism
-from tuneworth.data.roles import role_column
+from tuneworth.data.roles import role_column, role_columns
 from tuneworth.data.settings import GROUP, TIME, DatasetOptions, PlannedDataset
+from tuneworth.data.splitters.group import GroupSplitter
 from tuneworth.data.summary import Notes, SplitOptimism
 from tuneworth.data.tables import build_dataset, read_table, without_columns
 from tuneworth.store.files import file_checksum
 
 _MOST_DROPPED_READ = 10
+_NEARLY_NESTED = 0.9
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def prepare_table(table: Table, options: DatasetOptions, test: Path | None = Non
     flattering = _flattering_splits(dataset, dropped, table, options)
     is_chosen = bool(flattering) and not options.split_columns
     if is_chosen:
-        table, options = untouched, _split_by(flattering[0][0], dataset, options)
+        table, options = untouched, _split_by([one for one, _ in flattering], dataset, options)
         dataset, notes = build_dataset(table, options)
     if flattering:
         notes = notes.but(optimism=[optimism for _, optimism in flattering])
@@ -120,7 +123,7 @@ def _dropped_features(table: Table, options: DatasetOptions) -> list[Feature]:
 def _flattering_splits(
     dataset: Dataset, dropped: list[Feature], table: Table, options: DatasetOptions
 ) -> list[tuple[Candidate, SplitOptimism]]:
-    """For groups and for time, a column by which a random split flatters. The worse is first."""
+    """Return the columns that leak under a random split and must be held out, the worst first."""
     if not (candidates := _candidates(dataset, dropped, table, options)):
         return []
     unused = _identifiers(_features(dataset), table, options).keys() - {
@@ -132,24 +135,52 @@ def _flattering_splits(
     if options.duplicates in ("together", "drop") or copies.count_copies(dataset):
         rows = np.unique(copies.first_copies(dataset))  # or any column would seem to tie rows
         dataset = dataset.take(rows)
-    worst: dict[str, tuple[Candidate, SplitOptimism]] = {}
+    leaks: list[tuple[Candidate, SplitOptimism]] = []
+    time = None
     for candidate in candidates:
-        if TIME in worst and (candidate.splitter == TIME or candidate.name == worst[TIME][0].name):
-            continue  # the first time that flatters stands, and keeps each instant whole
-        found = measure_optimism(dataset, replace(candidate, values=candidate.values[rows]))
-        if found and (found.splitter not in worst or found.gap > worst[found.splitter][1].gap):
-            worst[found.splitter] = candidate, found
-    return sorted(worst.values(), key=lambda pair: -pair[1].gap)
+        if time and (candidate.splitter == TIME or candidate.name == time):
+            continue  # the first time that leaks stands, and keeps each instant whole
+        if found := measure_optimism(dataset, replace(candidate, values=candidate.values[rows])):
+            leaks.append((candidate, found))
+            time = candidate.name if candidate.splitter == TIME else time
+    held_out: list[tuple[Candidate, SplitOptimism]] = []
+    for candidate, found in sorted(leaks, key=lambda pair: -pair[1].gap):
+        if not any(_is_same_leak(candidate, worse) for worse, _ in held_out):
+            held_out.append((candidate, found))
+    return held_out
+
+
+def _is_same_leak(candidate: Candidate, worse: Candidate) -> bool:
+    """Return whether holding out the groups of `worse` removes the candidate's leak as well.
+
+    A hospital's patients are held out with it. And a column that is constant for each patient, such
+    as an age, seems to leak only because it keeps patients together.
+    """
+    return candidate.splitter == worse.splitter == GROUP and (
+        share_kept_together(candidate, worse) == 1
+        or share_kept_together(worse, candidate) >= _NEARLY_NESTED
+    )
+
+
+def _named_candidates(dataset: Dataset, table: Table, options: DatasetOptions) -> list[Candidate]:
+    """Return the columns that the user splits by, to be scored so the answer can say why."""
+    features, reader = _features(dataset), ColumnReader(table, options)
+    candidates = [
+        named_candidate(TIME, name, np.asarray(dataset.split_by, float), features)
+        for name in role_columns(table, options, TIME, target="")
+    ]
+    for name in role_columns(table, options, GROUP, target=""):
+        groups = GroupSplitter.read_column(reader.clean(table.frame[name]), warnings=[])
+        candidates.append(named_candidate(GROUP, name, groups.astype(float), features))
+    return candidates
 
 
 def _candidates(
     dataset: Dataset, dropped: list[Feature], table: Table, options: DatasetOptions
 ) -> list[Candidate]:
-    """A column that the user names is the only one. It is scored so that the answer can say why."""
+    """Return the columns to test for a leak. If the user names any, no others are looked for."""
     if options.split_columns:
-        key, values = options.splitter, np.asarray(dataset.split_by, float)
-        name = str(role_column(table, options, key, target=""))
-        return [named_candidate(key, name, values, _features(dataset))] * (key in (GROUP, TIME))
+        return _named_candidates(dataset, table, options)
     features = _features(dataset) + dropped
     times = time_candidates(features)
     if TIME in options.overrides:
@@ -160,13 +191,16 @@ def _candidates(
     return times + group_candidates(features, dataset.y, bool(dataset.labels))
 
 
-def _split_by(candidate: Candidate, dataset: Dataset, options: DatasetOptions) -> DatasetOptions:
-    if candidate.splitter == TIME:
-        return options.but(time=candidate.name, stratify=False)
-    own = [one for one in _features(dataset) if one.column.name == candidate.name]
+def _split_by(leaks: list[Candidate], dataset: Dataset, options: DatasetOptions) -> DatasetOptions:
+    """Return the options that hold out all of these columns."""
+    if times := [one.name for one in leaks if one.splitter == TIME]:
+        options = options.but(time=times[0], stratify=False)
+    if not (groups := [one for one in leaks if one.splitter == GROUP]):
+        return options
     # A `group` is no feature, but a date or a postcode may well tell something of a new row.
-    is_useful = candidate.meaning != Meaning.UNIT and own and not why_identifier(*own[0])
-    return options.but(group=candidate.name, keep=options.keep + [candidate.name] * bool(is_useful))
+    features = {one.column.name for one in _features(dataset) if not why_identifier(*one)}
+    useful = [one.name for one in groups if one.meaning != Meaning.UNIT and one.name in features]
+    return options.but(group=[one.name for one in groups], keep=options.keep + useful)
 
 
 def _identifiers(features: list[Feature], table: Table, options: DatasetOptions) -> dict[str, str]:

@@ -20,7 +20,7 @@ class Roles:
 
     weights: Array | None = None
     split_by: Array | None = None
-    groups: Array | None = None  # beside a time
+    groups: Array | None = None  # those that are held out in addition to `split_by`
     no_features: dict[str, str] = field(default_factory=dict)  # and why
 
 
@@ -42,20 +42,31 @@ def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
     if split_name and splitter.is_ordered:
         times = _read_times(table, split_name, options)
         roles.split_by = times[table.frame.index].to_numpy()
-        if group_name := role_column(table, options, GROUP, target):
-            roles.groups = read_units(GROUP, group_name)
-    elif split_name:
+    elif split_name and key != GROUP:
         roles.split_by = read_units(key, split_name)
+    groups = [read_units(GROUP, name) for name in role_columns(table, options, GROUP, target)]
+    groups.sort(key=np.max)  # the column with the fewest groups leads the split
+    if groups and key == GROUP:
+        roles.split_by = groups.pop(0)
+    if groups:
+        roles.groups = np.column_stack(groups) if len(groups) > 1 else groups[0]
     roles.weights = None if weights is None else weights[table.frame.index].to_numpy()
     return roles
 
 
-def role_column(table: Table, options: DatasetOptions, key: str, target: str) -> str | None:
+def role_columns(table: Table, options: DatasetOptions, key: str, target: str) -> list[str]:
+    """Return the table's names of the columns that the option `key` names."""
     if (given := options.weight if key == "weight" else options.split_columns.get(key)) is None:
-        return None
-    if (name := find_column(given, table.frame.columns, f"`{key}`")) == target:
+        return []
+    listed = given if isinstance(given, list) else [given]
+    names = [find_column(name, table.frame.columns, f"`{key}`") for name in listed]
+    if target in names:
         raise UserError(f"{target!r} is the target, so it cannot be the `{key}`.")
-    return name
+    return list(dict.fromkeys(names))
+
+
+def role_column(table: Table, options: DatasetOptions, key: str, target: str) -> str | None:
+    return next(iter(role_columns(table, options, key, target)), None)
 
 
 def _read_weights(cells: pd.Series, reader: ColumnReader) -> pd.Series:

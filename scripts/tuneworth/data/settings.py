@@ -2,9 +2,16 @@
 
 import codecs
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.settings import Cell, Count, Flag, Listed, Number, OneOf, Settings, Text
@@ -19,11 +26,22 @@ SPLIT_KEYS = [name for name in SPLITTERS.files if name != RANDOM]
 _FILE_KEYS = ("test_path", "separator", "encoding", "header", "header_row", "sheet")
 
 
+def _one_or_several(given: Any, as_cell: ValidatorFunctionWrapHandler) -> Any:
+    """A list of one column becomes that column, so that both spellings share their records."""
+    if not (isinstance(given, list) and given):
+        return as_cell(given)
+    names = list(dict.fromkeys(map(as_cell, given)))
+    return names if len(names) > 1 else names[0]
+
+
+_Columns = Annotated[Cell, WrapValidator(_one_or_several)]
+
+
 class DatasetOptions(Settings):
     """All that decides how a source is read and split. The extra keys are the splitters'."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, Cell] = Field(init=False)
+    __pydantic_extra__: dict[str, _Columns] = Field(init=False)
 
     task: OneOf[Task] | None = None
     target: Cell | None = None
@@ -48,6 +66,16 @@ class DatasetOptions(Settings):
     def known_keys(cls) -> list[str]:
         return [*super().known_keys(), *SPLIT_KEYS]
 
+    @field_validator("target", mode="before")
+    @classmethod
+    def _refuse_several_targets(cls, target: Any) -> Any:
+        if isinstance(target, list):
+            raise ValueError(
+                "it must be the name of one column, not a list. To predict several columns, run "
+                "once for each, and put the others under `drop`."
+            )
+        return target
+
     @field_validator("encoding")
     @classmethod
     def _check_encoding(cls, name: str | None) -> str | None:
@@ -61,6 +89,11 @@ class DatasetOptions(Settings):
     def _check_combinations(self) -> Self:
         if self.header is False and self.header_row:
             raise ValueError("`header_row` contradicts `header: false`. Remove one of them.")
+        for key, names in self.split_columns.items():
+            if isinstance(names, list) and key != GROUP:
+                raise ValueError(f"`{key}` takes one column, not a list.")
+            if isinstance(names, list) and NONE in (str(name).lower() for name in names):
+                raise ValueError(f"`{key}` takes either columns or none, not both.")
         if self.gap is not None and TIME not in self._splitters():
             raise ValueError("`gap` needs `time`, the column that it is measured in.")
         if self.stratify and TIME in self._splitters():
@@ -75,7 +108,7 @@ class DatasetOptions(Settings):
 
     @property
     def split_columns(self) -> dict[str, Cell]:
-        """The columns that are named to split by, by splitter."""
+        """The columns that are named to split by, by splitter. Only `group` may have a list."""
         extra = self.__pydantic_extra__
         return {key: name for key, name in extra.items() if str(name).lower() != NONE}
 
@@ -92,6 +125,17 @@ class DatasetOptions(Settings):
         joins_copies = self.duplicates == "together" and TIME not in self.split_columns
         named = {*self.split_columns, *[GROUP] * joins_copies}
         return sorted(named - {GROUP} if TIME in named else named)  # time keeps groups apart too
+
+
+class LaterFileOptions(DatasetOptions):
+    """The options for a file that is read after the training file: a test file, or new rows."""
+
+    training_encoding: str | None = None
+
+    @classmethod
+    def of(cls, options: DatasetOptions, training_encoding: str | None) -> Self:
+        given = {key: value for key, value in options.given().items() if key in cls.known_keys()}
+        return cls(**given, training_encoding=training_encoding)
 
 
 class DatasetEntry(DatasetOptions):

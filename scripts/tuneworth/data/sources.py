@@ -33,7 +33,7 @@ PMLB_COMMIT = "ac4ae198e62a7828cb9ff957d805bc33197dca28"  # April 2022, when Sip
 _OPENML = re.compile(r"openml/([1-9][0-9]*)")
 # With no other option, a benchmark's numbers are taken as they are.
 _BENCHMARK_OPTIONS = {"task", "positive", "stratify"}
-_TABLE_LIBRARIES = ["beautifulsoup4", "liac-arff", "pandas", "pyarrow", "python-calamine"]
+_TABLE_LIBRARIES = ["chardet", "liac-arff", "pandas", "pyarrow", "python-calamine"]
 
 
 class Facts(Struct):

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from tuneworth.core.extensions import SPLITTERS
 from tuneworth.data.dataset import Array, Dataset
@@ -74,3 +76,13 @@ def split_replicate(dataset: Dataset, test_size: float, seed: int, number: int) 
     if not dataset.test_rows:
         return splitter_of(dataset).replicate(test_size, seed, number)
     return np.arange(dataset.training_rows), np.arange(dataset.training_rows, len(dataset.y))
+
+
+def linked_rows(kinds: list[Array]) -> Array:
+    """Number the sets of rows that are connected by sharing a group of any kind."""
+    uniques = [np.unique(groups, return_index=True, return_inverse=True) for groups in kinds]
+    firsts = np.concatenate([first[members] for _, first, members in uniques])
+    size = len(kinds[0])
+    ends = np.tile(np.arange(size), len(kinds)), firsts
+    links = coo_array((np.ones(len(firsts)), ends), shape=(size, size))
+    return np.asarray(connected_components(links, directed=False)[1])

@@ -1,5 +1,6 @@
 """summary.json: what a prepared dataset holds, and what was noticed while it was read."""
 
+import codecs
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tuneworth.core.struct import Params, Struct, Task
-from tuneworth.core.wording import number
+from tuneworth.core.wording import listed, number
 from tuneworth.data.settings import NONE, RANDOM, TIME, DatasetOptions, PlannedDataset
 from tuneworth.store.records import DamagedRecord, read_record, write_record
 
@@ -28,6 +29,7 @@ class Column(Struct):
     part_of: str = ""  # for a calendar feature, its date column
     missing: list[str] = []  # the user's own spellings
     unit: str = ""  # it follows the numbers, as in 88.7 bhp
+    currency: str = ""  # the sign of its amounts. An amount with another sign counts as missing
     stand_ins: list[float] = []  # numbers such as -999, which count as missing
     marker_of: str = ""  # it is then 1 where that column has one of `stand_ins`, and otherwise 0
 
@@ -46,6 +48,15 @@ class Reading(Struct):
     sheet: str | None = None
     header_row: int | None = None
 
+    def describe_encoding(self) -> str:
+        """Return a sentence that names the file's encoding, or "" if that is UTF-8."""
+        if codecs.lookup(self.encoding or "utf-8").name in ("utf-8", "utf-8-sig"):
+            return ""
+        return (
+            f"The file was read as {self.encoding}. If letters or currency signs look wrong, name "
+            "its encoding with --encoding."
+        )
+
 
 class SplitOptimism(Struct):
     """A quick model's scores under a random split, which flatters it, and under a cautious one."""
@@ -61,8 +72,8 @@ class SplitOptimism(Struct):
         return self.at_random - self.cautious
 
     @property
-    def tested_rows(self) -> str:
-        return f"rows with a {'later' if self.splitter == TIME else 'new'} “{self.column}”"
+    def held_out(self) -> str:
+        return f"a {'later' if self.splitter == TIME else 'new'} “{self.column}”"
 
 
 class Notes(Struct):
@@ -72,7 +83,7 @@ class Notes(Struct):
     target_unit: str = ""
     rows_left_out: dict[str, int] = {}  # by cause
     left_out: dict[str, str] = {}  # columns, and why
-    optimism: list[SplitOptimism] = []  # the first one decides the splits
+    optimism: list[SplitOptimism] = []  # one for each column that leaks, and is held out
     copies: int = 0  # rows that repeat an earlier one, and are kept with it
     reading: Reading = Reading()
     warnings: list[str] = []
@@ -80,14 +91,7 @@ class Notes(Struct):
     def describe_split(self, in_config: bool = False) -> str:
         """Why rows are not split at random, and what undoes that. Empty if there is no reason."""
         if self.optimism:
-            first, *others = self.optimism
-            text = (
-                f"Scores are for {first.tested_rows}, since a random split flatters: a quick "
-                f"model's {first.metric} is {number(first.cautious)} on those, and "
-                f"{number(first.at_random)} at random."
-            )
-            for other in others:
-                text += f" On {other.tested_rows} it is {number(other.cautious)}."
+            text = self._describe_leaks()
             undoing = {one.splitter: NONE for one in self.optimism}
         elif self.copies:
             text = f"{self.copies:,} rows are copies of others, and stay with them in every split."
@@ -99,6 +103,19 @@ class Notes(Struct):
         else:
             how = "use " + " ".join(f"--{key} {value}" for key, value in undoing.items())
         return f"{text} To split at random, {how}."
+
+    def _describe_leaks(self) -> str:
+        first, *others = self.optimism
+        rows = listed(one.held_out for one in self.optimism)
+        tested = f"with {first.held_out} alone" if others else "on those"
+        text = (
+            f"Scores are for rows with {rows}, since a random split is optimistic: a quick model's "
+            f"{first.metric} is {number(first.cautious)} {tested}, and {number(first.at_random)} "
+            "at random."
+        )
+        for other in others:
+            text += f" With {other.held_out} alone it is {number(other.cautious)}."
+        return text
 
     def describe_columns_left_out(self) -> str:
         """Every one by name, with those of one cause together."""

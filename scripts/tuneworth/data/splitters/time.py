@@ -62,10 +62,11 @@ class TimeSplitter(Splitter):
             )
             for start, end in zip(starts, [*starts[1:], np.inf], strict=True)
         ]
-        if self.dataset.groups is None:
-            return windows
-        groups = self.dataset.groups[rows]
-        return [_with_new_groups(one, groups, turn) for turn, one in enumerate(windows)]
+        for groups in self.dataset.further_groups:
+            windows = [
+                _with_new_groups(one, groups[rows], turn) for turn, one in enumerate(windows)
+            ]
+        return windows
 
 
 def _with_new_groups(window: Split, groups: Array, turn: int) -> Split:

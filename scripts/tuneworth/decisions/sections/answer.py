@@ -27,6 +27,7 @@ def answer(decided: Decided) -> Instruction:
         _whether_to_go_on(decided),
         instruction.costs(decided),
         decided.table.describe_split(),
+        decided.table.reading.describe_encoding(),
         _columns_left_out(decided),
         _ruling_rows(decided),
         _call_to_paste(decision),

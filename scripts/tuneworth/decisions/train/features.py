@@ -20,7 +20,7 @@ from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.raw_rows import chain, text_steps
 from tuneworth.data.splits import Split, splitter_of
 from tuneworth.data.summary import Column
-from tuneworth.data.texts import text_columns
+from tuneworth.data.texts import TOKEN_PATTERN, text_columns
 from tuneworth.decisions.dates import calendar_step, without_calendar
 from tuneworth.decisions.train.raw_times import hiding, mask_of, times_to_hide
 from tuneworth.models.calls import Call
@@ -28,7 +28,12 @@ from tuneworth.models.export import Steps
 
 WORDS = Call(
     "sklearn.feature_extraction.text.TfidfVectorizer",
-    {"ngram_range": (1, 2), "sublinear_tf": True, "max_features": 50_000, "token_pattern": r"\w+"},
+    {
+        "ngram_range": (1, 2),
+        "sublinear_tf": True,
+        "max_features": 50_000,
+        "token_pattern": TOKEN_PATTERN,
+    },
 )
 LEVELS = Call("sklearn.preprocessing.OneHotEncoder", {"handle_unknown": "ignore"})
 RIDGE = Call("sklearn.linear_model.Ridge", {"alpha": 3.0})
