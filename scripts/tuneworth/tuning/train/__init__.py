@@ -1,1 +1,1 @@
-"""Fits the tuning study's models, and writes its records."""
+"""This package fits the tuning study's models and writes their records. Start at job.py."""

@@ -1,6 +1,8 @@
-"""A few fits of the user's algorithms before training: can they fit, and does each parameter act?
+"""This module checks the algorithms and search methods before the study starts training.
 
-The fits use training rows alone, and their scores decide nothing.
+An algorithm that the user declared is also fitted a few times, to see whether it can be fitted at
+all, and whether each parameter of its space changes its predictions. Those fits use only training
+rows, and play no part in any result.
 """
 
 import json
@@ -31,73 +33,88 @@ from tuneworth.tuning.train.reference import ReferenceTuningEngine
 from tuneworth.tuning.train.replicate import expected_warnings_hidden, reason_to_skip
 from tuneworth.tuning.train.reproducibility import reproducibility_warnings
 
-FEW_ROWS = 1000
-MOST_SECONDS = 60  # a probe that takes longer says nothing, and the study goes ahead
-_TRIES = 30  # random configurations, in search of one that fits
-_BASES = 3  # configurations from which each parameter is varied
+# A check first uses a sample of at most this many rows.
+SAMPLE_ROWS = 1000
+MAX_SECONDS = 60  # A check that takes longer than this is abandoned, and the study goes ahead.
+_MAX_FAILED_FITS = 30  # No more random configurations are tried once this many have failed.
+_N_BASE_CONFIGURATIONS = 3  # Each parameter is varied in this many random configurations.
 
 
 def check_algorithms(plan: TuningPlan) -> Checked:
+    """Check every algorithm and search, store what was found, and return the warnings."""
     for arm in plan.comparisons[0].arms[1:]:
         load_search_code(arm)
     notes = []
     for name, algorithm in plan.algorithms.items():
         check_algorithm(algorithm)
-        inert = _probe(plan, algorithm) if plan.is_users(name) else {}
+        inert = _try_algorithm(plan, algorithm) if plan.is_users(name) else {}
         facts = AlgorithmFacts(defaults=library_defaults(algorithm), inert=inert)
         write_record(plan.out / f"tuning/algorithms/{slug(name)}.json", facts)
-        notes += [f"Warning: {name}'s {parameter} {why}" for parameter, why in inert.items()]
+        notes += [f"Warning: {name}'s {parameter} {reason}" for parameter, reason in inert.items()]
         if plan.is_users(name):
-            notes += reproducibility_warnings(plan, algorithm, FEW_ROWS, _time_limit(plan))
+            notes += reproducibility_warnings(plan, algorithm, SAMPLE_ROWS, _time_limit(plan))
     return Checked(notes=notes)
 
 
 def _time_limit(plan: TuningPlan) -> float:
-    return min(MOST_SECONDS, plan.settings.time_limit)
+    return min(MAX_SECONDS, plan.settings.time_limit)
 
 
-def _probe(plan: TuningPlan, algorithm: Algorithm) -> dict[str, str]:
-    """Refuse it only if it fails on every sampled dataset, on few rows and on all."""
-    limit, failure = _time_limit(plan), None
+def _try_algorithm(plan: TuningPlan, algorithm: Algorithm) -> dict[str, str]:
+    """Fit the algorithm, and return a warning for each parameter that has no effect.
+
+    A UserError is raised only if the fits fail on every sampled dataset, both on a sample of its
+    rows and on all of them.
+    """
+    limit = _time_limit(plan)
+    failure = None
     for name in plan.sampled_datasets(algorithm.task):
         dataset, settings = load_first_search(plan.comparison(name, algorithm.name))
-        for rows in sorted({min(FEW_ROWS, len(dataset.y)), len(dataset.y)}):
+        for n_rows in sorted({min(SAMPLE_ROWS, len(dataset.y)), len(dataset.y)}):
             try:
-                found = in_own_process(
-                    partial(_inert_parameters, subsample_rows(dataset, rows), settings), limit
+                result = in_own_process(
+                    partial(_inert_parameters, subsample_rows(dataset, n_rows), settings), limit
                 )
             except MachineError:
                 return {}
-            if not isinstance(found, Status):
-                return found
-            if found.kind != Kind.ERROR:  # a hang or a crash is for the study to record
+            if not isinstance(result, Status):
+                return result
+            if result.kind != Kind.ERROR:  # A timeout or a crash is left for the study to record.
                 return {}
-            failure = f"on {name}: {found.cause}"
+            failure = f"on {name}: {result.cause}"
     raise UserError(
         f"algorithms.{algorithm.name} can never be fitted with these settings. It failed {failure}"
     )
 
 
 def _inert_parameters(dataset: Dataset, settings: ReplicateSettings) -> dict[str, str]:
+    """Return a warning for each parameter whose extreme values change no prediction."""
     with expected_warnings_hidden():
         problem = prepare_problem(dataset, settings, 0)
         if reason_to_skip(problem, settings):
             return {}
-        predict, space = _predictor(problem, settings), parse_space(settings.algorithm.space)
-        predict("{}")
-        bases = _fitting_configurations(predict, space)
+        space = parse_space(settings.algorithm.space)
+        predict = _cached_predictions(problem, settings)
+        predict("{}")  # This raises an error if the default model cannot be fitted.
+        bases = _working_configurations(predict, space)
         rows = len(problem.folds[0].y)
         return {
             name: f"changed no prediction when fitted to {rows:,} rows of {settings.dataset.name}."
             " Tuning it may gain nothing: check that the estimator uses it with these settings."
             for name, dimension in space.items()
             if dimension.size > 1
-            and not any(_acts(predict, base, name, dimension) for base in bases)
+            and not any(_changes_predictions(predict, base, name, dimension) for base in bases)
         }
 
 
-def _predictor(problem: TuningProblem, settings: ReplicateSettings) -> Callable[[str], bytes]:
-    """From a configuration's JSON to all that its model says about a validation fold."""
+def _cached_predictions(
+    problem: TuningProblem, settings: ReplicateSettings
+) -> Callable[[str], bytes]:
+    """Return a function from a configuration's JSON to its model's predictions, as bytes.
+
+    The predictions are for the first validation fold, and include a classifier's scores if it has
+    any.
+    """
     engine = ReferenceTuningEngine(problem, settings.algorithm)
 
     @cache
@@ -111,24 +128,29 @@ def _predictor(problem: TuningProblem, settings: ReplicateSettings) -> Callable[
     return predict
 
 
-def _fitting_configurations(predict: Callable[[str], bytes], space: Space) -> list[Params]:
+def _working_configurations(predict: Callable[[str], bytes], space: Space) -> list[Params]:
+    """Return a few random configurations that can be fitted, or raise the first fit's error."""
     rng = random.Random(0)
-    found: list[Params] = []
+    working: list[Params] = []
     errors: list[Exception] = []
-    while len(found) < _BASES and len(errors) < _TRIES:
+    while len(working) < _N_BASE_CONFIGURATIONS and len(errors) < _MAX_FAILED_FITS:
         try:
-            predict(canonical(params := sample(space, rng)))
-            found.append(params)
+            params = sample(space, rng)
+            predict(canonical(params))
+            working.append(params)
         except Exception as error:
             errors.append(error)
-    if not found:
+    if not working:
         raise errors[0]
-    return found
+    return working
 
 
-def _acts(predict: Callable[[str], bytes], base: Params, name: str, dimension: Dimension) -> bool:
+def _changes_predictions(
+    predict: Callable[[str], bytes], base: Params, name: str, dimension: Dimension
+) -> bool:
+    """Return whether an extreme value of the parameter changes the predictions of `base`."""
     try:
         others = (predict(canonical(base | {name: value})) for value in extremes(dimension))
         return any(other != predict(canonical(base)) for other in others)
-    except Exception:  # a value that makes the fit fail is not ignored
+    except Exception:  # A value that makes the fit fail has an effect too.
         return True

@@ -1,4 +1,8 @@
-"""The fast engine: the reference's results, with work shared and per-call overhead removed."""
+"""The fast engine gives the same scores as the reference engine, in less time.
+
+It scores one fit on all metrics, caches repeated configurations, and skips the libraries' input
+checks. Where `tuneworth.models.shortcuts` has a faster way to fit an estimator, it uses that.
+"""
 
 from functools import cache
 
@@ -15,64 +19,84 @@ from tuneworth.models.shortcuts.fold import Fold
 from tuneworth.tuning.train.problem import TuningProblem
 from tuneworth.tuning.train.reference import Evaluation, FitFunction, ReferenceTuningEngine
 
-# Above this LightGBM bins a seeded sample of the rows, so "deterministic" no longer holds for all.
-SEEDLESS_ROWS = 200_000
+# With more rows than this, LightGBM builds its bins from a random sample of the rows. Even an
+# algorithm that is marked as deterministic may then depend on its seed.
+MAX_SEED_INDEPENDENT_ROWS = 200_000
 EvaluationsByMetric = dict[str, Evaluation]
 
 
 class FastTuningEngine(ReferenceTuningEngine):
+    """A FastTuningEngine evaluates configurations on one replicate, and caches the results."""
+
     def __init__(self, problem: TuningProblem, algorithm: Estimator, metrics: list[str]) -> None:
         super().__init__(problem, algorithm)
+        # On small folds, trials for adjusted R² are selected by R², so that is computed too.
         self.metrics = sorted({*metrics, "r2"}) if "adjusted_r2" in metrics else metrics
-        self._verified = is_verified("scikit-learn")
+        self._is_sklearn_verified = is_verified("scikit-learn")
         is_weighted = problem.final.weights is not None
-        if self._verified:
+        if self._is_sklearn_verified:
             self.scorers = fast.scorers(weighted=is_weighted, exact=True)
-        # The quicker paths are exact only for a plain `fit` to finite numbers with no weights.
-        self._fits_its_own_way = is_weighted or algorithm.native_categories
-        self._seedless = algorithm.deterministic and len(problem.final.y) <= SEEDLESS_ROWS
+        # The faster ways of fitting are exact only without sample weights and native categories.
+        self._needs_public_api = is_weighted or algorithm.native_categories
+        self._default_ignores_seed = (
+            algorithm.deterministic and len(problem.final.y) <= MAX_SEED_INDEPENDENT_ROWS
+        )
         self._fold = cache(lambda part: Fold.of(part, bool(problem.classes)))
         self._results: dict[tuple[str, Part], EvaluationsByMetric] = {}
-        self._plain_tests: dict[str, EvaluationsByMetric] = {}
+        self._public_api_results: dict[str, EvaluationsByMetric] = {}
 
     def evaluate(self, params: Params, seed: int, metric: str, parts: list[Part]) -> Evaluation:
-        """One fit serves every metric, and a repeat gets the first answer, seconds included."""
-        key = (canonical([params, None if self._seedless and not params else seed]), parts[0])
+        """Return the mean score over `parts`, fitting the configuration only the first time.
+
+        A repeated call returns the cached result, including the time that the first call took.
+        """
+        ignores_seed = self._default_ignores_seed and not params
+        key = (canonical([params, None if ignores_seed else seed]), parts[0])
         if key not in self._results:
-            self._results[key] = self._measure_quickly(params, seed, parts)
+            self._results[key] = self._measure_fast(params, seed, parts)
         return self._results[key][metric]
 
-    def test_plainly(self, params: Params, seed: int, metric: str) -> Evaluation:
+    def test_with_public_api(self, params: Params, seed: int, metric: str) -> Evaluation:
         key = canonical([params, seed])
-        if key not in self._plain_tests:
-            self._plain_tests[key] = self._measure_plainly(params, seed, [self.problem.final])
-        return self._plain_tests[key][metric]
+        if key not in self._public_api_results:
+            self._public_api_results[key] = self._measure_with_public_api(
+                params, seed, [self.problem.final]
+            )
+        return self._public_api_results[key][metric]
 
-    def _measure_quickly(self, params: Params, seed: int, parts: list[Part]) -> EvaluationsByMetric:
-        if self._fits_its_own_way:
-            return self._measure_plainly(params, seed, parts)
+    def _measure_fast(self, params: Params, seed: int, parts: list[Part]) -> EvaluationsByMetric:
+        """Score the configuration on all metrics, by the fastest way that gives exact results."""
+        if self._needs_public_api:
+            return self._measure_with_public_api(params, seed, parts)
         call = estimator_call(self.algorithm, params, seed, parts[0].y)
         if shortcut := find_shortcut(call):
             fit = self._shortcut_fit(shortcut, params, seed)
             scores = self.measure(fit, self.metrics, parts, shortcut.name)
-        elif self._verified and call.path.startswith("sklearn."):
-            # The data is finite by construction, and check_algorithms has seen the parameters.
+        elif self._is_sklearn_verified and call.path.startswith("sklearn."):
+            # Preprocessing has made the data finite, and the parameters were checked before
+            # training.
             with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
                 scores = self.measure(
                     self.plain_fit(params, seed), self.metrics, parts, "unchecked"
                 )
         else:
-            return self._measure_plainly(params, seed, parts)
+            return self._measure_with_public_api(params, seed, parts)
         if any(evaluation.status.kind == Kind.ERROR for evaluation in scores.values()):
-            return self._measure_plainly(params, seed, parts)  # it has the last word on a failure
+            # Only the library's public API decides whether a trial has failed.
+            return self._measure_with_public_api(params, seed, parts)
         return scores
 
-    def _measure_plainly(self, params: Params, seed: int, parts: list[Part]) -> EvaluationsByMetric:
+    def _measure_with_public_api(
+        self, params: Params, seed: int, parts: list[Part]
+    ) -> EvaluationsByMetric:
         return self.measure(self.plain_fit(params, seed), self.metrics, parts)
 
     def _shortcut_fit(self, shortcut: Shortcut, params: Params, seed: int) -> FitFunction:
+        """Return a function that fits the configuration to one split with the shortcut."""
+
         def fit(part: Part) -> Predictor:
-            fold, call = self._fold(part), estimator_call(self.algorithm, params, seed, part.y)
+            fold = self._fold(part)
+            call = estimator_call(self.algorithm, params, seed, part.y)
             predicted = shortcut.predict(fold, **call.kwargs)
             return lambda needs: fold.output(predicted, needs, self.problem.classes)
 

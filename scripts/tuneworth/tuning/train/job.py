@@ -1,4 +1,7 @@
-"""A job of the tuning study: replicates, each run in its own process and stored as it finishes."""
+"""This module runs one Snakemake job of the tuning study.
+
+Each of the job's replicates runs in its own process, and is stored as soon as it finishes.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,33 +18,44 @@ from tuneworth.tuning.records import Replicate
 
 
 def run_tuning_job(job: TuningJob, run: JobRun, time_limit: float) -> None:
+    """Compute those of the job's replicates that have no reusable record, and write its receipt.
+
+    A record that timed out is computed again if the time limit has been raised since.
+    """
     missing = []
-    for replicates in job.work:
-        for number in replicates.numbers:
-            path = run.reusable(replicates.find(number))
+    for chunk in job.work:
+        for number in chunk.numbers:
+            path = run.reusable(chunk.find(number))
             record = read_if_whole(path, Replicate)
             if path and record and not record.timed_out_below(time_limit):
                 run.note(path, record.timed_out_at)
             else:
-                missing.append((replicates.arm, number))
+                missing.append((chunk.arm, number))
     if missing:
         _compute(missing, run, time_limit)
     run.finish()
 
 
 def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> None:
-    """An algorithm that runs out of memory does not hold up the job's others."""
-    # Imported late, since after an upgrade most jobs find all their records.
+    """Compute and store the given replicates.
+
+    If the machine fails an algorithm, for example by running out of memory, the job's other
+    algorithms still run, and a MachineError is raised at the end.
+    """
+    # These slow imports are delayed, because after an upgrade most jobs find all their records.
     with extras_hidden():
         from tuneworth.tuning.train import loading
         from tuneworth.tuning.train.replicate import run_replicate
 
-    dataset, faults = load_dataset(missing[0][0].data), {}
+    first_arm, _ = missing[0]
+    dataset = load_dataset(first_arm.data)
+    faults = {}
     for arm, _ in missing:
         loading.load_code(arm)
         arm.require_planned_software()
     for arm, number in missing:
-        if (name := arm.settings.algorithm.name) in faults:
+        name = arm.settings.algorithm.name
+        if name in faults:
             continue
         try:
             work = partial(run_replicate, dataset, arm.settings, number)
@@ -59,7 +73,12 @@ def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> 
 def _run_within_memory(
     work: Callable[..., Replicate], last_try: bool, time_limit: float
 ) -> Replicate:
-    """When no retry will bring more memory, what runs out of it is recorded as failed."""
+    """Run a replicate in its own process, and handle its running out of memory.
+
+    The error is raised if Snakemake will retry the job with more memory. On the last try, the
+    replicate is repeated with each trial in its own process, so that only the trials that are too
+    large fail. If memory still runs out, the whole replicate is recorded as failed.
+    """
     for isolate_fits in (False, True):
         try:
             return run_isolated(partial(work, isolate_fits=isolate_fits), Replicate, time_limit)

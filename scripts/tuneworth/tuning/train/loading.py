@@ -1,4 +1,4 @@
-"""What a job loads once, before its replicates' processes inherit it."""
+"""This module loads code and data once per job, so that its child processes inherit them."""
 
 import random
 from dataclasses import replace
@@ -17,20 +17,22 @@ from tuneworth.tuning.settings import ReplicateSettings
 
 
 def load_code(arm: Arm) -> None:
-    """Import all that the arm's replicates will run."""
+    """Import the estimator, splitters and search method that the replicates will use."""
     settings = arm.settings
     for folder in arm.code_folders:
         make_importable(folder)
     import_object(settings.algorithm.class_path)
     if settings.algorithm.translate:
         ADAPTERS.load(settings.algorithm.translate)
-    for name in {settings.dataset.splitter, GROUP, TIME}:  # `prepare` may have chosen either
+    # Preparing the dataset may have replaced its splitter with a group or time splitter.
+    for name in {settings.dataset.splitter, GROUP, TIME}:
         splitter_class(name)
     if arm.name != DEFAULT_ARM:
         load_search_code(arm)
 
 
 def load_search_code(arm: Arm) -> None:
+    """Import the search method, which may be in the user's own code."""
     for folder in arm.code_folders:
         make_importable(folder)
     load_search(arm.name, arm.settings.search_options)
@@ -39,13 +41,28 @@ def load_search_code(arm: Arm) -> None:
 def load_first_search(
     comparison: TuningComparison, metric: str = ""
 ) -> tuple[Dataset, ReplicateSettings]:
-    """For the targets beyond `all`, which use the study's own splits and seeds."""
-    load_code(arm := comparison.arms[1])
-    return load_dataset(arm.data), arm.settings.but(metrics=[metric]) if metric else arm.settings
+    """Return the dataset and the settings of the comparison's first search, and import its code.
+
+    Checks, timings and final fits use these to reproduce the study's splits and seeds. If `metric`
+    is given, the settings have only that metric.
+    """
+    first_search = comparison.arms[1]
+    load_code(first_search)
+    settings = first_search.settings
+    if metric:
+        settings = settings.but(metrics=[metric])
+    return load_dataset(first_search.data), settings
 
 
-def subsample_rows(dataset: Dataset, most: int) -> Dataset:
-    if len(dataset.y) <= most:
+def subsample_rows(dataset: Dataset, max_rows: int) -> Dataset:
+    """Return the dataset itself if it has at most `max_rows`, or else a fixed random sample.
+
+    The sample excludes a separate test file. It is split at random, without groups, times or
+    strata.
+    """
+    if len(dataset.y) <= max_rows:
         return dataset
-    rows = random.Random(0).sample(range(dataset.training_rows), min(most, dataset.training_rows))
+    rows = random.Random(0).sample(
+        range(dataset.training_rows), min(max_rows, dataset.training_rows)
+    )
     return replace(dataset.take(np.array(rows)), splitter=RANDOM, stratify=False)

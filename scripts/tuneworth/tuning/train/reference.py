@@ -1,4 +1,7 @@
-"""The reference engine: every model fitted afresh by its library, and scored by scikit-learn."""
+"""The reference engine fits every model through its library's public API, without caching.
+
+It scores with scikit-learn's metrics, and defines the results that the fast engine must match.
+"""
 
 import math
 import statistics
@@ -27,43 +30,55 @@ from tuneworth.store.isolation import OUT_OF_MEMORY, is_machine_fault, try_twice
 from tuneworth.store.workers import in_own_process
 from tuneworth.tuning.train.problem import TuningProblem
 
+# Records use this name for a fit through the library's public API.
 PLAIN = "plain"
+# A FitFunction fits a model to a split's training rows, and returns its predictor.
 FitFunction = Callable[[Part], Predictor]
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    score: float | None  # None unless the status is ok
-    seconds: float  # of CPU
+    """An Evaluation is one configuration's mean score in one metric, or its failure."""
+
+    score: float | None  # This is None unless the status is OK.
+    seconds: float  # This is the CPU time of fitting and scoring.
     status: Status = OK
-    path: str = PLAIN  # the code that fitted the model
-    jackknife: list[float | None] | None = None  # on a test file: the score without each block
+    path: str = PLAIN  # This names the code that fitted the model.
+    # With a fixed test file, these are the scores with each block of rows left out in turn.
+    jackknife: list[float | None] | None = None
 
 
 class ReferenceTuningEngine:
+    """A ReferenceTuningEngine fits and scores an algorithm's configurations on one replicate."""
+
     scorers = reference.SCORERS
 
     def __init__(self, problem: TuningProblem, algorithm: Estimator) -> None:
         self.problem = problem
         self.algorithm = algorithm
-        self.isolates_fits = False  # slow, but a fit that runs out of memory then fails alone
+        # If this is set, each evaluation runs in its own process. That is slow, but one that runs
+        # out of memory then fails alone.
+        self.isolates_fits = False
 
     def validate(self, params: Params, seed: int, metric: str) -> Evaluation:
-        """The mean score over the folds of the training part."""
+        """Return the mean cross-validation score on the training rows."""
         return self.evaluate(params, seed, metric, self.problem.folds)
 
     def test(self, params: Params, seed: int, metric: str) -> Evaluation:
-        """The score on the test part, after a fit to the whole training part."""
+        """Fit the configuration to all training rows, and return its score on the test rows."""
         return self.evaluate(params, seed, metric, [self.problem.final])
 
-    def test_plainly(self, params: Params, seed: int, metric: str) -> Evaluation:
-        """The same, but always through the library's public API, in every engine."""
+    def test_with_public_api(self, params: Params, seed: int, metric: str) -> Evaluation:
+        """Return the test score of a fit through the library's public API, in any engine."""
         return self.test(params, seed, metric)
 
     def evaluate(self, params: Params, seed: int, metric: str, parts: list[Part]) -> Evaluation:
+        """Fit the configuration to each of `parts`, and return its mean score."""
         return self.measure(self.plain_fit(params, seed), [metric], parts)[metric]
 
     def plain_fit(self, params: Params, seed: int) -> FitFunction:
+        """Return a function that fits the configuration through the library's public API."""
+
         def fit(part: Part) -> Predictor:
             call = estimator_call(self.algorithm, params, seed, part.y)
             return fit_plain(call, part, self.problem.classes, seed)
@@ -73,7 +88,11 @@ class ReferenceTuningEngine:
     def measure(
         self, fit: FitFunction, metrics: list[str], parts: list[Part], path: str = PLAIN
     ) -> dict[str, Evaluation]:
-        """Fit each part once and score it on every metric. A failure is an answer, too."""
+        """Fit once to each of `parts`, and return the mean score in every metric.
+
+        A failed fit is returned as an Evaluation without a score. Only a fault of the machine, such
+        as a lack of memory, can be raised.
+        """
         work = partial(self._measure, fit, metrics, parts, path)
         if not self.isolates_fits:
             return work()
@@ -88,6 +107,7 @@ class ReferenceTuningEngine:
     def _measure(
         self, fit: FitFunction, metrics: list[str], parts: list[Part], path: str
     ) -> dict[str, Evaluation]:
+        """Do the work of `measure` in the current process."""
         started = time.process_time()
         scores: dict[str, list[float]] = {metric: [] for metric in metrics}
         failures: dict[str, Status] = {}
@@ -96,11 +116,11 @@ class ReferenceTuningEngine:
             for part in parts:
                 self._score_part(fit(part), part, scores, failures, jackknives)
         except Exception as error:
-            failures = dict.fromkeys(metrics, _status_of(error)) | failures
+            failures = dict.fromkeys(metrics, _failure_status(error)) | failures
         seconds = time.process_time() - started
         return {
             metric: replace(
-                _summarise(scores[metric], failures.get(metric), seconds, path),
+                _mean_evaluation(scores[metric], failures.get(metric), seconds, path),
                 jackknife=jackknives.get(metric),
             )
             for metric in metrics
@@ -114,19 +134,23 @@ class ReferenceTuningEngine:
         failures: dict[str, Status],
         jackknives: dict[str, list[float | None]],
     ) -> None:
+        """Score one model in each metric, adding to `scores`, `failures` and `jackknives`."""
         outputs: dict[str, Array] = {}
         for metric in scores:
             needs = METRICS[metric].needs
             try:
                 if needs not in outputs:
-                    outputs[needs] = _finite(predict(needs))
+                    outputs[needs] = _require_finite(predict(needs))
                 score = partial(self._score, metric, part, outputs[needs])
                 scores[metric].append(score(slice(None)))
-                if (blocks := part.blocks_new) is not None and len(np.unique(blocks)) > 1:
-                    found = [score(blocks != block) for block in np.unique(blocks)]
-                    jackknives[metric] = [one if math.isfinite(one) else None for one in found]
+                blocks = part.blocks_new
+                if blocks is not None and len(np.unique(blocks)) > 1:
+                    left_out = [score(blocks != block) for block in np.unique(blocks)]
+                    jackknives[metric] = [
+                        value if math.isfinite(value) else None for value in left_out
+                    ]
             except Exception as error:
-                failures.setdefault(metric, _status_of(error))
+                failures.setdefault(metric, _failure_status(error))
 
     def _score(self, metric: str, part: Part, output: Array, rows: Array | slice) -> float:
         context = self.problem.context
@@ -135,26 +159,27 @@ class ReferenceTuningEngine:
         return float(self.scorers[metric](part.y_new[rows], output[rows], context))
 
 
-def _finite(output: Array) -> Array:
+def _require_finite(output: Array) -> Array:
     if not np.isfinite(output).all():
         raise ArithmeticError("the model predicted values that are not finite")
     return output
 
 
-def _status_of(error: Exception) -> Status:
+def _failure_status(error: Exception) -> Status:
+    """Return the status that records an error, or raise the error if the machine is at fault."""
     if is_machine_fault(error):
         raise error
-    return (
-        Status(Kind.SKIPPED, str(error))
-        if isinstance(error, NoSuchOutput | NoWeights)
-        else Status.of_error(error)
-    )
+    if isinstance(error, NoSuchOutput | NoWeights):
+        return Status(Kind.SKIPPED, str(error))
+    return Status.of_error(error)
 
 
-def _summarise(
+def _mean_evaluation(
     scores: list[float], failure: Status | None, seconds: float, path: str
 ) -> Evaluation:
-    # Whether a fold is undefined depends on its rows alone, so every model skips the same ones.
+    """Return the mean of the folds' scores, ignoring folds on which the metric is undefined."""
+    # Whether a metric is undefined depends only on a fold's rows, so all models skip the same
+    # folds.
     defined = [score for score in scores if not math.isnan(score)]
     if not failure and not defined:
         failure = Status(Kind.UNDEFINED, "too few rows, or a single class, among the rows scored")

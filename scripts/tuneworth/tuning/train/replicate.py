@@ -1,10 +1,16 @@
-"""One replicate of one arm, from the dataset to its record: Sipper's protocol."""
+"""This module runs one replicate of the tuning study, by the protocol of Sipper (2022).
+
+A replicate splits the dataset into training and test rows. For each metric, it cross-validates a
+number of trials on the training rows, then refits the best trial and scores it on the test rows.
+The trials either come from a search, or are the default model with different seeds.
+"""
 
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -28,24 +34,34 @@ from tuneworth.tuning.train.objective import ValidationObjective
 from tuneworth.tuning.train.problem import TuningProblem, model_seed, prepare_problem, search_seed
 from tuneworth.tuning.train.reference import ReferenceTuningEngine
 
-# Solving a kernel system holds about this many rows x rows matrices of 8-byte numbers.
+# A kernel method holds about this many copies of its n-by-n matrix of 8-byte numbers.
 KERNEL_COPIES = 3
 
 
 def run_replicate(
     dataset: Dataset, settings: ReplicateSettings, replicate: int, isolate_fits: bool = False
 ) -> Replicate:
-    started, metrics = time.process_time(), {}
-    run_arm = _evaluate_defaults if settings.arm == DEFAULT_ARM else _tune
+    """Run the default model or the search that `settings` names on one split of the dataset.
+
+    With `isolate_fits`, each trial runs in its own process, so that one which runs out of memory
+    fails alone.
+    """
+    started = time.process_time()
+    run_metric = _evaluate_defaults if settings.arm == DEFAULT_ARM else _tune
+    # A field that is not passed is left out of the stored record.
+    optional_fields: dict[str, Any] = {}
     with expected_warnings_hidden():
         problem = prepare_problem(dataset, settings, replicate)
-        if not (skipped := reason_to_skip(problem, settings)):
+        skipped = reason_to_skip(problem, settings)
+        if not skipped:
             engine = make_engine(problem, settings)
             engine.isolates_fits = isolate_fits
-            metrics["metrics"] = {
-                metric: run_arm(ValidationObjective(engine, metric), settings, replicate)
+            optional_fields["metrics"] = {
+                metric: run_metric(ValidationObjective(engine, metric), settings, replicate)
                 for metric in settings.metrics
             }
+    if problem.window is not None:
+        optional_fields["window"] = problem.window
     return Replicate(
         status=skipped or OK,
         split_seed=problem.split_seed,
@@ -53,11 +69,12 @@ def run_replicate(
         n_train=len(problem.final.y),
         n_test=len(problem.final.y_new),
         seconds=round(time.process_time() - started, 6),
-    ).but(**metrics, **{} if problem.window is None else {"window": problem.window})
+        **optional_fields,
+    )
 
 
 def run_trials(objective: ValidationObjective, settings: ReplicateSettings, replicate: int) -> None:
-    """Run the arm's search. The objective keeps its trials."""
+    """Run the search that `settings` names. Its trials accumulate in `objective.trials`."""
     seed = model_seed(settings, replicate)
     if settings.algorithm.default_first:
         objective.validate({}, seed)
@@ -65,7 +82,7 @@ def run_trials(objective: ValidationObjective, settings: ReplicateSettings, repl
         settings.arm,
         parse_space(settings.algorithm.space),
         lambda params: objective.validate(params, seed),
-        Budget(settings.trials - len(objective.candidates)),
+        Budget(settings.trials - len(objective.trials)),
         search_seed(settings, replicate),
         settings.search_options,
     )
@@ -74,7 +91,7 @@ def run_trials(objective: ValidationObjective, settings: ReplicateSettings, repl
 def score_configuration(
     dataset: Dataset, settings: ReplicateSettings, params: Params, replicate: int
 ) -> LearnedDefaultScore:
-    """The test score of one configuration on a replicate's split, with no search."""
+    """Return the test score of one configuration on a replicate's split, without any search."""
     with expected_warnings_hidden():
         problem = prepare_problem(dataset, settings, replicate)
         if skipped := reason_to_skip(problem, settings):
@@ -85,14 +102,16 @@ def score_configuration(
 
 
 def make_engine(problem: TuningProblem, settings: ReplicateSettings) -> ReferenceTuningEngine:
-    """The two engines give the same results."""
+    """Return the engine that fits and scores the trials. Both engines give the same scores."""
     if settings.engine == "reference":
         return ReferenceTuningEngine(problem, settings.algorithm)
     return FastTuningEngine(problem, settings.algorithm, settings.metrics)
 
 
 def reason_to_skip(problem: TuningProblem, settings: ReplicateSettings) -> Status | None:
-    algorithm, X = settings.algorithm, problem.final.X
+    """Return the status `skipped` and its cause if the algorithm cannot run here, or else None."""
+    algorithm = settings.algorithm
+    X = problem.final.X
     if algorithm.non_negative and X.min() < 0:
         cause = f"it needs non-negative features, and scaler {settings.scaler} leaves some"
         return Status(Kind.SKIPPED, cause)
@@ -112,9 +131,10 @@ def reason_to_skip(problem: TuningProblem, settings: ReplicateSettings) -> Statu
 
 @contextmanager
 def expected_warnings_hidden() -> Iterator[None]:
-    """A search tries poor settings on small folds by design. Deprecations still show."""
+    """Hide the warnings that poor parameters and small folds cause, but not deprecations."""
     with warnings.catch_warnings():
-        for category in (RuntimeWarning, UserWarning):  # ConvergenceWarning is a UserWarning
+        # UserWarning includes scikit-learn's ConvergenceWarning.
+        for category in (RuntimeWarning, UserWarning):
             warnings.filterwarnings("ignore", category=category)
         yield
 
@@ -122,32 +142,36 @@ def expected_warnings_hidden() -> Iterator[None]:
 def _tune(
     objective: ValidationObjective, settings: ReplicateSettings, replicate: int
 ) -> MetricTrials:
+    """Run the search for one metric, and return its record."""
     run_trials(objective, settings, replicate)
-    return objective.record(test_every_leader=True).but(
-        search_seed=search_seed(settings, replicate)
-    )
+    record = objective.record(test_every_incumbent=True)
+    return record.but(search_seed=search_seed(settings, replicate))
 
 
 def _evaluate_defaults(
     objective: ValidationObjective, settings: ReplicateSettings, replicate: int
 ) -> MetricTrials:
+    """Try the default model with several seeds, and score a constant prediction as a baseline."""
     for index in range(settings.trials):
         objective.validate({}, model_seed(settings, replicate, index))
-    engine, metric = objective.engine, objective.metric
-    constant = partial(_fit_constant, engine.problem.classes)
-    baseline = engine.measure(constant, [metric], [engine.problem.final])[metric].score
-    return objective.record(test_every_leader=False).but(baseline=baseline)
+    engine = objective.engine
+    metric = objective.metric
+    fit_constant = partial(_fit_constant, engine.problem.classes)
+    baseline = engine.measure(fit_constant, [metric], [engine.problem.final])[metric].score
+    return objective.record(test_every_incumbent=False).but(baseline=baseline)
 
 
-def _fit_constant(classes: int, part: Part) -> Predictor:
-    """The floor: it always answers the training part's mean, or its class shares."""
+def _fit_constant(n_classes: int, part: Part) -> Predictor:
+    """Return a dummy model that predicts the training rows' mean, or their class frequencies."""
 
     def predict(needs: Output) -> Array:
-        rows = len(part.y_new)
-        if not classes:
-            return np.full(rows, np.average(part.y, weights=part.weights))
-        totals = np.bincount(part.y, part.weights, classes)
-        shares = totals / totals.sum()
-        return np.full(rows, shares.argmax()) if needs == "labels" else np.tile(shares, (rows, 1))
+        n_rows = len(part.y_new)
+        if not n_classes:
+            return np.full(n_rows, np.average(part.y, weights=part.weights))
+        totals = np.bincount(part.y, part.weights, n_classes)
+        frequencies = totals / totals.sum()
+        if needs == "labels":
+            return np.full(n_rows, frequencies.argmax())
+        return np.tile(frequencies, (n_rows, 1))
 
     return predict

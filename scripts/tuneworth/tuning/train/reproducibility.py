@@ -1,4 +1,4 @@
-"""A check before training that a user's estimator predicts the same when it is fitted again."""
+"""This module checks before training that a user's estimator gives reproducible predictions."""
 
 import random
 from contextlib import suppress
@@ -26,7 +26,7 @@ _SAMPLED_CONFIGURATIONS = 2
 
 
 def reproducibility_warnings(
-    plan: TuningPlan, algorithm: Algorithm, most_rows: int, time_limit: float
+    plan: TuningPlan, algorithm: Algorithm, max_rows: int, time_limit: float
 ) -> list[str]:
     """Return a warning if two fits with the same parameters and seed predict differently.
 
@@ -34,7 +34,7 @@ def reproducibility_warnings(
     """
     for name in plan.sampled_datasets(algorithm.task)[:1]:
         dataset, settings = load_first_search(plan.comparison(name, algorithm.name))
-        check = partial(_is_reproducible, subsample_rows(dataset, most_rows), settings)
+        check = partial(_is_reproducible, subsample_rows(dataset, max_rows), settings)
         with suppress(MachineError):
             if in_own_process(check, time_limit) is False:
                 return [

@@ -1,4 +1,4 @@
-"""A small timed sample of the tuning study's work, for the forecast."""
+"""This module times a small sample of the study's fits, from which the forecast extrapolates."""
 
 import random
 import statistics
@@ -20,13 +20,16 @@ from tuneworth.tuning.train.loading import load_code, load_first_search, subsamp
 from tuneworth.tuning.train.problem import prepare_problem
 from tuneworth.tuning.train.replicate import expected_warnings_hidden, make_engine, reason_to_skip
 
-CONFIGURATIONS = 6
-MOST_ROWS = 3000  # a longer dataset is timed on this many, and scaled up in proportion
+N_CONFIGURATIONS = 6
+# A larger dataset is timed on this many rows, and the time is scaled up in proportion.
+MAX_ROWS = 3000
 TIME_LIMIT = 300
 
 
 def time_algorithm(plan: TuningPlan, algorithm: Algorithm) -> AlgorithmTiming:
-    space, fits = parse_space(algorithm.space), {}
+    """Time the algorithm's fits on a few datasets, and each search method's own overhead."""
+    space = parse_space(algorithm.space)
+    fits = {}
     for name in plan.sampled_datasets(algorithm.task):
         comparison = plan.comparison(name, algorithm.name)
         work = partial(_time_fits, *load_first_search(comparison), space)
@@ -34,30 +37,41 @@ def time_algorithm(plan: TuningPlan, algorithm: Algorithm) -> AlgorithmTiming:
     return AlgorithmTiming(
         fits=fits,
         searches={arm.name: _time_search(arm, space) for arm in comparison.arms[1:]},
-        params_bytes=len(canonical(_spread(space)[0])),
+        params_bytes=len(canonical(_latin_hypercube(space)[0])),
     )
 
 
 def _time_fits(dataset: Dataset, settings: ReplicateSettings, space: Space) -> FitTiming:
-    sample, metric = subsample_rows(dataset, MOST_ROWS), settings.metrics[0]
+    """Time the default model and a few configurations of the space on one dataset."""
+    sample = subsample_rows(dataset, MAX_ROWS)
+    metric = settings.metrics[0]
     with expected_warnings_hidden():
         problem = prepare_problem(sample, settings, 0)
         if skipped := reason_to_skip(problem, settings):
             return FitTiming(status=skipped)
-        engine, fold = make_engine(problem, settings), problem.folds[:1]
-        plain = engine.test_plainly({}, 0, metric).seconds  # first, so that it warms the library up
-        default = engine.evaluate({}, 0, metric, fold).seconds
-        trials = [engine.evaluate(params, 0, metric, fold).seconds for params in _spread(space)]
-    most = settings.sample_rows or len(dataset.y)
-    scale, trial = min(len(dataset.y), most) / min(len(sample.y), most), statistics.fmean(trials)
+        engine = make_engine(problem, settings)
+        first_fold = problem.folds[:1]
+        # This fit comes first, so that it warms up the library for the others.
+        plain = engine.test_with_public_api({}, 0, metric).seconds
+        default = engine.evaluate({}, 0, metric, first_fold).seconds
+        trial = statistics.fmean(
+            engine.evaluate(params, 0, metric, first_fold).seconds
+            for params in _latin_hypercube(space)
+        )
+    row_limit = settings.sample_rows or len(dataset.y)
+    scale = min(len(dataset.y), row_limit) / min(len(sample.y), row_limit)
     return FitTiming(status=OK, plain=scale * plain, default=scale * default, trial=scale * trial)
 
 
-def _spread(space: Space) -> list[Params]:
-    """A Latin hypercube: a few random draws of a log range would miss its costly end."""
-    rng, columns = random.Random(0), {}
+def _latin_hypercube(space: Space) -> list[Params]:
+    """Return a few configurations that cover each parameter's range evenly.
+
+    So few random draws could miss the expensive end of a range.
+    """
+    rng = random.Random(0)
+    columns = {}
     for name, dimension in space.items():
-        centres = [(cell + 0.5) / CONFIGURATIONS for cell in range(CONFIGURATIONS)]
+        centres = [(cell + 0.5) / N_CONFIGURATIONS for cell in range(N_CONFIGURATIONS)]
         rng.shuffle(centres)
         if isinstance(dimension, Choice):
             columns[name] = [dimension.values[int(centre * dimension.size)] for centre in centres]
@@ -67,8 +81,13 @@ def _spread(space: Space) -> list[Params]:
 
 
 def _time_search(arm: Arm, space: Space) -> float:
-    load_code(arm)  # so that imports are not timed
-    trials, options = arm.settings.trials, arm.settings.search_options
-    rng, timed, started = random.Random(0), min(trials, 100), time.process_time()
-    run_search(arm.name, space, lambda params: rng.random(), Budget(timed), 0, options)
-    return (time.process_time() - started) * trials / timed
+    """Estimate the seconds that a search spends on proposing its trials, without any fits."""
+    load_code(arm)  # The imports happen here, so that they are not timed.
+    settings = arm.settings
+    n_timed = min(settings.trials, 100)
+    rng = random.Random(0)
+    started = time.process_time()
+    run_search(
+        arm.name, space, lambda params: rng.random(), Budget(n_timed), 0, settings.search_options
+    )
+    return (time.process_time() - started) * settings.trials / n_timed
