@@ -23,11 +23,12 @@ from tuneworth.config.loading import read_config
 from tuneworth.core.extensions import WORKFLOW
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import Kind
-from tuneworth.data.dataset import Dataset, save_dataset
-from tuneworth.data.settings import DatasetIdentity
+from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column, Notes
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
 from tuneworth.networks.train.training import Trainer
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.settings import DatasetIdentity
 from tuneworth.store.files import Row, write_text
 
 # The synthetic dataset is as large as Santander's, with 150,000 training rows of 200 features.

@@ -21,10 +21,10 @@ import pmlb
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Task
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.settings import DatasetIdentity
 from tuneworth.data.summary import Column
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.search import load_search
+from tuneworth.sources.settings import DatasetIdentity
 from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.records import read_record, write_record
 from tuneworth.store.workers import run_isolated

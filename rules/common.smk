@@ -9,7 +9,7 @@ from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import collect_garbage_rarely
-from tuneworth.data.summary import checked_path, is_damaged
+from tuneworth.sources.summaries import checked_path, is_damaged
 from tuneworth.pipeline import as_module, cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import Inputs

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from tuneworth.core.start_up import as_script, extras_hidden
-from tuneworth.data.checks import check_datasets
-from tuneworth.data.settings import SplitNeeds
+from tuneworth.sources.checks import check_datasets
+from tuneworth.sources.settings import SplitNeeds
 from tuneworth.store.records import write_record
 
 with extras_hidden():

@@ -3,8 +3,8 @@
 import argparse
 
 from tuneworth.core.start_up import as_script
-from tuneworth.data.downloads import download
-from tuneworth.data.settings import PlannedDataset
+from tuneworth.sources.downloads import download
+from tuneworth.sources.settings import PlannedDataset
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--dataset", type=PlannedDataset.model_validate_json, required=True)

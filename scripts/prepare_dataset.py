@@ -3,9 +3,9 @@
 import argparse
 
 from tuneworth.core.start_up import as_script
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
-from tuneworth.data.settings import PlannedDataset
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
+from tuneworth.sources.settings import PlannedDataset
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--dataset", type=PlannedDataset.model_validate_json, required=True)

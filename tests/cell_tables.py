@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.given_frames import save_frame
+from tuneworth.data.reading.given_frames import save_frame
 
 ROWS = 60
 NOISE = np.random.default_rng(0).normal(size=ROWS).round(3)

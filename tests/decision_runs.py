@@ -10,8 +10,6 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
 from tuneworth.decisions.analysis.results import read_decisions
 from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.sections.answer import answer
@@ -19,6 +17,8 @@ from tuneworth.decisions.sections.decision import list_failures
 from tuneworth.decisions.sections.limits import list_limits
 from tuneworth.decisions.train.job import JobResources
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
 
 
 class Decide:

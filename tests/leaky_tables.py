@@ -6,9 +6,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
 
 from sample_tables import plan_entry
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
 from tuneworth.data.splits import splitter_of
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
 
 ROWS = 480
 START = pd.Timestamp("2021-03-01")

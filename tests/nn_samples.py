@@ -3,9 +3,10 @@
 import numpy as np
 from sklearn.datasets import load_breast_cancer
 
-from tuneworth.data.dataset import Dataset, save_dataset
+from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column, Notes
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
+from tuneworth.sources.arrays import save_dataset
 
 SETTINGS = TrainingSettings(
     dataset={"name": "cancer", "checksum": ""},

@@ -19,11 +19,11 @@ import pandas as pd
 import yaml
 
 from tuneworth.config.loading import read_config
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
 from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.train.job import JobResources
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
 from tuneworth.store.code_digests import VERSIONS_FILE, known_versions
 from workflow_runs import REPLICATES, ROOT, TINY_NETWORK, Study
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.prepare import prepare
-from tuneworth.data.sources import plan_dataset
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.planning import plan_dataset
+from tuneworth.sources.preparation import prepare
 from tuneworth.store.libraries import Environment
 
 

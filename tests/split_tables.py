@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from decision_runs import customers
-from tuneworth.data.prepare import prepare
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.preparation import prepare
 
 RIDGE = {"class": "sklearn.linear_model.Ridge", "task": "regression", "space": {"alpha": [0.01, 9]}}
 NEAR = {

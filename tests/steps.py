@@ -7,11 +7,11 @@ lead to its starting point. They write what the jobs would, and Snakemake goes o
 import contextlib
 import sys
 
-from tuneworth.data.checks import check_datasets
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
-from tuneworth.data.summary import checked_path
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.checks import check_datasets
+from tuneworth.sources.preparation import prepare
+from tuneworth.sources.summaries import checked_path
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import write_record

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from tuneworth.core.struct import Params
-from tuneworth.data.sources import public_datasets
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.evidence.shipped import PRACTICAL, evidence_on_both_tasks, scores_file
 from tuneworth.search.spaces import Range, Space, parse_space, sample
+from tuneworth.sources.planning import public_datasets
 
 DRAWS = {
     "Linear": 6,

@@ -22,9 +22,8 @@ import yaml
 import cuts
 from candidates import DRAWS, candidates
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.readers import table_from_frame
+from tuneworth.data.reading.readers import table_from_frame
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.sources import public_datasets
 from tuneworth.data.splits import Split
 from tuneworth.data.summary import Column
 from tuneworth.data.tables import build_dataset
@@ -34,6 +33,7 @@ from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry
 from tuneworth.decisions.train.boosting import find_stages
 from tuneworth.decisions.train.fitting import fit_configuration
+from tuneworth.sources.planning import public_datasets
 from tuneworth.stats.intervals import over_families
 
 SIZE = 24

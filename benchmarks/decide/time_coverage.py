@@ -16,10 +16,10 @@ from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
 from decided import NAME, decide_afresh
-from tuneworth.data.dataset import load_dataset
 from tuneworth.data.splits import splitter_of
 from tuneworth.data.splitters.time import WINDOWS
 from tuneworth.decisions.records import Step
+from tuneworth.sources.arrays import load_dataset
 from tuneworth.stats.intervals import over_splits
 
 ROWS, HORIZON, CONTINUATIONS = 800, 100, 60

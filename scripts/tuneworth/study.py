@@ -11,7 +11,7 @@ from tuneworth.core.extensions import Registry
 from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import counted, listed
-from tuneworth.data.settings import PlannedDataset
+from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.changes import Changes
 from tuneworth.store.work import Work
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tuneworth.data.sources import public_datasets
 from tuneworth.decisions.catalog import portfolio
+from tuneworth.sources.planning import public_datasets
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks/decide"))
 

@@ -13,15 +13,15 @@ import pytest
 from decision_runs import Decide, customers, features
 from tuneworth.cli import main
 from tuneworth.core.errors import UserError
-from tuneworth.data import batches, delimited
-from tuneworth.data.cells import RowReader
-from tuneworth.data.predictions import predict_file
+from tuneworth.data.column_types.cells import RowReader
+from tuneworth.data.reading import batches, delimited
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.records import Member, Step
 from tuneworth.decisions.train.final_model import with_models_saved
+from tuneworth.pipeline.predictions import predict_file
 
 pytestmark = pytest.mark.slow
 

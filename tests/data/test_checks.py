@@ -7,9 +7,9 @@ from customer_tables import CUSTOMERS, with_cell
 from leaky_tables import ROWS, prepared, walk
 from sample_tables import read_frame
 from tuneworth.core.errors import UserError
-from tuneworth.data.checks import check_datasets
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.settings import SplitNeeds
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.checks import check_datasets
+from tuneworth.sources.settings import SplitNeeds
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from customer_tables import CUSTOMERS, with_cell
 from point_tables import LABELLED, POINTS
 from sample_tables import read, read_frame
 from tuneworth.core.errors import UserError
-from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.raw.steps import raw_rows_step
 from tuneworth.models.encoding import paper_encoder
 
 

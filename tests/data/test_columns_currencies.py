@@ -6,7 +6,7 @@ import pytest
 
 from sample_tables import customers, read_frame
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import RowReader
+from tuneworth.data.column_types.cells import RowReader
 
 AMOUNTS = np.arange(60) * 1.5 + 10.25
 

@@ -8,7 +8,7 @@ from leaky_tables import forest_auc, noise, prepared
 from point_tables import LABELLED
 from sample_tables import plan_entry, read, read_frame
 from samples import ALGORITHMS, settings_for
-from tuneworth.data.prepare import prepare
+from tuneworth.sources.preparation import prepare
 from tuneworth.tuning.train.replicate import run_replicate
 from workflow_runs import PMLB, needs_pmlb
 

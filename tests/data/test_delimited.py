@@ -7,8 +7,8 @@ from cell_tables import NOISE
 from point_tables import LABELLED, read_text
 from sample_tables import read, read_frame
 from tuneworth.core.errors import UserError
-from tuneworth.data import delimited
-from tuneworth.data.readers import read_file
+from tuneworth.data.reading import delimited
+from tuneworth.data.reading.readers import read_file
 from tuneworth.data.settings import DatasetOptions
 
 REGRESSION = {"task": "regression"}

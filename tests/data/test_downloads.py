@@ -11,8 +11,8 @@ from dataset_server import PMLB_FILE
 from sample_tables import plan, plan_entry
 from tuneworth.cli import main
 from tuneworth.core.errors import UserError
-from tuneworth.data.downloads import download
-from tuneworth.data.prepare import prepare
+from tuneworth.sources.downloads import download
+from tuneworth.sources.preparation import prepare
 from workflow_runs import PMLB, Study, needs_pmlb, tuning_only
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from cell_tables import LONG, NOISE, ROWS, TABLE
 from sample_tables import read
-from tuneworth.data.given_frames import given_frame, save_frame
-from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.raw.steps import raw_rows_step
+from tuneworth.data.reading.given_frames import given_frame, save_frame
 
 
 def test_a_frame_of_another_library_is_taken(tmp_path):

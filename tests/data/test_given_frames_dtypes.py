@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import tuneworth
-from tuneworth.data.given_frames import given_frame
+from tuneworth.data.reading.given_frames import given_frame
 
 
 @pytest.mark.parametrize(

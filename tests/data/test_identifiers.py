@@ -8,9 +8,9 @@ from customer_tables import CUSTOMERS
 from leaky_tables import prepared
 from point_tables import LABELLED
 from sample_tables import read, read_frame
-from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.raw.steps import raw_rows_step
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.survey import survey
+from tuneworth.sources.survey import survey
 from tuneworth.store.changes import data_digest
 
 

@@ -7,7 +7,7 @@ import pytest
 from decision_runs import Decide
 from leaky_tables import ROWS, START, forest_auc, noise, ordinary, patients, prepared, walk
 from tuneworth.core.errors import UserError
-from tuneworth.data import optimism
+from tuneworth.data.leakage import optimism
 from tuneworth.data.splits import splitter_of
 from tuneworth.store.changes import data_digest
 

@@ -17,12 +17,12 @@ from cell_tables import saved
 from customer_tables import CUSTOMERS, with_cell
 from decision_runs import Decide
 from sample_tables import read, read_frame
-from tuneworth.data.cells import UNSEEN
-from tuneworth.data.dataset import load_dataset
-from tuneworth.data.predictions import predict_file
-from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.column_types.cells import UNSEEN
+from tuneworth.data.raw.steps import raw_rows_step
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import read_summary
+from tuneworth.pipeline.predictions import predict_file
+from tuneworth.sources.arrays import load_dataset
+from tuneworth.sources.summaries import read_summary
 
 SHOPS = [f"{123456789012345678 + 98765432109876 * n}" for n in range(4)]
 CITIES, CODES = ["Bern", "Köln", "Oslo"], ["01", "1a", "20"]

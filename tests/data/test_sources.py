@@ -14,10 +14,10 @@ from dataset_server import IRIS
 from sample_tables import customers, plan, plan_entry
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import PACKAGE
-from tuneworth.data.dataset import load_dataset, save_dataset
-from tuneworth.data.downloads import download
-from tuneworth.data.prepare import prepare
-from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.raw.steps import raw_rows_step
+from tuneworth.sources.arrays import load_dataset, save_dataset
+from tuneworth.sources.downloads import download
+from tuneworth.sources.preparation import prepare
 from tuneworth.store.files import read_tsv
 from workflow_runs import PMLB, ROOT, Study, needs_pmlb
 
@@ -45,7 +45,9 @@ def test_every_source_gives_the_same_dataset(server, tmp_path, source, options):
     np.testing.assert_array_equal(raw_rows_step(loaded).transform(raw), loaded.X)
 
 
-@pytest.mark.parametrize("row", read_tsv(PACKAGE / "data/sklearn.tsv"), ids=lambda row: row["name"])
+@pytest.mark.parametrize(
+    "row", read_tsv(PACKAGE / "sources/sklearn.tsv"), ids=lambda row: row["name"]
+)
 def test_the_catalog_describes_the_bundled_datasets(row):
     folder = Path(datasets.__file__).with_name("data")
     content = b"".join((folder / name).read_bytes() for name in row["files"].split(","))

@@ -7,7 +7,7 @@ import pytest
 from cell_tables import NOISE, ROWS, cycled, saved
 from sample_tables import read
 from tuneworth.core.errors import UserError
-from tuneworth.data.raw_rows import raw_rows_step
+from tuneworth.data.raw.steps import raw_rows_step
 
 REGRESSION = {"task": "regression"}
 

@@ -10,7 +10,7 @@ from point_tables import MEASURED, POINTS, said
 from sample_tables import read, read_frame
 from tuneworth.core.errors import UserError
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.survey import survey
+from tuneworth.sources.survey import survey
 
 REGRESSION = {"task": "regression"}
 

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from sample_tables import read_frame
-from tuneworth.data.texts import TOKEN_PATTERN, is_free_text
+from tuneworth.data.column_types.texts import TOKEN_PATTERN, is_free_text
 from tuneworth.decisions.train.features import RIDGE, WORDS
 
 # Neutral words, then a word of praise and a complaint.

@@ -23,15 +23,15 @@ from xgboost import XGBClassifier, XGBRegressor
 
 import tuneworth
 from decision_runs import Decide, customers, features, without_tuneworth
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.predictions import predict_file
-from tuneworth.data.prepare import prepare
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.records import Member, Recipe, Step
 from tuneworth.decisions.train.final_model import FinalFitter
 from tuneworth.models.export import save_model
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.pipeline.predictions import predict_file
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
 
 pytestmark = pytest.mark.slow
 

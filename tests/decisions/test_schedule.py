@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from tuneworth.core.status import OK
-from tuneworth.data.prepare import prepare
 from tuneworth.decisions.choices import Tried
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Design, Fit, Trial, Validation
@@ -17,6 +16,7 @@ from tuneworth.decisions.train.clock import Clock
 from tuneworth.decisions.train.history import History
 from tuneworth.decisions.train.schedule import TimedSchedule
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.preparation import prepare
 
 NAME = "sklearn/diabetes"
 MERITS = {"Constant": 0, "Linear": 0.5, "LightGBM": 0.6, "SVM": 0.4, "ExtraTrees": 0.1}

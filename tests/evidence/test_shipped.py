@@ -14,9 +14,6 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
 
 from tuneworth.cli import main
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
-from tuneworth.data.sources import public_datasets
 from tuneworth.evidence import shipped
 from tuneworth.evidence.sentences import describe_finding
 from tuneworth.networks.analysis.shipped_results import load_shipped_grid
@@ -24,6 +21,9 @@ from tuneworth.networks.replays import shipped_replays
 from tuneworth.networks.settings import NetworkParams
 from tuneworth.networks.train.cache import NetworkCache
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.preparation import prepare
 from tuneworth.store.libraries import installed_version
 from workflow_runs import PMLB, needs_pmlb
 

@@ -12,11 +12,11 @@ import pytest
 from samples import ALGORITHMS
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SCRIPTS
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
 from tuneworth.models.checks import check_algorithm
 from tuneworth.models.internals import lightgbm_synonyms
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
 from tuneworth.store.records import Checked, read_record
 
 pytestmark = pytest.mark.slow

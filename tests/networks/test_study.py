@@ -17,8 +17,6 @@ from sklearn.model_selection import train_test_split
 from decision_runs import customers
 from nn_samples import NETWORK, PARAMS, SETTINGS, save_cancer
 from tuneworth.config.loading import read_config
-from tuneworth.data.dataset import load_dataset, save_dataset
-from tuneworth.data.prepare import prepare as prepare_table
 from tuneworth.data.splitters.random import RandomSplitter
 from tuneworth.data.summary import Notes
 from tuneworth.networks.analysis.gather import gather_networks
@@ -35,6 +33,8 @@ from tuneworth.networks.train.split_data import load_split_data
 from tuneworth.networks.train.training import Trainer
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.report.writing import write_sections
+from tuneworth.sources.arrays import load_dataset, save_dataset
+from tuneworth.sources.preparation import prepare as prepare_table
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import read_result
 from workflow_runs import ROOT

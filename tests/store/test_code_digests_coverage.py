@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tuneworth.core.extensions import PACKAGE
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
 from tuneworth.pipeline.plan import make_plan
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
 from tuneworth.store.code_digests import Method
 from tuneworth.store.libraries import Environment
 from tuneworth.tuning.train.loading import load_first_search

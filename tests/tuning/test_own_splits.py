@@ -9,8 +9,8 @@ from sklearn.preprocessing import MinMaxScaler
 
 from decision_runs import features
 from split_tables import plan_of
-from tuneworth.data.dataset import save_dataset
-from tuneworth.data.prepare import prepare
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import prepare
 from tuneworth.stats.intervals import over_test_file
 from tuneworth.store.jobs import JobRun
 from tuneworth.tuning.analysis.gather import gather_tuning

@@ -25,9 +25,9 @@ from samples import results_only
 from steps import until_gathered
 from tuneworth.cli import main
 from tuneworth.config.loading import read_config
-from tuneworth.data.dataset import load_dataset, save_dataset
-from tuneworth.data.prepare import prepare
 from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
+from tuneworth.sources.arrays import load_dataset, save_dataset
+from tuneworth.sources.preparation import prepare
 from tuneworth.store.changes import current_versions
 from tuneworth.store.code_digests import known_versions
 from tuneworth.store.jobs import JobRun

@@ -16,15 +16,15 @@ from tuneworth.api.spaces import declared_space
 from tuneworth.cli.table_options import TABLE_KEYS
 from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError, suggest
-from tuneworth.data.cells import as_pandas
-from tuneworth.data.given_frames import given_frame, save_frame
+from tuneworth.data.column_types.cells import as_pandas
+from tuneworth.data.reading.given_frames import given_frame, save_frame
 from tuneworth.data.settings import SPLIT_KEYS, DatasetOptions
-from tuneworth.data.summary import Survey
-from tuneworth.data.survey import survey
 from tuneworth.decisions.settings import GIVEN
 from tuneworth.models.calls import unfitted_copy
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.one_table import Question, decide_on_table
+from tuneworth.sources.summaries import Survey
+from tuneworth.sources.survey import survey
 from tuneworth.store.files import atomic, file_checksum, numbered_names
 
 _LISTS = ("drop", "keep", "categorical", "missing")

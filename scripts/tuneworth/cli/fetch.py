@@ -7,7 +7,7 @@ import sys
 from tuneworth.cli.config_paths import add_study_arguments, enter_study, plan_as_run
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import counted
-from tuneworth.data.downloads import download
+from tuneworth.sources.downloads import download
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,11 +9,11 @@ from tuneworth.cli.table_options import add_table_options, given_table_options, 
 from tuneworth.config.loading import LOCAL, checked, read_config
 from tuneworth.core.errors import UserError
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import ModelReading
-from tuneworth.data.table_files import explain_absence
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.decide_config import BESIDE
 from tuneworth.pipeline.saved_models import find_model
+from tuneworth.sources.summaries import ModelReading
+from tuneworth.sources.table_files import explain_absence
 from tuneworth.store.own_code import make_importable
 from tuneworth.store.records import read_record
 
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     for file in (*configs, LOCAL):
         make_importable(file.parent)  # for an estimator of the user's own
 
-    from tuneworth.data import prediction_files, predictions  # slow to import
+    from tuneworth.pipeline import prediction_files, predictions  # slow to import
 
     labels = read_record(reading, ModelReading).table.labels
     prediction_files.refuse_overwriting(output, [path, model, reading, *configs], labels, args.copy)

@@ -16,10 +16,10 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from tuneworth.core.errors import INTERRUPTED, disk_fault, suggest
 from tuneworth.core.extensions import WORKFLOW
-from tuneworth.data.summary import checked_path
 from tuneworth.pipeline.plan import Plan
 from tuneworth.pipeline.signals import stop_requested
 from tuneworth.pipeline.snakemake_internals import NOTHING_TO_DO, run_snakemake
+from tuneworth.sources.summaries import checked_path
 from tuneworth.store.records import Checked, read_record
 
 TARGETS = ["all", "decide", "tuning", "nn", "report", "forecast", "models", "defaults"]

@@ -13,8 +13,8 @@ from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SPLITTERS
 from tuneworth.data.settings import GROUP, SPLIT_KEYS, DatasetOptions
-from tuneworth.data.summary import Survey
-from tuneworth.data.table_files import explain_absence
+from tuneworth.sources.summaries import Survey
+from tuneworth.sources.table_files import explain_absence
 
 TASKS = ["classification", "regression"]
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}
@@ -94,7 +94,7 @@ def _require_files(path: Path, options: dict[str, Any]) -> None:
 
 
 def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
-    from tuneworth.data.survey import survey  # slow to import
+    from tuneworth.sources.survey import survey  # slow to import
 
     keys = {key: value for key, value in options.items() if key != "test_path"}
     test = Path(options["test_path"]).expanduser() if "test_path" in options else None

@@ -6,8 +6,8 @@ from typing import Any
 
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
-from tuneworth.data.settings import PlannedDataset, SourceSettings
-from tuneworth.data.summary import ModelReading
+from tuneworth.sources.settings import PlannedDataset, SourceSettings
+from tuneworth.sources.summaries import ModelReading
 from tuneworth.store.checksums import remembered_checksum
 from tuneworth.store.records import read_record, write_record
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from tuneworth.core.settings import Flag, Integer, Number, Positive, Settings, Text
-from tuneworth.data.settings import SourceSettings
 from tuneworth.models.settings import OwnAlgorithm
 from tuneworth.search.settings import GeneticSettings, OwnSearch
+from tuneworth.sources.settings import SourceSettings
 
 
 class AnalysisSettings(Settings):

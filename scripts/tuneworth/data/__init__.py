@@ -1,1 +1,1 @@
-"""Sources, prepared datasets, splits and preprocessing."""
+"""Turn a table into a dataset, in memory. Start reading at `prepare.py`."""

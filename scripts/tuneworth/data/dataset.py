@@ -1,24 +1,28 @@
 """The prepared dataset: what every training job reads, whatever the source was."""
 
-import zipfile
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tuneworth.core.errors import describe
 from tuneworth.core.struct import Task
 from tuneworth.data.settings import RANDOM
 from tuneworth.data.summary import Column, Notes, Summary
-from tuneworth.store.files import atomic
-from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 Array = NDArray[Any]
-_IN_SUMMARY = ("task", "columns", "labels", "positive", "stratify", "splitter", "gap", "test_rows")
+SUMMARY_FIELDS = (
+    "task",
+    "columns",
+    "labels",
+    "positive",
+    "stratify",
+    "splitter",
+    "gap",
+    "test_rows",
+)
 # Beside X and y, where the dataset has them.
-_FOR_EACH_ROW = ("split_by", "groups", "weights", "row_numbers", "texts")
+ROW_FIELDS = ("split_by", "groups", "weights", "row_numbers", "texts")
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Dataset:
         return replace(self, **arrays, test_rows=int(np.sum(rows >= self.training_rows)))
 
     def arrays(self) -> dict[str, Any]:
-        arrays = {name: getattr(self, name) for name in ("X", "y", *_FOR_EACH_ROW)}
+        arrays = {name: getattr(self, name) for name in ("X", "y", *ROW_FIELDS)}
         return {name: values for name, values in arrays.items() if values is not None}
 
     def weights_of(self, rows: Array) -> Array | None:
@@ -69,30 +73,12 @@ class Dataset:
 
     def summary(self, notes: Notes) -> Summary:
         counts = np.bincount(self.y).tolist() if self.labels else []
-        fields = {name: getattr(self, name) for name in _IN_SUMMARY} | notes.given()
+        fields = {name: getattr(self, name) for name in SUMMARY_FIELDS} | notes.given()
         return Summary(rows=len(self.y), features=len(self.columns), class_counts=counts, **fields)
 
     @property
     def is_category(self) -> Array:
         return np.array([column.kind == "category" for column in self.columns])
-
-
-def save_dataset(dataset: Dataset, folder: Path, notes: Notes) -> None:
-    with atomic(folder / "arrays.npz") as draft:
-        np.savez(draft, **dataset.arrays())
-    write_record(folder / "summary.json", dataset.summary(notes))
-
-
-def load_dataset(folder: Path, features: bool = True) -> Dataset:
-    summary = read_record(folder / "summary.json", Summary)
-    fields = {name: getattr(summary, name) for name in _IN_SUMMARY}
-    try:
-        with np.load(folder / "arrays.npz") as arrays:
-            X = arrays["X"] if features else np.empty((summary.rows, 0))
-            fields |= {name: arrays.get(name) for name in _FOR_EACH_ROW}
-            return Dataset(X, arrays["y"], **fields)
-    except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
-        raise DamagedRecord(folder / "arrays.npz", describe(error)) from error
 
 
 def date_columns(dataset: Dataset) -> list[int]:

@@ -12,10 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from tuneworth.core.errors import UserError
-from tuneworth.data import copies
 from tuneworth.data.advice import advise
-from tuneworth.data.benchmarks import read_benchmark
-from tuneworth.data.candidates import (
+from tuneworth.data.column_types.identifiers import why_identifier
+from tuneworth.data.column_types.inference import ColumnReader
+from tuneworth.data.column_types.roles import role_column, role_columns
+from tuneworth.data.dataset import Dataset
+from tuneworth.data.leakage import duplicates
+from tuneworth.data.leakage.candidates import (
     Candidate,
     Feature,
     Meaning,
@@ -24,21 +27,15 @@ from tuneworth.data.candidates import (
     share_kept_together,
     time_candidates,
 )
-from tuneworth.data.columns import ColumnReader
-from tuneworth.data.dataset import Dataset
-from tuneworth.data.downloads import download
-from tuneworth.data.giveaways import refuse_giveaways
-from tuneworth.data.holdout_file import with_test_file
-from tuneworth.data.identifiers import why_identifier
-from tuneworth.data.layout import Table, listed_columns
+from tuneworth.data.leakage.optimism import measure_optimism
+from tuneworth.data.leakage.target_leakage import refuse_giveaways
 from tuneworth.data.limits import MAX_LEVELS, refuse_above_limit, refuse_few_rows
-from tuneworth.data.optimism import measure_optimism
-from tuneworth.data.roles import role_column, role_columns
-from tuneworth.data.settings import GROUP, TIME, DatasetOptions, PlannedDataset
+from tuneworth.data.reading.layout import Table, listed_columns
+from tuneworth.data.settings import GROUP, TIME, DatasetOptions
 from tuneworth.data.splitters.group import GroupSplitter
 from tuneworth.data.summary import Notes, SplitOptimism
-from tuneworth.data.tables import build_dataset, read_table, without_columns
-from tuneworth.store.files import file_checksum
+from tuneworth.data.tables import build_dataset, without_columns
+from tuneworth.data.test_set import with_test_file
 
 _MOST_DROPPED_READ = 10
 _NEARLY_NESTED = 0.9
@@ -49,30 +46,6 @@ class Prepared:
     dataset: Dataset
     notes: Notes
     options: DatasetOptions  # those given, with every choice spelt out
-
-
-def prepare(planned: PlannedDataset) -> tuple[Dataset, Notes]:
-    source = planned.source
-    if source.kind == "pmlb":
-        download(planned)  # or else pmlb would fetch a missing file itself, unpinned
-    try:
-        if planned.is_benchmark:
-            dataset, notes = read_benchmark(source, planned.identity)
-        else:
-            prepared = prepare_table(*read_table(source, planned.options), source.test)
-            dataset, notes = prepared.dataset, prepared.notes
-    except UserError as error:
-        raise UserError(f"dataset {planned.name!r}: {error}") from error
-    for path, checksum in planned.files.items():
-        if file_checksum(path) != checksum:
-            raise UserError(f"{path} changed after the run began. Run again.")
-    return dataset, signed(notes, planned)
-
-
-def signed(notes: Notes, planned: PlannedDataset) -> Notes:
-    """With the dataset's name and checksum."""
-    checksum = planned.identity.checksum
-    return notes.but(name=planned.name, checksum=checksum, warnings=notes.warnings)
 
 
 def prepare_table(table: Table, options: DatasetOptions, test: Path | None = None) -> Prepared:
@@ -132,8 +105,8 @@ def _flattering_splits(
     if len(unused) < len(_features(dataset)):
         dataset = without_columns(dataset, unused)
     rows = np.arange(len(dataset.y))
-    if options.duplicates in ("together", "drop") or copies.count_copies(dataset):
-        rows = np.unique(copies.first_copies(dataset))  # or any column would seem to tie rows
+    if options.duplicates in ("together", "drop") or duplicates.count_copies(dataset):
+        rows = np.unique(duplicates.first_copies(dataset))  # or any column would seem to tie rows
         dataset = dataset.take(rows)
     leaks: list[tuple[Candidate, SplitOptimism]] = []
     time = None
@@ -229,7 +202,7 @@ def _with_copies_treated(prepared: Prepared) -> Prepared:
     """Call it once every column that is no feature is gone."""
     dataset, notes, options = prepared.dataset, prepared.notes, prepared.options
     if options.duplicates == "drop":
-        kept = copies.without_copies(dataset)
+        kept = duplicates.without_copies(dataset)
         refuse_few_rows(len(kept.y), "are distinct")
         if count := len(dataset.y) - len(kept.y):
             notes = notes.but(
@@ -238,10 +211,10 @@ def _with_copies_treated(prepared: Prepared) -> Prepared:
         return Prepared(kept, notes, options)
     if options.duplicates == "keep" or dataset.splitter == TIME:
         return prepared
-    if count := copies.count_copies(dataset):
+    if count := duplicates.count_copies(dataset):
         notes, options = notes.but(copies=count), options.but(duplicates="together")
     if options.duplicates:
-        dataset = replace(copies.with_copies_together(dataset), splitter=options.splitter)
+        dataset = replace(duplicates.with_copies_together(dataset), splitter=options.splitter)
     return Prepared(dataset, notes, options)
 
 
@@ -252,7 +225,7 @@ def _accepted_columns(dataset: Dataset, table: Table, options: DatasetOptions) -
 
 
 def _refuse_test_copies(dataset: Dataset, test: Path, options: DatasetOptions) -> None:
-    if options.duplicates != "keep" and (count := copies.count_test_copies(dataset)):
+    if options.duplicates != "keep" and (count := duplicates.count_test_copies(dataset)):
         raise UserError(
             f"`test_path` {test}: {count:,} of its {dataset.test_rows:,} rows are in the training "
             "file too, so a model that memorises rows would score well. Take them out of one "

@@ -3,42 +3,22 @@
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.benchmarks import TARGET, benchmark_frame
-from tuneworth.data.columns import Coded, ColumnReader
+from tuneworth.data.column_types.inference import Coded, ColumnReader
+from tuneworth.data.column_types.labels import check_target, keep_labelled_rows
+from tuneworth.data.column_types.roles import Roles, read_roles
+from tuneworth.data.column_types.targets import with_target
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.downloads import fetch_from_openml
-from tuneworth.data.labels import check_target, keep_labelled_rows
-from tuneworth.data.layout import Table, listed_columns
 from tuneworth.data.limits import refuse_few_rows
-from tuneworth.data.readers import read_file, table_from_frame
-from tuneworth.data.roles import Roles, read_roles
-from tuneworth.data.settings import DatasetOptions, Source
+from tuneworth.data.reading.layout import Table, listed_columns
+from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column, Notes
-from tuneworth.data.targets import with_target
 
 _NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
-
-
-def read_table(source: Source, options: DatasetOptions) -> tuple[Table, DatasetOptions]:
-    """And the options, with the source's own target where they name none."""
-    if source.kind == "file":
-        return read_file(Path(source.key), options), options
-    if source.kind == "openml":
-        bunch = fetch_from_openml(source)
-        frame, targets = bunch.frame, bunch.target_names
-    else:
-        frame, targets = benchmark_frame(source), [TARGET]
-    if options.target is None:
-        if len(targets) != 1:
-            raise UserError(f"the source names {len(targets)} targets. Set `target` to a column.")
-        options = options.but(target=targets[0])
-    return table_from_frame(frame), options
 
 
 def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes]:

@@ -10,7 +10,6 @@ import yaml
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Task
-from tuneworth.data.table_files import explain_absence
 from tuneworth.decisions.settings import (
     BASELINE,
     CONSTANT,
@@ -23,6 +22,7 @@ from tuneworth.decisions.settings import (
 )
 from tuneworth.models.catalog import catalog
 from tuneworth.models.settings import OwnAlgorithm
+from tuneworth.sources.table_files import explain_absence
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import Environment
 

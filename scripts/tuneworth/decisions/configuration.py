@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from tuneworth.core.struct import Params
+from tuneworth.data.column_types.texts import text_columns
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.limits import MAX_LEVELS
-from tuneworth.data.texts import text_columns
 from tuneworth.decisions.records import Preparation
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
 from tuneworth.decisions.target_scales import TargetScale, needs_own_units

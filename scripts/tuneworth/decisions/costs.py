@@ -1,8 +1,8 @@
 """Rough costs, which size the jobs and choose how many rows and folds a budget allows."""
 
-from tuneworth.data.settings import PlannedDataset
 from tuneworth.decisions.records import Design
 from tuneworth.models.forests import forest_mb, is_forest
+from tuneworth.sources.settings import PlannedDataset
 
 FOLDS, FEWER_FOLDS = 5, 3
 _FEWEST_ROWS = 1000

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.pipeline import FeatureUnion
 
 from tuneworth.data.dataset import Dataset, date_columns
-from tuneworth.data.raw_rows import Steps, chain
+from tuneworth.data.raw.steps import Steps, chain
 from tuneworth.data.settings import TIME
 from tuneworth.data.summary import Column
 

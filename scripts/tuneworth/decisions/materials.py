@@ -11,7 +11,6 @@ import joblib
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.extensions import import_object
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.own_columns import read_own_table, read_texts
 from tuneworth.decisions.dates import without_calendar
 from tuneworth.decisions.own_space import with_space
 from tuneworth.decisions.plan import DecidePlan, Trials
@@ -21,6 +20,7 @@ from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner, TrialSetti
 from tuneworth.decisions.target_scales import is_skewed
 from tuneworth.models.calls import Call, unfitted_copy
 from tuneworth.models.pipelines import has_own_steps
+from tuneworth.sources.user_columns import read_own_table, read_texts
 
 _ABSOLUTE_ERROR = re.compile("mae|absolute")  # in a metric's name
 

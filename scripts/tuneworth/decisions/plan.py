@@ -8,8 +8,7 @@ from tuneworth.config.origin import why_stale
 from tuneworth.config.shared import SharedSettings
 from tuneworth.core.extensions import SPLITTERS, Registry
 from tuneworth.core.status import OK
-from tuneworth.data.settings import RANDOM, TIME, PlannedDataset
-from tuneworth.data.summary import read_summary
+from tuneworth.data.settings import RANDOM, TIME
 from tuneworth.decisions import costs
 from tuneworth.decisions.budgets import Budget
 from tuneworth.decisions.catalog import choose_learners
@@ -24,6 +23,8 @@ from tuneworth.decisions.settings import (
 )
 from tuneworth.metrics.settings import METRICS
 from tuneworth.search.registry import ANY_SAMPLER
+from tuneworth.sources.settings import PlannedDataset
+from tuneworth.sources.summaries import read_summary
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment

@@ -9,8 +9,8 @@ import numpy as np
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import derive_seed
-from tuneworth.data.copies import count_copies, with_copies_together
-from tuneworth.data.dataset import Array, Dataset, load_dataset
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.leakage.duplicates import count_copies, with_copies_together
 from tuneworth.data.settings import TIME
 from tuneworth.decisions.dates import with_calendar
 from tuneworth.decisions.folds import Folds, cut_rows, draw_folds
@@ -19,6 +19,7 @@ from tuneworth.decisions.records import Design
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import TrialSettings
 from tuneworth.decisions.target_scales import ruling_rows
+from tuneworth.sources.arrays import load_dataset
 
 _FEWEST_OF_OTHER_CLASSES = 5
 _WORD_LENGTH = 6

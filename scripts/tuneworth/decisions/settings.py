@@ -18,10 +18,10 @@ from tuneworth.core.settings import (
     unquoted,
 )
 from tuneworth.core.struct import Params, Struct
-from tuneworth.data.settings import DatasetIdentity, SourceSettings
 from tuneworth.decisions.objective import AUTO, match_metric
 from tuneworth.models.settings import Conditions
 from tuneworth.search.settings import DeclaredDimension
+from tuneworth.sources.settings import DatasetIdentity, SourceSettings
 
 CONSTANT = "Constant"  # the algorithm that ignores the features
 BASELINE = "Baseline"  # the user's model in production
@@ -121,7 +121,7 @@ class Learner(Struct):
     dtypes: str = ""  # a digest of those of the caller's frame, which its file does not keep
     checksum: str = ""  # of the file that it was saved in
     start: Params = {}  # its own values in the space, once it has been loaded
-    table: Any = Field(None, exclude=True)  # its OwnTable, once that has been read
+    table: Any = Field(None, exclude=True)  # its UserTable, once that has been read
     estimator: Any = Field(None, exclude=True)  # if there is one, `class` is only a label
     objects: dict[str, Any] = Field({}, exclude=True)
 

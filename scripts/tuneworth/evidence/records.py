@@ -6,8 +6,8 @@ They hold what is needed to quote the study's results, or to run new algorithms 
 from pydantic import Field
 
 from tuneworth.core.struct import Params, Struct, Task
-from tuneworth.data.settings import DatasetIdentity
 from tuneworth.search.settings import DeclaredDimension
+from tuneworth.sources.settings import DatasetIdentity
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import Verdict
 

@@ -13,10 +13,10 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.frames import WITH_CELLS
-from tuneworth.data.raw_rows import raw_rows_step
-from tuneworth.data.settings import PlannedDataset
-from tuneworth.data.summary import save_reading
+from tuneworth.data.raw.frames import WITH_CELLS
+from tuneworth.data.raw.steps import raw_rows_step
+from tuneworth.sources.settings import PlannedDataset
+from tuneworth.sources.summaries import save_reading
 from tuneworth.store.files import atomic
 
 Steps = list[tuple[str, Any]]  # of a pipeline, from a dataset's matrix to its own labels

@@ -8,9 +8,9 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from tuneworth.data.settings import PlannedDataset
 from tuneworth.models.forests import forest_mb
 from tuneworth.networks.settings import NetworkSettings
+from tuneworth.sources.settings import PlannedDataset
 
 COMPILE_SECONDS = 6.0
 START_SECONDS = 7.0  # A job needs this long to import TensorFlow and scikit-learn.

@@ -18,7 +18,7 @@ from tuneworth.core.seeds import canonical, derive_seed
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import listed
-from tuneworth.data.settings import TIME, PlannedDataset, SplitNeeds
+from tuneworth.data.settings import TIME
 from tuneworth.networks import costs
 from tuneworth.networks.records import (
     BaselineRecord,
@@ -39,6 +39,7 @@ from tuneworth.networks.settings import (
 from tuneworth.networks.shards import shards_of
 from tuneworth.networks.shipped import ShippedGrid, has_networks, shipped_grid, shipped_results
 from tuneworth.search.registry import search_code
+from tuneworth.sources.settings import PlannedDataset, SplitNeeds
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment

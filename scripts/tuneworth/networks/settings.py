@@ -24,7 +24,7 @@ from tuneworth.core.settings import (
     Text,
 )
 from tuneworth.core.struct import Params, Struct
-from tuneworth.data.settings import DatasetIdentity
+from tuneworth.sources.settings import DatasetIdentity
 
 # These are the Keras optimizers, losses and activations that need no further argument, and that
 # work in a network with one sigmoid output.

@@ -8,10 +8,10 @@ from tuneworth.config.loading import DEFAULTS, checked, merge_layers, read_confi
 from tuneworth.config.shared import SharedSettings
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import listed
-from tuneworth.data.sources import expand_names
 from tuneworth.decisions.settings import DecideSettings
 from tuneworth.networks.settings import GRID, NetworkSettings
 from tuneworth.search.registry import match_searches
+from tuneworth.sources.planning import expand_names
 from tuneworth.tuning import joining
 from tuneworth.tuning.settings import TuningSettings
 

@@ -12,9 +12,9 @@ from tuneworth.config.origin import table_of, was_fitted_on
 from tuneworth.core.errors import UserError
 from tuneworth.core.settings import literal
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import ModelReading
 from tuneworth.decisions.objective import AUTO
 from tuneworth.pipeline.config import Config
+from tuneworth.sources.summaries import ModelReading
 from tuneworth.store.files import is_unedited, numbered_names, signed, slug, write_text
 from tuneworth.store.records import read_record
 

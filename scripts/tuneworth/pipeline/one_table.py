@@ -11,7 +11,6 @@ import joblib
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import counted, duration
-from tuneworth.data.summary import Survey, is_damaged, read_summary
 from tuneworth.decisions.analysis.results import read_decisions
 from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.progress import ProgressLine
@@ -24,6 +23,7 @@ from tuneworth.pipeline.locks import locked
 from tuneworth.pipeline.page import build_decision_page, decision_files
 from tuneworth.pipeline.plan import Plan, make_plan
 from tuneworth.report.writing import write_sections
+from tuneworth.sources.summaries import Survey, is_damaged, read_summary
 
 Look = Callable[[Path, dict[str, Any]], Survey]  # at a table, with these keys of a dataset
 

@@ -6,12 +6,13 @@ import yaml
 
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.data.settings import TIME
-from tuneworth.data.summary import Summary, as_prepared, read_summary
+from tuneworth.data.summary import Summary
 from tuneworth.pipeline.plan import Plan
 from tuneworth.report.declarations import declared_files, read_sections
 from tuneworth.report.layout import Layout
 from tuneworth.report.page import write_page
 from tuneworth.report.section import FAILURES, LIMITS, Block, Listing, Section
+from tuneworth.sources.summaries import as_prepared, read_summary
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.sections.on_request import defaults_on_the_page
 

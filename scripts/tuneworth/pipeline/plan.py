@@ -15,12 +15,12 @@ from tuneworth.config.loading import LOCAL, read_config
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
-from tuneworth.data.settings import PlannedDataset
-from tuneworth.data.sources import plan_dataset
 from tuneworth.decisions.plan import DecidePlan, plan_decisions
 from tuneworth.networks.jobs import network_jobs
 from tuneworth.networks.plan import NetworkPlan, plan_networks
 from tuneworth.pipeline.config import Config, load_config
+from tuneworth.sources.planning import plan_dataset
+from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.files import write_text
 from tuneworth.store.jobs import Job

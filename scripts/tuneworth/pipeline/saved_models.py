@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tuneworth.config.origin import question_of, why_stale
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.wording import listed
-from tuneworth.data.summary import ModelReading
 from tuneworth.pipeline.config import Config
+from tuneworth.sources.summaries import ModelReading
 from tuneworth.store.files import slug
 from tuneworth.store.on_request import outdated_notes
 

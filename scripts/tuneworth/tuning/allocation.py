@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.wording import counted
-from tuneworth.data.settings import PlannedDataset
 from tuneworth.models.settings import Algorithm
+from tuneworth.sources.settings import PlannedDataset
 from tuneworth.tuning import costs
 from tuneworth.tuning.settings import TuningSettings
 

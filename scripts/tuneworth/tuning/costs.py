@@ -4,10 +4,10 @@ The estimates are rough. They serve to group replicates into jobs, to spend `tun
 request resources from a cluster's scheduler.
 """
 
-from tuneworth.data.settings import PlannedDataset
 from tuneworth.models.forests import forest_mb, is_forest
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.spaces import Choice, parse_space
+from tuneworth.sources.settings import PlannedDataset
 from tuneworth.tuning.settings import TuningSettings
 
 REFERENCE_SLOWDOWN = 6  # The reference engine takes this many times as long as the fast engine.

@@ -11,10 +11,10 @@ from typing import Any
 
 from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
-from tuneworth.data.settings import DatasetIdentity
 from tuneworth.evidence.records import FinishedStudy, StudiedDataset, StudyProtocol
 from tuneworth.evidence.shipped import NAMES, shipped_study
 from tuneworth.search.registry import DEFAULT_ARM
+from tuneworth.sources.settings import DatasetIdentity
 from tuneworth.store.files import Row, plain_text, slug
 from tuneworth.store.records import Header, numbered, read_header, read_if_whole
 from tuneworth.tuning.records import Replicate

@@ -13,11 +13,11 @@ from tuneworth.config.shared import SharedSettings
 from tuneworth.core.errors import UserError
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import counted, listed
-from tuneworth.data.settings import PlannedDataset
-from tuneworth.data.sources import public_datasets, suite_exclusions
 from tuneworth.evidence import shipped
 from tuneworth.evidence.records import FinishedStudy
 from tuneworth.models.settings import Algorithm
+from tuneworth.sources.planning import public_datasets, suite_exclusions
+from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import Environment
 from tuneworth.study import Caveat

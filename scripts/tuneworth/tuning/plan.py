@@ -9,9 +9,9 @@ from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import counted, listed
-from tuneworth.data.settings import SplitNeeds
-from tuneworth.data.sources import public_datasets
 from tuneworth.models.settings import Algorithm
+from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.settings import SplitNeeds
 from tuneworth.store.changes import current_versions
 from tuneworth.store.records import Software, numbered, read_if_whole
 from tuneworth.store.work import Work

@@ -7,11 +7,11 @@ from typing import Any
 from tuneworth.config.shared import SharedSettings
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import ADAPTERS, SPLITTERS
-from tuneworth.data.settings import PlannedDataset
 from tuneworth.metrics.settings import METRICS
 from tuneworth.models.catalog import choose_algorithms
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.registry import DEFAULT_ARM, SearchCode, search_code
+from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment

@@ -18,10 +18,10 @@ from tuneworth.core.settings import (
     unquoted,
 )
 from tuneworth.core.struct import Params, Struct
-from tuneworth.data.settings import DatasetIdentity, PlannedDataset
 from tuneworth.metrics.settings import match_metrics
 from tuneworth.models.settings import Estimator
 from tuneworth.search.settings import GeneticSettings, OwnSearch
+from tuneworth.sources.settings import DatasetIdentity, PlannedDataset
 
 EngineName = Literal["fast", "reference"]
 Repeats = Annotated[Count, Field(le=10_000)]

@@ -3,7 +3,7 @@
 import pytest
 
 from steps import until_training
-from tuneworth.data.summary import checked_path
+from tuneworth.sources.summaries import checked_path
 from tuneworth.store.records import Checked, read_record
 from workflow_runs import Study, tuning_only
 

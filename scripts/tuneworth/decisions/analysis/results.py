@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from tuneworth.data.summary import ModelReading, Summary, read_summary
+from tuneworth.data.summary import Summary
 from tuneworth.decisions.plan import DecidePlan
 from tuneworth.decisions.records import Decision
+from tuneworth.sources.summaries import ModelReading, read_summary
 from tuneworth.store.records import read_record
 
 

@@ -13,8 +13,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.own_table import OwnTable
-from tuneworth.data.raw_rows import Steps, chain
+from tuneworth.data.raw.steps import Steps, chain
+from tuneworth.data.raw.user_table import UserTable
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.own_space import as_arguments
 from tuneworth.decisions.records import Preparation
@@ -44,7 +44,7 @@ def fit_baseline(configuration: Configuration, dataset: Dataset, rows: Array) ->
 
 def fit_own_steps(
     configuration: Configuration, dataset: Dataset, rows: Array
-) -> tuple[OwnTable, Pipeline, Any]:
+) -> tuple[UserTable, Pipeline, Any]:
     """All but the last step of the user's pipeline: the table that they take, and their output."""
     baseline, table = _Baseline(configuration, dataset, rows), configuration.learner.table
     model = baseline.call().build()
@@ -113,7 +113,7 @@ class _Baseline:
         given = library.stated_defaults(call.build()) if library.quiet else {}
         return call.given(**library.unless_given(library.quiet, given), **library.threading(1))
 
-    def first_steps(self, model: Pipeline, count: int, table: OwnTable) -> tuple[Pipeline, Any]:
+    def first_steps(self, model: Pipeline, count: int, table: UserTable) -> tuple[Pipeline, Any]:
         """Fitted, and their output. No trial changes them, so a process fits them once a fold."""
         numbers, seed = np.asarray(self.dataset.row_numbers)[self.rows], self.configuration.seed
         if (key := (joblib.hash([numbers, seed]), count)) not in table.fitted_steps:
@@ -124,7 +124,7 @@ class _Baseline:
         steps, output = table.fitted_steps[key]
         return steps, output.copy()
 
-    def _on_frame(self, table: OwnTable) -> Fitted:
+    def _on_frame(self, table: UserTable) -> Fitted:
         model, params = self.call().build(), self.configuration.params
         if params and (count := count_unchanged_steps(model, params)):
             steps, X = self.first_steps(model, count, table)
@@ -198,7 +198,7 @@ class _Baseline:
         return labels if takes_labels and not is_fractional else None
 
 
-def _noting_left_out(fitted: Fitted, offered: OwnTable | None) -> Fitted:
+def _noting_left_out(fitted: Fitted, offered: UserTable | None) -> Fitted:
     if offered is None or fitted.preparation is None or not offered.left_out:
         return fitted
     if fitted.table is offered:

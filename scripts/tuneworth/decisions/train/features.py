@@ -15,12 +15,12 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from tuneworth.data.column_types.texts import TOKEN_PATTERN, text_columns
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
-from tuneworth.data.raw_rows import chain, text_steps
+from tuneworth.data.raw.steps import chain, text_steps
 from tuneworth.data.splits import Split, splitter_of
 from tuneworth.data.summary import Column
-from tuneworth.data.texts import TOKEN_PATTERN, text_columns
 from tuneworth.decisions.dates import calendar_step, without_calendar
 from tuneworth.decisions.train.raw_times import hiding, mask_of, times_to_hide
 from tuneworth.models.calls import Call

@@ -13,8 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from tuneworth.core.status import Status
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.frames import AsFitted
-from tuneworth.data.summary import ModelReading
+from tuneworth.data.raw.frames import AsFitted
 from tuneworth.decisions.blending import bounds_of_blend
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.dates import without_calendar
@@ -28,6 +27,7 @@ from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.decisions.train.importance import permutation_importances
 from tuneworth.decisions.train.rebuild import SingleModel, write_rebuild_script
 from tuneworth.models.export import Steps, save_model, vote, with_threshold, within
+from tuneworth.sources.summaries import ModelReading
 from tuneworth.store.records import read_record
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.own_table import OwnTable
+from tuneworth.data.raw.user_table import UserTable
 from tuneworth.decisions.records import Preparation
 from tuneworth.models.calls import Call
 from tuneworth.models.libraries.plain import Library
@@ -19,7 +19,7 @@ class Fitted:
     weight_parameter: str | None
     seen: Array | None  # the classes of the rows that it was fitted on
     # The others are for the user's own model, or one behind its first steps.
-    table: OwnTable | None = None  # where it takes those rows, and not the dataset's matrix
+    table: UserTable | None = None  # where it takes those rows, and not the dataset's matrix
     labels: Array | None = None  # what it calls each class, where its own `predict` counts
     preparation: Preparation | None = None
 

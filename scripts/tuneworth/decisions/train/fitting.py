@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.own_table import OwnTable
+from tuneworth.data.raw.user_table import UserTable
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.target_scales import TargetScale, target_transformer
 from tuneworth.decisions.train.baseline import fit_baseline, fit_own_steps
@@ -30,7 +30,7 @@ class SetUp(NamedTuple):
     X: Any  # the rows to fit, encoded
     library: Library
     call: Call
-    table: OwnTable | None  # where the encoder takes those rows, and not the dataset's matrix
+    table: UserTable | None  # where the encoder takes those rows, and not the dataset's matrix
 
 
 def set_up(configuration: Configuration, dataset: Dataset, rows: Array) -> SetUp:
@@ -61,7 +61,7 @@ def _encoded(configuration: Configuration, dataset: Dataset, rows: Array) -> tup
 
 def _behind_own_steps(
     configuration: Configuration, dataset: Dataset, rows: Array
-) -> tuple[OwnTable, Any, Any]:
+) -> tuple[UserTable, Any, Any]:
     assert configuration.learner.behind
     baseline = Configuration(configuration.learner.behind, {}, configuration.seed)
     table, steps, X = fit_own_steps(baseline, dataset, rows)

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tuneworth.data.dataset import Array
-from tuneworth.data.raw_rows import chain
+from tuneworth.data.raw.steps import chain
 from tuneworth.models.calls import unfitted_copy
 from tuneworth.models.libraries.plain import Library, Rows
 

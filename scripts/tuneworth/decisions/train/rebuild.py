@@ -7,12 +7,12 @@ from pprint import pformat
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.cells import PortableReader
+from tuneworth.data.column_types.cells import PortableReader
+from tuneworth.data.column_types.texts import text_columns
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
-from tuneworth.data.raw_rows import chain
-from tuneworth.data.summary import Column, ModelReading
-from tuneworth.data.texts import text_columns
+from tuneworth.data.raw.steps import chain
+from tuneworth.data.summary import Column
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.dates import DAYS_TO_MOMENTS
 from tuneworth.decisions.rebuild_files import READER, ROWS, SCRIPT, make_room
@@ -32,6 +32,7 @@ from tuneworth.models.encoding import IMPORTANCE_ROWS, MAX_NATIVE_LEVELS, SCALER
 from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
 from tuneworth.models.weights import weight_parameter
+from tuneworth.sources.summaries import ModelReading
 from tuneworth.store.files import atomic, signed, write_text
 
 

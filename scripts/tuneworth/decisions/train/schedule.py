@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from tuneworth.core.status import OK
-from tuneworth.data.texts import text_columns
+from tuneworth.data.column_types.texts import text_columns
 from tuneworth.decisions.catalog import portfolio
 from tuneworth.decisions.choices import baselines, library_defaults, ranked
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner

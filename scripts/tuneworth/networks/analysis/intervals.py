@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from tuneworth.data.dataset import Array, load_dataset
+from tuneworth.data.dataset import Array
 from tuneworth.data.settings import RANDOM
 from tuneworth.data.splits import splitter_of
-from tuneworth.data.summary import read_summary
 from tuneworth.metrics.auc import binary_auc
 from tuneworth.networks.analysis.rates import accuracy_interval, auc_interval, widened_for_blocks
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.records import THRESHOLD, BinaryScores, ExportRecord
+from tuneworth.sources.arrays import load_dataset
+from tuneworth.sources.summaries import read_summary
 
 _Bounds = tuple[float, float]
 _NO_INTERVAL = math.nan, math.nan

@@ -8,13 +8,13 @@ import pandas as pd
 
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK, Kind, Status
-from tuneworth.data.summary import as_prepared
 from tuneworth.networks.analysis.rates import with_rates
 from tuneworth.networks.costs import keras_overhead
 from tuneworth.networks.plan import SINGLE_RECORD, DatasetPlan, NetworkPlan
 from tuneworth.networks.ranking import median_repeat, ranking_key
 from tuneworth.networks.records import BaselineRecord, ExportRecord, SearchRecord, SplitSummary
 from tuneworth.networks.settings import GRID
+from tuneworth.sources.summaries import as_prepared
 from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_result
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.dataset import Array, load_dataset
+from tuneworth.data.dataset import Array
 from tuneworth.data.splits import splitter_of
 from tuneworth.data.summary import Column
 from tuneworth.models.encoding import paper_encoder
 from tuneworth.networks.settings import SplitSettings
+from tuneworth.sources.arrays import load_dataset
 
 _CHUNK_ROWS = 20_000
 

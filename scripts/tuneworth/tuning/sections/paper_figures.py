@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tuneworth.core.wording import number
-from tuneworth.data.summary import as_prepared
 from tuneworth.report import style
 from tuneworth.report.declarations import Makes
 from tuneworth.report.section import Block, Picture, Section
 from tuneworth.report.terms import label
+from tuneworth.sources.summaries import as_prepared
 from tuneworth.tuning.analysis.improvement import hp_scores
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.sections.paper_tables import PAPER_TITLE

@@ -15,13 +15,13 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.status import OK
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.settings import PlannedDataset
 from tuneworth.models.calls import Call
 from tuneworth.models.encoding import paper_encoder
 from tuneworth.models.estimators import estimator_call, fit_estimator
 from tuneworth.models.export import save_model, vote
 from tuneworth.models.libraries import library_at
 from tuneworth.models.libraries.plain import Rows
+from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import write_record
 from tuneworth.store.workers import run_isolated

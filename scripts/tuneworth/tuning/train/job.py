@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tuneworth.core.start_up import extras_hidden
-from tuneworth.data.dataset import load_dataset
+from tuneworth.sources.arrays import load_dataset
 from tuneworth.store.isolation import OUT_OF_MEMORY, MachineError, OutOfMemory
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import numbered, read_if_whole

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from tuneworth.core.extensions import ADAPTERS, import_object
-from tuneworth.data.dataset import Dataset, load_dataset
+from tuneworth.data.dataset import Dataset
 from tuneworth.data.settings import GROUP, RANDOM, TIME
 from tuneworth.data.splits import splitter_class
 from tuneworth.search import load_search
 from tuneworth.search.registry import DEFAULT_ARM
+from tuneworth.sources.arrays import load_dataset
 from tuneworth.store.own_code import make_importable
 from tuneworth.tuning.plan import Arm, TuningComparison
 from tuneworth.tuning.settings import ReplicateSettings

@@ -7,9 +7,9 @@ from typing import Any
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from tuneworth.data.cells import MISSING, PortableReader
+from tuneworth.data.column_types.cells import MISSING, PortableReader
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.frames import AsFitted, OwnColumn
+from tuneworth.data.raw.frames import AsFitted, UserColumn
 
 Steps = list[Callable[[Any], Any]]
 
@@ -21,7 +21,7 @@ def raw_rows_step(dataset: Dataset) -> FunctionTransformer:
 
 def text_steps(name: str) -> Steps:
     """From raw cells and their matrix to one column's texts, with "" for a gap."""
-    column = OwnColumn(
+    column = UserColumn(
         name=name,
         dtype=None,
         is_text=True,

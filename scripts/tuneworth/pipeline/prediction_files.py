@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import tidy_name
+from tuneworth.data.column_types.cells import tidy_name
 from tuneworth.store.files import atomic, spreadsheet_text, text_file
 
 PREDICTION, PROBABILITY = "prediction", "p_"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.cells import EXACT_BELOW, as_pandas, index_columns
-from tuneworth.data.layout import is_listed
+from tuneworth.data.column_types.cells import EXACT_BELOW, as_pandas, index_columns
+from tuneworth.data.reading.layout import is_listed
 from tuneworth.store.files import atomic
 
 _NUMBERS = ("integer", "integer-na", "floating", "mixed-integer-float", "decimal")

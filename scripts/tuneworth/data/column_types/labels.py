@@ -4,14 +4,19 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import MISSING, TRUTH, cite, quantity_name, refuse_infinity
-from tuneworth.data.columns import MEANT_IN_TYPED_TEXT, ColumnReader, are_codes, is_boolean
+from tuneworth.data.column_types.cells import MISSING, TRUTH, cite, quantity_name, refuse_infinity
+from tuneworth.data.column_types.inference import (
+    MEANT_IN_TYPED_TEXT,
+    ColumnReader,
+    are_codes,
+    is_boolean,
+)
+from tuneworth.data.column_types.targets import plain
 from tuneworth.data.dataset import Array
-from tuneworth.data.layout import Table, find_column, listed_columns
 from tuneworth.data.limits import refuse_above_limit, refuse_few_rows
-from tuneworth.data.rows import leave_out_repeated_headers, leave_out_totals
+from tuneworth.data.reading.layout import Table, find_column, listed_columns
+from tuneworth.data.reading.rows import leave_out_repeated_headers, leave_out_totals
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.targets import plain
 
 _INTEGER = r"[-+]?(?:0|[1-9]\d*)"
 _NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.frames import OwnColumn
+from tuneworth.data.raw.frames import UserColumn
 
 
 @dataclass(frozen=True)
-class OwnTable:
+class UserTable:
     parts: list[pd.DataFrame]  # the training rows, and then any of a test table
     row_numbers: list[Array]  # of each part
-    columns: list[OwnColumn]
+    columns: list[UserColumn]
     labels: Array  # the classes, as the user spells them
     # The first steps of the user's pipeline, by the rows that they were fitted on in this process.
     fitted_steps: dict[tuple[str, int], Any] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class OwnTable:
         positions = np.searchsorted(self.row_numbers[part], dataset.row_numbers[rows])
         return self.parts[part].iloc[positions]
 
-    def without_left_out(self) -> "OwnTable":
+    def without_left_out(self) -> "UserTable":
         parts = [part.drop(columns=self.left_out) for part in self.parts]
         columns = [column for column in self.columns if column["position"] is not None]
-        return OwnTable(parts, self.row_numbers, columns, self.labels)
+        return UserTable(parts, self.row_numbers, columns, self.labels)

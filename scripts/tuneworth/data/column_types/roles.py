@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import cite
-from tuneworth.data.columns import ColumnReader
+from tuneworth.data.column_types.cells import cite
+from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.dataset import Array
-from tuneworth.data.layout import Table, find_column
+from tuneworth.data.reading.layout import Table, find_column
 from tuneworth.data.settings import GROUP, DatasetOptions
 from tuneworth.data.splits import splitter_class
 

@@ -14,7 +14,7 @@ import requests
 
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.wording import duration
-from tuneworth.data.settings import PlannedDataset, Source
+from tuneworth.sources.settings import PlannedDataset, Source
 
 _TIMEOUT_SECONDS = 60
 PAUSES = (1, 3, 9)  # seconds before each further try

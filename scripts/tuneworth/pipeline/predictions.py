@@ -11,14 +11,15 @@ import pandas as pd
 
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.wording import counted
-from tuneworth.data.batches import read_batches
-from tuneworth.data.cells import RowReader
+from tuneworth.data.column_types.cells import RowReader
 from tuneworth.data.dataset import Array
-from tuneworth.data.frames import WITH_CELLS, Read
-from tuneworth.data.layout import Table, find_column
-from tuneworth.data.prediction_files import PREDICTION, PROBABILITY, open_output
+from tuneworth.data.raw.frames import WITH_CELLS, Read
+from tuneworth.data.reading.batches import read_batches
+from tuneworth.data.reading.layout import Table, find_column
 from tuneworth.data.settings import DatasetOptions, LaterFileOptions
-from tuneworth.data.summary import Column, ModelReading, Notes, Reading, Summary
+from tuneworth.data.summary import Column, Notes, Reading, Summary
+from tuneworth.pipeline.prediction_files import PREDICTION, PROBABILITY, open_output
+from tuneworth.sources.summaries import ModelReading
 from tuneworth.store.records import read_record
 
 _MOST_WARNINGS = 10

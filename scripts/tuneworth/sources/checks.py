@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.dataset import Dataset, load_dataset
-from tuneworth.data.settings import TIME, SplitNeeds
+from tuneworth.data.dataset import Dataset
+from tuneworth.data.settings import TIME
 from tuneworth.data.splits import Splitter, split_replicate, splitter_of
 from tuneworth.data.summary import Summary
+from tuneworth.sources.arrays import load_dataset
+from tuneworth.sources.settings import SplitNeeds
 from tuneworth.store.records import Checked, read_record
 
 _FEWEST_SCORED_ROWS = 2  # R² is undefined on one

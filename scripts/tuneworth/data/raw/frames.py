@@ -16,7 +16,7 @@ WITH_CELLS = "cells and columns"  # the first step of a saved model that takes b
 Read = tuple[pd.DataFrame, Any]  # raw cells, and the matrix that they were read as
 
 
-class OwnColumn(TypedDict):
+class UserColumn(TypedDict):
     name: Any
     dtype: Any  # None for whichever its values have
     is_text: bool
@@ -31,7 +31,7 @@ class OwnColumn(TypedDict):
 class AsFitted:
     """A column that was left out may be absent. A model that does need it says so itself."""
 
-    def __init__(self, columns: list[OwnColumn], source: str | None = None) -> None:
+    def __init__(self, columns: list[UserColumn], source: str | None = None) -> None:
         self.columns, self.source = columns, source or Path(__file__).read_text("utf-8")
 
     def __repr__(self) -> str:
@@ -68,7 +68,7 @@ def holds_text(cells: pd.Series) -> bool:
     )
 
 
-def _typed(cells: pd.Series, values: Any, column: OwnColumn) -> pd.Series:
+def _typed(cells: pd.Series, values: Any, column: UserColumn) -> pd.Series:
     if holds_text(cells) == column["is_text"] and (column["as_given"] or values is None):
         return cells.mask(cells.isin(column["gaps"])) if column["gaps"] else cells
     if values is None:
@@ -81,7 +81,7 @@ def _typed(cells: pd.Series, values: Any, column: OwnColumn) -> pd.Series:
     return typed.fillna(numbers.where(numbers.isin(column["stand_ins"]) | column["as_given"]))
 
 
-def _from_values(cells: pd.Series, values: pd.Series, column: OwnColumn) -> pd.Series:
+def _from_values(cells: pd.Series, values: pd.Series, column: UserColumn) -> pd.Series:
     if column["kind"] == "category":
         unseen = cells.astype("str").str.strip()
         unseen = unseen if column["is_text"] else pd.to_numeric(unseen, errors="coerce")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.cells import (
+from tuneworth.data.column_types.cells import (
     CURRENCIES,
     DATE,
     DURATION,
@@ -36,13 +36,13 @@ from tuneworth.data.cells import (
     unread,
     without_unit,
 )
+from tuneworth.data.column_types.sentinels import find_stand_ins
+from tuneworth.data.column_types.targets import plain
+from tuneworth.data.column_types.texts import is_free_text
 from tuneworth.data.dataset import Array
-from tuneworth.data.layout import Table, is_listed
+from tuneworth.data.reading.layout import Table, is_listed
 from tuneworth.data.settings import TIME, DatasetOptions
-from tuneworth.data.stand_ins import find_stand_ins
 from tuneworth.data.summary import Column
-from tuneworth.data.targets import plain
-from tuneworth.data.texts import is_free_text
 
 FEW_VALUES = 10  # so few numbers among words are levels, as in 0, 1, 2, 3+
 # pandas reads these as gaps, so in a typed column of text somebody meant them.

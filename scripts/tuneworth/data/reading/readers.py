@@ -15,11 +15,18 @@ import pyarrow.parquet
 from python_calamine import CalamineError
 
 from tuneworth.core.errors import UserError, describe, match_name
-from tuneworth.data.cells import from_arrow
-from tuneworth.data.decoding import read_text
-from tuneworth.data.delimited import read_delimited
-from tuneworth.data.layout import Rows, Table, column_names, find_header, head_rows, names_target
+from tuneworth.data.column_types.cells import from_arrow
 from tuneworth.data.limits import refuse_above_limit, refuse_large_table
+from tuneworth.data.reading.decoding import read_text
+from tuneworth.data.reading.delimited import read_delimited
+from tuneworth.data.reading.layout import (
+    Rows,
+    Table,
+    column_names,
+    find_header,
+    head_rows,
+    names_target,
+)
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Reading
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.data.cells import TRUTH, one_spelling
+from tuneworth.data.column_types.cells import TRUTH, one_spelling
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column

@@ -14,15 +14,15 @@ from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct, Task
 from tuneworth.data.limits import refuse_above_limit
-from tuneworth.data.settings import (
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.sources.settings import (
     DatasetEntry,
     DatasetIdentity,
-    DatasetOptions,
     PlannedDataset,
     Source,
     SourceSettings,
 )
-from tuneworth.data.table_files import estimate_shape, explain_absence
+from tuneworth.sources.table_files import estimate_shape, explain_absence
 from tuneworth.store.checksums import remembered_checksum
 from tuneworth.store.code_digests import Method
 from tuneworth.store.files import read_tsv, slug
@@ -89,7 +89,7 @@ def plan_dataset(
     is_benchmark = source.kind in ("sklearn", "pmlb") and options.keys() <= _BENCHMARK_OPTIONS
     module, libraries = ("benchmarks", []) if is_benchmark else ("tables", _TABLE_LIBRARIES)
     method = Method(
-        f"reader {module}", f"tuneworth.data.{'benchmarks' if is_benchmark else 'prepare'}"
+        f"reader {module}", f"tuneworth.sources.{'benchmarks' if is_benchmark else 'preparation'}"
     )
     reader = environment.code([method, Method.of(SPLITTERS, entry.splitter)], libraries)
     if entry.overrides and not is_benchmark:

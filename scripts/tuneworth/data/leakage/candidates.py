@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from tuneworth.data.column_types.identifiers import YEARS
 from tuneworth.data.dataset import Array
-from tuneworth.data.identifiers import YEARS
 from tuneworth.data.settings import GROUP, TIME
 from tuneworth.data.summary import Column
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from tuneworth.data.column_types.targets import plain, with_target
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.settings import DatasetOptions, Source
+from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column, Notes
-from tuneworth.data.targets import plain, with_target
+from tuneworth.sources.settings import Source
 
 TARGET = "target"
 

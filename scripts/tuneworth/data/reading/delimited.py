@@ -14,9 +14,16 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.decoding import read_text
-from tuneworth.data.layout import HeaderRow, Rows, Table, find_header, head_rows, names_target
 from tuneworth.data.limits import refuse_large_table
+from tuneworth.data.reading.decoding import read_text
+from tuneworth.data.reading.layout import (
+    HeaderRow,
+    Rows,
+    Table,
+    find_header,
+    head_rows,
+    names_target,
+)
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Reading
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.candidates import Candidate, Meaning
 from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.leakage.candidates import Candidate, Meaning
 from tuneworth.data.settings import GROUP, TIME
 from tuneworth.data.splits import Split
 from tuneworth.data.splitters.group import GroupSplitter

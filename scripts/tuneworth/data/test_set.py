@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import (
+from tuneworth.data.column_types.cells import (
     MISSING,
     RowReader,
     clean,
@@ -18,15 +18,15 @@ from tuneworth.data.cells import (
     read_levels,
     read_truths,
 )
-from tuneworth.data.columns import ColumnReader
+from tuneworth.data.column_types.inference import ColumnReader
+from tuneworth.data.column_types.roles import role_columns
+from tuneworth.data.column_types.targets import plain
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.layout import Table
-from tuneworth.data.readers import read_file
-from tuneworth.data.roles import role_columns
+from tuneworth.data.reading.layout import Table
+from tuneworth.data.reading.readers import read_file
 from tuneworth.data.settings import GROUP, TIME, DatasetOptions, LaterFileOptions
 from tuneworth.data.summary import Notes
 from tuneworth.data.tables import keep_usable_rows
-from tuneworth.data.targets import plain
 
 
 def with_test_file(

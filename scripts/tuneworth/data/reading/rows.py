@@ -6,10 +6,10 @@ from contextlib import suppress
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.cells import tidy_name
-from tuneworth.data.columns import ColumnReader
+from tuneworth.data.column_types.cells import tidy_name
+from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.dataset import Array
-from tuneworth.data.layout import Table
+from tuneworth.data.reading.layout import Table
 
 _FOOT_ROWS = 5
 _COLUMNS_CHECKED = 12

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.data.cells import tidy_name
+from tuneworth.data.column_types.cells import tidy_name
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Reading
 

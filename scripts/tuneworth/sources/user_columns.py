@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.cells import MISSING, tidy_name
+from tuneworth.data.column_types.cells import MISSING, tidy_name
+from tuneworth.data.column_types.targets import plain
+from tuneworth.data.column_types.texts import text_columns
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.frames import AsFitted, OwnColumn, holds_text
-from tuneworth.data.layout import find_column
-from tuneworth.data.own_table import OwnTable
-from tuneworth.data.raw_rows import chain, text_steps
-from tuneworth.data.readers import read_file
-from tuneworth.data.settings import PlannedDataset
+from tuneworth.data.raw.frames import AsFitted, UserColumn, holds_text
+from tuneworth.data.raw.steps import chain, text_steps
+from tuneworth.data.raw.user_table import UserTable
+from tuneworth.data.reading.layout import find_column
+from tuneworth.data.reading.readers import read_file
 from tuneworth.data.summary import Column
-from tuneworth.data.tables import read_table
-from tuneworth.data.targets import plain
-from tuneworth.data.texts import text_columns
+from tuneworth.sources.preparation import read_table
+from tuneworth.sources.settings import PlannedDataset
 
 
 def read_own_table(
     planned: PlannedDataset, dataset: Dataset, frames: Sequence[pd.DataFrame], kept: Collection[str]
-) -> OwnTable:
+) -> UserTable:
     """`frames` are the caller's, if the dataset's files were written from those.
 
     `kept` are the columns under `drop` that the user did not put there.
@@ -42,7 +42,7 @@ def read_own_table(
         training = _from_file(columns, cells[0], matrices[0], dataset.columns)
     tests = map(AsFitted(columns), zip(cells[1:], matrices[1:], strict=True))
     labels = _labels(cells[0][target], dataset) if frames else np.array(dataset.labels)
-    return OwnTable([training, *tests], numbers, columns, labels)
+    return UserTable([training, *tests], numbers, columns, labels)
 
 
 def read_texts(planned: PlannedDataset, dataset: Dataset) -> Array | None:
@@ -104,7 +104,7 @@ def _own_names(
 
 def _own_column(
     cells: pd.Series, position: int | None, read: Column | None, as_given: bool
-) -> OwnColumn:
+) -> UserColumn:
     is_text, gaps, kind = holds_text(cells), [], read.kind if read else ""
     if kind == "text":  # the matrix has only its length
         position = read = None
@@ -116,7 +116,7 @@ def _own_column(
         filled = cells[~cells.isin(MISSING)].dropna()
         is_text = bool(pd.to_numeric(filled, errors="coerce").isna().any())
         gaps = [""] if len(filled) < len(cells) else []
-    return OwnColumn(
+    return UserColumn(
         name=cells.name,
         dtype=cells.dtype if as_given else None,
         is_text=is_text,
@@ -130,7 +130,7 @@ def _own_column(
 
 
 def _from_file(
-    columns: list[OwnColumn], cells: pd.DataFrame, matrix: Array, read: list[Column]
+    columns: list[UserColumn], cells: pd.DataFrame, matrix: Array, read: list[Column]
 ) -> pd.DataFrame:
     """The typed values. Each of `columns` gets their dtype, so that new rows will have it too."""
     values = AsFitted(columns)((cells, matrix))

@@ -6,16 +6,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
-from tuneworth.data import delimited
-from tuneworth.data.layout import Table
-from tuneworth.data.readers import (
+from tuneworth.data.reading import delimited
+from tuneworth.data.reading.layout import Table
+from tuneworth.data.reading.readers import (
     explaining_faults,
     read_file,
     read_parquet,
     reader_of,
     table_from_arrow,
 )
-from tuneworth.data.rows import leave_out_repeated_headers
+from tuneworth.data.reading.rows import leave_out_repeated_headers
 from tuneworth.data.settings import DatasetOptions
 
 BATCH_BYTES = 1 << 22

@@ -1,0 +1,1 @@
+"""Find out what each column holds, and convert its cells to values."""

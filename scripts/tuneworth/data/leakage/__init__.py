@@ -1,0 +1,1 @@
+"""Checks for anything in a table that would make a score too optimistic."""

@@ -1,0 +1,1 @@
+"""Read a file or a caller's DataFrame as a table with named columns."""

@@ -1,0 +1,55 @@
+"""Read a planned dataset from its source, and prepare it."""
+
+from pathlib import Path
+
+from tuneworth.core.errors import UserError
+from tuneworth.data.dataset import Dataset
+from tuneworth.data.prepare import prepare_table
+from tuneworth.data.reading.layout import Table
+from tuneworth.data.reading.readers import read_file, table_from_frame
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.summary import Notes
+from tuneworth.sources.benchmarks import TARGET, benchmark_frame, read_benchmark
+from tuneworth.sources.downloads import download, fetch_from_openml
+from tuneworth.sources.settings import PlannedDataset, Source
+from tuneworth.store.files import file_checksum
+
+
+def prepare(planned: PlannedDataset) -> tuple[Dataset, Notes]:
+    source = planned.source
+    if source.kind == "pmlb":
+        download(planned)  # or else pmlb would fetch a missing file itself, unpinned
+    try:
+        if planned.is_benchmark:
+            dataset, notes = read_benchmark(source, planned.identity)
+        else:
+            prepared = prepare_table(*read_table(source, planned.options), source.test)
+            dataset, notes = prepared.dataset, prepared.notes
+    except UserError as error:
+        raise UserError(f"dataset {planned.name!r}: {error}") from error
+    for path, checksum in planned.files.items():
+        if file_checksum(path) != checksum:
+            raise UserError(f"{path} changed after the run began. Run again.")
+    return dataset, signed(notes, planned)
+
+
+def signed(notes: Notes, planned: PlannedDataset) -> Notes:
+    """With the dataset's name and checksum."""
+    checksum = planned.identity.checksum
+    return notes.but(name=planned.name, checksum=checksum, warnings=notes.warnings)
+
+
+def read_table(source: Source, options: DatasetOptions) -> tuple[Table, DatasetOptions]:
+    """And the options, with the source's own target where they name none."""
+    if source.kind == "file":
+        return read_file(Path(source.key), options), options
+    if source.kind == "openml":
+        bunch = fetch_from_openml(source)
+        frame, targets = bunch.frame, bunch.target_names
+    else:
+        frame, targets = benchmark_frame(source), [TARGET]
+    if options.target is None:
+        if len(targets) != 1:
+            raise UserError(f"the source names {len(targets)} targets. Set `target` to a column.")
+        options = options.but(target=targets[0])
+    return table_from_frame(frame), options

@@ -1,0 +1,39 @@
+"""A user's file, prepared before any config names it. `init` and `decide` write one from this."""
+
+from functools import partial
+from pathlib import Path
+
+from tuneworth.core.errors import UserError
+from tuneworth.data.prepare import Prepared, prepare_table
+from tuneworth.data.reading.readers import read_file
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.task import infer_task
+from tuneworth.sources.arrays import save_dataset
+from tuneworth.sources.preparation import signed
+from tuneworth.sources.settings import PlannedDataset
+from tuneworth.sources.summaries import Survey
+from tuneworth.store.files import file_checksum
+
+
+def survey(path: Path, options: DatasetOptions, test: Path | None = None) -> Survey:
+    checksums = [file_checksum(file) for file in (path, test) if file]
+    table = read_file(path, options)
+    if options.task is None:
+        task, reason = infer_task(table, options)
+        if task is None:
+            return Survey(question=reason)
+        options = options.but(task=task)
+    prepared = prepare_table(table, options, test)
+    given = options.given()
+    return Survey(
+        summary=prepared.dataset.summary(prepared.notes),
+        identifiers=prepared.options.drop[len(options.drop) :],
+        choices={k: v for k, v in prepared.options.given().items() if v and v != given.get(k)},
+        save_as=partial(_save, prepared, checksums),
+    )
+
+
+def _save(prepared: Prepared, checksums: list[str], planned: PlannedDataset) -> None:
+    if list(planned.files.values()) != checksums:
+        raise UserError(f"{planned.source.key} changed after the run began. Run again.")
+    save_dataset(prepared.dataset, planned.folder, signed(prepared.notes, planned))
