@@ -25,5 +25,9 @@ def browser():
 
 
 def pytest_collection_modifyitems(items):
-    """The slow tests come first, so that no core waits for one of them at the end."""
-    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+    """Start with the longest files, so that no core waits for one of them at the end.
+
+    Those are the runs of the workflow, followed by the other files that have a slow test.
+    """
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: (item.path.parent.name != "workflow", item.path not in slow_files))

@@ -162,7 +162,9 @@ def write_shop(path):
 
 def make_decisions(release, folder):
     """One through each door, each in a folder of its own."""
-    workflow, command = (Study(folder / n, DECISIONS, release) for n in ("workflow", "command"))
+    workflow, command = (
+        Study(folder / n, DECISIONS, release, fork=False) for n in ("workflow", "command")
+    )
     for study in (workflow, command):
         write_shop(study.folder / "shop.csv")
     workflow.run("decide")
@@ -180,13 +182,13 @@ def worth_keeping(member):
 
 def pack(release, archive):
     with tempfile.TemporaryDirectory() as name:
-        study = Study(folder := Path(name), EVERY_ALGORITHM, release)
+        study = Study(folder := Path(name), EVERY_ALGORITHM, release, fork=False)
         write_shop(folder / "shop.csv")
         (folder / "mine.py").write_text(OWN_ESTIMATOR)
         study.run(REPLICATES)
         (folder / "config.yaml").rename(folder / "every_algorithm.yaml")
         (study.results / "tuning/replicates.csv").rename(folder / "every_algorithm.csv")
-        Study(folder, BOTH_STUDIES, release).run("all", "defaults")
+        Study(folder, BOTH_STUDIES, release, fork=False).run("all", "defaults")
         make_decisions(release, folder)
         with tarfile.open(archive, "w:xz") as packed:
             packed.add(folder, ".", filter=worth_keeping)

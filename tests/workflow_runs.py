@@ -13,14 +13,21 @@ from pathlib import Path
 import pytest
 import yaml
 
+from fork_server import run_forked
+
 ROOT = Path(__file__).resolve().parents[1]
 PMLB = ROOT.parent / "shared" / "pmlb"
 needs_pmlb = pytest.mark.skipif(not PMLB.is_dir(), reason="no copy of PMLB beside the checkout")
 
 
 class Study:
-    def __init__(self, folder, config, root=ROOT):
-        self.folder, self.config, self.root = Path(folder), config, root
+    """A folder with a config, in which the workflow and the command run.
+
+    They run in forks, which skip the imports (see fork_server.py), unless `fork` is false.
+    """
+
+    def __init__(self, folder, config, root=ROOT, fork=True):
+        self.folder, self.config, self.root, self.fork = Path(folder), config, root, fork
         self.folder.mkdir(parents=True, exist_ok=True)
 
     @property
@@ -31,20 +38,18 @@ class Study:
         (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
 
     def command(self, *args, cores=2):
-        places = ["--snakefile", str(self.root / "Snakefile"), "--directory", str(self.folder)]
-        return [sys.executable, "-m", "snakemake", *places, "--cores", str(cores), *map(str, args)]
+        """The command line that starts Snakemake on this study, in the ordinary way."""
+        return [sys.executable, *self._snakemake_arguments(args, cores)]
 
-    def run(self, *args, cores=2, check=True, save=True, env=None):
+    def _snakemake_arguments(self, args, cores):
+        places = ["--snakefile", str(self.root / "Snakefile"), "--directory", str(self.folder)]
+        return ["-m", "snakemake", *places, "--cores", str(cores), *map(str, args)]
+
+    def run(self, *args, cores=2, check=True, save=True, env=os.environ):
         """Snakemake's finished process, with everything that it printed in `stdout`."""
         if save:
             self.save()
-        done = subprocess.run(
-            self.command(*args, cores=cores),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            env=env,
-        )
+        done = self._python(self._snakemake_arguments(args, cores), env=env)
         assert done.returncode == 0 or not check, done.stdout[-4000:]
         return done
 
@@ -55,16 +60,16 @@ class Study:
     def tuneworth(self, *args, env=os.environ, code=0):
         """All that the command printed."""
         paths = os.pathsep.join([str(self.root / "scripts"), env.get("PYTHONPATH", "")])
-        done = subprocess.run(
-            [sys.executable, "-m", "tuneworth", *args],
-            cwd=self.folder,
-            env={**env, "PYTHONPATH": paths.rstrip(os.pathsep)},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
+        env = {**env, "PYTHONPATH": paths.rstrip(os.pathsep)}
+        done = self._python(["-m", "tuneworth", *args], cwd=self.folder, env=env)
         assert done.returncode == code, done.stdout[-4000:]
         return done.stdout
+
+    def _python(self, arguments, **options):
+        options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        if self.fork:
+            return run_forked(arguments, scripts=self.root / "scripts", **options)
+        return subprocess.run([sys.executable, *arguments], **options)
 
     def rows(self, name="tuning/replicates.csv"):
         with (self.results / name).open(encoding="utf-8", newline="") as file:

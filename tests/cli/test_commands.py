@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from fork_server import run_forked
 from sample_tables import customers
 from tuneworth import __version__
 from tuneworth.cli import main
@@ -28,8 +29,7 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def tuneworth(*arguments):
-    command = [sys.executable, "-m", "tuneworth", *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
+    return run_forked(["-m", "tuneworth", *arguments], capture_output=True, encoding="utf-8")
 
 
 def written():

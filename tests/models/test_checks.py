@@ -1,14 +1,12 @@
 """Settings that would do nothing, or never fit, are named before any training."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import lightgbm
 import numpy as np
 import pytest
 
+from fork_server import run_forked
 from samples import ALGORITHMS
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SCRIPTS
@@ -79,17 +77,8 @@ def check(folder, name, **entry):
     dataset, notes = prepare(planned := plan.datasets["sklearn/diabetes"])
     save_dataset(dataset, planned.folder, notes)
     plan.save(folder / "config.yaml")
-    command = [
-        sys.executable,
-        SCRIPTS / "check_algorithms.py",
-        "--plan",
-        plan.file,
-        "--output",
-        folder / "out",
-    ]
-    done = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"}
-    )
+    arguments = [SCRIPTS / "check_algorithms.py", "--plan", plan.file, "--output", folder / "out"]
+    done = run_forked(arguments, capture_output=True, text=True)
     return done.stderr if done.returncode else read_record(folder / "out", Checked).notes
 
 

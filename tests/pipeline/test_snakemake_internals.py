@@ -2,12 +2,12 @@
 
 import json
 import re
-import subprocess
 import sys
 
 import pytest
 from snakemake_interface_executor_plugins.utils import TargetSpec, encode_target_jobs_cli_args
 
+from fork_server import run_forked
 from tuneworth.pipeline import snakemake_internals as internals
 
 pytestmark = pytest.mark.slow
@@ -58,8 +58,8 @@ def test_what_we_ask_of_snakemake_still_has_these_answers(tmp_path):
     (tmp_path / "a.yaml").write_text("a: 1")
 
     def run(*arguments):
-        command = [sys.executable, "-c", DRIVER, "--cores=2", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        command = ["-c", DRIVER, "--cores=2", *arguments]
+        done = run_forked(command, cwd=tmp_path, capture_output=True, text=True, check=True)
         return json.loads(done.stdout or "{}"), done.stderr
 
     facts, log = run("--retries=2", "--configfile", "a.yaml")

@@ -54,6 +54,7 @@ def test_a_budget_that_is_ample_changes_nothing_and_one_that_is_too_small_is_ref
         planned(0.0001)
 
 
+@pytest.mark.slow
 def test_the_workflow_runs_what_was_bought_and_says_what_it_speaks_for(tmp_path):
     datasets = ["sklearn/iris", "sklearn/wine", "sklearn/digits"]
     config = tuning_only(datasets, ["DecisionTreeClassifier"], replicates=3, hours=0.0036)

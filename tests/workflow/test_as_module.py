@@ -3,12 +3,12 @@
 import os
 import re
 import subprocess
-import sys
 import zipfile
 
 import pytest
 import yaml
 
+from fork_server import run_forked
 from steps import until_gathered
 from tuneworth.store.code_digests import drawing_digest
 from workflow_runs import ROOT, Study, copy_workflow, jobs_in, tuning_only
@@ -25,8 +25,8 @@ def manuals_example():
 
 
 def snakemake(folder, *arguments, code=0):
-    done = subprocess.run(
-        [sys.executable, "-m", "snakemake", "--cores", "2", *arguments],
+    done = run_forked(
+        ["-m", "snakemake", "--cores", "2", *arguments],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(ROOT / "scripts")},
         stdout=subprocess.PIPE,

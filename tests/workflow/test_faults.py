@@ -14,6 +14,7 @@ import numpy as np
 import psutil
 import pytest
 
+from fork_server import forking_variables
 from steps import until_gathered, until_training
 from workflow_runs import REPLICATES, Study, faulty_study, jobs_in, tuning_only, wait_until
 
@@ -223,7 +224,10 @@ def test_a_run_ends_with_the_config_and_data_that_it_began_with_and_names_change
     entry = {"path": "t.csv", "target": "y", "task": "regression"}
     study = Study(tmp_path, tuning_only(["t"], ["KernelRidge"]) | {"datasets": {"t": entry}})
     study.save()
-    with subprocess.Popen(study.command(REPLICATES), stderr=subprocess.PIPE, text=True) as run:
+    env = os.environ | forking_variables()
+    with subprocess.Popen(
+        study.command(REPLICATES), env=env, stderr=subprocess.PIPE, text=True
+    ) as run:
         wait_until((tmp_path / ".snakemake/tuneworth/clock").exists)
         study.config["tuning"]["trials"] = 5
         study.save()

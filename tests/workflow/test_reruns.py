@@ -36,6 +36,7 @@ def write_table(path, seed):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
+    """Both studies, with every job in a new interpreter, as a user runs them."""
     config = tuning_only(["table"], ["LGBMRegressor", "Mine"]) | {
         "datasets": {"table": {"path": "table.csv", "target": "y", "task": "regression"}},
         "algorithms": {
@@ -43,11 +44,11 @@ def finished(tmp_path_factory):
         },
         "nn": TINY_NETWORK,
     }
-    study = Study(tmp_path_factory.mktemp("finished"), config)
+    study = Study(tmp_path_factory.mktemp("finished"), config, fork=False)
     write_table(study.folder / "table.csv", 0)
     (study.folder / "mine.py").write_text(OWN_ESTIMATOR)
     study.run()
-    return study
+    return Study(study.folder, config)
 
 
 @pytest.fixture
@@ -361,6 +362,7 @@ def test_a_forced_job_that_fails_leaves_the_old_records(study):
     env = os.environ | {"PYTHONPATH": str(study.folder / "broken")}
     (study.folder / "broken").mkdir()
     (study.folder / "broken/optuna.py").write_text("raise ImportError")
+    study.fork = False  # A fork would already have the real Optuna.
     assert study.run(REPLICATES, "--forcerun", "tune", env=env, check=False).returncode
     assert study.records() == before
 

@@ -38,7 +38,7 @@ CONFIG = tuning_only(
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    study = Study(tmp_path_factory.mktemp("two cores"), CONFIG)
+    study = Study(tmp_path_factory.mktemp("two cores"), CONFIG, fork=False)
     study.run(REPLICATES, cores=2, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     return study
 

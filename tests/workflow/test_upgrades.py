@@ -37,6 +37,8 @@ from tuneworth.tuning.train.loading import load_code
 from tuneworth.tuning.train.replicate import run_replicate
 from workflow_runs import Study
 
+pytestmark = pytest.mark.slow
+
 every_release = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 with_decisions = pytest.mark.parametrize("archive", ARCHIVES[1:], ids=lambda path: path.name)
 FRACTION = re.compile(r"\d+\.\d+")

@@ -1,0 +1,177 @@
+"""Starts Python programs as forks of a process that has already imported the large libraries.
+
+In a small study, Snakemake and its jobs spend most of their time on imports. A fork skips those.
+It still is a process of its own, which runs the real script with the caller's arguments, folder,
+environment variables and standard streams.
+
+A fork is no descendant of its caller, and it cannot show what a program imports. Tests of signals
+and of imports therefore start Python in the ordinary way.
+"""
+
+import atexit
+import gc
+import importlib
+import itertools
+import json
+import os
+import runpy
+import select
+import shlex
+import socket
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
+# TensorFlow is absent, because the jobs configure it through the environment as they import it.
+PRELOADED_MODULES = [
+    "lightgbm",
+    "matplotlib.backends.backend_agg",
+    "matplotlib.backends.backend_pdf",
+    "matplotlib.figure",
+    "optuna",
+    "pandas",
+    "sklearn.compose",
+    "sklearn.ensemble",
+    "snakemake.cli",
+    "tuneworth.cli",
+    "tuneworth.pipeline.plan",
+]
+# This variable tells a fork to import tuneworth again, from a copy that a test has edited.
+REIMPORT = "FORK_SERVER_REIMPORT"
+READY = "The server is ready.\n"
+
+
+def run_forked(arguments, *, env=os.environ, scripts=SCRIPTS, **options):
+    """Do what `subprocess.run([sys.executable, *arguments], ...)` does, but in a fork.
+
+    If the program runs Snakemake, its jobs are forks too. `scripts` is the folder that holds the
+    tuneworth package which the program imports.
+    """
+    env = {**env, **forking_variables(scripts)}
+    return subprocess.run([*_client_command(), *arguments], env=env, **options)
+
+
+def forking_variables(scripts=SCRIPTS):
+    """Return the environment variables under which the `python` in Snakemake's jobs is a fork."""
+    return {
+        "BASH_FUNC_python%%": f'() {{ {shlex.join(_client_command())} "$@"; }}',
+        REIMPORT: "" if scripts == SCRIPTS else "yes",
+    }
+
+
+def _client_command():
+    client = Path(__file__).with_name("fork_client.py")
+    return [sys.executable, "-I", "-S", str(client), _start_server()]
+
+
+@cache
+def _start_server():
+    """Start the server, which ends with this process, and return the path of its socket."""
+    folder = tempfile.TemporaryDirectory()
+    address = str(Path(folder.name, "socket"))
+    with socket.create_server(address, family=socket.AF_UNIX) as listener:
+        server = subprocess.Popen(
+            [sys.executable, __file__, str(listener.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            pass_fds=[listener.fileno()],
+            cwd=folder.name,
+            env=os.environ | {"PYTHONPATH": str(SCRIPTS)},
+        )
+    atexit.register(folder.cleanup)
+    atexit.register(server.communicate)
+    start_up_output = "".join(itertools.takewhile(lambda line: line != READY, server.stdout))
+    assert not start_up_output, start_up_output
+    return address
+
+
+def _preload():
+    gc.disable()
+    for name in PRELOADED_MODULES:
+        importlib.import_module(name)
+    sys.modules["snakemake.cli"].get_argument_parser()  # This imports Snakemake's plugins.
+    _parse_the_package()
+    gc.freeze()
+    gc.enable()
+
+
+def _parse_the_package():
+    """Fill the cache of parsed source code, from which every plan computes its fingerprints."""
+    from tuneworth.store.source_code import reachable_statements
+
+    for file in SCRIPTS.glob("tuneworth/**/[!_]*.py"):
+        reachable_statements(".".join(file.relative_to(SCRIPTS).with_suffix("").parts))
+
+
+def _serve(listener):
+    """Fork for each client. The fork returns the connection, and the server never returns."""
+    running = set()
+    while True:
+        readable, _, _ = select.select([listener, sys.stdin], [], [], 0.1)
+        running = {pid for pid in running if os.waitpid(pid, os.WNOHANG)[0] == 0}
+        if sys.stdin in readable:
+            sys.exit()
+        if readable:
+            connection, _ = listener.accept()
+            if (pid := os.fork()) == 0:
+                listener.close()
+                return connection
+            running.add(pid)
+            connection.close()
+
+
+def _take_the_clients_place(connection):
+    """Adopt the client's streams, folder and environment, and return its arguments."""
+    _, streams, _, _ = socket.recv_fds(connection, 1, 3)
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    request = json.loads(connection.makefile().readline())
+    os.chdir(request["folder"])
+    os.environ.clear()
+    os.environ.update(request["environment"])
+    return request["arguments"]
+
+
+def _report_exit_code_to(connection):
+    """Fork once more. The child returns, and the parent tells the client how the child ended."""
+    if pid := os.fork():
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        connection.sendall(b"%d" % (code if code >= 0 else 128 - code))
+        os._exit(0)
+    connection.close()
+
+
+def _run(arguments):
+    """Run a script, `-m MODULE` or `-c CODE`, as the interpreter's command line does."""
+    python_path = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    sys.path[:2] = [str(Path.cwd()), *python_path]
+    if os.environ.get(REIMPORT):
+        for name in [name for name in sys.modules if name.partition(".")[0] == "tuneworth"]:
+            del sys.modules[name]
+    # Forks would otherwise share NumPy's global random state, which could hide a missing seed.
+    sys.modules["numpy"].random.seed()
+    match arguments:
+        case ["-m", module, *rest]:
+            sys.argv = [module, *rest]
+            runpy.run_module(module, run_name="__main__", alter_sys=True)
+        case ["-c", code, *rest]:
+            sys.argv = ["-c", *rest]
+            exec(code, {"__name__": "__main__"})
+        case [script, *_]:
+            sys.argv, sys.path[0] = arguments, str(Path(script).resolve().parent)
+            runpy.run_path(script, run_name="__main__")
+
+
+if __name__ == "__main__":
+    _preload()
+    print(READY, end="", flush=True)
+    client = _serve(socket.socket(fileno=int(sys.argv[1])))
+    command_line = _take_the_clients_place(client)
+    _report_exit_code_to(client)
+    _run(command_line)
