@@ -121,7 +121,8 @@ def clock_if_damaged(wildcards):
 
 
 def datasets_to_probe(wildcards):
-    own = [one for name, one in PLAN.tuning.algorithms.items() if PLAN.tuning.is_users(name)]
+    tuning = PLAN.tuning
+    own = [one for name, one in tuning.algorithms.items() if tuning.is_user_defined(name)]
     return sorted(
         {prepared(name) for one in own for name in PLAN.tuning.sampled_datasets(one.task)}
     )

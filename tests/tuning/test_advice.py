@@ -116,7 +116,7 @@ def test_ranks_across_datasets_leave_out_and_name_an_algorithm_without_results(t
 def test_sentences_count_only_the_datasets_that_have_results(tmp_path):
     planted = plant(tmp_path, {name: dataset() for name in "abc"}, {"LinearSVC": 0})
     write_results(planted, lambda key: "pending: no record yet" if key["dataset"] == "b" else "ok")
-    assert planted.results.subject("classification") == "2 of 3 classification datasets"
+    assert planted.results.datasets_phrase("classification") == "2 of 3 classification datasets"
 
 
 def test_parameters_are_ranked_from_records_and_spaces_get_warnings(tmp_path):

@@ -12,7 +12,7 @@ from tuneworth.decisions.settings import DecideSettings
 from tuneworth.networks.settings import GRID, NetworkSettings
 from tuneworth.search.registry import match_searches
 from tuneworth.sources.planning import expand_names
-from tuneworth.tuning import joining
+from tuneworth.tuning import compare_with
 from tuneworth.tuning.settings import TuningSettings
 
 
@@ -85,9 +85,11 @@ def _with_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]])
     searches = match_searches(
         user_searches or config.tuning.searches, config.searches, "tuning.searches"
     )
-    study = joining.study_to_join(config.tuning.but(searches=searches), "spaces" not in given_keys)
-    config = _merge_over_defaults(joining.defaults_from(study, config.tuning, config), *layers)
-    joining.refuse_other_protocol(study, config.tuning, config.seed)
+    study = compare_with.load_compared_study(
+        config.tuning.but(searches=searches), "spaces" not in given_keys
+    )
+    config = _merge_over_defaults(compare_with.defaults_from(study, config.tuning, config), *layers)
+    compare_with.refuse_other_protocol(study, config.tuning, config.seed)
     if not config.tuning.datasets:
         raise UserError(
             f"none of the datasets of “{study.name}” is left to compare on. Declare its own ones "
@@ -96,5 +98,5 @@ def _with_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]])
     user_chose_searches = user_searches or "searches" in given_keys
     tuning = config.tuning.but(searches=searches if user_chose_searches else study.searches[:1])
     return config.but(
-        tuning=tuning.but(algorithms=joining.algorithms_to_run(study, tuning, config))
+        tuning=tuning.but(algorithms=compare_with.algorithms_to_run(study, tuning, config))
     )

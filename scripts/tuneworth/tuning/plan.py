@@ -24,7 +24,7 @@ from tuneworth.study import (
     count_statuses,
     shipped_caveat,
 )
-from tuneworth.tuning.joining import ComparedStudy
+from tuneworth.tuning.compare_with import ComparedStudy
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import ReplicateSettings, TuningSettings
 from tuneworth.tuning.shipped import ShippedReplicates, replicate_rows
@@ -39,9 +39,10 @@ _PAPER_PROTOCOL = {
 
 
 class Arm(Work):
-    """An Arm holds the settings and records of one algorithm on one dataset.
+    """An Arm is one arm of the experiment: one way of running an algorithm on a dataset.
 
-    The algorithm is either evaluated with its default parameters, or tuned by one search method.
+    The algorithm either keeps its default parameters, or is tuned by one search method. The Arm
+    holds the settings, and finds the records of its replicates.
     """
 
     settings: ReplicateSettings
@@ -132,7 +133,7 @@ class TuningPlan(StudyPlan):
     def algorithms_of(self, task: str) -> list[str]:
         return [name for name, algorithm in self.algorithms.items() if algorithm.task == task]
 
-    def is_users(self, algorithm: str) -> bool:
+    def is_user_defined(self, algorithm: str) -> bool:
         """Return whether the user's config declares the algorithm or its search space."""
         return algorithm.casefold() in map(str.casefold, self.shared.algorithms)
 
@@ -232,7 +233,7 @@ class TuningPlan(StudyPlan):
         return {"task": self.tasks}
 
     def caveats(self) -> list[Caveat]:
-        """Return what a reader must know about how this run limits its results."""
+        """Return the limitations of this run, which the report states beside its results."""
         caveats = [*super().caveats(), *self._protocol_caveats()]
         if subsampled := self._subsampled_datasets():
             text = (

@@ -18,7 +18,11 @@ from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import Software, numbered
 from tuneworth.tuning.allocation import plan_replicates
-from tuneworth.tuning.joining import describe_compared_study, shared_datasets, study_to_join
+from tuneworth.tuning.compare_with import (
+    describe_compared_study,
+    load_compared_study,
+    shared_datasets,
+)
 from tuneworth.tuning.plan import Arm, TuningComparison, TuningPlan
 from tuneworth.tuning.settings import ReplicateSettings, TuningSettings
 from tuneworth.tuning.shipped import ShippedReplicates, find_shipped
@@ -38,7 +42,7 @@ def plan_tuning(
     joined = None
     max_replicates = dict.fromkeys(datasets, settings.replicates)
     if settings.compare_with and datasets:
-        study = study_to_join(settings)
+        study = load_compared_study(settings)
         requested = choose_algorithms(
             settings.algorithms, settings.spaces, shared.algorithms, set()
         )

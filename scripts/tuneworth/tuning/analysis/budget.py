@@ -13,7 +13,7 @@ import pandas as pd
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import ROUNDING, Floats, family_means, gain
 from tuneworth.stats.intervals import interval_over_families
-from tuneworth.tuning.analysis.pairs import PairedGainEstimator, has_fixed_splits
+from tuneworth.tuning.analysis.pairs import GainCalculator, has_fixed_splits
 
 SPLIT_KEYS = ["dataset", "replicate"]
 KEYS = ["task", "algorithm", "metric"]
@@ -123,13 +123,15 @@ def _estimates_on_one_dataset(
     The interval is the one that the verdict uses, except with a fixed test file. That needs
     jackknife scores, which are stored only for the final incumbent, so no interval is given.
     """
-    estimator = PairedGainEstimator(
+    calculator = GainCalculator(
         runs["task"].iloc[0], runs["n_test"].mean(), runs["n_train"].mean(), confidence
     )
     by_split = pd.DataFrame(gains)
     if has_fixed_splits(runs).any():
         by_split = by_split.groupby(runs["window"].to_numpy()).mean()
-    return [estimator.over_random_splits(by_split[trial].dropna().to_numpy()) for trial in by_split]
+    return [
+        calculator.over_random_splits(by_split[trial].dropna().to_numpy()) for trial in by_split
+    ]
 
 
 def _elapsed_seconds(runs: pd.DataFrame, incumbents: pd.DataFrame, n_trials: int) -> Floats:

@@ -20,7 +20,7 @@ from tuneworth.tuning.settings import ReplicateSettings
 STARTUP_TRIALS = 10
 # After those, about this share of an additional metric's trials are new configurations.
 NEW_TRIAL_SHARE = 0.4
-# A record takes about this much space in itself, for each metric, and for each trial.
+# A record takes about this many bytes for its header, for each metric, and for each trial.
 RECORD_BYTES = 1100
 METRIC_BYTES = 450
 TRIAL_BYTES = 60
@@ -46,6 +46,7 @@ def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[Load]:
             replicate_seconds, record_bytes = _replicate_cost(arm.settings, fit, timing)
             n_jobs = jobs_by_folder[arm.folder]
             seconds = n_replicates * replicate_seconds + n_jobs * timings.start_up
+            # Each job is assumed to leave three small files besides its records.
             n_blocks = n_replicates * math.ceil(record_bytes / BLOCK_BYTES) + 3 * n_jobs
             job_seconds = seconds / max(n_jobs, 1)
             loads.append(

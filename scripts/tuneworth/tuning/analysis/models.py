@@ -12,7 +12,7 @@ from tuneworth.stats.ranks import Ranking, holm, rank_methods
 from tuneworth.stats.verdict import is_worth_having
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import (
-    PairedGainEstimator,
+    GainCalculator,
     has_fixed_splits,
     scores_by_replicate,
 )
@@ -112,10 +112,8 @@ def _rank_on_dataset(
     is_useful = gain(metric, best["baseline"], best["test"]) >= NEGLIGIBLE
     best.update(rank=1, behind=0.0, p_holm=math.nan, standing=BEST if is_useful else USELESS)
 
-    estimator = PairedGainEstimator(
-        task, group["n_test"].mean(), group["n_train"].mean(), confidence
-    )
-    deficits = _test_deficits(group, rows, test_scores, metric, estimator)
+    calculator = GainCalculator(task, group["n_test"].mean(), group["n_train"].mean(), confidence)
+    deficits = _test_deficits(group, rows, test_scores, metric, calculator)
     p_values = holm([deficit.p_value for deficit in deficits])
     for rank, (row, deficit, p_holm) in enumerate(
         zip(others, deficits, p_values, strict=True), start=2
@@ -167,7 +165,7 @@ def _test_deficits(
     rows: list[Row],
     test_scores: Mapping[str, Floats],
     metric: str,
-    estimator: PairedGainEstimator,
+    calculator: GainCalculator,
 ) -> list[TestedEstimate]:
     """Estimate the test gain of the first row's model over the model of each later row."""
     if has_fixed_splits(group).any():
@@ -175,11 +173,11 @@ def _test_deficits(
             scores_by_replicate(group[group["algorithm"] == row["algorithm"]], row["arm"])
             for row in rows
         )
-        return [estimator.over_fixed_splits(metric, other, best) for other in others]
+        return [calculator.over_fixed_splits(metric, other, best) for other in others]
     deficits = []
     for row in rows[1:]:
         gains = gain(metric, test_scores[row["algorithm"]], test_scores[rows[0]["algorithm"]])
-        deficits.append(estimator.over_random_splits(gains[~np.isnan(gains)]))
+        deficits.append(calculator.over_random_splits(gains[~np.isnan(gains)]))
     return deficits
 
 

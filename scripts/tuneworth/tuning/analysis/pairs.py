@@ -8,7 +8,6 @@ import json
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from tuneworth.stats.estimate import Estimate
@@ -20,8 +19,8 @@ FIXED_SPLIT_COLUMNS = ["window", "default_jackknife", "tuned_jackknife"]
 
 
 @dataclass(frozen=True)
-class PairedGainEstimator:
-    """A PairedGainEstimator estimates gains from paired test scores on one dataset's splits."""
+class GainCalculator:
+    """A GainCalculator estimates mean gains, with intervals, from one dataset's paired scores."""
 
     task: str
     n_test: float
@@ -54,8 +53,9 @@ class PairedGainEstimator:
         if pairs.empty or pairs["window"].notna().any():
             by_window = pd.Series(gains).groupby(pairs["window"].to_numpy()).mean()
             return self.over_random_splits(by_window.to_numpy())
-        scores = [list(map(json.loads, pairs[key])) for key in ("jackknife_before", "jackknife")]
-        jackknife = gain(metric, *np.array(scores, float))
+        jackknife_before = [json.loads(text) for text in pairs["jackknife_before"]]
+        jackknife_after = [json.loads(text) for text in pairs["jackknife"]]
+        jackknife = gain(metric, jackknife_before, jackknife_after)
         return over_test_file(gains, jackknife, self.confidence, self.score_step)
 
     def over_baseline_on_fixed_splits(

@@ -53,7 +53,7 @@ class TuningResults:
         """Return the task's first metric, which the report's sentences and figures use."""
         return self.settings.metrics.of(task)[0]
 
-    def subject(self, task: str) -> str:
+    def datasets_phrase(self, task: str) -> str:
         """Return a phrase for the task's datasets, such as “2 of 3 classification datasets”.
 
         Only datasets with a score are counted. A task's only dataset is called by its name.

@@ -30,7 +30,7 @@ N_TREES = 50
 
 
 class ConfigurationRisk(NamedTuple):
-    """A ConfigurationRisk pairs a configuration with its risk, of which less is better."""
+    """A ConfigurationRisk pairs a configuration with its risk. A lower risk is better."""
 
     params: Params
     risk: float
@@ -123,7 +123,7 @@ def encode(space: Space, configurations: Sequence[Params]) -> Floats:
     return np.column_stack(columns).astype(float)
 
 
-def can_model(trials: list[ConfigurationRisk], space: Space) -> bool:
+def has_enough_trials(trials: list[ConfigurationRisk], space: Space) -> bool:
     """Return whether there are enough trials to fit a surrogate model."""
     return len(trials) >= min(MIN_SURROGATE_TRIALS, space_size(space))
 

@@ -23,8 +23,8 @@ from tuneworth.store.records import write_record
 from tuneworth.tuning.analysis.surrogate import (
     ConfigurationRisk,
     Surrogate,
-    can_model,
     encode,
+    has_enough_trials,
     read_trials,
 )
 from tuneworth.tuning.plan import TuningPlan
@@ -52,7 +52,7 @@ class DatasetSurrogates:
         families: Mapping[str, str],
         seed: int,
     ) -> None:
-        names = sorted(name for name in trials if can_model(trials[name], space))
+        names = sorted(name for name in trials if has_enough_trials(trials[name], space))
         self._dataset_families = [families[name] for name in names]
         family_sizes = Counter(self._dataset_families)
         self.space = space

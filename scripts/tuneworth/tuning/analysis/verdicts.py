@@ -18,7 +18,7 @@ from tuneworth.stats.ranks import holm
 from tuneworth.stats.verdict import Verdict, judge
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import (
-    PairedGainEstimator,
+    GainCalculator,
     has_fixed_splits,
     scores_by_replicate,
 )
@@ -46,15 +46,15 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
         positions = positions_by_key[key]
         planned = all_gains[positions]
         gains, *baseline_gains = planned[~np.isnan(planned[:, 0])].T
-        estimator = PairedGainEstimator(task, n_test, n_train, confidence)
+        calculator = GainCalculator(task, n_test, n_train, confidence)
         has_random_splits = not is_fixed[positions].any()
         over_baseline: list[Estimate]
         if has_random_splits:
-            estimate = estimator.over_random_splits(gains)
-            over_baseline = [estimator.over_random_splits(values) for values in baseline_gains]
+            estimate = calculator.over_random_splits(gains)
+            over_baseline = [calculator.over_random_splits(values) for values in baseline_gains]
         else:
             estimate, over_baseline = _fixed_split_gains(
-                estimator, metric, replicates.iloc[positions]
+                calculator, metric, replicates.iloc[positions]
             )
         row = dict(zip(keys, key, strict=True))
         row |= _verdict_columns(
@@ -64,7 +64,7 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
             row[column] = baseline_gain.value
         n_needed = math.nan
         if row["verdict"] == Verdict.UNDECIDED and row["beats_constant"] and has_random_splits:
-            n_needed = _replicates_to_settle(estimate, len(gains), estimator, min_gain)
+            n_needed = _replicates_to_settle(estimate, len(gains), calculator, min_gain)
         row |= {
             "unit": "replicates",
             "harm_rate": _mean_or_nan(gains < 0),
@@ -78,16 +78,16 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
 
 
 def _fixed_split_gains(
-    estimator: PairedGainEstimator, metric: str, replicates: pd.DataFrame
+    calculator: GainCalculator, metric: str, replicates: pd.DataFrame
 ) -> tuple[TestedEstimate, list[Estimate]]:
     """Estimate the gain from tuning, and each model's gain over a constant, on fixed test rows."""
     default = scores_by_replicate(replicates, "default")
     tuned = scores_by_replicate(replicates, "tuned")
     over_baseline = [
-        estimator.over_baseline_on_fixed_splits(metric, replicates, variant)
+        calculator.over_baseline_on_fixed_splits(metric, replicates, variant)
         for variant in OVER_CONSTANT
     ]
-    return estimator.over_fixed_splits(metric, default, tuned), over_baseline
+    return calculator.over_fixed_splits(metric, default, tuned), over_baseline
 
 
 def overall_verdicts(
@@ -137,7 +137,7 @@ def _beats_constant(gains_over_baseline: Iterable[Estimate]) -> bool:
 
 
 def _replicates_to_settle(
-    estimate: TestedEstimate, n_splits: int, estimator: PairedGainEstimator, min_gain: float
+    estimate: TestedEstimate, n_splits: int, calculator: GainCalculator, min_gain: float
 ) -> float:
     """Return the fewest replicates that would probably give a verdict, at the same mean gain.
 
@@ -146,9 +146,9 @@ def _replicates_to_settle(
 
     def gives_verdict(n_total: int) -> bool:
         gain = intervals.with_more_splits(
-            estimate, n_splits, n_total, estimator.test_ratio, estimator.confidence
+            estimate, n_splits, n_total, calculator.test_ratio, calculator.confidence
         )
-        return judge(gain, min_gain, estimator.confidence, True).verdict != Verdict.UNDECIDED
+        return judge(gain, min_gain, calculator.confidence, True).verdict != Verdict.UNDECIDED
 
     if estimate.low is None or not gives_verdict(MAX_REPLICATES):
         return math.nan

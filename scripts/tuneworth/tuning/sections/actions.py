@@ -1,4 +1,4 @@
-"""This module words the advice that goes with a verdict: the action, its odds and its cost.
+"""This module writes the advice that goes with a verdict: what to do, why, and at what cost.
 
 A `row` is one row of a verdict table. Its `unit` is `replicates` for a verdict on one dataset, and
 `families` for a verdict over several.
@@ -55,13 +55,10 @@ def _advice_without_interval(row: Any, min_gain: float, by_dataset: pd.DataFrame
         )
     if row.unit == "replicates":
         return "One replicate gives no verdict: raise tuning.replicates."
-    is_same_algorithm = (by_dataset["algorithm"] == row.algorithm) & (
-        by_dataset["metric"] == row.metric
-    )
-    return (
-        f"Go by each dataset's verdict ({count_verdicts(by_dataset[is_same_algorithm])}): "
-        f"a general one needs {MIN_FAMILIES} families."
-    )
+    is_same_algorithm = by_dataset["algorithm"] == row.algorithm
+    is_same_metric = by_dataset["metric"] == row.metric
+    counts = count_verdicts(by_dataset[is_same_algorithm & is_same_metric])
+    return f"Go by each dataset's verdict ({counts}): a general one needs {MIN_FAMILIES} families."
 
 
 def count_verdicts(verdicts: pd.DataFrame) -> str:

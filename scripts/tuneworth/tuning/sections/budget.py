@@ -85,7 +85,7 @@ def _subject(results: TuningResults, task: str) -> str:
     rows = results.replicates[results.replicates["task"] == task].dropna(subset="gain")
     traced = replicates_with_incumbents(rows, results.incumbents)
     if len(traced) == len(rows):
-        return results.subject(task)
+        return results.datasets_phrase(task)
     splits = counted(len(traced.drop_duplicates(SPLIT_KEYS)), f"{task} split")
     return f"the {splits} whose trials are stored"
 

@@ -55,7 +55,7 @@ YAML_HEADER = (
 
 
 @Makes(position=60, rule="write_defaults", tables=["learned_defaults"])
-def judge_learned_defaults(results: TuningResults) -> Section:
+def report_learned_defaults(results: TuningResults) -> Section:
     """Return the section on how much of the gain from tuning a learned default achieves."""
     rows = []
     for learned in _read_learned_defaults(results):

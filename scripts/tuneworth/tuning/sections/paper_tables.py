@@ -77,7 +77,7 @@ def _table2_layout(results: TuningResults, table2: pd.DataFrame, task: str) -> L
     planned = sum(results.plan.replicates[name] for name in results.plan.datasets_of(task))
     notes = [
         f"100 × (tuned − default) / |default| on the test rows, signed so that positive favours "
-        f"tuning, with {results.search} search on {results.subject(task)}. Reps counts "
+        f"tuning, with {results.search} search on {results.datasets_phrase(task)}. Reps counts "
         f"those that have a score, of {counted(planned, 'replicate')} planned."
     ]
     if (table2.loc[table2["task"] == task, "reps"] < 2).any():

@@ -191,7 +191,7 @@ def _finding(results: TuningResults, task: str, table: pd.DataFrame) -> str:
     has_tunability = table["tunability"].notna().any()
     measure = "tunability" if has_tunability else "sensitivity"
     reliable = table[table["reliable"]].astype({measure: float})
-    opening = f"On {results.subject(task)},"
+    opening = f"On {results.datasets_phrase(task)},"
     if reliable.empty:
         return f"{opening} the surrogates fit too poorly to say which parameters matter."
     top = reliable[reliable[measure] > results.min_gain].nlargest(3, measure)

@@ -78,7 +78,9 @@ def advise_searches(results: TuningResults) -> Section:
             continue
         comparisons[task] = result
         title = f"Mean rank by {gain_unit(metric)} over {_sample_phrase(result)} (1 is best)"
-        caption = f"Searches on {results.subject(task)}. A bar joins those not shown to differ."
+        caption = (
+            f"Searches on {results.datasets_phrase(task)}. A bar joins those not shown to differ."
+        )
         blocks.append(Picture(name, critical_difference(result.ranking, title), caption))
         findings.append(_finding(results, task, result))
     blocks += [_means_table(results, comparisons), _pairs_table(results, comparisons)]
@@ -108,7 +110,7 @@ def _finding(results: TuningResults, task: str, result: SearchComparison) -> str
     gains = listed(
         f"{name} {signed(result.means.loc[name, 'gain'])}" for name in ranking.ranks.index
     )
-    opening = f"On {results.subject(task)}, the mean gains are {gains}."
+    opening = f"On {results.datasets_phrase(task)}, the mean gains are {gains}."
     needed = blocks_needed(len(ranking.ranks), 1 - results.confidence)
     if ranking.blocks < needed:
         return (

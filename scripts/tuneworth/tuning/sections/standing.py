@@ -65,7 +65,7 @@ _MAX_NAMED_MODELS = 3  # A sentence names at most this many of the user's models
     figures=["standing_{task}"],
     only_with="joined",
 )
-def rank_newcomers(results: TuningResults) -> Section:
+def rank_against_compared_study(results: TuningResults) -> Section:
     """Return the section “Where does yours stand?”."""
     compared_study = results.plan.joined
     assert compared_study is not None

@@ -80,8 +80,8 @@ def advise_verdicts(results: TuningResults) -> Section:
         )
         figure = _forest_plot(results, task, rows) if len(rows) else style.placeholder(findings[-1])
         caption = (
-            f"What tuning gains on {results.subject(task)}, and the chance that the true gain is "
-            "worth having."
+            f"What tuning gains on {results.datasets_phrase(task)}, and the chance that the true "
+            "gain is worth having."
         )
         blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty, opens=True))
     overall_layouts = [_overall_layout(results, overall, task) for task in results.tasks]
@@ -140,7 +140,7 @@ def _finding(
 ) -> str:
     """Return the sentences that sum up a task's verdicts, from its rows that have a gain."""
     metric = results.main_metric(task)
-    opening = f"On {results.subject(task)} ({gain_unit(metric)})"
+    opening = f"On {results.datasets_phrase(task)} ({gain_unit(metric)})"
     if rows.empty:
         return f"{opening}, no replicate has a score, so there is no verdict."
     if rows["low"].isna().all():
@@ -251,7 +251,7 @@ def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) ->
         "share by which they fall, floored at −1.",
     ]
     header = [*_header(results), "p", "What to do"]
-    return Layout(f"Verdicts on {results.subject(task)}", header, rows, notes, task)
+    return Layout(f"Verdicts on {results.datasets_phrase(task)}", header, rows, notes, task)
 
 
 def _by_dataset_layout(results: TuningResults, verdicts: pd.DataFrame) -> Layout:

@@ -1,4 +1,4 @@
-"""This module words the answer that opens the report: which algorithms are worth tuning."""
+"""This module writes the answer that opens the report: which algorithms are worth tuning."""
 
 from collections.abc import Iterator
 
@@ -20,13 +20,14 @@ _MAX_NAMED_ALGORITHMS = 3  # A sentence names at most this many algorithms.
 
 @Makes(position=7, rule="write_advice")
 def say_what_repays_tuning(results: TuningResults) -> Section:
+    """Return a section that holds only the advice for the report's opening, one for each task."""
     return Section(TITLE, instructions=[_task_instruction(results, task) for task in results.tasks])
 
 
 def _task_instruction(results: TuningResults, task: str) -> Instruction:
     """Return the advice on which of a task's algorithms to tune."""
     metric = results.main_metric(task)
-    heading = f"Which algorithms repay tuning on {results.subject(task)}?"
+    heading = f"Which algorithms repay tuning on {results.datasets_phrase(task)}?"
     rows = results.verdicts[results.verdicts["metric"] == metric].dropna(subset="gain")
     if rows.empty:
         return Instruction(heading, "No advice: no algorithm has a score yet.")

@@ -47,11 +47,11 @@ def check_algorithms(plan: TuningPlan) -> Checked:
     notes = []
     for name, algorithm in plan.algorithms.items():
         check_algorithm(algorithm)
-        inert = _try_algorithm(plan, algorithm) if plan.is_users(name) else {}
+        inert = _try_algorithm(plan, algorithm) if plan.is_user_defined(name) else {}
         facts = AlgorithmFacts(defaults=library_defaults(algorithm), inert=inert)
         write_record(plan.out / f"tuning/algorithms/{slug(name)}.json", facts)
         notes += [f"Warning: {name}'s {parameter} {reason}" for parameter, reason in inert.items()]
-        if plan.is_users(name):
+        if plan.is_user_defined(name):
             notes += reproducibility_warnings(plan, algorithm, SAMPLE_ROWS, _time_limit(plan))
     return Checked(notes=notes)
 

@@ -111,7 +111,8 @@ def _fit_to_labels(call: Call, dataset: Dataset, native_categories: bool, seed: 
     A classifier that cannot be fitted to those labels is fitted to the codes, and is wrapped in a
     voting classifier that converts them back. A regressor is fitted as it is.
     """
-    labels, X = np.array(dataset.labels), dataset.X
+    labels = np.array(dataset.labels)
+    X = dataset.X
     # scikit-learn rejects floats such as 0.5 as class labels. A regression dataset has an empty
     # array of labels, whose dtype is float too.
     takes_labels = labels.dtype.kind != "f" and library_at(call.path).takes_labels

@@ -18,7 +18,7 @@ from tuneworth.tuning.records import Replicate
 
 
 def run_tuning_job(job: TuningJob, run: JobRun, time_limit: float) -> None:
-    """Compute those of the job's replicates that have no reusable record, and write its receipt.
+    """Compute the job's replicates that have no reusable record, and mark the job as finished.
 
     A record that timed out is computed again if the time limit has been raised since.
     """
@@ -39,8 +39,9 @@ def run_tuning_job(job: TuningJob, run: JobRun, time_limit: float) -> None:
 def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> None:
     """Compute and store the given replicates.
 
-    If the machine fails an algorithm, for example by running out of memory, the job's other
-    algorithms still run, and a MachineError is raised at the end.
+    If a replicate fails because of the machine, for example for lack of memory, the rest of that
+    algorithm's replicates are skipped. The other algorithms still run, and a MachineError is raised
+    at the end.
     """
     # These slow imports are delayed, because after an upgrade most jobs find all their records.
     with extras_hidden():

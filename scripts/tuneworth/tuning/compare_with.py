@@ -50,7 +50,7 @@ def is_shipped(settings: TuningSettings) -> bool:
     return str(settings.compare_with).strip().casefold() == SHIPPED
 
 
-def study_to_join(settings: TuningSettings, any_spaces: bool = False) -> FinishedStudy:
+def load_compared_study(settings: TuningSettings, any_spaces: bool = False) -> FinishedStudy:
     """Return the study that `tuning.compare_with` names.
 
     `shipped` stands for the first shipped study that has the run's search spaces, or for the first
