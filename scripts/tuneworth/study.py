@@ -1,4 +1,4 @@
-"""What the plan of every study provides: its jobs' records, its progress and its caveats."""
+"""Every study's plan derives from `StudyPlan`, which reports its records, progress and caveats."""
 
 from abc import abstractmethod
 from collections import Counter, defaultdict
@@ -19,82 +19,97 @@ SMALLER_THAN_THE_PAPER = "the run is smaller than the published study"
 
 
 class Counts(NamedTuple):
+    """These counts say how many records of one kind have succeeded, failed or are still to do."""
+
     done: int
     failed: int
     remaining: int
 
 
 class Caveat(NamedTuple):
-    brief: str  # a clause, for the page's opening
+    """A caveat tells the reader of a report about a limit of its results."""
+
+    brief: str  # The report's opening shows this clause in place of the full text.
     text: str
 
 
 class PlannedRecord(NamedTuple):
+    """A planned record is one file of results that a study needs."""
+
     work: Work
     name: str
-    path: Path | None  # of the record that counts, if there is one yet
+    path: Path | None  # This is None until a usable record exists.
 
 
 class StudyPlan(Struct):
-    key: ClassVar[str]  # its section of the config, and its folder under output_dir
+    """A study's plan holds its settings and datasets, and lists the records that it needs."""
+
+    key: ClassVar[str]  # This names the study's config section and its folder in output_dir.
     title: ClassVar[str]
-    sections: ClassVar[Registry]  # the modules that declare its tables and figures
+    sections: ClassVar[Registry]  # These modules declare the study's tables and figures.
 
     shared: SharedSettings
     datasets: dict[str, PlannedDataset]
-    snapshot: str | None = None  # set by `tuneworth report`: how far the run had come
+    snapshot: str | None = None  # `tuneworth report` notes here how far the run had come.
 
     @abstractmethod
-    def records(self) -> Iterator[PlannedRecord]: ...
+    def records(self) -> Iterator[PlannedRecord]:
+        """Yield every record that the study needs, whether or not it exists yet."""
 
     @abstractmethod
     def progress(self) -> dict[str, Counts]:
-        """By kind of work, from the records on disk alone."""
+        """Return the counts for each kind of work, judged only by the records on disk."""
 
     @abstractmethod
     def placeholders(self) -> dict[str, list[str]]:
-        """The values that each placeholder in the name of a figure takes."""
+        """Return the values that each placeholder in a figure's file name takes."""
 
     @property
     def out(self) -> Path:
+        """This is the config's `output_dir`."""
         return Path(self.shared.output_dir)
 
     def caveats(self) -> list[Caveat]:
-        """What a reader of any of its tables must know."""
+        """Return the caveats that apply to all of the study's tables."""
         notes = self.notes_on_earlier_records() if self.shared.keep_outdated else []
         caveats = [Caveat("the page rests on the records so far", self.snapshot or "")]
-        caveats += [Caveat("some records are of earlier code or settings", one) for one in notes]
+        caveats += [Caveat("some records are of earlier code or settings", note) for note in notes]
         return [caveat for caveat in caveats if caveat.text]
 
     def notes_on_earlier_records(self) -> list[str]:
-        """How many records exist but do not count, or count only on some condition, and why."""
+        """Return notes on how many stored records are unusable or outdated, and why."""
         causes: dict[str, Counter[str]] = defaultdict(Counter)
         total = 0
         for work, name, path in self.records():
             total += 1
             changes = work.changes_for(name, path)
-            if changes and (template := self._note_template(changes, counts=path is not None)):
-                causes[template][", and ".join(changes.causes[:3]) or "the reader changed"] += 1
+            if changes and (template := self._note_template(changes, is_used=path is not None)):
+                cause = ", and ".join(changes.causes[:3]) or "the reader changed"
+                causes[template][cause] += 1
         return [
-            f"In the {self.title}, {tally.total():,} of {total:,} records "
-            + template.format(causes=_with_counts(tally))
-            for template, tally in causes.items()
+            f"In the {self.title}, {cause_counts.total():,} of {total:,} records "
+            + template.format(causes=_with_counts(cause_counts))
+            for template, cause_counts in causes.items()
         ]
 
     def note_on_outdated_shipped(self, count: int, noun: str) -> list[str]:
+        """Return a note that `count` shipped results are outdated, or no note if none is."""
+        if not count:
+            return []
         note = (
             f"In the {self.title}, the scores of {counted(count, noun)} ship with tuneworth, but "
             "other versions of the code or its libraries made them. To take them in place of "
             "training, pass --keep-outdated or set `keep_outdated: true`."
         )
-        return [note] * bool(count)
+        return [note]
 
-    def _note_template(self, changes: Changes, counts: bool) -> str | None:
-        if counts and changes.causes:
+    def _note_template(self, changes: Changes, is_used: bool) -> str | None:
+        """Return the end of the note on records with these changes, if they need one."""
+        if is_used and changes.causes:
             return "are kept from an earlier version of the code or its libraries: {causes}."
-        if counts and changes.awaits_reading:
+        if is_used and changes.awaits_reading:
             return "count only if the next run reads the same values from the data: {causes}."
-        if counts or not changes.causes:
+        if is_used or not changes.causes:
             return None
         if changes.to_settings_or_data:
             return "exist but do not count: {causes}."
@@ -107,22 +122,28 @@ class StudyPlan(Struct):
 
 
 def shipped_caveat(what: str, machines: Iterable[str], is_outdated: bool) -> Caveat:
+    """Return the caveat that some scores ship with tuneworth and were not computed here."""
     text = (
         f"The scores of {what} ship with tuneworth, and were not computed here. They were timed "
         f"on {listed(sorted(machines))}."
     )
-    outdated = " Other versions of the code or its libraries than this run's made them."
-    return Caveat("results that ship with tuneworth count as done", text + outdated * is_outdated)
+    if is_outdated:
+        text += " Other versions of the code or its libraries than this run's made them."
+    return Caveat("results that ship with tuneworth count as done", text)
 
 
 def count_statuses(statuses: Iterable[Status | None]) -> Counts:
-    """None stands for a record that is still to make."""
-    tally = Counter(status and status == OK for status in statuses)
-    return Counts(tally[True], tally[False], tally[None])
+    """Count records by their status, where None stands for a record that does not exist yet."""
+    counts = Counter(statuses)
+    done, remaining = counts[OK], counts[None]
+    return Counts(done=done, failed=counts.total() - done - remaining, remaining=remaining)
 
 
 def _with_counts(causes: Counter[str]) -> str:
+    """List the most common causes, each with its count if there are several."""
     if len(causes) == 1:
         return next(iter(causes))
     named = [f"{cause} ({count:,})" for cause, count in causes.most_common(4)]
-    return "; ".join([*named, *["and other changes"] * (len(causes) > len(named))])
+    if len(causes) > len(named):
+        named.append("and other changes")
+    return "; ".join(named)

@@ -1,1 +1,1 @@
-"""The settings that all studies share, and how a config file becomes typed settings."""
+"""This package reads a config file, and types the settings that all studies share."""

@@ -1,4 +1,4 @@
-"""From YAML files to checked settings, with errors that name the key and the nearest valid name."""
+"""This module reads YAML configs and validates them, with errors that name the faulty key."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,9 +12,9 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import WORKFLOW
 from tuneworth.core.settings import Settings
 
-Loaded = TypeVar("Loaded", bound=Settings)
+SettingsT = TypeVar("SettingsT", bound=Settings)
 DEFAULTS = WORKFLOW / "config.yaml"
-LOCAL = Path("config.yaml")  # read from the working directory when no other file is named
+LOCAL = Path("config.yaml")  # This file is read when the user names no other config.
 
 _MESSAGES = {
     "value_error": "{error}",
@@ -34,6 +34,7 @@ _MESSAGES = {
 
 
 def read_config(path: Path) -> dict[str, Any]:
+    """Return the settings in a YAML file, without validating them."""
     try:
         settings = yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError) as error:
@@ -44,24 +45,26 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def merge_layers(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge, and a list replaces a list."""
+    """Return `base` overridden by `layer`. Mappings are merged, and lists are replaced."""
     merged = dict(base)
     for key, value in layer.items():
         if not isinstance(base.get(key), dict):
             merged[key] = value
-        elif value is not None:  # a section whose every line is commented out changes nothing
+        elif value is not None:  # A section whose lines are all commented out changes nothing.
             merged[key] = merge_layers(base[key], value) if isinstance(value, Mapping) else value
     return merged
 
 
-def checked(kind: type[Loaded], given: Mapping[str, Any]) -> Loaded:
+def checked(settings_class: type[SettingsT], given: Mapping[str, Any]) -> SettingsT:
+    """Validate settings against their class, and raise a UserError for the first fault."""
     try:
-        return kind.model_validate(given)
+        return settings_class.model_validate(given)
     except ValidationError as error:
         raise UserError(_explain(error.errors()[0])) from None
 
 
 def _explain(error: ErrorDetails) -> str:
+    """Turn a pydantic error into a sentence that starts with the setting's dotted key."""
     # pydantic adds the tag of a union's branch, which we write in brackets, to the location.
     keys = [str(key) for key in error["loc"] if not str(key).startswith("[")]
     details = error.get("ctx", {})

@@ -1,1 +1,1 @@
-"""What every other package builds on: errors, seeds, statuses and the base of typed data."""
+"""This package holds what all others build on: errors, seeds, statuses and typed data."""

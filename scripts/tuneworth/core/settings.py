@@ -1,4 +1,8 @@
-"""The base of every section of the config, and the types of its values, as people type them."""
+"""This module has the base class of the config's sections, and the types of their values.
+
+The types accept a value as people write it, such as a number in quotes or a single item in place of
+a list.
+"""
 
 import json
 import math
@@ -25,12 +29,15 @@ from tuneworth.core.struct import Struct
 Item = TypeVar("Item")
 # YAML reads 1e-4 as text, and Snakemake's --config does so with every nested value.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_WORDS = {"true": True, "false": False, "None": None, "null": None}
+_LITERALS = {"true": True, "false": False, "None": None, "null": None}
 
 
 class Settings(Struct):
+    """A section of the config refuses an unknown key, and suggests the closest known one."""
+
     @classmethod
     def known_keys(cls) -> list[str]:
+        """Return the section's keys as a config spells them."""
         return [field.alias or name for name, field in cls.model_fields.items()]
 
     @model_validator(mode="before")
@@ -45,27 +52,32 @@ class Settings(Struct):
 
 
 def literal(value: Any) -> Any:
-    """Text that spells a number, a truth value or None, as that value, at any depth."""
+    """Convert each string that spells a number, a boolean or None to that value.
+
+    Lists and mappings are converted recursively.
+    """
     if isinstance(value, Mapping):
         return {key: literal(item) for key, item in value.items()}
     if isinstance(value, list):
         return [literal(item) for item in value]
     if isinstance(value, str) and _NUMBER.fullmatch(value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
-    return _WORDS.get(value, value) if isinstance(value, str) else value
+    return _LITERALS.get(value, value) if isinstance(value, str) else value
 
 
 def unquoted(value: Any) -> Any:
+    """Convert a string as `literal` does, and a float without a fraction to an integer."""
     value = literal(value.strip()) if isinstance(value, str) else value
     return int(value) if type(value) is float and value.is_integer() else value
 
 
 def _as_text(value: Any) -> Any:
-    """YAML reads a name such as 2024 or 2024-01-31 as a number or a date."""
+    """Convert a name back to a string, since YAML reads one like 2024 as a number or a date."""
     return value if isinstance(value, bool | list | dict | None) else str(value)
 
 
 def _as_cell(value: Any) -> Any:
+    """Keep a finite number as it is, and convert any other scalar to a string."""
     if isinstance(value, list | dict | None):
         raise ValueError(f"{value!r} is neither text nor a number.")
     if isinstance(value, float) and not math.isfinite(value):
@@ -74,11 +86,13 @@ def _as_cell(value: Any) -> Any:
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
-def _storable(value: Any) -> Any:
-    """Parameters travel as JSON, which would turn {0: 1} into {"0": 1} in silence."""
+def _require_json(value: Any) -> Any:
+    """Refuse a parameter value that JSON would change, as it turns {0: 1} into {"0": 1}."""
     with suppress(TypeError, ValueError):
         if json.loads(canonical(value)) == value:
             return value
@@ -88,13 +102,15 @@ def _storable(value: Any) -> Any:
     )
 
 
-def _import_path(text: str) -> str:
+def _require_import_path(text: str) -> str:
     if "." not in text or not all(map(str.isidentifier, text.split("."))):
         raise ValueError("it must be an import path, like my_module.MyClass.")
     return text
 
 
-def _in_any_case(choices: Any, handler: Any) -> core_schema.CoreSchema:
+def _case_insensitive_schema(choices: Any, handler: Any) -> core_schema.CoreSchema:
+    """Return a pydantic schema that matches a Literal's values in any letter case."""
+
     def match(value: Any) -> str:
         try:
             return match_name(str(value), get_args(choices), "value")
@@ -104,8 +120,9 @@ def _in_any_case(choices: Any, handler: Any) -> core_schema.CoreSchema:
     return core_schema.no_info_before_validator_function(match, handler(choices))
 
 
-OneOf = Annotated[Item, GetPydanticSchema(_in_any_case)]  # of a Literal's values
-Listed = Annotated[list[Item], BeforeValidator(_as_list)]  # a lone value is a list of one
+# OneOf[Literal[...]] accepts the Literal's values in any letter case.
+OneOf = Annotated[Item, GetPydanticSchema(_case_insensitive_schema)]
+Listed = Annotated[list[Item], BeforeValidator(_as_list)]  # A single value becomes a list.
 NonEmpty = Annotated[list[Item], Field(min_length=1), BeforeValidator(_as_list)]
 Integer = Annotated[int, Strict(), BeforeValidator(unquoted)]
 Number = Annotated[float, Strict(), AllowInfNan(False), BeforeValidator(unquoted)]
@@ -114,6 +131,7 @@ Count = Annotated[Integer, Field(ge=1)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(gt=0, lt=1)]
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
-Cell = Annotated[Any, BeforeValidator(_as_cell)]  # a label or a column's name, as YAML read it
-Value = Annotated[Any, BeforeValidator(literal), AfterValidator(_storable)]  # of a parameter
-ImportPath = Annotated[str, AfterValidator(_import_path)]
+# A Cell is a class label or a column name, and a Value is the value of a hyperparameter.
+Cell = Annotated[Any, BeforeValidator(_as_cell)]
+Value = Annotated[Any, BeforeValidator(literal), AfterValidator(_require_json)]
+ImportPath = Annotated[str, AfterValidator(_require_import_path)]

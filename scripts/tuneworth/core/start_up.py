@@ -1,4 +1,4 @@
-"""What keeps a process cheap to start and to end. On small studies that is most of its time."""
+"""These helpers make a process start and exit quickly, which dominates a small study's time."""
 
 import atexit
 import gc
@@ -9,28 +9,37 @@ from contextlib import contextmanager
 from tuneworth.core.errors import exit_on_user_error
 
 # scikit-learn and Keras import these wherever they are installed, for features that we do not use.
-_EXTRAS = ("pandas", "pyarrow", "matplotlib")
+_OPTIONAL_LIBRARIES = ("pandas", "pyarrow", "matplotlib")
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 @contextmanager
 def as_script() -> Iterator[None]:
-    """The body of a script. Only for a process of our own, since it sets the garbage collector."""
+    """Run the body of a script with rare garbage collection and one-line user errors.
+
+    Use it only in a process of our own, since it changes the garbage collector's settings.
+    """
     collect_garbage_rarely()
     with exit_on_user_error():
         yield
 
 
 def collect_garbage_rarely() -> None:
-    """Most objects are libraries' code or the plan, which live until the process ends."""
+    """Make garbage collection rare, and skip it at exit.
+
+    Most objects belong to imported libraries or to the plan, and live until the process ends.
+    """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
 
 
 @contextmanager
 def extras_hidden() -> Iterator[None]:
-    """What is imported meanwhile takes the extras for absent. Later code can still import them."""
-    hidden = [name for name in _EXTRAS if name not in sys.modules]
+    """Make pandas, pyarrow and matplotlib seem uninstalled to the imports in this block.
+
+    Code that runs after the block can still import them.
+    """
+    hidden = [name for name in _OPTIONAL_LIBRARIES if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         yield

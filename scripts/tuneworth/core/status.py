@@ -1,4 +1,4 @@
-"""How a piece of work ended. Records and tables spell it `ok`, or `KIND: cause`."""
+"""A status says how a computation ended. Records and tables spell it `ok` or `KIND: cause`."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,18 +9,22 @@ from tuneworth.core.errors import describe
 
 
 class Kind(StrEnum):
+    """These are the ways in which a fit, a trial or a replicate can end."""
+
     OK = "ok"
-    ERROR = "error"  # the model raised an exception
-    CRASH = "crash"  # its process died
+    ERROR = "error"  # The model raised an exception.
+    CRASH = "crash"  # The process died.
     TIMEOUT = "timeout"
-    SKIPPED = "skipped"  # it cannot run on this data
-    UNDEFINED = "undefined"  # it ran, but the metric has no value on these rows
-    DIVERGED = "diverged"  # a network's predictions are not numbers
-    PENDING = "pending"  # in the report of an unfinished run
+    SKIPPED = "skipped"  # The algorithm cannot run on this data.
+    UNDEFINED = "undefined"  # The model was fitted, but the metric is undefined on these rows.
+    DIVERGED = "diverged"  # A network predicted NaN or infinity.
+    PENDING = "pending"  # The run is unfinished, and has not computed this yet.
 
 
 @dataclass(frozen=True)
 class Status:
+    """A status holds how a computation ended and, if it failed, the cause."""
+
     kind: Kind
     cause: str = ""
 
@@ -29,6 +33,7 @@ class Status:
 
     @classmethod
     def parse(cls, text: object) -> "Status":
+        """Return the status that `str` turned into this text."""
         kind, _, cause = str(text).partition(": ")
         return cls(Kind(kind), cause)
 
@@ -38,6 +43,7 @@ class Status:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
+        """Tell pydantic to store a status as its text."""
         as_text = core_schema.plain_serializer_function_ser_schema(str)
         return core_schema.no_info_plain_validator_function(cls.parse, serialization=as_text)
 

@@ -1,4 +1,4 @@
-"""Numbers and lists as they read in a sentence or a cell."""
+"""These functions format numbers and lists for sentences and table cells."""
 
 import math
 from collections.abc import Iterable
@@ -6,47 +6,54 @@ from numbers import Real
 from typing import Any
 
 MISSING = "–"
-_MORE_DIGITS = 6
+_MAX_EXTRA_DIGITS = 6
 
 
 def is_missing(value: Any) -> bool:
+    """Return whether a value is None, NaN or infinite."""
     return value is None or (isinstance(value, Real) and not math.isfinite(value))
 
 
 def number(value: Any, digits: int = 3, signed: bool = False) -> str:
-    """A dash when it is missing, and never a negative zero."""
+    """Format a number with `digits` decimals. A missing value becomes a dash, and −0 becomes 0."""
     if is_missing(value):
         return MISSING
     if round(value, digits) == 0:
         return f"{0:.{digits}f}"
-    form = ".1e" if abs(value) >= 1e6 and digits else f",.{digits}f"
-    return format(value, f"{'+' if signed else ''}{form}").replace("-", "−")
+    format_spec = ".1e" if abs(value) >= 1e6 and digits else f",.{digits}f"
+    return format(value, f"{'+' if signed else ''}{format_spec}").replace("-", "−")
 
 
 def signed(value: float) -> str:
+    """Format a number with its sign and three decimals."""
     return number(value, 3, signed=True)
 
 
 def interval(low: float, high: float, digits: int = 3) -> str:
+    """Format an interval, as in “−0.003 to +0.027”."""
     if math.isnan(low):
         return MISSING
     return f"{number(low, digits, signed=True)} to {number(high, digits, signed=True)}"
 
 
 def digits_to_show(values: Iterable[float], usual: int) -> int:
-    """More than usual where all the values would print as 0, though they are not."""
+    """Return `usual` decimals, or more if all the values would otherwise print as zero."""
     largest = max((abs(value) for value in values if not is_missing(value)), default=0)
-    return next((n for n in range(usual, usual + _MORE_DIGITS) if round(largest, n)), usual)
+    for digits in range(usual, usual + _MAX_EXTRA_DIGITS):
+        if round(largest, digits):
+            return digits
+    return usual
 
 
 def with_interval(gain: float, low: float, high: float, digits: int = 3) -> str:
-    """Such as “+0.012 (−0.003 to +0.027)”."""
+    """Format a gain with its interval, as in “+0.012 (−0.003 to +0.027)”."""
     digits = digits_to_show((gain, low, high), digits)
     ends = "no interval" if math.isnan(low) else interval(low, high, digits)
     return f"{number(gain, digits, signed=True)} ({ends})"
 
 
 def percent(share: float) -> str:
+    """Format a fraction as a whole percentage."""
     return MISSING if math.isnan(share) else f"{number(100 * share, 0)}%"
 
 
@@ -55,26 +62,31 @@ def p_value(value: float) -> str:
 
 
 def seconds(value: float) -> str:
-    """For a column of seconds."""
+    """Format seconds for a table column, without a unit and with decimals only below 10."""
     return number(value, 2 if value < 10 else 0)
 
 
 def duration(total: float) -> str:
+    """Format a number of seconds for a sentence, in seconds, minutes or hours."""
     if math.isnan(total):
         return "an unknown time"
     if total < 0.1:
         return "under 0.1 s"
-    for size, unit in ((3600, "hours"), (60, "minutes")):
-        if total >= 2 * size:
-            return f"{total / size:,.0f} {unit}"
+    for unit_seconds, unit in ((3600, "hours"), (60, "minutes")):
+        if total >= 2 * unit_seconds:
+            return f"{total / unit_seconds:,.0f} {unit}"
     return f"{number(total, 1 if total < 10 else 0)} s"
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,.0f} {noun if round(count) == 1 else plural or noun + 's'}"
+    """Format a count with the singular or plural of its noun, as in “1 row” or “3 rows”."""
+    if round(count) != 1:
+        noun = plural or f"{noun}s"
+    return f"{count:,.0f} {noun}"
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:
+    """Join names as in “a, b and c”. A long list has its first `most`, and counts the others."""
     items = list(names)
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most} others"]
