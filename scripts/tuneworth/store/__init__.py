@@ -1,1 +1,1 @@
-"""What is kept on disk: records, their fingerprints and migrations, and jobs' receipts."""
+"""This package stores results as records, and decides which stored records can be reused."""

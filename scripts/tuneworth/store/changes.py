@@ -1,4 +1,4 @@
-"""What has changed since a record was made, in words, and whether the record still counts."""
+"""This module finds what has changed since a record was made, and so whether it can be reused."""
 
 import hashlib
 import json
@@ -20,37 +20,53 @@ _COLUMN_KEYS = ("name", "kind", "levels")
 
 @dataclass(frozen=True)
 class Changes:
-    to_settings_or_data: list[str]  # the record answers another question, and never counts
-    to_software: list[str]  # the record is outdated, and counts only if the user keeps it
-    awaits_reading: bool = False  # the reader has changed, and has not read the dataset yet
+    """These lists describe, in words for the user, how a record differs from today's plan.
+
+    A record with changes to its settings or data answers another question, and is never used. One
+    with changes only to its software is outdated, and is used if the user sets `keep_outdated`.
+    `awaits_reading` is true if the dataset's reader has changed and has not run yet, so that it is
+    still unknown whether the values are the same.
+    """
+
+    to_settings_or_data: list[str]
+    to_software: list[str]
+    awaits_reading: bool = False
 
     @property
     def causes(self) -> list[str]:
+        """These are the changes to the settings or data or, if there are none, to the software."""
         return self.to_settings_or_data or self.to_software
 
 
 def changes_since(header: Header, settings: Struct, software: Software, data: Path) -> Changes:
-    old, question = header.software, list(_changed_values(header.settings, settings.as_json()))
+    """Compare a record's header with the planned settings, software and prepared dataset."""
+    old = header.software
+    to_settings_or_data = list(_changed_values(header.settings, settings.as_json()))
     awaits_reading = False
-    is_overridden = old.reader.overrides != software.reader.overrides
-    if not question and (is_overridden or _changed_code(old.reader, software.reader)):
-        before = header.data_digest or data_digest(data.with_name(header.prepared_as or "none"))
-        if before is None:
-            question = ["the reader changed, and the values that it read before were deleted"]
-        elif data_digest(data) not in (None, before):
-            question = ["the dataset's values are now read differently"]
+    overrides_differ = old.reader.overrides != software.reader.overrides
+    if not to_settings_or_data and (overrides_differ or _changed_code(old.reader, software.reader)):
+        old_digest = header.data_digest or data_digest(data.with_name(header.prepared_as or "none"))
+        if old_digest is None:
+            to_settings_or_data = [
+                "the reader changed, and the values that it read before were deleted"
+            ]
+        elif data_digest(data) not in (None, old_digest):
+            to_settings_or_data = ["the dataset's values are now read differently"]
         awaits_reading = data_digest(data) is None
-    changed = _changed_code(old, software)
-    changed += ["the code of your estimator changed"] * (old.estimator != software.estimator)
-    changed += ["the code of your sampler changed"] * (old.sampler != software.sampler)
-    changed += [
-        f"the definition of {name} changed" for name in _differing(old.metrics, software.metrics)
+    to_software = _changed_code(old, software)
+    if old.estimator != software.estimator:
+        to_software.append("the code of your estimator changed")
+    if old.sampler != software.sampler:
+        to_software.append("the code of your sampler changed")
+    to_software += [
+        f"the definition of {name} changed"
+        for name in _differing_keys(old.metrics, software.metrics)
     ]
-    return Changes(question, changed, awaits_reading)
+    return Changes(to_settings_or_data, to_software, awaits_reading)
 
 
 def data_digest(folder: Path) -> str | None:
-    """A digest of a prepared dataset's values, or None if they are missing or damaged."""
+    """Return a digest of a prepared dataset's values, or None if they are missing or damaged."""
     arrays, summary = folder / "arrays.npz", folder / "summary.json"
     try:
         return _digest_values(arrays.resolve(), summary.resolve(), arrays.stat().st_ctime_ns)
@@ -60,17 +76,19 @@ def data_digest(folder: Path) -> str | None:
 
 @cache
 def _digest_values(arrays: Path, summary: Path, changed_at: int) -> str:
+    """Compute the digest. `changed_at` only keeps the cache from answering for an older file."""
     with zipfile.ZipFile(arrays) as archive:
-        # Where a row stands in its file is none of its values.
+        # The rows' positions in the source file have no effect on a result.
         names = [name for name in archive.namelist() if name != "row_numbers.npy"]
         checksums = [_checksum(archive, name) for name in names]
-    facts = json.loads(summary.read_bytes())
-    columns = [[column.get(key) or None for key in _COLUMN_KEYS] for column in facts["columns"]]
-    # The classes 1.0 and 1 train alike.
-    facts["labels"] = [
-        int(x) if isinstance(x, float) and x % 1 == 0 else x for x in facts["labels"]
+    metadata = json.loads(summary.read_bytes())
+    columns = [[column.get(key) or None for key in _COLUMN_KEYS] for column in metadata["columns"]]
+    # The labels 1.0 and 1 give the same results.
+    metadata["labels"] = [
+        int(label) if isinstance(label, float) and label % 1 == 0 else label
+        for label in metadata["labels"]
     ]
-    return digest([checksums, columns, [facts[key] for key in _VALUE_KEYS]])
+    return digest([checksums, columns, [metadata[key] for key in _VALUE_KEYS]])
 
 
 def _checksum(archive: zipfile.ZipFile, name: str) -> str:
@@ -79,31 +97,45 @@ def _checksum(archive: zipfile.ZipFile, name: str) -> str:
 
 
 def _changed_code(old: Code, new: Code) -> list[str]:
-    # A plan names every splitter that its table may get. One that a record lacks, it did not use.
+    """Describe each method and library whose version differs."""
+    # A plan lists every splitter that a table may need. A record that lacks one did not use it.
     unused = {name for name in new.methods.keys() - old.methods if name.startswith("splitter ")}
-    methods = [one for one in _differing(current_versions(old), new.methods) if one not in unused]
+    methods = [
+        method
+        for method in _differing_keys(current_versions(old), new.methods)
+        if method not in unused
+    ]
     return [f"the code of “{name}” changed" for name in methods] + [
         f"{name} {old.libraries.get(name)} became {new.libraries.get(name)}"
-        for name in _differing(old.libraries, new.libraries)
+        for name in _differing_keys(old.libraries, new.libraries)
     ]
 
 
 def current_versions(code: Code) -> dict[str, str]:
-    """A record may hold a digest that versions.yaml has come to know since."""
+    """Return the versions of a record's methods according to today's versions.yaml.
+
+    A record may hold a digest that was given a version only after the record was written.
+    """
     return {name: version_of(name, stored) for name, stored in code.methods.items()}
 
 
-def _changed_values(old: Any, new: Any, where: str = "") -> Iterator[str]:
+def _changed_values(old: Any, new: Any, dotted_key: str = "") -> Iterator[str]:
+    """Describe each setting that differs, by its dotted key."""
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in _differing(old, new):
-            yield from _changed_values(old.get(key), new.get(key), f"{where}.{key}".lstrip("."))
-    elif where == "dataset.checksum":
+        for key in _differing_keys(old, new):
+            yield from _changed_values(
+                old.get(key), new.get(key), f"{dotted_key}.{key}".lstrip(".")
+            )
+    elif dotted_key == "dataset.checksum":
         yield "the dataset's file changed"
     else:
-        yield f"{where} {json.dumps(old)} became {json.dumps(new)}"
+        yield f"{dotted_key} {json.dumps(old)} became {json.dumps(new)}"
 
 
-def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
-    """By their JSON, since 1 and 1.0 are equal to Python and not to scikit-learn."""
+def _differing_keys(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """Return the keys whose values differ.
+
+    Values are compared as JSON, since 1 and 1.0 are equal in Python but not to scikit-learn.
+    """
     keys = sorted(old.keys() | new.keys())
     return [key for key in keys if canonical(old.get(key)) != canonical(new.get(key))]

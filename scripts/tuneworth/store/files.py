@@ -1,4 +1,4 @@
-"""Atomic writes, and file names made from users' text."""
+"""This module writes files atomically, and makes safe file names from a user's text."""
 
 import csv
 import hashlib
@@ -15,47 +15,47 @@ from typing import Any, TextIO
 
 from tuneworth.core.seeds import digest
 
-Row = dict[str, Any]  # of a table, by column
+Row = dict[str, Any]  # A table's row maps column names to values.
 SIGNATURE = "# By `tuneworth decide`, which replaces this file unless you edit it."
 _FORMULA_STARTS = tuple("=+-@\t\r")
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A draft to write to, which takes the place of `path` only once it is whole."""
+    """Yield a temporary path to write to, which replaces `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
-        yield draft
-        with draft.open("rb+") as written:
+        yield temporary
+        with temporary.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
-    """A file named .xz is compressed."""
+    """Write text atomically. It is compressed if the file's name ends in .xz."""
     content = text.encode()
-    with atomic(path) as draft:
-        draft.write_bytes(lzma.compress(content) if path.suffix == ".xz" else content)
+    with atomic(path) as temporary:
+        temporary.write_bytes(lzma.compress(content) if path.suffix == ".xz" else content)
 
 
 def read_bytes(path: Path) -> bytes:
-    """What `write_text` was given."""
+    """Return a file's contents, decompressed if its name ends in .xz."""
     return lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
 
 
 @contextmanager
 def text_file(path: Path) -> Iterator[TextIO]:
-    """A file to write to, which appears once it is whole."""
-    with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    """Open a text file for writing. It appears at `path` only once it is complete."""
+    with atomic(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         yield file
 
 
 @contextmanager
 def csv_rows(path: Path, columns: list[str]) -> Iterator[Callable[[Row], Any]]:
-    """A function that adds a row to a CSV file."""
+    """Open a CSV file atomically, and yield a function that appends one row to it."""
     with text_file(path) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
@@ -63,7 +63,7 @@ def csv_rows(path: Path, columns: list[str]) -> Iterator[Callable[[Row], Any]]:
 
 
 def csv_lines(rows: Iterable[Row], columns: list[str]) -> str:
-    """Without a header."""
+    """Return the rows as CSV text without a header."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(_cells(row, columns) for row in rows)
     return text.getvalue()
@@ -74,11 +74,12 @@ def _cells(row: Row, columns: list[str]) -> list[Any]:
 
 
 def signed(body: str) -> str:
-    """YAML or Python that a user may edit, under a comment that shows whether they have."""
+    """Prefix YAML or Python with a comment whose checksum reveals a later edit by the user."""
     return f"{SIGNATURE} {digest(body)[:8]}\n{body}"
 
 
 def is_unedited(path: Path) -> bool:
+    """Return whether a file still has exactly the text that `signed` returned."""
     text = path.read_text("utf-8", errors="replace")
     return text == signed(text.partition("\n")[2])
 
@@ -94,28 +95,31 @@ def file_checksum(path: Path) -> str:
 
 
 def file_state(status: os.stat_result) -> str:
-    """It changes with any write to the file, since no program can set the time of change back."""
+    """Return a string that changes with every write to a file.
+
+    It includes the inode's change time, which a program cannot set back.
+    """
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def spreadsheet_text(cell: Any) -> Any:
-    """Text that a spreadsheet would run as a formula, marked as text."""
+    """Prefix a quote to text that a spreadsheet would otherwise run as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
 def plain_text(cell: str) -> str:
-    """The text that `spreadsheet_text` was given."""
+    """Remove the quote that `spreadsheet_text` added, if any."""
     return cell[1:] if cell.startswith("'") and spreadsheet_text(cell[1:]) == cell else cell
 
 
 def numbered_names(name: str) -> Iterator[str]:
-    """The name itself, and then those to try where it is taken."""
+    """Yield `name`, `name_2`, `name_3` and so on, for a caller who seeks an unused name."""
     yield name
     yield from (f"{name}_{number}" for number in itertools.count(2))
 
 
 def slug(name: str) -> str:
-    """A safe file name for any name. Different names get different slugs."""
+    """Return a safe file name for any name. Different names get different slugs."""
     if re.fullmatch(r"((sklearn|pmlb|openml)/)?\w[\w.]{0,79}", name, flags=re.ASCII):
         return name.replace("/", "-")
     readable = re.sub(r"\W+", "_", name, flags=re.ASCII)[:40]

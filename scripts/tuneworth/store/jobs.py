@@ -1,8 +1,8 @@
-"""What a training job is, and the receipt that it leaves.
+"""This module describes a training job, and the receipt that lists the job's records.
 
-Snakemake deletes a failed job's outputs, so records are not outputs. A job's one output is a
-receipt, whose name holds a digest of the job: changed work has no receipt, whatever became of
-Snakemake's own metadata.
+Snakemake deletes the outputs of a failed job, so records are not declared as outputs. A job's only
+output is its receipt, whose name holds a digest of the job. A changed job therefore has no receipt
+and runs again, even if Snakemake's own metadata is lost.
 """
 
 import argparse
@@ -18,43 +18,55 @@ from tuneworth.store.files import file_checksum
 from tuneworth.store.records import DamagedRecord, Stored, read_record, write_record
 
 START_UP_MINUTES = 10
-# Estimates are rough, and a job killed for time loses its replicate.
+# Time estimates are rough, and a job that the scheduler kills loses its current replicate.
 RUNTIME_MARGIN = 3
 
 
 class Receipt(Struct):
-    records: dict[Path, str]  # those that the job made or found, with their checksums
-    computed: int  # how many results were not there already
-    timed_out_at: float | None = None  # the shortest time limit that one of them ran into
+    """A receipt is the output file of a finished training job."""
+
+    records: dict[Path, str]  # This has the checksum of each record that the job made or reused.
+    computed: int  # This counts the results that the job had to compute.
+    timed_out_at: float | None = None  # This is the shortest time limit that any record hit.
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    rule: str
-    label: str  # slugs joined by slashes, for the receipt's path and for people
-    spec: Struct  # all that the script is told
-    dataset: str
-    seconds: float  # estimated
-    memory_mb: int  # estimated
-    after: tuple["Job", ...] = ()
-    time_limit: float = 0  # seconds a replicate. Not in `spec`: it decides only what timed out
+    """A job is one run of a training script, as the plan describes it to Snakemake.
 
-    # Where the records that count can change without a file changing: which count now.
+    `label` names it in paths and logs, as slugs joined by slashes. `spec` is the script's argument.
+    `seconds` and `memory_mb` are estimates, and `after` lists the jobs that must finish first.
+    `time_limit` is in seconds per replicate, and is no part of `spec`, since it affects only the
+    results that timed out.
+    """
+
+    rule: str
+    label: str
+    spec: Struct
+    dataset: str
+    seconds: float
+    memory_mb: int
+    after: tuple["Job", ...] = ()
+    time_limit: float = 0
+
+    # For a job whose usable records can change although no file does, this returns today's.
     counting_records: Callable[[], Iterable[Path | None]] = tuple
 
     @cached_property
     def argument(self) -> str:
+        """This is `spec` as JSON, which the script receives as `--job`."""
         return canonical(self.spec.as_json())
 
     @cached_property
     def key(self) -> str:
-        """The value of the `job` wildcard."""
+        """This is the value of Snakemake's `job` wildcard."""
         return f"{self.label}.{digest(self.argument)[:12]}"
 
     def receipt(self, output_dir: Path, forced: bool = False) -> Path:
-        """The latest receipt if it still holds, and otherwise the next in a numbered series.
+        """Return the path of the latest receipt if it is still valid, and otherwise a new path.
 
-        Snakemake runs a job whose output is missing, so a new name reruns it and deletes nothing.
+        Snakemake runs a job whose output is missing, so a new path reruns the job without deleting
+        anything.
         """
         latest, number = None, 1
         path = receipt_path(output_dir, self.rule, self.key)
@@ -64,7 +76,7 @@ class Job:
         return latest if latest and not forced and self._is_valid(latest) else path
 
     def _is_valid(self, path: Path) -> bool:
-        """False if a record is gone or has changed, or timed out under a shorter limit."""
+        """Return False if a record is missing, has changed, or timed out under a shorter limit."""
         try:
             receipt = read_record(path, Receipt)
         except DamagedRecord:
@@ -73,40 +85,56 @@ class Job:
         if timed_out or not receipt.records.keys() >= set(self.counting_records()):
             return False
         written = path.stat().st_mtime
-        return all(_is_unchanged(*item, since=written) for item in receipt.records.items())
+        return all(
+            _is_unchanged(record, checksum, since=written)
+            for record, checksum in receipt.records.items()
+        )
 
     def runtime_minutes(self, attempt: int) -> int:
-        """From the third attempt there is room for a fit that hangs to reach its own limit."""
-        room = math.ceil(self.time_limit / 60) if attempt >= 3 else 0
-        return room + requested_minutes(self.seconds, attempt)
+        """Return the minutes to request from the scheduler for this attempt.
+
+        From the third attempt they include the time limit, so that a hanging fit can reach it.
+        """
+        extra_minutes = math.ceil(self.time_limit / 60) if attempt >= 3 else 0
+        return extra_minutes + requested_minutes(self.seconds, attempt)
 
     def memory(self, attempt: int) -> int:
+        """Return the megabytes to request, which double with each attempt."""
         return self.memory_mb << (attempt - 1)
 
 
 def requested_minutes(estimated_seconds: float, attempt: int) -> int:
-    return (START_UP_MINUTES + math.ceil(RUNTIME_MARGIN * estimated_seconds / 60)) << (attempt - 1)
+    """Return an estimate plus a safety margin in minutes, doubled for each further attempt."""
+    minutes = START_UP_MINUTES + math.ceil(RUNTIME_MARGIN * estimated_seconds / 60)
+    return minutes << (attempt - 1)
 
 
 def _is_unchanged(record: Path, checksum: str, since: float) -> bool:
-    """Only a file that has been written or moved since is read."""
+    """Return whether a record has this checksum. It is read only if touched after `since`."""
     return record.exists() and (record.stat().st_ctime < since or file_checksum(record) == checksum)
 
 
 class JobRun:
-    """A running job's account of its records, which ends as its receipt."""
+    """A job run collects the records of a running job, and finally writes its receipt."""
 
     def __init__(self, output: Path, last_try: bool = True) -> None:
-        self.output, self.computed = output, 0
-        self.last_try = last_try  # Snakemake will not start the job again with more memory
+        self.output = output
+        self.computed = 0
+        self.last_try = last_try  # If true, Snakemake will not retry the job with more memory.
         self._records: dict[Path, float | None] = {}
         self.forced_at = forced_since(output)
 
     def reusable(self, path: Path | None) -> Path | None:
-        """A forced job computes every record again. A retry keeps those that it has replaced."""
-        return None if path and self.forced_at and path.stat().st_mtime < self.forced_at else path
+        """Return the record's path, or None if the job is forced and must compute it again.
+
+        A retry of a forced job reuses the records that an earlier attempt has already replaced.
+        """
+        if path and self.forced_at and path.stat().st_mtime < self.forced_at:
+            return None
+        return path
 
     def note(self, path: Path, timed_out_at: float | None = None) -> None:
+        """Add a record to the receipt, with the time limit that it hit, if any."""
         self._records[path] = timed_out_at
 
     def finish(self, output: Struct | None = None) -> None:
@@ -126,18 +154,18 @@ def receipt_path(output_dir: Path, rule: str, key: str) -> Path:
 
 
 def forced_marker(output: Path) -> Path:
-    """It lies beside a job's output from when the user forces the job until the job ends."""
+    """Return the path of the file that exists from when a job is forced until it finishes."""
     return output.with_suffix(".forced")
 
 
 def forced_since(output: Path) -> float:
-    """Records older than this are to be made again. It is 0 unless the job is forced."""
+    """Return the time at which the job was forced, or 0. Older records are computed again."""
     marker = forced_marker(output)
     return marker.stat().st_mtime if marker.exists() else 0
 
 
 def job_arguments(description: str | None, spec: type[Stored]) -> tuple[Stored, JobRun, float]:
-    """The command line of every training script: the job, its receipt and its time limit."""
+    """Parse a training script's command line into its job, its JobRun and its time limit."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--job", type=spec.model_validate_json, required=True)
     parser.add_argument("--receipt", type=Path, required=True)

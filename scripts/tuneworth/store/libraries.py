@@ -1,4 +1,4 @@
-"""The libraries that jobs are planned to run with, and the checks that they really do."""
+"""This module finds the library versions that jobs are planned for, and checks them in a job."""
 
 import math
 import os
@@ -17,23 +17,33 @@ from tuneworth.core.extensions import WORKFLOW
 from tuneworth.store.code_digests import Method
 from tuneworth.store.records import Code
 
-PLANNED_AT = "TUNEWORTH_PLANNED_AT"  # the variable in which the workflow says when it read the code
+# This environment variable holds the time at which the workflow read the code.
+PLANNED_AT = "TUNEWORTH_PLANNED_AT"
 
 
 @dataclass(frozen=True)
 class Environment:
-    conda: bool = False  # jobs run in envs/, and not with this interpreter's libraries
-    code_folders: tuple[Path, ...] = ()  # where the user's own modules may lie
-    given: Mapping[str, str | None] = field(default_factory=dict)  # versions to plan with instead
-    keeps_outdated_shipped: bool = True  # whether `keep_outdated` reaches the shipped scores too
+    """An environment describes the libraries and the user's modules with which jobs will run.
+
+    With `conda`, jobs use the versions pinned in envs/ instead of this interpreter's. Versions in
+    `given` override both. The user's own modules are looked for in `code_folders`.
+    `keeps_outdated_shipped` says whether `keep_outdated` also applies to the shipped scores.
+    """
+
+    conda: bool = False
+    code_folders: tuple[Path, ...] = ()
+    given: Mapping[str, str | None] = field(default_factory=dict)
+    keeps_outdated_shipped: bool = True
 
     def version(self, library: str) -> str | None:
+        """Return the version of a library that jobs will import, or None if it is unknown."""
         if library in self.given:
             return self.given[library]
         pinned = _pinned_versions().get(library)
         return pinned if self.conda else installed_version(library) or pinned
 
     def code(self, methods: Iterable[Method], libraries: Iterable[str]) -> Code:
+        """Return the versions of these methods and libraries, for a fingerprint."""
         return Code(
             methods={method.name: method.version for method in methods},
             libraries={name: self.version(name) for name in libraries},
@@ -42,7 +52,7 @@ class Environment:
 
 @cache
 def _pinned_versions() -> dict[str, str]:
-    """What envs/ installs through pip, by library."""
+    """Return the version of each library that the files in envs/ install through pip."""
     pins = {}
     for env in sorted((WORKFLOW / "envs").glob("*.yaml")):
         for requirement in yaml.safe_load(env.read_bytes())["dependencies"][-1]["pip"]:
@@ -55,6 +65,7 @@ def _pinned_versions() -> dict[str, str]:
 
 @cache
 def installed_version(library: str) -> str | None:
+    """Return the installed version of a library or of its CPU-only build, or else None."""
     for distribution in (library, f"{library}-cpu"):
         try:
             return metadata.version(distribution)
@@ -64,7 +75,10 @@ def installed_version(library: str) -> str | None:
 
 
 def require_versions(planned: Mapping[str, str | None]) -> None:
-    """Refuse to store results under a fingerprint that names other versions."""
+    """Raise a UserError unless the planned library versions are installed.
+
+    Otherwise results would be stored under a fingerprint that names other versions.
+    """
     for library, version in planned.items():
         if version is not None and installed_version(library) != version:
             raise UserError(
@@ -74,20 +88,26 @@ def require_versions(planned: Mapping[str, str | None]) -> None:
 
 
 def require_unedited_code() -> None:
-    """Refuse to go on if our code or the user's has changed since the workflow took its digest."""
+    """Raise a UserError if an imported module was edited after the workflow was planned."""
     planned_at = float(os.environ.get(PLANNED_AT, math.inf))
     for name, module in list(sys.modules.items()):
         file = Path(getattr(module, "__dict__", {}).get("__file__") or "")
-        # A library is checked by its version instead: a conda env is built after planning.
+        # A library is checked by its version instead, since conda installs it after planning.
         is_library = file.is_relative_to(sys.prefix) and not name.startswith("tuneworth")
-        is_new = (
+        is_edited = (
             not is_library and file.is_file() and planned_at < file.stat().st_mtime <= time.time()
         )
-        if is_new and _is_on_the_path(name, file):
+        if is_edited and _is_on_the_path(name, file):
             raise UserError(f"{file} changed while the workflow ran. Run the workflow again.")
 
 
 def _is_on_the_path(module: str, file: Path) -> bool:
-    """False for a module that a library writes as it runs, as TensorFlow's AutoGraph does."""
-    places = [Path(folder, module.partition(".")[0]).resolve() for folder in sys.path]
-    return any(file.resolve().with_suffix("").is_relative_to(place) for place in places)
+    """Return whether a module's file lies in a folder of `sys.path`.
+
+    A module that a library generates as it runs, as TensorFlow's AutoGraph does, lies elsewhere.
+    """
+    package_paths = [Path(folder, module.partition(".")[0]).resolve() for folder in sys.path]
+    return any(
+        file.resolve().with_suffix("").is_relative_to(package_path)
+        for package_path in package_paths
+    )

@@ -1,10 +1,14 @@
-"""A note beside each file that is made on request, once the settings have moved on without it."""
+"""This module marks the outputs of optional targets, such as `models`, when they are outdated.
+
+An ordinary run does not remake these files. So when the plan changes, each gets a note beside it
+that says how to make it again.
+"""
 
 from pathlib import Path
 
 from tuneworth.store.files import write_text
 
-_TARGETS = {
+_TARGET_BY_PATTERN = {
     "models/*.joblib": "models",
     "defaults/learned.yaml": "defaults",
     "tables/forecast.csv": "forecast",
@@ -13,10 +17,13 @@ _SUFFIX = ".OUTDATED.txt"
 
 
 def mark_outdated(output_dir: Path, old_plan: str, new_plan: str) -> None:
-    """The note names the plan that made the file, so a return to that plan takes it away."""
-    for pattern, target in _TARGETS.items():
+    """Write a note beside each optional output that the new plan did not make.
+
+    The note names the plan that made the file, so that returning to that plan removes it.
+    """
+    for pattern, target in _TARGET_BY_PATTERN.items():
         for file in output_dir.glob(pattern):
-            note = _note_of(file)
+            note = _note_path(file)
             made_by = note.read_text("utf-8").split()[-1] if note.exists() else old_plan
             if made_by == new_plan:
                 clear_outdated(file)
@@ -30,13 +37,19 @@ def mark_outdated(output_dir: Path, old_plan: str, new_plan: str) -> None:
 
 
 def clear_outdated(file: Path) -> None:
-    _note_of(file).unlink(missing_ok=True)
+    """Remove the note that calls this file outdated, if there is one."""
+    _note_path(file).unlink(missing_ok=True)
 
 
 def outdated_notes(output_dir: Path) -> list[str]:
-    notes = [_note_of(file) for pattern in _TARGETS for file in sorted(output_dir.glob(pattern))]
+    """Return the first line of each note, to be shown as a warning."""
+    notes = [
+        _note_path(file)
+        for pattern in _TARGET_BY_PATTERN
+        for file in sorted(output_dir.glob(pattern))
+    ]
     return [note.read_text("utf-8").splitlines()[0] for note in notes if note.exists()]
 
 
-def _note_of(file: Path) -> Path:
+def _note_path(file: Path) -> Path:
     return file.with_name(file.name + _SUFFIX)

@@ -1,4 +1,4 @@
-"""Records: strict JSON with a format version, each written whole or not at all."""
+"""A record is a JSON file of results, with a format version, that is written atomically."""
 
 import lzma
 import sys
@@ -23,44 +23,48 @@ Stored = TypeVar("Stored", bound=Struct)
 
 
 class Code(Struct):
-    methods: dict[str, str]  # each one's version, or its digest where versions.yaml has none
+    """This class holds the versions of the methods and libraries behind a result."""
+
+    methods: dict[str, str]  # A method that versions.yaml does not list has its digest here.
     libraries: dict[str, str | None]
-    # Of a reader: the keys that undo its choices. As after an edit to it, records count if the
-    # values that it prepares are the same.
+    # For a dataset's reader, these are the config keys that override its automatic choices. When
+    # they change, records are still used if the prepared values are the same.
     overrides: dict[str, Any] = {}
 
 
 class Software(Code):
-    """All that decides a result besides its settings."""
+    """The software is everything that decides a result, apart from its settings and data."""
 
-    reader: Code  # what prepared the dataset
-    estimator: list[str] = []  # digests of the user's own files
+    reader: Code  # This code prepared the dataset.
+    # These two hold the digests of the user's files that define an estimator or a sampler.
+    estimator: list[str] = []
     sampler: list[str] = []
-    metrics: dict[str, str] = {}  # what each is computed from, and its direction
+    metrics: dict[str, str] = {}  # This has each metric's kind of prediction and its direction.
 
 
 class Header(Struct):
-    """The keys in which a training record says how it was made."""
+    """The header is the part of a training record that says how it was made."""
 
-    settings: dict[str, Any]  # as JSON, since they may be those of another version
+    settings: dict[str, Any]  # They are untyped, since another release may have written them.
     software: Software
     fingerprint: str
-    data_digest: str | None = None  # of the prepared values
-    prepared_as: str | None = None  # format 1 has no such digest, but implies the prepared folder
+    data_digest: str | None = None  # This is the digest of the prepared dataset's values.
+    prepared_as: str | None = None  # Format 1 has no digest, and this names its prepared folder.
 
 
 class Outcome(Struct):
-    """The other keys of a training record. Each study adds its own."""
+    """The outcome is the part of a training record that holds results. Studies subclass it."""
 
     status: Status
     seconds: float = 0
     timed_out_at: float | None = None
 
     def belongs_in(self, file_name: str) -> bool:
-        """False for a record that was copied over another, and so would be taken for it."""
+        """Return False if the outcome belongs to another file, as after a mistaken copy."""
         return True
 
     def timed_out_below(self, time_limit: float) -> bool:
+        """Return whether it timed out under a shorter limit, and so deserves another try."""
         return self.timed_out_at is not None and self.timed_out_at < time_limit
 
 
@@ -68,12 +72,14 @@ Result = TypeVar("Result", bound=Outcome)
 
 
 class Checked(Struct):
-    """The output of a check before training: what it found that the user should know."""
+    """A check before training writes this, with the notes that the user should see."""
 
     notes: list[str]
 
 
 class DamagedRecord(UserError):
+    """A record cannot be parsed, or contradicts its folder or its file name."""
+
     def __init__(self, path: Path, cause: str) -> None:
         self.fault = f"{path} is damaged ({cause})."
         super().__init__(
@@ -82,38 +88,40 @@ class DamagedRecord(UserError):
 
 
 def fingerprint(settings: Any, software: Any) -> str:
-    """Two digests of JSON: of what was asked (settings and data), and of the code and libraries."""
+    """Return a digest of the settings and data, joined to a digest of the software."""
     return f"{digest(settings)}-{digest(software)[:8]}"
 
 
 def same_settings(first: str, second: str) -> bool:
-    """Whether two fingerprints are of the same settings and data, whatever their code."""
+    """Return whether two fingerprints have the same settings and data, whatever their code."""
     return first.partition("-")[0] == second.partition("-")[0]
 
 
 def numbered(number: int) -> str:
-    """The file name of a replicate's or a repeat's record."""
+    """Return the file name of the record of a replicate or a repeat."""
     return f"{number:03d}.json"
 
 
 def write_record(path: Path, *parts: Struct) -> None:
+    """Write the fields of all the parts to one JSON file, together with the format version."""
     keys = {key: value for part in parts for key, value in part.as_json().items()}
     write_text(path, canonical(keys | {"format": FORMAT}) + "\n")
 
 
 def read_record(path: Path, kind: type[Stored]) -> Stored:
+    """Read and validate a JSON file that `write_record` wrote from a single part."""
     with _parsed(path) as (keys, _):
         return kind.model_validate(keys)
 
 
 def read_header(path: Path) -> Header:
-    """In today's format, whichever it was written in."""
+    """Read a training record's header, translated to the current format."""
     with _parsed(path) as (keys, version):
         return Header.model_validate(migrate_header(_pop_header(keys, path), version))
 
 
 def read_result(path: Path, kind: type[Result]) -> Result:
-    """A training record, checked against the fingerprint that names its folder."""
+    """Read a training record's outcome, and check its fingerprint against its folder's name."""
     with _parsed(path) as (keys, _):
         _pop_header(keys, path)
         result = kind.model_validate(keys)
@@ -123,29 +131,33 @@ def read_result(path: Path, kind: type[Result]) -> Result:
 
 
 def read_if_whole(path: Path | None, kind: type[Result]) -> Result | None:
-    """For work that can make the record again. A damaged one is named, and counts as missing."""
+    """Read an outcome, or return None if the record is missing or damaged.
+
+    This is for callers that can compute the record again. Damage is reported on standard error.
+    """
     try:
         return read_result(path, kind) if path else None
     except DamagedRecord as damage:
-        _say_once(f"{damage.fault} It counts as missing.")
+        _print_once(f"{damage.fault} It counts as missing.")
         return None
 
 
 @cache
-def _say_once(text: str) -> None:
+def _print_once(text: str) -> None:
     print(text, file=sys.stderr)
 
 
 def _pop_header(keys: dict[str, Any], path: Path) -> dict[str, Any]:
-    made_as = fingerprint(keys["settings"], keys["software"])
-    if not made_as == keys["fingerprint"] == path.parent.name:
+    """Remove and return the header's keys, after checking the record's fingerprint."""
+    recomputed = fingerprint(keys["settings"], keys["software"])
+    if not recomputed == keys["fingerprint"] == path.parent.name:
         raise DamagedRecord(path, "it was made with other settings than its folder's")
     return {key: keys.pop(key) for key in Header.model_fields if key in keys}
 
 
 @contextmanager
 def _parsed(path: Path) -> Iterator[tuple[dict[str, Any], int]]:
-    """The keys and the format version. A fault in them becomes an error that names the file."""
+    """Yield a record's keys and format version, and turn any fault into a DamagedRecord."""
     try:
         keys = from_json(read_bytes(path), allow_inf_nan=False)
         if (version := keys.pop("format")) > FORMAT:

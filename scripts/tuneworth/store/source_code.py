@@ -155,8 +155,10 @@ def imported_names(file: Path) -> list[str]:
 
 
 def _remove_docstrings(node: ast.AST) -> None:
-    is_documentable = isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
-    if is_documentable and ast.get_docstring(node, clean=False) is not None:
+    if (
+        isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef)
+        and ast.get_docstring(node, clean=False) is not None
+    ):
         del node.body[0]
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):

@@ -1,4 +1,4 @@
-"""A piece of work that leaves records: all that decides them, and where they are found."""
+"""This module finds, reuses and writes the records that share their settings and software."""
 
 import os
 from contextlib import suppress
@@ -23,7 +23,7 @@ from tuneworth.store.records import (
 
 @dataclass(frozen=True)
 class EarlierFolder:
-    """Records of the same work, under another fingerprint."""
+    """An earlier folder holds records of the same computation under another fingerprint."""
 
     path: Path
     software: Software
@@ -31,48 +31,68 @@ class EarlierFolder:
 
 
 class Work(Struct):
+    """This class describes a set of records by all that decides their results.
+
+    New records go to `folder`, whose name is the fingerprint of `settings` and `software`. Records
+    in sibling folders are reused if nothing that decides a result has changed. `data` is the folder
+    of the prepared dataset.
+    """
+
     settings: Struct
     software: Software
-    folder: Path  # named by the fingerprint. New records go here
-    data: Path  # the prepared dataset
+    folder: Path
+    data: Path
     keep_outdated: bool = False
 
     @classmethod
     def under(cls, parent: Path, settings: Struct, software: Software, **fields: Any) -> Self:
+        """Return an instance whose folder lies in `parent` and is named by its fingerprint."""
         folder = parent / fingerprint(settings.as_json(), software.as_json())
         return cls(settings=settings, software=software, folder=folder, **fields)
 
     @cached_property
     def earlier(self) -> list[EarlierFolder]:
-        """The folders with the same settings and data, newest first."""
+        """These are the sibling folders with the same settings and data, newest first."""
         same_settings = self._folders(f"{self.folder.name.split('-')[0]}-*")
         return [folder for folder in same_settings if not folder.changes.to_settings_or_data]
 
     @property
     def has_other_folders(self) -> bool:
-        """Whether it has records under any other fingerprint."""
+        """This is true if there are records under any other fingerprint."""
         return bool(self._every_folder)
 
     def folders(self, outdated_too: bool | None = None) -> list[Path]:
-        """Those whose records count, in order of preference."""
+        """Return the folders whose records can be used, in order of preference.
+
+        `outdated_too` overrides `keep_outdated`, unless it is None.
+        """
         keep = self.keep_outdated if outdated_too is None else outdated_too
         earlier = sorted(self.earlier, key=lambda folder: bool(folder.changes.causes))
-        return [self.folder, *(one.path for one in earlier if keep or not one.changes.causes)]
+        usable = [folder.path for folder in earlier if keep or not folder.changes.causes]
+        return [self.folder, *usable]
 
     def find(self, name: str, outdated_too: bool | None = None) -> Path | None:
+        """Return the path of the usable record with this file name, or None if there is none."""
         paths = (folder / name for folder in self.folders(outdated_too))
         return next((path for path in paths if path.exists()), None)
 
     def changes_for(self, name: str, path: Path | None) -> Changes | None:
-        """Those since the record at `path` or, if none counts, since the nearest that exists."""
+        """Return what has changed since the record at `path` was made.
+
+        Without a path, the most similar record of that name is compared instead. The result is None
+        if the record has the current fingerprint, or if there is no record.
+        """
         if path:
-            return next((one.changes for one in self.earlier if one.path == path.parent), None)
-        found = [one.changes for one in self._every_folder if (one.path / name).exists()]
+            matches = (folder.changes for folder in self.earlier if folder.path == path.parent)
+            return next(matches, None)
         return min(
-            found, key=lambda one: (len(one.to_settings_or_data), len(one.causes)), default=None
+            (folder.changes for folder in self._every_folder if (folder.path / name).exists()),
+            key=lambda changes: (len(changes.to_settings_or_data), len(changes.causes)),
+            default=None,
         )
 
     def write(self, name: str, outcome: Outcome) -> Path:
+        """Store an outcome as a record with the current header, and return its path."""
         header = Header(
             settings=self.settings.as_json(),
             software=self.software,
@@ -83,23 +103,29 @@ class Work(Struct):
         return self.folder / name
 
     def built_on(self, other: "Work") -> Self:
-        """This work, as it must be stored if it uses the other's results.
+        """Return a copy under which to store results that were computed from `other`'s records.
 
-        What rests on outdated records is outdated too, and stops counting when they do.
+        If those records are outdated, the copy takes their software versions. Its records are then
+        outdated too, and stop being used when the others do.
         """
-        kept = [one.software for one in other.earlier if other.keep_outdated and one.changes.causes]
-        if not kept:
+        if not other.keep_outdated:
+            return self
+        outdated = [folder.software for folder in other.earlier if folder.changes.causes]
+        if not outdated:
             return self
         software = self.software.but(
-            methods=self.software.methods | kept[0].methods,
-            libraries=self.software.libraries | kept[0].libraries,
-            sampler=kept[0].sampler or self.software.sampler,
+            methods=self.software.methods | outdated[0].methods,
+            libraries=self.software.libraries | outdated[0].libraries,
+            sampler=outdated[0].sampler or self.software.sampler,
         )
         folder = self.folder.with_name(fingerprint(self.settings.as_json(), software.as_json()))
         return self.but(software=software, folder=folder)
 
     def require_planned_software(self) -> None:
-        """Call it once all is imported, so that no record claims other code than it ran."""
+        """Raise a UserError if the libraries or the code differ from those in the plan.
+
+        Call it after all imports, so that no record names other code than that which made it.
+        """
         require_versions(self.software.libraries)
         require_unedited_code()
 
@@ -108,19 +134,18 @@ class Work(Struct):
         return self._folders("*-*")
 
     def _folders(self, pattern: str) -> list[EarlierFolder]:
+        """Return the sibling folders that match a pattern and hold a record, newest first."""
         others = set(self.folder.parent.glob(pattern)) - {self.folder}
-        headers = {path: _any_header(path) for path in sorted(others, key=os.path.getmtime)[::-1]}
-        return [
-            EarlierFolder(
-                path, one.software, changes_since(one, self.settings, self.software, self.data)
-            )
-            for path, one in headers.items()
-            if one
-        ]
+        folders = []
+        for path in sorted(others, key=os.path.getmtime)[::-1]:
+            if header := _any_header(path):
+                changes = changes_since(header, self.settings, self.software, self.data)
+                folders.append(EarlierFolder(path, header.software, changes))
+        return folders
 
 
 def _any_header(folder: Path) -> Header | None:
-    """The records of one folder share their header, so any that is whole will do."""
+    """Return the header of any undamaged record in a folder, since they all have the same."""
     for path in folder.glob("[!.]*.json"):
         with suppress(DamagedRecord):
             return read_header(path)
