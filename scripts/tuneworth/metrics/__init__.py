@@ -1,1 +1,1 @@
-"""Scores from labels and predictions. metrics.yaml says what each metric is."""
+"""This package scores predictions. metrics.yaml lists the metrics and their properties."""

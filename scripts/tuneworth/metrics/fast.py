@@ -1,4 +1,4 @@
-"""The metrics in NumPy, since scikit-learn spends most of a score's time on checking its input."""
+"""These metrics use plain NumPy, since scikit-learn's spend most of their time on validation."""
 
 import math
 
@@ -10,76 +10,80 @@ from tuneworth.metrics.auc import binary_auc
 from tuneworth.metrics.reference import Context, Scorer
 
 
-def _tallies(truth: Array, predicted: Array) -> tuple[Array, Array, Array]:
-    """For each class: its rows, the rows predicted as it, and the rows that are both."""
-    size = max(truth.max(), predicted.max()) + 1
+def _class_counts(y_true: Array, y_pred: Array) -> tuple[Array, Array, Array]:
+    """Return, for each class, the numbers of true, predicted and correctly predicted rows."""
+    size = max(y_true.max(), y_pred.max()) + 1
     return (
-        np.bincount(truth, minlength=size),
-        np.bincount(predicted, minlength=size),
-        np.bincount(truth[truth == predicted], minlength=size),
+        np.bincount(y_true, minlength=size),
+        np.bincount(y_pred, minlength=size),
+        np.bincount(y_true[y_true == y_pred], minlength=size),
     )
 
 
-def _accuracy(truth: Array, predicted: Array, context: Context) -> float:
-    return np.count_nonzero(truth == predicted) / len(truth)
+def _accuracy(y_true: Array, y_pred: Array, context: Context) -> float:
+    return np.count_nonzero(y_true == y_pred) / len(y_true)
 
 
-def _balanced_accuracy(truth: Array, predicted: Array, context: Context) -> float:
-    actual, _, hits = _tallies(truth, predicted)
-    return float(np.mean(hits[actual > 0] / actual[actual > 0]))
+def _balanced_accuracy(y_true: Array, y_pred: Array, context: Context) -> float:
+    n_true, _, n_correct = _class_counts(y_true, y_pred)
+    return float(np.mean(n_correct[n_true > 0] / n_true[n_true > 0]))
 
 
-def _f1_by_class(truth: Array, predicted: Array) -> tuple[Array, Array]:
-    actual, claimed, hits = _tallies(truth, predicted)
-    seen = actual + claimed > 0
-    return 2.0 * hits[seen] / (actual + claimed)[seen], actual[seen]
+def _f1_by_class(y_true: Array, y_pred: Array) -> tuple[Array, Array]:
+    """Return the F1 score and the support of each class that is present or predicted."""
+    n_true, n_predicted, n_correct = _class_counts(y_true, y_pred)
+    seen = n_true + n_predicted > 0
+    return 2.0 * n_correct[seen] / (n_true + n_predicted)[seen], n_true[seen]
 
 
-def _f1_macro(truth: Array, predicted: Array, context: Context) -> float:
-    return float(np.mean(_f1_by_class(truth, predicted)[0]))
+def _f1_macro(y_true: Array, y_pred: Array, context: Context) -> float:
+    return float(np.mean(_f1_by_class(y_true, y_pred)[0]))
 
 
-def _f1_weighted(truth: Array, predicted: Array, context: Context) -> float:
-    f1, support = _f1_by_class(truth, predicted)
+def _f1_weighted(y_true: Array, y_pred: Array, context: Context) -> float:
+    f1, support = _f1_by_class(y_true, y_pred)
     return float(np.average(f1, weights=support))
 
 
-def _r2(truth: Array, predicted: Array, context: Context) -> float:
-    residual = np.sum((truth - predicted) ** 2)
-    total = np.sum((truth - truth.mean()) ** 2)
+def _r2(y_true: Array, y_pred: Array, context: Context) -> float:
+    residual = np.sum((y_true - y_pred) ** 2)
+    total = np.sum((y_true - y_true.mean()) ** 2)
     if total == 0:
-        return float(reference.SCORERS["r2"](truth, predicted, context))
+        return float(reference.SCORERS["r2"](y_true, y_pred, context))
     return float(1 - residual / total)
 
 
-def _adjusted_r2(truth: Array, predicted: Array, context: Context) -> float:
-    return reference.adjust_r2(_r2(truth, predicted, context), len(truth), context.features)
+def _adjusted_r2(y_true: Array, y_pred: Array, context: Context) -> float:
+    return reference.adjust_r2(_r2(y_true, y_pred, context), len(y_true), context.features)
 
 
-def _rmse(truth: Array, predicted: Array, context: Context) -> float:
-    return math.sqrt(np.mean((truth - predicted) ** 2))
+def _rmse(y_true: Array, y_pred: Array, context: Context) -> float:
+    return math.sqrt(np.mean((y_true - y_pred) ** 2))
 
 
-def _brier_skill(truth: Array, chances: Array, context: Context) -> float:
-    rows, shares = len(truth), np.bincount(truth) / len(truth)
-    error = np.vdot(chances, chances) - 2 * chances[np.arange(rows), truth].sum() + rows
+def _brier_skill(y_true: Array, y_proba: Array, context: Context) -> float:
+    rows = len(y_true)
+    shares = np.bincount(y_true) / rows
+    error = np.vdot(y_proba, y_proba) - 2 * y_proba[np.arange(rows), y_true].sum() + rows
     return float(1 - error / rows / (1 - shares @ shares)) if shares.max() < 1 else math.nan
 
 
-def _log_loss(truth: Array, chances: Array, context: Context) -> float:
-    least = np.finfo(float).eps
-    return float(-np.log(chances[np.arange(len(truth)), truth].clip(least, 1 - least)).mean())
+def _log_loss(y_true: Array, y_proba: Array, context: Context) -> float:
+    epsilon = np.finfo(float).eps
+    return float(-np.log(y_proba[np.arange(len(y_true)), y_true].clip(epsilon, 1 - epsilon)).mean())
 
 
-def _mcc(truth: Array, predicted: Array, context: Context) -> float:
-    size = max(truth.max(), predicted.max()) + 1
-    actual, claimed = (np.bincount(one, minlength=size) / len(truth) for one in (truth, predicted))
-    spread = (1 - actual @ actual) * (1 - claimed @ claimed)
-    return float((np.mean(truth == predicted) - actual @ claimed) / spread**0.5) if spread else 0.0
+def _mcc(y_true: Array, y_pred: Array, context: Context) -> float:
+    size = max(y_true.max(), y_pred.max()) + 1
+    true_shares = np.bincount(y_true, minlength=size) / len(y_true)
+    predicted_shares = np.bincount(y_pred, minlength=size) / len(y_true)
+    covariance = np.mean(y_true == y_pred) - true_shares @ predicted_shares
+    variances = (1 - true_shares @ true_shares) * (1 - predicted_shares @ predicted_shares)
+    return float(covariance / variances**0.5) if variances else 0.0
 
 
-# Equal to scikit-learn's results to the last bit. The tuning study's two engines must break every
-# tie alike, so the order of the arithmetic matters in these.
+# These equal scikit-learn's results to the last bit. The tuning study's two engines must break
+# every tie alike, so do not reorder their arithmetic.
 _EXACT: dict[str, Scorer] = {
     "accuracy": _accuracy,
     "balanced_accuracy": _balanced_accuracy,
@@ -88,19 +92,24 @@ _EXACT: dict[str, Scorer] = {
     "r2": _r2,
     "adjusted_r2": _adjusted_r2,
     "rmse": _rmse,
-    "complement_rmse": lambda truth, predicted, context: 1 - _rmse(truth, predicted, context),
+    "complement_rmse": lambda y_true, y_pred, context: 1 - _rmse(y_true, y_pred, context),
 }
+# These equal scikit-learn's results up to rounding. Like the exact ones, they ignore weights.
 _WITHIN_ROUNDING: dict[str, Scorer] = {
     "brier_skill": _brier_skill,
     "log_loss": _log_loss,
     "mcc": _mcc,
 }
-# Also within rounding. All of the above ignore the rows' weights.
+# These take sample weights, and equal scikit-learn's results up to rounding.
 _WEIGHTED: dict[str, Scorer] = {"roc_auc": reference.of_ranking(binary_auc)}
 
 
 def scorers(*, weighted: bool, exact: bool) -> dict[str, Scorer]:
-    """For every metric the quickest formula that serves, which may be scikit-learn's own."""
+    """Return the fastest suitable scorer for each metric, which may be scikit-learn's own.
+
+    With `weighted` the scorers use sample weights, and with `exact` they equal scikit-learn's to
+    the last bit.
+    """
     if exact:
         return reference.SCORERS | ({} if weighted else _EXACT)
     return reference.SCORERS | _WEIGHTED | ({} if weighted else _EXACT | _WITHIN_ROUNDING)

@@ -1,4 +1,4 @@
-"""The catalog of metrics. What decides a result here is in each record's fingerprint."""
+"""This module loads the catalog of metrics from metrics.yaml."""
 
 from pathlib import Path
 from typing import Literal
@@ -12,6 +12,8 @@ Output = Literal["labels", "scores", "probabilities"]
 
 
 class Metric(Struct):
+    """A metric is one entry of metrics.yaml, which explains the fields."""
+
     task: Task
     label: str
     needs: Output
@@ -20,6 +22,7 @@ class Metric(Struct):
 
     @property
     def definition(self) -> str:
+        """This text holds the fields that affect training, and is part of a fingerprint."""
         return f"{self.needs}, {'lower' if self.lower else 'higher'}"
 
 
@@ -28,9 +31,11 @@ METRICS = {name: Metric(**entry) for name, entry in _ENTRIES.items()}
 
 
 def match_metrics(names: list[str], task: str) -> list[str]:
+    """Return the valid spelling of each of these metrics for the task, without duplicates."""
     valid = [name for name, metric in METRICS.items() if metric.task == task]
     return list(dict.fromkeys(match_name(name, valid, f"{task} metric") for name in names))
 
 
 def is_relative(metric: str) -> bool:
+    """Return whether the metric's gain is the fraction by which an error falls."""
     return METRICS[metric].gain in ("relative", "complement")

@@ -1,4 +1,4 @@
-"""Every search behind one interface. None knows about models."""
+"""This package runs every hyperparameter search through one interface, and knows no models."""
 
 import math
 from collections.abc import Callable
@@ -13,25 +13,28 @@ from tuneworth.search.contract import Options, Proposer, Trial
 from tuneworth.search.spaces import Space, space_size
 
 WORST = -math.inf
-# A search on a budget of distinct configurations has stalled after this many repeats in a row.
+# A search that counts distinct configurations stops after this many repeated proposals in a row.
 STALL = 200
 
 
 @dataclass(frozen=True)
 class Budget:
+    """A budget limits the number of trials or, with `distinct`, of distinct configurations."""
+
     limit: int
-    distinct: bool = False  # count distinct configurations, not trials
+    distinct: bool = False
 
 
 def load_search(name: str, options: Options | None = None) -> Proposer:
-    """Imported on demand, so that a job loads Optuna or DEAP only if it uses it.
+    """Import a search and return its `propose` function.
 
-    A name that is not built in is the config's own, and its options name an Optuna sampler.
+    The import is late, so that a job loads Optuna or DEAP only if it uses them. A name that is not
+    built in was declared in the config, and its options name an Optuna sampler.
     """
     if name in SEARCHES.files:
         return cast(Proposer, SEARCHES.load(name).propose)
     samplers = import_module("tuneworth.search.samplers")
-    samplers.make_sampler(options, seed=0)  # so that a wrong option is named before any training
+    samplers.make_sampler(options, seed=0)  # This reports a wrong option before any training.
     return cast(Proposer, samplers.propose)
 
 
@@ -43,7 +46,10 @@ def run_search(
     seed: int,
     options: Options | None = None,
 ) -> list[Trial]:
-    """Maximise `objective`, which answers WORST for a failure. Returns the trials that counted."""
+    """Maximise `objective` within the budget, and return the trials that were evaluated.
+
+    The objective returns WORST for a configuration that failed.
+    """
     limit = min(budget.limit, space_size(space)) if budget.distinct else budget.limit
     proposals = load_search(name, options)(space, budget.limit, seed, options or {})
     trials: list[Trial] = []

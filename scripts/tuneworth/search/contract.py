@@ -1,4 +1,4 @@
-"""What a search is: a generator that yields configurations and is sent their scores."""
+"""A search is a generator that yields configurations and is sent the score of each."""
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
@@ -9,10 +9,13 @@ from tuneworth.search.spaces import Space
 
 Options = Mapping[str, Any]
 Proposals = Generator[Params, float, None]
-Proposer = Callable[[Space, int, int, Options], Proposals]  # space, budget, seed, options
+# A search's `propose` function takes the space, the budget, the seed and its options.
+Proposer = Callable[[Space, int, int, Options], Proposals]
 
 
 @dataclass(frozen=True)
 class Trial:
+    """This is a configuration that a search has evaluated, with its score. Higher is better."""
+
     params: Params
     score: float

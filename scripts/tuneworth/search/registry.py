@@ -1,4 +1,4 @@
-"""The searches that a config can name: the files of methods/, and its own Optuna samplers."""
+"""A config can name the searches in methods/, and Optuna samplers that it declares itself."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from tuneworth.store.code_digests import Method
 from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import OwnCode, distributions, find_own_code
 
-DEFAULT_ARM = "default"  # stands in a search's place for the model that is left alone
+DEFAULT_ARM = "default"  # This takes the place of a search's name for the untuned model.
 ANY_SAMPLER = Method("search sampler", "tuneworth.search.samplers")
 # Optuna imports these only when such a sampler runs.
 _SAMPLER_LIBRARIES = {"CmaEsSampler": ["cmaes"], "GPSampler": ["torch"], "QMCSampler": ["scipy"]}
@@ -18,7 +18,7 @@ _SAMPLER_LIBRARIES = {"CmaEsSampler": ["cmaes"], "GPSampler": ["torch"], "QMCSam
 
 @dataclass(frozen=True)
 class SearchCode:
-    """What a search adds to a fingerprint."""
+    """This is the code and the libraries that a search adds to a fingerprint."""
 
     method: Method
     libraries: list[str]
@@ -26,7 +26,7 @@ class SearchCode:
 
 
 def match_searches(names: list[str], own: Mapping[str, OwnSearch], where: str) -> list[str]:
-    """The names in their valid spelling."""
+    """Return the valid spelling of each search's name. `where` is the config key, for errors."""
     if taken := [name for name in own if name.casefold() in (*SEARCHES.files, DEFAULT_ARM)]:
         raise UserError(f"searches.{taken[0]}: that name is built in. Choose another.")
     matched = [match_name(name, [*SEARCHES.files, *own], f"{where} value") for name in names]
@@ -36,10 +36,15 @@ def match_searches(names: list[str], own: Mapping[str, OwnSearch], where: str) -
 
 
 def search_code(name: str, own: OwnSearch | None, environment: Environment) -> SearchCode:
-    method, code = Method.of(SEARCHES, name), OwnCode(None, [], [])
-    libraries = []
+    """Return the code behind a built-in search, or behind the user's sampler `own`."""
     if own:
-        method, code = ANY_SAMPLER, find_own_code(own.sampler, environment.code_folders)
-        libraries = code.libraries + _SAMPLER_LIBRARIES.get(own.sampler.rpartition(".")[2], [])
+        method = ANY_SAMPLER
+        code = find_own_code(own.sampler, environment.code_folders)
+        class_name = own.sampler.rpartition(".")[2]
+        libraries = code.libraries + _SAMPLER_LIBRARIES.get(class_name, [])
+    else:
+        method = Method.of(SEARCHES, name)
+        code = OwnCode(None, [], [])
+        libraries = []
     libraries += [library for package in method.libraries for library in distributions(package)]
     return SearchCode(method, sorted(set(libraries)), code)

@@ -1,4 +1,4 @@
-"""Any Optuna sampler as a search."""
+"""This module runs any Optuna sampler as one of our searches."""
 
 import inspect
 import random
@@ -22,7 +22,10 @@ from tuneworth.search.spaces import Choice, Dimension, Space, space_size
 
 
 def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals:
-    """The option `tried` has trials that the sampler is told of before it starts."""
+    """Return the proposals of the sampler that the options name.
+
+    The option `tried` holds earlier trials, which are added to the study before it starts.
+    """
     sampler = make_sampler(options, seed)
     return ask_and_tell(
         sampler, space, seed, options.get("avoid_repeats", False), options.get("tried", ())
@@ -30,11 +33,14 @@ def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals
 
 
 def make_sampler(options: Options, seed: int) -> optuna.samplers.BaseSampler:
+    """Build the sampler that the options name, with the seed if its class takes one."""
     path = options["sampler"]
     try:
-        kind = import_object(path)
-        seeding = {"seed": seed} if "seed" in inspect.signature(kind).parameters else {}
-        sampler = kind(**seeding | options.get("options", {}))
+        sampler_class = import_object(path)
+        seed_argument = (
+            {"seed": seed} if "seed" in inspect.signature(sampler_class).parameters else {}
+        )
+        sampler = sampler_class(**seed_argument | options.get("options", {}))
     except Exception as error:
         raise UserError(f"searches: cannot make the sampler {path} ({describe(error)}).") from error
     if not isinstance(sampler, optuna.samplers.BaseSampler):
@@ -49,64 +55,72 @@ def ask_and_tell(
     avoid_repeats: bool,
     tried: Iterable[Trial] = (),
 ) -> Proposals:
-    """With `avoid_repeats`, a proposal made before gives way to a new one nearby.
+    """Yield the sampler's configurations, and tell its study the score that is sent back.
 
-    Among choices TPE soon repeats itself on most trials, and each trial slows every later one.
+    With `avoid_repeats`, a configuration that was already proposed is replaced by a new one nearby.
+    In a categorical space TPE soon repeats itself on most trials, and each trial slows all later
+    ones.
     """
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(direction="maximize", sampler=sampler)
-    # A sampler that has run out stops its study, which Optuna allows only inside `optimize`.
+    # An exhausted sampler calls `study.stop`, which Optuna allows only inside `optimize`.
     stopped = threading.Event()
     study.stop = stopped.set  # type: ignore[method-assign]
-    # CMA-ES would leave every choice to chance, so it gets a choice's position as a number.
+    # CMA-ES samples categorical parameters at random, so it gets their indices as integers.
     ordered = isinstance(sampler, optuna.samplers.CmaEsSampler)
     distributions = {name: _distribution(dimension, ordered) for name, dimension in space.items()}
-    study.add_trials(_as_told(one, space, distributions) for one in tried)
+    study.add_trials(_to_optuna_trial(earlier, space, distributions) for earlier in tried)
     rng = random.Random(seed)
     seen: set[str] = set()
     while not stopped.is_set():
         trial = study.ask(distributions)
-        drawn = trial.params
+        sampled = trial.params
         if avoid_repeats:
-            drawn = _walk_to_unseen(drawn, space, seen, rng)
-            seen.add(canonical(drawn))
+            sampled = _walk_to_unseen(sampled, space, seen, rng)
+            seen.add(canonical(sampled))
         score = yield {
-            name: dimension.values[drawn[name]] if isinstance(dimension, Choice) else drawn[name]
+            name: dimension.values[sampled[name]]
+            if isinstance(dimension, Choice)
+            else sampled[name]
             for name, dimension in space.items()
         }
-        if drawn == trial.params:
+        if sampled == trial.params:
             study.tell(trial, score)
         else:
             study.tell(trial, state=optuna.trial.TrialState.FAIL)
             study.add_trial(
-                optuna.create_trial(params=drawn, distributions=distributions, value=score)
+                optuna.create_trial(params=sampled, distributions=distributions, value=score)
             )
 
 
-def _as_told(
+def _to_optuna_trial(
     trial: Trial, space: Space, distributions: dict[str, BaseDistribution]
 ) -> optuna.trial.FrozenTrial:
-    """It may lack a parameter whose condition did not hold."""
-    drawn = {
+    """Convert an earlier trial, leaving out the values that lie outside the space.
+
+    The trial may also lack a conditional parameter whose condition did not hold.
+    """
+    params = {
         name: dimension.values.index(value) if isinstance(dimension, Choice) else value
         for name, value in trial.params.items()
         if value in (dimension := space[name])
     }
-    known = {name: distributions[name] for name in drawn}
-    return optuna.create_trial(params=drawn, distributions=known, value=trial.score)
+    known = {name: distributions[name] for name in params}
+    return optuna.create_trial(params=params, distributions=known, value=trial.score)
 
 
-def _walk_to_unseen(drawn: Params, space: Space, seen: set[str], rng: random.Random) -> Params:
-    while canonical(drawn) in seen and len(seen) < space_size(space):
+def _walk_to_unseen(params: Params, space: Space, seen: set[str], rng: random.Random) -> Params:
+    """Resample one parameter at a time until the configuration is new, or none is left."""
+    while canonical(params) in seen and len(seen) < space_size(space):
         name, dimension = rng.choice(list(space.items()))
         is_choice = isinstance(dimension, Choice)
         value = rng.randrange(int(dimension.size)) if is_choice else dimension.sample(rng)
-        drawn = drawn | {name: value}
-    return drawn
+        params = params | {name: value}
+    return params
 
 
 def _distribution(dimension: Dimension, ordered: bool) -> BaseDistribution:
-    if isinstance(dimension, Choice):  # by position, since a choice may be a list
+    if isinstance(dimension, Choice):  # Optuna samples an index, since a value may be a list.
         count = len(dimension.values)
         return IntDistribution(0, count - 1) if ordered else CategoricalDistribution(range(count))
     if dimension.integer:

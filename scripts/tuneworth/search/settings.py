@@ -1,4 +1,4 @@
-"""How a config declares a space, a search of its own, and the genetic search's settings."""
+"""These types describe how a config declares a space, a sampler and the genetic search."""
 
 from typing import Annotated, Self
 
@@ -17,10 +17,12 @@ from tuneworth.core.settings import (
 )
 from tuneworth.core.struct import Struct
 
-Chance = Annotated[Number, Field(ge=0, le=1)]
+Probability = Annotated[Number, Field(ge=0, le=1)]
 
 
 class DeclaredRange(Settings):
+    """A config declares a range as `int: [low, high]` or `float: [low, high]`, with `log`."""
+
     integers: list[Integer] = Field([], alias="int", min_length=2, max_length=2)
     floats: list[Number] = Field([], alias="float", min_length=2, max_length=2)
     log: Flag = False
@@ -44,13 +46,17 @@ DeclaredDimension = Annotated[
 
 
 class GeneticSettings(Settings):
+    """This is the config's `genetic` section, which config.yaml explains."""
+
     population: Annotated[Integer, Field(ge=2)]
     tournament: Count
-    crossover: Chance
-    mutation: Chance
+    crossover: Probability
+    mutation: Probability
     elite: Annotated[Integer, Field(ge=0)]
 
 
 class OwnSearch(Settings):
-    sampler: ImportPath  # of an Optuna sampler's class
+    """An entry under `searches:` names an Optuna sampler and its constructor's arguments."""
+
+    sampler: ImportPath  # This is the import path of the sampler's class.
     options: dict[Text, Value] = {}

@@ -1,4 +1,4 @@
-"""Search spaces: named dimensions, each a list of choices or a numeric range."""
+"""A search space maps each parameter's name to a list of choices or a numeric range."""
 
 import itertools
 import math
@@ -13,6 +13,8 @@ from tuneworth.search.settings import DeclaredDimension
 
 @dataclass(frozen=True)
 class Choice:
+    """A categorical dimension takes one of the listed values."""
+
     values: tuple[Any, ...]
 
     @property
@@ -28,6 +30,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Range:
+    """A numeric dimension takes a value from `low` to `high`, both included."""
+
     low: float
     high: float
     integer: bool = False
@@ -35,17 +39,18 @@ class Range:
 
     @property
     def size(self) -> float:
+        """This is the number of distinct values, which is infinite for a range of floats."""
         if self.integer or self.low == self.high:
             return self.high - self.low + 1
         return math.inf
 
     def sample(self, rng: random.Random) -> float:
-        # Half a step beyond each end, so that rounding gives the end values their full share.
+        # An integer range is widened by 0.5, so that its ends are as likely as their neighbours.
         margin = 0.5 if self.integer else 0.0
         return self._between(self.low - margin, self.high + margin, rng.random())
 
     def at(self, fraction: float) -> float:
-        """The value this far through the range, on its own scale."""
+        """Return the value at this fraction of the range, on its linear or logarithmic scale."""
         return self._between(self.low, self.high, fraction)
 
     def _between(self, low: float, high: float, fraction: float) -> float:
@@ -63,7 +68,10 @@ Space = dict[str, Dimension]
 
 
 def parse_space(declared: Mapping[str, DeclaredDimension]) -> Space:
-    """A space from a config's form. Names are sorted, so their order in a file changes no trial."""
+    """Build a space from a config's declaration.
+
+    The names are sorted, so that their order in the file changes no trial.
+    """
     return {name: _parse_dimension(declared[name]) for name in sorted(declared)}
 
 
@@ -75,15 +83,17 @@ def _parse_dimension(declared: DeclaredDimension) -> Dimension:
 
 
 def space_size(space: Space) -> float:
+    """Return the number of distinct configurations, which may be infinite."""
     return math.prod(dimension.size for dimension in space.values())
 
 
 def sample(space: Space, rng: random.Random) -> Params:
+    """Draw one random configuration from the space."""
     return {name: dimension.sample(rng) for name, dimension in space.items()}
 
 
 def combinations(levels: Mapping[str, Any]) -> list[Params]:
-    """Every way to take one value for each name."""
+    """Return every configuration that takes one of the listed values for each name."""
     names = sorted(levels)
     rows = itertools.product(*(levels[name] for name in names))
     return [dict(zip(names, row, strict=True)) for row in rows]

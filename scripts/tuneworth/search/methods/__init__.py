@@ -1,1 +1,1 @@
-"""A file for each built-in search, named as configs name it. Each defines `propose`."""
+"""Each file here is a built-in search. It has the search's name, and defines `propose`."""

@@ -1,4 +1,4 @@
-"""Bayesian search with Optuna's tree-structured Parzen estimator (Bergstra et al. 2011)."""
+"""The Bayesian search uses Optuna's tree-structured Parzen estimator (Bergstra et al. 2011)."""
 
 import optuna
 
@@ -8,6 +8,6 @@ from tuneworth.search.spaces import Space
 
 
 def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals:
-    # Univariate and without the constant liar, as in the Optuna 2.10 of Sipper's study.
+    # Sipper's study used Optuna 2.10, whose TPE was univariate and had no constant liar.
     sampler = optuna.samplers.TPESampler(seed=seed, multivariate=False, constant_liar=False)
     return ask_and_tell(sampler, space, seed, options.get("avoid_repeats", False))

@@ -1,4 +1,4 @@
-"""A generational genetic algorithm with elitism, from DEAP's operators (Fortin et al. 2012)."""
+"""The genetic search is generational with elitism, and uses DEAP (Fortin et al. 2012)."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -35,17 +35,19 @@ def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals
     while True:
         for individual in population:
             if not individual.fitness.valid:
-                individual.fitness.values = ((yield dict(zip(space, individual, strict=True))),)
+                score = yield dict(zip(space, individual, strict=True))
+                individual.fitness.values = (score,)
         population = _next_generation(population, space, settings, rng)
 
 
 def _next_generation(
     population: list[_Individual], space: Space, settings: GeneticSettings, rng: random.Random
 ) -> list[_Individual]:
+    """Keep the elite, and breed the rest by tournament, uniform crossover and mutation."""
     elite = tools.selBest(population, min(settings.elite, len(population) - 1))
     with _global_random_seeded(rng.getrandbits(64)):
-        places = len(population) - len(elite)
-        parents = tools.selTournament(population, places, settings.tournament)
+        n_children = len(population) - len(elite)
+        parents = tools.selTournament(population, n_children, settings.tournament)
         children = [_Individual(parent) for parent in parents]
         for first, second in zip(children[::2], children[1::2], strict=False):
             if rng.random() < settings.crossover:
@@ -59,7 +61,10 @@ def _next_generation(
 
 @contextmanager
 def _global_random_seeded(seed: int) -> Iterator[None]:
-    """DEAP draws from the global generator, which an objective may use or reseed too."""
+    """Seed Python's global generator for a block, and then restore its state.
+
+    DEAP draws from that generator, which an objective may also use or reseed.
+    """
     state = random.getstate()
     random.seed(seed)
     try:

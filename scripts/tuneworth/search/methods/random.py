@@ -1,4 +1,4 @@
-"""Random search (Bergstra and Bengio 2012), the control for the others."""
+"""Random search (Bergstra and Bengio 2012) is the control for the other searches."""
 
 import random
 
