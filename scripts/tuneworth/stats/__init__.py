@@ -1,1 +1,1 @@
-"""Gains, intervals and rank tests. They know no study."""
+"""This package computes gains, confidence intervals and rank tests for all the studies."""

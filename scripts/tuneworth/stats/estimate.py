@@ -1,4 +1,7 @@
-"""A number with its interval. Plans and records hold these, so it imports no numeric library."""
+"""An estimate is a number with its confidence interval.
+
+Plans and records hold estimates, so this module imports no numeric library.
+"""
 
 import math
 from typing import Self
@@ -8,30 +11,36 @@ from tuneworth.core.wording import with_interval
 
 
 class Estimate(Struct):
+    """An estimate has a value and an interval, whose ends are None if the sample gives none."""
+
     value: float
-    low: float | None = None  # both ends are None where the sample gives no interval
+    low: float | None = None
     high: float | None = None
 
     @classmethod
     def around(cls, value: float, margin: float) -> Self:
-        """A margin that is no finite number gives no interval."""
+        """Return `value` ± `margin`, without an interval if the margin is not finite."""
         if not math.isfinite(margin):
             return cls(value=value)
         return cls(value=value, low=value - margin, high=value + margin)
 
     @property
     def margin(self) -> float | None:
-        """The longer side, since a score's interval ends at the perfect score."""
+        """This is the distance from the value to the farther end of the interval.
+
+        The two sides can differ, since the interval of a score is clipped at the perfect score.
+        """
         if self.low is None or self.high is None:
             return None
         return max(self.high - self.value, self.value - self.low)
 
     @property
     def ends(self) -> tuple[float, float]:
-        """NaN where there is no interval, which suits a column of numbers."""
+        """These are `low` and `high`, or two NaNs if there is no interval."""
         if self.low is None or self.high is None:
             return math.nan, math.nan
         return self.low, self.high
 
     def as_gain(self, digits: int = 3) -> str:
+        """Format the estimate with signs, as in “+0.012 (−0.003 to +0.027)”."""
         return with_interval(self.value, *self.ends, digits)

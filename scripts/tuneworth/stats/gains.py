@@ -1,4 +1,4 @@
-"""The gain of one score over another, and its form that can be averaged over datasets."""
+"""This module computes the gain of one score over another, in a form that can be averaged."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,29 +12,30 @@ from tuneworth.stats.ranks import DECIMALS
 
 Floats = NDArray[np.float64]
 ROUNDING = 10.0**-DECIMALS
-NEGLIGIBLE = 0.0005  # a gain that tables print as 0.000
+NEGLIGIBLE = 0.0005  # Tables print a smaller gain as 0.000.
 OVER_CONSTANT = {"default": "default_over_constant", "tuned": "tuned_over_constant"}
-_LEAST_DISTANCE = 1e-12
+_MIN_DISTANCE = 1e-12
 
 
 def plain_gain(
     before: ArrayLike, after: ArrayLike, lower: bool = False, relative_to: float | None = None
 ) -> Floats:
-    """How much better `after` is, where higher scores are better unless `lower` is set.
+    """Return how much better `after` is than `before`. Higher is better unless `lower` is set.
 
-    It is a difference, or the share by which the distance from the score `relative_to` falls.
+    The gain is the difference of the scores. If the perfect score is given as `relative_to`, it is
+    instead the fraction by which the distance to that score falls.
     """
     difference = np.subtract(before, after) if lower else np.subtract(after, before)
     if relative_to is None:
         return np.asarray(difference)
     distance = np.abs(np.subtract(before, relative_to))
-    return np.asarray(difference / np.maximum(distance, _LEAST_DISTANCE))
+    return np.asarray(difference / np.maximum(distance, _MIN_DISTANCE))
 
 
 def gain(metric: str, before: ArrayLike, after: ArrayLike) -> Floats:
-    """The plain gain by one of our metrics, which for an error is relative.
+    """Return the gain in one of our metrics, which is relative if the metric is an error.
 
-    So that no single dataset decides a mean, R² is floored at 0 and a relative gain at −1.
+    R² is floored at 0 and a relative gain at −1, so that no single dataset dominates a mean.
     """
     old, new = np.asarray(before, dtype=float), np.asarray(after, dtype=float)
     if is_relative(metric):
@@ -46,7 +47,7 @@ def gain(metric: str, before: ArrayLike, after: ArrayLike) -> Floats:
 
 
 def comparable(metric: str, scores: ArrayLike) -> Floats:
-    """Scores on a scale where higher is better, and a difference means the same on any dataset."""
+    """Rescale scores so that higher is better and a difference means the same on any dataset."""
     values = np.asarray(scores, dtype=float)
     if is_relative(metric):
         return np.asarray(-np.log(_error(metric, values)))
@@ -54,12 +55,15 @@ def comparable(metric: str, scores: ArrayLike) -> Floats:
 
 
 def direction(metric: str) -> int:
-    """1 where higher scores are better, and −1 where lower ones are."""
+    """Return 1 if higher scores are better, and −1 if lower ones are."""
     return -1 if METRICS[metric].lower else 1
 
 
 def with_gains(replicates: pd.DataFrame) -> pd.DataFrame:
-    """Adds tuning's `gain`, and each arm's gain over a constant. NaN where scores lack."""
+    """Add columns for the gain from tuning, and for each model's gain over a dummy baseline.
+
+    A gain is NaN where one of its scores is missing.
+    """
     pairs = {"gain": ("default", "tuned")}
     pairs |= {column: ("baseline", arm) for arm, column in OVER_CONSTANT.items()}
     gains = pd.DataFrame(np.nan, replicates.index, list(pairs))
@@ -70,11 +74,12 @@ def with_gains(replicates: pd.DataFrame) -> pd.DataFrame:
 
 
 def family_means(by_dataset: Any, families: Mapping[str, str]) -> Any:
-    """A series or frame indexed by dataset, averaged so that each family counts once."""
+    """Average a Series or DataFrame that is indexed by dataset within each dataset family."""
     return by_dataset.groupby(by_dataset.index.map(families)).mean()
 
 
 def _error(metric: str, scores: Floats) -> Floats:
+    """Convert the scores of a relative metric to errors that are greater than zero."""
     return np.asarray(
         np.maximum(1 - scores if METRICS[metric].gain == "complement" else scores, ROUNDING)
     )

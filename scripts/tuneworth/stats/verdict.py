@@ -1,7 +1,8 @@
-"""The one rule that says whether tuning pays. It follows the expected gain, and gives its chance.
+"""This module has the one rule that decides whether tuning pays, and with what probability.
 
-Few tables can prove a gain of 0.01, but acting on the estimate seldom costs much. So a verdict is
-withheld only where a real loss is at risk. Records hold these, so it imports no numeric library.
+Few datasets are large enough to prove a gain of 0.01, but acting on the estimate seldom costs much.
+So the verdict follows the expected gain, and is withheld only if a real loss is at risk. Records
+hold verdicts, so this module imports no numeric library.
 """
 
 import math
@@ -13,7 +14,9 @@ from tuneworth.core.wording import percent
 from tuneworth.stats.estimate import Estimate
 
 _NORMAL = NormalDist()
-_SURE, _LIKELY = 0.85, 0.65  # the chances from which a verdict is worded firmly, or as probable
+# From these probabilities on, a verdict is worded as firm or as probable.
+_FIRM_FROM = 0.85
+_PROBABLE_FROM = 0.65
 
 
 class Verdict(StrEnum):
@@ -23,62 +26,79 @@ class Verdict(StrEnum):
 
 
 class Certainty(StrEnum):
+    """The certainty of a verdict decides how strongly it is worded."""
+
     FIRM = "firm"
     PROBABLE = "probable"
     CLOSE = "close"
 
 
 class Judgement(NamedTuple):
+    """A judgement is a verdict, with the probability that the true gain reaches `min_gain`."""
+
     verdict: Verdict
-    chance: float | None  # that the true gain is worth having. None where it has no interval
+    chance: float | None  # This is None if the gain has no interval.
 
 
 def judge(gain: Estimate, min_gain: float, confidence: float, beats_constant: bool) -> Judgement:
-    """It takes the true gain to lie normally around the estimate, as widely as its interval."""
+    """Decide whether an estimated gain justifies tuning.
+
+    The true gain is taken to be normally distributed around the estimate, with the standard error
+    that its interval implies. The verdict is undecided if the expected regret exceeds a positive
+    `min_gain`, or if the model does not beat a dummy baseline.
+    """
     if gain.margin is None or not math.isfinite(gain.value):
         return Judgement(Verdict.UNDECIDED, None)
-    error = max(gain.margin / _NORMAL.inv_cdf((1 + confidence) / 2), 1e-12)
-    lead = (gain.value - min_gain) / error
-    # How far the true gain is expected to lie on the other side of the least worth having.
-    regret = error * (_NORMAL.pdf(lead) - abs(lead) * _NORMAL.cdf(-abs(lead)))
+    standard_error = max(gain.margin / _NORMAL.inv_cdf((1 + confidence) / 2), 1e-12)
+    z_score = (gain.value - min_gain) / standard_error
+    # The regret is the expected distance by which the true gain lies on the other side of min_gain.
+    regret = standard_error * (_NORMAL.pdf(z_score) - abs(z_score) * _NORMAL.cdf(-abs(z_score)))
     if not beats_constant or regret > min_gain > 0:
-        return Judgement(Verdict.UNDECIDED, _NORMAL.cdf(lead))
+        return Judgement(Verdict.UNDECIDED, _NORMAL.cdf(z_score))
     pays = is_worth_having(gain.value, min_gain)
-    return Judgement(Verdict.TUNE if pays else Verdict.KEEP, _NORMAL.cdf(lead))
+    return Judgement(Verdict.TUNE if pays else Verdict.KEEP, _NORMAL.cdf(z_score))
 
 
 def is_worth_having(gain: float, min_gain: float) -> bool:
-    """Where the verdict is withheld, this is still the better bet."""
+    """Return whether a gain is positive and reaches the minimum useful gain.
+
+    Even if the verdict is undecided, this gives the choice with the better expected outcome.
+    """
     return gain >= min_gain and gain > 0
 
 
 def certainty(chance: float) -> Certainty:
-    """Of whichever verdict the chance favours."""
-    sureness = max(chance, 1 - chance)
-    if sureness >= _SURE:
+    """Return the certainty of whichever verdict this probability favours."""
+    probability = max(chance, 1 - chance)
+    if probability >= _FIRM_FROM:
         return Certainty.FIRM
-    return Certainty.PROBABLE if sureness >= _LIKELY else Certainty.CLOSE
+    return Certainty.PROBABLE if probability >= _PROBABLE_FROM else Certainty.CLOSE
 
 
 def whether_it_pays(subject: str, chance: float) -> str:
-    """Such as “Tuning probably pays”."""
+    """Word a probability as a clause, such as “Tuning probably pays”."""
     verbs = {
         Certainty.FIRM: ("does not pay", "pays"),
         Certainty.PROBABLE: ("probably does not pay", "probably pays"),
         Certainty.CLOSE: ("is a close call", "is a close call"),
     }
-    return f"{subject} {verbs[certainty(chance)][chance >= 0.5]}"
+    against, in_favour = verbs[certainty(chance)]
+    return f"{subject} {in_favour if chance >= 0.5 else against}"
 
 
 def as_percent(chance: float) -> str:
-    """No sample makes a gain certain, so it is never 0% or 100%."""
+    """Format a probability, but never as 0% or 100%, since no sample makes a gain certain."""
     if chance > 0.99:
         return "over 99%"
     return "under 1%" if chance < 0.01 else percent(chance)
 
 
 def rows_to_settle(gain: Estimate, min_gain: float, confidence: float, rows: int) -> int | None:
-    """So many that even an estimate of just `min_gain` gets a verdict. Rounded up to two digits."""
+    """Return the rows with which even an estimate of exactly `min_gain` would get a verdict.
+
+    The number is rounded up to two significant digits. It is None if the gain has no interval, or
+    if `min_gain` is 0.
+    """
     if gain.margin is None or min_gain <= 0:
         return None
     largest_regret = gain.margin / _NORMAL.inv_cdf((1 + confidence) / 2) * _NORMAL.pdf(0)
