@@ -1,4 +1,4 @@
-"""The built-in algorithms, and the tuning study's choice among them and the user's own."""
+"""This module loads the built-in algorithms, and chooses those that the tuning study runs."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -15,7 +15,7 @@ _TASKS = get_args(Task)
 
 
 class Entry(Struct):
-    """All that is known of one algorithm. algorithms.yaml explains the fields."""
+    """An entry of algorithms.yaml describes one algorithm. That file explains the fields."""
 
     classes: dict[Task, str]
     extra: str | None = None
@@ -26,23 +26,26 @@ class Entry(Struct):
     def declared(
         self, study: Literal["decide", "tuning", "baseline"], task: Task
     ) -> dict[str, Any]:
-        """Its class and the study's keys, for one task."""
-        block = getattr(self, study)
-        keys = {key: value for key, value in block.items() if key not in _TASKS}
-        for key, value in block.get(task, {}).items():
-            keys[key] = keys[key] | value if key in keys and isinstance(value, dict) else value
-        return {"class": self.classes[task]} | keys
+        """Return the class and the settings that the entry declares for one study and task."""
+        section = getattr(self, study)
+        settings = {key: value for key, value in section.items() if key not in _TASKS}
+        for key, value in section.get(task, {}).items():
+            settings[key] = (
+                settings[key] | value if key in settings and isinstance(value, dict) else value
+            )
+        return {"class": self.classes[task]} | settings
 
 
 @cache
 def catalog() -> dict[str, Entry]:
+    """Return the entries of algorithms.yaml by name."""
     entries = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
     return {name: Entry(**entry) for name, entry in entries.items()}
 
 
 @cache
 def built_in_algorithms() -> dict[str, Algorithm]:
-    """The tuning study's, in the order of Table 1, and then those that it lacks."""
+    """Return the tuning study's algorithms: those of Sipper's Table 1, and then the others."""
     algorithms = [
         Algorithm.model_validate(
             {"name": path.rpartition(".")[2], "task": task} | entry.declared("tuning", task)
@@ -51,58 +54,69 @@ def built_in_algorithms() -> dict[str, Algorithm]:
         if entry.tuning
         for task, path in entry.classes.items()
     ]
-    algorithms.sort(key=lambda one: (not one.space, one.task, one.name))
-    return {one.name: one for one in algorithms}
+    algorithms.sort(key=lambda algorithm: (not algorithm.space, algorithm.task, algorithm.name))
+    return {algorithm.name: algorithm for algorithm in algorithms}
 
 
 def choose_algorithms(
     names: list[str], spaces: str, own: Mapping[str, OwnAlgorithm], tasks: Collection[str] = ()
 ) -> dict[str, Algorithm]:
-    """By name, in the catalog's order and then the user's. `tasks` are those that will be run."""
+    """Return the named algorithms, with the built-in ones first and then the user's.
+
+    `spaces` is "paper" or "practical", `own` is the config's `algorithms` section, and `tasks` are
+    the tasks of the study's datasets.
+    """
     known = {name: _with_space(entry, spaces) for name, entry in built_in_algorithms().items()}
     for name, declared in sorted(own.items()):
         spelled = next((key for key in known if key.casefold() == name.casefold()), name)
-        known[spelled] = _own(spelled, declared, known.get(spelled))
+        known[spelled] = _from_config(spelled, declared, known.get(spelled))
     chosen = set()
     for name in names:
         if name.strip().casefold() == "all":
             chosen |= {key for key, algorithm in known.items() if algorithm.space}
         else:
             chosen.add(match_name(name, known, "algorithm"))
-    if lacking := sorted(name for name in chosen if not known[name].space):
+    if without_space := sorted(name for name in chosen if not known[name].space):
         raise UserError(
-            f"{lacking[0]} has no {spaces} space. Give it one under `algorithms:`, "
+            f"{without_space[0]} has no {spaces} space. Give it one under `algorithms:`, "
             "or change tuning.spaces."
         )
+    _refuse_decide_only_keys(own, chosen, tasks)
+    return {name: algorithm for name, algorithm in known.items() if name in chosen}
+
+
+def _refuse_decide_only_keys(
+    own: Mapping[str, OwnAlgorithm], chosen: Collection[str], tasks: Collection[str]
+) -> None:
+    """Raise a UserError if the tuning study would run an algorithm and ignore one of its keys."""
     for name, declared in own.items():
         keys = [key for key in DECIDE_ONLY if getattr(declared, key)]
-        if (
-            keys
-            and (declared.task in tasks or (tasks and not declared.task))
-            and name.casefold() in map(str.casefold, chosen)
-        ):
+        has_dataset = declared.task in tasks if declared.task else bool(tasks)
+        is_chosen = name.casefold() in map(str.casefold, chosen)
+        if keys and has_dataset and is_chosen:
             raise UserError(
                 f"algorithms.{name}: only decide follows `{keys[0]}`. Remove that key, or list the "
                 "other algorithms under tuning.algorithms."
             )
-    return {name: algorithm for name, algorithm in known.items() if name in chosen}
 
 
 def _with_space(algorithm: Algorithm, spaces: str) -> Algorithm:
+    """Return the algorithm with the paper's space or with its practical space."""
     if spaces == "paper":
         return algorithm
     algorithm = algorithm.but(space=algorithm.practical, inert={})
     return algorithm.but(default_first=True) if algorithm.space else algorithm
 
 
-def _own(name: str, declared: OwnAlgorithm, built_in: Algorithm | None) -> Algorithm:
+def _from_config(name: str, declared: OwnAlgorithm, built_in: Algorithm | None) -> Algorithm:
+    """Build an algorithm from a config's entry, on top of the built-in one of that name."""
     base = built_in.given() if built_in else {}
     given = {
         key: value
         for key, value in declared.given().items()
         if value is not None and key not in DECIDE_ONLY
     }
-    # The catalog's adapter and traits describe its own class, and no other.
+    # The built-in entry's adapter and properties do not apply to another class or task.
     if built_in and any(given.get(key, base[key]) != base[key] for key in ("class_path", "task")):
         base = {"task": built_in.task}
     if "fixed" in given:

@@ -1,4 +1,4 @@
-"""From an algorithm and a configuration to a real estimator, fitted through its public API."""
+"""This module builds an algorithm's estimator, and fits it through its library's public API."""
 
 import os
 from collections.abc import Callable
@@ -18,9 +18,10 @@ from tuneworth.models.seeding import global_generators_seeded, with_nested_seeds
 from tuneworth.models.settings import Estimator
 from tuneworth.models.weights import NO_WEIGHTS, around_one, weight_parameter
 
-Predictor = Callable[[Output], Array]  # from what a metric needs to the model's output of that kind
+# A predictor returns a fitted model's labels, scores or probabilities for the test rows.
+Predictor = Callable[[Output], Array]
 
-_METHODS = {
+_METHODS_BY_OUTPUT = {
     "labels": ("predict",),
     "scores": ("predict_proba", "decision_function"),
     "probabilities": ("predict_proba",),
@@ -28,7 +29,7 @@ _METHODS = {
 
 
 class NoWeights(Exception):
-    """The rows have weights, which the estimator cannot take."""
+    """The rows have sample weights, which the estimator does not accept."""
 
 
 class NoSuchOutput(Exception):
@@ -37,20 +38,27 @@ class NoSuchOutput(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Rows to fit, and other rows to score."""
+    """This is one split of a dataset into training rows and test rows.
+
+    The fields that end in `_new` belong to the test rows. `is_category` marks the categorical
+    columns for an algorithm that handles them natively. `blocks_new` assigns the rows of a fixed
+    test file to the blocks of a jackknife.
+    """
 
     X: Array
     y: Array
     X_new: Array
     y_new: Array
-    is_category: Array | None = None  # by column, for an algorithm with native categories
+    is_category: Array | None = None
     weights: Array | None = None
     weights_new: Array | None = None
-    blocks_new: Array | None = None  # of a fixed test file's rows, for its interval
+    blocks_new: Array | None = None
 
 
 def estimator_call(algorithm: Estimator, params: Params, seed: int, y: Array) -> Call:
-    library, given = library_at(algorithm.class_path), algorithm.fixed | params
+    """Return the constructor call for one configuration, seeded and translated by its adapter."""
+    library = library_at(algorithm.class_path)
+    given = algorithm.fixed | params
     seeding = library.unless_given(library.seeding(algorithm.class_path, seed), given)
     call = Call(algorithm.class_path, seeding | given)
     return ADAPTERS.load(algorithm.translate).translate(call, y) if algorithm.translate else call
@@ -74,21 +82,24 @@ def fit_estimator(call: Call, rows: Rows, is_category: Array | None, seed: int) 
 
 
 def granted_threads() -> int:
-    """Snakemake passes a job's threads on in this variable, for BLAS and OpenMP."""
+    """Return the number of threads that Snakemake has granted to this job."""
     return int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
 def fit_plain(call: Call, part: Part, classes: int, seed: int) -> Predictor:
-    """Fit now, and predict the new rows on request. `classes` is 0 for regression."""
-    # A rare class can drop out of a fold, and XGBoost refuses labels with a gap.
+    """Fit an estimator to the training rows, and return its predictor for the test rows.
+
+    `classes` is the number of classes in the dataset, or 0 for regression.
+    """
+    # A fold can lack a rare class, and XGBoost needs consecutive labels, so they are renumbered.
     seen, codes = np.unique(part.y, return_inverse=True) if classes else (None, part.y)
-    # Copies, since the user's estimator may write to its input.
+    # The arrays are copied, since a user's estimator may write to its input.
     rows = Rows(part.X.copy(), codes.copy(), part.weights)
     model = fit_estimator(call, rows, part.is_category, seed)
     X_new = part.X_new
 
     def predict(needs: Output) -> Array:
-        method = next((name for name in _METHODS[needs] if hasattr(model, name)), None)
+        method = next((name for name in _METHODS_BY_OUTPUT[needs] if hasattr(model, name)), None)
         if method is None:
             raise NoSuchOutput(f"the estimator gives no {needs}")
         with global_generators_seeded(seed):
@@ -103,7 +114,10 @@ def fit_plain(call: Call, part: Part, classes: int, seed: int) -> Predictor:
 
 
 def by_class(output: Array, seen: Array, classes: int, method: str) -> Array:
-    """A column for every class of the dataset; one that was never fitted ranks last."""
+    """Expand a model's scores to one column for each class of the dataset.
+
+    `seen` lists the classes of the training rows. Any other class gets the lowest score.
+    """
     if output.ndim == 1:
         output = np.column_stack([-output, output])
     absent = 0.0 if method == "predict_proba" else output.min() - 1

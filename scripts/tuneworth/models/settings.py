@@ -1,4 +1,4 @@
-"""An algorithm, as the catalog or a config declares it. algorithms.yaml explains the fields."""
+"""These types describe an algorithm. algorithms.yaml explains their fields."""
 
 from pathlib import Path
 from typing import Self
@@ -10,13 +10,13 @@ from tuneworth.core.settings import Flag, ImportPath, NonEmpty, OneOf, Settings,
 from tuneworth.core.struct import Params, Struct, Task
 from tuneworth.search.settings import DeclaredDimension
 
-# For a parameter, the values that other parameters must have for it to be passed.
+# A conditional parameter is passed only if other parameters have one of the listed values.
 Conditions = dict[Text, dict[Text, NonEmpty[Value]]]
 DECIDE_ONLY = ("only_if", "native_categories", "early_stopping")
 
 
 class OwnAlgorithm(Settings):
-    """An entry under `algorithms:`."""
+    """This is an algorithm as the user declares it under `algorithms:` in a config."""
 
     class_path: ImportPath | None = Field(None, alias="class")
     task: OneOf[Task] | None = None
@@ -36,13 +36,13 @@ class OwnAlgorithm(Settings):
                     raise ValueError(f"`only_if` names {key!r}, which is not in the space. {hint}")
             for key, values in condition.items():
                 choices = self.space[key]
-                if not isinstance(choices, list) or any(one not in choices for one in values):
+                if not isinstance(choices, list) or any(value not in choices for value in values):
                     raise ValueError(f"`only_if`: {values} must be among the choices of {key!r}.")
         return self
 
 
 class Estimator(Struct):
-    """The part of an algorithm that decides its results, and so enters a fingerprint."""
+    """These are the settings of an algorithm that decide its results, and so its fingerprint."""
 
     name: str
     class_path: str = Field(alias="class")
@@ -57,15 +57,20 @@ class Estimator(Struct):
 
 
 class Algorithm(Estimator):
+    """An algorithm adds the fields that serve planning and reporting, and change no result."""
+
     task: Task
     practical: dict[str, DeclaredDimension] = {}
     defaults: Params = {}
     inert: dict[str, str] = {}
     cost: tuple[float, float] = (30, 15)
     cost_per_class: bool = False
-    folder: Path | None = None  # where the user's module lies, if it is theirs
+    folder: Path | None = None  # For a user's class, this is the folder of its module.
 
     def estimator(self, tuned: bool) -> Estimator:
-        """The default model owes nothing to the space."""
+        """Return the settings that decide the results of the tuned or the default model.
+
+        The default model's leave out the search space, so that editing the space does not refit it.
+        """
         keys = Estimator.model_fields.keys() - (set() if tuned else {"space", "default_first"})
         return Estimator(**{key: value for key, value in self.given().items() if key in keys})

@@ -1,5 +1,6 @@
-"""A file for each algorithm whose parameters, as Table 1 spells them, today's library lacks.
+"""Adapters translate the parameters of Sipper's Table 1 that today's libraries no longer take.
 
-A catalog entry names its file under `translate`. The file defines `translate(call, y) -> Call`,
-which respells the constructor's call. `y` is the target of the rows to fit, and of no others.
+An entry of algorithms.yaml names its adapter under `translate`. The adapter's file defines
+`translate(call, y) -> Call`, which rewrites the constructor's call. `y` is the target of the
+training rows only.
 """

@@ -1,4 +1,4 @@
-"""Table 1's `n_iter` is `max_iter` today."""
+"""BayesianRidge's `n_iter`, which Sipper's Table 1 uses, is now called `max_iter`."""
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.calls import Call

@@ -1,4 +1,4 @@
-"""Table 1's criterion `friedman_mse` is gone."""
+"""The criterion `friedman_mse` of Sipper's Table 1 is replaced by an equivalent squared error."""
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.calls import Call

@@ -1,4 +1,4 @@
-"""Table 1's `normalize` is a scaler in front of the model today."""
+"""The parameter `normalize` of Sipper's Table 1 is replaced by a scaler before the model."""
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.calls import Call

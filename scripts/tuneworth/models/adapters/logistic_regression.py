@@ -1,4 +1,7 @@
-"""Table 1's `penalty` is `l1_ratio` today, and liblinear now takes two classes only."""
+"""The parameter `penalty` of Sipper's Table 1 is translated to `l1_ratio`.
+
+The liblinear solver now takes only two classes, so with more it is wrapped in one-vs-rest.
+"""
 
 import numpy as np
 

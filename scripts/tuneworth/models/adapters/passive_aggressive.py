@@ -1,4 +1,4 @@
-"""The passive-aggressive models are SGD's today, where `C` is called `eta0`."""
+"""The passive-aggressive models are now variants of SGD, in which `C` is called `eta0`."""
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.calls import Call

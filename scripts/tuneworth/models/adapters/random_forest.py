@@ -1,4 +1,4 @@
-"""Table 1's `max_features="auto"` is gone."""
+"""The value `max_features="auto"` of Sipper's Table 1 is replaced by what it used to mean."""
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.calls import Call

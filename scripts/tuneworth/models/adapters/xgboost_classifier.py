@@ -1,4 +1,4 @@
-"""XGBoost has no `class_weight`. Its equivalent exists for two classes only."""
+"""XGBoost has no `class_weight`, so for two classes it is translated to `scale_pos_weight`."""
 
 import numpy as np
 

@@ -1,8 +1,8 @@
-"""Shorter ways to a library's exact predictions, and the conditions under which each is exact.
+"""Shortcuts compute an estimator's exact predictions faster than its public API does.
 
 A shortcut runs the library's own compiled code in the library's own order, without the Python
-around it. tests/tuning/train/test_fast.py holds each to the public estimator, bit for bit:
-run it before you add a version or a parameter here.
+around it. tests/tuning/train/test_fast.py checks that each equals the public estimator bit for bit.
+Run it before you add a version or a parameter here.
 """
 
 from collections.abc import Callable
@@ -18,9 +18,11 @@ VERIFIED_VERSIONS = {"scikit-learn": {"1.9.1"}, "xgboost": {"3.2.0"}, "lightgbm"
 
 @dataclass(frozen=True)
 class Shortcut:
+    """A shortcut is a `predict` function, with the parameters for which it is exact."""
+
     name: str
     library: str
-    predict: Callable[..., Predicted]  # from a Fold and the estimator's parameters
+    predict: Callable[..., Predicted]  # It takes a Fold and the estimator's parameters.
     parameters: tuple[str, ...]
 
 
@@ -66,14 +68,15 @@ SHORTCUTS = {
 
 
 def is_verified(library: str) -> bool:
+    """Return whether the shortcuts were tested against the installed version of a library."""
     return installed_version(library) in VERIFIED_VERSIONS[library]
 
 
 def find_shortcut(call: Call) -> Shortcut | None:
-    """The shortcut that is known to be exact for this call, on the installed library."""
+    """Return the shortcut that is exact for this call and the installed library, if any."""
     shortcut = SHORTCUTS.get(call.path)
     if shortcut is None or not is_verified(shortcut.library):
         return None
-    seeded = isinstance(call.kwargs.get("random_state"), int)
-    known = call.kwargs.keys() <= {"random_state", *shortcut.parameters}
-    return shortcut if seeded and known else None
+    is_seeded = isinstance(call.kwargs.get("random_state"), int)
+    supports_parameters = call.kwargs.keys() <= {"random_state", *shortcut.parameters}
+    return shortcut if is_seeded and supports_parameters else None

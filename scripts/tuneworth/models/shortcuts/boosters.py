@@ -1,4 +1,4 @@
-"""XGBoost and LightGBM through their own APIs, with each fold binned once for all trials."""
+"""These shortcuts use XGBoost's and LightGBM's native APIs, and bin each fold only once."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from tuneworth.models.shortcuts.fold import Fold, Predicted
 
 
 def xgboost_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Predicted:
+    """Fit XGBoost to the fold's training rows, and predict its test rows."""
     import xgboost
 
     threads = granted_threads()
@@ -19,17 +20,19 @@ def xgboost_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Predict
     booster = xgboost.Booster(params | {"n_jobs": threads}, [data])
     for iteration in range(n_estimators):
         booster.update(data, iteration)
-    return _decide(booster.inplace_predict(fold.part.X_new), fold)
+    return _to_predictions(booster.inplace_predict(fold.part.X_new), fold)
 
 
 def lightgbm_model(
     fold: Fold, n_estimators: int = 100, class_weight: str | None = None, **params: Any
 ) -> Predicted:
+    """Fit LightGBM to the fold's training rows, and predict its test rows."""
     import lightgbm
 
     params |= _objective(fold, "regression", "binary", "multiclass")
     params |= {"num_threads": granted_threads(), "metric": "None"}
-    # A long table is binned on a seeded sample, and features too rare for a leaf are left out.
+    # The bins depend on these parameters, since LightGBM bins a seeded sample of a long table and
+    # drops the features that are too rare to fill a leaf.
     key = params["random_state"], params.get("min_child_samples"), class_weight
     if key not in fold.library_data:
         weights = fold.class_weights(class_weight)
@@ -37,10 +40,12 @@ def lightgbm_model(
         fold.library_data = {key: data}
     booster = lightgbm.Booster(params, fold.library_data[key])
     for _ in range(n_estimators):
-        # Once no split is left, only another sample of the features can turn one up.
+        # `update` returns True if no split is left. Only sampling other features can change that.
         if booster.update() and "colsample_bytree" not in params:
             break
-    return _decide(booster.predict(fold.part.X_new, num_threads=params["num_threads"]), fold)
+    return _to_predictions(
+        booster.predict(fold.part.X_new, num_threads=params["num_threads"]), fold
+    )
 
 
 def _objective(fold: Fold, regression: str, binary: str, multiclass: str) -> dict[str, Any]:
@@ -49,7 +54,7 @@ def _objective(fold: Fold, regression: str, binary: str, multiclass: str) -> dic
     return {"objective": binary if fold.classes else regression}
 
 
-def _decide(output: Any, fold: Fold) -> Predicted:
+def _to_predictions(output: Any, fold: Fold) -> Predicted:
     if fold.classes == 2:
         return Predicted(output > 0.5, np.vstack([1 - output, output]).T)
     return Predicted(output.argmax(axis=1), output) if fold.classes else Predicted(output)

@@ -1,4 +1,4 @@
-"""A part's rows in the forms that the shortcuts want, each made once for all trials."""
+"""A `Fold` caches one train-test split in the forms that the shortcuts need, for all trials."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,26 +11,33 @@ from tuneworth.data.dataset import Array
 from tuneworth.metrics.settings import Output
 from tuneworth.models.estimators import Part, by_class
 
-MAX_SEED = np.iinfo(np.int32).max  # ensembles draw their trees' seeds below this
+MAX_SEED = np.iinfo(np.int32).max  # scikit-learn's ensembles draw their trees' seeds below this.
 
 
 class Declined(Exception):
-    """A corner that the shortcut does not cover. The plain path decides what happens there."""
+    """The shortcut does not cover this case, so the estimator's public API must be used."""
 
 
 @dataclass(frozen=True)
 class Predicted:
-    """For the new rows."""
+    """These are a shortcut's predictions for the test rows."""
 
-    values: Array  # for classification, the fold's own numbers of the classes
+    values: Array  # For classification, these are indices into the fold's `seen`.
     probabilities: Array | None = None
 
 
 @dataclass
 class Fold:
+    """A fold is a train-test split with its arrays converted for the compiled code.
+
+    For classification, `seen` lists the classes in the training rows, `classes` counts them, and
+    `y` holds indices into `seen`. For regression, `classes` is 0. `library_data` caches a booster's
+    binned data.
+    """
+
     part: Part
-    y: Array  # for classification, the classes seen here, numbered from 0
-    classes: int  # seen here; 0 for regression
+    y: Array
+    classes: int
     seen: Array | None
     library_data: dict[Any, Any] = field(default_factory=dict)
 
@@ -56,13 +63,13 @@ class Fold:
         return np.ascontiguousarray(self.y, dtype=np.float64)
 
     def class_weights(self, class_weight: str | None) -> Array | None:
-        """A weight for each row."""
+        """Return the sample weights that `class_weight` implies, or None if it is not set."""
         if class_weight is not None and (class_weight != "balanced" or not self.classes):
             raise Declined(f"class_weight={class_weight!r}")
         return compute_sample_weight(class_weight, self.y) if class_weight else None
 
     def output(self, predicted: Predicted, needs: Output, classes: int) -> Array:
-        """In the terms of the whole dataset, which has so many `classes`."""
+        """Return the output that a metric needs, in terms of all the dataset's `classes`."""
         if self.seen is None:
             return predicted.values.astype(float)
         if needs == "labels":

@@ -1,4 +1,4 @@
-"""Decision trees and random forests, as loops over scikit-learn's tree builder."""
+"""These shortcuts fit decision trees and random forests with scikit-learn's tree builder."""
 
 import math
 from collections.abc import Callable
@@ -12,15 +12,16 @@ from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold, Predicted
 
 
 def leaf_values(tree: Any, X: Array) -> Array:
-    """For each row, its leaf's class shares, or its leaf's mean in a single column."""
+    """Return the class fractions of each row's leaf or, for regression, its mean in one column."""
     return tree.value[:, 0].take(tree.apply(X), axis=0)  # type: ignore[no-any-return]
 
 
 def decision_tree(fold: Fold, random_state: int, **limits: Any) -> Predicted:
+    """Fit a decision tree to the fold's training rows, and predict its test rows."""
     if limits.get("criterion") in ("poisson", "friedman_mse"):
         raise Declined("a criterion with rules of its own")
     grow = tree_grower(fold.X.shape, fold.classes, np.random.RandomState(random_state), **limits)
-    return _decide(leaf_values(grow(fold.X, fold.target, None), fold.X_new), fold)
+    return _to_predictions(leaf_values(grow(fold.X, fold.target, None), fold.X_new), fold)
 
 
 def random_forest(
@@ -32,6 +33,7 @@ def random_forest(
     class_weight: str | None = None,
     **features: Any,
 ) -> Predicted:
+    """Fit a random forest to the fold's training rows, and predict its test rows."""
     if not isinstance(min_samples_leaf, int) or min_samples_leaf < 1:
         raise Declined("a least leaf that is no count of rows")
     rows, columns = fold.X.shape
@@ -54,11 +56,14 @@ def random_forest(
         weights = np.bincount(draw(), minlength=rows).astype(np.float64)
         rng.seed(seed)
         total += leaf_values(grow(fold.X, fold.target, weights), fold.X_new)
-    return _decide(total / n_estimators, fold)
+    return _to_predictions(total / n_estimators, fold)
 
 
 def _bootstrap(rows: int, weights: Array | None, rng: np.random.RandomState) -> Callable[[], Array]:
-    """With weights, it draws what `rng.choice` does, without its checks."""
+    """Return a function that draws the row indices of a bootstrap sample.
+
+    With weights, it draws the same rows as `rng.choice`, without its checks.
+    """
     if weights is None:
         return lambda: rng.randint(0, rows, rows)
     cumulative = (weights / weights.sum()).cumsum()
@@ -67,6 +72,7 @@ def _bootstrap(rows: int, weights: Array | None, rng: np.random.RandomState) -> 
 
 
 def _feature_count(max_features: Any, columns: int) -> int:
+    """Convert `max_features` to a number of features, as scikit-learn does."""
     if isinstance(max_features, float):
         return max(1, int(max_features * columns))
     if max_features in ("sqrt", "log2"):
@@ -74,5 +80,5 @@ def _feature_count(max_features: Any, columns: int) -> int:
     raise Declined(f"max_features={max_features!r}")
 
 
-def _decide(values: Array, fold: Fold) -> Predicted:
+def _to_predictions(values: Array, fold: Fold) -> Predicted:
     return Predicted(values.argmax(axis=1), values) if fold.classes else Predicted(values[:, 0])
