@@ -21,11 +21,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
-# TensorFlow is absent, because the jobs configure it through the environment as they import it.
+from tuneworth.core.extensions import SCRIPTS
+from tuneworth.core.start_up import collect_garbage_rarely
+from tuneworth.store.source_code import reachable_statements
+
 PRELOADED_MODULES = [
     "lightgbm",
     "matplotlib.backends.backend_agg",
@@ -36,9 +39,12 @@ PRELOADED_MODULES = [
     "sklearn.compose",
     "sklearn.ensemble",
     "snakemake.cli",
+    "snakemake_executor_plugin_slurm",
     "tuneworth.cli",
     "tuneworth.pipeline.plan",
 ]
+# TensorFlow takes as long as all the others, so it is imported only once a job needs it.
+NETWORK_MODULES = ["tensorflow", "keras"]
 # This variable tells a fork to import tuneworth again, from a copy that a test has edited.
 REIMPORT = "FORK_SERVER_REIMPORT"
 READY = "The server is ready.\n"
@@ -81,7 +87,7 @@ def _start_server():
             text=True,
             pass_fds=[listener.fileno()],
             cwd=folder.name,
-            env=os.environ | {"PYTHONPATH": str(SCRIPTS)},
+            env=os.environ | {"PYTHONPATH": str(SCRIPTS), "KERAS_BACKEND": "tensorflow"},
         )
     atexit.register(folder.cleanup)
     atexit.register(server.communicate)
@@ -90,61 +96,60 @@ def _start_server():
     return address
 
 
-def _preload():
-    gc.disable()
-    for name in PRELOADED_MODULES:
+def _preload(modules):
+    for name in modules:
         importlib.import_module(name)
-    sys.modules["snakemake.cli"].get_argument_parser()  # This imports Snakemake's plugins.
-    _parse_the_package()
-    gc.freeze()
-    gc.enable()
+    gc.freeze()  # A fork's garbage collector would otherwise copy the memory of all these modules.
 
 
 def _parse_the_package():
     """Fill the cache of parsed source code, from which every plan computes its fingerprints."""
-    from tuneworth.store.source_code import reachable_statements
-
     for file in SCRIPTS.glob("tuneworth/**/[!_]*.py"):
         reachable_statements(".".join(file.relative_to(SCRIPTS).with_suffix("").parts))
 
 
 def _serve(listener):
-    """Fork for each client. The fork returns the connection, and the server never returns."""
-    running = set()
+    """Fork for each client, and send it the fork's exit code.
+
+    This function returns only in a fork, with the client's request and standard streams.
+    """
+    connections = {}
     while True:
-        readable, _, _ = select.select([listener, sys.stdin], [], [], 0.1)
-        running = {pid for pid in running if os.waitpid(pid, os.WNOHANG)[0] == 0}
+        readable, _, _ = select.select([listener, sys.stdin], [], [], 0.05)
         if sys.stdin in readable:
-            sys.exit()
+            os._exit(0)
         if readable:
             connection, _ = listener.accept()
+            _, streams, _, _ = socket.recv_fds(connection, 1, 3)
+            request = json.loads(connection.makefile().readline())
+            if request["arguments"][0].endswith("_networks.py"):
+                _preload(NETWORK_MODULES)
             if (pid := os.fork()) == 0:
-                listener.close()
-                return connection
-            running.add(pid)
-            connection.close()
+                for inherited in (listener, connection, *connections.values()):
+                    inherited.close()
+                return request, streams
+            connections[pid] = connection
+            for stream in streams:
+                os.close(stream)
+        _send_exit_codes(connections)
 
 
-def _take_the_clients_place(connection):
-    """Adopt the client's streams, folder and environment, and return its arguments."""
-    _, streams, _, _ = socket.recv_fds(connection, 1, 3)
+def _send_exit_codes(connections):
+    """Answer the clients whose forks have ended. A signal is reported as a shell reports it."""
+    while connections and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+        pid, status = ended
+        code = os.waitstatus_to_exitcode(status)
+        with connections.pop(pid) as connection, suppress(BrokenPipeError):
+            connection.sendall(b"%d" % (code if code >= 0 else 128 - code))
+
+
+def _take_the_clients_place(request, streams):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
-    request = json.loads(connection.makefile().readline())
     os.chdir(request["folder"])
     os.environ.clear()
     os.environ.update(request["environment"])
-    return request["arguments"]
-
-
-def _report_exit_code_to(connection):
-    """Fork once more. The child returns, and the parent tells the client how the child ended."""
-    if pid := os.fork():
-        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        connection.sendall(b"%d" % (code if code >= 0 else 128 - code))
-        os._exit(0)
-    connection.close()
 
 
 def _run(arguments):
@@ -168,10 +173,28 @@ def _run(arguments):
             runpy.run_path(script, run_name="__main__")
 
 
-if __name__ == "__main__":
-    _preload()
+def _main():
+    def exit_without_unloading_modules():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(exit_code)
+
+    # Unloading would take longer than many a job. The first handler to be registered runs last.
+    exit_code = 1
+    atexit.register(exit_without_unloading_modules)
+    collect_garbage_rarely()
+    _parse_the_package()
+    _preload(PRELOADED_MODULES)
     print(READY, end="", flush=True)
-    client = _serve(socket.socket(fileno=int(sys.argv[1])))
-    command_line = _take_the_clients_place(client)
-    _report_exit_code_to(client)
-    _run(command_line)
+    request, streams = _serve(socket.socket(fileno=int(sys.argv[1])))
+    _take_the_clients_place(request, streams)
+    try:
+        _run(request["arguments"])
+    except SystemExit as stop:
+        exit_code = 1 if isinstance(stop.code, str) else stop.code or 0
+        raise
+    exit_code = 0
+
+
+if __name__ == "__main__":
+    _main()
