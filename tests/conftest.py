@@ -7,6 +7,8 @@ import pytest
 
 from browser import chromium
 
+pytest_plugins = ["decided_folder"]
+
 # As in the workflow's jobs. A worker that is forked after OpenMP has started its threads hangs.
 os.environ["OMP_NUM_THREADS"] = "1"
 
@@ -22,6 +24,12 @@ compileall.compile_dir(Path(__file__).parents[1] / "scripts/tuneworth", quiet=2)
 def browser():
     with chromium() as launched:
         yield launched
+
+
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    """Make an empty folder the working directory, where the command looks for config.yaml."""
+    monkeypatch.chdir(tmp_path)
 
 
 def pytest_collection_modifyitems(items):

@@ -150,3 +150,10 @@ def _write_trials(plan, key, rng):
     arms = plan.comparison(key["dataset"], key["algorithm"]).arms
     (arm,) = (arm for arm in arms if arm.name == key["search"])
     arm.write(numbered(0), Replicate(status=OK, replicate=0, metrics={key["metric"]: result}))
+
+
+def with_replicates(planted, change):
+    write_results(planted)
+    path = planted.plan.out / "tuning/replicates.csv"
+    change(pd.read_csv(path)).to_csv(path, index=False)
+    return planted.results

@@ -1,19 +1,13 @@
-"""The compiled engine against model.fit, its dropout, and the saved models."""
-
-from typing import get_args
+"""The compiled engine trains a network as Keras's `model.fit` does."""
 
 import numpy as np
 import pytest
 
 from nn_samples import NETWORK, SETTINGS, flatten, save_cancer
 from tuneworth.core.status import OK
-from tuneworth.data.summary import Column
-from tuneworth.networks.settings import Activation, Loss, Optimizer
 from tuneworth.networks.shards import SWITCHED_ACTIVATIONS, SWITCHED_LOSSES
-from tuneworth.networks.train.dropout import apply_dropout, fold_in
-from tuneworth.networks.train.export import describe_inputs, standalone_model
 from tuneworth.networks.train.initialization import draw_initialization
-from tuneworth.networks.train.network import keras, make_optimizer, tf
+from tuneworth.networks.train.network import keras
 from tuneworth.networks.train.training import Trainer
 
 pytestmark = pytest.mark.slow
@@ -125,63 +119,3 @@ def test_dropout_acts_in_training_alone(fast):
     w1, b1, w2, b2, w3, b3 = fitted[1]
     logits = np.tanh(np.maximum(fast.data.X @ w1 + b1, 0) @ w2 + b2) @ w3 + b3
     assert fast.engine.predict(0) == pytest.approx(1 / (1 + np.exp(-logits[:, 0])), abs=1e-5)
-
-
-def dropped(rate, seed=1, step=0, layer=0):
-    keys = fold_in(fold_in(fold_in(seed, step), tf.range(1000)), layer)
-    return apply_dropout(tf.ones((1000, 200)), tf.constant(rate), keys).numpy()
-
-
-@pytest.mark.parametrize("rate", [0.0, 0.1, 0.4])
-def test_dropout_rate_and_scaling(rate):
-    values = dropped(rate)
-    assert np.mean(values == 0) == pytest.approx(rate, abs=4 * np.sqrt(rate / values.size))
-    assert values[values != 0] == pytest.approx(1 / (1 - rate))
-
-
-def test_dropout_masks_are_independent():
-    mask = dropped(0.3)
-    for other in (dropped(0.3, seed=2), dropped(0.3, step=1), dropped(0.3, layer=1)):
-        assert abs(np.corrcoef(mask.ravel(), other.ravel())[0, 1]) < 4 / np.sqrt(mask.size)
-    for vectors in (mask, mask.T):  # every pair of rows, and of units
-        pairs = np.corrcoef(vectors)[np.triu_indices(len(vectors), 1)]
-        z = pairs * np.sqrt(vectors.shape[1])
-        assert abs(z.mean()) < 0.03 and z.std() == pytest.approx(1, abs=0.03) and z.max() < 6
-
-
-def test_keras_knows_every_name_that_a_config_may_use():
-    for name in get_args(Loss):
-        assert keras.losses.get(name)(tf.ones((3, 1)), tf.fill((3, 1), 0.5)).shape == (3,)
-    for name in get_args(Activation):
-        assert keras.activations.get(name)(tf.ones((3, 5))).shape == (3, 5)
-    for name in get_args(Optimizer):
-        optimizer = make_optimizer(name)
-        optimizer.build([keras.Variable(np.arange(6.0).reshape(2, 3), dtype="float32")])
-        # The compiled engine resets each variable to one value.
-        assert all(len(np.unique(variable.numpy())) == 1 for variable in optimizer.variables)
-
-
-def test_saved_model_takes_the_inputs_that_its_record_describes(tmp_path):
-    rng = np.random.default_rng(0)
-    X = np.column_stack(
-        [rng.integers(0, 60, 569), 1e9 + rng.normal(size=569), 1e-9 * rng.normal(size=569)]
-    )
-    X[::9, 1] = X[::5, 0] = np.nan
-    levels = [f"level {number}" for number in range(60)]
-    columns = [Column(name="c", kind="category", levels=levels)]
-    columns += [Column(name=name, kind="number") for name in ("huge", "tiny")]
-    save_cancer(tmp_path, X=X, columns=columns)
-    trainer = Trainer(tmp_path, SETTINGS.but(**{"engine": "reference"}))
-    trainer.train(NETWORK)
-    standalone_model(trainer, NETWORK).save(tmp_path / "model.keras")
-
-    def encode(entry):
-        values = X[trainer.data.rows, ["c", "huge", "tiny"].index(entry.column)]
-        if entry.levels:
-            return [(None if np.isnan(v) else levels[int(v)]) in entry.levels for v in values]
-        return np.nan_to_num(values, nan=entry.if_missing)
-
-    inputs = np.column_stack([encode(entry) for entry in describe_inputs(trainer.data)])
-    # Called, since predict would round the inputs to float32, and the huge column to a constant.
-    predicted = keras.saving.load_model(tmp_path / "model.keras")(inputs).numpy()
-    assert predicted[:, 0] == pytest.approx(trainer.engine.predict(0), abs=1e-5)

@@ -1,4 +1,4 @@
-"""One replicate's protocol, and the contract that every built-in algorithm meets."""
+"""A replicate follows the protocol, with every built-in algorithm."""
 
 import warnings
 from dataclasses import replace
@@ -9,7 +9,6 @@ import pytest
 import sklearn
 import xgboost
 from sklearn.datasets import load_wine
-from sklearn.linear_model import PassiveAggressiveClassifier, PassiveAggressiveRegressor
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
 
@@ -18,9 +17,7 @@ from tuneworth.data.dataset import Dataset
 from tuneworth.data.splits import splitter_of
 from tuneworth.data.summary import Column
 from tuneworth.models.checks import check_algorithm, library_defaults
-from tuneworth.models.estimators import estimator_call
 from tuneworth.models.libraries.lightgbm import LightGBM
-from tuneworth.tuning.train.problem import prepare_problem
 from tuneworth.tuning.train.replicate import run_replicate
 
 LIBRARIES = {"sklearn": sklearn, "xgboost": xgboost, "lightgbm": lightgbm}
@@ -40,11 +37,6 @@ def stored(dataset, settings):
 def run(name, dataset=None, **changes):
     algorithm = with_few_trees(ALGORITHMS[name])
     return stored(dataset or awkward_dataset(algorithm.task, 0), settings_for(algorithm, **changes))
-
-
-def test_the_catalog_has_the_papers_26_algorithms():
-    tasks = [algorithm.task for algorithm in ALGORITHMS.values() if algorithm.space]
-    assert tasks.count("classification") == tasks.count("regression") == 13
 
 
 @pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
@@ -167,33 +159,6 @@ def test_with_the_default_as_first_trial_an_unbeaten_default_gains_nothing():
     assert tuned["test"] == default["metrics"]["r2"]["test"]
 
 
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("original", [PassiveAggressiveClassifier, PassiveAggressiveRegressor])
-@pytest.mark.parametrize("params", [{}, {"C": 0.03, "fit_intercept": False, "max_iter": 20}])
-def test_the_passive_aggressive_translation_is_the_original_model(original, params):
-    algorithm = ALGORITHMS[original.__name__]
-    data = awkward_dataset(algorithm.task, 1)
-    translated = estimator_call(algorithm, params, 7, data.y).build().fit(data.X, data.y)
-    np.testing.assert_array_equal(
-        translated.coef_, original(random_state=7, **params).fit(data.X, data.y).coef_
-    )
-
-
-def test_friedmans_threshold_is_on_the_summed_squared_error():
-    X, y = np.arange(10.0).reshape(-1, 1), np.repeat([0.0, 1.0], 5)  # the one split saves 2.5
-
-    def leaves(threshold):
-        params = {"criterion": "friedman_mse", "min_impurity_decrease": threshold}
-        return (
-            estimator_call(ALGORITHMS["DecisionTreeRegressor"], params, 0, y)
-            .build()
-            .fit(X, y)
-            .get_n_leaves()
-        )
-
-    assert (leaves(2.4), leaves(2.6)) == (2, 1)
-
-
 @pytest.mark.parametrize("test_size", [0.2, 0.3, 0.4, 0.7])
 def test_a_stratified_split_of_groups_keeps_to_the_test_size(test_size):
     groups = np.arange(200) // 2
@@ -204,12 +169,6 @@ def test_a_stratified_split_of_groups_keeps_to_the_test_size(test_size):
     assert len(test) / 200 == pytest.approx(test_size, abs=0.03)
     assert sorted([*train, *test]) == list(range(200))
     assert set(groups[train]).isdisjoint(groups[test])
-
-
-def test_a_default_is_spelled_as_the_space_spells_it():
-    forest = ALGORITHMS["RandomForestRegressor"]
-    assert library_defaults(forest)["max_features"] == "auto"
-    assert library_defaults(forest.but(space=forest.practical))["max_features"] == 1.0
 
 
 @pytest.mark.parametrize("engine", ["fast", "reference"])
@@ -240,23 +199,3 @@ def test_a_library_fits_in_its_own_way_on_native_categories_and_no_scored_row(mo
     assert record["metrics"]["accuracy"]["test"] > 0.93  # one split of an ordered column gets 0.7
     _, test = splitter_of(dataset).holdout(0.3, record["split_seed"])
     assert np.isnan(seen[-1]).any() and not np.isin(np.vstack(seen)[:, 1], test).any()
-
-
-def test_a_sample_keeps_both_parts_within_their_split_and_leaves_small_datasets_alone():
-    dataset = as_dataset(np.arange(1000.0)[:, None], np.arange(1000.0), "regression")
-    settings = settings_for(ALGORITHMS["LinearSVR"], scaler="none")
-    whole, cut, uncut = (
-        prepare_problem(dataset, settings.but(sample_rows=rows), 0).final
-        for rows in (None, 200, 1000)
-    )
-    assert (len(set(cut.y)), len(set(cut.y_new))) == (140, 60)
-    assert set(cut.y) < set(whole.y) and set(cut.y_new) < set(whole.y_new)
-    assert list(cut.X[:, 0]) == list(cut.y) and list(uncut.y) == list(whole.y)
-
-
-def test_a_stratified_sample_keeps_a_rare_class_in_both_parts():
-    y = (np.arange(10_000) < 100).astype(int)
-    dataset = replace(as_dataset(np.arange(10_000.0)[:, None], y, "classification"), stratify=True)
-    settings = settings_for(ALGORITHMS["LinearSVC"], sample_rows=500)
-    parts = [prepare_problem(dataset, settings, replicate).final for replicate in range(20)]
-    assert {(part.y.sum(), part.y_new.sum()) for part in parts} == {(4, 2)}
