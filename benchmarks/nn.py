@@ -22,7 +22,7 @@ import pmlb
 from tuneworth.config.loading import read_config
 from tuneworth.core.extensions import WORKFLOW
 from tuneworth.core.seeds import canonical
-from tuneworth.core.status import Kind
+from tuneworth.core.status import StatusKind
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column, Notes
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
@@ -128,7 +128,7 @@ def measure(name: str, cache: Path) -> list[Row]:
 def train_or_stop(trainer: Trainer, params: NetworkParams) -> None:
     """Train a network, and end the benchmark if that raises an error."""
     status = trainer.train(params).status
-    if status.kind == Kind.ERROR:
+    if status.kind == StatusKind.ERROR:
         raise SystemExit(f"{params}: {status}")
 
 

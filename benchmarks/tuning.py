@@ -20,6 +20,7 @@ import pmlb
 
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Task
+from tuneworth.core.worker_tasks import run_isolated
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column
 from tuneworth.models.catalog import built_in_algorithms
@@ -27,7 +28,6 @@ from tuneworth.search import load_search
 from tuneworth.sources.settings import DatasetIdentity
 from tuneworth.store.code_digests import workflow_digest
 from tuneworth.store.records import read_record, write_record
-from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.records import Replicate
 from tuneworth.tuning.settings import EngineName, ReplicateSettings
 from tuneworth.tuning.train.replicate import run_replicate

@@ -12,7 +12,7 @@ from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.sources.summaries import checked_path, is_damaged
 from tuneworth.pipeline import as_module, cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
-from tuneworth.pipeline.inputs import Inputs
+from tuneworth.pipeline.inputs import InputFiles
 from tuneworth.pipeline.locks import lift_abandoned_locks, locked
 from tuneworth.pipeline.signals import stop_at_once_on_signals
 from tuneworth.pipeline.watchdog import RUN_ID, start_watchdog
@@ -55,7 +55,7 @@ with exit_on_user_error():
             over_local=not (MODULE and config),
             move_output=PREFIXED,
         )
-    INPUTS = Inputs(PLAN, internals.config_files(workflow))
+    INPUTS = InputFiles(PLAN, internals.config_files(workflow))
 
 OUT = PLAN.out
 # Rewritten at every start. As an input it makes a job run again, unless it is marked ancient.

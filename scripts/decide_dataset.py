@@ -4,9 +4,9 @@ import time
 from pathlib import Path
 
 from tuneworth.core.start_up import as_script
-from tuneworth.decisions.decide import decide_dataset
+from tuneworth.decision_study.job import decide_dataset
 from tuneworth.decisions.progress import ProgressLine
-from tuneworth.decisions.train.job import JobResources
+from tuneworth.decisions.train.budget import Resources
 from tuneworth.pipeline.plan import plan_arguments
 from tuneworth.store.jobs import forced_marker, forced_since
 
@@ -15,7 +15,6 @@ with as_script(), ProgressLine() as line:
         __doc__, dataset=str, cores=int, started=float, retries=int, output=Path
     )
     started = args.started or time.time() - time.process_time()
-    forced = forced_since(args.output)
-    resources = JobResources(args.cores, started, not args.retries, forced, line.show)
-    decide_dataset(plan.decide, args.dataset, resources)
+    resources = Resources(args.cores, started, not args.retries, draws_page=True, show=line.show)
+    decide_dataset(plan.decide, args.dataset, resources, forced_since(args.output))
     forced_marker(args.output).unlink(missing_ok=True)

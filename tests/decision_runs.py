@@ -9,13 +9,13 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pandas as pd
-
 from tuneworth.decisions.analysis.results import read_decisions
 from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.sections.answer import answer
 from tuneworth.decisions.sections.decision import list_failures
 from tuneworth.decisions.sections.limits import list_limits
 from tuneworth.decisions.train.job import JobResources
+
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.sources.arrays import save_dataset
 from tuneworth.sources.preparation import prepare

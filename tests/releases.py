@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-
-from tuneworth.config.loading import read_config
 from tuneworth.decisions.decide import decide_dataset
 from tuneworth.decisions.train.job import JobResources
+
+from tuneworth.config.loading import read_config
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.sources.arrays import save_dataset
 from tuneworth.sources.preparation import prepare

@@ -10,13 +10,13 @@ from typing import Any
 
 import pandas as pd
 from sklearn.pipeline import Pipeline
-
-import tuneworth
 from tuneworth.decisions.analysis.evidence import Evidence, read_evidence
 from tuneworth.decisions.analysis.steps import Analysis
-from tuneworth.decisions.dates import without_calendar
 from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.plan import DecidePlan
+
+import tuneworth
+from tuneworth.decisions.dates import without_calendar
 from tuneworth.decisions.records import Decision, Step
 from tuneworth.decisions.train.final_model import FinalFitter
 from tuneworth.models.export import raw_rows_model

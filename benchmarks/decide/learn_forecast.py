@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from tuneworth.decisions.analysis.evidence import read_evidence
 
 import tuneworth
 from cuts import FEWEST_TRUTH_ROWS, FOR_LEARNING, Cut
 from decided import Decided, first_configurations
 from tuneworth.decisions.analysis import forecast
 from tuneworth.decisions.analysis.comparison import Comparison
-from tuneworth.decisions.analysis.evidence import read_evidence
 from tuneworth.decisions.records import Step
 
 PACKED = Path(__file__).parents[2] / "docs/results/decide/forecast.csv"

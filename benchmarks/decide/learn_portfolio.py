@@ -18,6 +18,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import yaml
+from tuneworth.decisions.blending import blend_weights, bounds_of_blend, residuals_of
 
 import cuts
 from candidates import DRAWS, candidates
@@ -27,7 +28,6 @@ from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.splits import Split
 from tuneworth.data.summary import Column
 from tuneworth.data.tables import build_dataset
-from tuneworth.decisions.blending import blend_weights, bounds_of_blend, residuals_of
 from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry

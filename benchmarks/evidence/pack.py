@@ -12,7 +12,7 @@ from typing import Any
 from findings import with_estimates, with_findings
 from machine import add_machine_argument
 from tuneworth.core.errors import UserError, exit_on_user_error
-from tuneworth.core.status import Kind
+from tuneworth.core.status import StatusKind
 from tuneworth.core.wording import counted
 from tuneworth.evidence import shipped
 from tuneworth.evidence.records import FinishedStudy, StudiedDataset
@@ -133,7 +133,7 @@ def _is_machine_independent(record: Replicate | None) -> bool:
         *map(record.status_of, record.metrics),
         *(trial.status for trial in trials),
     ]
-    return not any(status.kind in (Kind.TIMEOUT, Kind.CRASH) for status in statuses)
+    return not any(status.kind in (StatusKind.TIMEOUT, StatusKind.CRASH) for status in statuses)
 
 
 def _is_new(study: str, comparison: TuningComparison, replicate: int) -> bool:

@@ -11,7 +11,7 @@ from machine import add_machine_argument
 from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.seeds import canonical
-from tuneworth.core.status import OK, Kind
+from tuneworth.core.status import OK, StatusKind
 from tuneworth.core.wording import counted
 from tuneworth.networks.analysis.repeats import summarise_searches
 from tuneworth.networks.analysis.results import NetworkResults
@@ -48,7 +48,9 @@ def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
     for shard in shards:
         results = stored_results(part.training, shard.file_name).values()
         is_complete = len(results) * len(shards) == plan.settings.space.size
-        is_cut_short = any(result.status.kind in (Kind.TIMEOUT, Kind.CRASH) for result in results)
+        is_cut_short = any(
+            result.status.kind in (StatusKind.TIMEOUT, StatusKind.CRASH) for result in results
+        )
         if (
             is_complete
             and not is_cut_short

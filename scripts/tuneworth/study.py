@@ -12,13 +12,13 @@ from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import counted, listed
 from tuneworth.sources.settings import PlannedDataset
-from tuneworth.store.changes import Changes
-from tuneworth.store.work import Work
+from tuneworth.store.changes import RecordDifferences
+from tuneworth.store.work import RecordSet
 
 SMALLER_THAN_THE_PAPER = "the run is smaller than the published study"
 
 
-class Counts(NamedTuple):
+class RecordCounts(NamedTuple):
     """These counts say how many records of one kind have succeeded, failed or are still to do."""
 
     done: int
@@ -36,7 +36,7 @@ class Caveat(NamedTuple):
 class PlannedRecord(NamedTuple):
     """A planned record is one file of results that a study needs."""
 
-    work: Work
+    work: RecordSet
     name: str
     path: Path | None  # This is None until a usable record exists.
 
@@ -57,7 +57,7 @@ class StudyPlan(Struct):
         """Yield every record that the study needs, whether or not it exists yet."""
 
     @abstractmethod
-    def progress(self) -> dict[str, Counts]:
+    def progress(self) -> dict[str, RecordCounts]:
         """Return the counts for each kind of work, judged only by the records on disk."""
 
     @abstractmethod
@@ -103,7 +103,7 @@ class StudyPlan(Struct):
         )
         return [note]
 
-    def _note_template(self, changes: Changes, is_used: bool) -> str | None:
+    def _note_template(self, changes: RecordDifferences, is_used: bool) -> str | None:
         """Return the end of the note on records with these changes, if they need one."""
         if is_used and changes.causes:
             return "are kept from an earlier version of the code or its libraries: {causes}."
@@ -132,11 +132,11 @@ def shipped_caveat(what: str, machines: Iterable[str], is_outdated: bool) -> Cav
     return Caveat("results that ship with tuneworth count as done", text)
 
 
-def count_statuses(statuses: Iterable[Status | None]) -> Counts:
+def count_statuses(statuses: Iterable[Status | None]) -> RecordCounts:
     """Count records by their status, where None stands for a record that does not exist yet."""
     counts = Counter(statuses)
     done, remaining = counts[OK], counts[None]
-    return Counts(done=done, failed=counts.total() - done - remaining, remaining=remaining)
+    return RecordCounts(done=done, failed=counts.total() - done - remaining, remaining=remaining)
 
 
 def _with_counts(causes: Counter[str]) -> str:

@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from tuneworth.decisions.materials import Materials
 
 from decision_runs import Decide, customers, features
 from tuneworth.cli import main
@@ -18,7 +19,6 @@ from tuneworth.data.reading import batches, delimited
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
 from tuneworth.decisions.catalog import built_in_learners
-from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.records import Member, Step
 from tuneworth.decisions.train.final_model import with_models_saved
 from tuneworth.pipeline.predictions import predict_file

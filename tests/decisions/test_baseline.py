@@ -19,12 +19,12 @@ from sklearn.model_selection import FixedThresholdClassifier, PredefinedSplit, c
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.svm import LinearSVC
+from tuneworth.decisions.materials import Materials
 from xgboost import XGBClassifier, XGBRegressor
 
 import tuneworth
 from decision_runs import Decide, customers, features, without_tuneworth
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.records import Member, Recipe, Step
 from tuneworth.decisions.train.final_model import FinalFitter
 from tuneworth.models.export import save_model

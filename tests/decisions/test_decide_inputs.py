@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import mean_poisson_deviance, r2_score, roc_auc_score
+from tuneworth.decisions.analysis.results import read_decisions
+from tuneworth.decisions.materials import Materials
+from tuneworth.decisions.sections.checks import show_checks
 
 from decision_runs import Decide, features, without_tuneworth
 from tuneworth.cli import main
-from tuneworth.decisions.analysis.results import read_decisions
-from tuneworth.decisions.materials import Materials
 from tuneworth.decisions.records import Step
-from tuneworth.decisions.sections.checks import show_checks
 from tuneworth.sources.arrays import load_dataset
 
 pytestmark = pytest.mark.slow

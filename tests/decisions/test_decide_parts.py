@@ -6,6 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.signal import lfilter
+from tuneworth.decisions.analysis.evidence import Evidence
+from tuneworth.decisions.blending import blend_weights
+from tuneworth.decisions.choices import Chooser, Tried
+from tuneworth.decisions.train.racing import validate
 
 from metric_samples import EXPECTED, draw
 from tuneworth.core.errors import UserError
@@ -14,10 +18,7 @@ from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column
 from tuneworth.decisions import records
 from tuneworth.decisions.analysis import intervals
-from tuneworth.decisions.analysis.evidence import Evidence
-from tuneworth.decisions.blending import blend_weights
 from tuneworth.decisions.catalog import built_in_learners, portfolio
-from tuneworth.decisions.choices import Chooser, Tried
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.costs import affordable_design
 from tuneworth.decisions.folds import draw_folds
@@ -26,7 +27,6 @@ from tuneworth.decisions.records import Design, Fit, Request
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.train.boosting import find_stages, fit_stages
 from tuneworth.decisions.train.fitting import fit_configuration
-from tuneworth.decisions.train.racing import validate
 from tuneworth.decisions.train.search import propose
 from tuneworth.metrics.settings import METRICS
 from tuneworth.pipeline.plan import make_plan

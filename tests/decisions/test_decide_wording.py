@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-
-from decision_runs import Decide, features
 from tuneworth.decisions.analysis.results import read_decisions
-from tuneworth.decisions.records import Step
 from tuneworth.decisions.sections.decision import list_algorithms, list_steps
 from tuneworth.decisions.sections.figures import plot_steps
+
+from decision_runs import Decide, features
+from tuneworth.decisions.records import Step
 from tuneworth.stats.verdict import Verdict
 
 pytestmark = pytest.mark.slow

@@ -16,6 +16,7 @@ from sklearn.linear_model import BayesianRidge, LogisticRegression, Ridge
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from tuneworth.decisions.own_space import as_arguments, with_space
 
 import tuneworth
 from decision_runs import Decide, features, without_tuneworth
@@ -23,11 +24,10 @@ from tuneworth.api.spaces import declared_space
 from tuneworth.cli import main
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.catalog import built_in_learners
-from tuneworth.decisions.own_space import as_arguments, with_space
 from tuneworth.decisions.records import Step
 from tuneworth.decisions.settings import Learner
 from tuneworth.decisions.train.search import propose
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 from tuneworth.models.catalog import catalog
 from tuneworth.search.spaces import parse_space
 
@@ -164,7 +164,7 @@ def test_every_known_space_fits_its_class(name, task):
         assert name not in built_in_learners(task)
         return
     pytest.importorskip(path.split(".")[0])
-    model = make_pipeline(MinMaxScaler(), Call(path).build())
+    model = make_pipeline(MinMaxScaler(), EstimatorCall(path).build())
     learner, X = space_of(model, task), features(40)[0]
     assert len(learner.space) == len(catalog()[name].declared("baseline", task)["space"])
     for params in [*learner.portfolio[:1], propose(learner, 3, [], [], seed=0)]:

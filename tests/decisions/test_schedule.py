@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tuneworth.decisions.choices import Tried
 
 from tuneworth.core.status import OK
-from tuneworth.decisions.choices import Tried
 from tuneworth.decisions.problem import Problem
 from tuneworth.decisions.records import Design, Fit, Trial, Validation
 from tuneworth.decisions.train.clock import Clock

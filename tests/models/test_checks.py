@@ -15,7 +15,7 @@ from tuneworth.models.internals import lightgbm_synonyms
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.sources.arrays import save_dataset
 from tuneworth.sources.preparation import prepare
-from tuneworth.store.records import Checked, read_record
+from tuneworth.store.records import CheckResult, read_record
 
 pytestmark = pytest.mark.slow
 
@@ -79,7 +79,7 @@ def check(folder, name, **entry):
     plan.save(folder / "config.yaml")
     arguments = [SCRIPTS / "check_algorithms.py", "--plan", plan.file, "--output", folder / "out"]
     done = run_forked(arguments, capture_output=True, text=True)
-    return done.stderr if done.returncode else read_record(folder / "out", Checked).notes
+    return done.stderr if done.returncode else read_record(folder / "out", CheckResult).notes
 
 
 @pytest.mark.parametrize(

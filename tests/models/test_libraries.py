@@ -10,6 +10,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
+from tuneworth.decisions.sections.words import model_of
 
 from decision_runs import Decide, features
 from tuneworth.core.extensions import import_object
@@ -18,7 +19,6 @@ from tuneworth.data.summary import Column
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.decisions.configuration import Configuration
 from tuneworth.decisions.records import Step
-from tuneworth.decisions.sections.words import model_of
 from tuneworth.decisions.train.early_stopping import watched_rows
 from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.decisions.train.search import propose

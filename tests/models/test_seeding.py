@@ -10,8 +10,8 @@ import pytest
 from sklearn.base import BaseEstimator, clone
 from xgboost import XGBRegressor
 
-from tuneworth.models.calls import Call
-from tuneworth.models.estimators import Part, fit_plain
+from tuneworth.models.calls import EstimatorCall
+from tuneworth.models.estimators import TrainTestData, fit_plain
 from tuneworth.models.seeding import (
     global_generators_seeded,
     seed_global_generators,
@@ -78,8 +78,8 @@ def keras_regressor():
 
 
 def predictions(factory, seed):
-    part = Part(X[:80], Y[:80], X[80:], Y[80:])
-    return fit_plain(Call(f"{__name__}.{factory}"), part, 0, seed)("labels").tolist()
+    part = TrainTestData(X[:80], Y[:80], X[80:], Y[80:])
+    return fit_plain(EstimatorCall(f"{__name__}.{factory}"), part, 0, seed)("labels").tolist()
 
 
 @pytest.mark.parametrize("factory", ["GlobalNoise", "Wrapper"])

@@ -12,7 +12,7 @@ from synthetic import dataset, plant, report, sections, table, write_results
 from tuneworth.core.status import OK
 from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
-from tuneworth.report.opening import Opening
+from tuneworth.report.opening import ReportSummary
 from tuneworth.report.page import render
 from tuneworth.report.section import Instruction, Section
 from tuneworth.store.records import write_record
@@ -99,7 +99,9 @@ def test_a_column_of_numbers_and_words_sorts_and_filters_as_typed(browser, tmp_p
     rows = [[metric, value] for metric in ("R²", "RMSE") for value in values[::-1]]
     page = browser.new_page()
     layouts = [Layout("Mixed", ["", "Value"], rows), Layout("Single", ["Name"], [["one"]])]
-    page.set_content(render([Section("Part", [], layouts)], Opening([], [], "", []), tmp_path))
+    page.set_content(
+        render([Section("Part", [], layouts)], ReportSummary([], [], "", []), tmp_path)
+    )
     page.get_by_role(
         "button", name="Sort by"
     ).click()  # the only one: a blank heading or one row gets none
@@ -168,7 +170,9 @@ def test_on_a_phone_figures_enlarge_names_stay_whole_and_the_focus_shows(page):
 
 def test_a_section_with_no_detail_gets_no_link(tmp_path):
     sections = [Section("Bare", ["An answer."]), Section("Full", ["Another."], ["Detail."])]
-    page = render(sections, Opening([Instruction("Bare", "An answer.")], [], "", []), tmp_path)
+    page = render(
+        sections, ReportSummary([Instruction("Bare", "An answer.")], [], "", []), tmp_path
+    )
     assert page.count("An answer.") == 1
     assert set(re.findall(r'href="#(part.*?)"', page)) == {"part-2"}
     assert re.findall(r'<section id="(.*?)"', page) == ["part-2"]

@@ -9,7 +9,7 @@ from tuneworth.core.extensions import PACKAGE
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.sources.arrays import save_dataset
 from tuneworth.sources.preparation import prepare
-from tuneworth.store.code_digests import Method
+from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.libraries import Environment
 from tuneworth.tuning.train.loading import load_first_search
 from tuneworth.tuning.train.replicate import run_replicate, score_configuration
@@ -33,7 +33,7 @@ STUDY = {
 def planned_methods(tmp_path, monkeypatch):
     """A list that receives the methods of each plan that the test makes."""
     monkeypatch.chdir(tmp_path)
-    methods: list[Method] = []
+    methods: list[VersionedCode] = []
     describe_code = Environment.code
 
     def record_methods(self, given, libraries):

@@ -12,8 +12,8 @@ from tuneworth.store.source_code import parse_source, reachable_statements
 from workflow_runs import copy_workflow
 
 PRINT_DIGEST = """
-from tuneworth.store.code_digests import Method
-print(Method("sample", "tuneworth.sample.job.run").version)
+from tuneworth.store.code_digests import VersionedCode
+print(VersionedCode("sample", "tuneworth.sample.job.run").version)
 """
 SAMPLE_PACKAGE = {
     "job.py": """

@@ -31,7 +31,7 @@ from tuneworth.sources.preparation import prepare
 from tuneworth.store.changes import current_versions
 from tuneworth.store.code_digests import known_versions
 from tuneworth.store.jobs import JobRun
-from tuneworth.store.records import Header, read_header
+from tuneworth.store.records import RecordHeader, read_header
 from tuneworth.tuning.plan import Arm
 from tuneworth.tuning.train.loading import load_code
 from tuneworth.tuning.train.replicate import run_replicate
@@ -184,4 +184,6 @@ def is_superseded(golden, today):
 
 def outcome(path):
     keys = json.loads(path.read_text())
-    return results_only({key: keys[key] for key in keys.keys() - {"format", *Header.model_fields}})
+    return results_only(
+        {key: keys[key] for key in keys.keys() - {"format", *RecordHeader.model_fields}}
+    )

@@ -1,19 +1,16 @@
-"""`tuneworth.decide`, the one public function. Every job imports this, so it imports little."""
+"""The public function `tuneworth.decide`. Every job imports this module, so it imports little."""
 
 import time
-import warnings
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
     from tuneworth.api.answer import Answer
 
 
 def decide(
-    frame: "DataFrame",
+    frame: Any,
     target: Any,
     *,
     minutes: float | None = None,
@@ -24,39 +21,103 @@ def decide(
     space: Mapping[str, Any] | None = None,
     simple: bool | None = None,
     algorithms: Sequence[str] | None = None,
-    test: "DataFrame | None" = None,
+    cv: Any = None,
+    groups: Any = None,
+    test: Any = None,
+    seed: int | None = None,
+    min_gain: float | None = None,
     cores: int | None = None,
+    verbose: bool = True,
     folder: str | PathLike[str] | None = None,
     **options: Any,
 ) -> "Answer":
-    """Find what to use to predict the column `target`, and whether tuning pays.
+    """Find out whether tuning pays on a table, and which model to use.
 
-    minutes     wall time until the answer. The default is 2
-    trials      configurations of each algorithm, in place of minutes. It reproduces exactly
-    metric      a metric's or a scorer's name, or a scikit-learn scorer
-    costs       of each kind of error, in place of a metric: {"fp": 1, "fn": 10}
-    baseline    your model, as an estimator or a pipeline. It is tuned too, and is the one to beat
-    space       what to tune in it, by nested names: lists, or Optuna's or SciPy's distributions
-    simple      recommend the simplest step that is near the best, and not the best
-    algorithms  names, such as ["LightGBM", "Linear"]. By default all
-    test        a fixed test table
-    cores       by default all
-    folder      where results are kept, so that another call builds on them. By default they
-                last as long as the answer does
-    options     those of the command for the table, such as time="date", gap=7, weight="exposure",
-                group="patient", drop=["id"], positive="yes" or task="regression"
+    Several algorithms are cross-validated with their defaults and tuned, in worker processes. The
+    best model is then fitted on all rows. No file is written unless `folder` is given.
 
-    The answer has `verdict`, `baseline_verdict`, `table`, `model`, `text` and `report`. A fault in
-    the input raises ValueError.
+    Parameters
+    ----------
+    frame : DataFrame, array or sparse matrix
+        The table, or the features X. A DataFrame may be of pandas, polars or another library that
+        narwhals knows, and may hold text, categories, dates and missing values.
+    target : column name or array-like
+        The column to predict, or the target y with one value for each row.
+    minutes : float, default=2
+        The wall time until the answer.
+    trials : int, optional
+        The number of configurations of each algorithm, in place of `minutes`. The result then
+        reproduces exactly.
+    metric : str or callable, optional
+        The name of a metric or of a scikit-learn scorer, or a ``scorer(estimator, X, y)``. The
+        default is ROC AUC for two classes, the Brier skill score for more, and R² for a regression.
+    costs : dict, optional
+        The costs of a false positive and a false negative, in place of a metric, such as
+        ``{"fp": 1, "fn": 10}``.
+    baseline : estimator, optional
+        Your own model. It is cloned and tuned too, and every gain is then measured against it.
+    space : dict, optional
+        All parameters to tune in `baseline`, by their nested names. Each has a list of choices, or
+        an Optuna or SciPy distribution. By default its last step is tuned in ranges of ours.
+    simple : bool, default=False
+        Whether to recommend the simplest model within `min_gain` of the best, and not the best.
+    algorithms : list of str, optional
+        The algorithms to try, such as ``["LightGBM", "Linear"]``. By default all are tried.
+    cv : int, splitter or iterable of index pairs, optional
+        The folds, as in ``cross_val_score``. By default there are five shuffled folds, which follow
+        any groups or time order that a random split would leak.
+    groups : array-like, optional
+        A group for each row, as in ``cross_val_score``. Without `cv`, the folds keep groups whole.
+    test : DataFrame or tuple (X, y), optional
+        A fixed test set, which gives the reported scores and selects nothing.
+    seed : int, default=0
+        The seed of the folds, the searches and our models.
+    min_gain : float, default=0.01
+        The minimum useful gain: a difference of scores or, for an error, a relative reduction.
+    cores : int, optional
+        The number of worker processes. By default there is one for each core.
+    verbose : bool, default=True
+        Whether to show the progress on standard error.
+    folder : path, optional
+        Where to keep the trials, the model and the report, so that another call builds on them.
+    **options
+        How to treat the table's columns, such as ``time="date"``, ``group="patient"``,
+        ``weight="exposure"``, ``drop=["id"]``, ``positive="yes"`` or ``task="regression"``.
+
+    Returns
+    -------
+    Answer
+        The verdict, the table of scores, the fitted model, and the answer in words.
+
+    Raises
+    ------
+    ValueError
+        If the input is at fault, or your model cannot be fitted. The message names the remedy.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> import tuneworth
+    >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    >>> forest = RandomForestClassifier(n_estimators=20, random_state=0)
+    >>> answer = tuneworth.decide(
+    ...     X, y, baseline=forest, cv=3, trials=2, algorithms=["Linear"], verbose=False
+    ... )
+    >>> answer.baseline_verdict
+    'keep defaults'
+    >>> answer.model.predict(X.head(2)).tolist()
+    [0, 0]
     """
     started = time.time()
-    with warnings.catch_warnings():  # of a notebook's progress bars, which we do not use
-        warnings.filterwarnings("ignore", "IProgress not found")
-        import tqdm.auto  # noqa: F401
-    from tuneworth.api.call import Call, answer_call
+    from tuneworth.decisions.warm_up import warm_up_workers
 
-    settings: dict[str, Any] = {"minutes": minutes, "trials": trials, "algorithms": algorithms}
-    settings |= {"metric": metric, "costs": costs, "baseline": baseline, "simple": simple}
-    settings |= {"space": space}
-    call = Call(frame, test, {"target": target} | options, settings, cores, started)
-    return answer_call(call, folder)
+    warm_up_workers(cores, is_timed=trials is None)
+    from tuneworth.api.call import answer_call
+
+    settings = {"minutes": minutes, "trials": trials, "metric": metric, "costs": costs}
+    settings |= {"space": space, "simple": simple, "algorithms": algorithms}
+    data = {"X": frame, "y": target, "groups": groups, "test": test}
+    return answer_call(
+        data, settings, options, baseline, cv, seed, min_gain, cores, verbose, folder, started
+    )

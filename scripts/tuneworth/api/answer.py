@@ -1,50 +1,115 @@
-"""What `tuneworth.decide` returns."""
+"""The result of `tuneworth.decide`. Its words and its page are made only when they are asked for."""
 
 import base64
 import html
-from dataclasses import dataclass, field
+import tempfile
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING
 
-import joblib
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
-from tuneworth.pipeline.plan import Plan
+from tuneworth.api.arguments import DecideArguments, PreparedData
+from tuneworth.decisions.inputs import DecisionInputs
+from tuneworth.decisions.records import Step
+from tuneworth.decisions.run import DecisionResult
+
+if TYPE_CHECKING:
+    from tuneworth.decision_study.reports import DecisionReport
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Answer:
-    verdict: str  # on tuning: "tune", "keep defaults" or "undecided"
-    baseline_verdict: str | None  # the same on tuning the user's own model, if that was tuned
-    table: pd.DataFrame  # tables/decision.csv
-    model: Any  # the recommended step, which takes a raw DataFrame
-    text: str
-    report: Path  # the page
-    _picture: bytes
-    _keep_alive: object = field(default=None)  # a temporary folder goes when this does
+    """Whether tuning pays, and the model to use. `print(answer)` gives it in words.
 
-    @classmethod
-    def read(cls, plan: Plan, keep_alive: object) -> Self:
-        (dataset,), page = plan.decide.datasets.values(), plan.decision_page
-        table = pd.read_csv(plan.out / "tables/decision.csv")
-        return cls(
-            verdict=str((verdicts := table.set_index("step")["verdict"])["tuned"]),
-            baseline_verdict=verdicts.get("baseline_tuned"),
-            table=table,
-            model=joblib.load(plan.decide.model(dataset.name)),
-            text=page.with_name("details.txt").read_text("utf-8").strip(),
-            report=page,
-            _picture=(plan.out / f"figures/decision_{dataset.slug}.png").read_bytes(),
-            _keep_alive=keep_alive,
+    Attributes
+    ----------
+    verdict : {"tune", "keep defaults", "undecided"}
+        Whether tuning pays, for the best of all models.
+    baseline_verdict : {"tune", "keep defaults", "undecided"} or None
+        Whether tuning your own model pays, or None if that was not tuned.
+    model : sklearn.pipeline.Pipeline
+        The recommended model, fitted on all rows. It takes rows like those given to `decide`.
+    table : pandas.DataFrame
+        The score, gain, interval and verdict of each step that was compared.
+    predictions : pandas.DataFrame
+        Each step's held-out predictions, from which its score follows.
+    text : str
+        The answer in words.
+    report : pathlib.Path
+        The HTML report. Without a `folder` it is written when first asked for, into a temporary
+        folder that lasts as long as the answer does.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> import tuneworth
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> answer = tuneworth.decide(X, y, trials=1, algorithms=["Linear"], verbose=False)
+    >>> answer.table["step"].tolist()
+    ['constant', 'baseline', 'tuned', 'blend', 'half_rows']
+    """
+
+    def __init__(
+        self,
+        result: DecisionResult,
+        inputs: DecisionInputs,
+        data: PreparedData,
+        arguments: DecideArguments,
+        page: Path | None = None,
+    ) -> None:
+        self._result, self._inputs, self._data, self._arguments = result, inputs, data, arguments
+        self._page = page
+        steps = result.decision.steps
+        own = steps.get(Step.BASELINE_TUNED)
+        self.verdict = str(steps[Step.TUNED].verdict)
+        self.baseline_verdict = str(own.verdict) if own else None
+        self.model: Pipeline = result.model
+        self.predictions = result.predictions
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        from tuneworth.decision_study.sections.step_rows import steps_table
+
+        return steps_table([self._result.decision])
+
+    @cached_property
+    def text(self) -> str:
+        if self._page:  # A stored study may add caveats, such as on outdated records.
+            return self._page.with_name("details.txt").read_text("utf-8").strip()
+        from tuneworth.decision_study.sections.answer import answer_text
+
+        return answer_text(self._report)
+
+    @cached_property
+    def report(self) -> Path:
+        if self._page:
+            return self._page
+        from tuneworth.api.folder import write_to_folder
+
+        self._temporary_folder = tempfile.TemporaryDirectory(prefix="tuneworth-")
+        folder = Path(self._temporary_folder.name).resolve()
+        return write_to_folder(self._arguments, self._data, self._inputs, self._result, folder)
+
+    @property
+    def _report(self) -> "DecisionReport":
+        from tuneworth.decision_study.reports import DecisionReport
+
+        inputs, decision = self._inputs, self._result.decision
+        confidence = inputs.analysis.confidence
+        return DecisionReport(
+            decision, self._data.summary, inputs.options, inputs.chosen_learners, confidence
         )
 
     def __repr__(self) -> str:
         return self.text
 
     def _repr_html_(self) -> str:
-        text, picture = html.escape(self.text), base64.b64encode(self._picture).decode()
-        # The first class keeps a notebook from setting the text between two $ as a formula.
+        from tuneworth.decision_study.sections.figures import steps_as_png
+
+        picture = base64.b64encode(steps_as_png(self._result.decision)).decode()
+        # The class keeps a notebook from setting the text between two dollar signs as a formula.
         return (
-            f'<pre class="tex2jax_ignore" style="white-space: pre-wrap">{text}</pre>'
+            f'<pre class="tex2jax_ignore" style="white-space: pre-wrap">{html.escape(self.text)}</pre>'
             f'<img alt="Each step\'s gain" width="720" src="data:image/png;base64,{picture}">'
         )

@@ -1,4 +1,4 @@
-"""A search space as scikit-learn's and Optuna's users write it, in the form of a config's."""
+"""Convert a search space from scikit-learn's, SciPy's or Optuna's form into that of a config."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -9,11 +9,11 @@ from optuna import distributions
 
 from tuneworth.decisions.settings import OBJECT
 
-_TAIL = 0.01  # left out at each end of a SciPy distribution that has no bounds
+_TAIL = 0.01  # This share is cut from each open end of a SciPy distribution.
 
 
 def declared_space(space: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """And by their repr, the choices that no config can hold."""
+    """Return the space, and the choices in it that JSON cannot hold, by their repr."""
     if not isinstance(space, Mapping):
         raise ValueError('`space` must be one mapping, like {"model__C": [0.1, 1, 10]}.')
     objects: dict[str, Any] = {}
@@ -38,11 +38,11 @@ def _dimension(given: Any, objects: dict[str, Any]) -> Any:
         and not isinstance(choices, str)
         and not hasattr(choices, "fit")
     )
-    return [_choice(one, objects) for one in (choices if is_many else [choices])]
+    return [_choice(choice, objects) for choice in (choices if is_many else [choices])]
 
 
 def _range_of(distribution: Any) -> dict[str, Any]:
-    """The search keeps a SciPy distribution's range, and whether it is about even in logarithms."""
+    """Return a SciPy distribution's range, which is logarithmic if that suits its median better."""
     is_continuous, (low, high) = hasattr(distribution, "pdf"), map(float, distribution.support())
     if not math.isfinite(high):
         high = float(distribution.ppf(1 - _TAIL))
@@ -57,10 +57,11 @@ def _range_of(distribution: Any) -> dict[str, Any]:
 
 
 def _choice(value: Any, objects: dict[str, Any]) -> Any:
+    """Return a choice as JSON. Any other object is added to `objects`, and named by its repr."""
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, tuple) and all(isinstance(one, int | float) for one in value):
+    if isinstance(value, tuple) and all(isinstance(item, int | float) for item in value):
         return list(value)
     objects[repr(value)] = value
     return {OBJECT: repr(value)}

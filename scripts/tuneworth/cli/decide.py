@@ -4,7 +4,6 @@ It prints one instruction, and saves the model and a page. More minutes build on
 import argparse
 import sys
 import time
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,9 @@ from tuneworth.cli.table_options import add_table_options, given_table_options, 
 from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
 from tuneworth.core.start_up import collect_garbage_rarely
-from tuneworth.decisions.rebuild_files import current_script
+from tuneworth.decision_study.rebuild_files import current_script
+from tuneworth.decisions.progress import ProgressLine
+from tuneworth.decisions.warm_up import checked_cores, warm_up_workers
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.plan import Plan
 
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--space",
         type=Path,
         metavar="FILE",
-        help="YAML: what to tune in your model, by nested names",
+        help="YAML: all parameters to tune in your model, by nested names",
     )
     parser.add_argument(
         "--algorithms", nargs="+", action="extend", metavar="NAME", help="default: all"
@@ -53,6 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         const=True,
         help="recommend the simplest step that is near the best, and not the best",
     )
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="of the folds and searches (default: 0)"
+    )
+    parser.add_argument(
+        "--min-gain", type=float, metavar="G", help="the minimum useful gain (default: 0.01)"
+    )
     parser.add_argument("--cores", type=int, metavar="N", help="default: all")
     add_table_options(parser, "the table")
 
@@ -61,17 +68,40 @@ def run(args: argparse.Namespace) -> int:
     started, options = time.time() - time.process_time(), given_table_options(args)
     if "target" not in options:
         raise UserError("decide needs --target COLUMN, the column to predict.")
+    cores = checked_cores(args.cores)
+    warm_up_workers(cores, is_timed=args.trials is None)
     collect_garbage_rarely()
-    from tuneworth.pipeline.one_table import Question, decide_on_table  # slow to import
-
-    question = Question(args.file, options, _settings(args), cores=args.cores, started=started)
     try:
-        plan = decide_on_table(question, partial(look_at_table, command_name="decide"))
+        plan = _decide(args, options, cores, started)
     except KeyboardInterrupt:
         print("Finished work is kept, and the same command builds on it.", file=sys.stderr)
         raise
     show_decision(plan, Path())
     return 0
+
+
+def _decide(args: argparse.Namespace, options: dict[str, Any], cores: int, started: float) -> Plan:
+    # These import the numeric libraries, which `--help` should not wait for.
+    from tuneworth.decision_study.job import decide_dataset
+    from tuneworth.decisions.train.budget import Resources
+    from tuneworth.pipeline.one_table import TableQuestion, planned_decision, table_options_in
+
+    question = TableQuestion(args.file, options, _settings(args), top_level=_top_level(args))
+    with planned_decision(
+        question, look_at_table(args.file, table_options_in(question), "decide")
+    ) as plan:
+        (name,) = plan.decide.datasets
+        with ProgressLine() as line:
+            decide_dataset(
+                plan.decide, name, Resources(cores, started, draws_page=True, show=line.show)
+            )
+    return plan
+
+
+def _top_level(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the options whose keys lie outside the config's `decide` section."""
+    keys = {} if args.seed is None else {"seed": args.seed}
+    return keys if args.min_gain is None else keys | {"analysis": {"min_gain": args.min_gain}}
 
 
 def show_decision(plan: Plan, folder: Path) -> None:

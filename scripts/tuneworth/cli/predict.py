@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from tuneworth.cli.table_options import add_table_options, given_table_options, with_flags
-from tuneworth.config.loading import LOCAL, checked, read_config
+from tuneworth.config.loading import LOCAL, read_config
 from tuneworth.core.errors import UserError
+from tuneworth.core.validation import checked
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.decide_config import BESIDE

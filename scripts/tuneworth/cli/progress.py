@@ -20,7 +20,7 @@ from tuneworth.pipeline.plan import Plan
 from tuneworth.pipeline.signals import stop_requested
 from tuneworth.pipeline.snakemake_internals import NOTHING_TO_DO, run_snakemake
 from tuneworth.sources.summaries import checked_path
-from tuneworth.store.records import Checked, read_record
+from tuneworth.store.records import CheckResult, read_record
 
 TARGETS = ["all", "decide", "tuning", "nn", "report", "forecast", "models", "defaults"]
 LOCKED = (
@@ -112,7 +112,7 @@ class RunLog:
         self._say_once(line, routine=True)
         if self.plan and self._finished[:1] in (["check_datasets"], ["check_algorithms"]):
             path = self.folder / checked_path(self.plan.out, *self._finished[1:])
-            for note in read_record(path, Checked).notes if path.exists() else []:
+            for note in read_record(path, CheckResult).notes if path.exists() else []:
                 self._say_once(note, even_raw=True)
         if self.plan and self._finished[:1] == ["check_datasets"]:
             # Only now is it known whether a new reader gives the same values. A copy of the plan

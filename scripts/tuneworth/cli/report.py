@@ -11,7 +11,7 @@ from tuneworth.cli.progress import RunLog, run_workflow
 from tuneworth.core.errors import UserError
 from tuneworth.pipeline.plan import SNAPSHOT, plan_folder
 from tuneworth.store.files import write_text
-from tuneworth.study import Counts
+from tuneworth.study import RecordCounts
 
 add_arguments = add_study_arguments
 
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     return exit_status
 
 
-def _describe_progress(progress: dict[str, Counts]) -> str:
+def _describe_progress(progress: dict[str, RecordCounts]) -> str:
     """Say in one sentence how far the run has come, or raise a UserError if it has no records."""
     if not any(counts.done + counts.failed for counts in progress.values()):
         raise UserError("there are no records for these settings yet. Start with `tuneworth run`.")

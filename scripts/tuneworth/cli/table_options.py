@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from tuneworth.cli.single_options import YesOrNoOnce
-from tuneworth.config.loading import checked
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SPLITTERS
+from tuneworth.core.validation import checked
 from tuneworth.data.settings import GROUP, SPLIT_KEYS, DatasetOptions
 from tuneworth.sources.summaries import Survey
 from tuneworth.sources.table_files import explain_absence

@@ -6,9 +6,10 @@ from enum import StrEnum
 from pydantic_core import core_schema
 
 from tuneworth.core.errors import describe
+from tuneworth.core.struct import Struct
 
 
-class Kind(StrEnum):
+class StatusKind(StrEnum):
     """These are the ways in which a fit, a trial or a replicate can end."""
 
     OK = "ok"
@@ -25,7 +26,7 @@ class Kind(StrEnum):
 class Status:
     """A status holds how a computation ended and, if it failed, the cause."""
 
-    kind: Kind
+    kind: StatusKind
     cause: str = ""
 
     def __str__(self) -> str:
@@ -35,11 +36,11 @@ class Status:
     def parse(cls, text: object) -> "Status":
         """Return the status that `str` turned into this text."""
         kind, _, cause = str(text).partition(": ")
-        return cls(Kind(kind), cause)
+        return cls(StatusKind(kind), cause)
 
     @classmethod
     def of_error(cls, error: BaseException) -> "Status":
-        return cls(Kind.ERROR, describe(error))
+        return cls(StatusKind.ERROR, describe(error))
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: object) -> core_schema.CoreSchema:
@@ -48,4 +49,20 @@ class Status:
         return core_schema.no_info_plain_validator_function(cls.parse, serialization=as_text)
 
 
-OK = Status(Kind.OK)
+OK = Status(StatusKind.OK)
+
+
+class Outcome(Struct):
+    """How a piece of training ended, and how long it took. Each study adds its own results."""
+
+    status: Status
+    seconds: float = 0
+    timed_out_at: float | None = None
+
+    def belongs_in(self, file_name: str) -> bool:
+        """Return False for a record that was copied over another, and would be taken for it."""
+        return True
+
+    def timed_out_below(self, time_limit: float) -> bool:
+        """Return whether it ran into a shorter time limit than this one."""
+        return self.timed_out_at is not None and self.timed_out_at < time_limit

@@ -7,7 +7,6 @@ commands and studies get the same. A benchmark is taken as it is, as in the pape
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -35,7 +34,7 @@ from tuneworth.data.settings import GROUP, TIME, DatasetOptions
 from tuneworth.data.splitters.group import GroupSplitter
 from tuneworth.data.summary import Notes, SplitOptimism
 from tuneworth.data.tables import build_dataset, without_columns
-from tuneworth.data.test_set import with_test_file
+from tuneworth.data.test_set import TestSource, name_of_test_set, with_test_file
 
 _MOST_DROPPED_READ = 10
 _NEARLY_NESTED = 0.9
@@ -48,7 +47,9 @@ class Prepared:
     options: DatasetOptions  # those given, with every choice spelt out
 
 
-def prepare_table(table: Table, options: DatasetOptions, test: Path | None = None) -> Prepared:
+def prepare_table(
+    table: Table, options: DatasetOptions, test: TestSource | None = None
+) -> Prepared:
     """The test file is read last, so that it influences no choice."""
     untouched = replace(
         table, warnings=[*table.warnings], rows_left_out=Counter(table.rows_left_out)
@@ -224,10 +225,10 @@ def _accepted_columns(dataset: Dataset, table: Table, options: DatasetOptions) -
     return [*listed_columns(table, options, "keep"), *filter(None, [time])]
 
 
-def _refuse_test_copies(dataset: Dataset, test: Path, options: DatasetOptions) -> None:
+def _refuse_test_copies(dataset: Dataset, test: TestSource, options: DatasetOptions) -> None:
     if options.duplicates != "keep" and (count := duplicates.count_test_copies(dataset)):
         raise UserError(
-            f"`test_path` {test}: {count:,} of its {dataset.test_rows:,} rows are in the training "
+            f"{name_of_test_set(test)}: {count:,} of its {dataset.test_rows:,} rows are in the training "
             "file too, so a model that memorises rows would score well. Take them out of one "
             "file, or set `duplicates: keep` if the same rows will recur in use."
         )

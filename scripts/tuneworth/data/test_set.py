@@ -28,19 +28,21 @@ from tuneworth.data.settings import GROUP, TIME, DatasetOptions, LaterFileOption
 from tuneworth.data.summary import Notes
 from tuneworth.data.tables import keep_usable_rows
 
+TestSource = Path | Table  # A test set is a file to read, or a table that the caller gave.
+
 
 def with_test_file(
-    training: Dataset, notes: Notes, table: Table, path: Path, options: DatasetOptions
+    training: Dataset, notes: Notes, table: Table, source: TestSource, options: DatasetOptions
 ) -> tuple[Dataset, Notes]:
     """`table` is the training file's. Its rows alone have decided the columns and the classes."""
     options = LaterFileOptions.of(options, table.reading.encoding)
     try:
-        test, test_table = _read(training, path, options)
+        test, test_table = _read(training, source, options)
         if len(units := {table.target_unit, test_table.target_unit} - {""}) > 1:
             raise UserError(f"the two files' targets have different units: {sorted(units)}.")
         _refuse_overlap(training, table, test, test_table, options)
     except UserError as error:
-        raise UserError(f"`test_path` {path}: {error}") from error
+        raise UserError(f"{name_of_test_set(source)}: {error}") from error
     arrays = {name: np.r_[own, test.arrays()[name]] for name, own in training.arrays().items()}
     joined = replace(training, **arrays, test_rows=len(test.y))
     warnings = [f"in the test file, {warning}" for warning in test_table.warnings]
@@ -50,8 +52,13 @@ def with_test_file(
     )
 
 
-def _read(training: Dataset, path: Path, options: DatasetOptions) -> tuple[Dataset, Table]:
-    table, reader = read_file(path, options), RowReader(training.columns, options.decimal)
+def name_of_test_set(source: TestSource) -> str:
+    return f"`test_path` {source}" if isinstance(source, Path) else "`test`"
+
+
+def _read(training: Dataset, source: TestSource, options: DatasetOptions) -> tuple[Dataset, Table]:
+    table = read_file(source, options) if isinstance(source, Path) else source
+    reader = RowReader(training.columns, options.decimal)
     # Dropped columns need not be there. Its target, weights and times have the study's spellings.
     present = {name.casefold() for name in table.frame}
     listed = {key: getattr(options, key) for key in ("drop", "categorical")}

@@ -1,1 +1,5 @@
-"""One table's decision: what to use, and whether tuning beats the defaults."""
+"""The library behind `decide`: it finds the best model for one table, and whether tuning pays.
+
+It works in memory, and knows nothing of configs, plans, stored records or pages. Start reading at
+`run.py`.
+"""

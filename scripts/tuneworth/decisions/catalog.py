@@ -1,34 +1,21 @@
-"""A decision's algorithms: the catalog's, with their portfolio, and the user's own."""
+"""Choose a decision's algorithms among the built-in ones and those that the user has declared."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Task
-from tuneworth.decisions.settings import (
-    BASELINE,
-    CONSTANT,
-    GIVEN,
-    ON_YOUR_FEATURES,
-    Baseline,
-    DecideSettings,
-    Learner,
-    Portfolio,
-)
+from tuneworth.decisions.settings import BASELINE, CONSTANT, ON_YOUR_FEATURES, Learner, Portfolio
 from tuneworth.models.catalog import catalog
 from tuneworth.models.settings import OwnAlgorithm
-from tuneworth.sources.table_files import explain_absence
-from tuneworth.store.files import file_checksum
-from tuneworth.store.libraries import Environment
 
 PORTFOLIO_FILE = Path(__file__).with_name("portfolio.yaml")
-_BEHIND, _FIRST_BEHIND = ("Linear", "LightGBM"), 3  # the algorithms, and their portfolios' length
-_OWN_KEYS = ("class_path", "fixed", "space", "only_if", "native_categories", "early_stopping")
+# These algorithms are also tried as the last step of the user's pipeline, with a short portfolio.
+_AS_LAST_STEP, _LAST_STEP_PORTFOLIO = ("Linear", "LightGBM"), 3
+_DECLARED_KEYS = ("class_path", "fixed", "space", "only_if", "native_categories", "early_stopping")
 
 
 @cache
@@ -37,7 +24,7 @@ def portfolio() -> Portfolio:
 
 
 def built_in_learners(task: Task) -> dict[str, Learner]:
-    """Without their portfolio."""
+    """Return the built-in algorithms for the task, without the learned portfolio."""
     return {
         name: Learner.model_validate({"name": name, "space": {}} | entry.declared("decide", task))
         for name, entry in catalog().items()
@@ -46,23 +33,27 @@ def built_in_learners(task: Task) -> dict[str, Learner]:
 
 
 def choose_learners(
-    settings: DecideSettings, task: Task, own: Mapping[str, OwnAlgorithm], environment: Environment
+    names: Iterable[str],
+    task: Task,
+    declared: Mapping[str, OwnAlgorithm],
+    is_installed: Callable[[str], bool],
 ) -> list[Learner]:
-    """The constant, the user's own, and then the catalog's. An own one replaces its namesake."""
-    declared = {name: one for name, one in sorted(own.items()) if one.class_path}
-    users = {name: _own(name, one) for name, one in declared.items() if one.task == task}
-    for name in users:
-        if name.casefold() in (CONSTANT.casefold(), BASELINE.casefold()):
-            raise UserError(f"algorithms.{name}: decide uses that name itself. Rename yours.")
+    """Return the constant and the named algorithms, with the user's declared ones first.
+
+    A declared algorithm replaces a built-in one of the same name. The name "all" stands for
+    every algorithm whose library is installed.
+    """
+    declared = {name: entry for name, entry in sorted(declared.items()) if entry.class_path}
+    users = {name: _declared(name, entry) for name, entry in declared.items() if entry.task == task}
     built_in = {
         name: _with_portfolio(learner)
         for name, learner in built_in_learners(task).items()
         if name.casefold() not in map(str.casefold, users)
     }
     known = {CONSTANT: built_in[CONSTANT]} | users | built_in
-    absent = {name for name in built_in if not _is_installed(name, environment)}
+    absent = {name for name in built_in if (lib := catalog()[name].extra) and not is_installed(lib)}
     chosen = {CONSTANT}
-    for name in settings.algorithms:
+    for name in names:
         if name.strip().casefold() == "all":
             chosen |= known.keys() - absent
         else:
@@ -71,69 +62,41 @@ def choose_learners(
         raise UserError(f"{min(lacking)} is not installed. Add it with pip, or leave it out.")
     if not chosen & known.keys() - {CONSTANT}:
         raise UserError(f"decide.algorithms has no {task} algorithm, which its datasets need.")
-    constant, *others = (learner for name, learner in known.items() if name in chosen)
-    if settings.baseline is None:
-        return [constant, *others]
-    baseline = _baseline(settings.baseline)
-    behind = [
-        _behind(baseline, built_in[name]) for name in _BEHIND if name in chosen & built_in.keys()
-    ]
-    if settings.space:
-        baseline = baseline.but(space=settings.space, objects=settings.objects)
-    return [constant, baseline, *others, *behind * _may_be_pipeline(baseline)]
+    return [learner for name, learner in known.items() if name in chosen]
 
 
-def _baseline(given: Baseline) -> Learner:
-    fields = {"class": given.class_path, "fixed": given.params, "estimator": given.estimator}
-    if given.file:
-        if absence := explain_absence(file := Path(given.file).expanduser()):
-            raise UserError(f"decide.baseline: {absence}")
-        fields |= {"class": f"{GIVEN}.SavedModel", "checksum": file_checksum(file)}
-    fields |= {"keep": given.keep} if given.keep else {}
-    fields |= {"dtypes": _dtypes_digest(given.frames[0])} if given.frames else {}
-    return Learner(name=BASELINE, **fields)
-
-
-def _may_be_pipeline(baseline: Learner) -> bool:
-    """Planning loads neither a saved model nor the user's module."""
-    if baseline.estimator is not None:
-        return hasattr(baseline.estimator, "steps")
-    libraries = {path.split(".")[0] for one in catalog().values() for path in one.classes.values()}
-    return baseline.class_path.split(".")[0] not in libraries
-
-
-def _behind(baseline: Learner, ours: Learner) -> Learner:
-    """Our algorithm, in the place of the last step of the user's pipeline."""
-    learner = ours.but(
-        name=f"{ours.name}{ON_YOUR_FEATURES}",
-        behind=baseline,
-        preset=True,
-        space={name: one for name, one in ours.space.items() if not name.startswith("input ")},
-    )
-    return learner.but(portfolio=list(map(learner.active, ours.portfolio[:_FIRST_BEHIND])))
-
-
-def _dtypes_digest(frame: Any) -> str:
-    """A long list of categories is cut short in its dtype's repr."""
-    return digest(
-        [
-            [repr(name), repr(dtype), list(map(repr, getattr(dtype, "categories", ())))]
-            for name, dtype in frame.dtypes.items()
+def with_baseline(
+    learners: list[Learner], baseline: Learner, may_be_pipeline: bool
+) -> list[Learner]:
+    """Add the user's model and, for a pipeline, our algorithms in the place of its last step."""
+    constant, *others = learners
+    learners = [constant, baseline, *others]
+    if may_be_pipeline:
+        without_space = baseline.but(space={}) if baseline.space else baseline
+        learners += [
+            _as_last_step(learner, without_space)
+            for name in _AS_LAST_STEP
+            for learner in others
+            if learner.name == name and learner.class_path in catalog()[name].classes.values()
         ]
-    )
+    return learners
 
 
-def _is_installed(name: str, environment: Environment) -> bool:
-    return not (extra := catalog()[name].extra) or bool(environment.version(extra))
+def _as_last_step(ours: Learner, baseline: Learner) -> Learner:
+    space = {name: values for name, values in ours.space.items() if not name.startswith("input ")}
+    name = f"{ours.name}{ON_YOUR_FEATURES}"
+    learner = ours.but(name=name, behind=baseline, preset=True, space=space)
+    return learner.but(portfolio=list(map(learner.active, ours.portfolio[:_LAST_STEP_PORTFOLIO])))
 
 
 def _with_portfolio(learner: Learner) -> Learner:
-    entries = [one for one in portfolio().entries if one.algorithm == learner.name]
-    return learner.but(
-        portfolio=[learner.active(one.params) for one in entries] or learner.portfolio
-    )
+    entries = [entry for entry in portfolio().entries if entry.algorithm == learner.name]
+    learned = [learner.active(entry.params) for entry in entries]
+    return learner.but(portfolio=learned or learner.portfolio)
 
 
-def _own(name: str, declared: OwnAlgorithm) -> Learner:
-    given = {key: value for key, value in declared.given().items() if key in _OWN_KEYS}
+def _declared(name: str, entry: OwnAlgorithm) -> Learner:
+    if name.casefold() in (CONSTANT.casefold(), BASELINE.casefold()):
+        raise UserError(f"algorithms.{name}: decide uses that name itself. Rename yours.")
+    given = {key: value for key, value in entry.given().items() if key in _DECLARED_KEYS}
     return Learner(name=name, scaled=True, **given)

@@ -1,28 +1,30 @@
-"""Rough costs, which size the jobs and choose how many rows and folds a budget allows."""
+"""Rough estimates of time and memory, which decide how many rows and folds a budget allows."""
 
-from tuneworth.decisions.records import Design
+from tuneworth.decisions.records import CVConfig
 from tuneworth.models.forests import forest_mb, is_forest
-from tuneworth.sources.settings import PlannedDataset
 
 FOLDS, FEWER_FOLDS = 5, 3
 _FEWEST_ROWS = 1000
-# The share of a budget that LightGBM's defaults may take, with all folds and with fewer.
+# LightGBM's default trial may take this share of the budget, by the number of folds.
 _SHARES = {FOLDS: 0.02, FEWER_FOLDS: 0.009}
-SEARCH_SHARE = 0.3  # of the time, where a sample is searched and its best are tried on more rows
-FINAL_FIT_SHARE = 0.4  # of the budget, on two cores. A final fit that needs more gets fewer rows
-_USUAL_CORES = 4  # of a job on a cluster
+SEARCH_SHARE = 0.3  # On a large table, the search on a sample gets this share of the time.
+FINAL_FIT_SHARE = 0.4  # A final fit that needs more of the budget, on two cores, gets fewer rows.
+_USUAL_CORES = 4  # A job on a cluster is assumed to have this many.
 
 
-def affordable_design(
+def affordable_config(
     rows: int, features: int, classes: int, cpu_seconds: float, fewest_rows: int = 0
-) -> Design:
-    """All rows if possible. A sample doubles in size, so that most extensions keep their design."""
+) -> CVConfig:
+    """Return the most rows and folds that the time allows.
 
-    def fits(design: Design) -> bool:
-        share = _SHARES[design.folds] * (SEARCH_SHARE if design.rows < rows else 1)
-        return _trial_seconds(design, features, classes) <= share * cpu_seconds
+    Sample sizes are spaced by doublings, so that a somewhat longer run can reuse earlier trials.
+    """
 
-    if fits(whole := Design(rows=rows, folds=FOLDS)):
+    def fits(config: CVConfig) -> bool:
+        share = _SHARES[config.folds] * (SEARCH_SHARE if config.rows < rows else 1)
+        return _trial_seconds(config, features, classes) <= share * cpu_seconds
+
+    if fits(whole := CVConfig(rows=rows, folds=FOLDS)):
         return whole
     sizes = [_FEWEST_ROWS << step for step in range(15) if _FEWEST_ROWS << step < 0.7 * rows]
     # On few rows a fit costs much the same whatever their number, so a sample would save little.
@@ -30,35 +32,36 @@ def affordable_design(
         (n for n in sizes if _fit_seconds(n, features) > 1.4 * _fit_seconds(0, features)), rows
     )
     least = min(max(least, fewest_rows), rows)
-    designs = [Design(rows=size, folds=FEWER_FOLDS) for size in (*sizes, rows) if size >= least]
-    return max(filter(fits, designs), key=lambda design: design.rows, default=designs[0])
+    configs = [CVConfig(rows=size, folds=FEWER_FOLDS) for size in (*sizes, rows) if size >= least]
+    return max(filter(fits, configs), key=lambda config: config.rows, default=configs[0])
 
 
-def seconds_of_test_fit(design: Design, features: int, classes: int) -> float:
-    rows = design.rows * (1 - 1 / design.folds)
+def seconds_of_one_fit(config: CVConfig, features: int, classes: int) -> float:
+    rows = config.rows * (1 - 1 / config.folds)
     return _fit_seconds(rows, features) * (classes if classes > 2 else 1)
 
 
-def _trial_seconds(design: Design, features: int, classes: int) -> float:
-    return design.folds * seconds_of_test_fit(design, features, classes)
+def _trial_seconds(config: CVConfig, features: int, classes: int) -> float:
+    return config.folds * seconds_of_one_fit(config, features, classes)
 
 
 def _fit_seconds(rows: float, features: int) -> float:
-    """100 trees of LightGBM, on one core of a laptop."""
+    """Estimate the seconds for 100 trees of LightGBM, on one core of a laptop."""
     return 0.04 + features * (0.002 + 6e-7 * rows)
 
 
-def seconds_for_trials(dataset: PlannedDataset, trials: int) -> float:
-    """A forest, or a tuned booster, costs about ten times LightGBM's defaults."""
-    design = Design(rows=dataset.rows, folds=FOLDS)
-    return 10 * trials * _trial_seconds(design, dataset.features, dataset.classes)
+def seconds_for_trials(rows: int, features: int, classes: int, trials: int) -> float:
+    """Estimate CPU seconds. A forest or a tuned booster costs about ten default LightGBM trials."""
+    return 10 * trials * _trial_seconds(CVConfig(rows=rows, folds=FOLDS), features, classes)
 
 
-def memory_mb(dataset: PlannedDataset, class_paths: list[str], minutes: float | None) -> int:
-    """Of one process. A job has its own, and one for each core."""
-    rows = dataset.rows
+def memory_mb(
+    rows: int, features: int, classes: int, class_paths: list[str], minutes: float | None
+) -> int:
+    """Estimate the memory of one process. A job has one of its own, and one for each core."""
+    searched_rows = rows
     if minutes:
         cpu_seconds = 60 * minutes * _USUAL_CORES / SEARCH_SHARE
-        rows = affordable_design(rows, dataset.features, dataset.classes, cpu_seconds).rows
-    forests = (forest_mb(path, rows, dataset.classes) for path in class_paths if is_forest(path))
-    return 330 + 40 * dataset.rows * dataset.features // 10**6 + int(max(forests, default=0))
+        searched_rows = affordable_config(rows, features, classes, cpu_seconds).rows
+    forests = (forest_mb(path, searched_rows, classes) for path in class_paths if is_forest(path))
+    return 330 + 40 * rows * features // 10**6 + int(max(forests, default=0))

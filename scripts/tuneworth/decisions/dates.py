@@ -1,4 +1,4 @@
-"""Calendar features. Every step is a library's, so that a saved model can hold them."""
+"""Calendar features of dates. They use only libraries' code, so a saved model can hold them."""
 
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from tuneworth.data.summary import Column
 
 # Weekdays and months are categories, so that a linear model can use them too.
 _PARTS = {"day_of_week": range(7), "month": range(13), "hour": range(0), "day_of_year": range(0)}
-NEARLY_A_YEAR = 330  # days
+NEARLY_A_YEAR = 330  # This is in days.
 DAYS_TO_MOMENTS: Steps = [
     methodcaller("mul", 86_400),
     methodcaller("round"),
@@ -24,13 +24,14 @@ DAYS_TO_MOMENTS: Steps = [
 
 
 def calendar_columns(table: Dataset) -> list[Column]:
-    """The parts that vary among the training rows."""
+    """Return a column for each part of a date, such as the month, that varies in training."""
     training, columns = table.training_part, []
     for position in date_columns(training):
         name, days = table.columns[position].name, training.X[:, position]
         has_seasons = np.nanmax(days) - np.nanmin(days) >= NEARLY_A_YEAR
         for part, levels in _PARTS.items():
-            # Within one year, the day is the date again, and a later month was never fitted.
+            # Within one year, the day of the year only repeats the date, and under `time` a later
+            # month has never been seen in training.
             is_seasonal = part == "day_of_year" or (part == "month" and table.splitter == TIME)
             values = chain(_steps(position, part)).fit_transform(training.X)
             if np.nanmin(values) < np.nanmax(values) and (has_seasons or not is_seasonal):
@@ -42,7 +43,7 @@ def calendar_columns(table: Dataset) -> list[Column]:
 
 
 def seasons_within(table: Dataset, days: float) -> list[int]:
-    """The positions of the seasonal features whose dates span fewer days in these rows."""
+    """Return the positions of the seasonal features whose dates span fewer than `days` days."""
     spans = {c.name: table.X[:, at] for at, c in enumerate(table.columns) if c.kind == "date"}
     return [
         at
@@ -53,7 +54,7 @@ def seasons_within(table: Dataset, days: float) -> list[int]:
 
 
 def calendar_step(table: Dataset) -> FeatureUnion:
-    """From the table's matrix to the same, followed by its calendar features."""
+    """Return a transformer that appends the calendar features to the table's matrix."""
     names = [column.name for column in table.columns]
     parts = [
         (f"part{number}", chain(_steps(names.index(column.part_of), column.name)))

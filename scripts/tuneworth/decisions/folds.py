@@ -1,4 +1,4 @@
-"""The folds on which every configuration is scored, and any test file beside them."""
+"""The cross-validation folds on which every configuration is scored."""
 
 import warnings
 from collections.abc import Iterable
@@ -13,18 +13,24 @@ from tuneworth.data.settings import RANDOM
 from tuneworth.data.splits import Split, Splitter, splitter_of
 from tuneworth.data.splitters.time import TimeSplitter
 
-_SMALL_CLASS = 100  # rows
+_SMALL_CLASS = 100  # Groups are stratified only if a class has fewer rows, since that is slow.
 _FEWEST_WINDOWS = 2
-_ONLY_FITTED = 2  # the stretches of time before the first window, which only validates
+_TRAINING_ONLY_WINDOWS = 2  # The earliest time windows are never predicted.
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Folds are numbered from 0. A test file comes last, and is no part of any choice."""
+    """Validation folds, numbered from 0, and any test set, which comes last and selects nothing.
+
+    The best of many models looks better than it is on the folds that selected it. So each fold
+    is scored with the model that other folds select. `selection` lists those other folds for each
+    fold that is scored. A fold that it does not list as a key serves only for selecting.
+    """
 
     validation: list[Split]
+    selection: dict[int, tuple[int, ...]]
     test: Split | None = None
-    is_ordered: bool = False  # they are windows in time
+    are_given: bool = False  # The user gave them, so a score is the mean over them.
 
     @property
     def validating(self) -> list[int]:
@@ -32,79 +38,80 @@ class Folds:
 
     @property
     def tested(self) -> list[int]:
-        """Those whose scores are reported."""
-        return [len(self.validation)] if self.test else self.validating[self.is_ordered :]
+        """The folds whose scores are reported."""
+        return [len(self.validation)] if self.test else list(self.selection)
 
-    def choosing(self, tested: int | None) -> tuple[int, ...]:
-        """Those that make the choice which this fold tests: the others, or the earlier ones."""
-        if self.is_ordered and tested is not None:
-            return tuple(range(tested))
-        return tuple(fold for fold in self.validating if fold != tested)
+    def selecting(self, tested: int | None) -> tuple[int, ...]:
+        """Return the folds used to select the model that is evaluated on this fold.
+
+        The final model, for which `tested` is None, is selected on all validation folds.
+        """
+        return self.selection.get(-1 if tested is None else tested) or tuple(self.validating)
 
     @property
     def in_order_of_fitting(self) -> list[int]:
-        """The last comes first, since under `time` it is the most like the final fit."""
-        return self.validating[::-1] + self.tested * bool(self.test)
+        """All folds, the last one first, since under `time` it is the most like the final fit."""
+        return self.validating[::-1] + (self.tested if self.test else [])
 
     def split(self, fold: int) -> Split:
         return self.test if self.test and fold == len(self.validation) else self.validation[fold]
 
-    def not_scoring(self, is_barred: Array) -> "Folds":
-        splits = [(fitted, scored[~is_barred[scored]]) for fitted, scored in self.validation]
+    def without_test_rows(self, is_barred: Array) -> "Folds":
+        """Return the same folds, in which the marked rows are only ever trained on."""
+        splits = [(train, test[~is_barred[test]]) for train, test in self.validation]
         return replace(self, validation=splits)
 
     def rows_of(self, folds: Iterable[int]) -> Array:
-        """Those that they score, one fold after the other."""
+        """Return the test rows of these folds, one fold after the other."""
         return np.concatenate([self.split(fold)[1] for fold in folds])
 
     @cached_property
-    def fitted_rows(self) -> float:
-        """The mean over the tested folds."""
+    def mean_training_rows(self) -> float:
         return float(np.mean([len(self.split(fold)[0]) for fold in self.tested]))
 
 
-def draw_folds(dataset: Dataset, count: int, seed: int) -> Folds:
-    if dataset.test_rows:
-        training, test = np.split(np.arange(len(dataset.y)), [dataset.training_rows])
-        return replace(draw_folds(dataset.training_part, count, seed), test=(training, test))
-    # Stratifying groups is slow, and matters only where a class is small.
-    is_needed = dataset.splitter == RANDOM or (
-        dataset.labels and np.bincount(dataset.y).min() < _SMALL_CLASS
-    )
-    stratify = bool(dataset.labels and (dataset.stratify or is_needed))
-    splitter = splitter_of(replace(dataset, stratify=stratify))
+def draw_folds(training: Dataset, count: int, seed: int) -> Folds:
+    """Split the training rows in the way that the dataset asks: at random, by group or by time."""
+    has_small_class = bool(training.labels) and np.bincount(training.y).min() < _SMALL_CLASS
+    stratify = training.stratify or training.splitter == RANDOM or has_small_class
+    splitter = splitter_of(replace(training, stratify=bool(training.labels and stratify)))
     try:
         if isinstance(splitter, TimeSplitter):
-            return Folds(_windows(splitter, count), is_ordered=True)
-        return Folds(_shuffled(splitter, count, seed))
+            return _time_folds(splitter, count)
+        return _shuffled_folds(splitter, count, seed)
     except ValueError as error:
         cause = str(error).rstrip(".")
         raise UserError(f"{splitter.size()} are too few for {count} folds ({cause}).") from None
 
 
-def _shuffled(splitter: Splitter, count: int, seed: int) -> list[Split]:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rare classes
+def _shuffled_folds(splitter: Splitter, count: int, seed: int) -> Folds:
+    with warnings.catch_warnings(
+        action="ignore", category=UserWarning
+    ):  # It warns of rare classes.
         splits = splitter.folds(splitter.rows, count, seed)
-    if not all(len(scored) for _, scored in splits):
+    if not all(len(test) for _, test in splits):
         raise ValueError("a fold would be empty")
-    return [(np.sort(fitted), np.sort(scored)) for fitted, scored in splits]
+    numbers = range(len(splits))
+    others = {fold: tuple(other for other in numbers if other != fold) for fold in numbers}
+    return Folds([(np.sort(train), np.sort(test)) for train, test in splits], others)
 
 
-def _windows(splitter: TimeSplitter, count: int) -> list[Split]:
-    instants = len(np.unique(splitter.times))
-    parts = _ONLY_FITTED + 1 + max(min(count, instants - _ONLY_FITTED - 1), _FEWEST_WINDOWS)
-    windows = splitter.windows(splitter.rows, np.arange(_ONLY_FITTED, parts) / parts)
-    # The first alone makes the second's choice, which rows of a single class cannot.
+def _time_folds(splitter: TimeSplitter, count: int) -> Folds:
+    """Return time windows, each scored with the model that the earlier windows select."""
+    unscored, instants = _TRAINING_ONLY_WINDOWS + 1, len(np.unique(splitter.times))
+    parts = unscored + max(min(count, instants - unscored), _FEWEST_WINDOWS)
+    windows = splitter.windows(splitter.rows, np.arange(_TRAINING_ONLY_WINDOWS, parts) / parts)
+    # The first window alone selects for the second, which it cannot do with a single class.
     while len(windows) > 1 + _FEWEST_WINDOWS and not np.ptp(splitter.dataset.y[windows[0][1]]):
         del windows[0]
-    return windows
+    return Folds(windows, {fold: tuple(range(fold)) for fold in range(1, len(windows))})
 
 
 def cut_rows(dataset: Dataset, rows: Array, share: float, seed: int) -> Split:
-    """About this share of the rows, and the rest. Under `time`, the rest are the latest."""
+    """Return about this share of the rows, and the rest, which under `time` are the latest."""
     shuffled = np.random.default_rng(seed).permutation(rows)
-    order, places = splitter_of(dataset).for_validation(shuffled, seed)
-    place = max(round(share * len(rows)), 1)
-    if places is not None and len(places):
-        place = places[np.abs(places - place).argmin()]
-    return np.sort(order[:place]), np.sort(order[place:])
+    order, possible_cuts = splitter_of(dataset).for_validation(shuffled, seed)
+    cut = max(round(share * len(rows)), 1)
+    if possible_cuts is not None and len(possible_cuts):
+        cut = possible_cuts[np.abs(possible_cuts - cut).argmin()]
+    return np.sort(order[:cut]), np.sort(order[cut:])

@@ -1,4 +1,4 @@
-"""What a decision is judged by: a metric of ours, a scikit-learn scorer, or the costs of errors."""
+"""The metrics that a decision can use: ours, scikit-learn's scorers, and the costs of errors."""
 
 from typing import Literal
 
@@ -9,14 +9,15 @@ from tuneworth.metrics.settings import METRICS, Output
 AUTO, COST = "auto", "cost"
 COSTED_ROWS = 1000
 USUAL_METRICS = {
-    "two classes": "roc_auc",
-    "more classes": "brier_skill",
-    "quantity": "r2",
-    "quantity with outliers": "mae",  # a few rows would rule a squared error
+    "binary": "roc_auc",
+    "multiclass": "brier_skill",
+    "regression": "r2",
+    "regression with outliers": "mae",  # A few rows would dominate a squared error.
 }
 # Held-out rows need no adjustment for the number of features.
 _OURS = {name: metric for name, metric in METRICS.items() if name != "adjusted_r2"}
-# scikit-learn's names, since planning does not import it. A test holds them to its own list.
+# The names of scikit-learn's scorers are listed here because planning must not import it. A test
+# compares them with scikit-learn's own list.
 SCORERS: dict[Task, list[str]] = {
     "classification": [
         f"{stem}{average}"
@@ -41,17 +42,20 @@ SCORERS: dict[Task, list[str]] = {
 
 
 class Objective(Struct):
+    """The metric of a decision, and how gains in it are measured."""
+
     name: str
     label: str
     needs: Output
-    lower: bool = False  # lower scores are better
+    lower: bool = False  # It is true if lower scores are better.
     # A relative gain is the share by which the score's distance from `best` falls.
     gain: Literal["difference", "relative"] = "difference"
-    best: float | None = None  # a perfect model's score, where that is known
-    unit: float = 1  # about what one row in one can change a gain by
+    best: float | None = None  # This is a perfect model's score, if that is known.
+    unit: float = 1  # One row out of n can change a gain by about `unit / n`.
 
 
 def our_objective(name: str) -> Objective | None:
+    """Return the objective for one of the metrics in metrics.yaml, or None for any other name."""
     if (metric := _OURS.get(name)) is None:
         return None
     return Objective(
@@ -69,11 +73,13 @@ def is_import_path(name: str) -> bool:
 
 
 def names_for(task: Task) -> list[str]:
+    """Return the names of all metrics and scorers that suit the task."""
     ours = [name for name, metric in _OURS.items() if metric.task == task]
     return list(dict.fromkeys(ours + SCORERS[task]))
 
 
 def match_metric(name: str) -> str:
+    """Return a metric's exact name, or raise an error that suggests the nearest one."""
     if is_import_path(name):
         return name
     return match_name(

@@ -1,4 +1,4 @@
-"""How far a decision has come, as one line on the terminal, in a notebook or in a log."""
+"""Show a decision's progress as one line on the terminal, in a notebook or in a log."""
 
 import math
 import sys
@@ -8,16 +8,33 @@ from dataclasses import dataclass
 from typing import Self
 
 from tuneworth.core.wording import counted, duration
+from tuneworth.data.summary import Summary
+from tuneworth.decisions.settings import DecisionOptions
 
 _SECONDS_BETWEEN_REDRAWS, _SECONDS_BETWEEN_LINES = 0.5, 15
 
 
+def describe_start(name: str, table: Summary, options: DecisionOptions) -> str:
+    """Return the lines that say what was read, and how long the decision will take."""
+    rows, features = counted(table.training_rows, "row"), counted(table.features, "feature")
+    lines = [f"{name}: {rows}, {features}, {table.task}."]
+    if table.rows_left_out:
+        lines.append(f"Rows left out: {table.describe_rows_left_out()}.")
+    if table.left_out:
+        lines.append(f"Columns left out: {table.describe_columns_left_out()}.")
+    if options.trials:
+        lines.append(f"Trying {counted(options.trials, 'configuration')} of each algorithm.")
+    else:
+        lines.append(f"The answer takes {duration(60 * options.minutes)}.")
+    return "\n".join(lines)
+
+
 @dataclass(frozen=True)
-class Progress:
+class SearchProgress:
     trials: int
-    seconds_left: float | None  # until the answer. None with a fixed number of trials
+    seconds_left: float | None  # This is the time until the answer, unless `trials` is fixed.
     metric: str
-    best: float | None  # on validation
+    best: float | None  # This is the best validation score so far.
 
     def __str__(self) -> str:
         parts = [f"{counted(self.trials, 'trial')} done"]
@@ -31,7 +48,8 @@ class Progress:
 class ProgressLine:
     """A terminal or a notebook redraws one line. A log gets a line now and then, and the last."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_shown: bool = True) -> None:
+        self._is_shown = is_shown
         self._redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
         self._pause = _SECONDS_BETWEEN_REDRAWS if self._redraws else _SECONDS_BETWEEN_LINES
         self._shown, self._shown_at, self._latest = "", time.monotonic(), ""
@@ -43,7 +61,9 @@ class ProgressLine:
         if self._latest and (self._redraws or self._latest != self._shown):
             self._print(end="\n")
 
-    def show(self, progress: Progress) -> None:
+    def show(self, progress: SearchProgress) -> None:
+        if not self._is_shown:
+            return
         self._latest = str(progress)
         if time.monotonic() - self._shown_at >= self._pause:
             self._print(end="" if self._redraws else "\n")
@@ -51,5 +71,5 @@ class ProgressLine:
     def _print(self, end: str) -> None:
         line = f"\r{self._latest:<{len(self._shown)}}" if self._redraws else self._latest
         self._shown, self._shown_at = self._latest, time.monotonic()
-        with suppress(OSError):  # the terminal has been closed
+        with suppress(OSError):  # The terminal may have been closed.
             print(line, end=end, file=sys.stderr, flush=True)

@@ -1,25 +1,32 @@
-"""What a decision stores: a record for each trial, and the gathered decision."""
+"""The typed results of a decision: one record for each trial, and the decision itself.
+
+Clients store these as JSON, so the names of their fields are part of the record format.
+"""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import field_validator, model_validator
 
-from tuneworth.core.status import Status
+from tuneworth.core.status import Outcome, Status
 from tuneworth.core.struct import Params, Struct
 from tuneworth.decisions.objective import Objective
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import Verdict
-from tuneworth.store.records import Outcome
 
-Tests = Literal["random folds", "later rows", "later rows of new groups", "a test file"]
-TIMED_ROWS = 1000  # that a saved model predicts, to tell its speed
+TestRows = Literal[
+    "random folds", "later rows", "later rows of new groups", "a test file", "given folds"
+]
+TIMED_ROWS = 1000  # A saved model's speed is measured on this many rows.
 
 
-class Design(Struct):
-    rows: int  # fewer than the table's, where it is too large for the time
+class CVConfig(Struct):
+    """How many rows and folds a set of trials is cross-validated on."""
+
+    rows: int  # It is below the table's count if the table is too large for the time.
     folds: int
-    raced_from: int = 0  # the rows of the sample that was searched, if these only try its best
+    # If the best trials on a sample were promoted to these rows, this is the sample's size.
+    raced_from: int = 0
 
     @property
     def size(self) -> tuple[int, int, int]:
@@ -27,131 +34,162 @@ class Design(Struct):
 
     @property
     def name(self) -> str:
-        return f"{self.rows}x{self.folds}" + f"from{self.raced_from}" * bool(self.raced_from)
+        sample = f"from{self.raced_from}" if self.raced_from else ""
+        return f"{self.rows}x{self.folds}{sample}"
 
 
-class Request(Struct):
-    """A configuration to try."""
+class TrialSpec(Struct):
+    """What a trial fits, apart from its algorithm."""
 
-    design: Design
-    number: int  # 0 for the defaults, then the portfolio, and then the search
+    design: CVConfig
+    number: int  # The defaults are number 0. The portfolio follows, and then the search.
     params: Params
-    preset: bool = False  # trial 0 is a configuration of ours, and no library's default
-    half_rows: bool = False  # the defaults on half of the rows
-    without_text: bool = False  # the defaults, with no feature from free text
+    preset: bool = False  # This trial 0 has settings of ours, and not the library's defaults.
+    half_rows: bool = False  # The defaults are fitted on half of the training rows.
+    without_text: bool = False  # The defaults are fitted without any feature from free text.
 
     @property
-    def is_probe(self) -> bool:
-        """It shows what some of the data is worth, and no step can choose it."""
+    def is_ablation(self) -> bool:
+        """Whether the trial only measures what some of the data is worth, and is never selected."""
         return self.half_rows or self.without_text
 
     @property
     def file_name(self) -> str:
-        probe = "half" if self.half_rows else "textless" if self.without_text else ""
-        return f"{self.design.name}.{probe or f'{self.number:03d}'}.json"
+        ablation = "half" if self.half_rows else "textless" if self.without_text else ""
+        return f"{self.design.name}.{ablation or f'{self.number:03d}'}.json"
 
 
 class Preparation(Struct):
     """What is done to the table before a model gets it."""
 
-    own_steps: bool = False  # all but the last of the user's pipeline
+    own_steps: bool = False  # It passes through all but the last step of the user's pipeline.
     calendar: bool = False
-    text_scores: bool = False
-    level_scores: bool = False
+    text_scores: bool = False  # Free text is target encoded.
+    level_scores: bool = False  # Categories with many levels are target encoded.
     categories: Literal["one-hot", "native"] | None = None
     imputed: bool = False
     scaler: str = "none"
-    weighted: bool = False  # each column, by its importance
+    weighted: bool = False  # Each column is multiplied by a weight from its importance.
     scaled_target: bool = False
-    rescaled_target: bool = False  # and not centred
+    rescaled_target: bool = False  # The target is scaled, but not centred.
     log_target: bool = False
-    more_columns: list[str] = []  # that the user's model gets, and the others do not
-    refused_columns: list[str] = []  # those that it was offered besides, and could not take
+    clipped_target: bool = False  # The target's outliers are clipped for fitting.
+    # The remaining fields describe the user's own model.
+    more_columns: list[str] = []  # It gets these columns, which our models leave out.
+    refused_columns: list[str] = []  # It could not be fitted with these columns.
+    validation_rows: bool = False  # It gets a part of its training rows for early stopping.
 
     @property
-    def helps(self) -> bool:
-        """True if the model gets text or gaps in another form than the table has them."""
+    def changes_values(self) -> bool:
+        """Whether the model gets text or missing values in another form than the table has."""
         return bool(self.categories or self.imputed)
 
 
-class Fit(Struct):
+class FoldResult(Struct):
+    """One fit of a trial, and its predictions for the fold's test rows."""
+
     fold: int
-    outputs: list[str]  # for its rows, after each of the trial's rounds: floats in base64
+    outputs: list[str]  # These are floats in base64, after each of the trial's `rounds`.
     seconds: float
-    feature_seconds: float = 0  # beside those, if it was the first on its fold in its process
+    feature_seconds: float = 0  # Only the first fit of a fold in a worker spends this time.
     ignores_weights: bool = False
-    # These two are of the user's own model.
-    predictions: list[int] | None = None  # its classes, where they are not the likeliest ones
-    preparation: Preparation | None = None
+    # The user's model may predict other classes than the likeliest ones, which are then kept here.
+    predictions: list[int] | None = None
+    preparation: Preparation | None = None  # Only the user's model has this.
 
 
-class Validation(Struct):
-    merits: list[float | None]  # by fold: the score, negated for an error. None where undefined
-    plain_merits: list[float | None] = []  # without the threshold, where one is fitted
+class ValidationScores(Struct):
+    """A model's score on each validation fold, negated for an error, or None where undefined."""
+
+    merits: list[float | None]
+    plain_merits: list[float | None] = []  # If there is postprocessing, these are without it.
 
 
-class Trial(Outcome):
-    request: Request
-    started: float  # seconds since 1970, to put trials in order
-    fits: list[Fit] = []
-    rounds: list[int] = []  # after each of which a tuned booster was scored
-    validations: list[Validation] = []  # for each of those, or else a single one
-    dropped_at: float | None = None  # the merit to expect of one whose first folds were hopeless
+class DecisionTrialRecord(Outcome):
+    request: TrialSpec
+    started: float  # This is in seconds since 1970, and puts the trials in order.
+    fits: list[FoldResult] = []
+    rounds: list[int] = []  # A tuned booster is scored after each of these numbers of rounds.
+    validations: list[ValidationScores] = []  # There is one for each of `rounds`, or a single one.
+    dropped_at: float | None = None  # A pruned trial has only this, its expected validation score.
 
     def belongs_in(self, file_name: str) -> bool:
         return file_name == self.request.file_name
 
 
 class Step(StrEnum):
-    """From the simplest to the most elaborate. The last is never recommended."""
+    """The procedures that are compared, from the simplest on. The last is never recommended."""
 
     CONSTANT = "constant"
     BASELINE = "baseline"
     THRESHOLD = "threshold"
+    ADJUSTED = "adjusted"
     BASELINE_TUNED = "baseline_tuned"
     TUNED = "tuned"
     BLEND = "blend"
     HALF_ROWS = "half_rows"
 
 
-OWN_STEPS = (Step.BASELINE, Step.THRESHOLD, Step.BASELINE_TUNED)  # where the user has a model
-# The gain of a step that ended with the very model that it is set against. It is no estimate.
+POSTPROCESSED_STEPS = (Step.THRESHOLD, Step.ADJUSTED)  # Both are the baseline, postprocessed.
+USER_MODEL_STEPS = (Step.BASELINE, *POSTPROCESSED_STEPS, Step.BASELINE_TUNED)
+
+# This is the gain of a step that made the very same predictions as the step it is compared with.
 UNCHANGED = Estimate(value=0, low=0, high=0)
 
 
-class Member(Struct):
+class Postprocessing(NamedTuple):
+    """How a model's output becomes the prediction that suits the metric. By default, as it is."""
+
+    threshold: float | None = None  # The positive class is predicted from this probability on.
+    fixed_class: int | None = None  # The constant always predicts the class at this position.
+    scale: float = 1  # A regression's predictions are multiplied by this.
+    shift: float = 0  # Then this is added.
+
+
+NO_POSTPROCESSING = Postprocessing()
+
+
+class ModelMember(Struct):
+    """One model of an ensemble, or the only one."""
+
     algorithm: str
     params: Params
     weight: float
-    rounds: int | None  # of boosting
-    settings: Params | None = None  # all that shape the model: `params`, and those not searched
+    rounds: int | None  # A tuned booster has this many rounds.
+    settings: Params | None = None  # These are `params` and all fixed settings that shape it.
     preparation: Preparation = Preparation()
 
 
-class Recipe(Struct):
-    """A step's final choice."""
+class ModelSpec(Struct):
+    """The model that a step selects on all folds. Its last fields are those of `Postprocessing`."""
 
-    members: list[Member]
-    rows: int  # all of the table's, unless even this fit would take too long
-    threshold: float | None  # the positive class's probability from which it is predicted
+    members: list[ModelMember]
+    rows: int  # It is fitted on this many rows: all, unless that would take too long.
+    threshold: float | None
+    fixed_class: int | None = None
+    scale: float = 1
+    shift: float = 0
+
+    @property
+    def postprocessing(self) -> Postprocessing:
+        return Postprocessing(self.threshold, self.fixed_class, self.scale, self.shift)
 
 
 class StepResult(Struct):
-    recipe: Recipe
+    recipe: ModelSpec
     score: Estimate
     gain: Estimate
     verdict: Verdict | None
     seconds: float
-    chance: float | None = None  # that the gain is worth having
-    expected: float | None = None  # the gain that the verdict goes by
-    optimism: float | None = (
-        None  # the final choice's score on the rows that chose it, less `score`
-    )
+    chance: float | None = None  # This is the probability that the gain is `min_gain` or more.
+    expected: float | None = None  # The verdict goes by this gain, which allows for more trials.
+    # The final model's score on the folds that selected it exceeds `score` by this much.
+    optimism: float | None = None
 
 
 class AlgorithmResult(Struct):
     algorithm: str
-    configurations: int  # that were compared, with the default
+    configurations: int  # This many were compared, including the default.
     seconds: float
     default: float | None = None
     tuned: float | None = None
@@ -161,70 +199,92 @@ class AlgorithmResult(Struct):
 
 
 class CurvePoint(Struct):
-    share: float  # of the time
+    """The held-out scores, had the trials stopped after a share of their time."""
+
+    share: float
     seconds: float
     tuned: float
     blend: float
 
 
-class Failure(Struct):
+class FailedTrials(Struct):
     algorithm: str
     status: Status
     trials: int
 
 
-class Testing(Struct):
-    """Where the scores come from."""
+class EvaluationProtocol(Struct):
+    """Which rows the reported scores come from."""
 
-    on: Tests
+    on: TestRows
     folds: int
-    fitted_rows: int  # of a fold, on average
+    fitted_rows: int  # A fold has this many training rows, on average.
 
 
 class SavedModel(Struct):
     bytes: int
-    predict_seconds: float  # for TIMED_ROWS, on one core
-    hidden_times: list[str] = []  # the columns whose raw value did not help on later rows
+    predict_seconds: float  # It takes this long to predict TIMED_ROWS rows on one core.
+    hidden_times: list[str] = []  # The raw values of these columns did not help on later rows.
 
 
-class OwnTuning(Struct):
-    """What became of tuning the user's own model."""
+class ValueAtBound(Struct):
+    """A parameter whose best value lies at an end of the range that the user gave."""
 
-    estimator: str  # the class of its last step
+    name: str
+    value: float
+    low: float
+    high: float
+
+
+class UserModelResult(Struct):
+    """What a decision found out about the user's own model."""
+
+    estimator: str  # This is the class of its last step.
     has_space: bool
-    call: str = ""  # that gives it the best values found, unless those are its own
-    switching: Estimate | None = None  # the best step's gain over it, tuned if it was
+    call: str = ""  # This `set_params` call gives it the best values, if they are not its own.
+    switching: Estimate | None = None  # This is the gain of our best step over it, tuned.
+    at_bounds: list[ValueAtBound] = []
+    description: str = ""  # This is its repr, which shows its settings.
+    columns: list[str] = []  # It was given these columns, in this order.
+    has_fewer_columns: bool = False  # It was fitted on only some of the table's columns before.
+    seems_mishandled: bool = False  # It scores like a constant, while our models do well.
+    is_frozen: bool = False  # It is not refitted, so only the test set can score it.
+    constraints: str = ""  # These are its constraints, which every model compared has kept.
+    unconstrained: list[str] = []  # These algorithms were left out, since they cannot keep them.
 
 
 class Decision(Struct):
     dataset: str
     objective: Objective
-    min_gain: float  # in the units of its gains
+    min_gain: float  # This is in the units of the gains.
     has_own_baseline: bool
-    design: Design
-    testing: Testing
+    design: CVConfig
+    testing: EvaluationProtocol
+    has_given_folds: bool = False
     steps: dict[Step, StepResult]
     recommended: Step
-    simplest: Step | None = None  # a single model, which rebuild.py fits. Format 2 named none
-    simplest_behind: float = 0  # the recommended step's gain over it
+    simplest: Step | None = None  # rebuild.py fits this single model. Format 2 named none.
+    simplest_behind: float = 0  # This is the recommended step's gain over it.
     saved: SavedModel | None = None
-    beats_constant: bool  # some model is shown to
-    tuned_any: bool  # some configuration besides the defaults has a score
-    more_tuning: Estimate | None = None  # the forecast for a search ten times as long
-    rows_to_settle: int | None  # for an undecided verdict on tuning
-    doubling: Estimate | None  # the baseline's gain over itself on half of the rows
-    other_scores: dict[str, float]  # of the recommended step, by better known metrics
-    constant_scores: dict[str, float] = {}  # by those same metrics
-    missed_classes: list[int] = []  # those that the recommended step never got right
-    ruling_rows: list[int] = []  # the numbers of a few that hold nearly all of the variance
-    importances: dict[str, float] = {}  # by column: what the simplest model loses if it is shuffled
-    own: OwnTuning | None = None
-    blending: Estimate | None = None  # the blend's gain over the best single model
-    text: Estimate | None = None  # our best default's gain over itself without the free text
+    beats_constant: bool  # Some model is shown to score better than a constant prediction.
+    tuned_any: bool  # Some configuration besides the defaults has a score.
+    # These algorithms have no score with default parameters, so no gain over defaults is claimed.
+    unscored_defaults: list[str] = []
+    more_tuning: Estimate | None = None  # This is the forecast for a search ten times as long.
+    rows_to_settle: int | None  # This many rows would settle an undecided verdict on tuning.
+    doubling: Estimate | None  # This is the baseline's gain over itself on half of the rows.
+    other_scores: dict[str, float]  # These are the recommended step's, by better known metrics.
+    constant_scores: dict[str, float] = {}  # These are a constant's, by the same metrics.
+    missed_classes: list[int] = []  # The recommended step never got these classes right.
+    ruling_rows: list[int] = []  # These are the row numbers of the target's outliers.
+    importances: dict[str, float] = {}  # These are the simplest model's permutation importances.
+    own: UserModelResult | None = None
+    blending: Estimate | None = None  # This is the ensemble's gain over the best single model.
+    text: Estimate | None = None  # This is our best default's gain from the free text.
     algorithms: list[AlgorithmResult]
     curve: list[CurvePoint]
-    failures: list[Failure]
-    unweighted: list[str]  # the algorithms that could not be given the rows' weights
+    failures: list[FailedTrials]
+    unweighted: list[str]  # These algorithms could not be given the sample weights.
 
     @model_validator(mode="before")
     @classmethod
@@ -232,23 +292,27 @@ class Decision(Struct):
         if "tuned_enough" not in keys:
             return keys
         kept = {key: keys[key] for key in keys.keys() - {"tuned_enough", "flattery"}}
-        tuned_any = any(one["configurations"] > 1 for one in keys["algorithms"])
+        tuned_any = any(algorithm["configurations"] > 1 for algorithm in keys["algorithms"])
         beats_constant = keys["recommended"] != Step.CONSTANT
-        kept["testing"] = {key: kept["testing"][key] for key in Testing.model_fields}
+        kept["testing"] = {key: kept["testing"][key] for key in EvaluationProtocol.model_fields}
         return kept | {"beats_constant": beats_constant, "tuned_any": tuned_any}
 
     @field_validator("steps")
     @classmethod
     def _in_order(cls, steps: dict[Step, StepResult]) -> dict[Step, StepResult]:
-        """A record's keys are stored by the alphabet."""
+        """Restore the order of the steps, since a record's keys are stored alphabetically."""
         return {step: steps[step] for step in Step if step in steps}
 
     @property
     def has_its_model(self) -> bool:
-        """False in the report of an unfinished run. Format 2 did not note the saved model."""
+        """Whether the model was saved. Format 2 always saved it, but did not note that."""
         return self.saved is not None or self.simplest is None
 
     @property
     def reference(self) -> Step:
-        """The step that tuning and blending have to beat."""
-        return Step.THRESHOLD if Step.THRESHOLD in self.steps else Step.BASELINE
+        """The step that tuning and ensembling have to beat."""
+        return next((step for step in POSTPROCESSED_STEPS if step in self.steps), Step.BASELINE)
+
+    def claims_gain(self, step: Step) -> bool:
+        """Return whether this step's gain may be reported."""
+        return not (self.unscored_defaults and step in (Step.TUNED, Step.BLEND))

@@ -7,7 +7,7 @@ import numpy as np
 from tuneworth.data.dataset import Array
 from tuneworth.metrics import reference
 from tuneworth.metrics.auc import binary_auc
-from tuneworth.metrics.reference import Context, Scorer
+from tuneworth.metrics.reference import Scorer, ScoringContext
 
 
 def _class_counts(y_true: Array, y_pred: Array) -> tuple[Array, Array, Array]:
@@ -20,11 +20,11 @@ def _class_counts(y_true: Array, y_pred: Array) -> tuple[Array, Array, Array]:
     )
 
 
-def _accuracy(y_true: Array, y_pred: Array, context: Context) -> float:
+def _accuracy(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     return np.count_nonzero(y_true == y_pred) / len(y_true)
 
 
-def _balanced_accuracy(y_true: Array, y_pred: Array, context: Context) -> float:
+def _balanced_accuracy(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     n_true, _, n_correct = _class_counts(y_true, y_pred)
     return float(np.mean(n_correct[n_true > 0] / n_true[n_true > 0]))
 
@@ -36,16 +36,16 @@ def _f1_by_class(y_true: Array, y_pred: Array) -> tuple[Array, Array]:
     return 2.0 * n_correct[seen] / (n_true + n_predicted)[seen], n_true[seen]
 
 
-def _f1_macro(y_true: Array, y_pred: Array, context: Context) -> float:
+def _f1_macro(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     return float(np.mean(_f1_by_class(y_true, y_pred)[0]))
 
 
-def _f1_weighted(y_true: Array, y_pred: Array, context: Context) -> float:
+def _f1_weighted(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     f1, support = _f1_by_class(y_true, y_pred)
     return float(np.average(f1, weights=support))
 
 
-def _r2(y_true: Array, y_pred: Array, context: Context) -> float:
+def _r2(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     residual = np.sum((y_true - y_pred) ** 2)
     total = np.sum((y_true - y_true.mean()) ** 2)
     if total == 0:
@@ -53,27 +53,27 @@ def _r2(y_true: Array, y_pred: Array, context: Context) -> float:
     return float(1 - residual / total)
 
 
-def _adjusted_r2(y_true: Array, y_pred: Array, context: Context) -> float:
+def _adjusted_r2(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     return reference.adjust_r2(_r2(y_true, y_pred, context), len(y_true), context.features)
 
 
-def _rmse(y_true: Array, y_pred: Array, context: Context) -> float:
+def _rmse(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     return math.sqrt(np.mean((y_true - y_pred) ** 2))
 
 
-def _brier_skill(y_true: Array, y_proba: Array, context: Context) -> float:
+def _brier_skill(y_true: Array, y_proba: Array, context: ScoringContext) -> float:
     rows = len(y_true)
     shares = np.bincount(y_true) / rows
     error = np.vdot(y_proba, y_proba) - 2 * y_proba[np.arange(rows), y_true].sum() + rows
     return float(1 - error / rows / (1 - shares @ shares)) if shares.max() < 1 else math.nan
 
 
-def _log_loss(y_true: Array, y_proba: Array, context: Context) -> float:
+def _log_loss(y_true: Array, y_proba: Array, context: ScoringContext) -> float:
     epsilon = np.finfo(float).eps
     return float(-np.log(y_proba[np.arange(len(y_true)), y_true].clip(epsilon, 1 - epsilon)).mean())
 
 
-def _mcc(y_true: Array, y_pred: Array, context: Context) -> float:
+def _mcc(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     size = max(y_true.max(), y_pred.max()) + 1
     true_shares = np.bincount(y_true, minlength=size) / len(y_true)
     predicted_shares = np.bincount(y_pred, minlength=size) / len(y_true)

@@ -12,7 +12,7 @@ from tuneworth.data.dataset import Array
 
 
 @dataclass(frozen=True)
-class Context:
+class ScoringContext:
     """A context holds what some metrics need besides the true values and the predictions.
 
     These are the number of features, the index of the positive class if there are two classes, and
@@ -26,7 +26,7 @@ class Context:
 
 # A scorer takes the true values and the estimator's output, which is its predictions or one column
 # for each class. It returns NaN if the metric is undefined on these rows.
-Scorer = Callable[[Array, Array, Context], float]
+Scorer = Callable[[Array, Array, ScoringContext], float]
 
 
 def adjust_r2(r2: float, rows: int, features: int) -> float:
@@ -35,7 +35,7 @@ def adjust_r2(r2: float, rows: int, features: int) -> float:
     return 1 - (1 - r2) * (rows - 1) / degrees_of_freedom if degrees_of_freedom > 0 else math.nan
 
 
-def _adjusted_r2(y_true: Array, y_pred: Array, context: Context) -> float:
+def _adjusted_r2(y_true: Array, y_pred: Array, context: ScoringContext) -> float:
     return adjust_r2(SCORERS["r2"](y_true, y_pred, context), len(y_true), context.features)
 
 
@@ -53,7 +53,7 @@ def of_ranking(metric: Callable[..., float]) -> Scorer:
     classes that are present.
     """
 
-    def score(y_true: Array, scores: Array, context: Context) -> float:
+    def score(y_true: Array, scores: Array, context: ScoringContext) -> float:
         present = np.flatnonzero(np.bincount(y_true))
         if len(present) < 2:
             return math.nan
@@ -64,12 +64,12 @@ def of_ranking(metric: Callable[..., float]) -> Scorer:
     return score
 
 
-def _log_loss(y_true: Array, y_proba: Array, context: Context) -> float:
+def _log_loss(y_true: Array, y_proba: Array, context: ScoringContext) -> float:
     labels = range(y_proba.shape[1])
     return float(metrics.log_loss(y_true, y_proba, labels=labels, sample_weight=context.weights))
 
 
-def _brier_skill(y_true: Array, y_proba: Array, context: Context) -> float:
+def _brier_skill(y_true: Array, y_proba: Array, context: ScoringContext) -> float:
     if len(np.unique(y_true)) < 2:
         return math.nan
     labels = range(y_proba.shape[1])

@@ -5,7 +5,8 @@
 #   decide    what `decide` does with it, under the entry's name
 #   tuning    what the tuning study does with it, under its class's name
 #   baseline  the `space` in which `decide` tunes a user's model of this class. Its inputs and its
-#             target may have any scale, and its rounds are a parameter like any other
+#             target may have any scale, and its rounds are a parameter like any other. The ranges
+#             of the parameters under `target_units` are multiplied by the target's scale
 #
 # Within the last three, the keys under a task add to those that both tasks share.
 #
@@ -202,6 +203,10 @@ SVM:
     space:
       C: {float: [0.1, 1000.0], log: true}
       gamma: &gammas {float: [1.0e-4, 10.0], log: true}
+    regression:
+      target_units: [C, epsilon]
+      space:
+        epsilon: {float: [0.01, 0.6], log: true}
 
 MLP:
   classes:
@@ -466,6 +471,8 @@ LinearSVM:
   baseline:
     space:
       C: *wide
+    regression:
+      target_units: [C]
   tuning:
     classification:
       space:

@@ -14,7 +14,7 @@ from tuneworth.models.settings import DECIDE_ONLY, Algorithm, OwnAlgorithm
 _TASKS = get_args(Task)
 
 
-class Entry(Struct):
+class CatalogEntry(Struct):
     """An entry of algorithms.yaml describes one algorithm. That file explains the fields."""
 
     classes: dict[Task, str]
@@ -37,10 +37,10 @@ class Entry(Struct):
 
 
 @cache
-def catalog() -> dict[str, Entry]:
+def catalog() -> dict[str, CatalogEntry]:
     """Return the entries of algorithms.yaml by name."""
     entries = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
-    return {name: Entry(**entry) for name, entry in entries.items()}
+    return {name: CatalogEntry(**entry) for name, entry in entries.items()}
 
 
 @cache

@@ -9,7 +9,7 @@ from tuneworth.core.errors import UserError, describe, suggest
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
 from tuneworth.models import internals
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 from tuneworth.models.estimators import estimator_call
 from tuneworth.models.libraries import library_at
 from tuneworth.models.settings import Algorithm
@@ -81,13 +81,13 @@ def extremes(dimension: Dimension) -> list[Any]:
     return [dimension.at(0), dimension.at(1)]
 
 
-def _model_call(algorithm: Algorithm, params: Params) -> Call:
+def _model_call(algorithm: Algorithm, params: Params) -> EstimatorCall:
     """Return the call that builds the estimator itself, without an adapter's wrapper."""
     call = estimator_call(algorithm, params, 0, _DUMMY_TARGET)
     return call.args[-1] if call.args else call
 
 
-def _check_names(call: Call, estimator_class: Any) -> None:
+def _check_names(call: EstimatorCall, estimator_class: Any) -> None:
     if (valid := library_at(call.path).parameter_names(estimator_class)) is None:
         return
     if unknown := call.kwargs.keys() - valid:

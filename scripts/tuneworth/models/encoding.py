@@ -13,18 +13,18 @@ from sklearn.utils import check_array
 from tuneworth.core.struct import Task
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 
 MAX_NATIVE_LEVELS = 250  # histogram gradient boosting takes at most 255
 IMPORTANCE_ROWS = 3000  # at most, for the forest that weights the columns
 SCALERS = {
-    "standard": Call("sklearn.preprocessing.StandardScaler"),
-    "minmax": Call("sklearn.preprocessing.MinMaxScaler"),
-    "robust": Call("sklearn.preprocessing.RobustScaler"),
-    "quantile": Call(
+    "standard": EstimatorCall("sklearn.preprocessing.StandardScaler"),
+    "minmax": EstimatorCall("sklearn.preprocessing.MinMaxScaler"),
+    "robust": EstimatorCall("sklearn.preprocessing.RobustScaler"),
+    "quantile": EstimatorCall(
         "sklearn.preprocessing.QuantileTransformer", {"n_quantiles": 50, "random_state": 0}
     ),
-    "none": Call("sklearn.preprocessing.FunctionTransformer"),
+    "none": EstimatorCall("sklearn.preprocessing.FunctionTransformer"),
 }
 
 
@@ -56,10 +56,10 @@ def any_features_encoder(keeps_gaps: bool) -> Pipeline:
     return make_pipeline(FunctionTransformer(as_floats), *([] if keeps_gaps else finite))
 
 
-def importance_forest(task: Task) -> Call:
+def importance_forest(task: Task) -> EstimatorCall:
     kind = "Classifier" if task == "classification" else "Regressor"
     arguments = {"n_estimators": 20, "min_samples_leaf": 8, "max_features": 0.5, "random_state": 0}
-    return Call(f"sklearn.ensemble.ExtraTrees{kind}", arguments)
+    return EstimatorCall(f"sklearn.ensemble.ExtraTrees{kind}", arguments)
 
 
 def column_weights(X: Array, y: Array, task: Task) -> Array:

@@ -11,12 +11,12 @@ from tuneworth.core.extensions import ADAPTERS
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
 from tuneworth.metrics.settings import Output
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 from tuneworth.models.libraries import library_at
-from tuneworth.models.libraries.plain import Rows
+from tuneworth.models.libraries.plain import TrainingRows
 from tuneworth.models.seeding import global_generators_seeded, with_nested_seeds
-from tuneworth.models.settings import Estimator
-from tuneworth.models.weights import NO_WEIGHTS, around_one, weight_parameter
+from tuneworth.models.settings import AlgorithmSettings
+from tuneworth.models.weights import NO_WEIGHTS, around_one, weight_parameters
 
 # A predictor returns a fitted model's labels, scores or probabilities for the test rows.
 Predictor = Callable[[Output], Array]
@@ -37,7 +37,7 @@ class NoSuchOutput(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class TrainTestData:
     """This is one split of a dataset into training rows and test rows.
 
     The fields that end in `_new` belong to the test rows. `is_category` marks the categorical
@@ -55,16 +55,20 @@ class Part:
     blocks_new: Array | None = None
 
 
-def estimator_call(algorithm: Estimator, params: Params, seed: int, y: Array) -> Call:
+def estimator_call(
+    algorithm: AlgorithmSettings, params: Params, seed: int, y: Array
+) -> EstimatorCall:
     """Return the constructor call for one configuration, seeded and translated by its adapter."""
     library = library_at(algorithm.class_path)
     given = algorithm.fixed | params
     seeding = library.unless_given(library.seeding(algorithm.class_path, seed), given)
-    call = Call(algorithm.class_path, seeding | given)
+    call = EstimatorCall(algorithm.class_path, seeding | given)
     return ADAPTERS.load(algorithm.translate).translate(call, y) if algorithm.translate else call
 
 
-def fit_estimator(call: Call, rows: Rows, is_category: Array | None, seed: int) -> Any:
+def fit_estimator(
+    call: EstimatorCall, rows: TrainingRows, is_category: Array | None, seed: int
+) -> Any:
     """Build and fit an estimator. The seed also reaches one that has no `random_state`."""
     library = library_at(call.path)(() if is_category is None else is_category)
     arguments = library.category_arguments() if library.categories else {}
@@ -72,7 +76,7 @@ def fit_estimator(call: Call, rows: Rows, is_category: Array | None, seed: int) 
         model = call.given(**arguments, **library.threading(granted_threads())).build()
     model = with_nested_seeds(model, seed)
     if rows.weights is not None:
-        if not weight_parameter(model):
+        if not weight_parameters(model):
             raise NoWeights(NO_WEIGHTS)
         rows = rows._replace(weights=around_one(rows.weights))
     # Building the estimator may have imported a library whose generator is not seeded yet.
@@ -86,7 +90,7 @@ def granted_threads() -> int:
     return int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
-def fit_plain(call: Call, part: Part, classes: int, seed: int) -> Predictor:
+def fit_plain(call: EstimatorCall, part: TrainTestData, classes: int, seed: int) -> Predictor:
     """Fit an estimator to the training rows, and return its predictor for the test rows.
 
     `classes` is the number of classes in the dataset, or 0 for regression.
@@ -94,7 +98,7 @@ def fit_plain(call: Call, part: Part, classes: int, seed: int) -> Predictor:
     # A fold can lack a rare class, and XGBoost needs consecutive labels, so they are renumbered.
     seen, codes = np.unique(part.y, return_inverse=True) if classes else (None, part.y)
     # The arrays are copied, since a user's estimator may write to its input.
-    rows = Rows(part.X.copy(), codes.copy(), part.weights)
+    rows = TrainingRows(part.X.copy(), codes.copy(), part.weights)
     model = fit_estimator(call, rows, part.is_category, seed)
     X_new = part.X_new
 

@@ -50,3 +50,14 @@ def with_nested_seeds(estimator: Any, seed: int) -> Any:
         return estimator
     # A nested estimator may be the default of an argument, which all instances share.
     return deepcopy(estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
+@contextmanager
+def preserved_random_state() -> Iterator[None]:
+    """Restore Python's and NumPy's global generators after a fit in the caller's own process."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)

@@ -41,7 +41,7 @@ class OwnAlgorithm(Settings):
         return self
 
 
-class Estimator(Struct):
+class AlgorithmSettings(Struct):
     """These are the settings of an algorithm that decide its results, and so its fingerprint."""
 
     name: str
@@ -56,7 +56,7 @@ class Estimator(Struct):
     default_first: bool = False
 
 
-class Algorithm(Estimator):
+class Algorithm(AlgorithmSettings):
     """An algorithm adds the fields that serve planning and reporting, and change no result."""
 
     task: Task
@@ -67,10 +67,14 @@ class Algorithm(Estimator):
     cost_per_class: bool = False
     folder: Path | None = None  # For a user's class, this is the folder of its module.
 
-    def estimator(self, tuned: bool) -> Estimator:
+    def estimator(self, tuned: bool) -> AlgorithmSettings:
         """Return the settings that decide the results of the tuned or the default model.
 
         The default model's leave out the search space, so that editing the space does not refit it.
         """
-        keys = Estimator.model_fields.keys() - (set() if tuned else {"space", "default_first"})
-        return Estimator(**{key: value for key, value in self.given().items() if key in keys})
+        keys = AlgorithmSettings.model_fields.keys() - (
+            set() if tuned else {"space", "default_first"}
+        )
+        return AlgorithmSettings(
+            **{key: value for key, value in self.given().items() if key in keys}
+        )

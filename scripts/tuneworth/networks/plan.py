@@ -15,7 +15,7 @@ from tuneworth.config.shared import SharedSettings
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SPLITTERS, Registry
 from tuneworth.core.seeds import canonical, derive_seed
-from tuneworth.core.status import Status
+from tuneworth.core.status import Outcome, Status
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import listed
 from tuneworth.data.settings import TIME
@@ -40,26 +40,33 @@ from tuneworth.networks.shards import shards_of
 from tuneworth.networks.shipped import ShippedGrid, has_networks, shipped_grid, shipped_results
 from tuneworth.search.registry import search_code
 from tuneworth.sources.settings import PlannedDataset, SplitNeeds
-from tuneworth.store.code_digests import Method
+from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
-from tuneworth.store.records import Outcome, Software, numbered, read_if_whole, same_settings
-from tuneworth.store.work import Work
-from tuneworth.study import Caveat, Counts, PlannedRecord, StudyPlan, count_statuses, shipped_caveat
+from tuneworth.store.records import Software, numbered, read_if_whole, same_settings
+from tuneworth.store.work import RecordSet
+from tuneworth.study import (
+    Caveat,
+    PlannedRecord,
+    RecordCounts,
+    StudyPlan,
+    count_statuses,
+    shipped_caveat,
+)
 
 SAMPLINGS = ("undersampling", "oversampling")
 
-_TRAINING = Method("network training", "tuneworth.networks.train.job.train_grid")
-_SEARCH = Method("network search", "tuneworth.networks.train.job.run_searches")
-_EXPORT = Method("network export", "tuneworth.networks.train.job.save_winners")
-_BASELINES = Method("baselines", "tuneworth.networks.train.job.fit_baselines")
+_TRAINING = VersionedCode("network training", "tuneworth.networks.train.job.train_grid")
+_SEARCH = VersionedCode("network search", "tuneworth.networks.train.job.run_searches")
+_EXPORT = VersionedCode("network export", "tuneworth.networks.train.job.save_winners")
+_BASELINES = VersionedCode("baselines", "tuneworth.networks.train.job.fit_baselines")
 _TRAINING_LIBRARIES = ["numpy", "scikit-learn", "keras", "tensorflow"]
 _BASELINE_LIBRARIES = ["numpy", "scipy", "scikit-learn", "imbalanced-learn"]
-AnyWork = TypeVar("AnyWork", bound=Work)
+AnyWork = TypeVar("AnyWork", bound=RecordSet)
 SINGLE_RECORD = numbered(0)  # This is the file name of a record of work that has no repeats.
 
 
-class TrainingWork(Work):
+class TrainingWork(RecordSet):
     """This work trains networks on one dataset. The grid and all searches share its results."""
 
     settings: TrainingSettings
@@ -71,20 +78,20 @@ class TrainingWork(Work):
         return self.shipped is not None and self.shipped.fingerprint != self.folder.name
 
 
-class BaselineWork(Work):
+class BaselineWork(RecordSet):
     """This work fits one baseline classifier after one kind of resampling."""
 
     settings: BaselineSettings
 
 
-class SearchWork(Work):
+class SearchWork(RecordSet):
     """This work runs one search method on one dataset, with a record for each repeat."""
 
     settings: SearchSettings
     code_folder: Path | None = None  # The user's own sampler is imported from this folder.
 
 
-class ExportWork(Work):
+class ExportWork(RecordSet):
     """This work saves the network that the median repeat of a search chose."""
 
     settings: ExportSettings
@@ -150,7 +157,7 @@ class NetworkPlan(StudyPlan):
         """Yield every record that the finished study has. Shards are listed only with the grid."""
         shards = shards_of(self.settings.space.levels) if GRID in self.settings.searches else []
         for dataset_plan in self.parts:
-            wanted: list[tuple[Work, str]] = [
+            wanted: list[tuple[RecordSet, str]] = [
                 (dataset_plan.training, shard.file_name) for shard in shards
             ]
             for export in dataset_plan.exports.values():
@@ -163,9 +170,9 @@ class NetworkPlan(StudyPlan):
             ]
             yield from (PlannedRecord(work, name, work.find(name)) for work, name in wanted)
 
-    def progress(self) -> dict[str, Counts]:
+    def progress(self) -> dict[str, RecordCounts]:
         """Count the finished, failed and remaining results of each kind of work."""
-        kinds: dict[type[Work], tuple[str, type[Outcome]]] = {
+        kinds: dict[type[RecordSet], tuple[str, type[Outcome]]] = {
             SearchWork: ("network searches", SearchRecord),
             ExportWork: ("saved networks", ExportRecord),
             BaselineWork: ("baselines", BaselineRecord),
@@ -360,9 +367,11 @@ class _DatasetPlanner:
         software = self._software([_BASELINES], _BASELINE_LIBRARIES)
         return self._work(BaselineWork, f"baselines/{sampling}/{slug(model)}", settings, software)
 
-    def _software(self, methods: list[Method], libraries: list[str]) -> Software:
+    def _software(self, methods: list[VersionedCode], libraries: list[str]) -> Software:
         """Return the versions of this code, these libraries, the splitter and the data reader."""
-        splitters = [Method.of(SPLITTERS, name) for name in self.dataset.splitters if name != TIME]
+        splitters = [
+            VersionedCode.of(SPLITTERS, name) for name in self.dataset.splitters if name != TIME
+        ]
         code = self.environment.code([*methods, *splitters], libraries)
         return Software(**code.given(), reader=self.dataset.reader)
 

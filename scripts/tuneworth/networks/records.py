@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from tuneworth.core.status import Status
+from tuneworth.core.status import Outcome, Status
 from tuneworth.core.struct import Params, Struct
 from tuneworth.networks.settings import NetworkParams
 from tuneworth.networks.shards import Shard
-from tuneworth.store.records import Outcome, numbered
+from tuneworth.store.records import numbered
 
 THRESHOLD = 0.5  # A probability above this predicts the positive class.
 ENCODING_FILE = "raw.keras"  # This file holds the saved model with its preprocessing layers.

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
-from tuneworth.config.loading import DEFAULTS, checked, merge_layers, read_config
+from tuneworth.config.loading import DEFAULTS, merge_layers, read_config
 from tuneworth.config.shared import SharedSettings
 from tuneworth.core.errors import UserError
+from tuneworth.core.validation import checked
 from tuneworth.core.wording import listed
-from tuneworth.decisions.settings import DecideSettings
+from tuneworth.decision_study.settings import DecideSettings
 from tuneworth.networks.settings import GRID, NetworkSettings
 from tuneworth.search.registry import match_searches
 from tuneworth.sources.planning import expand_names

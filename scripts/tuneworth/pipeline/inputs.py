@@ -19,7 +19,7 @@ _OUTPUT_PATTERNS = ("*", "tables/*", "figures/*", "models/*")
 _OUR_TITLE = b"<title>tuneworth report</title>"
 
 
-class Inputs:
+class InputFiles:
     """This class tracks the config files and data files that a run reads, with their checksums."""
 
     def __init__(self, plan: Plan, config_files: Sequence[Path]) -> None:

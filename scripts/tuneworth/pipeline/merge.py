@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tuneworth.core.errors import UserError
+from tuneworth.core.status import Outcome
 from tuneworth.networks.records import BaselineRecord, ExportRecord, SearchRecord, ShardRecord
 from tuneworth.store.files import atomic
-from tuneworth.store.records import DamagedRecord, Outcome, read_header, read_result
+from tuneworth.store.records import DamagedRecord, read_header, read_result
 from tuneworth.tuning.records import Replicate
 
 # These patterns match the folders of each type of record. The records of a decision are not merged,

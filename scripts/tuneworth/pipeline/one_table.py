@@ -1,121 +1,108 @@
-"""A decision on one table, in this process: what the command and `tuneworth.decide` both do."""
+"""Plan a decision on one table in a folder, and write its page. The command and Python share this."""
 
 import sys
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import joblib
-
-from tuneworth.core.errors import UserError
-from tuneworth.core.wording import counted, duration
-from tuneworth.decisions.analysis.results import read_decisions
-from tuneworth.decisions.decide import decide_dataset
-from tuneworth.decisions.progress import ProgressLine
-from tuneworth.decisions.settings import Baseline, DecideSettings
-from tuneworth.decisions.train.job import JobResources
-from tuneworth.pipeline.config import load_config
+from tuneworth.config.loading import merge_layers
+from tuneworth.decision_study.reports import read_reports
+from tuneworth.decisions.progress import describe_start
+from tuneworth.pipeline.config import Config, load_config
 from tuneworth.pipeline.decide_config import ConfigFiles, Layer, config_files, with_earlier_options
-from tuneworth.pipeline.inputs import Inputs
+from tuneworth.pipeline.inputs import InputFiles
 from tuneworth.pipeline.locks import locked
 from tuneworth.pipeline.page import build_decision_page, decision_files
 from tuneworth.pipeline.plan import Plan, make_plan
 from tuneworth.report.writing import write_sections
 from tuneworth.sources.summaries import Survey, is_damaged, read_summary
 
-Look = Callable[[Path, dict[str, Any]], Survey]  # at a table, with these keys of a dataset
+_PYTHON_OBJECTS = ("scorer", "objects", "estimator", "inputs_digest")
 
 
-@dataclass(frozen=True)
-class Question:
-    table: Path  # like every path of a config, relative to the folder
-    options: dict[str, Any]  # the keys of its dataset
-    settings: dict[str, Any]  # those of `decide`. They may hold the user's objects
-    folder: Path = Path()  # where the config and the results go
-    cores: int | None = None
-    started: float = field(default_factory=time.time)
+class TableQuestion(NamedTuple):
+    table: Path  # Like every path in a config, this is relative to the folder.
+    options: Layer  # These are the keys of the table's dataset.
+    settings: Layer  # These are the keys of `decide`, and may hold the user's objects.
+    folder: Path = Path()  # The config and the results go here.
+    top_level: Layer = {}  # These are other keys of the config, such as `seed`.
 
 
-def decide_on_table(question: Question, look: Look) -> Plan:
-    """Nothing is written until the table and every setting have passed their checks."""
-    if question.cores is not None and not (isinstance(question.cores, int) and question.cores > 0):
-        raise UserError("`cores` must be a whole number, 1 or more.")
+class _Located(NamedTuple):
+    files: ConfigFiles
+    config: Config  # This is the user's own config, with the question's settings.
+    name: str
+    options: Layer
+
+
+def _locate(question: TableQuestion) -> _Located:
+    """Check the settings, and find the table's name and any options that the config gives it."""
     files = config_files(question.folder)
-    config = load_config(files.users, {"decide": question.settings})  # before a long read
+    config = load_config(files.users, question.top_level | {"decide": question.settings})
     name, earlier = files.entry_for(question.table, question.options["target"], config)
-    options = with_earlier_options(earlier, question.options)
-    found = look(files.locate(question.table), files.with_located_paths(options))
-    entry = _entry(question.table, options, found)
-    settings = _with_identifiers(question.settings, config.decide.baseline, found)
-    plan = _plan(files, name, entry, settings, config.output_dir)
-    inputs = Inputs(plan, files.paths[:-1] or files.paths)
+    return _Located(files, config, name, with_earlier_options(earlier, question.options))
+
+
+def table_options_in(question: TableQuestion) -> Layer:
+    """Return the options to prepare the table with: the question's, over those in the config."""
+    located = _locate(question)
+    return located.files.with_located_paths(located.options)
+
+
+@contextmanager
+def planned_decision(
+    question: TableQuestion, found: Survey, verbose: bool = True
+) -> Iterator[Plan]:
+    """Yield the plan, with the config and the dataset saved. Afterwards, write the page.
+
+    Nothing is written until every setting has passed its checks.
+    """
+    files, config, name, options = _locate(question)
+    entry, settings = _entry(question.table, options, found), question.settings
+    if (baseline := config.decide.baseline) and found.identifiers:
+        # The user's model gets the columns that only we have put under `drop`.
+        settings = merge_layers(
+            settings, {"baseline": {"keep": [*baseline.keep, *found.identifiers]}}
+        )
+    ours = question.top_level | files.layer(name, files.with_located_paths(entry), settings)
+    if files.folder != Path():
+        ours["output_dir"] = str(files.folder / config.output_dir)
+    plan = make_plan(files.merged(ours), files.paths)
+    inputs = InputFiles(plan, files.paths[:-1] or files.paths)
     inputs.refuse_overwriting(set(decision_files(plan)).__contains__)
     with locked(plan.out):
-        files.write(files.layer(name, entry, _without_objects(settings)))
-        print(_opening(question.table, found, plan.decide.settings), file=sys.stderr, flush=True)
+        files.write(question.top_level | files.layer(name, entry, _without_objects(settings)))
+        if verbose:
+            assert found.summary is not None
+            start = describe_start(str(question.table), found.summary, plan.decide.settings)
+            print(start, file=sys.stderr, flush=True)
         plan.save(inputs.settings_file)
         planned = plan.datasets[name]
         if found.save_as and (is_damaged(planned) or read_summary(planned) is None):
             found.save_as(planned)
-        del found  # it holds the whole table
-        _decide(plan, name, question)
-    return plan
-
-
-def _plan(files: ConfigFiles, name: str, entry: Layer, settings: Layer, output_dir: str) -> Plan:
-    ours = files.layer(name, files.with_located_paths(entry), settings)
-    ours |= {"output_dir": str(files.folder / output_dir)} if files.folder != Path() else {}
-    return make_plan(files.merged(ours), files.paths)
-
-
-def _decide(plan: Plan, name: str, question: Question) -> None:
-    for note in plan.decide.notes_on_earlier_records():
-        print(note, file=sys.stderr)
-    with ProgressLine() as line:
-        cores = question.cores or joblib.cpu_count()
-        decide_dataset(plan.decide, name, JobResources(cores, question.started, show=line.show))
-    write_sections(plan.decide, "write_decisions", read_decisions(plan.decide))
-    build_decision_page(plan)
-
-
-def _with_identifiers(settings: Layer, baseline: Baseline | None, found: Survey) -> Layer:
-    """The user's model gets the columns that only we put under `drop`."""
-    if baseline is None or not found.identifiers:
-        return settings
-    keep = [*baseline.keep, *found.identifiers]
-    return settings | {"baseline": settings.get("baseline", {}) | {"keep": keep}}
+        del found  # It holds the whole table.
+        for note in plan.decide.notes_on_earlier_records() if verbose else []:
+            print(note, file=sys.stderr)
+        yield plan
+        write_sections(plan.decide, "write_decisions", read_reports(plan.decide))
+        build_decision_page(plan)
 
 
 def _without_objects(settings: Layer) -> Layer:
-    """A file holds only their labels."""
+    """Return the settings for a config file, which holds only the labels of Python objects."""
     return {
         key: _without_objects(value) if key == "baseline" and value else value
         for key, value in settings.items()
-        if key not in ("scorer", "estimator", "frames", "objects")
+        if key not in _PYTHON_OBJECTS
     }
 
 
-def _entry(path: Path, options: dict[str, Any], found: Survey) -> Layer:
+def _entry(path: Path, options: Layer, found: Survey) -> Layer:
     assert found.summary is not None
     entry = {"path": str(path)} | options
     entry |= {"target": found.summary.target, "task": found.summary.task}
     # Released records have these two choices in their settings. `prepare` makes the others again.
-    return entry | {k: v for k, v in found.choices.items() if k in ("drop", "duplicates")}
-
-
-def _opening(path: Path, found: Survey, settings: DecideSettings) -> str:
-    table = found.summary
-    assert table is not None
-    rows, features = counted(table.training_rows, "row"), counted(table.features, "feature")
-    lines = [f"{path}: {rows}, {features}, {table.task}."]
-    if table.rows_left_out:
-        lines.append(f"Rows left out: {table.describe_rows_left_out()}.")
-    if table.left_out:
-        lines.append(f"Columns left out: {table.describe_columns_left_out()}.")
-    if settings.trials:
-        lines.append(f"Trying {counted(settings.trials, 'configuration')} of each algorithm.")
-    else:
-        lines.append(f"The answer takes {duration(60 * settings.minutes)}.")
-    return "\n".join(lines)
+    return entry | {
+        key: value for key, value in found.choices.items() if key in ("drop", "duplicates")
+    }

@@ -8,6 +8,7 @@ from tuneworth.core.wording import counted, listed, number
 from tuneworth.data.settings import TIME
 from tuneworth.data.summary import Summary
 from tuneworth.pipeline.plan import Plan
+from tuneworth.report.data_warnings import WARNINGS_AT_TOP, first_warnings, warnings_section
 from tuneworth.report.declarations import declared_files, read_sections
 from tuneworth.report.layout import Layout
 from tuneworth.report.page import write_page
@@ -31,7 +32,6 @@ FILES = (
 )
 
 
-_WARNINGS_AT_TOP = 3  # The report's summary shows at most this many warnings about the data.
 TUNING_OFF = Section(
     "Is tuning worth it?", [], ["The tuning study is off: tuning.datasets is empty."]
 )
@@ -62,12 +62,12 @@ def _write_report(plan: Plan, sections: list[Section], page: Path) -> None:
     """Write a page with these sections, followed by those on failures, limits and the method."""
     summaries = list(filter(None, map(read_summary, plan.datasets.values())))
     warnings = [(summary.name, text) for summary in summaries for text in summary.warnings]
-    closing = [Section(FAILURES), _limits_section(plan, warnings), _method_section(plan, summaries)]
+    closing = [Section(FAILURES), warnings_section(warnings), _caveats_section(plan)]
+    closing.append(_method_section(plan, summaries))
     notices = (
-        _split_notices(plan, summaries)
-        + _dropped_column_notices(plan, summaries)[:_WARNINGS_AT_TOP]
+        _split_notices(plan, summaries) + _dropped_column_notices(plan, summaries)[:WARNINGS_AT_TOP]
     )
-    notices += [_format_warning(dataset, text) for dataset, text in warnings[:_WARNINGS_AT_TOP]]
+    notices += first_warnings(warnings)
     write_page([*sections, *closing], notices, len(plan.datasets), plan.out, page)
 
 
@@ -93,23 +93,11 @@ def _dropped_column_notices(plan: Plan, summaries: list[Summary]) -> list[str]:
     ]
 
 
-def _format_warning(dataset: str, text: str) -> str:
-    return f"Warning on {dataset}: {text}"
-
-
-def _limits_section(plan: Plan, warnings: list[tuple[str, str]]) -> Section:
-    """Return the Limits section, with the studies' caveats and the warnings about the data."""
+def _caveats_section(plan: Plan) -> Section:
+    """Return the part of the Limits section that holds the studies' caveats."""
     caveats = dict.fromkeys(caveat for study in plan.studies for caveat in study.caveats())
-    findings = [caveat.text for caveat in caveats]
-    findings += [_format_warning(dataset, text) for dataset, text in warnings[:_WARNINGS_AT_TOP]]
-    alerts = [caveat.brief for caveat in caveats]
-    blocks: list[Block] = []
-    if warnings:
-        alerts.insert(0, f"the data gave {counted(len(warnings), 'warning')}")
-    if len(warnings) > _WARNINGS_AT_TOP:
-        findings.append(f"Preparing the data gave {counted(len(warnings), 'warning')} in all.")
-        blocks.append(Layout("Warnings about the data", ["Dataset", "Warning"], warnings))
-    return Section(LIMITS, findings, blocks, alerts=alerts)
+    findings, alerts = [caveat.text for caveat in caveats], [caveat.brief for caveat in caveats]
+    return Section(LIMITS, findings, alerts=alerts)
 
 
 def _decision_sections(plan: Plan) -> list[Section]:

@@ -15,7 +15,7 @@ from tuneworth.config.loading import LOCAL, read_config
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
-from tuneworth.decisions.plan import DecidePlan, plan_decisions
+from tuneworth.decision_study.plan import DecidePlan, plan_decisions
 from tuneworth.networks.jobs import network_jobs
 from tuneworth.networks.plan import NetworkPlan, plan_networks
 from tuneworth.pipeline.config import Config, load_config
@@ -27,7 +27,7 @@ from tuneworth.store.jobs import Job
 from tuneworth.store.libraries import Environment
 from tuneworth.store.on_request import mark_outdated
 from tuneworth.store.records import FORMAT, read_record
-from tuneworth.study import Counts, StudyPlan
+from tuneworth.study import RecordCounts, StudyPlan
 from tuneworth.tuning.jobs import tuning_jobs
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.planner import plan_tuning
@@ -90,7 +90,7 @@ class Plan(Struct):
         """Return the training jobs of these rules, or of all rules if none is named."""
         return [job for job in self._jobs if not rules or job.rule in rules]
 
-    def progress(self) -> dict[str, Counts]:
+    def progress(self) -> dict[str, RecordCounts]:
         """Count the finished, failed and remaining results of each kind of work."""
         return {kind: counts for study in self.studies for kind, counts in study.progress().items()}
 

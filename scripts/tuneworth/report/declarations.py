@@ -21,7 +21,7 @@ Function = TypeVar("Function")
 
 
 @dataclass(frozen=True)
-class Makes:
+class report_section:
     """This decorator marks a function that turns a study's results into report sections.
 
     The function must be in the study's `sections` package. Snakemake needs the names of the output
@@ -78,7 +78,7 @@ class Makes:
         return [plan.out / path for path in paths]
 
 
-def declared_functions(plan: StudyPlan, rule: str) -> Iterator[tuple[str, str, Makes]]:
+def declared_functions(plan: StudyPlan, rule: str) -> Iterator[tuple[str, str, report_section]]:
     """Yield the module, name and declaration of each section function that a rule runs."""
     for module, file in plan.sections.files.items():
         for function_name, declaration in _declarations_in(file):
@@ -86,17 +86,20 @@ def declared_functions(plan: StudyPlan, rule: str) -> Iterator[tuple[str, str, M
                 yield module, function_name, declaration
 
 
-def _declarations_in(file: Path) -> Iterator[tuple[str, Makes]]:
+def _declarations_in(file: Path) -> Iterator[tuple[str, report_section]]:
     """Yield the name and declaration of each decorated function, without importing the file."""
     functions = [node for node in parse_source(file).body if isinstance(node, ast.FunctionDef)]
     for function in functions:
         for decorator in function.decorator_list:
-            if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == Makes.__name__:
+            if (
+                isinstance(decorator, ast.Call)
+                and ast.unparse(decorator.func) == report_section.__name__
+            ):
                 arguments = {
                     str(keyword.arg): ast.literal_eval(keyword.value)
                     for keyword in decorator.keywords
                 }
-                yield function.name, Makes(**arguments)
+                yield function.name, report_section(**arguments)
 
 
 def declared_files(plan: StudyPlan, rule: str) -> list[Path]:

@@ -19,7 +19,7 @@ METHOD = (
 
 
 @dataclass(frozen=True)
-class Load:
+class CostEstimate:
     """A cost estimate gives the expected time and disk use of some of a study's training."""
 
     part: str  # Estimates with the same `part` are added up in one row of the table.
@@ -30,13 +30,13 @@ class Load:
 
 
 def write_forecast(
-    output_dir: Path, estimates: list[Load], omissions: list[str], cores: int
+    output_dir: Path, estimates: list[CostEstimate], omissions: list[str], cores: int
 ) -> str:
     """Write `tables/forecast`, and return a summary with its notes for printing.
 
     `omissions` are sentences that name the work which could not be timed.
     """
-    by_part: dict[str, list[Load]] = {}
+    by_part: dict[str, list[CostEstimate]] = {}
     for estimate in estimates:
         by_part.setdefault(estimate.part, []).append(estimate)
     rows = [_sum_estimates(part, group, cores) for part, group in by_part.items()]
@@ -65,7 +65,7 @@ def write_forecast(
     return "\n".join(notes)
 
 
-def _sum_estimates(part: str, estimates: list[Load], cores: int) -> Row:
+def _sum_estimates(part: str, estimates: list[CostEstimate], cores: int) -> Row:
     """Return one row of the forecast table, with the totals of these estimates.
 
     The cores share the work, but a job cannot be split, so the wall time is at least that of the

@@ -17,7 +17,7 @@ _MAX_WORDS = 330
 
 
 @dataclass(frozen=True)
-class Opening:
+class ReportSummary:
     """The opening is the summary at the top of the report, and the text of findings.txt."""
 
     instructions: list[Instruction]
@@ -46,7 +46,7 @@ class Opening:
         return "\n\n".join(paragraphs) + "\n"
 
 
-def compose_opening(sections: list[Section], notices: list[str], datasets: int) -> Opening:
+def compose_opening(sections: list[Section], notices: list[str], datasets: int) -> ReportSummary:
     """Compose the summary of a report that covers this number of datasets.
 
     If two instructions have the same heading, only the first is kept, so that a dataset gets one
@@ -60,7 +60,7 @@ def compose_opening(sections: list[Section], notices: list[str], datasets: int) 
     word_limit = _WORDS_FOR_ONE_DATASET + _WORDS_FOR_EACH_FURTHER_DATASET * (datasets - 1)
     word_limit = min(word_limit, _MAX_WORDS)
     without_reasons = [replace(instruction, reasons=[]) for instruction in complete]
-    opening = Opening(without_reasons, notices, *_collect_alerts(sections))
+    opening = ReportSummary(without_reasons, notices, *_collect_alerts(sections))
     most_reasons = max((len(instruction.reasons) for instruction in complete), default=0)
     for n_reasons in range(1, most_reasons + 1):
         opening = _with_reasons(opening, complete, n_reasons, word_limit)
@@ -68,8 +68,8 @@ def compose_opening(sections: list[Section], notices: list[str], datasets: int) 
 
 
 def _with_reasons(
-    opening: Opening, complete: list[Instruction], n_reasons: int, word_limit: int
-) -> Opening:
+    opening: ReportSummary, complete: list[Instruction], n_reasons: int, word_limit: int
+) -> ReportSummary:
     """Give each instruction in turn its first `n_reasons` reasons, if they fit the word limit.
 
     The caller raises `n_reasons` one at a time, so that no instruction takes all the room.
@@ -94,6 +94,14 @@ def _collect_alerts(sections: list[Section]) -> tuple[str, list[str]]:
         if section.title in (FAILURES, LIMITS) and section.alerts
     ]
     return f"Mind that {listed(alerts, len(alerts))}", titles
+
+
+def findings_as_text(sections: list[Section]) -> str:
+    """Return every section's findings under its title, with those that share a title together."""
+    by_title: dict[str, list[str]] = {}
+    for section in sections:
+        by_title.setdefault(section.title, []).extend(section.findings)
+    return "\n\n".join(bullet_list(title, said) for title, said in by_title.items() if said)
 
 
 def bullet_list(heading: str, sentences: list[str]) -> str:

@@ -15,7 +15,7 @@ from PIL import Image
 
 from tuneworth.report.declarations import write_caption
 from tuneworth.report.layout import Layout, split_at_breaks
-from tuneworth.report.opening import Opening, bullet_list, compose_opening
+from tuneworth.report.opening import ReportSummary, compose_opening, findings_as_text
 from tuneworth.report.section import Block, Heading, Picture, Section, Table
 from tuneworth.report.stamps import page_stamp
 from tuneworth.store.files import write_text
@@ -34,11 +34,8 @@ def write_page(
     """
     sections = _merge_by_title(sections)
     opening = compose_opening(sections, notices, n_datasets)
-    details = [
-        bullet_list(section.title, section.findings) for section in sections if section.findings
-    ]
     write_text(page.with_name("findings.txt"), opening.as_text())
-    write_text(page.with_name("details.txt"), "\n\n".join(details) + "\n")
+    write_text(page.with_name("details.txt"), findings_as_text(sections) + "\n")
     write_text(page, render(sections, opening, output_dir))
     write_caption(output_dir, page, "The whole report as one page, which opens with its answers.")
     page_stamp(output_dir, page).write()
@@ -65,7 +62,7 @@ def _is_repeated_paragraph(block: Block, section: Section) -> bool:
     return isinstance(block, str) and block in section.blocks
 
 
-def _findings_to_show(section: Section, opening: Opening) -> list[str]:
+def _findings_to_show(section: Section, opening: ReportSummary) -> list[str]:
     """Return a section's findings, without those that the summary already states.
 
     A section to which the summary refers for its alerts keeps all its findings.
@@ -74,7 +71,7 @@ def _findings_to_show(section: Section, opening: Opening) -> list[str]:
     return [finding for finding in section.findings if finding not in in_summary]
 
 
-def render(sections: list[Section], opening: Opening, output_dir: Path) -> str:
+def render(sections: list[Section], opening: ReportSummary, output_dir: Path) -> str:
     """Return the report as HTML, with its style, script, figures and CSV files embedded."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),

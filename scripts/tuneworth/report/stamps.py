@@ -12,7 +12,7 @@ from tuneworth.store.files import write_text
 from tuneworth.study import StudyPlan
 
 
-class Stamp(NamedTuple):
+class DrawingStamp(NamedTuple):
     """A stamp holds the digest of a rule's current drawing code, and the file that stores it.
 
     A file is used and not a parameter of the rule, because Snakemake forgets parameters when
@@ -30,16 +30,16 @@ class Stamp(NamedTuple):
         return self.file.exists() and self.file.read_text("utf-8", "replace") == self.digest
 
 
-def sections_stamp(plan: StudyPlan, rule: str) -> Stamp:
+def sections_stamp(plan: StudyPlan, rule: str) -> DrawingStamp:
     """Return the stamp of the tables and figures that a rule writes."""
     modules = {
         f"{plan.sections.package}.{module}" for module, _, _ in declared_functions(plan, rule)
     }
     digest = drawing_digest("tuneworth.report.writing", *sorted(modules))
-    return Stamp(plan.out / f"workflow/drawn/{rule}.txt", digest)
+    return DrawingStamp(plan.out / f"workflow/drawn/{rule}.txt", digest)
 
 
-def page_stamp(output_dir: Path, page: Path) -> Stamp:
+def page_stamp(output_dir: Path, page: Path) -> DrawingStamp:
     """Return the stamp of an HTML report."""
     file = output_dir / "workflow/drawn" / page.relative_to(output_dir).with_suffix(".txt")
-    return Stamp(file, drawing_digest("tuneworth.pipeline.page"))
+    return DrawingStamp(file, drawing_digest("tuneworth.pipeline.page"))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.extensions import SEARCHES
 from tuneworth.search.settings import OwnSearch
-from tuneworth.store.code_digests import Method
+from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import OwnCode, distributions, find_own_code
 
 DEFAULT_ARM = "default"  # This takes the place of a search's name for the untuned model.
-ANY_SAMPLER = Method("search sampler", "tuneworth.search.samplers")
+ANY_SAMPLER = VersionedCode("search sampler", "tuneworth.search.samplers")
 # Optuna imports these only when such a sampler runs.
 _SAMPLER_LIBRARIES = {"CmaEsSampler": ["cmaes"], "GPSampler": ["torch"], "QMCSampler": ["scipy"]}
 
@@ -20,7 +20,7 @@ _SAMPLER_LIBRARIES = {"CmaEsSampler": ["cmaes"], "GPSampler": ["torch"], "QMCSam
 class SearchCode:
     """This is the code and the libraries that a search adds to a fingerprint."""
 
-    method: Method
+    method: VersionedCode
     libraries: list[str]
     own: OwnCode
 
@@ -43,7 +43,7 @@ def search_code(name: str, own: OwnSearch | None, environment: Environment) -> S
         class_name = own.sampler.rpartition(".")[2]
         libraries = code.libraries + _SAMPLER_LIBRARIES.get(class_name, [])
     else:
-        method = Method.of(SEARCHES, name)
+        method = VersionedCode.of(SEARCHES, name)
         code = OwnCode(None, [], [])
         libraries = []
     libraries += [library for package in method.libraries for library in distributions(package)]

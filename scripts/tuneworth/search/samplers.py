@@ -1,6 +1,7 @@
 """This module runs any Optuna sampler as one of our searches."""
 
 import inspect
+import logging
 import random
 import threading
 from collections.abc import Iterable
@@ -19,6 +20,8 @@ from tuneworth.core.seeds import canonical
 from tuneworth.core.struct import Params
 from tuneworth.search.contract import Options, Proposals, Trial
 from tuneworth.search.spaces import Choice, Dimension, Space, space_size
+
+_STUDY_NAME = "tuneworth-search"
 
 
 def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals:
@@ -61,8 +64,7 @@ def ask_and_tell(
     In a categorical space TPE soon repeats itself on most trials, and each trial slows all later
     ones.
     """
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    study = optuna.create_study(direction="maximize", sampler=sampler)
+    study = _create_study_silently(sampler)
     # An exhausted sampler calls `study.stop`, which Optuna allows only inside `optimize`.
     stopped = threading.Event()
     study.stop = stopped.set  # type: ignore[method-assign]
@@ -91,6 +93,20 @@ def ask_and_tell(
             study.add_trial(
                 optuna.create_trial(params=sampled, distributions=distributions, value=score)
             )
+
+
+def _create_study_silently(sampler: optuna.samplers.BaseSampler) -> optuna.Study:
+    """Create a study without Optuna's log line about it, and leave the caller's log level alone."""
+
+    def is_about_another_study(record: logging.LogRecord) -> bool:
+        return _STUDY_NAME not in record.getMessage()
+
+    logger = logging.getLogger(optuna.storages.InMemoryStorage.__module__)
+    logger.addFilter(is_about_another_study)
+    try:
+        return optuna.create_study(study_name=_STUDY_NAME, direction="maximize", sampler=sampler)
+    finally:
+        logger.removeFilter(is_about_another_study)
 
 
 def _to_optuna_trial(

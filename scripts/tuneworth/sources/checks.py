@@ -13,12 +13,12 @@ from tuneworth.data.splits import Splitter, split_replicate, splitter_of
 from tuneworth.data.summary import Summary
 from tuneworth.sources.arrays import load_dataset
 from tuneworth.sources.settings import SplitNeeds
-from tuneworth.store.records import Checked, read_record
+from tuneworth.store.records import CheckResult, read_record
 
 _FEWEST_SCORED_ROWS = 2  # R² is undefined on one
 
 
-def check_datasets(summaries: list[Path], needs: SplitNeeds) -> Checked:
+def check_datasets(summaries: list[Path], needs: SplitNeeds) -> CheckResult:
     """The datasets' warnings, or an error that lists every dataset unfit for the study."""
     faults, notes = [], []
     for path in summaries:
@@ -34,7 +34,7 @@ def check_datasets(summaries: list[Path], needs: SplitNeeds) -> Checked:
             faults.append(f"dataset {summary.name!r}: {fault} {split}".rstrip())
     if faults:
         raise UserError("\n".join(faults))
-    return Checked(notes=notes)
+    return CheckResult(notes=notes)
 
 
 def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:

@@ -24,7 +24,7 @@ from tuneworth.sources.settings import (
 )
 from tuneworth.sources.table_files import estimate_shape, explain_absence
 from tuneworth.store.checksums import remembered_checksum
-from tuneworth.store.code_digests import Method
+from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.files import read_tsv, slug
 from tuneworth.store.libraries import Environment
 
@@ -88,10 +88,10 @@ def plan_dataset(
     options = _options(name, entry.but(task=task))
     is_benchmark = source.kind in ("sklearn", "pmlb") and options.keys() <= _BENCHMARK_OPTIONS
     module, libraries = ("benchmarks", []) if is_benchmark else ("tables", _TABLE_LIBRARIES)
-    method = Method(
+    method = VersionedCode(
         f"reader {module}", f"tuneworth.sources.{'benchmarks' if is_benchmark else 'preparation'}"
     )
-    reader = environment.code([method, Method.of(SPLITTERS, entry.splitter)], libraries)
+    reader = environment.code([method, VersionedCode.of(SPLITTERS, entry.splitter)], libraries)
     if entry.overrides and not is_benchmark:
         reader = reader.but(overrides=entry.overrides)
     options |= {"test_checksum": facts.test_sha256} if facts.test_sha256 else {}

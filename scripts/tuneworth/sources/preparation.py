@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.prepare import prepare_table
+from tuneworth.data.raw.user_columns import row_numbers_by_part
 from tuneworth.data.reading.layout import Table
 from tuneworth.data.reading.readers import read_file, table_from_frame
-from tuneworth.data.settings import DatasetOptions
+from tuneworth.data.settings import DatasetOptions, LaterFileOptions
 from tuneworth.data.summary import Notes
 from tuneworth.sources.benchmarks import TARGET, benchmark_frame, read_benchmark
 from tuneworth.sources.downloads import download, fetch_from_openml
@@ -53,3 +56,13 @@ def read_table(source: Source, options: DatasetOptions) -> tuple[Table, DatasetO
             raise UserError(f"the source names {len(targets)} targets. Set `target` to a column.")
         options = options.but(target=targets[0])
     return table_from_frame(frame), options
+
+
+def read_raw_cells(planned: PlannedDataset, dataset: Dataset) -> list[pd.DataFrame]:
+    """Read the source again, and return the training rows and any test rows that the dataset kept."""
+    tables = [read_table(planned.source, planned.identity)[0]]
+    if planned.source.test:
+        options = LaterFileOptions.of(planned.identity, tables[0].reading.encoding)
+        tables.append(read_file(planned.source.test, options))
+    numbers = row_numbers_by_part(dataset)
+    return [table.frame.loc[rows] for table, rows in zip(tables, numbers, strict=True)]

@@ -11,7 +11,7 @@ from tuneworth.core.settings import Settings, Text
 from tuneworth.core.struct import Struct, Task
 from tuneworth.data.settings import GROUP, TIME, DatasetOptions
 from tuneworth.store.files import slug
-from tuneworth.store.records import Code
+from tuneworth.store.records import CodeVersions
 
 _FILE_KEYS = ("test_path", "separator", "encoding", "header", "header_row", "sheet")
 
@@ -65,7 +65,7 @@ class PlannedDataset(Struct):
     source: Source
     is_benchmark: bool  # its numbers are taken as they are, by benchmarks.py
     accepts_copies: bool  # `duplicates: keep`, which as an override is no part of the identity
-    reader: Code
+    reader: CodeVersions
     task: Task
     family: str
     rows: int  # these three are estimates for files and OpenML

@@ -23,7 +23,11 @@ def survey(path: Path, options: DatasetOptions, test: Path | None = None) -> Sur
         if task is None:
             return Survey(question=reason)
         options = options.but(task=task)
-    prepared = prepare_table(table, options, test)
+    return survey_of(prepare_table(table, options, test), options, checksums)
+
+
+def survey_of(prepared: Prepared, options: DatasetOptions, checksums: list[str] | None) -> Survey:
+    """Describe a table that was prepared with these options, from files with these checksums."""
     given = options.given()
     return Survey(
         summary=prepared.dataset.summary(prepared.notes),
@@ -33,7 +37,7 @@ def survey(path: Path, options: DatasetOptions, test: Path | None = None) -> Sur
     )
 
 
-def _save(prepared: Prepared, checksums: list[str], planned: PlannedDataset) -> None:
-    if list(planned.files.values()) != checksums:
+def _save(prepared: Prepared, checksums: list[str] | None, planned: PlannedDataset) -> None:
+    if checksums is not None and list(planned.files.values()) != checksums:
         raise UserError(f"{planned.source.key} changed after the run began. Run again.")
     save_dataset(prepared.dataset, planned.folder, signed(prepared.notes, planned))

@@ -55,11 +55,11 @@ def judge(gain: Estimate, min_gain: float, confidence: float, beats_constant: bo
     regret = standard_error * (_NORMAL.pdf(z_score) - abs(z_score) * _NORMAL.cdf(-abs(z_score)))
     if not beats_constant or regret > min_gain > 0:
         return Judgement(Verdict.UNDECIDED, _NORMAL.cdf(z_score))
-    pays = is_worth_having(gain.value, min_gain)
+    pays = reaches_min_gain(gain.value, min_gain)
     return Judgement(Verdict.TUNE if pays else Verdict.KEEP, _NORMAL.cdf(z_score))
 
 
-def is_worth_having(gain: float, min_gain: float) -> bool:
+def reaches_min_gain(gain: float, min_gain: float) -> bool:
     """Return whether a gain is positive and reaches the minimum useful gain.
 
     Even if the verdict is undecided, this gives the choice with the better expected outcome.

@@ -12,14 +12,14 @@ from typing import Any, cast
 from tuneworth.core.seeds import canonical, digest
 from tuneworth.core.struct import Struct
 from tuneworth.store.code_digests import version_of
-from tuneworth.store.records import Code, Header, Software
+from tuneworth.store.records import CodeVersions, RecordHeader, Software
 
 _VALUE_KEYS = ("task", "labels", "positive", "stratify")
 _COLUMN_KEYS = ("name", "kind", "levels")
 
 
 @dataclass(frozen=True)
-class Changes:
+class RecordDifferences:
     """These lists describe, in words for the user, how a record differs from today's plan.
 
     A record with changes to its settings or data answers another question, and is never used. One
@@ -38,7 +38,9 @@ class Changes:
         return self.to_settings_or_data or self.to_software
 
 
-def changes_since(header: Header, settings: Struct, software: Software, data: Path) -> Changes:
+def changes_since(
+    header: RecordHeader, settings: Struct, software: Software, data: Path
+) -> RecordDifferences:
     """Compare a record's header with the planned settings, software and prepared dataset."""
     old = header.software
     to_settings_or_data = list(_changed_values(header.settings, settings.as_json()))
@@ -62,7 +64,7 @@ def changes_since(header: Header, settings: Struct, software: Software, data: Pa
         f"the definition of {name} changed"
         for name in _differing_keys(old.metrics, software.metrics)
     ]
-    return Changes(to_settings_or_data, to_software, awaits_reading)
+    return RecordDifferences(to_settings_or_data, to_software, awaits_reading)
 
 
 def data_digest(folder: Path) -> str | None:
@@ -96,7 +98,7 @@ def _checksum(archive: zipfile.ZipFile, name: str) -> str:
         return hashlib.file_digest(cast(zipfile.ZipExtFile, member), "sha256").hexdigest()
 
 
-def _changed_code(old: Code, new: Code) -> list[str]:
+def _changed_code(old: CodeVersions, new: CodeVersions) -> list[str]:
     """Describe each method and library whose version differs."""
     # A plan lists every splitter that a table may need. A record that lacks one did not use it.
     unused = {name for name in new.methods.keys() - old.methods if name.startswith("splitter ")}
@@ -111,7 +113,7 @@ def _changed_code(old: Code, new: Code) -> list[str]:
     ]
 
 
-def current_versions(code: Code) -> dict[str, str]:
+def current_versions(code: CodeVersions) -> dict[str, str]:
     """Return the versions of a record's methods according to today's versions.yaml.
 
     A record may hold a digest that was given a version only after the record was written.

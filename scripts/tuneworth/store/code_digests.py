@@ -35,7 +35,7 @@ _DRAWING_FILES = re.compile(
 _COMMENT_OR_BLANK_LINE = re.compile(r"^ *(#.*)?\n", re.MULTILINE)
 
 
-class Method(NamedTuple):
+class VersionedCode(NamedTuple):
     """A piece of our code whose version is part of the fingerprint of the records that it makes.
 
     `name` is its key in records and in versions.yaml, and stays when the code moves. `entry_point`
@@ -49,7 +49,7 @@ class Method(NamedTuple):
     other_entry_points: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, registry: Registry, name: str) -> "Method":
+    def of(cls, registry: Registry, name: str) -> "VersionedCode":
         """Return the method of a module in a registry, which no import statement leads to."""
         return cls(f"{registry.kind} {name}", f"{registry.package}.{name}")
 
@@ -129,7 +129,7 @@ def _without_comments(file: Path) -> str:
 
 
 @cache
-def _code_digest(method: Method) -> str:
+def _code_digest(method: VersionedCode) -> str:
     statements = method.statements
     modules = {statement.module for statement in statements}
     # The order of the statements within a module can matter, and the order of the modules cannot.

@@ -1,4 +1,4 @@
-"""What decides the results of an estimator or a scorer that was given from Python, as an object."""
+"""Find what decides the results of an estimator or a scorer that was given as a Python object."""
 
 import hashlib
 import io
@@ -10,11 +10,11 @@ from typing import Any
 import cloudpickle
 
 from tuneworth.store.files import file_checksum
-from tuneworth.store.own_code import OwnCode, distributions
+from tuneworth.store.own_code import OwnCode, distributions, find_own_code
 
 
 class _ModuleNoter(cloudpickle.Pickler):  # type: ignore[misc]
-    """Notes the modules that an object needs, since its pickle holds only their names."""
+    """A pickler that notes the modules which an object needs, since a pickle holds only names."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -32,6 +32,13 @@ def code_of_object(thing: Any) -> OwnCode:
         file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
         if {"site-packages", "dist-packages"} & set(file.parts):
             libraries |= set(distributions(module.split(".")[0]))
+        elif module.startswith("tuneworth."):
+            continue
         elif file.is_file() and not file.is_relative_to(sysconfig.get_path("stdlib")):
-            checksums.append(file_checksum(file))
+            # The module may import others of the user's, which lie beside its top-level package.
+            depth = module.count(".") + (file.name == "__init__.py")
+            checksums += [
+                file_checksum(file),
+                *find_own_code(module, (file.parents[depth],)).digests,
+            ]
     return OwnCode(None, sorted(checksum[:16] for checksum in checksums), sorted(libraries))

@@ -14,8 +14,8 @@ import yaml
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import WORKFLOW
-from tuneworth.store.code_digests import Method
-from tuneworth.store.records import Code
+from tuneworth.store.code_digests import VersionedCode
+from tuneworth.store.records import CodeVersions
 
 # This environment variable holds the time at which the workflow read the code.
 PLANNED_AT = "TUNEWORTH_PLANNED_AT"
@@ -42,9 +42,9 @@ class Environment:
         pinned = _pinned_versions().get(library)
         return pinned if self.conda else installed_version(library) or pinned
 
-    def code(self, methods: Iterable[Method], libraries: Iterable[str]) -> Code:
+    def code(self, methods: Iterable[VersionedCode], libraries: Iterable[str]) -> CodeVersions:
         """Return the versions of these methods and libraries, for a fingerprint."""
-        return Code(
+        return CodeVersions(
             methods={method.name: method.version for method in methods},
             libraries={name: self.version(name) for name in libraries},
         )

@@ -1,8 +1,14 @@
-"""Which libraries and which of the user's files a class runs, found without importing it."""
+"""Find the libraries and the user's own files that some code needs, without importing it."""
 
 import ast
+import bz2
+import gzip
 import hashlib
+import lzma
+import re
 import sys
+import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -11,6 +17,14 @@ from pathlib import Path
 from tuneworth.store.code_digests import imported_packages
 from tuneworth.store.source_code import parse_source
 
+# joblib may compress a file in any of these ways, which its first bytes tell.
+_DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
+    b"\x78": zlib.decompress,
+    b"\x1f\x8b": gzip.decompress,
+    b"BZ": bz2.decompress,
+    b"\xfd7zXZ": lzma.decompress,
+    b"\x5d\x00": lzma.decompress,
+}
 _KNOWN = {
     "sklearn": "scikit-learn",
     **{name: name for name in ("xgboost", "lightgbm", "optuna", "deap", "numpy", "scipy")},
@@ -19,13 +33,13 @@ _KNOWN = {
 
 @dataclass(frozen=True)
 class OwnCode:
-    folder: Path | None  # where the user's module lies, if it is theirs
+    folder: Path | None  # If the code is the user's own, its module lies in this folder.
     digests: list[str]
     libraries: list[str]
 
 
-@cache
 def find_own_code(import_path: str, folders: tuple[Path, ...]) -> OwnCode:
+    """Return digests of the user's files behind an import path, and the libraries that they use."""
     package = import_path.split(".")[0]
     folder = next((folder for folder in folders if _own_files(package, folder)), None)
     if folder is None:
@@ -42,13 +56,45 @@ def find_own_code(import_path: str, folders: tuple[Path, ...]) -> OwnCode:
     return OwnCode(folder, sorted(digests), sorted(libraries))
 
 
+def own_modules_in_pickle(path: Path, folders: tuple[Path, ...]) -> list[str]:
+    """Return the modules and packages in these folders that a pickle names.
+
+    The bytes are searched, since loading them would need the libraries and run the user's code.
+    """
+    names = {
+        entry.stem
+        for folder in folders
+        for entry in [*folder.glob("*.py"), *filter(Path.is_dir, folder.glob("[!.]*"))]
+        if entry.stem.isidentifier() and entry.stem not in _KNOWN and entry.stem != "tuneworth"
+        if entry.is_file() or any(entry.glob("*.py"))
+    }
+    content = _unpacked(path.read_bytes()) if names else b""
+    # A module's name follows the opcode of a short string and its length, or the opcode GLOBAL.
+    named = (rb"(?:\x8c.|c)" + re.escape(name.encode()) + rb"[\x94\n.]" for name in sorted(names))
+    return [
+        name
+        for name, pattern in zip(sorted(names), named, strict=True)
+        if name.encode() in content and re.search(pattern, content, re.DOTALL)
+    ]
+
+
+def _unpacked(content: bytes) -> bytes:
+    for prefix, decompress in _DECOMPRESSORS.items():
+        if content.startswith(prefix):
+            try:
+                return decompress(content)
+            except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError):
+                break  # Loading the file will say what is wrong with it.
+    return content
+
+
 def make_importable(folder: Path | None) -> None:
     if folder and str(folder.resolve()) not in sys.path:
         sys.path.append(str(folder.resolve()))
 
 
 def distributions(package: str) -> list[str]:
-    """One that is not installed here may be pinned, under its own name, in a conda env."""
+    """Return a package's distributions. One that only a conda env has goes by its own name."""
     return [_KNOWN[package]] if package in _KNOWN else _installed_packages().get(package, [package])
 
 

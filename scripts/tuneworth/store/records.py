@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from tuneworth.core.errors import UserError, describe
 from tuneworth.core.seeds import canonical, digest
-from tuneworth.core.status import Status
+from tuneworth.core.status import Outcome
 from tuneworth.core.struct import Struct
 from tuneworth.store.files import read_bytes, write_text
 from tuneworth.store.migrations import migrate_header
@@ -22,7 +22,7 @@ FORMAT = 3
 Stored = TypeVar("Stored", bound=Struct)
 
 
-class Code(Struct):
+class CodeVersions(Struct):
     """This class holds the versions of the methods and libraries behind a result."""
 
     methods: dict[str, str]  # A method that versions.yaml does not list has its digest here.
@@ -32,17 +32,17 @@ class Code(Struct):
     overrides: dict[str, Any] = {}
 
 
-class Software(Code):
+class Software(CodeVersions):
     """The software is everything that decides a result, apart from its settings and data."""
 
-    reader: Code  # This code prepared the dataset.
+    reader: CodeVersions  # This code prepared the dataset.
     # These two hold the digests of the user's files that define an estimator or a sampler.
     estimator: list[str] = []
     sampler: list[str] = []
     metrics: dict[str, str] = {}  # This has each metric's kind of prediction and its direction.
 
 
-class Header(Struct):
+class RecordHeader(Struct):
     """The header is the part of a training record that says how it was made."""
 
     settings: dict[str, Any]  # They are untyped, since another release may have written them.
@@ -52,26 +52,10 @@ class Header(Struct):
     prepared_as: str | None = None  # Format 1 has no digest, and this names its prepared folder.
 
 
-class Outcome(Struct):
-    """The outcome is the part of a training record that holds results. Studies subclass it."""
-
-    status: Status
-    seconds: float = 0
-    timed_out_at: float | None = None
-
-    def belongs_in(self, file_name: str) -> bool:
-        """Return False if the outcome belongs to another file, as after a mistaken copy."""
-        return True
-
-    def timed_out_below(self, time_limit: float) -> bool:
-        """Return whether it timed out under a shorter limit, and so deserves another try."""
-        return self.timed_out_at is not None and self.timed_out_at < time_limit
-
-
 Result = TypeVar("Result", bound=Outcome)
 
 
-class Checked(Struct):
+class CheckResult(Struct):
     """A check before training writes this, with the notes that the user should see."""
 
     notes: list[str]
@@ -114,10 +98,10 @@ def read_record(path: Path, kind: type[Stored]) -> Stored:
         return kind.model_validate(keys)
 
 
-def read_header(path: Path) -> Header:
+def read_header(path: Path) -> RecordHeader:
     """Read a training record's header, translated to the current format."""
     with _parsed(path) as (keys, version):
-        return Header.model_validate(migrate_header(_pop_header(keys, path), version))
+        return RecordHeader.model_validate(migrate_header(_pop_header(keys, path), version))
 
 
 def read_result(path: Path, kind: type[Result]) -> Result:
@@ -152,7 +136,7 @@ def _pop_header(keys: dict[str, Any], path: Path) -> dict[str, Any]:
     recomputed = fingerprint(keys["settings"], keys["software"])
     if not recomputed == keys["fingerprint"] == path.parent.name:
         raise DamagedRecord(path, "it was made with other settings than its folder's")
-    return {key: keys.pop(key) for key in Header.model_fields if key in keys}
+    return {key: keys.pop(key) for key in RecordHeader.model_fields if key in keys}
 
 
 @contextmanager

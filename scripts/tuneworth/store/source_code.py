@@ -138,9 +138,14 @@ def _statements_named(dotted_name: str) -> list[Statement]:
     return [*module.definitions.get(name, []), *module.run_on_import] if module else []
 
 
-@cache
 def parse_source(path: Path) -> ast.Module:
     """Return a file's syntax tree, which has no comments, layout or docstrings."""
+    status = path.stat()
+    return _parse_source(path, (status.st_ctime_ns, status.st_size))
+
+
+@cache
+def _parse_source(path: Path, version: tuple[int, int]) -> ast.Module:
     try:
         tree = ast.parse(path.read_bytes())
     except (SyntaxError, ValueError) as error:

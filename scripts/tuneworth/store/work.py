@@ -7,13 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from tuneworth.core.status import Outcome
 from tuneworth.core.struct import Struct
-from tuneworth.store.changes import Changes, changes_since, data_digest
+from tuneworth.store.changes import RecordDifferences, changes_since, data_digest
 from tuneworth.store.libraries import require_unedited_code, require_versions
 from tuneworth.store.records import (
     DamagedRecord,
-    Header,
-    Outcome,
+    RecordHeader,
     Software,
     fingerprint,
     read_header,
@@ -27,10 +27,10 @@ class EarlierFolder:
 
     path: Path
     software: Software
-    changes: Changes
+    changes: RecordDifferences
 
 
-class Work(Struct):
+class RecordSet(Struct):
     """This class describes a set of records by all that decides their results.
 
     New records go to `folder`, whose name is the fingerprint of `settings` and `software`. Records
@@ -76,7 +76,7 @@ class Work(Struct):
         paths = (folder / name for folder in self.folders(outdated_too))
         return next((path for path in paths if path.exists()), None)
 
-    def changes_for(self, name: str, path: Path | None) -> Changes | None:
+    def changes_for(self, name: str, path: Path | None) -> RecordDifferences | None:
         """Return what has changed since the record at `path` was made.
 
         Without a path, the most similar record of that name is compared instead. The result is None
@@ -93,7 +93,7 @@ class Work(Struct):
 
     def write(self, name: str, outcome: Outcome) -> Path:
         """Store an outcome as a record with the current header, and return its path."""
-        header = Header(
+        header = RecordHeader(
             settings=self.settings.as_json(),
             software=self.software,
             fingerprint=self.folder.name,
@@ -102,7 +102,7 @@ class Work(Struct):
         write_record(self.folder / name, header, outcome)
         return self.folder / name
 
-    def built_on(self, other: "Work") -> Self:
+    def built_on(self, other: "RecordSet") -> Self:
         """Return a copy under which to store results that were computed from `other`'s records.
 
         If those records are outdated, the copy takes their software versions. Its records are then
@@ -144,7 +144,7 @@ class Work(Struct):
         return folders
 
 
-def _any_header(folder: Path) -> Header | None:
+def _any_header(folder: Path) -> RecordHeader | None:
     """Return the header of any undamaged record in a folder, since they all have the same."""
     for path in folder.glob("[!.]*.json"):
         with suppress(DamagedRecord):

@@ -16,7 +16,7 @@ from tuneworth.evidence.shipped import NAMES, shipped_study
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.sources.settings import DatasetIdentity
 from tuneworth.store.files import Row, plain_text, slug
-from tuneworth.store.records import Header, numbered, read_header, read_if_whole
+from tuneworth.store.records import RecordHeader, numbered, read_header, read_if_whole
 from tuneworth.tuning.records import Replicate
 
 SCORES_FILE = "tuning/replicates.csv"
@@ -107,7 +107,7 @@ def _scored_rows(folder: Path) -> list[Row]:
     return rows
 
 
-def _verified_header(folder: Path, row: Row, expected: dict[str, Any]) -> Header:
+def _verified_header(folder: Path, row: Row, expected: dict[str, Any]) -> RecordHeader:
     """Return the header of the tuned record from which a row of replicates.csv was computed.
 
     A UserError is raised if the row's default or tuned record is missing, or if they were made with
@@ -126,7 +126,7 @@ def _verified_header(folder: Path, row: Row, expected: dict[str, Any]) -> Header
     )
 
 
-def _find_header(folder: Path, row: Row, arm: str, seconds: float) -> Header | None:
+def _find_header(folder: Path, row: Row, arm: str, seconds: float) -> RecordHeader | None:
     """Return the header of the record behind a row, or None if no record matches it.
 
     The folder may also hold records from earlier settings or data. The right record is the one

@@ -14,12 +14,12 @@ from tuneworth.sources.planning import public_datasets
 from tuneworth.sources.settings import SplitNeeds
 from tuneworth.store.changes import current_versions
 from tuneworth.store.records import Software, numbered, read_if_whole
-from tuneworth.store.work import Work
+from tuneworth.store.work import RecordSet
 from tuneworth.study import (
     SMALLER_THAN_THE_PAPER,
     Caveat,
-    Counts,
     PlannedRecord,
+    RecordCounts,
     StudyPlan,
     count_statuses,
     shipped_caveat,
@@ -38,7 +38,7 @@ _PAPER_PROTOCOL = {
 }
 
 
-class Arm(Work):
+class Arm(RecordSet):
     """An Arm is one arm of the experiment: one way of running an algorithm on a dataset.
 
     The algorithm either keeps its default parameters, or is tuned by one search method. The Arm
@@ -211,7 +211,7 @@ class TuningPlan(StudyPlan):
         notes = super().notes_on_earlier_records() if has_earlier_records else []
         return notes + self.note_on_outdated_shipped(self.outdated_shipped, "replicate")
 
-    def progress(self) -> dict[str, Counts]:
+    def progress(self) -> dict[str, RecordCounts]:
         """Count the default and the tuned replicates that are done, failed and still to run."""
         statuses = defaultdict(list)
         for comparison in self.comparisons:

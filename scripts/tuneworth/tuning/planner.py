@@ -12,7 +12,7 @@ from tuneworth.models.catalog import choose_algorithms
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.registry import DEFAULT_ARM, SearchCode, search_code
 from tuneworth.sources.settings import PlannedDataset
-from tuneworth.store.code_digests import Method
+from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
 from tuneworth.store.own_code import find_own_code
@@ -27,7 +27,9 @@ from tuneworth.tuning.plan import Arm, TuningComparison, TuningPlan
 from tuneworth.tuning.settings import ReplicateSettings, TuningSettings
 from tuneworth.tuning.shipped import ShippedReplicates, find_shipped
 
-_METHOD = Method("tuning", "tuneworth.tuning.train.job", ("tuneworth.tuning.train.replicate",))
+_METHOD = VersionedCode(
+    "tuning", "tuneworth.tuning.train.job", ("tuneworth.tuning.train.replicate",)
+)
 _LIBRARIES = ["numpy", "scipy", "scikit-learn"]
 
 
@@ -214,10 +216,10 @@ class _ArmPlanner:
         """Return the versions of the code and libraries that affect the records."""
         algorithm = settings.algorithm
         estimator = find_own_code(algorithm.class_path, self.environment.code_folders)
-        methods = [_METHOD, *(Method.of(SPLITTERS, name) for name in dataset.splitters)]
+        methods = [_METHOD, *(VersionedCode.of(SPLITTERS, name) for name in dataset.splitters)]
         libraries = _LIBRARIES + estimator.libraries
         if algorithm.translate:
-            methods.append(Method.of(ADAPTERS, algorithm.translate))
+            methods.append(VersionedCode.of(ADAPTERS, algorithm.translate))
         if search:
             methods.append(search.method)
             libraries += search.libraries

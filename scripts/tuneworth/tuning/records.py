@@ -10,9 +10,9 @@ from pydantic import ConfigDict, Field, with_config
 # Before Python 3.12, pydantic does not accept the TypedDict of the module `typing`.
 from typing_extensions import TypedDict
 
-from tuneworth.core.status import OK, Status
+from tuneworth.core.status import OK, Outcome, Status
 from tuneworth.core.struct import Params, Struct
-from tuneworth.store.records import Outcome, numbered
+from tuneworth.store.records import numbered
 
 # A surrogate model needs this many distinct trials on a dataset, unless the space is smaller.
 MIN_SURROGATE_TRIALS = 10

@@ -19,7 +19,7 @@ from tuneworth.core.settings import (
 )
 from tuneworth.core.struct import Params, Struct
 from tuneworth.metrics.settings import match_metrics
-from tuneworth.models.settings import Estimator
+from tuneworth.models.settings import AlgorithmSettings
 from tuneworth.search.settings import GeneticSettings, OwnSearch
 from tuneworth.sources.settings import DatasetIdentity, PlannedDataset
 
@@ -95,7 +95,7 @@ class ReplicateSettings(Struct):
 
     seed: int
     dataset: DatasetIdentity
-    algorithm: Estimator
+    algorithm: AlgorithmSettings
     arm: str  # This is `default` for the default parameters, or else the name of a search method.
     trials: int
     folds: int

@@ -10,7 +10,7 @@ from samples import ALGORITHMS, awkward_dataset, results_only, settings_for, wit
 from tuneworth.core.status import OK
 from tuneworth.models import shortcuts
 from tuneworth.models.estimators import estimator_call, fit_plain
-from tuneworth.models.shortcuts.fold import Declined, Fold
+from tuneworth.models.shortcuts.fold import ShortcutDeclined, ShortcutFold
 from tuneworth.search.spaces import parse_space, sample
 from tuneworth.store.libraries import installed_version
 from tuneworth.tuning.train.problem import prepare_problem
@@ -47,12 +47,12 @@ def test_a_shortcut_predicts_exactly_what_the_estimator_does(name, spaces):
             awkward_dataset(algorithm.task, seed), settings_for(algorithm), seed
         )
         part = problem.folds[0]
-        fold = Fold.of(part, bool(problem.classes))  # shared by the trials, as in a search
+        fold = ShortcutFold.of(part, bool(problem.classes))  # shared by the trials, as in a search
         for params in [sample(space, rng), sample(space, rng), {}]:
             call = estimator_call(algorithm, params, seed, part.y)
             try:
                 predicted = shortcuts.find_shortcut(call).predict(fold, **call.kwargs)
-            except Declined:
+            except ShortcutDeclined:
                 continue
             plain = fit_plain(call, part, problem.classes, seed)
             for needs in ["labels", "probabilities"] if problem.classes else ["labels"]:

@@ -4,7 +4,7 @@ import pytest
 
 from steps import until_training
 from tuneworth.sources.summaries import checked_path
-from tuneworth.store.records import Checked, read_record
+from tuneworth.store.records import CheckResult, read_record
 from workflow_runs import Study, tuning_only
 
 ESTIMATORS = """
@@ -43,5 +43,5 @@ def test_only_the_estimator_with_an_unseeded_generator_of_its_own_gets_a_warning
     study = Study(tmp_path, tuning_only(["sklearn/diabetes"], names) | {"algorithms": algorithms})
     (tmp_path / "noisy.py").write_text(ESTIMATORS)
     until_training(study)
-    (note,) = read_record(checked_path(study.results), Checked).notes
+    (note,) = read_record(checked_path(study.results), CheckResult).notes
     assert note.startswith("Warning: OwnGenerator is not reproducible.") and "random_state" in note

@@ -606,6 +606,15 @@ def as_pandas(frame: Any) -> pd.DataFrame:
     return from_arrow(known.lazy().collect().to_arrow())
 
 
+def array_as_frame(X: Any) -> pd.DataFrame:
+    """Return an array, a sparse matrix or a list of rows as a DataFrame with columns 0, 1, 2, ..."""
+    values = X.toarray() if hasattr(X, "toarray") else X
+    if np.ndim(values) != 2:
+        raise UserError(f"X must have rows and columns, but its shape is {np.shape(values)}.")
+    frame = pd.DataFrame(values).infer_objects()
+    return frame.set_axis(range(frame.shape[1]), axis="columns")
+
+
 def from_arrow(table: Any) -> pd.DataFrame:
     """Whole numbers with gaps become floats, as is usual in pandas, unless that rounds them."""
     frame = table.to_pandas(ignore_metadata=True)
@@ -630,14 +639,22 @@ def index_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
 class PortableReader:
     """A function from a raw DataFrame to a model's matrix, which says what was odd by warnings."""
 
-    def __init__(self, columns: list[dict[str, Any]], source: str | None = None) -> None:
+    def __init__(
+        self, columns: list[dict[str, Any]], source: str | None = None, array_width: int = 0
+    ) -> None:
         self.columns = columns  # the fields of each Column
+        self.array_width = array_width  # A model that was fitted on an array takes one this wide.
         self.source = source or Path(__file__).read_text("utf-8")
 
     def __call__(self, frame: Any, with_cells: bool = False) -> Any:
         """`with_cells` gives the frame too, for the user's own model."""
         reader = RowReader([Column(**fields) for fields in self.columns])
-        X = reader.read(cells := as_pandas(frame))
+        cells = as_pandas(frame) if not self.array_width else array_as_frame(frame)
+        if self.array_width and cells.shape[1] != self.array_width:
+            raise UserError(
+                f"X has {cells.shape[1]} columns, but the model takes {self.array_width}."
+            )
+        X = reader.read(cells)
         for warning in reader.warnings():
             warnings.warn(warning, stacklevel=2)
         return (cells, X) if with_cells else X
@@ -647,5 +664,5 @@ class PortableReader:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickled as source text. Bytecode, which cloudpickle stores, loads in one Python only."""
-        load = "exec(source, globals()) or PortableReader(columns, source)"
-        return eval, (load, {"__name__": "cells", "source": self.source, "columns": self.columns})
+        load = "exec(source, globals()) or PortableReader(columns, source, array_width)"
+        return eval, (load, {"__name__": "cells"} | vars(self))

@@ -1,7 +1,7 @@
 """A dataset's rows as the user's own model takes them: in the user's columns, order and dtypes."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,21 +12,26 @@ from tuneworth.data.raw.frames import UserColumn
 
 @dataclass(frozen=True)
 class UserTable:
-    parts: list[pd.DataFrame]  # the training rows, and then any of a test table
-    row_numbers: list[Array]  # of each part
+    parts: list[pd.DataFrame]  # These are the training rows, and then any test set.
+    row_numbers: list[Array]  # These number the rows of each part.
     columns: list[UserColumn]
-    labels: Array  # the classes, as the user spells them
-    # The first steps of the user's pipeline, by the rows that they were fitted on in this process.
+    labels: Array  # These are the classes, as the user spells them.
+    container: str = "frame"  # The caller gave the rows as a "frame", an "array" or "sparse".
+    # A worker keeps the fitted first steps of the user's pipeline here, by their training rows.
     fitted_steps: dict[tuple[str, int], Any] = field(default_factory=dict)
 
     @property
     def is_given(self) -> bool:
-        """True for the caller's DataFrame, and false for the values read from a file."""
+        """Whether these are the caller's own rows, and not values that were read from a file."""
         return self.columns[0]["as_given"]
 
     @property
+    def names(self) -> list[Any]:
+        return [column["name"] for column in self.columns]
+
+    @property
     def left_out(self) -> list[Any]:
-        """The columns that the dataset's matrix lacks, as it does the words of free text."""
+        """The columns that the dataset's matrix lacks, such as identifiers and free text."""
         return [column["name"] for column in self.columns if column["position"] is None]
 
     @property
@@ -34,13 +39,18 @@ class UserTable:
         return [column["name"] for column in self.columns if column["kind"] == "text"]
 
     def rows(self, dataset: Dataset, rows: Array) -> pd.DataFrame:
-        """`dataset` may be a sample of the whole one. Its `rows` are all of one part."""
+        """Return these rows of the dataset, which may be a sample. They must be of one part."""
         assert dataset.row_numbers is not None
         part = int(rows[0] >= dataset.training_rows)
         positions = np.searchsorted(self.row_numbers[part], dataset.row_numbers[rows])
         return self.parts[part].iloc[positions]
 
-    def without_left_out(self) -> "UserTable":
-        parts = [part.drop(columns=self.left_out) for part in self.parts]
-        columns = [column for column in self.columns if column["position"] is not None]
-        return UserTable(parts, self.row_numbers, columns, self.labels)
+    def with_columns(self, new_names: dict[Any, Any]) -> Self:
+        """Return only the columns named by the keys, in that order, renamed to the values."""
+        by_name = dict(zip(self.names, self.columns, strict=True))
+        columns = [UserColumn(**{**by_name[old], "name": new}) for old, new in new_names.items()]  # type: ignore[typeddict-item]
+        parts = [part[list(new_names)].rename(columns=new_names) for part in self.parts]
+        return replace(self, parts=parts, columns=columns, fitted_steps={})
+
+    def without_left_out(self) -> Self:
+        return self.with_columns({name: name for name in self.names if name not in self.left_out})

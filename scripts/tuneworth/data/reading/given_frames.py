@@ -1,15 +1,14 @@
-"""A caller's DataFrame, of pandas or of another library, as a file that a study can read."""
+"""Bring a caller's DataFrame, of pandas or of another library, into ordinary dtypes."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tuneworth.data.column_types.cells import EXACT_BELOW, as_pandas, index_columns
 from tuneworth.data.reading.layout import is_listed
-from tuneworth.store.files import atomic
 
 _NUMBERS = ("integer", "integer-na", "floating", "mixed-integer-float", "decimal")
 _TIMES = ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64")
@@ -65,15 +64,11 @@ def _as_numbers(objects: pd.Series, kind: str) -> pd.Series:
     return objects.astype("str") if is_rounded else floats
 
 
-def save_frame(frame: pd.DataFrame, target: Any, path: Path) -> None:
-    """The file's checksum tells a later call whether it has the same table."""
+def as_arrow(frame: pd.DataFrame, target: Any) -> pa.Table:
+    """Return the result of `given_frame` with the types that it would have in a Parquet file."""
     frame = frame.rename(columns=str)
-    for name, cells in frame.items():
-        is_category = isinstance(cells.dtype, pd.CategoricalDtype)
-        has_own_type = is_category and cells.cat.categories.dtype.kind in "iufb"
-        if has_own_type and is_listed(name, [target]):
-            continue  # its labels must return as they were given
-        if is_category:
+    for name, cells in frame.select_dtypes("category").items():
+        # A target's numbers or booleans must come back as they were given.
+        if not (cells.cat.categories.dtype.kind in "iufb" and is_listed(name, [target])):
             frame[name] = cells.astype("str")
-    with atomic(path) as draft:
-        frame.to_parquet(draft, index=False)
+    return pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)

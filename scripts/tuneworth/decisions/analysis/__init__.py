@@ -1,1 +1,1 @@
-"""From the records to each step's score, its gain and the recommendation."""
+"""Turn the trials into each step's score, its gain and a recommendation. Start at `decision.py`."""

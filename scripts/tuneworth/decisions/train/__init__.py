@@ -1,1 +1,1 @@
-"""Fits configurations on nested folds, and writes a record of each."""
+"""Run the trials in worker processes, and fit the final model. Start reading at `budget.py`."""

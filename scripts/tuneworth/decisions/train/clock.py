@@ -1,4 +1,4 @@
-"""The budget: when training must stop, so that the answer, its model and its page come in time."""
+"""Work out when training must stop, so that the answer and its model come within the budget."""
 
 import math
 import time
@@ -8,72 +8,71 @@ from functools import cached_property
 
 import numpy as np
 
-from tuneworth.decisions.choices import Choice, Chooser, ranked
-from tuneworth.decisions.costs import seconds_of_test_fit
-from tuneworth.decisions.problem import Problem, costed_columns
+from tuneworth.decisions.costs import seconds_of_one_fit
+from tuneworth.decisions.problem import CVProblem, effective_columns
+from tuneworth.decisions.selection import ModelSelector, SelectedModel, ranked
 from tuneworth.decisions.settings import Learner
-from tuneworth.decisions.train.history import History
+from tuneworth.decisions.train.history import TrialHistory
 from tuneworth.decisions.train.importance import importance_splits
 
-# Shares of the budget.
-_AIM = 0.97
-_LEAST_TRAINING = 0.25  # where start-up or the final fit would leave less, the answer comes late
+# These four are shares of the budget.
+_AIM = 0.97  # The answer is due after this share.
+_LEAST_TRAINING = 0.25  # If start-up or the final fit would leave less, the answer comes late.
 _LONGEST_TRIAL = 0.2
 _LONGEST_FINAL_FIT = 0.15
-_SHORTEST_FIT_LIMIT = 2.0  # seconds
-_SLOWEST_MACHINE = 4  # times the estimates in costs.py
-
-# What follows training, in multiples of the time that a worker took to start. That follows the
-# machine's speed and its load.
+_SHORTEST_FIT_LIMIT = 2.0  # This is in seconds.
+_SLOWEST_MACHINE = 4  # A machine may be this many times slower than costs.py assumes.
+# The work after training is estimated in multiples of the time that a worker took for its
+# imports, which follows the machine's speed and its load.
 _ANALYSIS, _MODEL, _PAGE = 0.1, 0.2, 0.8
-_SCORES = 1000  # that the intervals take
 _FOR_EACH_NUMBER, _FOR_EACH_COLUMN = 1e-5, 0.001
+_SCORES = 1000  # The intervals take about this many calls of the metric.
 
 
 @dataclass
 class Clock:
-    history: History
+    history: TrialHistory
     learners: list[Learner]
-    seconds: float
-    started: float  # when the command did
+    seconds: float  # This is the budget.
+    started: float  # The budget counts from this time.
     cores: int
-    start_up_seconds: float  # of a worker
+    import_seconds: float  # A worker took this long to import its libraries.
+    draws_page: bool = True
     now: Callable[[], float] = time.time
-    stop_by: float = math.inf  # where other trials are to follow these
+    stop_by: float = math.inf  # If other trials are to follow, these stop at this time.
 
     def __post_init__(self) -> None:
         self._training_began = self.now()
         self._reserve, self._reserve_holds_until = 0.0, -math.inf
 
     @property
-    def problem(self) -> Problem:
+    def problem(self) -> CVProblem:
         return self.history.problem
 
     @property
     def longest_trial(self) -> float:
-        """In CPU seconds."""
+        """The CPU seconds that one trial may take."""
         return _LONGEST_TRIAL * self.seconds * self.cores
 
     @property
     def fit_limit(self) -> float:
-        """So that no trial takes the whole budget, and no model is too slow to fit on all rows."""
+        """The seconds for one fold, such that no trial and no final fit takes the whole budget."""
         of_trial = 1.4 * self.longest_trial / len(self.problem.folds.in_order_of_fitting)
         of_final_fit = _LONGEST_FINAL_FIT * self.seconds / self._final_fit_ratio
-        # Whatever else, the boosters that the design was sized for must be able to finish.
-        dataset = self.problem.dataset
-        usual = seconds_of_test_fit(self.problem.design, self._columns, len(dataset.labels))
+        # In any case, the boosters by which the rows and folds were chosen must be able to finish.
+        classes = len(self.problem.dataset.labels)
+        usual = seconds_of_one_fit(self.problem.config, self._columns, classes)
         shortest = max(_SHORTEST_FIT_LIMIT, _SLOWEST_MACHINE * usual)
         return round(max(min(of_trial, of_final_fit), shortest), 1)
 
-    def left(self) -> float:
-        """CPU seconds."""
+    def cpu_seconds_left(self) -> float:
         return (self._planned_stop() - self.now()) * self.cores
 
     def spent_share(self) -> float:
         return (self.now() - self._training_began) / (self._planned_stop() - self._training_began)
 
     def until_stop(self) -> float:
-        """Seconds. Training never stops before there is an answer to give."""
+        """Return the seconds of training left. It never stops before there is an answer to give."""
         can_answer = self.history.can_answer(self.learners)
         return self._planned_stop() - self.now() if can_answer else math.inf
 
@@ -84,7 +83,7 @@ class Clock:
     def _planned_stop(self) -> float:
         if self.stop_by < math.inf:
             return self.stop_by
-        # The estimate blends the trials so far, which is too slow to repeat at every turn.
+        # The estimate builds an ensemble of the trials so far, which is too slow for every call.
         if (began := self.now()) > self._reserve_holds_until:
             self._reserve = self._seconds_after_training()
             self._reserve_holds_until = self.now() + max(1, 30 * (self.now() - began))
@@ -93,40 +92,43 @@ class Clock:
 
     def _seconds_after_training(self) -> float:
         dataset = self.problem.dataset
-        numbers = len(dataset.y) * (len(dataset.labels) + 3)
-        analysis = _ANALYSIS + _FOR_EACH_NUMBER * numbers
+        analysis = _ANALYSIS + _FOR_EACH_NUMBER * len(dataset.y) * (len(dataset.labels) + 3)
         model = _MODEL + _FOR_EACH_COLUMN * len(dataset.columns)
-        overhead = (analysis + model + _PAGE) * self.start_up_seconds
+        overhead = (analysis + model + (_PAGE if self.draws_page else 0)) * self.import_seconds
         return overhead + self._scoring_seconds + self._final_fit_seconds()
 
     def _final_fit_seconds(self) -> float:
-        """Of the blend, which is the slowest step, and of the fits that rank the columns."""
-        trials, ratio = self.history.finished, self._final_fit_ratio
-        choice = Choice(Chooser(self.problem).blend_weights(trials))
-        rows = choice.affordable_rows(self.problem, self.seconds)
-        blend = choice.seconds_to_fit(self.problem, rows, self.cores)
-        features = max((fit.feature_seconds for one in trials for fit in one.trial.fits), default=0)
-        splits = importance_splits(self.problem)
-        growth = sum(len(fitted) for fitted, _ in splits) / self.problem.folds.fitted_rows
-        single = sum(one.seconds_to_fit(1) for one in ranked(trials)[:1])
-        return blend + features * (ratio + growth) + single * growth
+        """Estimate the time for fitting the ensemble, and for the permutation importances."""
+        problem, trials, ratio = self.problem, self.history.finished, self._final_fit_ratio
+        ensemble = SelectedModel(ModelSelector(problem).ensemble_weights(trials))
+        rows = ensemble.affordable_rows(problem, self.seconds)
+        fits = (fit for trial in trials for fit in trial.record.fits)
+        features = max((fit.feature_seconds for fit in fits), default=0)
+        importance_rows = sum(len(train) for train, _ in importance_splits(problem))
+        growth = importance_rows / problem.folds.mean_training_rows
+        importances = growth * (
+            features + sum(best.seconds_to_fit(1) for best in ranked(trials)[:1])
+        )
+        # The importances take one core, beside the ensemble's members.
+        shared = ensemble.seconds_to_fit(problem, rows, self.cores) + importances / self.cores
+        return max(shared + features * ratio, importances)
 
     @cached_property
     def _columns(self) -> int:
-        return costed_columns(self.problem.dataset)
+        return effective_columns(self.problem.dataset)
 
     @cached_property
     def _scoring_seconds(self) -> float:
-        """For the analysis. A scikit-learn scorer is many times slower than ours."""
-        scoring, rows = self.problem.scoring, self.problem.folds.rows_of(self.problem.folds.tested)
-        output = np.random.default_rng(0).dirichlet(
-            np.ones(len(self.problem.dataset.labels) or 1), len(rows)
-        )
+        """Estimate the analysis's time in the metric. A scikit-learn scorer is far slower than ours."""
+        problem = self.problem
+        rows, width = problem.folds.rows_of(problem.folds.tested), len(problem.dataset.labels) or 1
+        output = np.random.default_rng(0).dirichlet(np.ones(width), len(rows))
         began = time.process_time()
         for _ in range(3):
-            scoring.score(rows, output, scoring.predictions(output))
-        return (time.process_time() - began) / 3 * _SCORES * (3 if scoring.fits_threshold else 1)
+            problem.scoring.validation_score(rows, output)
+        calls = _SCORES * (3 if problem.postprocessor.step else 1)
+        return (time.process_time() - began) / 3 * calls
 
     @property
     def _final_fit_ratio(self) -> float:
-        return self.problem.table_rows / self.problem.folds.fitted_rows
+        return self.problem.table_rows / self.problem.folds.mean_training_rows

@@ -1,4 +1,4 @@
-"""The rows that an algorithm of the user's sets aside, to tell when it has stopped improving."""
+"""Choose the training rows that a model sets aside for early stopping."""
 
 import numpy as np
 
@@ -6,29 +6,30 @@ from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.settings import TIME
 from tuneworth.decisions.folds import cut_rows
 
-WATCHED_SHARE = 0.15
+VALIDATION_SHARE = 0.15
 
 
-def watched_rows(dataset: Dataset, rows: Array, seed: int) -> Array:
-    """A mask over `rows`. Each class is cut by itself, and one row of each stays to be fitted.
+def validation_mask(dataset: Dataset, rows: Array, seed: int) -> Array:
+    """Return a mask over `rows` that marks the validation rows.
 
-    Under `time` they are the latest, whatever their classes.
+    Each class gives its share, and keeps at least one training row. Under `time` the validation
+    rows are the latest, whatever their classes.
     """
     if not dataset.labels:
-        return np.isin(rows, cut_rows(dataset, rows, 1 - WATCHED_SHARE, seed)[1])
+        return np.isin(rows, cut_rows(dataset, rows, 1 - VALIDATION_SHARE, seed)[1])
     parts = [] if dataset.splitter == TIME else _strata(dataset, rows)
-    watched = [
-        cut_rows(dataset, part, min(1 - WATCHED_SHARE, 1 - 1 / len(part)), seed)[1]
+    chosen = [
+        cut_rows(dataset, part, min(1 - VALIDATION_SHARE, 1 - 1 / len(part)), seed)[1]
         for part in parts or [rows]
     ]
-    aside = np.isin(rows, np.concatenate(watched))
+    is_validation = np.isin(rows, np.concatenate(chosen))
     classes, firsts = np.unique(dataset.y[rows], return_index=True)
-    aside[firsts[~np.isin(classes, dataset.y[rows[~aside]])]] = False
-    return aside
+    is_validation[firsts[~np.isin(classes, dataset.y[rows[~is_validation]])]] = False
+    return is_validation
 
 
 def _strata(dataset: Dataset, rows: Array) -> list[Array]:
-    """Those that can be cut. A group stays whole, and counts as its rarest class."""
+    """Return the rows of each class that can be split. A group counts as its rarest class."""
     y = dataset.y[rows]
     units = rows if dataset.split_by is None else dataset.split_by[rows]
     unit_of_row = np.unique(units, return_inverse=True)[1]

@@ -1,7 +1,7 @@
-"""Features that are learned from the fitted rows, once for all the configurations on those rows.
+"""Features that are learned from a fold's training rows, once for all the trials on that fold.
 
-Free text, and a category with many levels, each give a score: what a ridge regression on its words
-or its levels predicts of the target. Under `time`, the raw time is hidden unless it helps.
+Free text and categories with many levels are target encoded: each gives what a ridge regression on
+its words or its levels predicts of the target. Under `time`, the raw time is hidden unless it helps.
 """
 
 from dataclasses import dataclass, replace
@@ -23,10 +23,10 @@ from tuneworth.data.splits import Split, splitter_of
 from tuneworth.data.summary import Column
 from tuneworth.decisions.dates import calendar_step, without_calendar
 from tuneworth.decisions.train.raw_times import hiding, mask_of, times_to_hide
-from tuneworth.models.calls import Call
-from tuneworth.models.export import Steps
+from tuneworth.models.calls import EstimatorCall
+from tuneworth.models.export import PipelineSteps
 
-WORDS = Call(
+WORDS = EstimatorCall(
     "sklearn.feature_extraction.text.TfidfVectorizer",
     {
         "ngram_range": (1, 2),
@@ -35,17 +35,17 @@ WORDS = Call(
         "token_pattern": TOKEN_PATTERN,
     },
 )
-LEVELS = Call("sklearn.preprocessing.OneHotEncoder", {"handle_unknown": "ignore"})
-RIDGE = Call("sklearn.linear_model.Ridge", {"alpha": 3.0})
-_MOST_SCORED_CLASSES = 20
+LEVELS = EstimatorCall("sklearn.preprocessing.OneHotEncoder", {"handle_unknown": "ignore"})
+RIDGE = EstimatorCall("sklearn.linear_model.Ridge", {"alpha": 3.0})
+_MOST_ENCODED_CLASSES = 20
 _INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Score:
-    position: int  # of its column in the matrix
+class TargetEncoding:
+    position: int  # This is the encoded column's position in the matrix.
     is_of_words: bool
-    model: Pipeline  # from that column's texts or codes
+    model: Pipeline  # It transforms that column's texts or category codes.
 
     @property
     def kind(self) -> str:
@@ -53,44 +53,45 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Features:
-    table: Dataset  # with its calendar features
-    dataset: Dataset  # the same with its times hidden, and the scores as its last columns
+class LearnedFeatures:
+    table: Dataset  # This is the table with its calendar features.
+    dataset: Dataset  # This is the same with its times hidden, and the encodings as last columns.
     hidden: list[int]
-    scores: list[Score]  # those of levels come first
+    encodings: list[TargetEncoding]  # Those of categories come before those of texts.
 
-    @property
-    def needs_cells(self) -> bool:
-        return any(score.is_of_words for score in self.scores)
-
-    def steps(self, takes_cells: bool) -> Steps:
-        """For a saved model: from the table's matrix, or its cells and its matrix, to these."""
+    def steps(self, takes_cells: bool) -> PipelineSteps:
+        """Return a saved model's steps from the matrix, or the raw cells and the matrix, to these."""
         read = without_calendar(self.table)
-        steps: Steps = [("matrix", FunctionTransformer(itemgetter(1)))] * takes_cells
+        steps: PipelineSteps = (
+            [("matrix", FunctionTransformer(itemgetter(1)))] if takes_cells else []
+        )
         if len(read.columns) < len(self.table.columns):
             steps.append(("calendar", calendar_step(read)))
-        if not (self.hidden or self.scores):
+        if not (self.hidden or self.encodings):
             return steps
         mask = FunctionTransformer(partial(np.multiply, mask_of(self.table, self.hidden)))
-        levels = [self._branch(score) for score in self.scores if not score.is_of_words]
+        levels = [self._branch(encoding) for encoding in self.encodings if not encoding.is_of_words]
         steps.append(("levels", FeatureUnion([("table", mask), *levels])))
-        words = [self._branch(score) for score in self.scores if score.is_of_words]
+        words = [self._branch(encoding) for encoding in self.encodings if encoding.is_of_words]
         return [("words", FeatureUnion([("table", Pipeline(steps)), *words]))] if words else steps
 
-    def score_again(self, rows: Array) -> None:
-        """As a saved model does for new rows, so that it can be timed."""
-        for score in self.scores:
-            values = _inputs(self.table, score.position, score.is_of_words)
-            score.model.transform(values[rows])
+    def encode_again(self, rows: Array) -> None:
+        """Encode these rows as a saved model does with new ones, so that this can be timed."""
+        for encoding in self.encodings:
+            values = _inputs(self.table, encoding.position, encoding.is_of_words)
+            encoding.model.transform(values[rows])
 
-    def _branch(self, score: Score) -> tuple[str, Pipeline]:
-        picks: list[Any] = [itemgetter((slice(None), [score.position]))]
-        steps = text_steps(self.table.columns[score.position].name) if score.is_of_words else picks
-        return f"score{score.position}", make_pipeline(chain(steps), score.model)
+    def _branch(self, encoding: TargetEncoding) -> tuple[str, Pipeline]:
+        select: list[Any] = [itemgetter((slice(None), [encoding.position]))]
+        if encoding.is_of_words:
+            select = text_steps(self.table.columns[encoding.position].name)
+        return f"score{encoding.position}", make_pipeline(chain(select), encoding.model)
 
 
-def derive_features(table: Dataset, split: Split, seed: int, with_text: bool = True) -> Features:
-    """The scores of rows outside the split are gaps."""
+def learn_features(
+    table: Dataset, split: Split, seed: int, with_text: bool = True
+) -> LearnedFeatures:
+    """Learn the features on the split's training rows. Rows outside the split get missing values."""
     hidden, columns = times_to_hide(table, split[0], seed), list(enumerate(table.columns))
     sources = [(at, False) for at, column in columns if len(column.levels) > MAX_LEVELS]
     if with_text:
@@ -98,31 +99,31 @@ def derive_features(table: Dataset, split: Split, seed: int, with_text: bool = T
         sources += [(at, True) for at in texts if _has_words(_inputs(table, at, True)[split[0]])]
     else:
         hidden += [at for at, column in columns if column.kind == "text"]
-    scored = [_score(at, is_of_words, table, split, seed) for at, is_of_words in sources]
-    if not (hidden or scored):
-        return Features(table, table, [], [])
+    encoded = [_encode(at, is_of_words, table, split, seed) for at, is_of_words in sources]
+    if not (hidden or encoded):
+        return LearnedFeatures(table, table, [], [])
     added = [
         Column(
-            name=f"{score.kind} score {number + 1}",
+            name=f"{encoding.kind} score {number + 1}",
             kind="number",
-            part_of=table.columns[score.position].name,
+            part_of=table.columns[encoding.position].name,
         )
-        for score, values in scored
+        for encoding, values in encoded
         for number in range(values.shape[1])
     ]
-    X = np.column_stack([hiding(table, hidden).X, *(values for _, values in scored)])
+    X = np.column_stack([hiding(table, hidden).X, *(values for _, values in encoded)])
     dataset = replace(table, X=X, columns=table.columns + added)
-    return Features(table, dataset, hidden, [score for score, _ in scored])
+    return LearnedFeatures(table, dataset, hidden, [encoding for encoding, _ in encoded])
 
 
 def inner_folds(table: Dataset, rows: Array, seed: int) -> Array:
-    """A fitted row's score comes from the other folds, so that it is no better than a new row's."""
+    """Return a fold for each training row, which is encoded by the other folds, as a new row is."""
     return splitter_of(table).blocks(rows, _INNER_FOLDS, seed)
 
 
-def count_scored_classes(classes: int) -> int:
-    """Of two, one is enough."""
-    return 1 if classes == 2 else min(classes, _MOST_SCORED_CLASSES)
+def count_encoded_classes(classes: int) -> int:
+    """Return how many classes get a column in an encoding. For two classes, one is enough."""
+    return 1 if classes == 2 else min(classes, _MOST_ENCODED_CLASSES)
 
 
 def _inputs(table: Dataset, position: int, is_of_words: bool) -> Array:
@@ -133,32 +134,32 @@ def _inputs(table: Dataset, position: int, is_of_words: bool) -> Array:
 
 
 def _has_words(texts: Array) -> bool:
-    """The early rows of a column may have none at all."""
+    """The early rows of a column of text may have no word at all."""
     return any(any(map(str.isalnum, text)) for text in texts)
 
 
-def _score(
-    at: int, is_of_words: bool, table: Dataset, split: Split, seed: int
-) -> tuple[Score, Array]:
-    (fitted, others), values = split, _inputs(table, at, is_of_words)
-    encoder, targets = (WORDS if is_of_words else LEVELS).build(), _targets(table, fitted)
-    sparse, folds = encoder.fit_transform(values[fitted]), inner_folds(table, fitted, seed)
+def _encode(
+    position: int, is_of_words: bool, table: Dataset, split: Split, seed: int
+) -> tuple[TargetEncoding, Array]:
+    (train, test), values = split, _inputs(table, position, is_of_words)
+    vectorizer, targets = (WORDS if is_of_words else LEVELS).build(), _targets(table, train)
+    sparse, folds = vectorizer.fit_transform(values[train]), inner_folds(table, train, seed)
     ridge = RIDGE.build().fit(sparse, targets)
     as_columns = methodcaller("reshape", -1, targets.shape[1])
-    model = make_pipeline(encoder, chain([ridge.predict, as_columns]))
-    scores = np.full((len(values), targets.shape[1]), np.nan)
-    scores[fitted] = as_columns(
+    model = make_pipeline(vectorizer, chain([ridge.predict, as_columns]))
+    encoded = np.full((len(values), targets.shape[1]), np.nan)
+    encoded[train] = as_columns(
         cross_val_predict(ridge, sparse, targets, cv=PredefinedSplit(folds))
     )
-    if len(others):
-        scores[others] = model.transform(values[others])
-    return Score(at, is_of_words, model), scores
+    if len(test):
+        encoded[test] = model.transform(values[test])
+    return TargetEncoding(position, is_of_words, model), encoded
 
 
 def _targets(table: Dataset, rows: Array) -> Any:
-    """Ranks, which no outlier rules, or a column for each of the commonest classes."""
+    """Return the target's ranks, which no outlier dominates, or a column for each common class."""
     y = table.y[rows]
     if not table.labels:
         return (rankdata(y) / len(y))[:, None]
-    count = count_scored_classes(len(table.labels))
+    count = count_encoded_classes(len(table.labels))
     return (y[:, None] == np.argsort(-np.bincount(y), kind="stable")[:count]).astype(float)

@@ -1,173 +1,130 @@
-"""A step's final choice, fitted, as a model that takes a raw DataFrame."""
+"""Fit the model that a step has selected on all rows, and assemble it to take a raw DataFrame."""
 
 import time
-import warnings
 from dataclasses import dataclass, field
-from functools import cached_property
-from multiprocessing.pool import ThreadPool
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
-from threadpoolctl import threadpool_limits
 
-from tuneworth.core.status import Status
+from tuneworth.data.column_types.texts import text_columns
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.raw.frames import AsFitted
-from tuneworth.decisions.blending import bounds_of_blend
-from tuneworth.decisions.configuration import Configuration
-from tuneworth.decisions.dates import without_calendar
-from tuneworth.decisions.materials import Materials
-from tuneworth.decisions.problem import fit_seed, sample_rows, study_seed
-from tuneworth.decisions.records import TIMED_ROWS, Decision, Failure, Recipe, SavedModel
-from tuneworth.decisions.settings import BASELINE, CONSTANT
-from tuneworth.decisions.train.features import Features, derive_features
-from tuneworth.decisions.train.fitted import Fitted
+from tuneworth.decisions.configuration import ModelConfiguration
+from tuneworth.decisions.ensembling import ensemble_bounds
+from tuneworth.decisions.problem import fit_seed, sample_rows
+from tuneworth.decisions.records import NO_POSTPROCESSING, TIMED_ROWS, ModelSpec
+from tuneworth.decisions.settings import Learner
+from tuneworth.decisions.targets import floor_of
+from tuneworth.decisions.train.features import LearnedFeatures, learn_features
 from tuneworth.decisions.train.fitting import fit_configuration
-from tuneworth.decisions.train.importance import permutation_importances
-from tuneworth.decisions.train.rebuild import SingleModel, write_rebuild_script
-from tuneworth.models.export import Steps, save_model, vote, with_threshold, within
-from tuneworth.sources.summaries import ModelReading
-from tuneworth.store.records import read_record
+from tuneworth.models.portable import WeightedEnsemble
+from tuneworth.models.seeding import seed_global_generators
 
 
-@dataclass(frozen=True)
-class FinalFit:
-    steps: Steps
-    takes_cells: bool  # beside their matrix
-    features: Features
-    rows: Array
-    fits: list[Fitted]
+class FittedMember(NamedTuple):
+    model: Any
+    uses_features: (
+        bool  # It takes the learned features. Otherwise it takes the saved model's input.
+    )
+    predict_seconds: float  # It takes this long for TIMED_ROWS rows.
 
 
-def with_models_saved(materials: Materials, decision: Decision, threads: int) -> Decision:
-    """The recommended model, the script that fits the simplest good one, and what that uses."""
-    plan, fitter = materials.plan, FinalFitter(materials)
-    simplest = decision.steps[decision.simplest or decision.recommended].recipe
-    (configuration,), path = fitter.configurations(simplest), plan.model(materials.name)
-    with warnings.catch_warnings(action="ignore"):
-        fit = fitter.fit(decision.steps[decision.recommended].recipe, threads)
-        read, planned = without_calendar(fitter.table), plan.datasets[materials.name]
-        save_model(fit.steps, read, planned, path, fit.takes_cells)
-        features, rows = fitter.features(simplest), fitter.rows(simplest)
-        single = SingleModel(configuration, features, rows, simplest.threshold, fitter.seed)
-        reading = read_record(ModelReading.path_beside(path), ModelReading)
-        write_rebuild_script(path.parent, single, reading)
-        hidden = [fitter.table.columns[at] for at in fit.features.hidden]
-        saved = SavedModel(
-            bytes=path.stat().st_size,
-            predict_seconds=_time_to_predict(fit),
-            hidden_times=[one.name for one in hidden if not one.part_of],
-        )
-        decision = decision.but(saved=saved)
-        if not decision.beats_constant:
-            return decision
-        return _with_importances(decision, materials, configuration, simplest.threshold)
+class FittedFeatures(NamedTuple):
+    transformer: Pipeline | None  # It turns the saved model's input into the learned features.
+    hidden_times: list[str]
+    predict_seconds: float
 
 
-def _with_importances(
-    decision: Decision, materials: Materials, configuration: Configuration, threshold: float | None
-) -> Decision:
-    """A user's pipeline may fail on a sample of the rows, and the decision must outlive that."""
-    problem = materials.problem(decision.design, to_fit=True)
-    try:
-        return decision.but(importances=permutation_importances(problem, configuration, threshold))
-    except Exception as error:
-        failure = Failure(algorithm="the columns’ ranking", status=Status.of_error(error), trials=1)
-        return decision.but(failures=[*decision.failures, failure])
+@dataclass(frozen=True, eq=False)
+class FinalModelFitter:
+    """Fits the parts of a selected model one by one, so that workers can share them out."""
 
+    table: Dataset  # These are the training rows, with their calendar features.
+    learners: dict[str, Learner]
+    seed: int
+    _features: dict[int, LearnedFeatures] = field(default_factory=dict)  # The key is the row count.
 
-@dataclass(frozen=True)
-class FinalFitter:
-    materials: Materials
-    _features: dict[int, Features] = field(default_factory=dict)  # by the number of rows
-
-    @property
-    def seed(self) -> int:
-        return study_seed(self.materials.settings)
-
-    @cached_property
-    def table(self) -> Dataset:
-        return self.materials.table_to_fit.training_part
-
-    def fit(self, recipe: Recipe, threads: int = 1) -> FinalFit:
-        features, rows = self.features(recipe), self.rows(recipe)
-        configurations = self.configurations(recipe)
-        # The constant takes whatever our other members do, so that those steps stand once.
-        ours = [one.takes_our_features or one.learner.name == CONSTANT for one in configurations]
-        tasks = [
-            (one, features.dataset if is_ours else self.table, rows)
-            for one, is_ours in zip(configurations, ours, strict=True)
-        ]
-        np.random.seed(fit_seed(self.seed))  # for an estimator that takes no seed
-        # OpenMP's limit holds only for the thread that sets it.
-        with ThreadPool(threads, threadpool_limits, [1]) as pool:
-            fits = pool.starmap(fit_configuration, tasks, 1)
-        takes_cells = any(one.table for one in fits) or features.needs_cells
-        steps = _join(fits, ours, recipe, features, rows, takes_cells)
-        return FinalFit(steps, takes_cells, features, rows, fits)
-
-    def configurations(self, recipe: Recipe) -> list[Configuration]:
-        learners, seed = self.materials.learners, fit_seed(self.seed)
-        names = {one.algorithm for one in recipe.members}
-        if BASELINE in names or any(learners[name].behind for name in names):
-            learners = self.materials.learners_to_fit
+    def configurations(self, spec: ModelSpec) -> list[ModelConfiguration]:
+        seed = fit_seed(self.seed)
         return [
-            Configuration(learners[one.algorithm], one.params, seed, one.rounds)
-            for one in recipe.members
+            ModelConfiguration(self.learners[member.algorithm], member.params, seed, member.rounds)
+            for member in spec.members
         ]
 
-    def rows(self, recipe: Recipe) -> Array:
-        """With a row of each class, which every member must know."""
-        y, rows = self.table.y, sample_rows(len(self.table.y), recipe.rows, self.seed)
+    def rows(self, spec: ModelSpec) -> Array:
+        """Return the rows to fit, with one of each class, since every member must know them all."""
+        y, rows = self.table.y, sample_rows(len(self.table.y), spec.rows, self.seed)
         return np.union1d(rows, np.unique(y, return_index=True)[1]) if self.table.labels else rows
 
-    def features(self, recipe: Recipe) -> Features:
-        if not any(one.takes_our_features for one in self.configurations(recipe)):
-            return Features(self.table, self.table, [], [])
-        if recipe.rows not in self._features:
-            split = self.rows(recipe), np.arange(0)
-            self._features[recipe.rows] = derive_features(self.table, split, self.seed)
-        return self._features[recipe.rows]
+    def takes_cells(self, spec: ModelSpec) -> bool:
+        """Return whether the model needs the raw DataFrame beside the matrix that is read from it."""
+        configurations = self.configurations(spec)
+        users = (configuration.learner.user_model for configuration in configurations)
+        has_texts = self._uses_features(spec) and bool(text_columns(self.table.columns))
+        return has_texts or any(user and user.table for user in users)
 
+    def features(self, spec: ModelSpec) -> LearnedFeatures:
+        if not self._uses_features(spec):
+            return LearnedFeatures(self.table, self.table, [], [])
+        if spec.rows not in self._features:
+            split = self.rows(spec), np.arange(0)
+            self._features[spec.rows] = learn_features(self.table, split, self.seed)
+        return self._features[spec.rows]
 
-def _time_to_predict(fit: FinalFit) -> float:
-    rows, began = np.resize(fit.rows, TIMED_ROWS), time.process_time()
-    fit.features.score_again(rows)
-    for member in fit.fits:
-        member.output(fit.features.dataset, rows)
-    return round(time.process_time() - began, 4)
+    def fit_features(self, spec: ModelSpec) -> FittedFeatures:
+        features = self.features(spec)
+        steps = features.steps(self.takes_cells(spec)) if self._uses_features(spec) else []
+        began = time.process_time()
+        features.encode_again(np.resize(self.rows(spec), TIMED_ROWS))
+        seconds = time.process_time() - began
+        hidden = [self.table.columns[at] for at in features.hidden]
+        names = [column.name for column in hidden if not column.part_of]
+        return FittedFeatures(Pipeline(steps) if steps else None, names, seconds)
 
+    def fit_member(self, spec: ModelSpec, position: int) -> FittedMember:
+        configuration, rows = self.configurations(spec)[position], self.rows(spec)
+        uses_features = configuration.takes_our_features
+        dataset = self.features(spec).dataset if uses_features else self.table
+        seed_global_generators(configuration.seed)
+        fitted = fit_configuration(configuration, dataset, rows)
+        began = time.process_time()
+        fitted.output(dataset, np.resize(rows, TIMED_ROWS))
+        seconds = time.process_time() - began
+        if uses_features:
+            return FittedMember(fitted.model, True, seconds)
+        if fitted.table:
+            steps = [("frame", FunctionTransformer(AsFitted(fitted.table.columns)))]
+        else:
+            steps = LearnedFeatures(self.table, self.table, [], []).steps(self.takes_cells(spec))
+        return FittedMember(Pipeline([*steps, ("model", fitted.model)]), False, seconds)
 
-def _join(
-    fits: list[Fitted],
-    ours: list[bool],
-    recipe: Recipe,
-    features: Features,
-    rows: Array,
-    takes_cells: bool,
-) -> Steps:
-    table, front = features.table, features.steps(takes_cells)
-    models = [one.model for one in fits]
-    if any(one.table for one in fits) or (len(set(ours)) > 1 and features.dataset is not table):
-        plain = Features(table, table, [], []).steps(takes_cells)
-        models = [
-            _with_inputs(one, front if is_ours else plain)
-            for one, is_ours in zip(fits, ours, strict=True)
-        ]
-        front = []
-    if len(fits) == 1 and fits[0].labels is not None and recipe.threshold is None:
-        return [*front, ("model", models[0])]  # the user's own, which predicts as it does
-    model = vote(models, table, [member.weight for member in recipe.members])
-    if len(fits) > 1 and (bounds := bounds_of_blend(table, rows)):
-        model = within(model, bounds, table)
-    if recipe.threshold is not None and table.positive is not None:
-        model = with_threshold(model, table.positive, recipe.threshold)
-    return [*front, ("model", model)]
+    def assemble(
+        self, spec: ModelSpec, features: FittedFeatures, members: list[FittedMember]
+    ) -> WeightedEnsemble:
+        table = self.table
+        model = WeightedEnsemble(
+            [member.model for member in members],
+            [member.weight for member in spec.members],
+            features=features.transformer,
+            uses_features=[member.uses_features for member in members],
+        )
+        if table.labels:
+            model.labels, model.fixed_class = np.array(table.labels), spec.fixed_class
+            if spec.threshold is not None and table.positive is not None:
+                model.threshold = table.positive, spec.threshold
+            return model
+        if len(members) > 1:
+            model.bounds = ensemble_bounds(table, self.rows(spec))
+        if spec.postprocessing != NO_POSTPROCESSING:
+            model.adjustment = spec.scale, spec.shift, floor_of(table.y)
+        return model
 
+    def fit_whole(self, spec: ModelSpec) -> WeightedEnsemble:
+        """Fit all parts in this process."""
+        members = [self.fit_member(spec, position) for position in range(len(spec.members))]
+        return self.assemble(spec, self.fit_features(spec), members)
 
-def _with_inputs(fitted: Fitted, front: Steps) -> Pipeline:
-    """A member that takes the saved model's input, and uses what it was fitted on."""
-    if fitted.table:
-        front = [("frame", FunctionTransformer(AsFitted(fitted.table.columns)))]
-    return Pipeline([*front, ("model", fitted.model)])
+    def _uses_features(self, spec: ModelSpec) -> bool:
+        return any(configuration.takes_our_features for configuration in self.configurations(spec))

@@ -1,93 +1,107 @@
-"""The trials so far, and from those the requests that could come next."""
+"""The trials so far, and the requests for new trials that follow from them."""
 
 import itertools
 from dataclasses import dataclass, field
 
-from tuneworth.core.status import OK
 from tuneworth.core.struct import Params
-from tuneworth.decisions.choices import Candidate, Tried, ranked
-from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.records import Request
+from tuneworth.decisions.problem import CVProblem
+from tuneworth.decisions.records import TrialSpec
+from tuneworth.decisions.selection import CandidateModel, TrialResult, best_candidate
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
 from tuneworth.decisions.train.search import propose
+from tuneworth.decisions.user_model.ranges import grown_space
 from tuneworth.search import WORST, contract
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class TrialRequest:
     learner: Learner
-    request: Request
-    rival: Candidate | None = None  # the trial is dropped if it falls hopelessly behind this
+    spec: TrialSpec
+    incumbent: CandidateModel | None = None  # The trial is pruned if it falls far behind this.
 
 
 @dataclass
-class History:
-    problem: Problem
-    finished: list[Tried]
-    running: list[Order] = field(default_factory=list)
+class TrialHistory:
+    problem: CVProblem
+    finished: list[TrialResult]
+    running: list[TrialRequest] = field(default_factory=list)
 
-    def of(self, learner: Learner) -> list[Tried]:
-        return [one for one in self.finished if one.algorithm == learner.name]
+    def of(self, learner: Learner) -> list[TrialResult]:
+        return [trial for trial in self.finished if trial.algorithm == learner.name]
+
+    def running_of(self, learner: Learner) -> list[TrialSpec]:
+        return [request.spec for request in self.running if request.learner.name == learner.name]
 
     def can_answer(self, learners: list[Learner]) -> bool:
-        """Whether the constant, the user's baseline if there is one, and some model have run."""
-        ended = {one.algorithm for one in self.finished}
-        fitted = {one.algorithm for one in self.finished if one.trial.status == OK}
-        needed = {CONSTANT, BASELINE} & {one.name for one in learners}
-        return needed <= ended and bool(fitted - {CONSTANT})
+        """Return whether the constant, any model of the user's, and some model have been scored."""
+        ended = {trial.algorithm for trial in self.finished}
+        scored = {trial.algorithm for trial in self.finished if trial.succeeded}
+        needed = {CONSTANT, BASELINE} & {learner.name for learner in learners}
+        return needed <= ended and bool(scored - {CONSTANT})
 
     def has_failed_baseline(self) -> bool:
-        """Without the user's model no gain can be measured, and further trials are of no use."""
-        own = (one for one in self.finished if one.algorithm == BASELINE and one.is_default)
-        return any(one.trial.status != OK for one in own)
+        """Return whether the user's model failed as it was given, so no gain can be measured."""
+        own = (trial for trial in self.finished if trial.algorithm == BASELINE and trial.is_default)
+        return any(not trial.succeeded for trial in own)
 
-    def find(self, order: Order) -> Tried | None:
-        return next((one for one in self.of(order.learner) if one.request == order.request), None)
-
-    def running_of(self, learner: Learner) -> list[Request]:
-        return [one.request for one in self.running if one.learner.name == learner.name]
-
-    def has_begun(self, order: Order) -> bool:
-        """True if it has been run, or is running."""
-        return bool(self.find(order)) or order.request in self.running_of(order.learner)
-
-    def fixed(self, learner: Learner, number: int = 0) -> Order:
-        """The defaults, or an entry of the portfolio."""
-        request = self._request(number, learner.portfolio[number - 1] if number else {})
-        return Order(
-            learner, request.but(preset=True) if learner.preset and not number else request
+    def find(self, request: TrialRequest) -> TrialResult | None:
+        return next(
+            (trial for trial in self.of(request.learner) if trial.spec == request.spec), None
         )
 
-    def probe(self, learner: Learner, **kind: bool) -> Order:
-        return Order(learner, self._request(0, {}).but(**kind))
+    def has_begun(self, request: TrialRequest) -> bool:
+        """Return whether this trial has been run, or is running."""
+        return bool(self.find(request)) or request.spec in self.running_of(request.learner)
 
-    def best_of(self, learner: Learner) -> Candidate | None:
-        return next(iter(ranked(self.of(learner))), None)
+    def fixed_request(self, learner: Learner, number: int = 0) -> TrialRequest:
+        """Return the request for the defaults, or for this entry of the portfolio, counted from 1."""
+        spec = self._spec(number, learner.portfolio[number - 1] if number else {})
+        return TrialRequest(
+            learner, spec.but(preset=True) if learner.preset and not number else spec
+        )
+
+    def ablation_request(self, learner: Learner, **kind: bool) -> TrialRequest:
+        return TrialRequest(learner, self._spec(0, {}).but(**kind))
+
+    def incumbent_of(self, learner: Learner) -> CandidateModel | None:
+        return best_candidate(self.of(learner))
 
     def next_number(self, learner: Learner) -> int:
-        """The first that the search lacks, so that a lost record is made again."""
-        requests = [*(one.request for one in self.of(learner)), *self.running_of(learner)]
-        taken = {request.number for request in requests}
+        """Return the first trial number that the search lacks, so that a lost trial is rerun."""
+        specs = [*(trial.spec for trial in self.of(learner)), *self.running_of(learner)]
+        taken = {spec.number for spec in specs}
         return next(n for n in itertools.count(len(learner.portfolio) + 1) if n not in taken)
 
-    def next_search(self, learner: Learner) -> Order | None:
+    def sampled_request(self, learner: Learner) -> TrialRequest | None:
+        """Return the search's next trial, or None if its space has nothing left."""
         number = self.next_number(learner)
-        earlier = [one for one in self.of(learner) if one.request.number < number]
-        earlier.sort(key=lambda one: one.request.number)
-        taken = [one.params for one in (*(t.request for t in earlier), *self.running_of(learner))]
-        # A library's defaults are no point of the space, but the user's own values are.
-        points = [(learner.start if one.is_default else one.request.params, one) for one in earlier]
-        scored = [contract.Trial(params, _merit(one)) for params, one in points if params]
-        params = propose(learner, number, scored, [*taken, learner.start], self.problem.seed)
-        rival = next(iter(ranked(earlier)), None)
-        return Order(learner, self._request(number, params), rival) if params else None
+        earlier = [trial for trial in self.of(learner) if trial.spec.number < number]
+        earlier.sort(key=lambda trial: trial.spec.number)
+        specs = [*(trial.spec for trial in earlier), *self.running_of(learner)]
+        taken = [*(spec.params for spec in specs), learner.start]
+        points = [(_point_in_space(learner, trial), trial) for trial in earlier]
+        scored = [
+            contract.Trial(params, _score_to_tell(trial)) for params, trial in points if params
+        ]
+        searched, incumbent = learner, best_candidate(earlier)
+        if learner.name == BASELINE and incumbent:
+            searched = learner.but(
+                space=grown_space(learner, _point_in_space(learner, incumbent.trial))
+            )
+        params = propose(searched, number, scored, taken, self.problem.seed)
+        return TrialRequest(learner, self._spec(number, params), incumbent) if params else None
 
-    def _request(self, number: int, params: Params) -> Request:
-        return Request(design=self.problem.design, number=number, params=params)
+    def _spec(self, number: int, params: Params) -> TrialSpec:
+        return TrialSpec(design=self.problem.config, number=number, params=params)
 
 
-def _merit(tried: Tried) -> float:
-    """What the search is told. A failure ranks last, so that it steers clear of its like."""
-    if tried.trial.dropped_at is not None:
-        return tried.trial.dropped_at
-    return max((one.merit() for one in tried.candidates), default=WORST)
+def _point_in_space(learner: Learner, trial: TrialResult) -> Params:
+    """A library's defaults are no point of the space, but the user's own values are."""
+    return learner.start if trial.is_default else trial.spec.params
+
+
+def _score_to_tell(trial: TrialResult) -> float:
+    """A failed trial ranks last, so that the sampler avoids configurations like it."""
+    if trial.record.dropped_at is not None:
+        return trial.record.dropped_at
+    return max((candidate.validation_score() for candidate in trial.candidates), default=WORST)

@@ -1,7 +1,7 @@
-"""The columns that matter: what a model loses on held-out rows when one of them is shuffled.
+"""Permutation importances: what a model's held-out score loses when one column is shuffled.
 
 scikit-learn's `permutation_importance` would shuffle a date apart from its weekday, and a text
-apart from its score.
+apart from its target encoding.
 """
 
 import math
@@ -13,19 +13,21 @@ import pandas as pd
 
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.splits import Split
-from tuneworth.decisions.configuration import Configuration
-from tuneworth.decisions.problem import Problem
-from tuneworth.decisions.train.features import derive_features
-from tuneworth.decisions.train.fitted import Fitted
+from tuneworth.decisions.configuration import ModelConfiguration
+from tuneworth.decisions.problem import CVProblem
+from tuneworth.decisions.records import Postprocessing
+from tuneworth.decisions.train.features import learn_features
+from tuneworth.decisions.train.fitted import FittedModel
 from tuneworth.decisions.train.fitting import fit_configuration
+from tuneworth.models.seeding import seed_global_generators
 
 MOST_COLUMNS = 200
-_MOST_PREDICTIONS, _MOST_FITTED_ROWS = 12_000, 10_000  # so that it takes a second or two
+_MOST_PREDICTIONS, _MOST_FITTED_ROWS = 12_000, 10_000  # With these, it takes a second or two.
 _ENOUGH_ROWS, _MOST_FOLDS = 600, 3
 
 
-def importance_splits(problem: Problem) -> list[Split]:
-    """The last folds, cut down. None for a table that is too wide."""
+def importance_splits(problem: CVProblem) -> list[Split]:
+    """Return samples of the last folds, or no split at all for a table that is too wide."""
     if (columns := len(problem.dataset.columns)) > MOST_COLUMNS:
         return []
     rng, folds = np.random.default_rng(problem.seed), problem.folds
@@ -33,35 +35,38 @@ def importance_splits(problem: Problem) -> list[Split]:
     count = math.ceil(min(rows, _ENOUGH_ROWS) / len(folds.rows_of(folds.tested[-1:])))
     splits = [folds.split(fold) for fold in folds.tested[-min(count, _MOST_FOLDS) :]]
     return [
-        (np.sort(rng.permutation(fitted)[:_MOST_FITTED_ROWS]), rng.permutation(scored)[:rows])
-        for fitted, scored in splits
+        (np.sort(rng.permutation(train)[:_MOST_FITTED_ROWS]), rng.permutation(test)[:rows])
+        for train, test in splits
     ]
 
 
 def permutation_importances(
-    problem: Problem, configuration: Configuration, threshold: float | None
+    problem: CVProblem, configuration: ModelConfiguration, rule: Postprocessing
 ) -> dict[str, float]:
-    """By column, how much worse the score gets."""
+    """Return how much worse the score gets when each column is shuffled."""
     rows, outputs = [], defaultdict(list)
     for split in importance_splits(problem):
         dataset = problem.dataset
         if configuration.takes_our_features:
-            dataset = derive_features(dataset, split, problem.seed).dataset
+            dataset = learn_features(dataset, split, problem.seed).dataset
+        seed_global_generators(configuration.seed)
         fitted = fit_configuration(configuration, dataset, split[0])
         rows.append(split[1])
         for name, output in _shuffled_outputs(fitted, dataset, split[1]).items():
             outputs[name].append(output)
-    merits = {
-        name: problem.scoring.merit(np.concatenate(rows), np.concatenate(parts), threshold)
+    scores = {
+        name: problem.scoring.validation_score(np.concatenate(rows), np.concatenate(parts), rule)
         for name, parts in outputs.items()
         if len(parts) == len(rows)
     }
-    losses = {name: merits[None] - merit for name, merit in merits.items() if name is not None}
+    losses = {name: scores[None] - score for name, score in scores.items() if name is not None}
     return {name: loss for name, loss in losses.items() if math.isfinite(loss)}
 
 
-def _shuffled_outputs(fitted: Fitted, dataset: Dataset, rows: Array) -> dict[str | None, Array]:
-    """By the column that is shuffled, and under None with none. `rows` are in random order."""
+def _shuffled_outputs(
+    fitted: FittedModel, dataset: Dataset, rows: Array
+) -> dict[str | None, Array]:
+    """Return the output by the shuffled column, or None for none. `rows` must be in random order."""
     inputs = fitted.inputs(dataset, rows)
     if isinstance(inputs, pd.DataFrame):
         places: dict[str | None, list[int]] = {str(name): [at] for at, name in enumerate(inputs)}

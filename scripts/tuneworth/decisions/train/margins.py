@@ -1,7 +1,6 @@
-"""Probabilities for a user's classifier that gives only margins."""
+"""Probabilities for a classifier of the user's that has only a `decision_function`."""
 
-from operator import methodcaller
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -10,32 +9,33 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from tuneworth.data.dataset import Array
-from tuneworth.data.raw.steps import chain
-from tuneworth.models.calls import unfitted_copy
-from tuneworth.models.libraries.plain import Library, Rows
 
 _CALIBRATION_FOLDS = 3
+_LEAST_SLOPE = 1e-3
 
 
-def with_probabilities(model: Any, library: Library, rows: Rows) -> Pipeline:
-    """For a fitted classifier. Its `predict` stays its own.
+def fit_calibrator(
+    margins: Array,
+    y: Array,
+    weights: Array | None,
+    class_order: Array,
+    held_out_margins: Callable[[Array], Array],
+) -> Pipeline:
+    """Return a logistic regression from the classifier's margins to the classes' positions.
 
+    `held_out_margins` refits the classifier without the marked rows, and returns their margins.
     CalibratedClassifierCV would recode the labels, and so misplace a `class_weight`.
     """
-    count = np.unique(rows.y, return_counts=True)[1].min()
-    margins = _as_columns(model.decision_function(rows.X))
-    if count >= _CALIBRATION_FOLDS:  # with fewer, a fold's margins would lack a class
-        for _, scored in StratifiedKFold(_CALIBRATION_FOLDS).split(margins, rows.y):
-            is_scored = np.isin(np.arange(len(margins)), scored)
-            library.fit(copy := unfitted_copy(model), rows.take(~is_scored))
-            margins[is_scored] = _as_columns(copy.decision_function(rows.X[is_scored]))
-    scaler = StandardScaler().fit(margins)
-    calibrator = LogisticRegression().fit(scaler.transform(margins), rows.y, rows.weights)
-    as_columns = chain([model.decision_function, methodcaller("reshape", -1, margins.shape[1])])
-    calibrated = make_pipeline(*(step for _, step in as_columns.steps), scaler, calibrator)
-    calibrated.predict = model.predict
-    return calibrated
-
-
-def _as_columns(margins: Array) -> Array:
-    return np.array(margins, float).reshape(len(margins), -1)
+    margins = np.array(margins, float).reshape(len(y), -1)
+    if np.unique(y, return_counts=True)[1].min() >= _CALIBRATION_FOLDS:
+        for _, test in StratifiedKFold(_CALIBRATION_FOLDS).split(margins, y):
+            is_held_out = np.isin(np.arange(len(y)), test)
+            margins[is_held_out] = np.reshape(held_out_margins(is_held_out), (len(test), -1))
+    regression = LogisticRegression()
+    calibrator = make_pipeline(StandardScaler(), regression)
+    calibrator.fit(margins, y, logisticregression__sample_weight=weights)
+    if margins.shape[1] == 1:
+        # The probabilities must rank the rows as the margins do, or the AUC would not be the model's.
+        direction = np.sign(class_order[1] - class_order[0])
+        regression.coef_ = direction * np.maximum(direction * regression.coef_, _LEAST_SLOPE)
+    return calibrator

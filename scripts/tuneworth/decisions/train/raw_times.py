@@ -1,7 +1,7 @@
-"""Under `time`, whether the raw time and the season help to predict later rows.
+"""Under `time`, find out whether the raw time and the season help to predict later rows.
 
-A trend makes the raw time useful. Without one, a line extends a season for ever, and a tree
-keeps to the level of the last days that it saw.
+A trend makes the raw time useful. Without one, a linear model extends a season for ever, and a
+tree keeps to the level of the last days that it saw.
 """
 
 from dataclasses import replace
@@ -11,21 +11,21 @@ import numpy as np
 from tuneworth.data.dataset import Array, Dataset, date_columns
 from tuneworth.data.settings import TIME
 from tuneworth.data.splits import Split
-from tuneworth.decisions.blending import residuals_of
 from tuneworth.decisions.catalog import built_in_learners
-from tuneworth.decisions.configuration import Configuration
+from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.dates import NEARLY_A_YEAR, seasons_within
+from tuneworth.decisions.ensembling import residuals_of
 from tuneworth.decisions.folds import cut_rows
 from tuneworth.decisions.train.fitting import fit_configuration
 
 _MOST_ROWS, _FEWEST_ROWS = 4000, 10
 _EARLIER_SHARE = 0.75
-_OVER_A_YEAR = 400  # days
-_CLEAR_HELP = 0.97  # the error with the raw time, over that without it
+_OVER_A_YEAR = 400  # This is in days.
+_CLEAR_HELP = 0.97  # The raw time is used if it lowers the error by this factor.
 
 
 def times_to_hide(table: Dataset, rows: Array, seed: int) -> list[int]:
-    """The positions of the raw times and the seasons that a model of these rows must not use."""
+    """Return the positions of the raw times and seasons that a model of these rows must not use."""
     if table.splitter != TIME:
         return []
     sample = table.take(rows[:: len(rows) // _MOST_ROWS + 1])
@@ -47,6 +47,7 @@ def times_to_hide(table: Dataset, rows: Array, seed: int) -> list[int]:
 
 
 def mask_of(table: Dataset, hidden: list[int]) -> Array:
+    """Return a factor for each column, which is 0 for the hidden ones and 1 for the others."""
     return np.asarray(~np.isin(range(len(table.columns)), hidden), float)
 
 
@@ -55,6 +56,6 @@ def hiding(table: Dataset, hidden: list[int]) -> Dataset:
 
 
 def _error(algorithm: str, sample: Dataset, split: Split) -> float:
-    configuration = Configuration(built_in_learners(sample.task)[algorithm], {}, 0)
+    configuration = ModelConfiguration(built_in_learners(sample.task)[algorithm], {}, 0)
     output = fit_configuration(configuration, sample, split[0]).output(sample, split[1])
     return float((residuals_of(sample, split[1], output) ** 2).sum())

@@ -1,8 +1,8 @@
-"""A plain script that fits the simplest good model, and the rows that it reads."""
+"""Write a plain script that fits the simplest good model, and the rows that the script reads."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from pprint import pformat
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,72 +13,74 @@ from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.raw.steps import chain
 from tuneworth.data.summary import Column
-from tuneworth.decisions.configuration import Configuration
-from tuneworth.decisions.dates import DAYS_TO_MOMENTS
-from tuneworth.decisions.rebuild_files import READER, ROWS, SCRIPT, make_room
-from tuneworth.decisions.target_scales import TargetScale, floor_of, least_positive
+from tuneworth.decisions.configuration import ModelConfiguration
+from tuneworth.decisions.dates import DAYS_TO_MOMENTS, without_calendar
+from tuneworth.decisions.records import NO_POSTPROCESSING, Postprocessing
+from tuneworth.decisions.settings import READER_FILE, ROWS_FILE
+from tuneworth.decisions.targets import TargetScale, floor_of, least_positive
 from tuneworth.decisions.train import rebuild_text
 from tuneworth.decisions.train.features import (
     LEVELS,
     RIDGE,
     WORDS,
-    Features,
-    count_scored_classes,
+    LearnedFeatures,
+    count_encoded_classes,
     inner_folds,
 )
-from tuneworth.decisions.train.fitting import set_up
-from tuneworth.models.calls import Call
+from tuneworth.decisions.train.fitting import encode_rows
+from tuneworth.models.calls import EstimatorCall
 from tuneworth.models.encoding import IMPORTANCE_ROWS, MAX_NATIVE_LEVELS, SCALERS, importance_forest
-from tuneworth.models.libraries import library_of
 from tuneworth.models.libraries.catboost import CatBoost
-from tuneworth.models.weights import weight_parameter
-from tuneworth.sources.summaries import ModelReading
-from tuneworth.store.files import atomic, signed, write_text
+from tuneworth.models.weights import weight_parameters
+
+
+class RebuildScript(NamedTuple):
+    script: str
+    reader: str  # The script imports this module, which reads raw rows as the saved model does.
+    rows: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class SingleModel:
-    configuration: Configuration
-    features: Features
-    rows: Array  # those to fit
-    threshold: float | None
-    seed: int  # of the features' inner folds
+    configuration: ModelConfiguration
+    features: LearnedFeatures
+    rows: Array  # It is fitted on these rows.
+    postprocessing: Postprocessing
+    seed: int  # This seeds the inner folds of its target encodings.
 
     @property
     def table(self) -> Dataset:
         return self.features.dataset
 
-    @property
-    def is_plain(self) -> bool:
-        """The user has the code of their own baseline, and of their own way to stop early."""
-        configuration = self.configuration
-        return not (
-            configuration.is_baseline or configuration.learner.behind or configuration.stops_early
-        )
+
+def rebuild_script(model: SingleModel, target: str, weight: str | None) -> RebuildScript | None:
+    """Return the script, or None for a model that needs code of the user's, which they have."""
+    configuration = model.configuration
+    if configuration.is_baseline or configuration.learner.behind or configuration.stops_early:
+        return None
+    columns = without_calendar(model.features.table).columns
+    rows = _training_rows(model, columns, target, weight)
+    return RebuildScript(_script(model, target, weight), _reader_module(columns), rows)
 
 
-def write_rebuild_script(folder: Path, fit: SingleModel, reading: ModelReading) -> None:
-    folder = make_room(folder)
-    if not fit.is_plain:
-        return
-    table, target, weight = fit.features.table.take(fit.rows), reading.table.target, None
+def _training_rows(
+    model: SingleModel, columns: list[Column], target: str, weight: str | None
+) -> pd.DataFrame:
+    table = model.features.table.take(model.rows)
     frame = pd.DataFrame(
-        {c.name: _cells(table.X[:, at], c) for at, c in enumerate(reading.table.columns)}
+        {column.name: _cells(table.X[:, at], column) for at, column in enumerate(columns)}
     )
     for at, column in enumerate(text_columns(table.columns)):
         if column.kind == "text":
             frame[column.name] = np.asarray(table.texts)[:, at]
-    for marker in (column for column in reading.table.columns if column.marker_of):
+    for marker in (column for column in columns if column.marker_of):
         frame.loc[frame.pop(marker.name) == 1, marker.marker_of] = marker.stand_ins[0]
     frame[target] = np.array(table.labels)[table.y] if table.labels else table.y
     if table.weights is not None:
-        frame[weight := str(reading.options.weight)] = table.weights
-    if fit.features.scores:
-        frame.index = pd.Index(inner_folds(fit.features.table, fit.rows, fit.seed))
-    with atomic(folder / ROWS) as draft:
-        frame.to_parquet(draft)
-    write_text(folder / READER, signed(_reader_module(reading.table.columns)))
-    write_text(folder / SCRIPT, signed(_script(fit, target, weight)))
+        frame[weight] = table.weights
+    if model.features.encodings:
+        frame.index = pd.Index(inner_folds(model.features.table, model.rows, model.seed))
+    return frame
 
 
 def _reader_module(columns: list[Column]) -> str:
@@ -91,53 +93,55 @@ def _reader_module(columns: list[Column]) -> str:
 
 
 def _cells(values: Array, column: Column) -> pd.Series:
-    """With the table's own levels and dates."""
+    """Return a column of the matrix with the table's own categories and dates."""
     if column.kind == "category":
         return pd.Series(values).map(dict(enumerate(column.levels)))
     is_date = column.kind == "date"
     return chain(DAYS_TO_MOMENTS).transform(pd.Series(values)) if is_date else pd.Series(values)
 
 
-def _script(fit: SingleModel, target: str, weight: str | None) -> str:
-    """Every name of the user's goes in as its `repr`, and so stays text."""
-    configuration, columns = fit.configuration, fit.table.columns
-    _, _, library, call, _ = set_up(configuration, fit.table, fit.rows)
-    weighted_by = weight_parameter(call.build())
-    is_catboost = configuration.is_native and library_of(call.path) is CatBoost
+def _script(model: SingleModel, target: str, weight: str | None) -> str:
+    """Every name of the user's goes into the script as its `repr`, and so stays text."""
+    configuration, columns = model.configuration, model.table.columns
+    _, _, library, call, _ = encode_rows(configuration, model.table, model.rows)
+    is_catboost = configuration.is_native and isinstance(library, CatBoost)
     arguments = [f"{name}={value!r}" for name, value in library.fit_arguments().items()]
-    if weight and weighted_by:
-        arguments.append(f"{weighted_by}=rows[{weight!r}] / rows[{weight!r}].mean()")
-    has_scores = bool(fit.features.scores)
-    weighting = rebuild_text.WEIGHTING.format(
-        most=IMPORTANCE_ROWS, forest=importance_forest(fit.table.task).expression()
-    )
+    for name in weight_parameters(call.build()) if weight else []:
+        arguments.append(f"{name}=rows[{weight!r}] / rows[{weight!r}].mean()")
+    has_encodings, weighs_columns = bool(model.features.encodings), configuration.weights_columns
+    forest = importance_forest(model.table.task).expression()
     return rebuild_text.WHOLE_SCRIPT.format(
-        rows_file=ROWS,
-        reader_file=READER,
-        imports=_imports(fit, call),
+        rows_file=ROWS_FILE,
+        reader_file=READER_FILE,
+        imports=_imports(model, call),
         categories=pformat([_name(c) for c in columns if c.kind == "category"], compact=True),
         numbers=pformat([_name(c) for c in columns if c.kind != "category"], compact=True),
-        dates="".join(f"\n    {line}" for line in _date_lines(fit.features)),
-        scores=_scores(fit) if has_scores else "",
-        fitted_features="with_scores(rows, fits=True)" if has_scores else "features(rows)",
-        new_features="with_scores(new)" if has_scores else "features(new)",
-        weighting=weighting * configuration.weights_columns,
-        weighted=" * weights" * configuration.weights_columns,
+        dates="".join(f"\n    {line}" for line in _date_lines(model.features)),
+        scores=_encodings(model) if has_encodings else "",
+        fitted_features="with_scores(rows, fits=True)" if has_encodings else "features(rows)",
+        new_features="with_scores(new)" if has_encodings else "features(new)",
+        weighting=rebuild_text.WEIGHTING.format(most=IMPORTANCE_ROWS, forest=forest)
+        if weighs_columns
+        else "",
+        weighted=" * weights" if weighs_columns else "",
         encoder=_encoder(configuration, is_catboost),
-        whole_codes=rebuild_text.WHOLE_CODES * is_catboost,
+        whole_codes=rebuild_text.WHOLE_CODES if is_catboost else "",
         model=call.expression(),
         arguments="".join(f", {argument}" for argument in arguments),
-        **_target_and_prediction(fit, target),
+        **(_classification if model.table.labels else _regression)(model, target),
     )
 
 
-def _imports(fit: SingleModel, call: Call) -> str:
-    calls = [call, *call.args]
-    calls += [importance_forest(fit.table.task)] * fit.configuration.weights_columns
-    calls += [WORDS, RIDGE] * bool(fit.features.scores)
-    modules = {one.path.rpartition(".")[0] for one in calls}
-    modules |= {"sklearn.model_selection"} if fit.features.scores else set()
-    modules |= set() if fit.configuration.is_native else {"sklearn"}
+def _imports(model: SingleModel, call: EstimatorCall) -> str:
+    calls, modules = [call, *call.args], set()
+    if model.configuration.weights_columns:
+        calls.append(importance_forest(model.table.task))
+    if model.features.encodings:
+        calls += [WORDS, RIDGE]
+        modules.add("sklearn.model_selection")
+    if not model.configuration.is_native:
+        modules.add("sklearn")
+    modules |= {call.path.rpartition(".")[0] for call in calls}
     return "\n".join(f"import {module}" for module in sorted(modules))
 
 
@@ -145,22 +149,22 @@ def _name(column: Column) -> str:
     return f"{column.name} of {column.part_of}" if column.part_of else column.name
 
 
-def _scores(fit: SingleModel) -> str:
-    scored = "".join(
-        f"    ({fit.table.columns[one.position].name!r}, {one.kind!r}): "
-        f"({(WORDS if one.is_of_words else LEVELS).expression()}, {RIDGE.expression()}),\n"
-        for one in fit.features.scores
+def _encodings(model: SingleModel) -> str:
+    entries = "".join(
+        f"    ({model.table.columns[encoding.position].name!r}, {encoding.kind!r}): "
+        f"({(WORDS if encoding.is_of_words else LEVELS).expression()}, {RIDGE.expression()}),\n"
+        for encoding in model.features.encodings
     )
-    targets = "pandas.Series(y).rank(pct=True)"
-    if labels := fit.table.labels:
-        count = count_scored_classes(len(labels))
+    targets = "pandas.Series(raw_y).rank(pct=True)"
+    if labels := model.table.labels:
+        count = count_encoded_classes(len(labels))
         targets = (
             f"1.0 * (y[:, None] == numpy.argsort(-numpy.bincount(y), kind='stable')[:{count}])"
         )
-    return rebuild_text.SCORES.format(targets=targets, scored=f"{{\n{scored}}}")
+    return rebuild_text.SCORES.format(targets=targets, scored=f"{{\n{entries}}}")
 
 
-def _date_lines(features: Features) -> list[str]:
+def _date_lines(features: LearnedFeatures) -> list[str]:
     lines, columns = [], features.table.columns
     for name in (column.name for column in columns if column.kind == "date"):
         lines += [
@@ -171,22 +175,23 @@ def _date_lines(features: Features) -> list[str]:
     return lines + [f"X[{name!r}] *= 0  # it did not help on later rows" for name in hidden]
 
 
-def _encoder(configuration: Configuration, whole_codes: bool) -> str:
+def _encoder(configuration: ModelConfiguration, has_integer_codes: bool) -> str:
     if configuration.is_native:
-        return rebuild_text.NATIVE.format(
-            unknown="-1" if whole_codes else "numpy.nan", most=MAX_NATIVE_LEVELS
-        )
+        unknown = "-1" if has_integer_codes else "numpy.nan"
+        return rebuild_text.NATIVE.format(unknown=unknown, most=MAX_NATIVE_LEVELS)
     return rebuild_text.DENSE.format(
         most=MAX_LEVELS, scaler=SCALERS[configuration.scaler].expression()
     )
 
 
-def _target_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:
-    if not fit.table.labels:
-        return _quantity_and_prediction(fit, target)
-    chosen, positive = "model.predict_proba(X).argmax(axis=1)", fit.table.positive
-    if fit.threshold is not None and positive is not None:
-        is_positive = f"model.predict_proba(X)[:, {positive}] >= {fit.threshold}"
+def _classification(model: SingleModel, target: str) -> dict[str, str]:
+    """Return the script's lines that encode the classes, and its expression for the predictions."""
+    rule, positive = model.postprocessing, model.table.positive
+    chosen = "model.predict_proba(X).argmax(axis=1)"
+    if rule.fixed_class is not None:
+        chosen = f"numpy.full(len(X), {rule.fixed_class})"
+    elif rule.threshold is not None and positive is not None:
+        is_positive = f"model.predict_proba(X)[:, {positive}] >= {rule.threshold}"
         chosen = f"numpy.where({is_positive}, {positive}, {1 - positive})"
     return {
         "target": f"classes, y = numpy.unique(rows[{target!r}], return_inverse=True)",
@@ -194,20 +199,35 @@ def _target_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:
     }
 
 
-def _quantity_and_prediction(fit: SingleModel, target: str) -> dict[str, str]:
-    y, scale = fit.table.y[fit.rows], fit.configuration.target_scale
-    lines, prediction = [f"y = rows[{target!r}].to_numpy()"], "model.predict(X).astype(float)"
-    if scale == TargetScale.LOG:
+def _regression(model: SingleModel, target: str) -> dict[str, str]:
+    """Return the script's lines that transform the target, and its expression for the predictions."""
+    y, transform = model.table.y[model.rows], model.configuration.target_transform(model.table)
+    lines, prediction = (
+        [f"y = raw_y = rows[{target!r}].to_numpy()"],
+        "model.predict(X).astype(float)",
+    )
+    if bounds := transform.training_bounds(y):
+        lines.append(f"y = y.clip{bounds!r}  # This keeps a few outliers from disturbing the fit.")
+    if transform.scale == TargetScale.LOG:
         lines.append(f"y = numpy.log1p(y / {least_positive(y)!r})")
-    if scale != TargetScale.OWN_UNITS:
-        is_centred = scale != TargetScale.RESCALED
+    if transform.scale != TargetScale.OWN_UNITS:
+        is_centred = transform.scale != TargetScale.RESCALED
         lines += [
             f"scaler = preprocessing.StandardScaler(with_mean={is_centred})",
             "y = scaler.fit_transform(y[:, None]).ravel()",
         ]
-        prediction += " * scaler.scale_" + " + scaler.mean_" * is_centred
-    if scale == TargetScale.LOG:
+        prediction += " * scaler.scale_" + (" + scaler.mean_" if is_centred else "")
+    if transform.scale == TargetScale.LOG:
         prediction = f"numpy.expm1({prediction}) * {least_positive(y)!r}"
-    if (floor := floor_of(y)) > 0:
-        prediction = f"numpy.maximum({prediction}, {floor!r})"
+    prediction = _clipped(prediction, *transform.prediction_bounds(y))
+    if (rule := model.postprocessing) != NO_POSTPROCESSING:
+        adjusted = f"{prediction} * {rule.scale!r} + {rule.shift!r}"
+        prediction = _clipped(adjusted, floor_of(model.table.y), np.inf)
     return {"target": "\n".join(lines), "prediction": prediction}
+
+
+def _clipped(expression: str, low: float, high: float) -> str:
+    bounds = [repr(bound) if np.isfinite(bound) else "None" for bound in (low, high)]
+    return (
+        expression if bounds == ["None"] * 2 else f"numpy.clip({expression}, {', '.join(bounds)})"
+    )

@@ -1,153 +1,168 @@
-"""Which trial comes next: a fixed number of them, or whatever is most use in the time left."""
+"""Decide which trial comes next: a fixed number of them, or whatever best uses the time left."""
 
 from dataclasses import dataclass, field, replace
 
-from tuneworth.core.status import OK
 from tuneworth.data.column_types.texts import text_columns
 from tuneworth.decisions.catalog import portfolio
-from tuneworth.decisions.choices import baselines, library_defaults, ranked
+from tuneworth.decisions.selection import baselines, library_defaults, ranked
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
 from tuneworth.decisions.train.clock import Clock
-from tuneworth.decisions.train.history import History, Order
-from tuneworth.decisions.train.trials import Orders
+from tuneworth.decisions.train.history import TrialHistory, TrialRequest
+from tuneworth.decisions.train.trials import TrialRequests
 
-_DEFAULTS_SHARE = 0.35  # of the time. Defaults that it has no room for wait for the portfolio
-_RANK_OFFSET = 3  # the portfolio's first entry is worth about twice its fourth
-_FIRST_SEARCHES = 3  # what an algorithm with no portfolio gets, however it ranks
-_OVERHEAD = 0.3  # seconds charged for a trial, so that the cheapest algorithm gets no thousands
+_DEFAULTS_SHARE = 0.35  # Defaults that do not start within this share of the time come later.
+_RANK_OFFSET = 3  # With it, the portfolio's first entry is worth about twice its fourth.
+_FIRST_SEARCHES = 3  # An algorithm with no portfolio gets this many trials, however it ranks.
+_OVERHEAD = 0.3  # Each trial is charged these seconds, so the cheapest algorithm gets no thousands.
 
 
-def counted_orders(history: History, learners: list[Learner], trials: int) -> Orders:
-    """Each search waits for its algorithm's earlier trials, so that the cores change no result."""
+def counted_requests(history: TrialHistory, learners: list[Learner], trials: int) -> TrialRequests:
+    """Yield `trials` trials of each algorithm.
+
+    A sampled trial waits for its algorithm's earlier ones, so the number of cores changes nothing.
+    """
     for learner in learners:
         numbers = range(min(trials, len(learner.portfolio) + 1))
-        yield from _missing(history, [history.fixed(learner, number) for number in numbers])
-    yield from probes(history, learners)
+        yield from _not_yet_run(history, [history.fixed_request(learner, n) for n in numbers])
+    yield from ablation_requests(history, learners)
     searching = [learner for learner in learners if learner.space]
     while searching:
-        idle = next((one for one in searching if not history.running_of(one)), None)
+        idle = next((learner for learner in searching if not history.running_of(learner)), None)
         if idle is None:
             yield None
-        elif history.next_number(idle) < trials and (order := history.next_search(idle)):
-            yield order
+        elif history.next_number(idle) < trials and (request := history.sampled_request(idle)):
+            yield request
         else:
             searching.remove(idle)
 
 
-def _missing(history: History, orders: list[Order]) -> Orders:
-    return (order for order in orders if not history.find(order))
+def ablation_requests(history: TrialHistory, learners: list[Learner]) -> TrialRequests:
+    """Yield each fold's baseline on half of the rows, and its best default without the free text."""
+    yield from _wait_for_running_trials(history)
+    # The trials are in the algorithms' order, as in the analysis, since that order breaks a tie.
+    trials = [trial for learner in learners for trial in history.of(learner)]
+    folds, kinds = history.problem.folds, {"half_rows": baselines(trials)}
+    if any(learner.user_model and learner.user_model.is_frozen for learner in learners):
+        del kinds["half_rows"]
+    if text_columns(history.problem.dataset.columns):
+        kinds["without_text"] = library_defaults(trials)
+    for kind, defaults in kinds.items():
+        by_fold = (
+            ranked(defaults, folds.selecting(fold), postprocess=False) for fold in folds.tested
+        )
+        names = {candidates[0].algorithm for candidates in by_fold if candidates}
+        chosen = [learner for learner in learners if learner.name in names]
+        requests = [history.ablation_request(learner, **{kind: True}) for learner in chosen]
+        yield from _not_yet_run(history, requests)
 
 
-def _wait(history: History) -> Orders:
+def _not_yet_run(history: TrialHistory, requests: list[TrialRequest]) -> TrialRequests:
+    return (request for request in requests if not history.find(request))
+
+
+def _wait_for_running_trials(history: TrialHistory) -> TrialRequests:
     while history.running:
         yield None
 
 
-def probes(history: History, learners: list[Learner]) -> Orders:
-    """Each fold's baseline on half of the rows, and its best default without the free text."""
-    yield from _wait(history)
-    # In the algorithms' order, as the analysis has them, since that breaks a tie.
-    trials = [one for learner in learners for one in history.of(learner)]
-    folds, kinds = history.problem.folds, {"half_rows": baselines(trials)}
-    if text_columns(history.problem.dataset.columns):
-        kinds["without_text"] = library_defaults(trials)
-    for kind, defaults in kinds.items():
-        leaders = [ranked(defaults, folds.choosing(fold), plain=True)[:1] for fold in folds.tested]
-        names = {one.algorithm for leader in leaders for one in leader}
-        chosen = [history.probe(one, **{kind: True}) for one in learners if one.name in names]
-        yield from _missing(history, chosen)
-
-
 @dataclass
 class TimedSchedule:
-    history: History
+    """The defaults first, then the portfolio, and then a search that favours the best algorithms."""
+
+    history: TrialHistory
     learners: list[Learner]
     clock: Clock
-    _exhausted: set[str] = field(default_factory=set)  # whose spaces have nothing left
+    _exhausted: set[str] = field(default_factory=set)  # These algorithms have nothing left to try.
 
-    def orders(self) -> Orders:
-        """Tuning the user's own model gets half of the time, from the start."""
-        for order in self._ours():
-            while self._is_turn_of_own() and (own := self._tune_own()):
+    def requests(self) -> TrialRequests:
+        """Yield the trials. Tuning the user's model gets half of the time, from the start."""
+        for request in self._requests_for_our_models():
+            while self._is_users_turn() and (own := self._request_for_users_model()):
                 yield own
-            yield order
-        while (order := self._tune_own()) or self.history.running:
-            yield order
+            yield request
+        while (request := self._request_for_users_model()) or self.history.running:
+            yield request
 
-    def _ours(self) -> Orders:
+    def _requests_for_our_models(self) -> TrialRequests:
         yield from self._defaults_and_portfolio()
-        while (order := self._search()) or self.history.running:
-            yield order
+        while (request := self._sampled_request()) or self.history.running:
+            yield request
 
     @property
-    def _own(self) -> Learner | None:
-        """The user's model, once it has been fitted as it is."""
-        own = (one for one in self.learners if one.name == BASELINE)
+    def _users_model(self) -> Learner | None:
+        """The user's model, once it has been scored as it was given."""
+        own = (learner for learner in self.learners if learner.name == BASELINE)
         return next(filter(self._default_seconds, own), None)
 
-    def _is_turn_of_own(self) -> bool:
-        if (own := self._own) is None:
+    def _is_users_turn(self) -> bool:
+        if (own := self._users_model) is None:
             return False
-        spent = sum(one.trial.seconds for one in self.history.of(own))
+        spent = sum(trial.record.seconds for trial in self.history.of(own))
         coming = len(self.history.running_of(own)) * self._usual_seconds(own)
-        return spent + coming < sum(one.trial.seconds for one in self.history.finished) - spent
+        return spent + coming < sum(trial.record.seconds for trial in self.history.finished) - spent
 
-    def _tune_own(self) -> Order | None:
-        history, own = self.history, self._own
+    def _request_for_users_model(self) -> TrialRequest | None:
+        history, own = self.history, self._users_model
         if own is None or not self._can_go_on(own):
             return None
-        firsts = (history.fixed(own, number + 1) for number in range(len(own.portfolio)))
-        for order in firsts:
-            if not history.has_begun(order):
-                return replace(order, rival=history.best_of(own))
-        if (searched := history.next_search(own)) is None:
+        for number in range(1, len(own.portfolio) + 1):
+            if not history.has_begun(request := history.fixed_request(own, number)):
+                return replace(request, incumbent=history.incumbent_of(own))
+        if (sampled := history.sampled_request(own)) is None:
             self._exhausted.add(own.name)
-        return searched
+        return sampled
 
-    def _defaults_and_portfolio(self) -> Orders:
+    def _defaults_and_portfolio(self) -> TrialRequests:
         history = self.history
-        defaults = [history.fixed(learner) for learner in self.learners]
-        for order in _missing(history, defaults):
+        defaults = [history.fixed_request(learner) for learner in self.learners]
+        for request in _not_yet_run(history, defaults):
             if self.clock.spent_share() < _DEFAULTS_SHARE or not history.can_answer(self.learners):
-                yield order
-        yield from probes(history, self.learners)
+                yield request
+        yield from ablation_requests(history, self.learners)
         yield from self._portfolio()
-        late = [order for order in defaults if not history.find(order)]
-        # One at a time, so that the clock leaves no new baseline without its half rows.
-        for order in late:
-            yield order
-            yield from probes(history, self.learners)
+        late = [request for request in defaults if not history.find(request)]
+        # These run one at a time, so that a new best default always gets its ablation too.
+        for request in late:
+            yield request
+            yield from ablation_requests(history, self.learners)
         if late:
-            yield from _wait(history)
+            yield from _wait_for_running_trials(history)
             yield from self._portfolio()
 
     def _default_seconds(self, learner: Learner) -> float | None:
-        default = self.history.find(self.history.fixed(learner))
-        return default.trial.seconds + 1e-3 if default and default.trial.status == OK else None
+        default = self.history.find(self.history.fixed_request(learner))
+        return default.record.seconds + 1e-3 if default and default.succeeded else None
 
-    def _portfolio(self) -> Orders:
-        """By rank times cost, since an algorithm can be far slower here than on other tables."""
+    def _portfolio(self) -> TrialRequests:
+        """Yield the entries by rank times cost, since an algorithm may be unusually slow here."""
         entries = []
         for learner in self.learners:
-            if learner.name != BASELINE and (seconds := self._default_seconds(learner)):
+            if learner.name != BASELINE and (default := self._default_seconds(learner)):
                 for number, (rank, cost) in enumerate(_ranks_and_costs(learner), start=1):
-                    entries.append((rank, cost * seconds, self.history.fixed(learner, number)))
-        for _, seconds, order in sorted(entries, key=lambda one: one[0] * one[1]):
-            if self._affords(seconds) and not self.history.find(order):
-                yield replace(order, rival=self.history.best_of(order.learner))
+                    entries.append(
+                        (rank, cost * default, self.history.fixed_request(learner, number))
+                    )
+        for _, seconds, request in sorted(entries, key=lambda entry: entry[0] * entry[1]):
+            if self._affords(seconds) and not self.history.find(request):
+                yield replace(request, incumbent=self.history.incumbent_of(request.learner))
 
     def _affords(self, seconds: float) -> bool:
-        return seconds < min(self.clock.longest_trial, self.clock.left())
+        return seconds < min(self.clock.longest_trial, self.clock.cpu_seconds_left())
 
-    def _search(self) -> Order | None:
-        """An algorithm's share of the time falls with its rank, since a blend wants several."""
-        trials = [one for one in self.history.finished if one.algorithm not in (CONSTANT, BASELINE)]
-        ranks = list(dict.fromkeys(one.algorithm for one in ranked(trials)))
-        turns = [one for one in self.learners if one.name in ranks and self._can_go_on(one)]
-        turns.sort(key=lambda one: self._charge(one) * (1 + ranks.index(one.name)) ** 1.5)
-        for learner in turns:
-            if order := self.history.next_search(learner):
-                return order
+    def _sampled_request(self) -> TrialRequest | None:
+        """An algorithm's share of the time falls with its rank, since an ensemble needs several."""
+        ours = [
+            trial for trial in self.history.finished if trial.algorithm not in (CONSTANT, BASELINE)
+        ]
+        ranks = list(dict.fromkeys(candidate.algorithm for candidate in ranked(ours)))
+        eligible = [learner for learner in self.learners if learner.name in ranks]
+
+        def priority(learner: Learner) -> float:
+            return float(self._charged_seconds(learner) * (1 + ranks.index(learner.name)) ** 1.5)
+
+        for learner in sorted(filter(self._can_go_on, eligible), key=priority):
+            if request := self.history.sampled_request(learner):
+                return request
             self._exhausted.add(learner.name)
         return None
 
@@ -159,22 +174,24 @@ class TimedSchedule:
         return has_room and self._affords(self._usual_seconds(learner))
 
     def _usual_seconds(self, learner: Learner) -> float:
-        seconds = sorted(one.trial.seconds for one in self.history.of(learner))
+        seconds = sorted(trial.record.seconds for trial in self.history.of(learner))
         return seconds[len(seconds) // 2]
 
-    def _charge(self, learner: Learner) -> float:
-        """The seconds that its search will have taken, after the trials in flight and one more."""
+    def _charged_seconds(self, learner: Learner) -> float:
+        """Return the seconds that its search will have had, after the running trials and one more."""
         fixed = len(learner.portfolio)
         if not fixed and self.history.next_number(learner) <= _FIRST_SEARCHES:
             return 0
-        searched = [one for one in self.history.of(learner) if one.request.number > fixed]
+        spent = [
+            trial.record.seconds for trial in self.history.of(learner) if trial.spec.number > fixed
+        ]
         coming = [self._usual_seconds(learner)] * (1 + len(self.history.running_of(learner)))
-        return sum(one + _OVERHEAD for one in (*(t.trial.seconds for t in searched), *coming))
+        return sum(seconds + _OVERHEAD for seconds in spent + coming)
 
 
 def _ranks_and_costs(learner: Learner) -> list[tuple[int, float]]:
-    """Of its portfolio's entries. Those that were not learned are spread through the ranks."""
+    """Return the rank and cost of each portfolio entry. Entries that were not learned are spread."""
     entries = enumerate(portfolio().entries, start=_RANK_OFFSET)
-    learned = [(rank, one.cost) for rank, one in entries if one.algorithm == learner.name]
+    learned = [(rank, entry.cost) for rank, entry in entries if entry.algorithm == learner.name]
     others = [(_RANK_OFFSET * number, 1.0) for number in range(1, len(learner.portfolio) + 1)]
     return (learned or others)[: len(learner.portfolio)]

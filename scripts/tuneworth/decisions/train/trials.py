@@ -1,120 +1,123 @@
-"""Runs trials, with their fits side by side, and stores each trial as its last fit ends."""
+"""Run trials, with their folds side by side in the workers, and save each as its last fold ends."""
 
 import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from tuneworth.core.status import OK, Kind, Status
-from tuneworth.decisions.choices import Tried
-from tuneworth.decisions.records import Fit, Trial
-from tuneworth.decisions.train.history import History, Order
-from tuneworth.decisions.train.racing import RACED_FOLDS, hopeless_merit, validate
-from tuneworth.decisions.train.worker import FitMade, FitTask
-from tuneworth.store.workers import Failed, Workers
+from tuneworth.core.status import OK, Status, StatusKind
+from tuneworth.core.worker_tasks import TaskFailure
+from tuneworth.core.workers import Workers
+from tuneworth.decisions.records import DecisionTrialRecord, FoldResult
+from tuneworth.decisions.selection import TrialResult
+from tuneworth.decisions.train.history import TrialHistory, TrialRequest
+from tuneworth.decisions.train.pruning import PRUNING_FOLDS, score_if_pruned, validation_scores
+from tuneworth.decisions.train.worker import FoldOutcome, FoldTask
 
-Orders = Iterator[Order | None]  # None: there is nothing to start until a running trial ends
-_TICK_SECONDS = 1
+# A schedule yields None when there is nothing to start until a running trial ends.
+TrialRequests = Iterator[TrialRequest | None]
+_PROGRESS_SECONDS = 1
 
 
 @dataclass(eq=False)
-class _Running:
-    order: Order
-    folds: list[int]  # in the order in which they are fitted
+class _RunningTrial:
+    request: TrialRequest
+    folds: list[int]  # These are in the order in which they are fitted.
     begun: int = 0
-    rounds: list[int] = field(default_factory=list)  # of a booster, which its first fit finds
-    fits: list[Fit] = field(default_factory=list)
+    rounds: list[int] = field(default_factory=list)  # A booster's first fold finds these.
+    fits: list[FoldResult] = field(default_factory=list)
     started: float = field(default_factory=time.time)
 
-    def owns(self, task: FitTask) -> bool:
-        return task.algorithm == self.order.learner.name and task.request is self.order.request
+    def owns(self, task: FoldTask) -> bool:
+        return task.algorithm == self.request.learner.name and task.spec is self.request.spec
 
-    def next_task(self, time_limit: float) -> FitTask | None:
-        """The first folds run one by one, where the others depend on them."""
-        learner, request = self.order.learner, self.order.request
-        is_staged = learner.early_stopping and bool(request.params)
-        one_by_one = RACED_FOLDS if self.order.rival else int(is_staged)
+    def next_task(self, time_limit: float) -> FoldTask | None:
+        """Return the next fold to fit. The first ones run one by one if the others depend on them."""
+        learner, spec = self.request.learner, self.request.spec
+        is_staged = learner.early_stopping and bool(spec.params)
+        one_by_one = PRUNING_FOLDS if self.request.incumbent else int(is_staged)
         if self.begun == len(self.folds) or len(self.fits) < min(self.begun, one_by_one):
             return None
         self.begun += 1
-        return FitTask(learner.name, request, self.folds[self.begun - 1], self.rounds, time_limit)
+        return FoldTask(learner.name, spec, self.folds[self.begun - 1], self.rounds, time_limit)
+
+    def record(self, status: Status) -> DecisionTrialRecord:
+        """Return a record with no results yet."""
+        seconds = round(sum(fit.seconds for fit in self.fits), 3)
+        return DecisionTrialRecord(
+            status=status, seconds=seconds, request=self.request.spec, started=self.started
+        )
 
 
 @dataclass
-class Runner:
-    history: History
-    store: Callable[[Tried], None]
-    workers: Workers[FitTask, FitMade]
-    tick: Callable[[], None] = lambda: None  # called about once a second, or more often
-    fit_limit: float = math.inf  # seconds
-    until_stop: Callable[[], float] = lambda: math.inf  # seconds
-    traces: dict[str, str] = field(default_factory=dict)  # of each algorithm's last exception
-    _running: list[_Running] = field(default_factory=list)
+class TrialRunner:
+    history: TrialHistory
+    save: Callable[[TrialResult], None]
+    workers: Workers[FoldTask, FoldOutcome]
+    show_progress: Callable[[], None] = lambda: None  # It is called at least once a second.
+    fit_limit: float = math.inf  # One fold may take this many seconds.
+    seconds_left: Callable[[], float] = lambda: math.inf
+    tracebacks: dict[str, str] = field(default_factory=dict)  # It has each algorithm's last one.
+    _running: list[_RunningTrial] = field(default_factory=list)
 
-    def run(self, orders: Orders) -> None:
-        """Until the orders run out, or the time does. What is then in flight is given up."""
-        while (left := self.until_stop()) > 0 and not self.history.has_failed_baseline():
-            while self.workers.free and (task := self._next_task(orders)):
+    def run(self, requests: TrialRequests) -> None:
+        """Run trials until the requests or the time run out. Unfinished trials are given up."""
+        while (left := self.seconds_left()) > 0 and not self.history.has_failed_baseline():
+            while self.workers.free and (task := self._next_task(requests)):
                 self.workers.start(task, self.fit_limit)
-            if not self._running:
+            if not self._running and self.workers.free:
                 return
-            if ended := self.workers.next_outcome(min(left, _TICK_SECONDS)):
+            if ended := self.workers.next_outcome(min(left, _PROGRESS_SECONDS)):
                 self._take(*ended)
-            self.tick()
+            self.show_progress()
 
-    def _next_task(self, orders: Orders) -> FitTask | None:
+    def _next_task(self, requests: TrialRequests) -> FoldTask | None:
         for running in self._running:
             if task := running.next_task(self.fit_limit):
                 return task
-        if (order := next(orders, None)) is None:
+        if (request := next(requests, None)) is None:
             return None
         folds = self.history.problem.folds
-        needed = folds.tested if order.request.is_probe else folds.in_order_of_fitting
-        self._running.append(_Running(order, needed))
-        self.history.running.append(order)
+        needed = folds.tested if request.spec.is_ablation else folds.in_order_of_fitting
+        self._running.append(_RunningTrial(request, needed))
+        self.history.running.append(request)
         return self._running[-1].next_task(self.fit_limit)
 
-    def _take(self, task: FitTask, outcome: FitMade | Failed) -> None:
-        running = next(one for one in self._running if one.owns(task))
-        if isinstance(outcome, Failed):
-            self.workers.cancel(running.owns)
-            self.traces[task.algorithm] = outcome.trace
+    def _take(self, task: FoldTask, outcome: FoldOutcome | TaskFailure) -> None:
+        running = next(running for running in self._running if running.owns(task))
+        if isinstance(outcome, TaskFailure):
+            self.workers.abandon(running.owns)
+            self.tracebacks[task.algorithm] = outcome.traceback
             self._finish(running, self._failed(running, outcome.status))
             return
-        running.fits.append(outcome.fit)
+        running.fits.append(outcome.result)
         running.rounds = outcome.rounds
         if len(running.fits) == len(running.folds):
-            self._finish(running, self._whole(running))
-        elif dropped := self._dropped(running):
-            self._finish(running, dropped)
+            self._finish(running, self._completed(running))
+        elif pruned := self._pruned(running):
+            self._finish(running, pruned)
 
-    def _failed(self, running: _Running, status: Status) -> Trial:
-        trial = _bare_trial(running, status)
-        if status.kind != Kind.TIMEOUT:
-            return trial
-        return trial.but(timed_out_at=self.fit_limit, seconds=trial.seconds + self.fit_limit)
+    def _failed(self, running: _RunningTrial, status: Status) -> DecisionTrialRecord:
+        record = running.record(status)
+        if status.kind != StatusKind.TIMEOUT:
+            return record
+        return record.but(timed_out_at=self.fit_limit, seconds=record.seconds + self.fit_limit)
 
-    def _whole(self, running: _Running) -> Trial:
-        fits = sorted(running.fits, key=lambda fit: fit.fold)
-        stages = 0 if running.order.request.is_probe else len(fits[0].outputs)
-        validations = [validate(self.history.problem, fits, stage) for stage in range(stages)]
-        trial = _bare_trial(running, OK)
-        return trial.but(fits=fits, rounds=running.rounds, validations=validations)
+    def _completed(self, running: _RunningTrial) -> DecisionTrialRecord:
+        fits, request = sorted(running.fits, key=lambda fit: fit.fold), running.request
+        stages = range(0 if request.spec.is_ablation else len(fits[0].outputs))
+        problem, algorithm = self.history.problem, request.learner.name
+        scores = [validation_scores(problem, algorithm, fits, stage) for stage in stages]
+        return running.record(OK).but(fits=fits, rounds=running.rounds, validations=scores)
 
-    def _dropped(self, running: _Running) -> Trial | None:
-        if running.order.rival is None or len(running.fits) > RACED_FOLDS:
+    def _pruned(self, running: _RunningTrial) -> DecisionTrialRecord | None:
+        if running.request.incumbent is None or len(running.fits) > PRUNING_FOLDS:
             return None
-        problem, stages = self.history.problem, len(running.fits[0].outputs)
-        merit = hopeless_merit(problem, running.fits, stages, running.order.rival)
-        return None if merit is None else _bare_trial(running, OK).but(dropped_at=merit)
+        score = score_if_pruned(self.history.problem, running.fits, running.request.incumbent)
+        return None if score is None else running.record(OK).but(dropped_at=score)
 
-    def _finish(self, running: _Running, trial: Trial) -> None:
+    def _finish(self, running: _RunningTrial, record: DecisionTrialRecord) -> None:
         self._running.remove(running)
-        self.history.running.remove(running.order)
-        self.history.finished.append(Tried(running.order.learner.name, trial))
-        self.store(self.history.finished[-1])
-
-
-def _bare_trial(running: _Running, status: Status) -> Trial:
-    seconds, request = round(sum(fit.seconds for fit in running.fits), 3), running.order.request
-    return Trial(status=status, seconds=seconds, request=request, started=running.started)
+        self.history.running.remove(running.request)
+        self.history.finished.append(TrialResult(running.request.learner.name, record))
+        self.save(self.history.finished[-1])

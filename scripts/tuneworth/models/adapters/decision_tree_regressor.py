@@ -1,10 +1,10 @@
 """The criterion `friedman_mse` of Sipper's Table 1 is replaced by an equivalent squared error."""
 
 from tuneworth.data.dataset import Array
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 
 
-def translate(call: Call, y: Array) -> Call:
+def translate(call: EstimatorCall, y: Array) -> EstimatorCall:
     if call.kwargs.get("criterion") != "friedman_mse":
         return call
     # Both criteria choose the same splits, but Friedman's summed the decrease over the rows.

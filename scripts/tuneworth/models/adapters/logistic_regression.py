@@ -6,10 +6,10 @@ The liblinear solver now takes only two classes, so with more it is wrapped in o
 import numpy as np
 
 from tuneworth.data.dataset import Array
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 
 
-def translate(call: Call, y: Array) -> Call:
+def translate(call: EstimatorCall, y: Array) -> EstimatorCall:
     penalty = call.kwargs.get("penalty", "elasticnet")
     if penalty not in ("l1", "l2", "elasticnet"):
         raise ValueError(
@@ -19,5 +19,5 @@ def translate(call: Call, y: Array) -> Call:
     if penalty != "elasticnet":
         call = call.given(l1_ratio=int(penalty == "l1"))
     if call.kwargs.get("solver") == "liblinear" and len(np.unique(y)) > 2:
-        return Call("sklearn.multiclass.OneVsRestClassifier", args=(call,))
+        return EstimatorCall("sklearn.multiclass.OneVsRestClassifier", args=(call,))
     return call

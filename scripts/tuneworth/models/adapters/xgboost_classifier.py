@@ -3,10 +3,10 @@
 import numpy as np
 
 from tuneworth.data.dataset import Array
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 
 
-def translate(call: Call, y: Array) -> Call:
+def translate(call: EstimatorCall, y: Array) -> EstimatorCall:
     model = call.without("class_weight")
     if call.kwargs.get("class_weight") != "balanced":
         return model

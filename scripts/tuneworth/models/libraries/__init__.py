@@ -18,14 +18,23 @@ _LIBRARIES = (LightGBM, XGBoost, HistGradientBoosting, CatBoost, SVM)
 
 
 def library_at(class_path: str) -> type[Library]:
-    """By the path alone, which imports nothing."""
-    return next((one for one in _LIBRARIES if class_path.startswith(one.paths)), Library)
+    """Return the library of a class by its import path alone, which imports nothing."""
+    return next((known for known in _LIBRARIES if class_path.startswith(known.paths)), Library)
 
 
-def library_of(class_path: str, estimator: Any = None) -> type[Library]:
-    """By the class's ancestors, so that a user's subclass is treated as its parent is."""
-    made = import_object(class_path) if estimator is None else type(estimator)
-    if inspect.isfunction(made) and inspect.getfullargspec(made).varkw:  # it takes our arguments
+def library_of(estimator: Any) -> type[Library]:
+    """Return an estimator's library by its class's ancestors, so that subclasses count too."""
+    return _library_of_class(type(estimator))
+
+
+def library_of_path(class_path: str) -> type[Library]:
+    """Return the library of the class, or of the function's result, with this import path."""
+    made = import_object(class_path)
+    if inspect.isfunction(made) and inspect.getfullargspec(made).varkw:  # It takes our arguments.
         made = type(made())
-    paths = (f"{kind.__module__}.{kind.__name__}" for kind in getattr(made, "__mro__", ()))
-    return next((one for one in map(library_at, paths) if one is not Library), Library)
+    return _library_of_class(made)
+
+
+def _library_of_class(kind: Any) -> type[Library]:
+    paths = (f"{parent.__module__}.{parent.__name__}" for parent in getattr(kind, "__mro__", ()))
+    return next((known for known in map(library_at, paths) if known is not Library), Library)

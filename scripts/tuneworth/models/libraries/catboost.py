@@ -9,7 +9,7 @@ from sklearn.preprocessing import FunctionTransformer
 from tuneworth.core.extensions import import_object
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
-from tuneworth.models.libraries.plain import Library
+from tuneworth.models.libraries.plain import Library, TrainingRows
 
 _FEW_ROUNDS = 200
 
@@ -19,11 +19,13 @@ class CatBoost(Library):
     rounds_parameter = "iterations"
     threads_parameter = "thread_count"
     quiet = {"verbose": False, "allow_writing_files": False}
+    monotone_parameter = "monotone_constraints"
+    category_parameters = ("cat_features", "text_features", "embedding_features")
     missing_code = -1
 
     @classmethod
     def with_rounds(cls, arguments: Params, rounds: int, classes: int) -> Params:
-        """Asked for few rounds, it would lower two defaults, and so fit another model."""
+        """Keep two defaults that CatBoost would lower for few rounds, which gives another model."""
         usual = {"max_ctr_complexity": 4}
         if classes == 2 and arguments.get("loss_function", "Logloss") == "Logloss":
             usual["leaf_estimation_iterations"] = 10
@@ -33,7 +35,7 @@ class CatBoost(Library):
 
     @staticmethod
     def synonyms() -> dict[str, list[str]]:
-        """Only of the parameters that we set. It refuses two names of one."""
+        """Return the names of the parameters that we set, since CatBoost refuses two for one."""
         return {
             "random_seed": ["random_seed", "random_state"],
             "verbose": ["verbose", "silent", "logging_level", "verbose_eval"],
@@ -54,6 +56,29 @@ class CatBoost(Library):
 
     def category_arguments(self) -> Params:
         return {"cat_features": self.categories}
+
+    def fit_with_early_stopping(
+        self, model: Any, rows: TrainingRows, validation: TrainingRows
+    ) -> None:
+        settings = model.get_params()
+        columns = {name: settings.get(name) for name in self.category_parameters}
+        pool = import_object("catboost.Pool")
+        eval_set = pool(validation.X, validation.y, weight=validation.weights, **columns)
+        self.fit(model, rows, eval_set=eval_set)
+
+    @classmethod
+    def needs_validation_rows(cls, settings: Params) -> bool:
+        names = ("early_stopping_rounds", "od_wait", "od_pval", "od_type", "use_best_model")
+        return any(settings.get(name) for name in names)
+
+    @classmethod
+    def ignored_parameters(cls, settings: Params) -> dict[str, str]:
+        has_categories = settings.get("cat_features") is not None
+        return {} if has_categories else {"one_hot_max_size": "cat_features is not set"}
+
+    @classmethod
+    def rejects(cls, settings: Params) -> bool:
+        return settings.get("bootstrap_type") in ("Bayesian", "No") and "subsample" in settings
 
     @staticmethod
     def only_rounds(count: int) -> Params:

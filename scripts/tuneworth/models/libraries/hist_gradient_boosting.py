@@ -6,24 +6,26 @@ import numpy as np
 
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
-from tuneworth.models.libraries.plain import Library, Rows
+from tuneworth.models.libraries.plain import Library, TrainingRows
 
 
 class HistGradientBoosting(Library):
     paths = ("sklearn.ensemble.HistGradientBoosting", "sklearn.ensemble._hist_gradient_boosting.")
     rounds_parameter = "max_iter"
+    monotone_parameter = "monotonic_cst"
+    category_parameters = ("categorical_features",)
 
     @classmethod
     def with_rounds(cls, arguments: Params, rounds: int, classes: int) -> Params:
-        """Above 10,000 rows it would otherwise set some aside, and stop by itself."""
+        """Switch off early stopping, which the library would start by itself above 10,000 rows."""
         return super().with_rounds(arguments, rounds, classes) | {"early_stopping": False}
 
-    def fit(self, model: Any, rows: Rows, **options: Any) -> None:
-        """It raises on a column that is empty in these rows. No tree splits on a constant."""
-        if isinstance(X := rows.X, np.ndarray):
+    def fit(self, model: Any, rows: TrainingRows, **options: Any) -> None:
+        """Fit with zeros in any column that is empty in these rows, on which it would raise."""
+        if isinstance(X := rows.X, np.ndarray) and X.dtype.kind == "f":
             is_empty = np.isnan(X).all(axis=0)
             X = np.where(is_empty, 0, X) if is_empty.any() else X
-        else:
+        elif hasattr(X, "select_dtypes"):
             numbers = X.select_dtypes("number")
             X = X.fillna(dict.fromkeys(numbers.columns[numbers.isna().all()], 0))
         super().fit(model, rows._replace(X=X), **options)

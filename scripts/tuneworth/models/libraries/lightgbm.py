@@ -1,39 +1,52 @@
-"""LightGBM, which knows a parameter by many names, and takes a wrong one in silence."""
+"""LightGBM, which knows a parameter by many names, and accepts a wrong one without a word."""
 
 import inspect
 import itertools
+from functools import cache
 from typing import Any
 
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import lightgbm_synonyms
-from tuneworth.models.libraries.plain import Library, Rows
+from tuneworth.models.libraries.plain import Library, TrainingRows
 
 # Its scikit-learn class looks these up under every alias.
 _HEEDED_BY_ANY_NAME = {"num_iterations", "objective", "num_threads"}
+_BAGGING_FRACTIONS = ("bagging_fraction", "pos_bagging_fraction", "neg_bagging_fraction")
 
 
 class LightGBM(Library):
     paths = ("lightgbm.",)
     rounds_parameter = "n_estimators"
     threads_parameter = "n_jobs"
-    synonyms = staticmethod(lightgbm_synonyms)
+    monotone_parameter = "monotone_constraints"
+    category_parameters = ("categorical_feature",)
+    quiet = {"verbose": -1}
+    synonyms = staticmethod(cache(lightgbm_synonyms))
 
     @classmethod
-    def telling(cls, arguments: Params) -> Params:
-        idle = {"verbose", "force_col_wise", "deterministic"}
-        if not any(
-            "subsample" in name or "bagging" in name
-            for name in arguments.keys() - {"subsample_freq"}
-        ):
-            idle.add("subsample_freq")
-        return {name: value for name, value in arguments.items() if name not in idle}
+    def reported_arguments(cls, arguments: Params) -> Params:
+        unreported = {"verbose", "force_col_wise", "deterministic"}
+        others = arguments.keys() - {"subsample_freq"}
+        if not any("subsample" in name or "bagging" in name for name in others):
+            unreported.add("subsample_freq")
+        return {name: value for name, value in arguments.items() if name not in unreported}
 
     def fit_arguments(self) -> Params:
         return {"categorical_feature": self.categories} if self.categories else {}
 
-    def fit_in_rounds(self, booster: Any, rows: Rows) -> None:
-        """A round that finds no split adds no tree, so it notes how many there are after each."""
+    def fit_with_early_stopping(
+        self, model: Any, rows: TrainingRows, validation: TrainingRows
+    ) -> None:
+        weights = {} if validation.weights is None else {"eval_sample_weight": [validation.weights]}
+        self.fit(model, rows, eval_set=[(validation.X, validation.y)], **weights)
+
+    @classmethod
+    def needs_validation_rows(cls, settings: Params) -> bool:
+        return bool(_setting(settings, "early_stopping_round", 0) > 0)
+
+    def fit_in_rounds(self, booster: Any, rows: TrainingRows) -> None:
+        """Note the number of trees after each round, since a round without a split adds none."""
         trees: list[int] = []
         self.fit(booster, rows, callbacks=[lambda env: trees.append(env.model.current_iteration())])
         booster.trees_by_round_ = trees
@@ -48,32 +61,69 @@ class LightGBM(Library):
         return set(inspect.signature(kind).parameters).union(*cls.synonyms().values())
 
     @classmethod
+    def ignored_parameters(cls, settings: Params) -> dict[str, str]:
+        reasons: dict[str, str] = {}
+        if _uses_goss(settings) and not _uses_bagging(settings):
+            reasons = dict.fromkeys([*_BAGGING_FRACTIONS, "bagging_freq"], "GOSS samples the rows")
+        elif _setting(settings, "bagging_freq", 0) <= 0:
+            reasons = dict.fromkeys(_BAGGING_FRACTIONS, "subsample_freq is 0")
+        elif not _uses_bagging(settings):
+            reasons = {"bagging_freq": "subsample is 1"}
+        if _setting(settings, "boosting", "gbdt") in ("rf", "random_forest"):
+            reasons["learning_rate"] = "boosting_type is 'rf'"
+        return {name: why for main, why in reasons.items() for name in cls.names_of(main)}
+
+    @classmethod
+    def rejects(cls, settings: Params) -> bool:
+        if _setting(settings, "boosting", "gbdt") in ("rf", "random_forest"):
+            return not _uses_bagging(settings) and _setting(settings, "feature_fraction", 1) == 1
+        return _uses_goss(settings) and _uses_bagging(settings)
+
+    @classmethod
     def check_heeded(cls, kind: Any, given: set[str], fixed: Params) -> None:
         super().check_heeded(kind, given, fixed)
         _refuse_outranked_aliases(given, set(inspect.signature(kind).parameters))
         _refuse_idle_subsampling(given, fixed)
 
 
-def _refuse_outranked_aliases(given: set[str], arguments: set[str]) -> None:
-    """LightGBM's class passes its own arguments along, and they may outrank the user's alias.
+def _precedence(name: str, main_name: str) -> tuple[bool, int, str]:
+    """LightGBM heeds a parameter's main name first, then the shorter alias, then the alphabet."""
+    return name != main_name, len(name), name
 
-    Its main name wins, then the shorter alias, then the first in the alphabet.
-    """
-    for main, names in lightgbm_synonyms().items():
-        for alias, own in itertools.product(
-            given.intersection(names), arguments.intersection(names)
-        ):
-            ranks = [(name != main, len(name), name) for name in (own, alias)]
-            if ranks[0] < ranks[1] and main not in _HEEDED_BY_ANY_NAME:
+
+def _setting(settings: Params, main_name: str, default: Any) -> Any:
+    """Return the value that LightGBM takes for a parameter, under whichever name it is given."""
+    given = [name for name in LightGBM.names_of(main_name) if settings.get(name) is not None]
+    return settings[min(given, key=lambda name: _precedence(name, main_name))] if given else default
+
+
+def _uses_goss(settings: Params) -> bool:
+    strategy = _setting(settings, "data_sample_strategy", "bagging")
+    return "goss" in (strategy, _setting(settings, "boosting", "gbdt"))
+
+
+def _uses_bagging(settings: Params) -> bool:
+    samples_rows = any(_setting(settings, name, 1) < 1 for name in _BAGGING_FRACTIONS)
+    return samples_rows and _setting(settings, "bagging_freq", 0) > 0
+
+
+def _refuse_outranked_aliases(given: set[str], arguments: set[str]) -> None:
+    """Refuse an alias that loses to an argument which LightGBM's class always passes along."""
+    for main, names in LightGBM.synonyms().items():
+        pairs = itertools.product(given.intersection(names), arguments.intersection(names))
+        for alias, own in pairs:
+            if (
+                _precedence(own, main) < _precedence(alias, main)
+                and main not in _HEEDED_BY_ANY_NAME
+            ):
                 raise ValueError(f"LightGBM would ignore {alias}. Call it {own}.")
 
 
 def _refuse_idle_subsampling(given: set[str], fixed: Params) -> None:
-    synonyms = lightgbm_synonyms()
-    if any(fixed.get(name, name in given) for name in synonyms["bagging_freq"]):
+    if any(fixed.get(name, name in given) for name in LightGBM.names_of("bagging_freq")):
         return
-    for main in ("bagging_fraction", "pos_bagging_fraction", "neg_bagging_fraction"):
-        for name in given.intersection(synonyms[main]):
+    for main in _BAGGING_FRACTIONS:
+        for name in given.intersection(LightGBM.names_of(main)):
             if fixed.get(name) != 1:
                 raise ValueError(
                     f"LightGBM would ignore {name}. Add `subsample_freq: 1` under `fixed`."

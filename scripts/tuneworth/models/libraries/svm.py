@@ -9,10 +9,10 @@ class SVM(Library):
 
     @staticmethod
     def under_weights(arguments: Params) -> Params:
-        """libsvm's own probabilities ignore weights. Without them, the margins are calibrated."""
+        """Drop libsvm's own probabilities, which ignore weights. We then calibrate its margins."""
         return {name: value for name, value in arguments.items() if name != "probability"}
 
     @classmethod
-    def telling(cls, arguments: Params) -> Params:
+    def reported_arguments(cls, arguments: Params) -> Params:
         is_idle = arguments.get("kernel") not in ("poly", "sigmoid")
         return {name: value for name, value in arguments.items() if name != "coef0" or not is_idle}

@@ -8,9 +8,9 @@ Run it before you add a version or a parameter here.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tuneworth.models.calls import Call
+from tuneworth.models.calls import EstimatorCall
 from tuneworth.models.shortcuts import adaboost, boosters, gradient_boosting, trees
-from tuneworth.models.shortcuts.fold import Predicted
+from tuneworth.models.shortcuts.fold import ShortcutPredictions
 from tuneworth.store.libraries import installed_version
 
 VERIFIED_VERSIONS = {"scikit-learn": {"1.9.1"}, "xgboost": {"3.2.0"}, "lightgbm": {"4.7.0"}}
@@ -22,7 +22,7 @@ class Shortcut:
 
     name: str
     library: str
-    predict: Callable[..., Predicted]  # It takes a Fold and the estimator's parameters.
+    predict: Callable[..., ShortcutPredictions]  # It takes a Fold and the estimator's parameters.
     parameters: tuple[str, ...]
 
 
@@ -72,7 +72,7 @@ def is_verified(library: str) -> bool:
     return installed_version(library) in VERIFIED_VERSIONS[library]
 
 
-def find_shortcut(call: Call) -> Shortcut | None:
+def find_shortcut(call: EstimatorCall) -> Shortcut | None:
     """Return the shortcut that is exact for this call and the installed library, if any."""
     shortcut = SHORTCUTS.get(call.path)
     if shortcut is None or not is_verified(shortcut.library):

@@ -8,7 +8,12 @@ from sklearn.utils.extmath import softmax
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import Grow, tree_grower
-from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold, Predicted
+from tuneworth.models.shortcuts.fold import (
+    MAX_SEED,
+    ShortcutDeclined,
+    ShortcutFold,
+    ShortcutPredictions,
+)
 from tuneworth.models.shortcuts.trees import leaf_values
 
 _EPSILON = np.finfo(np.float64).eps
@@ -18,8 +23,8 @@ Round = tuple[Array, float, Array | None]
 
 
 def adaboost(
-    fold: Fold, random_state: int, n_estimators: int = 50, learning_rate: float = 1.0
-) -> Predicted:
+    fold: ShortcutFold, random_state: int, n_estimators: int = 50, learning_rate: float = 1.0
+) -> ShortcutPredictions:
     """Fit AdaBoost to the fold's training rows, and predict its test rows."""
     rng, tree_rng = np.random.RandomState(random_state), np.random.RandomState(0)
     grow = tree_grower(fold.X.shape, fold.classes, tree_rng, max_depth=1 if fold.classes else 3)
@@ -41,14 +46,14 @@ def adaboost(
             break
         sample_weight = reweighted / total
     if not tree_predictions:
-        raise Declined("the first tree is no better than chance")
+        raise ShortcutDeclined("the first tree is no better than chance")
     if fold.classes:
         return _weighted_vote(tree_predictions, tree_weights, fold.classes)
-    return Predicted(_weighted_median(tree_predictions, tree_weights))
+    return ShortcutPredictions(_weighted_median(tree_predictions, tree_weights))
 
 
 def _classification_round(
-    fold: Fold, grow: Grow, learning_rate: float, sample_weight: Array
+    fold: ShortcutFold, grow: Grow, learning_rate: float, sample_weight: Array
 ) -> Round | None:
     """Fit one stump by SAMME, or return None if it is no better than chance."""
     stump = grow(fold.X, fold.target, sample_weight)
@@ -65,7 +70,11 @@ def _classification_round(
 
 
 def _regression_round(
-    fold: Fold, grow: Grow, learning_rate: float, rng: np.random.RandomState, sample_weight: Array
+    fold: ShortcutFold,
+    grow: Grow,
+    learning_rate: float,
+    rng: np.random.RandomState,
+    sample_weight: Array,
 ) -> Round | None:
     """Fit one tree by AdaBoost.R2, or return None if its mean loss is 0.5 or more."""
     # This draws the same rows as `rng.choice(rows, rows, p=sample_weight)`, without its checks.
@@ -87,16 +96,18 @@ def _regression_round(
     return prediction, tree_weight, sample_weight * np.power(beta, (1.0 - losses) * learning_rate)
 
 
-def _weighted_vote(tree_predictions: list[Array], tree_weights: Array, classes: int) -> Predicted:
+def _weighted_vote(
+    tree_predictions: list[Array], tree_weights: Array, classes: int
+) -> ShortcutPredictions:
     class_codes = np.where(np.eye(classes, dtype=bool), 1.0, -1 / (classes - 1))
     decision = np.zeros((len(tree_predictions[0]), classes))
     for prediction, tree_weight in zip(tree_predictions, tree_weights, strict=False):
         decision += (class_codes * tree_weight).take(prediction, axis=0)
     decision /= tree_weights.sum()
     if classes > 2:
-        return Predicted(decision.argmax(axis=1), softmax(decision / (classes - 1)))
+        return ShortcutPredictions(decision.argmax(axis=1), softmax(decision / (classes - 1)))
     margin = decision[:, 1] - decision[:, 0]
-    return Predicted(margin > 0, softmax(np.vstack([-margin, margin]).T / 2))
+    return ShortcutPredictions(margin > 0, softmax(np.vstack([-margin, margin]).T / 2))
 
 
 def _weighted_median(tree_predictions: list[Array], tree_weights: Array) -> Array:

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from tuneworth.models.estimators import granted_threads
-from tuneworth.models.shortcuts.fold import Fold, Predicted
+from tuneworth.models.shortcuts.fold import ShortcutFold, ShortcutPredictions
 
 
-def xgboost_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Predicted:
+def xgboost_model(
+    fold: ShortcutFold, n_estimators: int = 100, **params: Any
+) -> ShortcutPredictions:
     """Fit XGBoost to the fold's training rows, and predict its test rows."""
     import xgboost
 
@@ -24,8 +26,8 @@ def xgboost_model(fold: Fold, n_estimators: int = 100, **params: Any) -> Predict
 
 
 def lightgbm_model(
-    fold: Fold, n_estimators: int = 100, class_weight: str | None = None, **params: Any
-) -> Predicted:
+    fold: ShortcutFold, n_estimators: int = 100, class_weight: str | None = None, **params: Any
+) -> ShortcutPredictions:
     """Fit LightGBM to the fold's training rows, and predict its test rows."""
     import lightgbm
 
@@ -48,13 +50,17 @@ def lightgbm_model(
     )
 
 
-def _objective(fold: Fold, regression: str, binary: str, multiclass: str) -> dict[str, Any]:
+def _objective(fold: ShortcutFold, regression: str, binary: str, multiclass: str) -> dict[str, Any]:
     if fold.classes > 2:
         return {"objective": multiclass, "num_class": fold.classes}
     return {"objective": binary if fold.classes else regression}
 
 
-def _to_predictions(output: Any, fold: Fold) -> Predicted:
+def _to_predictions(output: Any, fold: ShortcutFold) -> ShortcutPredictions:
     if fold.classes == 2:
-        return Predicted(output > 0.5, np.vstack([1 - output, output]).T)
-    return Predicted(output.argmax(axis=1), output) if fold.classes else Predicted(output)
+        return ShortcutPredictions(output > 0.5, np.vstack([1 - output, output]).T)
+    return (
+        ShortcutPredictions(output.argmax(axis=1), output)
+        if fold.classes
+        else ShortcutPredictions(output)
+    )

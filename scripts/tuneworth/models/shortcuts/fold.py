@@ -1,4 +1,4 @@
-"""A `Fold` caches one train-test split in the forms that the shortcuts need, for all trials."""
+"""A `ShortcutFold` caches one train-test split in the forms that the shortcuts need, for all trials."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,17 +9,17 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from tuneworth.data.dataset import Array
 from tuneworth.metrics.settings import Output
-from tuneworth.models.estimators import Part, by_class
+from tuneworth.models.estimators import TrainTestData, by_class
 
 MAX_SEED = np.iinfo(np.int32).max  # scikit-learn's ensembles draw their trees' seeds below this.
 
 
-class Declined(Exception):
+class ShortcutDeclined(Exception):
     """The shortcut does not cover this case, so the estimator's public API must be used."""
 
 
 @dataclass(frozen=True)
-class Predicted:
+class ShortcutPredictions:
     """These are a shortcut's predictions for the test rows."""
 
     values: Array  # For classification, these are indices into the fold's `seen`.
@@ -27,7 +27,7 @@ class Predicted:
 
 
 @dataclass
-class Fold:
+class ShortcutFold:
     """A fold is a train-test split with its arrays converted for the compiled code.
 
     For classification, `seen` lists the classes in the training rows, `classes` counts them, and
@@ -35,19 +35,19 @@ class Fold:
     binned data.
     """
 
-    part: Part
+    part: TrainTestData
     y: Array
     classes: int
     seen: Array | None
     library_data: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, part: Part, classification: bool) -> "Fold":
+    def of(cls, part: TrainTestData, classification: bool) -> "ShortcutFold":
         if not classification:
             return cls(part, part.y, 0, None)
         seen, codes = np.unique(part.y, return_inverse=True)
         if len(seen) < 2:
-            raise Declined("a single class")
+            raise ShortcutDeclined("a single class")
         return cls(part, codes, len(seen), seen)
 
     @cached_property
@@ -65,22 +65,22 @@ class Fold:
     def class_weights(self, class_weight: str | None) -> Array | None:
         """Return the sample weights that `class_weight` implies, or None if it is not set."""
         if class_weight is not None and (class_weight != "balanced" or not self.classes):
-            raise Declined(f"class_weight={class_weight!r}")
+            raise ShortcutDeclined(f"class_weight={class_weight!r}")
         return compute_sample_weight(class_weight, self.y) if class_weight else None
 
-    def output(self, predicted: Predicted, needs: Output, classes: int) -> Array:
+    def output(self, predicted: ShortcutPredictions, needs: Output, classes: int) -> Array:
         """Return the output that a metric needs, in terms of all the dataset's `classes`."""
         if self.seen is None:
             return predicted.values.astype(float)
         if needs == "labels":
             return self.seen[predicted.values.astype(int)]  # type: ignore[no-any-return]
         if predicted.probabilities is None:
-            raise Declined("no probabilities")
+            raise ShortcutDeclined("no probabilities")
         return by_class(predicted.probabilities, self.seen, classes, "predict_proba")
 
 
 def _single_precision(X: Array) -> Array:
     converted = np.ascontiguousarray(X, dtype=np.float32)
     if not np.isfinite(converted).all():
-        raise Declined("values beyond single precision")
+        raise ShortcutDeclined("values beyond single precision")
     return converted

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import bag_sampler, boosting_loss, tree_grower
-from tuneworth.models.shortcuts.fold import Fold, Predicted
+from tuneworth.models.shortcuts.fold import ShortcutFold, ShortcutPredictions
 
 _DEPTH = 3
 _MAX_NODES = 2 ** (_DEPTH + 1) - 1  # A tree of that depth has at most this many nodes.
@@ -15,12 +15,12 @@ _MIN_CURVATURE = 1e-150  # scikit-learn takes no step where the curvature is bel
 
 
 def gradient_boosting(
-    fold: Fold,
+    fold: ShortcutFold,
     random_state: int,
     n_estimators: int = 100,
     learning_rate: float = 0.1,
     subsample: float = 1.0,
-) -> Predicted:
+) -> ShortcutPredictions:
     """Fit gradient boosting to the fold's training rows, and predict its test rows."""
     rng = np.random.RandomState(random_state)
     loss = boosting_loss(fold.classes)
@@ -50,14 +50,14 @@ def gradient_boosting(
     return _to_predictions(raw[rows:], fold, loss)
 
 
-def _to_predictions(raw: Array, fold: Fold, loss: Any) -> Predicted:
+def _to_predictions(raw: Array, fold: ShortcutFold, loss: Any) -> ShortcutPredictions:
     if not fold.classes:
-        return Predicted(raw[:, 0])
+        return ShortcutPredictions(raw[:, 0])
     labels = raw.argmax(axis=1) if fold.classes > 2 else raw[:, 0] >= 0
-    return Predicted(labels, loss.predict_proba(raw))
+    return ShortcutPredictions(labels, loss.predict_proba(raw))
 
 
-def _initial_raw_prediction(fold: Fold, loss: Any) -> Array:
+def _initial_raw_prediction(fold: ShortcutFold, loss: Any) -> Array:
     if not fold.classes:
         return np.array([fold.target.mean()])
     shares = np.clip(np.bincount(fold.y) / len(fold.y), _EPSILON, 1 - _EPSILON)

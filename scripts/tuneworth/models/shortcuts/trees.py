@@ -8,7 +8,12 @@ import numpy as np
 
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import tree_grower
-from tuneworth.models.shortcuts.fold import MAX_SEED, Declined, Fold, Predicted
+from tuneworth.models.shortcuts.fold import (
+    MAX_SEED,
+    ShortcutDeclined,
+    ShortcutFold,
+    ShortcutPredictions,
+)
 
 
 def leaf_values(tree: Any, X: Array) -> Array:
@@ -16,26 +21,26 @@ def leaf_values(tree: Any, X: Array) -> Array:
     return tree.value[:, 0].take(tree.apply(X), axis=0)  # type: ignore[no-any-return]
 
 
-def decision_tree(fold: Fold, random_state: int, **limits: Any) -> Predicted:
+def decision_tree(fold: ShortcutFold, random_state: int, **limits: Any) -> ShortcutPredictions:
     """Fit a decision tree to the fold's training rows, and predict its test rows."""
     if limits.get("criterion") in ("poisson", "friedman_mse"):
-        raise Declined("a criterion with rules of its own")
+        raise ShortcutDeclined("a criterion with rules of its own")
     grow = tree_grower(fold.X.shape, fold.classes, np.random.RandomState(random_state), **limits)
     return _to_predictions(leaf_values(grow(fold.X, fold.target, None), fold.X_new), fold)
 
 
 def random_forest(
-    fold: Fold,
+    fold: ShortcutFold,
     random_state: int,
     n_estimators: int = 100,
     min_weight_fraction_leaf: float = 0.0,
     min_samples_leaf: int = 1,
     class_weight: str | None = None,
     **features: Any,
-) -> Predicted:
+) -> ShortcutPredictions:
     """Fit a random forest to the fold's training rows, and predict its test rows."""
     if not isinstance(min_samples_leaf, int) or min_samples_leaf < 1:
-        raise Declined("a least leaf that is no count of rows")
+        raise ShortcutDeclined("a least leaf that is no count of rows")
     rows, columns = fold.X.shape
     max_features = features.get("max_features", "sqrt" if fold.classes else 1.0)
     rng = np.random.RandomState(random_state)
@@ -77,8 +82,12 @@ def _feature_count(max_features: Any, columns: int) -> int:
         return max(1, int(max_features * columns))
     if max_features in ("sqrt", "log2"):
         return max(1, int(getattr(math, max_features)(columns)))
-    raise Declined(f"max_features={max_features!r}")
+    raise ShortcutDeclined(f"max_features={max_features!r}")
 
 
-def _to_predictions(values: Array, fold: Fold) -> Predicted:
-    return Predicted(values.argmax(axis=1), values) if fold.classes else Predicted(values[:, 0])
+def _to_predictions(values: Array, fold: ShortcutFold) -> ShortcutPredictions:
+    return (
+        ShortcutPredictions(values.argmax(axis=1), values)
+        if fold.classes
+        else ShortcutPredictions(values[:, 0])
+    )

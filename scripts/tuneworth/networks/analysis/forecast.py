@@ -5,14 +5,14 @@ from tuneworth.networks.jobs import DatasetJobs
 from tuneworth.networks.plan import DatasetPlan, NetworkPlan
 from tuneworth.networks.records import NetworkTiming
 from tuneworth.networks.shards import shards_of
-from tuneworth.report.forecast import Load
+from tuneworth.report.forecast import CostEstimate
 
 TRIAL_BYTES = 250  # One trial takes about this much room in the record of a search.
 
 
 def estimate_network_cost(
     plan: NetworkPlan, dataset_plan: DatasetPlan, timing: NetworkTiming
-) -> Load:
+) -> CostEstimate:
     """Forecast the cost of one dataset by calibrating the planner's rough estimates on a timing.
 
     The estimated training time is scaled by the ratio of measured to estimated time for the timed
@@ -32,7 +32,7 @@ def estimate_network_cost(
     seconds = training_seconds * timing.network / planner.network_seconds[timed_layers]
     start_up_ratio = timing.start_up / (costs.START_SECONDS + planner.compile_seconds)
     seconds += max(sum(job_seconds) - training_seconds, 0) * start_up_ratio
-    return Load(
+    return CostEstimate(
         part="Network study",
         seconds=seconds,
         longest_job=max(job_seconds) * seconds / sum(job_seconds),

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
-from tuneworth.core.status import Kind
+from tuneworth.core.status import StatusKind
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.ranking import ranking_key
 from tuneworth.networks.settings import GRID
@@ -29,8 +29,8 @@ def failure_shares(trials: pd.DataFrame) -> dict[str, float]:
     """Return the fractions of the trials that diverged, failed, or predicted a single class."""
     kinds = trials["status"].map(lambda status: status.kind)
     return {
-        "diverged": (kinds == Kind.DIVERGED).mean(),
-        "failed": kinds.isin([Kind.ERROR, Kind.CRASH]).mean(),
+        "diverged": (kinds == StatusKind.DIVERGED).mean(),
+        "failed": kinds.isin([StatusKind.ERROR, StatusKind.CRASH]).mean(),
         "collapsed": trials["one_class"].mean(),
     }
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from tuneworth.core.seeds import canonical
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.networks.analysis.rates import with_rates
 from tuneworth.networks.costs import keras_overhead
 from tuneworth.networks.plan import SINGLE_RECORD, DatasetPlan, NetworkPlan
@@ -18,7 +18,7 @@ from tuneworth.sources.summaries import as_prepared
 from tuneworth.store.files import Row, slug
 from tuneworth.store.records import read_result
 
-PENDING = Status(Kind.PENDING, "no record yet")
+PENDING = Status(StatusKind.PENDING, "no record yet")
 TOP_SHARE = 0.01
 SCORES = ["accuracy", "mse", "msle", "precision", "recall", "f1", "auc", "tp", "fp", "fn", "tn"]
 MORE_SCORES = ["precision_weighted", "recall_weighted", "f1_weighted", "specificity", "one_class"]

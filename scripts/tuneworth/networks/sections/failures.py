@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from tuneworth.core.status import OK, Kind
+from tuneworth.core.status import OK, StatusKind
 from tuneworth.core.wording import counted, percent
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.sections.notes import reduced_space_notes, search_failure_notes
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.section import FAILURES, LIMITS, Block, Section
 from tuneworth.study import SMALLER_THAN_THE_PAPER
 
@@ -17,12 +17,12 @@ ONE_SPLIT = (
 )
 
 
-@Makes(position=90, rule="write_nn_tables")
+@report_section(position=90, rule="write_nn_tables")
 def list_failures(all_results: list[NetworkResults]) -> Section:
     """Describe the networks, searches and baseline classifiers that failed on each dataset."""
     findings = [sentence for results in all_results for sentence in _describe_failures(results)]
     blocks: list[Block] = [] if findings else [NO_FAILURES]
-    failure_kinds = set(Kind) - {Kind.OK}
+    failure_kinds = set(StatusKind) - {StatusKind.OK}
     n_unscored = sum(_count_networks(results, *failure_kinds) for results in all_results)
     n_collapsed = sum(map(_count_collapsed, all_results))
     alerts = []
@@ -35,7 +35,7 @@ def list_failures(all_results: list[NetworkResults]) -> Section:
     return Section(FAILURES, findings, blocks, alerts=alerts)
 
 
-@Makes(position=91, rule="write_nn_tables")
+@report_section(position=91, rule="write_nn_tables")
 def list_limits(all_results: list[NetworkResults]) -> Section:
     """State that the study uses one split, and whether it is smaller than the paper's."""
     size_notes = reduced_space_notes(all_results[0])
@@ -43,7 +43,7 @@ def list_limits(all_results: list[NetworkResults]) -> Section:
     return Section(LIMITS, size_notes, [ONE_SPLIT], alerts=alerts)
 
 
-def _count_networks(results: NetworkResults, *kinds: Kind) -> int:
+def _count_networks(results: NetworkResults, *kinds: StatusKind) -> int:
     """Count the distinct networks whose status is of one of these kinds."""
     return sum(status.kind in kinds for status in results.networks["status"])
 
@@ -57,7 +57,7 @@ def _describe_failures(results: NetworkResults) -> Iterator[str]:
     """Yield a sentence for each kind of failure that occurred on a dataset."""
     where = f"On {results.name}"
     tried = counted(len(results.networks), "network")
-    if diverged := _count_networks(results, Kind.DIVERGED):
+    if diverged := _count_networks(results, StatusKind.DIVERGED):
         yield (
             f"{where}, {diverged:,} of the {tried} diverged: their predictions were not numbers. "
             "They have no score, and no search could choose them."
@@ -69,7 +69,7 @@ def _describe_failures(results: NetworkResults) -> Iterator[str]:
             "every validation row the same answer. They keep their scores, and a search can "
             "choose one."
         )
-    if timed_out := _count_networks(results, Kind.TIMEOUT):
+    if timed_out := _count_networks(results, StatusKind.TIMEOUT):
         yield f"{where}, {timed_out:,} of the {tried} ran past nn.time_limit, and have no score."
     if notes := search_failure_notes(results):
         yield " ".join([f"{where}:", *notes])

@@ -16,13 +16,13 @@ from tuneworth.networks.sections.notes import (
 )
 from tuneworth.networks.settings import GRID
 from tuneworth.report import style
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Section
 
 _BANDS_CAPTION = "Lines are medians over the repeats, and bands span their middle 80%."
 
 
-@Makes(position=42, rule="plot_nn", figures=["nn_progress_{dataset}"])
+@report_section(position=42, rule="plot_nn", figures=["nn_progress_{dataset}"])
 def plot_progress(all_results: list[NetworkResults]) -> Section:
     caption = (
         f"{_BANDS_CAPTION} The grid runs once, in shuffled order. Test scores are those of the "
@@ -31,7 +31,7 @@ def plot_progress(all_results: list[NetworkResults]) -> Section:
     return figure_section("progress", all_results, progress_figure, caption)
 
 
-@Makes(position=43, rule="plot_nn", figures=["nn_regret_{dataset}"])
+@report_section(position=43, rule="plot_nn", figures=["nn_regret_{dataset}"])
 def plot_regret(all_results: list[NetworkResults]) -> Section:
     caption = (
         f"{_BANDS_CAPTION} On the right, the share of repeats that have met one of the grid's best."
@@ -39,7 +39,7 @@ def plot_regret(all_results: list[NetworkResults]) -> Section:
     return figure_section("regret", all_results, regret_figure, caption)
 
 
-@Makes(position=50, rule="plot_nn", figures=["nn_values_{dataset}"])
+@report_section(position=50, rule="plot_nn", figures=["nn_values_{dataset}"])
 def plot_values(all_results: list[NetworkResults]) -> Section:
     caption = "Validation scores of all the grid's networks that have a value, and how many failed."
     shown = GRID in all_results[0].nn.searches

@@ -21,11 +21,11 @@ from tuneworth.networks.sections.paper_tables import comparison_rows
 from tuneworth.networks.sections.tables import format_percentage
 from tuneworth.networks.settings import GRID
 from tuneworth.networks.shipped import shipped_grids
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Instruction, Section
 
 
-@Makes(position=10, rule="write_nn_tables")
+@report_section(position=10, rule="write_nn_tables")
 def state_findings(all_results: list[NetworkResults]) -> Section:
     """Return the findings on each dataset, and a recommendation for the report's summary."""
     introduction = (

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tuneworth.core.extensions import SEARCHES
-from tuneworth.core.status import OK, Kind
+from tuneworth.core.status import OK, StatusKind
 from tuneworth.core.wording import counted, listed
 from tuneworth.networks.analysis.results import NetworkResults
 
@@ -65,7 +65,9 @@ def search_failure_notes(results: NetworkResults) -> list[str]:
     ]
     networks = results.networks
     errors = Counter(
-        status for status in networks["status"] if status.kind in (Kind.ERROR, Kind.CRASH)
+        status
+        for status in networks["status"]
+        if status.kind in (StatusKind.ERROR, StatusKind.CRASH)
     )
     notes += [
         f"{counted(count, 'network')} failed ({status})." for status, count in errors.most_common(5)

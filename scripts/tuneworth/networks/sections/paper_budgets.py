@@ -10,7 +10,7 @@ from tuneworth.networks.analysis.shipped_results import ShippedResults
 from tuneworth.networks.replays import PAPER_BUDGETS
 from tuneworth.networks.sections.notes import TITLE, join_search_names, objective_name, search_name
 from tuneworth.networks.settings import GRID
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section, Table
 from tuneworth.store.files import Row
@@ -26,7 +26,9 @@ NOTE = (
 )
 
 
-@Makes(position=22, rule="write_nn_tables", tables=["nn_paper_budgets"], only_with="is_evidence")
+@report_section(
+    position=22, rule="write_nn_tables", tables=["nn_paper_budgets"], only_with="is_evidence"
+)
 def compare_at_paper_budgets(all_results: Sequence[ShippedResults]) -> Section:
     """Compare the choices of the shipped long replays with the grid's, in a table and a finding."""
     frame = pd.DataFrame(

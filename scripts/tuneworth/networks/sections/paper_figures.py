@@ -12,18 +12,18 @@ from tuneworth.core.wording import number
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.sections.layout import figure_section, search_line_style, titled_figure
 from tuneworth.networks.sections.notes import objective_name, search_name
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Section
 from tuneworth.report.style import GREY, placeholder, shorten
 
 
-@Makes(position=30, rule="plot_nn", figures=["nn_loss_{dataset}"])
+@report_section(position=30, rule="plot_nn", figures=["nn_loss_{dataset}"])
 def plot_losses(all_results: list[NetworkResults]) -> Section:
     caption = "Each network that the median repeat tried (dots), and its best so far (line)."
     return figure_section("loss", all_results, loss_figure, caption)
 
 
-@Makes(position=31, rule="plot_nn", figures=["nn_confusion_{dataset}"])
+@report_section(position=31, rule="plot_nn", figures=["nn_confusion_{dataset}"])
 def plot_confusion(all_results: list[NetworkResults]) -> Section:
     caption = (
         "Confusion matrix of the median repeat's network. Shading is the share of each true class."
@@ -32,7 +32,7 @@ def plot_confusion(all_results: list[NetworkResults]) -> Section:
     return section.with_heading("Confusion matrices and ROC curves")
 
 
-@Makes(position=32, rule="plot_nn", figures=["nn_roc_{dataset}"])
+@report_section(position=32, rule="plot_nn", figures=["nn_roc_{dataset}"])
 def plot_roc(all_results: list[NetworkResults]) -> Section:
     caption = "ROC curve of the median repeat's network. The dotted line is chance."
     return figure_section("roc", all_results, roc_figure, caption)

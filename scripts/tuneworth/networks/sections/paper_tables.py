@@ -28,7 +28,7 @@ from tuneworth.networks.sections.notes import (
     search_name,
     split_note,
 )
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Heading, Section
 from tuneworth.store.files import Row
@@ -54,17 +54,17 @@ _MEDIAN_NOTE = (
 )
 
 
-@Makes(position=20, rule="write_nn_tables", tables=["nn_parameters"])
+@report_section(position=20, rule="write_nn_tables", tables=["nn_parameters"])
 def tabulate_parameters(all_results: list[NetworkResults]) -> Section:
     return table_section("nn_parameters", all_results, parameters_table)
 
 
-@Makes(position=21, rule="write_nn_tables", tables=["nn_comparison"])
+@report_section(position=21, rule="write_nn_tables", tables=["nn_comparison"])
 def tabulate_test_scores(all_results: list[NetworkResults]) -> Section:
     return table_section("nn_comparison", all_results, comparison_table)
 
 
-@Makes(position=60, rule="write_nn_tables", tables=["nn_undersampling", "nn_oversampling"])
+@report_section(position=60, rule="write_nn_tables", tables=["nn_undersampling", "nn_oversampling"])
 def tabulate_baselines(all_results: list[NetworkResults]) -> Section:
     shown = all_results[0].nn.baselines
     blocks: list[Block] = [Heading("Classic classifiers")] if shown else []

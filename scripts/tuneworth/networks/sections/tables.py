@@ -17,7 +17,7 @@ from tuneworth.networks.sections.notes import (
     search_name,
 )
 from tuneworth.networks.settings import GRID
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section
 
@@ -28,18 +28,18 @@ _FAILURES_NOTE = (
 )
 
 
-@Makes(position=40, rule="write_nn_tables", tables=["nn_repeats"])
+@report_section(position=40, rule="write_nn_tables", tables=["nn_repeats"])
 def tabulate_repeats(all_results: list[NetworkResults]) -> Section:
     section = table_section("nn_repeats", all_results, repeats_table)
     return section.with_heading("The searches over their repeats")
 
 
-@Makes(position=41, rule="write_nn_tables", tables=["nn_pairs"])
+@report_section(position=41, rule="write_nn_tables", tables=["nn_pairs"])
 def tabulate_pairs(all_results: list[NetworkResults]) -> Section:
     return table_section("nn_pairs", all_results, pairs_table)
 
 
-@Makes(position=51, rule="write_nn_tables", tables=["nn_values"])
+@report_section(position=51, rule="write_nn_tables", tables=["nn_values"])
 def tabulate_values(all_results: list[NetworkResults]) -> Section:
     shown = GRID in all_results[0].nn.searches
     return table_section("nn_values", all_results, values_table, folded=True, shown=shown)

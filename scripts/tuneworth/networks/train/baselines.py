@@ -13,6 +13,7 @@ from imblearn.under_sampling import RandomUnderSampler
 from sklearn import ensemble, linear_model, naive_bayes, svm, tree
 from sklearn.utils import resample
 
+from tuneworth.core.isolation import is_machine_fault
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.status import OK, Status
 from tuneworth.data.dataset import Array
@@ -20,7 +21,6 @@ from tuneworth.networks.records import BaselineRecord
 from tuneworth.networks.settings import BaselineSettings
 from tuneworth.networks.train.scores import score_predictions
 from tuneworth.networks.train.split_data import SplitData
-from tuneworth.store.isolation import is_machine_fault
 
 SAMPLERS = {"undersampling": RandomUnderSampler, "oversampling": RandomOverSampler}
 

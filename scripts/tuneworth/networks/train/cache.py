@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from tuneworth.core.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import extras_hidden
 from tuneworth.core.status import OK
@@ -13,7 +14,6 @@ from tuneworth.networks.plan import TrainingWork, stored_results
 from tuneworth.networks.records import NetworkResult, ShardRecord
 from tuneworth.networks.settings import NetworkParams
 from tuneworth.networks.shards import Shard
-from tuneworth.store.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.store.records import read_if_whole
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.data.summary import Column
 from tuneworth.networks.ranking import median_repeat
 from tuneworth.networks.records import ExportRecord, ModelInput, SearchRecord
@@ -27,13 +27,13 @@ def save_median_network(
     """
     median = median_repeat(repeats)
     if median is None:
-        return ExportRecord(status=Status(Kind.SKIPPED, "no repeat has a winner"), seconds=0)
+        return ExportRecord(status=Status(StatusKind.SKIPPED, "no repeat has a winner"), seconds=0)
     started = time.perf_counter()
     network = NetworkParams(**median.winner.params)
     data = trainer.data
     test = trainer.train(network).test
     if test is None:
-        failed = Status(Kind.ERROR, "the winner failed when it was trained again")
+        failed = Status(StatusKind.ERROR, "the winner failed when it was trained again")
         return ExportRecord(status=failed, seconds=0)
     with atomic(folder / MODEL_FILE) as temporary:
         standalone_model(trainer, network).save(temporary)

@@ -11,6 +11,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from tuneworth.core.isolation import OUT_OF_MEMORY, try_twice_for_memory
+from tuneworth.core.worker_tasks import run_isolated
 from tuneworth.networks.jobs import BaselineJob, ExportJob, GridJob, SearchJob
 from tuneworth.networks.plan import SINGLE_RECORD, BaselineWork, ExportWork, SearchWork
 from tuneworth.networks.records import ENCODING_FILE, BaselineRecord, ExportRecord, SearchRecord
@@ -20,12 +22,10 @@ from tuneworth.networks.train.searches import describe_split, search_networks
 from tuneworth.networks.train.split_data import load_split_data
 from tuneworth.search import load_search
 from tuneworth.search.spaces import combinations
-from tuneworth.store.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.own_code import make_importable
 from tuneworth.store.records import Result, numbered, read_if_whole, read_result
-from tuneworth.store.work import Work
-from tuneworth.store.workers import run_isolated
+from tuneworth.store.work import RecordSet
 
 # The system cannot wait for a process for many more seconds than this.
 _MAX_WAIT_SECONDS = 2_000_000
@@ -163,13 +163,13 @@ def fit_baselines(job: BaselineJob, run: JobRun, time_limit: float = math.inf) -
 
 
 def _ensure_record(
-    work: Work,
+    work: RecordSet,
     name: str,
     record_type: type[Result],
     compute: Callable[[], Result],
     run: JobRun,
     time_limit: float,
-    depends_on: Work | None = None,
+    depends_on: RecordSet | None = None,
     force: bool = False,
 ) -> Path:
     """Return the path of a valid record, after computing and writing it if there is none.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tuneworth.core.seeds import derive_seed
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.core.struct import Params
 from tuneworth.networks.ranking import as_trial, ranking_key
 from tuneworth.networks.records import NetworkResult, NetworkTrial, SearchRecord, SplitSummary
@@ -83,7 +83,7 @@ def _status(best: NetworkTrial, winner: NetworkResult) -> Status:
     """Return OK if the best trial has validation and test scores, and otherwise the cause."""
     if best.validation is None:
         cause = "the validation rows hold one class" if best.status == OK else best.status
-        return Status(Kind.UNDEFINED, f"no network has a validation score ({cause})")
+        return Status(StatusKind.UNDEFINED, f"no network has a validation score ({cause})")
     if winner.test is None:
-        return Status(Kind.UNDEFINED, "the chosen network's test predictions are not numbers")
+        return Status(StatusKind.UNDEFINED, "the chosen network's test predictions are not numbers")
     return OK

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from tuneworth.core.errors import UserError
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.isolation import is_machine_fault, timeout
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.data.dataset import Array
 from tuneworth.networks.records import BinaryScores, NetworkResult
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
@@ -19,9 +20,8 @@ from tuneworth.networks.train.initialization import (
 from tuneworth.networks.train.reference import PlainKerasEngine
 from tuneworth.networks.train.scores import score_probabilities
 from tuneworth.networks.train.split_data import load_split_data
-from tuneworth.store.isolation import is_machine_fault, timeout
 
-DIVERGED = Status(Kind.DIVERGED, "the validation predictions are not numbers")
+DIVERGED = Status(StatusKind.DIVERGED, "the validation predictions are not numbers")
 
 
 class NetworkEngine(Protocol):

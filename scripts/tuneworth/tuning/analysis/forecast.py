@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tuneworth.core.status import OK
-from tuneworth.report.forecast import Load
+from tuneworth.report.forecast import CostEstimate
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.search.spaces import parse_space, space_size
 from tuneworth.tuning import costs
@@ -27,7 +27,7 @@ TRIAL_BYTES = 60
 BLOCK_BYTES = 4096  # A file system rounds every file up to a multiple of this size.
 
 
-def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[Load]:
+def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[CostEstimate]:
     """Return the predicted time and disk use of each default model and search on each dataset.
 
     If none of an algorithm's fits could be timed, its fits are counted as taking no time.
@@ -50,7 +50,9 @@ def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[Load]:
             n_blocks = n_replicates * math.ceil(record_bytes / BLOCK_BYTES) + 3 * n_jobs
             job_seconds = seconds / max(n_jobs, 1)
             loads.append(
-                Load(comparison.algorithm, seconds, job_seconds, n_blocks * BLOCK_BYTES, n_jobs)
+                CostEstimate(
+                    comparison.algorithm, seconds, job_seconds, n_blocks * BLOCK_BYTES, n_jobs
+                )
             )
     return loads
 

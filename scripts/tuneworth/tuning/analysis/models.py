@@ -9,7 +9,7 @@ import pandas as pd
 from tuneworth.stats.gains import NEGLIGIBLE, Floats, comparable, direction, family_means, gain
 from tuneworth.stats.intervals import TestedEstimate
 from tuneworth.stats.ranks import Ranking, holm, rank_methods
-from tuneworth.stats.verdict import is_worth_having
+from tuneworth.stats.verdict import reaches_min_gain
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import (
     GainCalculator,
@@ -65,7 +65,7 @@ def rank_models(
     then show which algorithms differ significantly from the first.
     """
     should_tune = {
-        (row.dataset, row.metric, row.algorithm): is_worth_having(row.gain, min_gain)
+        (row.dataset, row.metric, row.algorithm): reaches_min_gain(row.gain, min_gain)
         for row in verdicts.itertuples()
     }
     scored = replicates.dropna(subset=VARIANTS)

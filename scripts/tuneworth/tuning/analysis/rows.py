@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import canonical
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.metrics.settings import METRICS
 from tuneworth.store.files import Row
 from tuneworth.store.records import numbered, read_result
@@ -55,7 +55,7 @@ REPLICATE_COLUMNS = [
     "tuned_jackknife",
     "machine",
 ]
-PENDING = Status(Kind.PENDING, "not computed yet")
+PENDING = Status(StatusKind.PENDING, "not computed yet")
 
 
 class ReplicateRows(NamedTuple):

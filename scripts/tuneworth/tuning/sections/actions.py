@@ -11,7 +11,7 @@ import pandas as pd
 
 from tuneworth.core.wording import counted, duration, listed, signed
 from tuneworth.stats.intervals import MIN_EQUAL_SPLITS, MIN_FAMILIES
-from tuneworth.stats.verdict import Verdict, as_percent, is_worth_having, whether_it_pays
+from tuneworth.stats.verdict import Verdict, as_percent, reaches_min_gain, whether_it_pays
 from tuneworth.tuning.analysis.verdicts import NO_RESULT
 
 FEW_REPLICATES = 5  # With fewer replicates than this, adding some narrows an interval considerably.
@@ -43,7 +43,7 @@ def recommended_action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> s
 
 def _provisional_advice(row: Any, min_gain: float) -> str:
     """Return the advice that the estimated gain alone supports, when there is no verdict."""
-    return "For now, tune" if is_worth_having(row.gain, min_gain) else "For now, use the defaults"
+    return "For now, tune" if reaches_min_gain(row.gain, min_gain) else "For now, use the defaults"
 
 
 def _advice_without_interval(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from tuneworth.core import wording
 from tuneworth.core.wording import counted, duration, listed, number, signed
 from tuneworth.report import style
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import gain_unit, label
@@ -37,7 +37,7 @@ NOTE = (
 )
 
 
-@Makes(
+@report_section(
     position=30,
     rule="write_advice",
     tables=["budget"],

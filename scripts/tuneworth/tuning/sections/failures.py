@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.core.wording import counted, listed, number
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import FAILURES, Block, Section, Table
 from tuneworth.tuning.analysis.results import TuningResults
@@ -15,7 +15,7 @@ FAILED_TRIALS = "failed trials"
 NO_FAILURES = "Every replicate and trial of the tuning study ran."
 
 
-@Makes(position=90, rule="write_tuning_tables", tables=["failures"])
+@report_section(position=90, rule="write_tuning_tables", tables=["failures"])
 def list_failures(results: TuningResults) -> Section:
     """Return the section on failures, which also counts the results that are still to run."""
     failures = _failure_table(results.all_searches)
@@ -29,7 +29,7 @@ def list_failures(results: TuningResults) -> Section:
             row.metrics,
             number(row.replicates, 0),
         ]
-        for row in failures[failures["kind"] != Kind.PENDING].itertuples(index=False)
+        for row in failures[failures["kind"] != StatusKind.PENDING].itertuples(index=False)
     ]
     header = ["Dataset", "Algorithm", "Search", "Kind", "Cause", "Metrics", "Replicates"]
     layout = Layout(
@@ -46,11 +46,11 @@ def list_failures(results: TuningResults) -> Section:
 def _alerts(failures: pd.DataFrame) -> list[str]:
     """Return short warnings about the failures, for the opening of the report."""
     counts = failures.groupby("kind")["results"].sum()
-    n_unscored = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore").sum()
+    n_unscored = counts.drop([StatusKind.PENDING, FAILED_TRIALS], errors="ignore").sum()
     alerts = []
     if n_unscored:
         alerts.append(f"{counted(n_unscored, 'result')} gave no score")
-    if Kind.PENDING in counts:
+    if StatusKind.PENDING in counts:
         alerts.append("the run is unfinished")
     if FAILED_TRIALS in counts:
         alerts.append("some trials failed")
@@ -96,7 +96,7 @@ def _with_failed_trials(rows: pd.DataFrame) -> pd.DataFrame:
 def _summary_sentences(failures: pd.DataFrame) -> list[str]:
     """Return sentences on the results that are missing, pending, or had failed trials."""
     counts = failures.groupby("kind")["results"].sum()
-    unscored = counts.drop([Kind.PENDING, FAILED_TRIALS], errors="ignore")
+    unscored = counts.drop([StatusKind.PENDING, FAILED_TRIALS], errors="ignore")
     sentences = []
     if len(unscored):
         kinds = listed(f"{kind} {number(count, 0)}" for kind, count in unscored.items())
@@ -104,8 +104,8 @@ def _summary_sentences(failures: pd.DataFrame) -> list[str]:
             f"The statistics leave out {counted(unscored.sum(), 'result')} with no score "
             f"({kinds}). A result is one metric of one replicate."
         )
-    if Kind.PENDING in counts:
-        sentences.append(f"Still to run: {counted(counts[Kind.PENDING], 'result')}.")
+    if StatusKind.PENDING in counts:
+        sentences.append(f"Still to run: {counted(counts[StatusKind.PENDING], 'result')}.")
     if FAILED_TRIALS in counts:
         sentences.append("A replicate with failed trials keeps the best of those that ran.")
     return sentences

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from tuneworth.core.wording import duration, number, with_interval
 from tuneworth.evidence.sentences import what_tuning_gained
 from tuneworth.report import style
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Instruction, Picture, Section, for_dataset
 from tuneworth.report.terms import gain_unit, in_sentence
@@ -27,7 +27,7 @@ CAPTION = (
 _MAX_PLOTTED_ALGORITHMS = 6  # The figure shows at most this many algorithms per dataset.
 
 
-@Makes(position=12, rule="write_advice", figures=["choices"])
+@report_section(position=12, rule="write_advice", figures=["choices"])
 def give_instructions(results: TuningResults) -> Section:
     """Return the section with each dataset's recommended model.
 

@@ -5,7 +5,7 @@ import yaml
 
 from tuneworth.core import wording
 from tuneworth.core.wording import counted, number
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Section, Table
 from tuneworth.report.tables import write_csv
@@ -54,7 +54,7 @@ YAML_HEADER = (
 )
 
 
-@Makes(position=60, rule="write_defaults", tables=["learned_defaults"])
+@report_section(position=60, rule="write_defaults", tables=["learned_defaults"])
 def report_learned_defaults(results: TuningResults) -> Section:
     """Return the section on how much of the gain from tuning a learned default achieves."""
     rows = []

@@ -9,7 +9,7 @@ from tuneworth.core import wording
 from tuneworth.core.wording import MISSING, counted, listed, number
 from tuneworth.report import style
 from tuneworth.report.critical_difference import critical_difference
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import in_sentence, label
@@ -41,7 +41,9 @@ NOTE = (
 )
 
 
-@Makes(position=20, rule="write_advice", tables=["models", "ranks"], figures=["ranks_{task}"])
+@report_section(
+    position=20, rule="write_advice", tables=["models", "ranks"], figures=["ranks_{task}"]
+)
 def advise_models(results: TuningResults) -> Section:
     """Return the section “Which model?”.
 

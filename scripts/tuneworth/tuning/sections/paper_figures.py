@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from tuneworth.core.wording import number
 from tuneworth.report import style
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Block, Picture, Section
 from tuneworth.report.terms import label
 from tuneworth.sources.summaries import as_prepared
@@ -20,7 +20,7 @@ from tuneworth.tuning.sections.paper_tables import PAPER_TITLE
 MAX_DRAWN_INDIVIDUALLY = 12
 
 
-@Makes(position=71, rule="plot_tuning", figures=["improvement_{task}", "hp_scores"])
+@report_section(position=71, rule="plot_tuning", figures=["improvement_{task}", "hp_scores"])
 def plot_improvements(results: TuningResults) -> Section:
     """Return the section with the figures of percent improvements and hp_scores."""
     blocks: list[Block] = [
@@ -37,7 +37,7 @@ def plot_improvements(results: TuningResults) -> Section:
     return Section(PAPER_TITLE, [], [*blocks, Picture("hp_scores", figure, caption)])
 
 
-@Makes(position=74, rule="plot_tuning", figures=["datasets"])
+@report_section(position=74, rule="plot_tuning", figures=["datasets"])
 def plot_datasets(results: TuningResults) -> Section:
     picture = Picture(
         "datasets", _plot_dataset_sizes(results), "The size of the datasets.", folded=True

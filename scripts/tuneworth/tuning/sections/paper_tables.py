@@ -4,7 +4,7 @@ import pandas as pd
 
 from tuneworth.core.seeds import canonical
 from tuneworth.core.wording import MISSING, counted, listed, number
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section, Table
 from tuneworth.report.terms import label, values_of
@@ -20,7 +20,7 @@ INTRODUCTION = (
 )
 
 
-@Makes(position=70, rule="write_tuning_tables", tables=["table2"])
+@report_section(position=70, rule="write_tuning_tables", tables=["table2"])
 def tabulate_improvements(results: TuningResults) -> Section:
     """Return the section with Table 2, the percent improvement from tuning."""
     table2 = results.table2
@@ -28,7 +28,7 @@ def tabulate_improvements(results: TuningResults) -> Section:
     return Section(PAPER_TITLE, [], [INTRODUCTION, Table("table2", table2, layouts)])
 
 
-@Makes(position=72, rule="write_tuning_tables", tables=["table3"])
+@report_section(position=72, rule="write_tuning_tables", tables=["table3"])
 def tabulate_hp_scores(results: TuningResults) -> Section:
     """Return the section with Table 3, the hp_score of each algorithm."""
     table3 = hp_scores(results.table2)
@@ -36,7 +36,7 @@ def tabulate_hp_scores(results: TuningResults) -> Section:
     return Section(PAPER_TITLE, [], [Table("table3", table3, layouts)])
 
 
-@Makes(position=73, rule="write_tuning_tables", tables=["table1"])
+@report_section(position=73, rule="write_tuning_tables", tables=["table1"])
 def tabulate_spaces(results: TuningResults) -> Section:
     """Return the section with Table 1, the search space of each algorithm."""
     rows = [

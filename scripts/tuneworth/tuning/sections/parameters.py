@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tuneworth.core.wording import MISSING, counted, listed, number
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Section, Table
 from tuneworth.report.terms import setting, values_of
@@ -45,7 +45,7 @@ INTRODUCTION = (
 )
 
 
-@Makes(position=50, rule="write_advice", tables=["tunability", "space_warnings"])
+@report_section(position=50, rule="write_advice", tables=["tunability", "space_warnings"])
 def advise_parameters(results: TuningResults) -> Section:
     """Return the section “Which parameters?”, from the stored estimates of tunability."""
     algorithms = [name for task in results.tasks for name in results.plan.algorithms_of(task)]

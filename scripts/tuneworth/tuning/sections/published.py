@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from tuneworth.core import wording
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.report import style
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import in_sentence, label
@@ -27,7 +27,7 @@ PAPER_DATASETS = {"classification": 144, "regression": 106}
 NOTHING_SHARED = "No result shares a dataset, a space and a metric with the paper."
 
 
-@Makes(
+@report_section(
     position=80,
     rule="write_advice",
     tables=["published_table2", "published_table3", "published_agreement", "published_medians"],

@@ -6,7 +6,7 @@ from tuneworth.core import wording
 from tuneworth.core.wording import counted, listed, number, signed
 from tuneworth.report import style
 from tuneworth.report.critical_difference import critical_difference
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import gain_unit
@@ -43,7 +43,7 @@ GRID_NOTE = (
 )
 
 
-@Makes(
+@report_section(
     position=40,
     rule="write_advice",
     tables=["searches", "search_pairs"],

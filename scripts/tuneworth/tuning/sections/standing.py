@@ -10,7 +10,7 @@ import pandas as pd
 from tuneworth.core.wording import counted, duration, listed, number
 from tuneworth.report import style
 from tuneworth.report.critical_difference import critical_difference
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Instruction, Picture, Section, Table
 from tuneworth.report.terms import in_sentence, label
@@ -58,7 +58,7 @@ CAPTION = "What is new is in red. A bar joins those that are not shown to differ
 _MAX_NAMED_MODELS = 3  # A sentence names at most this many of the user's models.
 
 
-@Makes(
+@report_section(
     position=5,
     rule="write_advice",
     tables=["standing", "search_leads"],

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from tuneworth.core import wording
 from tuneworth.core.wording import counted, listed, signed
 from tuneworth.report import style
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import LIMITS, Block, Picture, Section, Table
 from tuneworth.report.terms import UNDECIDED_MEANS, gain_unit, label
@@ -56,7 +56,7 @@ VERDICT_MARKERS = {
 MAX_DETAILED_ROWS = 400
 
 
-@Makes(
+@report_section(
     position=10,
     rule="write_advice",
     tables=["verdict", "verdict_by_dataset"],
@@ -100,7 +100,7 @@ def advise_verdicts(results: TuningResults) -> Section:
     return Section(TITLE, findings, blocks)
 
 
-@Makes(position=91, rule="write_advice")
+@report_section(position=91, rule="write_advice")
 def list_limits(results: TuningResults) -> Section:
     """Return the tuning study's part of the section on the limits of the results."""
     return Section(LIMITS, [_scope_sentence(results)], [UNDECIDED_MEANS])

@@ -7,18 +7,18 @@ import pandas as pd
 
 from tuneworth.core.wording import duration, listed, signed
 from tuneworth.evidence.sentences import where_tuning_paid
-from tuneworth.report.declarations import Makes
+from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Instruction, Section
 from tuneworth.report.terms import gain_unit
 from tuneworth.stats.intervals import MIN_FAMILIES
-from tuneworth.stats.verdict import Certainty, Verdict, certainty, is_worth_having
+from tuneworth.stats.verdict import Certainty, Verdict, certainty, reaches_min_gain
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.sections.verdicts import TITLE
 
 _MAX_NAMED_ALGORITHMS = 3  # A sentence names at most this many algorithms.
 
 
-@Makes(position=7, rule="write_advice")
+@report_section(position=7, rule="write_advice")
 def say_what_repays_tuning(results: TuningResults) -> Section:
     """Return a section that holds only the advice for the report's opening, one for each task."""
     return Section(TITLE, instructions=[_task_instruction(results, task) for task in results.tasks])
@@ -80,7 +80,7 @@ def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
     if len(close):
         yield f"It is a close call for {_names(close)}."
     is_promising = np.array(
-        [is_worth_having(gain, min_gain) for gain in undecided["gain"]], dtype=bool
+        [reaches_min_gain(gain, min_gain) for gain in undecided["gain"]], dtype=bool
     )
     doubt = "the sample is too small for a verdict"
     if is_promising.any():

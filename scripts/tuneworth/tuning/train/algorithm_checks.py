@@ -12,18 +12,18 @@ from contextlib import suppress
 from functools import cache, partial
 
 from tuneworth.core.errors import UserError
+from tuneworth.core.isolation import MachineError
 from tuneworth.core.seeds import canonical
-from tuneworth.core.status import Kind, Status
+from tuneworth.core.status import Status, StatusKind
 from tuneworth.core.struct import Params
+from tuneworth.core.worker_tasks import in_own_process
 from tuneworth.data.dataset import Dataset
 from tuneworth.models.checks import check_algorithm, extremes, library_defaults
 from tuneworth.models.estimators import NoSuchOutput
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.spaces import Dimension, Space, parse_space, sample
 from tuneworth.store.files import slug
-from tuneworth.store.isolation import MachineError
-from tuneworth.store.records import Checked, write_record
-from tuneworth.store.workers import in_own_process
+from tuneworth.store.records import CheckResult, write_record
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import AlgorithmFacts
 from tuneworth.tuning.settings import ReplicateSettings
@@ -40,7 +40,7 @@ _MAX_FAILED_FITS = 30  # No more random configurations are tried once this many 
 _N_BASE_CONFIGURATIONS = 3  # Each parameter is varied in this many random configurations.
 
 
-def check_algorithms(plan: TuningPlan) -> Checked:
+def check_algorithms(plan: TuningPlan) -> CheckResult:
     """Check every algorithm and search, store what was found, and return the warnings."""
     for arm in plan.comparisons[0].arms[1:]:
         load_search_code(arm)
@@ -53,7 +53,7 @@ def check_algorithms(plan: TuningPlan) -> Checked:
         notes += [f"Warning: {name}'s {parameter} {reason}" for parameter, reason in inert.items()]
         if plan.is_user_defined(name):
             notes += reproducibility_warnings(plan, algorithm, SAMPLE_ROWS, _time_limit(plan))
-    return Checked(notes=notes)
+    return CheckResult(notes=notes)
 
 
 def _time_limit(plan: TuningPlan) -> float:
@@ -79,7 +79,9 @@ def _try_algorithm(plan: TuningPlan, algorithm: Algorithm) -> dict[str, str]:
                 return {}
             if not isinstance(result, Status):
                 return result
-            if result.kind != Kind.ERROR:  # A timeout or a crash is left for the study to record.
+            if (
+                result.kind != StatusKind.ERROR
+            ):  # A timeout or a crash is left for the study to record.
                 return {}
             failure = f"on {name}: {result.cause}"
     raise UserError(

@@ -9,13 +9,13 @@ from functools import cache
 import sklearn
 
 from tuneworth.core.seeds import canonical
-from tuneworth.core.status import Kind
+from tuneworth.core.status import StatusKind
 from tuneworth.core.struct import Params
 from tuneworth.metrics import fast
-from tuneworth.models.estimators import Part, Predictor, estimator_call
-from tuneworth.models.settings import Estimator
+from tuneworth.models.estimators import Predictor, TrainTestData, estimator_call
+from tuneworth.models.settings import AlgorithmSettings
 from tuneworth.models.shortcuts import Shortcut, find_shortcut, is_verified
-from tuneworth.models.shortcuts.fold import Fold
+from tuneworth.models.shortcuts.fold import ShortcutFold
 from tuneworth.tuning.train.problem import TuningProblem
 from tuneworth.tuning.train.reference import Evaluation, FitFunction, ReferenceTuningEngine
 
@@ -28,7 +28,9 @@ EvaluationsByMetric = dict[str, Evaluation]
 class FastTuningEngine(ReferenceTuningEngine):
     """A FastTuningEngine evaluates configurations on one replicate, and caches the results."""
 
-    def __init__(self, problem: TuningProblem, algorithm: Estimator, metrics: list[str]) -> None:
+    def __init__(
+        self, problem: TuningProblem, algorithm: AlgorithmSettings, metrics: list[str]
+    ) -> None:
         super().__init__(problem, algorithm)
         # On small folds, trials for adjusted R² are selected by R², so that is computed too.
         self.metrics = sorted({*metrics, "r2"}) if "adjusted_r2" in metrics else metrics
@@ -41,11 +43,13 @@ class FastTuningEngine(ReferenceTuningEngine):
         self._default_ignores_seed = (
             algorithm.deterministic and len(problem.final.y) <= MAX_SEED_INDEPENDENT_ROWS
         )
-        self._fold = cache(lambda part: Fold.of(part, bool(problem.classes)))
-        self._results: dict[tuple[str, Part], EvaluationsByMetric] = {}
+        self._fold = cache(lambda part: ShortcutFold.of(part, bool(problem.classes)))
+        self._results: dict[tuple[str, TrainTestData], EvaluationsByMetric] = {}
         self._public_api_results: dict[str, EvaluationsByMetric] = {}
 
-    def evaluate(self, params: Params, seed: int, metric: str, parts: list[Part]) -> Evaluation:
+    def evaluate(
+        self, params: Params, seed: int, metric: str, parts: list[TrainTestData]
+    ) -> Evaluation:
         """Return the mean score over `parts`, fitting the configuration only the first time.
 
         A repeated call returns the cached result, including the time that the first call took.
@@ -64,7 +68,9 @@ class FastTuningEngine(ReferenceTuningEngine):
             )
         return self._public_api_results[key][metric]
 
-    def _measure_fast(self, params: Params, seed: int, parts: list[Part]) -> EvaluationsByMetric:
+    def _measure_fast(
+        self, params: Params, seed: int, parts: list[TrainTestData]
+    ) -> EvaluationsByMetric:
         """Score the configuration on all metrics, by the fastest way that gives exact results."""
         if self._needs_public_api:
             return self._measure_with_public_api(params, seed, parts)
@@ -81,20 +87,20 @@ class FastTuningEngine(ReferenceTuningEngine):
                 )
         else:
             return self._measure_with_public_api(params, seed, parts)
-        if any(evaluation.status.kind == Kind.ERROR for evaluation in scores.values()):
+        if any(evaluation.status.kind == StatusKind.ERROR for evaluation in scores.values()):
             # Only the library's public API decides whether a trial has failed.
             return self._measure_with_public_api(params, seed, parts)
         return scores
 
     def _measure_with_public_api(
-        self, params: Params, seed: int, parts: list[Part]
+        self, params: Params, seed: int, parts: list[TrainTestData]
     ) -> EvaluationsByMetric:
         return self.measure(self.plain_fit(params, seed), self.metrics, parts)
 
     def _shortcut_fit(self, shortcut: Shortcut, params: Params, seed: int) -> FitFunction:
         """Return a function that fits the configuration to one split with the shortcut."""
 
-        def fit(part: Part) -> Predictor:
+        def fit(part: TrainTestData) -> Predictor:
             fold = self._fold(part)
             call = estimator_call(self.algorithm, params, seed, part.y)
             predicted = shortcut.predict(fold, **call.kwargs)

@@ -3,10 +3,8 @@
 If the dataset has a separate test file, only the rows of the training file are used.
 """
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,17 +12,13 @@ from tuneworth.config.origin import question_of, save_origin
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import derive_seed
 from tuneworth.core.status import OK
+from tuneworth.core.worker_tasks import run_isolated
 from tuneworth.data.dataset import Dataset
-from tuneworth.models.calls import Call
-from tuneworth.models.encoding import paper_encoder
-from tuneworth.models.estimators import estimator_call, fit_estimator
-from tuneworth.models.export import save_model, vote
-from tuneworth.models.libraries import library_at
-from tuneworth.models.libraries.plain import Rows
+from tuneworth.models.estimators import estimator_call
+from tuneworth.sources.saved_model import save_model
 from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.on_request import clear_outdated
 from tuneworth.store.records import write_record
-from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import FinalModel, Recommendation
 from tuneworth.tuning.settings import ReplicateSettings
@@ -32,6 +26,7 @@ from tuneworth.tuning.train.loading import load_first_search
 from tuneworth.tuning.train.objective import EvaluatedTrial, ValidationObjective
 from tuneworth.tuning.train.problem import problem_from_split
 from tuneworth.tuning.train.replicate import expected_warnings_hidden, make_engine, run_trials
+from tuneworth.tuning.train.saved_model import fit_saved_model
 
 # The final fit derives its seeds from this replicate number, which no real replicate has.
 ALL_ROWS = -1
@@ -46,7 +41,8 @@ def save_recommended_model(
     testing, so the JSON file reports the mean test score of the study's replicates.
     """
     metric = plan.settings.metrics.of(plan.datasets[name].task)[0]
-    dataset, settings = load_first_search(plan.comparison(name, recommendation.algorithm), metric)
+    comparison = plan.comparison(name, recommendation.algorithm)
+    dataset, settings = load_first_search(comparison, metric)
     dataset = dataset.training_part
     # The default model is the first trial, so the search cannot end with a worse validation score.
     settings = settings.but(algorithm=settings.algorithm.but(default_first=True))
@@ -64,7 +60,8 @@ def save_recommended_model(
         beats_constant=recommendation.beats_constant,
     )
     write_record(path.with_suffix(".json"), description)
-    save_origin(path, plan.datasets[name], question_of(plan.shared, name))
+    code_folders = tuple(comparison.arms[0].code_folders)
+    save_origin(path, plan.datasets[name], question_of(plan.shared, name), code_folders)
     clear_outdated(path)
     print(f"{name}: {model.estimator}")
 
@@ -77,10 +74,10 @@ def _search_and_save(
     with expected_warnings_hidden():
         best_trial = _search_all_rows(dataset, settings)
         call = estimator_call(algorithm, best_trial.params, best_trial.seed, dataset.y)
-        encoder = paper_encoder(dataset, settings.scaler, algorithm.native_categories)
-        encoded = replace(dataset, X=encoder.fit_transform(dataset.X))
-        model = _fit_to_labels(call, encoded, algorithm.native_categories, best_trial.seed)
-    save_model([*encoder.steps, ("model", model)], dataset, planned, path)
+        model = fit_saved_model(
+            dataset, algorithm, best_trial.params, best_trial.seed, settings.scaler
+        )
+    save_model(model, planned, path)
     return FinalModel(
         status=OK,
         params=best_trial.params,
@@ -103,24 +100,3 @@ def _search_all_rows(dataset: Dataset, settings: ReplicateSettings) -> Evaluated
     if not incumbents:
         raise RuntimeError(f"every trial failed: {objective.trials[0].validation.status}")
     return objective.trials[incumbents[-1]]
-
-
-def _fit_to_labels(call: Call, dataset: Dataset, native_categories: bool, seed: int) -> Any:
-    """Fit the model so that it predicts the dataset's own class labels, and not their codes.
-
-    A classifier that cannot be fitted to those labels is fitted to the codes, and is wrapped in a
-    voting classifier that converts them back. A regressor is fitted as it is.
-    """
-    labels = np.array(dataset.labels)
-    X = dataset.X
-    # scikit-learn rejects floats such as 0.5 as class labels. A regression dataset has an empty
-    # array of labels, whose dtype is float too.
-    takes_labels = labels.dtype.kind != "f" and library_at(call.path).takes_labels
-    rows = Rows(X, labels[dataset.y] if takes_labels else dataset.y, dataset.weights)
-    model = fit_estimator(call, rows, dataset.is_category if native_categories else None, seed)
-    if takes_labels or not dataset.labels:
-        return model
-    probabilities_agree = hasattr(model, "predict_proba") and np.array_equal(
-        model.predict_proba(X).argmax(axis=1), model.predict(X)
-    )
-    return vote([model], dataset, voting="soft" if probabilities_agree else "hard")

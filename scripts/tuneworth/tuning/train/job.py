@@ -6,12 +6,12 @@ Each of the job's replicates runs in its own process, and is stored as soon as i
 from collections.abc import Callable
 from functools import partial
 
+from tuneworth.core.isolation import OUT_OF_MEMORY, MachineError, OutOfMemory
 from tuneworth.core.start_up import extras_hidden
+from tuneworth.core.worker_tasks import run_isolated
 from tuneworth.sources.arrays import load_dataset
-from tuneworth.store.isolation import OUT_OF_MEMORY, MachineError, OutOfMemory
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import numbered, read_if_whole
-from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.jobs import TuningJob
 from tuneworth.tuning.plan import Arm
 from tuneworth.tuning.records import Replicate

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from tuneworth.core.seeds import digest
+from tuneworth.core.worker_tasks import run_isolated
 from tuneworth.store.files import slug
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import DamagedRecord, numbered, read_record, write_record
-from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.records import LearnedDefaults, LearnedDefaultScore
 from tuneworth.tuning.train.loading import load_first_search

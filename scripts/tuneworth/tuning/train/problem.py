@@ -8,9 +8,9 @@ import numpy as np
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.splits import Split, split_replicate, splitter_of
-from tuneworth.metrics.reference import Context
+from tuneworth.metrics.reference import ScoringContext
 from tuneworth.models.encoding import paper_encoder
-from tuneworth.models.estimators import Part
+from tuneworth.models.estimators import TrainTestData
 from tuneworth.tuning.settings import ReplicateSettings
 
 # The rows of a fixed test file are divided into at most this many blocks for a jackknife.
@@ -22,11 +22,11 @@ class TuningProblem:
     """A TuningProblem holds the preprocessed data of one replicate."""
 
     # These cross-validation folds of the training rows are all that a search may see.
-    folds: list[Part]
-    final: Part  # This holds all training rows, and the test rows.
+    folds: list[TrainTestData]
+    final: TrainTestData  # This holds all training rows, and the test rows.
     classes: int  # This is the number of classes, or 0 for regression.
     # This holds what the metrics need besides targets and predictions.
-    context: Context
+    context: ScoringContext
     split_seed: int
     fold_seed: int
     # With a time split, this is the time window that is tested.
@@ -97,9 +97,9 @@ def problem_from_split(
     X = preprocessor.fit_transform(dataset.X[train])
     y = dataset.y[train]
 
-    def make_part(fit_positions: Any, X_scored: Array, scored_rows: Array) -> Part:
+    def make_part(fit_positions: Any, X_scored: Array, scored_rows: Array) -> TrainTestData:
         """Pair the training rows at `fit_positions` with the dataset's `scored_rows`."""
-        return Part(
+        return TrainTestData(
             X[fit_positions],
             y[fit_positions],
             X_scored,
@@ -116,7 +116,7 @@ def problem_from_split(
             train, settings.folds, fold_seed
         )
     ]
-    context = Context(X.shape[1], dataset.positive)
+    context = ScoringContext(X.shape[1], dataset.positive)
     return TuningProblem(folds, final, len(dataset.labels), context, split_seed, fold_seed)
 
 

@@ -12,28 +12,28 @@ from functools import partial
 
 import numpy as np
 
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.isolation import OUT_OF_MEMORY, is_machine_fault, try_twice_for_memory
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.core.struct import Params
+from tuneworth.core.worker_tasks import in_own_process
 from tuneworth.data.dataset import Array
 from tuneworth.metrics import reference
 from tuneworth.metrics.settings import METRICS
 from tuneworth.models.estimators import (
     NoSuchOutput,
     NoWeights,
-    Part,
     Predictor,
+    TrainTestData,
     estimator_call,
     fit_plain,
 )
-from tuneworth.models.settings import Estimator
-from tuneworth.store.isolation import OUT_OF_MEMORY, is_machine_fault, try_twice_for_memory
-from tuneworth.store.workers import in_own_process
+from tuneworth.models.settings import AlgorithmSettings
 from tuneworth.tuning.train.problem import TuningProblem
 
 # Records use this name for a fit through the library's public API.
 PLAIN = "plain"
 # A FitFunction fits a model to a split's training rows, and returns its predictor.
-FitFunction = Callable[[Part], Predictor]
+FitFunction = Callable[[TrainTestData], Predictor]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class ReferenceTuningEngine:
 
     scorers = reference.SCORERS
 
-    def __init__(self, problem: TuningProblem, algorithm: Estimator) -> None:
+    def __init__(self, problem: TuningProblem, algorithm: AlgorithmSettings) -> None:
         self.problem = problem
         self.algorithm = algorithm
         # If this is set, each evaluation runs in its own process. That is slow, but one that runs
@@ -72,21 +72,23 @@ class ReferenceTuningEngine:
         """Return the test score of a fit through the library's public API, in any engine."""
         return self.test(params, seed, metric)
 
-    def evaluate(self, params: Params, seed: int, metric: str, parts: list[Part]) -> Evaluation:
+    def evaluate(
+        self, params: Params, seed: int, metric: str, parts: list[TrainTestData]
+    ) -> Evaluation:
         """Fit the configuration to each of `parts`, and return its mean score."""
         return self.measure(self.plain_fit(params, seed), [metric], parts)[metric]
 
     def plain_fit(self, params: Params, seed: int) -> FitFunction:
         """Return a function that fits the configuration through the library's public API."""
 
-        def fit(part: Part) -> Predictor:
+        def fit(part: TrainTestData) -> Predictor:
             call = estimator_call(self.algorithm, params, seed, part.y)
             return fit_plain(call, part, self.problem.classes, seed)
 
         return fit
 
     def measure(
-        self, fit: FitFunction, metrics: list[str], parts: list[Part], path: str = PLAIN
+        self, fit: FitFunction, metrics: list[str], parts: list[TrainTestData], path: str = PLAIN
     ) -> dict[str, Evaluation]:
         """Fit once to each of `parts`, and return the mean score in every metric.
 
@@ -105,7 +107,7 @@ class ReferenceTuningEngine:
         return measured
 
     def _measure(
-        self, fit: FitFunction, metrics: list[str], parts: list[Part], path: str
+        self, fit: FitFunction, metrics: list[str], parts: list[TrainTestData], path: str
     ) -> dict[str, Evaluation]:
         """Do the work of `measure` in the current process."""
         started = time.process_time()
@@ -129,7 +131,7 @@ class ReferenceTuningEngine:
     def _score_part(
         self,
         predict: Predictor,
-        part: Part,
+        part: TrainTestData,
         scores: dict[str, list[float]],
         failures: dict[str, Status],
         jackknives: dict[str, list[float | None]],
@@ -152,7 +154,7 @@ class ReferenceTuningEngine:
             except Exception as error:
                 failures.setdefault(metric, _failure_status(error))
 
-    def _score(self, metric: str, part: Part, output: Array, rows: Array | slice) -> float:
+    def _score(self, metric: str, part: TrainTestData, output: Array, rows: Array | slice) -> float:
         context = self.problem.context
         if part.weights_new is not None:
             context = replace(context, weights=part.weights_new[rows])
@@ -170,7 +172,7 @@ def _failure_status(error: Exception) -> Status:
     if is_machine_fault(error):
         raise error
     if isinstance(error, NoSuchOutput | NoWeights):
-        return Status(Kind.SKIPPED, str(error))
+        return Status(StatusKind.SKIPPED, str(error))
     return Status.of_error(error)
 
 
@@ -182,9 +184,11 @@ def _mean_evaluation(
     # folds.
     defined = [score for score in scores if not math.isnan(score)]
     if not failure and not defined:
-        failure = Status(Kind.UNDEFINED, "too few rows, or a single class, among the rows scored")
+        failure = Status(
+            StatusKind.UNDEFINED, "too few rows, or a single class, among the rows scored"
+        )
     if not failure and not all(map(math.isfinite, defined)):
-        failure = Status(Kind.ERROR, "the score overflowed")
+        failure = Status(StatusKind.ERROR, "the score overflowed")
     if failure:
         return Evaluation(None, seconds, failure, path)
     return Evaluation(statistics.fmean(defined), seconds, OK, path)

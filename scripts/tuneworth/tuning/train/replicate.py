@@ -14,16 +14,16 @@ from typing import Any
 
 import numpy as np
 
-from tuneworth.core.status import OK, Kind, Status
+from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.metrics.settings import Output
 from tuneworth.models.estimators import (
-    Part,
     Predictor,
+    TrainTestData,
     estimator_call,
 )
-from tuneworth.models.weights import NO_WEIGHTS, weight_parameter
+from tuneworth.models.weights import NO_WEIGHTS, weight_parameters
 from tuneworth.search import Budget, run_search
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.search.spaces import parse_space
@@ -114,15 +114,15 @@ def reason_to_skip(problem: TuningProblem, settings: ReplicateSettings) -> Statu
     X = problem.final.X
     if algorithm.non_negative and X.min() < 0:
         cause = f"it needs non-negative features, and scaler {settings.scaler} leaves some"
-        return Status(Kind.SKIPPED, cause)
+        return Status(StatusKind.SKIPPED, cause)
     if problem.final.weights is not None:
         model = estimator_call(algorithm, {}, 0, problem.final.y).build()
-        if not weight_parameter(model):
-            return Status(Kind.SKIPPED, NO_WEIGHTS)
+        if not weight_parameters(model):
+            return Status(StatusKind.SKIPPED, NO_WEIGHTS)
     gigabytes = KERNEL_COPIES * 8 * len(X) ** 2 / 1e9
     if algorithm.kernel_matrix and gigabytes > settings.memory_limit_gb:
         return Status(
-            Kind.SKIPPED,
+            StatusKind.SKIPPED,
             f"its kernel matrix for {len(X):,} rows needs {gigabytes:,.1f} GB, "
             f"above tuning.memory_limit_gb ({settings.memory_limit_gb:g})",
         )
@@ -161,7 +161,7 @@ def _evaluate_defaults(
     return objective.record(test_every_incumbent=False).but(baseline=baseline)
 
 
-def _fit_constant(n_classes: int, part: Part) -> Predictor:
+def _fit_constant(n_classes: int, part: TrainTestData) -> Predictor:
     """Return a dummy model that predicts the training rows' mean, or their class frequencies."""
 
     def predict(needs: Output) -> Array:

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from tuneworth.core.isolation import MachineError, is_machine_fault
 from tuneworth.core.struct import Params
+from tuneworth.core.worker_tasks import in_own_process
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.models.estimators import NoSuchOutput
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.spaces import parse_space, sample
-from tuneworth.store.isolation import MachineError, is_machine_fault
-from tuneworth.store.workers import in_own_process
 from tuneworth.tuning.plan import TuningPlan
 from tuneworth.tuning.settings import ReplicateSettings
 from tuneworth.tuning.train.loading import load_first_search, subsample_rows

@@ -8,11 +8,11 @@ from functools import partial
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK
 from tuneworth.core.struct import Params
+from tuneworth.core.worker_tasks import run_isolated
 from tuneworth.data.dataset import Dataset
 from tuneworth.models.settings import Algorithm
 from tuneworth.search import Budget, run_search
 from tuneworth.search.spaces import Choice, Space, parse_space
-from tuneworth.store.workers import run_isolated
 from tuneworth.tuning.plan import Arm, TuningPlan
 from tuneworth.tuning.records import AlgorithmTiming, FitTiming
 from tuneworth.tuning.settings import ReplicateSettings

@@ -1,0 +1,126 @@
+"""Build what the dataset's matrix lacks from the raw cells: the user's own columns, and texts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tuneworth.data.column_types.cells import MISSING, tidy_name
+from tuneworth.data.column_types.targets import plain
+from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.raw.frames import AsFitted, UserColumn, holds_text
+from tuneworth.data.raw.steps import texts_of
+from tuneworth.data.raw.user_table import UserTable
+from tuneworth.data.reading.layout import is_listed
+from tuneworth.data.summary import Column
+
+
+def row_numbers_by_part(dataset: Dataset) -> list[Array]:
+    """Return the numbers of the training rows and, if there is a test set, those of its rows."""
+    assert dataset.row_numbers is not None
+    return _parts(dataset.row_numbers, dataset)
+
+
+def kept_rows(frames: Sequence[pd.DataFrame], dataset: Dataset) -> list[pd.DataFrame]:
+    """Return the rows that the dataset kept of the caller's training frame and any test frame."""
+    numbers = row_numbers_by_part(dataset)
+    return [frame.iloc[rows - 1] for frame, rows in zip(frames, numbers, strict=False)]
+
+
+def with_texts(dataset: Dataset, cells: list[pd.DataFrame]) -> Dataset:
+    """Return the dataset with its texts. A stored dataset holds none of the user's sentences."""
+    texts = [texts_of(part, dataset.columns) for part in cells]
+    return dataset if texts[0] is None else replace(dataset, texts=np.concatenate(texts))  # type: ignore[arg-type]
+
+
+def user_table(
+    cells: list[pd.DataFrame],
+    dataset: Dataset,
+    barred: Iterable[Any],
+    given_target: pd.Series | None = None,
+    container: str = "frame",
+) -> UserTable:
+    """Return the dataset's rows as the user's own code takes them, without the `barred` columns.
+
+    `cells` are the raw training rows and any test rows. With a `given_target`, they are the
+    caller's DataFrames, and stay as they are. Otherwise they come from a file, and get dtypes.
+    """
+    matrices, is_given = _parts(dataset.X, dataset), given_target is not None
+    features = {column.name: (at, column) for at, column in enumerate(dataset.columns)}
+    barred, columns = list(barred), []
+    for name in cells[0]:
+        position, read = features.get(tidy_name(name), (None, None))
+        # A column that is no feature is used only if the test set has it too.
+        if read or (not is_listed(name, barred) and is_listed(name, cells[-1])):
+            columns.append(_user_column(cells[0][name], position, read, is_given))
+    if given_target is None:
+        training = _from_file(columns, cells[0], matrices[0], dataset.columns)
+        labels = np.array(dataset.labels)
+    else:
+        training = cells[0][[column["name"] for column in columns]]
+        labels = _labels(given_target, dataset)
+    tests = map(AsFitted(columns), zip(cells[1:], matrices[1:], strict=True))
+    return UserTable([training, *tests], row_numbers_by_part(dataset), columns, labels, container)
+
+
+def _parts(values: Array, dataset: Dataset) -> list[Array]:
+    return np.split(values, [dataset.training_rows] if dataset.test_rows else [])
+
+
+def _user_column(
+    cells: pd.Series, position: int | None, read: Column | None, as_given: bool
+) -> UserColumn:
+    is_text, gaps, kind = holds_text(cells), [], read.kind if read else ""
+    if kind == "text":  # the matrix has only its length
+        position = read = None
+    if is_text and as_given and (read or cells.hasnans):
+        gaps = sorted(set(MISSING) - set(cells[cells.isin(MISSING)]))
+    elif not as_given and read:
+        is_text = read.kind == "category" and not read.decimal
+    elif is_text and not as_given:
+        filled = cells[~cells.isin(MISSING)].dropna()
+        is_text = bool(pd.to_numeric(filled, errors="coerce").isna().any())
+        gaps = [""] if len(filled) < len(cells) else []
+    return UserColumn(
+        name=cells.name,
+        dtype=cells.dtype if as_given else None,
+        is_text=is_text,
+        as_given=as_given,
+        gaps=gaps,
+        position=position,
+        kind="duration" if cells.dtype.kind == "m" else kind,
+        levels=read.levels if read else [],
+        stand_ins=read.stand_ins if read else [],
+    )
+
+
+def _from_file(
+    columns: list[UserColumn], cells: pd.DataFrame, matrix: Array, read: list[Column]
+) -> pd.DataFrame:
+    """The typed values. Each of `columns` gets their dtype, so that new rows will have it too."""
+    values = AsFitted(columns)((cells, matrix))
+    for column in columns:
+        name, at = column["name"], column["position"]
+        is_marked = column["kind"] == "category" and not column["is_text"]
+        if is_marked or isinstance(cells[name].dtype, pd.CategoricalDtype):
+            column["dtype"] = _as_category(values[name])
+        elif values[name].dtype.kind == "f" and (values[name] % 1 == 0).all():
+            column["dtype"] = np.dtype(bool if at is not None and read[at].boolean else np.int64)
+        else:
+            column["dtype"] = values[name].dtype
+    return AsFitted(columns)((cells, matrix))
+
+
+def _labels(target: pd.Series, dataset: Dataset) -> Array:
+    """The reader tidies labels. The user's spellings are kept unless they sort otherwise."""
+    if not dataset.labels:
+        return np.array([])
+    firsts = np.unique(dataset.y[: len(target)], return_index=True)[1]
+    own = np.array(target.iloc[firsts].tolist())
+    return own if (own[:-1] < own[1:]).all() else np.array(dataset.labels)
+
+
+def _as_category(values: pd.Series) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(sorted(map(plain, values.dropna().unique().tolist())))

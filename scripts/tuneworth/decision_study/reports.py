@@ -1,0 +1,51 @@
+"""A decision together with all that is needed to put it into words and figures."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tuneworth.data.summary import Summary
+from tuneworth.decision_study.plan import DecidePlan
+from tuneworth.decisions.records import Decision
+from tuneworth.decisions.settings import DecisionOptions, Learner
+from tuneworth.sources.summaries import ModelReading, read_summary
+from tuneworth.store.records import read_record
+
+
+@dataclass(frozen=True)
+class DecisionReport:
+    decision: Decision
+    table: Summary
+    options: DecisionOptions
+    learners: list[Learner]  # These were chosen to compete, whether or not they got to.
+    confidence: float
+    folder: Path | None = None  # If the results were written, they lie here.
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the time allowed the comparison only some of the rows."""
+        return self.decision.design.rows < self.table.training_rows
+
+    @property
+    def budget(self) -> str:
+        """The name of the option that would allow a longer search."""
+        return "minutes" if self.options.trials is None else "trials"
+
+
+def read_reports(plan: DecidePlan) -> list[DecisionReport]:
+    return [
+        DecisionReport(
+            read_record(plan.folder(name) / "decision.json", Decision),
+            _summary(plan, name),
+            plan.settings,
+            [algorithm.learner for algorithm in plan.algorithms[name]],
+            plan.shared.analysis.confidence,
+            plan.folder(name),
+        )
+        for name in plan.datasets
+    ]
+
+
+def _summary(plan: DecidePlan, name: str) -> Summary:
+    """After an upgrade the dataset is not prepared yet, but the model says how it was read."""
+    reading = ModelReading.path_beside(plan.model(name))
+    return read_summary(plan.datasets[name]) or read_record(reading, ModelReading).table

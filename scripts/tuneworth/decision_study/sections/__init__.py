@@ -1,0 +1,1 @@
+"""A decision's answer in words, and its tables and figures."""

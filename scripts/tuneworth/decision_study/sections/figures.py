@@ -1,0 +1,76 @@
+"""The steps with their intervals, and the score against time."""
+
+import io
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tuneworth.decision_study.sections.words import ScoreFormat, step_name
+from tuneworth.decisions.records import Decision, Step
+from tuneworth.report import style
+
+
+def plot_steps(decision: Decision) -> Figure:
+    """Gains, since the scores' own intervals share most of their noise and hide the differences."""
+
+    # The constant lies so far below the rest that it would squeeze them into a point.
+    steps = [
+        step for step in decision.steps if step != Step.CONSTANT or step == decision.recommended
+    ]
+    figure = style.new_figure(7.6, 0.9 + 0.42 * len(steps))
+    axes = figure.subplots()
+    axes.axvline(0, color=style.GREY, linewidth=0.8)
+    axes.axvline(decision.min_gain, color=style.GREEN, linestyle="--", linewidth=0.9)
+    for row, step in enumerate(steps):
+        _plot_gain(axes, row, decision, step)
+    chosen = {decision.recommended: " (use this)"}
+    axes.set_yticks(range(len(steps)), [step_name(decision, s) + chosen.get(s, "") for s in steps])
+    axes.set_ylim(len(steps) - 0.5, -0.5)
+    axes.get_yticklabels()[steps.index(decision.recommended)].set_fontweight("bold")
+    style.annotate_rows(axes, [_caption(decision, step) for step in steps])
+    unit = ScoreFormat(decision.objective).gain_unit
+    axes.set_xlabel(unit[0].upper() + unit[1:])
+    axes.locator_params(axis="x", nbins=6)
+    return figure
+
+
+def steps_as_png(decision: Decision) -> bytes:
+    """Return the figure of the steps as a PNG picture, for a notebook."""
+    with style.report_style():
+        plot_steps(decision).savefig(content := io.BytesIO(), format="png")
+    return content.getvalue()
+
+
+def _plot_gain(axes: Axes, row: int, decision: Decision, step: Step) -> None:
+    if not decision.claims_gain(step):
+        return
+    gain = decision.steps[step].gain
+    colour = style.RED if step == decision.recommended else style.BLUE
+    axes.plot(gain.ends, [row, row], color=colour, linewidth=2)
+    axes.plot(gain.value, row, "o", color=colour)
+
+
+def _caption(decision: Decision, step: Step) -> str:
+    result, numbers = decision.steps[step], ScoreFormat(decision.objective)
+    if step == Step.BASELINE or not decision.claims_gain(step):
+        return f"scores {numbers.score(result.score.value)}"
+    return numbers.gain_with_range(result.gain)
+
+
+def plot_curve(decision: Decision) -> Figure:
+    figure = style.new_figure(6.5, 2.8)
+    axes, seconds = figure.subplots(), [point.seconds for point in decision.curve]
+    axes.plot(seconds, [point.tuned for point in decision.curve], "o-", label="Best single model")
+    axes.plot(seconds, [point.blend for point in decision.curve], "s-", label="Blend")
+    reference = decision.steps[decision.reference].score.value
+    if not decision.design.raced_from:  # or else that score is of more rows than the curves
+        name = step_name(decision, decision.reference)
+        axes.axhline(reference, color=style.GREY, linestyle=":", label=name)
+    axes.set(
+        xscale="log", xlabel="CPU seconds of fitting (log scale)", ylabel=decision.objective.label
+    )
+    axes.set_xticks(seconds, [f"{value:,.{int(value < 10)}f}" for value in seconds])
+    axes.set_xticks([], minor=True)
+    axes.ticklabel_format(axis="y", useOffset=False)
+    figure.legend(loc="outside right upper")
+    return figure

@@ -1,0 +1,176 @@
+"""The part of the answer that is about the saved model: which it is, how good, and how costly."""
+
+from tuneworth.core.wording import duration, listed
+from tuneworth.decision_study.reports import DecisionReport
+from tuneworth.decision_study.sections.words import (
+    ScoreFormat,
+    algorithm_in_sentence,
+    baseline_name,
+    preparation_of,
+    quoted,
+    settings_of,
+)
+from tuneworth.decisions.objective import our_objective
+from tuneworth.decisions.records import (
+    TIMED_ROWS,
+    UNCHANGED,
+    Decision,
+    ModelMember,
+    ModelSpec,
+    Step,
+)
+from tuneworth.decisions.settings import BASELINE, CONSTANT
+
+_SCORED_ROWS = {
+    "random folds": "held-out rows",
+    "later rows": "later rows",
+    "later rows of new groups": "later rows of new groups",
+    "a test file": "the test file",
+    "given folds": "your folds",
+}
+_GUESSING_SCORES = {"brier_skill": 0, "r2": 0, "mcc": 0, "roc_auc": 0.5}
+
+
+def what_to_use(report: DecisionReport) -> str:
+    recipe = report.decision.steps[report.decision.recommended].recipe
+    return f"{_instruction(report.decision)}{_postprocessing(report, recipe)} {_score(report.decision, report.table.target)}"
+
+
+def _instruction(decision: Decision) -> str:
+    if decision.recommended == Step.CONSTANT:
+        none = "neither yours nor another" if decision.has_own_baseline else "none"
+        return f"Use no model: {none} scored better than a constant guess{_where(decision)}."
+    members = decision.steps[decision.recommended].recipe.members
+    if _is_own(members) and members[0].params:
+        return "Keep your model, but tune it."
+    if _is_own(members) and decision.own and decision.own.is_frozen:
+        return "Keep your model: our best did not gain enough over it on the test set."
+    if _is_own(members) and decision.recommended == Step.ADJUSTED:
+        return "Keep your model, but adjust its predictions."
+    if _is_own(members):
+        near = f": no other gained enough{_where(decision)}" if _where(decision) else ""
+        return f"Keep your model{near}."
+    model = f"the saved blend of {len(members)} models" if members[1:] else _model(members[0])
+    if not decision.beats_constant:
+        return f"The best bet is {model}, but do not rely on it."
+    return f"Replace your model with {model}." if decision.has_own_baseline else f"Use {model}."
+
+
+def _where(decision: Decision) -> str:
+    """A test file gives the scores, but has no part in choosing the model."""
+    return " on validation" if decision.testing.on == "a test file" else ""
+
+
+def _is_own(members: list[ModelMember]) -> bool:
+    return [member.algorithm for member in members] == [BASELINE]
+
+
+def _model(member: ModelMember) -> str:
+    name = algorithm_in_sentence(member.algorithm)
+    if member.algorithm in (CONSTANT, BASELINE):
+        return name + ", tuned" * bool(member.params)
+    settings, inputs = settings_of(member), preparation_of(member)
+    if member.params:
+        name += f" with {settings}"
+    else:
+        name += f" as it comes, but for {settings}" if settings else " as it comes"
+    return f"{name}, on {inputs}" if inputs else name
+
+
+def _postprocessing(report: DecisionReport, spec: ModelSpec) -> str:
+    """Say how the model's output becomes a prediction, if that is not the usual way."""
+    table = report.table
+    if spec.fixed_class is not None:
+        return f" The best constant is to always predict “{table.labels[spec.fixed_class]}”."
+    if spec.threshold is not None and table.positive is not None:
+        return (
+            f" Predict “{table.labels[table.positive]}” from a probability of {spec.threshold:g}."
+        )
+    if spec.scale != 1:
+        return f" To suit the metric, the saved model multiplies its predictions by {spec.scale:g}."
+    if spec.shift:
+        change = f"adds {spec.shift:g} to" if spec.shift > 0 else f"subtracts {-spec.shift:g} from"
+        return f" To suit the metric, the saved model {change} its predictions."
+    return ""
+
+
+def _score(decision: Decision, target: str) -> str:
+    numbers, result = ScoreFormat(decision.objective), decision.steps[decision.recommended]
+    text = f"On {_SCORED_ROWS[decision.testing.on]}, {numbers.name} is "
+    text += numbers.score(result.score.value)
+    text += "" if result.score.low is None else f" ({numbers.score_range(result.score)})"
+    text += f" for “{target}”"
+    if (guess := _GUESSING_SCORES.get(decision.objective.name)) is not None:
+        text += f", where {guess:g} is guessing and 1 is perfect"
+    elif decision.recommended != Step.CONSTANT:
+        constant = decision.steps[Step.CONSTANT].score.value
+        text += f", where a constant guess gets {numbers.score(constant)}"
+    # The gain of a tuned model has been given already, as that of tuning.
+    is_new = decision.recommended == Step.BLEND or (result.verdict and not decision.tuned_any)
+    is_new = is_new or (
+        decision.recommended == Step.TUNED and Step.BASELINE_TUNED in decision.steps
+    )
+    is_new = is_new and decision.claims_gain(decision.recommended)
+    if not is_new or result.gain == UNCHANGED or not decision.beats_constant:
+        return f"{text}."
+    return f"{text}. That is {numbers.gain_with_range(result.gain)} over {baseline_name(decision)}."
+
+
+def simplest_model(report: DecisionReport) -> str:
+    decision = report.decision
+    if decision.simplest is None or not decision.beats_constant:
+        return ""
+    recipe = decision.steps[decision.simplest].recipe
+    if decision.recommended in (decision.simplest, Step.CONSTANT):
+        return ""
+    behind, numbers = decision.simplest_behind, ScoreFormat(decision.objective)
+    which = "simplest good" if behind < decision.min_gain else "best single"
+    distance = (
+        f"{numbers.size(abs(behind))} {'behind' if behind > 0 else 'ahead, within the noise'}"
+    )
+    distance = distance if numbers.size(abs(behind)) != numbers.size(0) else "about as good"
+    is_ours = not (_is_own(recipe.members) or recipe.members[0].preparation.own_steps)
+    script = " rebuild.py fits it." * is_ours
+    return (
+        f"The {which} model, {distance}{_where(decision)}, is {_model(recipe.members[0])}.{script}"
+    )
+
+
+def costs(report: DecisionReport) -> str:
+    decision, said = report.decision, []
+    trials = f"The trials took {duration(decision.steps[Step.TUNED].seconds)} of CPU time."
+    if decision.recommended == Step.CONSTANT:
+        return trials
+    others = [
+        _beside_constant(ScoreFormat(known), value, decision.constant_scores.get(name))
+        for name, value in decision.other_scores.items()
+        if (known := our_objective(name))
+    ]
+    said += [f"has {listed(others)}"] * bool(others)
+    if saved := decision.saved:
+        milliseconds = max(1000 * saved.predict_seconds, 1)
+        said += [f"takes {max(saved.bytes / 1e6, 0.1):,.1f} MB"]
+        said += [f"predicts {TIMED_ROWS:,} rows in {milliseconds:,.0f} ms"]
+    model = f"The saved model {listed(said)}. " if said else ""
+    model = model if decision.has_its_model else "No model is saved until the run ends. "
+    return model + trials
+
+
+def _beside_constant(numbers: ScoreFormat, score: float, constant: float | None) -> str:
+    guess = "" if constant is None else f" (a constant guess: {numbers.score(constant)})"
+    return f"{numbers.name} {numbers.score(score)}{guess}"
+
+
+def missed_classes(report: DecisionReport) -> str:
+    decision, labels = report.decision, report.table.labels
+    if not decision.missed_classes or decision.recommended == Step.CONSTANT:
+        return ""
+    names = quoted([labels[position] for position in decision.missed_classes])
+    remedy = " Use its probabilities, or give --costs." * (len(labels) == 2)
+    return f"On held-out rows, its predictions never got {names} right.{remedy}"
+
+
+def hidden_times(decision: Decision) -> str:
+    if not (decision.saved and (names := decision.saved.hidden_times)):
+        return ""
+    return f"The raw value of {quoted(names)} is no feature, since it did not help on later rows."

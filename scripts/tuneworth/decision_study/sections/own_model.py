@@ -1,0 +1,91 @@
+"""The sentences of the answer that are about the user's own model."""
+
+from tuneworth.core.wording import listed
+from tuneworth.decision_study.sections.words import ScoreFormat, preparation_of, quoted
+from tuneworth.decisions.records import UNCHANGED, Decision, Step
+from tuneworth.stats.verdict import Verdict, reaches_min_gain
+
+_MOST_COLUMNS = 30
+
+
+def warning_if_mishandled(decision: Decision) -> str:
+    """Return the warning that opens the answer if the user's model scores like a constant."""
+    if not (decision.own and decision.own.seems_mishandled):
+        return ""
+    numbers = ScoreFormat(decision.objective)
+    own, constant, ours = (
+        numbers.score(decision.steps[step].score.value)
+        for step in (decision.reference, Step.CONSTANT, Step.BLEND)
+    )
+    columns = listed((f"“{name}”" for name in decision.own.columns), most=_MOST_COLUMNS)
+    return (
+        f"Check your model before you act on this answer. It scores no better than a constant "
+        f"prediction ({numbers.name} {own}, against {constant}), while other models reach {ours}, so "
+        f"it may not have got the inputs that it expects. It was fitted as {decision.own.description} "
+        f"on the columns {columns}, in that order."
+    )
+
+
+def call_to_paste(decision: Decision) -> str:
+    if not (decision.own and decision.own.call and decision.beats_constant):
+        return ""
+    is_saved = decision.recommended == Step.BASELINE_TUNED
+    if decision.steps[Step.BASELINE_TUNED].verdict != Verdict.TUNE and not is_saved:
+        return ""
+    return f"To tune yours: model.{decision.own.call}"
+
+
+def values_at_bounds(decision: Decision) -> str:
+    """Say which of the best values lie at a bound of the space that the user gave."""
+    if not (decision.own and decision.own.at_bounds and decision.beats_constant):
+        return ""
+    values = listed(
+        f"{found.name}={found.value:g} (your range is {found.low:g} to {found.high:g})"
+        for found in decision.own.at_bounds
+    )
+    return f"The best configuration lies at a bound of your space, with {values}. A wider range may gain more."
+
+
+def constraints(decision: Decision) -> str:
+    if not (decision.own and decision.own.constraints):
+        return ""
+    said = f"Your model has {decision.own.constraints}, and the recommended model keeps them."
+    if left_out := decision.own.unconstrained:
+        said += f" That left out {listed(left_out)}."
+    return said
+
+
+def switching(decision: Decision) -> str:
+    if not (decision.own and decision.own.switching and decision.beats_constant):
+        return ""
+    gain, numbers = decision.own.switching, ScoreFormat(decision.objective)
+    if gain == UNCHANGED:
+        return "Switching to ours adds nothing: every fold chose your model over them."
+    worth = "is worth it" if reaches_min_gain(gain.value, decision.min_gain) else "is not worth it"
+    return (
+        f"Switching to ours {worth}: the best of all models, or their blend, gained "
+        f"{numbers.gain_with_range(gain)} over your model tuned."
+    )
+
+
+def inputs(decision: Decision) -> str:
+    """Say where the user's model did not get the same rows and columns as ours, or not as they are."""
+    if not decision.has_own_baseline:
+        return ""
+    (member,), said = decision.steps[Step.BASELINE].recipe.members, []
+    if decision.own and decision.own.has_fewer_columns:
+        columns = quoted(decision.own.columns)
+        said.append(f"Your model got only the columns that it was fitted on before: {columns}.")
+    if member.preparation.changes_values:
+        said.append(
+            f"Your model cannot take the table as it is, so it got {preparation_of(member)}."
+        )
+    if more := member.preparation.more_columns:
+        said.append(f"Your model also got {quoted(more)}, which the others leave out.")
+    if refused := member.preparation.refused_columns:
+        said.append(f"Your model was fitted without {quoted(refused)}.")
+    if member.preparation.validation_rows:
+        said.append(
+            "Your model stops early on 15% of its training rows, which we set aside for that."
+        )
+    return " ".join(said)

@@ -1,0 +1,265 @@
+"""The decision's part of the page: the answer and its picture first, and then the evidence."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from tuneworth.core.wording import MISSING, counted, number, percent, seconds
+from tuneworth.decision_study.reports import DecisionReport
+from tuneworth.decision_study.sections.answer import answer
+from tuneworth.decision_study.sections.figures import plot_curve, plot_steps
+from tuneworth.decision_study.sections.limits import failed_trials, for_each
+from tuneworth.decision_study.sections.step_rows import gain_columns, steps_table
+from tuneworth.decision_study.sections.words import (
+    NO_CHANGE,
+    ScoreFormat,
+    baseline_name,
+    details_of,
+    model_of,
+    step_name,
+)
+from tuneworth.decisions.records import Decision, Step
+from tuneworth.report.declarations import report_section
+from tuneworth.report.layout import Layout
+from tuneworth.report.section import (
+    FAILURES,
+    Block,
+    Picture,
+    Section,
+    Table,
+)
+from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import as_percent
+from tuneworth.store.files import slug
+
+
+@report_section(position=0, rule="write_decisions", figures=["decision_{dataset}"])
+def give_answers(reports: list[DecisionReport]) -> list[Section]:
+    sections = []
+    for one in reports:
+        said = answer(one)
+        blocks: list[Block] = [_picture_of_steps(one), _protocol(one), *_members(one)]
+        sections.append(Section(said.heading, said.sentences, blocks, [said]))
+    return sections
+
+
+def _picture_of_steps(report: DecisionReport) -> Picture:
+    decision, confidence = report.decision, percent(report.confidence)
+    caption = (
+        f"What each step gains over {baseline_name(decision)} on {decision.dataset}, with "
+        f"{confidence} intervals. The dashed line is the smallest gain worth having."
+    )
+    if decision.reference != Step.BASELINE:
+        rule = "threshold" if decision.reference == Step.THRESHOLD else "adjustment"
+        caption += f" The gains of tuning and of the blend come on top of the {rule}'s."
+    return Picture(f"decision_{slug(decision.dataset)}", plot_steps(decision), caption, opens=True)
+
+
+def _protocol(report: DecisionReport) -> str:
+    decision = report.decision
+    rows, testing = counted(decision.design.rows, "row"), decision.testing
+    windows = (
+        f"The latest of the {rows} were split into {testing.folds} windows in time, each predicted "
+        "from earlier rows alone. For each window, every step made its choices on the earlier "
+        "windows, and was then scored on that one."
+    )
+    splits = {
+        "random folds": f"{rows} were split into {testing.folds} folds. For each fold, every step "
+        "made its choices on the other folds, and was then scored on that fold.",
+        "given folds": f"The {rows} were split into your {counted(testing.folds, 'fold')}, and a score "
+        "is the mean over those. Every step made its choices on rows among the fold's training rows.",
+        "later rows": windows,
+        "later rows of new groups": f"{windows} No group was both fitted and scored.",
+        "a test file": f"Every step made its choices by validation within {rows} of the training "
+        f"file, and was then scored on the test file's {report.table.test_rows:,}.",
+    }
+    return (
+        f"{splits[testing.on]} So a score is that of the whole step, choices included. The model "
+        "named here is the step's choice on all training rows. The recommended one is saved in "
+        f"decide/{slug(decision.dataset)}/model.joblib, beside every held-out prediction in "
+        "predictions.csv."
+    )
+
+
+def _members(report: DecisionReport) -> list[Block]:
+    members = report.decision.steps[report.decision.recommended].recipe.members
+    rows = [[one.algorithm, percent(one.weight), details_of(one) or "defaults"] for one in members]
+    return [Layout("The recommended model", ["Algorithm", "Weight", "Settings"], rows)]
+
+
+def _chance(chance: float | None) -> str:
+    return MISSING if chance is None else as_percent(chance)
+
+
+def _gain_cells(numbers: ScoreFormat, gain: Estimate | None) -> list[str]:
+    return [numbers.gain(gain), numbers.gain_range(gain)] if gain else [MISSING, MISSING]
+
+
+@report_section(position=10, rule="write_decisions", tables=["decision"])
+def list_steps(reports: list[DecisionReport]) -> Section:
+    tidy = steps_table([report.decision for report in reports])
+    layouts = [replace(_steps_layout(one), part=one.decision.dataset) for one in reports]
+    return Section("The steps", [], [Table("decision", tidy, layouts)])
+
+
+def _steps_layout(report: DecisionReport) -> Layout:
+    decision, numbers = report.decision, ScoreFormat(report.decision.objective)
+    rows = [
+        [
+            step_name(decision, step) + " (use this)" * (step == decision.recommended),
+            *(numbers.score(result.score.value), numbers.score_range(result.score)),
+            *_gain_cells(
+                numbers,
+                result.gain if step != Step.BASELINE and decision.claims_gain(step) else None,
+            ),
+            *(result.verdict or MISSING, _chance(result.chance), numbers.signed(result.optimism)),
+            *(seconds(result.seconds), model_of(result.recipe)),
+        ]
+        for step, result in decision.steps.items()
+    ]
+    header = [
+        "Step",
+        numbers.objective.label,
+        "Interval",
+        "Gain",
+        "Interval",
+        "Verdict",
+        "Chance",
+        "Optimism",
+        "CPU s",
+        "Model",
+    ]
+    note = (
+        f"“Tune” means an expected gain of {numbers.min_gain(decision.min_gain)} or more, and the "
+        "chance is that of so large a gain. For tuning, both allow for what a thorough search "
+        "would add. Optimism is how much a score changes if the rows that chose the model also "
+        "score it. The scores here are free of that."
+    )
+    return Layout(f"Steps on {decision.dataset}", header, rows, [note, *_unchanged_note(rows)])
+
+
+def _unchanged_note(rows: list[list[str]]) -> list[str]:
+    note = f"“{NO_CHANGE.capitalize()}” means that both sides gave the very same predictions."
+    return [note] * any(NO_CHANGE in row for row in rows)
+
+
+@report_section(position=20, rule="write_decisions", tables=["decision_algorithms"])
+def list_algorithms(reports: list[DecisionReport]) -> Section:
+    tidy = [
+        {
+            "dataset": decision.dataset,
+            "metric": decision.objective.name,
+            "algorithm": one.algorithm,
+            "default": one.default,
+            "tuned": one.tuned,
+            **gain_columns(one.gain),
+            "verdict": str(one.verdict or ""),
+            "configurations": one.configurations,
+            "seconds": one.seconds,
+            "chance": one.chance,
+        }
+        for decision in (one.decision for one in reports)
+        for one in decision.algorithms
+    ]
+    layouts = [replace(_algorithms_layout(one), part=one.decision.dataset) for one in reports]
+    table = Table("decision_algorithms", pd.DataFrame(tidy), layouts)
+    return Section("If you must use one algorithm", [], [table])
+
+
+def _searched(decision: Decision) -> str:
+    sample = decision.design.raced_from
+    return f"a sample of {sample:,} rows of " * bool(sample) + decision.dataset
+
+
+def _algorithms_layout(report: DecisionReport) -> Layout:
+    """With no score of its own, since the best default's would be a second one for that step.
+
+    The step pays for having to find which default is best, and so scores a little lower.
+    """
+    decision, numbers = report.decision, ScoreFormat(report.decision.objective)
+    defaults = [one.default for one in decision.algorithms if one.default is not None]
+    best = (min if decision.objective.lower else max)(defaults, default=0)
+    rows = [
+        [
+            one.algorithm,
+            *(numbers.difference(score, best) for score in (one.default, one.tuned)),
+            *_gain_cells(numbers, one.gain),
+            *(
+                one.verdict or "not tuned",
+                _chance(one.chance),
+                number(one.configurations, 0),
+                seconds(one.seconds),
+            ),
+        ]
+        for one in report.decision.algorithms
+    ]
+    header = [
+        "Algorithm",
+        "Default, less the best",
+        "Tuned, less that",
+        "Gain",
+        "Interval",
+        "Verdict",
+        "Chance",
+        "Configurations",
+        "CPU s",
+    ]
+    note = (
+        "The first two columns give its score less that of the default that scored best here. The "
+        "gain is over its own default, and the verdict allows for what a thorough search would "
+        "add. Under a clock, most of the search goes to the algorithms that lead."
+    )
+    return Layout(
+        f"{numbers.objective.label} by algorithm on {_searched(report.decision)}",
+        header,
+        rows,
+        [note, *_unchanged_note(rows)],
+    )
+
+
+@report_section(
+    position=30, rule="write_decisions", csv=["decision_time"], figures=["decision_time_{dataset}"]
+)
+def show_time(reports: list[DecisionReport]) -> Section:
+    decisions = [one.decision for one in reports]
+    tidy = [
+        {"dataset": one.dataset, "metric": one.objective.name, **point.as_json()}
+        for one in decisions
+        for point in one.curve
+    ]
+    pictures = [
+        Picture(
+            f"decision_time_{slug(one.dataset)}",
+            plot_curve(one),
+            f"Held-out scores on {_searched(one)}, had the trials stopped earlier. Where a "
+            "curve is still improving at its end, more time may add to it.",
+        )
+        for one in decisions
+    ]
+    table = Table("decision_time", pd.DataFrame(tidy), [], shown=False)
+    return Section("What would more time add?", [], [*pictures, table])
+
+
+@report_section(position=90, rule="write_decisions", tables=["decision_failures"])
+def list_failures(reports: list[DecisionReport]) -> Section:
+    rows = [
+        (
+            one.decision.dataset,
+            failure.algorithm,
+            str(failure.status.kind),
+            failure.status.cause,
+            failure.trials,
+        )
+        for one in reports
+        for failure in one.decision.failures
+    ]
+    tidy = pd.DataFrame(rows, columns=["dataset", "algorithm", "kind", "cause", "trials"])
+    header = ["Dataset", "Algorithm", "Kind", "Cause", "Trials"]
+    note = "A trial that failed or ran too long has no score, and no step could choose it."
+    layout = Layout(
+        "Failed trials of the decision", header, [list(map(str, row)) for row in rows], [note]
+    )
+    blocks: list[Block] = [Table("decision_failures", tidy, [layout], shown=bool(rows))]
+    blocks += ["No trial of the decision failed."] * (not rows)
+    alerts = ["some trials failed"] * bool(rows)
+    return Section(FAILURES, for_each(reports, failed_trials), blocks, alerts=alerts)

@@ -1,0 +1,204 @@
+"""A decision's steps, models and numbers, as they read in a sentence or a cell."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from tuneworth.core.wording import (
+    MISSING,
+    counted,
+    digits_to_show,
+    interval,
+    listed,
+    number,
+    percent,
+)
+from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
+from tuneworth.decisions.records import UNCHANGED, Decision, ModelMember, ModelSpec, Step
+from tuneworth.decisions.settings import BASELINE, CONSTANT, OBJECT, ON_YOUR_FEATURES
+from tuneworth.report.terms import lower_first, setting
+from tuneworth.stats.estimate import Estimate
+
+NO_CHANGE = "no change"
+_NAMES = {
+    CONSTANT: "a constant guess",
+    BASELINE: "your model",
+    "Linear": "a linear model",
+    "SVM": "an SVM",
+    "MLP": "a neural network (MLP)",
+    "Poisson": "a Poisson regression",
+    "SkewedLightGBM": "LightGBM",
+}
+_SCALED = {
+    "standard": "standardised",
+    "minmax": "min-max scaled",
+    "quantile": "quantile-scaled",
+    "max-abs": "max-abs scaled",
+}
+
+
+def algorithm_in_sentence(name: str) -> str:
+    name = name.removesuffix(ON_YOUR_FEATURES)  # its preparation says so
+    return _NAMES.get(name, name)
+
+
+def step_name(decision: Decision, step: Step) -> str:
+    model = "Your model" if decision.has_own_baseline else "Default"
+    tuned = "Best of all, tuned" if decision.has_own_baseline else "Tuned"
+    return {
+        Step.CONSTANT: "Constant guess",
+        Step.BASELINE: model if decision.has_own_baseline else "Best default",
+        Step.THRESHOLD: f"{model} with threshold",
+        Step.ADJUSTED: f"{model}, adjusted to the metric",
+        Step.BASELINE_TUNED: "Your model, tuned",
+        Step.TUNED: tuned if decision.tuned_any else "Nothing tuned",
+        Step.BLEND: "Blend",
+        Step.HALF_ROWS: f"{model} on half the rows",
+    }[step]
+
+
+def baseline_name(decision: Decision) -> str:
+    return "your model" if decision.has_own_baseline else "the best default"
+
+
+def count_configurations(decision: Decision, algorithm: str | None = None) -> str:
+    tried = (one for one in decision.algorithms if algorithm in (None, one.algorithm))
+    return counted(sum(one.configurations for one in tried), "configuration")
+
+
+def quoted(names: list[Any]) -> str:
+    return listed(f"“{name}”" for name in names)
+
+
+def settings_of(member: ModelMember) -> str:
+    """Empty for a library's defaults."""
+    settings = member.settings
+    if settings is None:  # the user's model has its own, and earlier releases stored only these
+        settings = member.params | ({"rounds": member.rounds} if member.rounds else {})
+    return ", ".join(f"{name}={_setting(value)}" for name, value in sorted(settings.items()))
+
+
+def _setting(value: Any) -> str:
+    return str(value[OBJECT]) if isinstance(value, dict) and OBJECT in value else setting(value)
+
+
+def preparation_of(member: ModelMember) -> str:
+    """Empty where it gets the table as it is."""
+    done = member.preparation
+    steps = {
+        "the output of your pipeline’s earlier steps": done.own_steps,
+        "calendar features of the dates": done.calendar,
+        "a score of each text’s words": done.text_scores,
+        "a score of each category with many levels": done.level_scores,
+        "one-hot categories": done.categories == "one-hot",
+        "text as categories": done.categories == "native",
+        "imputed gaps": done.imputed,
+        f"{_SCALED.get(done.scaler, done.scaler)} numbers": done.scaler != "none",
+        "columns weighted by their importance": done.weighted,
+        f"a standardised {'log ' * done.log_target}target": done.scaled_target,
+        "the target divided by its standard deviation": done.rescaled_target,
+        "the target’s outliers clipped": done.clipped_target,
+    }
+    said = [words for words, is_done in steps.items() if is_done]
+    return listed(said, most=len(steps)) if said else ""
+
+
+def details_of(member: ModelMember) -> str:
+    """For a table's cell."""
+    inputs = preparation_of(member)
+    return "; ".join(filter(None, [settings_of(member), inputs and f"on {inputs}"]))
+
+
+def model_of(recipe: ModelSpec) -> str:
+    """For a table's cell."""
+    if len(recipe.members) > 1:
+        return shares_of(recipe)
+    (member,) = recipe.members
+    return (
+        f"{member.algorithm} ({details})" if (details := details_of(member)) else member.algorithm
+    )
+
+
+def shares_of(recipe: ModelSpec) -> str:
+    shares: dict[str, float] = defaultdict(float)
+    for member in recipe.members:
+        shares["your model" if member.algorithm == BASELINE else member.algorithm] += member.weight
+    by_share = sorted(shares, key=lambda name: -shares[name])
+    return listed((f"{percent(shares[name])} {name}" for name in by_share), most=9)
+
+
+@dataclass(frozen=True)
+class ScoreFormat:
+    """Scores and gains of one objective."""
+
+    objective: Objective
+
+    @property
+    def name(self) -> str:
+        return lower_first(self.objective.label)
+
+    @property
+    def gain_unit(self) -> str:
+        if self.objective.name == COST:
+            return f"cost saved for each {COSTED_ROWS:,} rows"
+        if self.objective.gain == "relative":
+            return f"share by which {self._error} falls"
+        return f"gain in {self.name}"
+
+    @property
+    def in_unit(self) -> str:
+        """What follows a gain in a sentence."""
+        if self.objective.name == COST:
+            return f"in {self.gain_unit}"
+        if self.objective.gain == "relative":
+            return f"as a share of the {self._error}"
+        return f"in {self.name}"
+
+    @property
+    def _error(self) -> str:
+        return self.name.removeprefix("1 − ").removeprefix("neg_")
+
+    @property
+    def _digits(self) -> int:
+        return max(3 - math.floor(math.log10(self.objective.unit)) + (self.objective.unit != 1), 0)
+
+    def score(self, value: float | None) -> str:
+        """An error is in the target's own units, which may be tiny or huge."""
+        if value is None or self.objective.gain != "relative" or self.objective.best:
+            return number(value, self._digits)
+        if not value:
+            return "0"
+        return number(value, max(2 - math.floor(math.log10(abs(value))), 0))
+
+    def difference(self, score: float | None, other: float) -> str:
+        """To the digits that the scores themselves would have."""
+        if score is None:
+            return MISSING
+        return number(score - other, len(self.score(other).partition(".")[2]), signed=True)
+
+    def score_range(self, score: Estimate) -> str:
+        return (
+            MISSING if score.low is None else f"{self.score(score.low)} to {self.score(score.high)}"
+        )
+
+    def gain(self, gain: Estimate) -> str:
+        return number(gain.value, self._digits_for(gain), signed=True)
+
+    def signed(self, value: float | None) -> str:
+        return number(value, self._digits, signed=True)
+
+    def size(self, value: float) -> str:
+        return number(value, self._digits)
+
+    def min_gain(self, min_gain: float) -> str:
+        return f"{min_gain:.2g}" if min_gain < 100 else number(min_gain, 0)
+
+    def gain_range(self, gain: Estimate) -> str:
+        return NO_CHANGE if gain == UNCHANGED else interval(*gain.ends, self._digits_for(gain))
+
+    def gain_with_range(self, gain: Estimate) -> str:
+        return NO_CHANGE if gain == UNCHANGED else gain.as_gain(self._digits)
+
+    def _digits_for(self, gain: Estimate) -> int:
+        return digits_to_show((gain.value, *gain.ends), self._digits)

@@ -1,1 +1,0 @@
-"""The answer in words, and its tables and figures."""

@@ -1,0 +1,17 @@
+"""Save a fitted model, and beside it how its table was read."""
+
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from tuneworth.sources.settings import PlannedDataset
+from tuneworth.sources.summaries import save_reading
+from tuneworth.store.files import atomic
+
+
+def save_model(model: Any, planned: PlannedDataset, path: Path) -> None:
+    with atomic(path) as draft, draft.open("wb") as file:
+        # Unlike joblib, this can save a class that the user wrote in a notebook. joblib loads it.
+        cloudpickle.dump(model, file)
+    save_reading(planned, path)  # This comes last, since it vouches for the model.
