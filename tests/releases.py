@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from tuneworth.decisions.decide import decide_dataset
-from tuneworth.decisions.train.job import JobResources
 
 from tuneworth.config.loading import read_config
+from tuneworth.decision_study.job import decide_dataset
+from tuneworth.decisions.train.budget import Resources
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.sources.arrays import save_dataset
 from tuneworth.sources.preparation import prepare
@@ -110,12 +110,12 @@ def plans_of(**settings):
 
 
 def decide_in_process(**settings):
-    """Makes the decisions of the working directory's config, and gives their plan."""
+    """Make the decisions of the working directory's config, and return their plan."""
     plan = make_plan(settings)
     for name, planned in plan.datasets.items():
         dataset, notes = prepare(planned)
         save_dataset(dataset, planned.folder, notes)
-        decide_dataset(plan.decide, name, JobResources(1, time.time()))
+        decide_dataset(plan.decide, name, Resources(1, time.time()))
     return plan
 
 

@@ -1,4 +1,4 @@
-"""The result of `tuneworth.decide`. Its words and its page are made only when they are asked for."""
+"""The result of `tuneworth.decide`. Its words and its page are made only on request."""
 
 import base64
 import html
@@ -110,6 +110,7 @@ class Answer:
         picture = base64.b64encode(steps_as_png(self._result.decision)).decode()
         # The class keeps a notebook from setting the text between two dollar signs as a formula.
         return (
-            f'<pre class="tex2jax_ignore" style="white-space: pre-wrap">{html.escape(self.text)}</pre>'
+            f'<pre class="tex2jax_ignore" style="white-space: pre-wrap">'
+            f"{html.escape(self.text)}</pre>"
             f'<img alt="Each step\'s gain" width="720" src="data:image/png;base64,{picture}">'
         )

@@ -35,6 +35,12 @@ class CallerData:
         """Join the arguments of `decide`. `named` are the columns that its options refer to."""
         container, is_column = _container_of(X), np.ndim(y) == 0
         given = [_as_frame(X, container)]
+        if (
+            isinstance(y, list | tuple)
+            and 0 < len(y) != len(given[0])
+            and set(map(str, y)) <= set(map(str, given[0]))
+        ):
+            raise UserError(f"the target must be one column, not {y!r}. Run once for each.")
         if is_column and container != "frame":
             raise UserError(
                 "X has no named columns, so give the target's values, as in decide(X, y)."
@@ -113,7 +119,7 @@ def _as_column(values: Any, rows: int, what: str) -> Any:
         values = values[:, 0] if values.ndim == 2 and values.shape[1] == 1 else values
     if values.shape != (rows,):
         raise UserError(
-            f"{what} must be one column with a value for each of the {rows:,} rows, but its shape is "
-            f"{values.shape}. To predict several columns, run once for each."
+            f"{what} must be one column with a value for each of the {rows:,} rows, but its "
+            f"shape is {values.shape}. To predict several columns, run once for each."
         )
     return given_frame(pd.DataFrame({"values": values}).infer_objects())["values"].array

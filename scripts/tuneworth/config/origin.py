@@ -24,7 +24,7 @@ class ModuleVersion(Struct):
 
 
 class Origin(Struct):
-    """This record lies beside a model, to which its paths are relative. Formats 1 and 2 had none."""
+    """This record lies beside a model, to which its paths are relative. Format 2 had none."""
 
     table: Path | None
     question: str

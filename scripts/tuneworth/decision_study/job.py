@@ -60,7 +60,7 @@ def save_result(plan: DecidePlan, result: DecisionResult) -> None:
 def _write_predictions(path: Path, predictions: pd.DataFrame) -> None:
     labels = predictions[["truth", "prediction"]].select_dtypes(exclude="number")
     guarded = {
-        name: cells.map({one: spreadsheet_text(one) for one in cells.unique()})
+        name: cells.map({label: spreadsheet_text(label) for label in cells.unique()})
         for name, cells in labels.items()
     }
     with atomic(path) as draft:

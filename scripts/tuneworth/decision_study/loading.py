@@ -51,7 +51,7 @@ def load_inputs(plan: DecidePlan, name: str) -> DecisionInputs:
 
 
 def with_plan(inputs: DecisionInputs, plan: DecidePlan, name: str) -> DecisionInputs:
-    """Return the inputs with the plan's name, algorithms and settings, which a config may add to."""
+    """Return the inputs with the plan's name, algorithms and settings."""
     return replace(
         inputs,
         name=name,
@@ -64,7 +64,7 @@ def with_plan(inputs: DecisionInputs, plan: DecidePlan, name: str) -> DecisionIn
 
 def _load_dataset(plan: DecidePlan, name: str) -> Dataset:
     dataset = load_dataset(plan.datasets[name].folder)
-    # Only a benchmark can still have its duplicate rows apart, since it is prepared as in the paper.
+    # Only a benchmark can still have its duplicate rows apart, as the paper has them.
     keeps_together = plan.algorithms[name][0].settings.keeps_copies_together
     if keeps_together and count_copies(dataset.training_part):
         return replace(with_copies_together(dataset), splitter=GROUP)
@@ -89,7 +89,8 @@ def _load_estimator(baseline: UserModelSettings, dataset: str) -> Any:
             model.get_params()
         except Exception as error:
             raise UserError(
-                f"the baseline {path} is no scikit-learn model that loads here ({describe(error)}). "
+                f"the baseline {path} is no scikit-learn model that loads here "
+                f"({describe(error)}). "
                 "It needs the libraries that made it, and any module of your own beside the config."
             ) from error
         return model

@@ -41,7 +41,7 @@ class DecidePlan(StudyPlan):
         return DecisionBudget(self.out, dataset, asked, self.settings.minutes, self.settings.trials)
 
     def has_run(self, dataset: str) -> bool:
-        """Return whether the budget was spent, its trials still count, and no default was killed."""
+        """Return whether the budget was spent, its trials count, and no default was killed."""
         if (spent_on := self.budget(dataset).spent_on()) is None:
             return False
         trials = self.stored_trials(dataset)
@@ -75,7 +75,7 @@ class DecidePlan(StudyPlan):
         return planned.rows, planned.features, planned.classes
 
     def records(self) -> Iterator[PlannedRecord]:
-        """Yield the records that exist, since the clock or the search decides which there will be."""
+        """Yield the records that exist, since no plan can tell which there will be."""
         for algorithms in self.algorithms.values():
             for algorithm in algorithms:
                 for name in algorithm.names(outdated_too=True):
@@ -83,8 +83,8 @@ class DecidePlan(StudyPlan):
 
     def notes_on_earlier_records(self) -> list[str]:
         notes = [
-            f"The trials of {name!r} were run on an earlier release's folds. They stay on disk, and "
-            "so does its answer until a new run, which starts its trials afresh."
+            f"The trials of {name!r} were run on an earlier release's folds. They stay on disk, "
+            "and so does its answer until a new run, which starts its trials afresh."
             for name, algorithms in self.algorithms.items()
             if not any(algorithm.names() for algorithm in algorithms)
             and algorithms[0].has_trials_of_other_protocol()
@@ -105,7 +105,7 @@ class DecidePlan(StudyPlan):
         return is_from_earlier_release or self.has_run(dataset)
 
     def can_judge(self, dataset: str) -> bool:
-        """Return whether the dataset is prepared, and the constant, any baseline and a model scored."""
+        """Return whether the dataset is prepared, and has the trials that a verdict needs."""
         algorithms = {algorithm.learner.name: algorithm for algorithm in self.algorithms[dataset]}
         scored = {
             name
@@ -126,7 +126,7 @@ class DecidePlan(StudyPlan):
         return self.but(datasets=ready)
 
     def has_stored_decision(self, dataset: str) -> bool:
-        """Return whether a finished run has left a decision and its model for this very question."""
+        """Return whether a finished run has left a decision and its model for this question."""
         names = ("decision.json", "predictions.csv", "model.reading.json")
         if not all((self.folder(dataset) / name).exists() for name in names):
             return False

@@ -1,4 +1,4 @@
-"""Keep a decision from changing the caller's process, and the caller's settings from changing it."""
+"""Keep a decision and the caller's process from changing each other's settings."""
 
 import threading
 import warnings

@@ -74,7 +74,7 @@ class ModelConfiguration:
         if self.params.get(_TARGET) == "log":
             return TargetScale.LOG
         if not needs_positive_target(self.learner.class_path, self.learner.fixed | self.params):
-            return TargetScale.STANDARD
+            return TargetScale.LOG if self.learner.fits_log_target else TargetScale.STANDARD
         # Our spaces must suit any unit, while the user wrote theirs for this target's.
         return TargetScale.RESCALED if self.learner.for_skewed_targets else TargetScale.OWN_UNITS
 
@@ -83,7 +83,7 @@ class ModelConfiguration:
         return TargetTransform(self.target_scale, may_have_trend, self.learner.clips_outliers)
 
     def arguments(self, dataset: Dataset) -> Params:
-        """Return the estimator's arguments, except its seed, its threads and those about columns."""
+        """Return the estimator's arguments, except those for the seed, threads and columns."""
         params = {name: value for name, value in self.params.items() if name not in _PREPROCESSING}
         arguments = self.learner.fixed | params
         if self.rounds is not None and self.library.rounds_parameter:

@@ -22,7 +22,7 @@ class GivenFolds:
     are_rows_independent: bool
 
     def in_dataset(self, training: Dataset) -> list[Split]:
-        """Return the splits as positions in the dataset, which may lack some of the caller's rows."""
+        """Return the splits as positions in the dataset, which may lack some rows."""
         assert training.row_numbers is not None
         kept = training.row_numbers - 1
 

@@ -1,4 +1,4 @@
-"""All that a decision is made from: the data, the options, and any model and folds of the user's."""
+"""A decision's inputs are the data, the options, and any model and folds of the user's."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +21,7 @@ from tuneworth.decisions.problem import CVProblem, sample_rows
 from tuneworth.decisions.records import CVConfig
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import BASELINE, CONSTANT, DecisionOptions, Learner
-from tuneworth.decisions.targets import is_skewed, outlier_rows
+from tuneworth.decisions.targets import is_log_scale_more_even, is_skewed, outlier_rows
 from tuneworth.decisions.user_model.constraints import Constraints, constraints_of
 from tuneworth.decisions.user_model.model import UserModel
 from tuneworth.decisions.user_model.space import with_search_space
@@ -156,7 +156,9 @@ class DecisionInputs:
             return learner
         if learner.name == CONSTANT:
             return learner.but(fixed={"strategy": "quantile", "quantile": best_quantile})
-        # This metric does not ask for the mean, so outliers would only disturb the fit.
+        # This metric does not ask for the mean, so outliers or a long tail would only do harm.
+        if is_log_scale_more_even(self.table):
+            return learner.but(fits_log_target=True)
         return learner.but(clips_outliers=len(outlier_rows(self.table)) > 0)
 
 

@@ -248,6 +248,7 @@ class UserModelResult(Struct):
     columns: list[str] = []  # It was given these columns, in this order.
     has_fewer_columns: bool = False  # It was fitted on only some of the table's columns before.
     seems_mishandled: bool = False  # It scores like a constant, while our models do well.
+    is_mended_by_tuning: bool = False  # With other parameters, it no longer scores like that.
     is_frozen: bool = False  # It is not refitted, so only the test set can score it.
     constraints: str = ""  # These are its constraints, which every model compared has kept.
     unconstrained: list[str] = []  # These algorithms were left out, since they cannot keep them.

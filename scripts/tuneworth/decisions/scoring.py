@@ -78,7 +78,7 @@ class Scoring:
     def validation_score(
         self, rows: Array, output: Array, rule: Postprocessing = NO_POSTPROCESSING
     ) -> float:
-        """Return a score for selecting models: higher is better, and undefined is minus infinity."""
+        """Return a score for selection: higher is better, and undefined is minus infinity."""
         score = self.score(rows, output, self.predictions(output, rule))
         if self.objective.name in _SHARES_OF_VARIANCE:
             # All folds get one scale, or a time window with little variance would decide alone.

@@ -44,7 +44,7 @@ class Portfolio(Struct):
 
 
 class Learner(Struct):
-    """An algorithm for one task, with its search space. algorithms.yaml explains the first fields."""
+    """An algorithm for one task, with its search space. algorithms.yaml explains the fields."""
 
     name: str
     class_path: str = Field(alias="class")
@@ -71,6 +71,7 @@ class Learner(Struct):
     start: Params = {}  # These are the user's own values of the parameters in `space`.
     monotone: dict[str, int] = {}  # These are the user's monotone constraints, by column.
     clips_outliers: bool = False  # It is fitted with the target's outliers clipped.
+    fits_log_target: bool = False  # It is fitted on the target's logarithm.
     user_model: Any = Field(None, exclude=True)  # This `UserModel` is the one that it is or uses.
 
     def takes(self, rows: int) -> bool:

@@ -9,6 +9,7 @@ from operator import methodcaller
 from typing import Any
 
 import numpy as np
+from scipy.stats import skew
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -29,6 +30,7 @@ _EXTRAPOLATION = 0.1  # Predictions may leave the targets' range by this share o
 _FEWEST_OUTLIERS_ALLOWED, _MOST_OUTLIERS, _MOST_OUTLIER_SHARE = 3, 10, 0.02
 _OUTLIER_TO_REST = 0.25  # An outlier's squared deviation is above this share of all ordinary rows'.
 _OUTLIER_VARIANCE = 2 / 3
+_LONG_TAIL = 1  # A target has a long right tail if its skewness is above this.
 
 
 class TargetScale(Enum):
@@ -55,7 +57,15 @@ def is_skewed(table: Dataset) -> bool:
     y = table.y[: table.training_rows]
     if table.labels or y.min() < 0:
         return False
-    return bool(y.min() == 0 or np.mean((y - y.mean()) ** 3) > y.std() ** 3)
+    return bool(y.min() == 0 or skew(y) > _LONG_TAIL)
+
+
+def is_log_scale_more_even(table: Dataset) -> bool:
+    """Return whether a positive target has a long tail, outliers aside, that its log lacks."""
+    y = np.delete(table.y[: table.training_rows], outlier_rows(table))
+    if table.y[: table.training_rows].min() <= 0 or not np.ptp(y):
+        return False
+    return bool(skew(y) > max(_LONG_TAIL, 2 * abs(skew(np.log(y)))))
 
 
 def outlier_rows(table: Dataset) -> Array:

@@ -1,5 +1,6 @@
 """Look inside a user's estimator, which may hold other estimators at any depth."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -93,7 +94,7 @@ def has_preprocessing_steps(model: Any) -> bool:
 
 
 def count_untuned_steps(model: Any, tuned_parameters: Collection[str]) -> int:
-    """Return how many first steps of a pipeline have none of these parameters, short of the last."""
+    """Return how many of a pipeline's first preprocessing steps have none of these parameters."""
     if not has_preprocessing_steps(model):
         return 0
     tuned_steps = {name.partition("__")[0] for name in tuned_parameters}
@@ -110,4 +111,5 @@ def describe_estimator(estimator: Any) -> str:
             k: v for k, v in direct_parameters(estimator).items() if str(v) not in ("None", "nan")
         }
         text = f"{type(estimator).__name__}({', '.join(f'{k}={v!r}' for k, v in given.items())})"
+    text = re.sub(r" at 0x[0-9a-f]+", "", text)  # An address would differ from run to run.
     return text if len(text) <= _LONGEST_DESCRIPTION else f"{text[:_LONGEST_DESCRIPTION]} ..."

@@ -1,4 +1,4 @@
-"""Plan a decision on one table in a folder, and write its page. The command and Python share this."""
+"""Plan a decision on one table in a folder, and write its page. Both clients share this."""
 
 import sys
 from collections.abc import Iterator

@@ -1,10 +1,10 @@
-"""The answer: whether tuning pays, what to use, and whether to go on. The lesser findings follow."""
+"""Write the answer: whether tuning pays, which model to use, and whether to search longer."""
 
 from tuneworth.core.status import StatusKind
 from tuneworth.core.wording import listed
 from tuneworth.decision_study.reports import DecisionReport
 from tuneworth.decision_study.sections import instruction, own_model
-from tuneworth.decision_study.sections.levers import what_would_help
+from tuneworth.decision_study.sections.improvements import what_would_help
 from tuneworth.decision_study.sections.limits import failed_trials, list_limits
 from tuneworth.decision_study.sections.words import (
     ScoreFormat,
@@ -23,7 +23,7 @@ from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
 
 
 def answer(report: DecisionReport) -> Instruction:
-    """Return the answer. Its three parts, their cost and any change to the table are always shown."""
+    """Return the answer's sentences. The lesser ones are left out where there is little room."""
     decision = report.decision
     always = [
         own_model.warning_if_mishandled(decision),
@@ -60,21 +60,24 @@ def answer_text(report: DecisionReport) -> str:
 
 
 def _does_tuning_pay(report: DecisionReport) -> str:
-    """If the user has a model, the question is about that one."""
+    """Return the verdict on tuning, which is about the user's model if there is one."""
     decision, own = report.decision, report.decision.own
     if not decision.tuned_any:
         failures = ", and see the failures" if decision.failures else ""
-        return f"Nothing was tuned, so whether tuning pays is unknown: give it more {report.budget}{failures}."
+        return (
+            "Nothing was tuned, so whether tuning pays is unknown: give it more "
+            f"{report.budget}{failures}."
+        )
     if not decision.beats_constant:
         return (
             f"Whether tuning pays is undecided: of {count_configurations(decision)}, none is shown "
-            f"to predict “{report.table.target}” better than a constant guess."
+            f"to predict “{report.table.target}” better than a constant prediction."
         )
     if decision.unscored_defaults:
         return (
-            f"Whether tuning pays is undecided: {listed(decision.unscored_defaults)} got no score with "
-            "default parameters, so no gain over the defaults can be claimed. See the failures, and "
-            "then decide again."
+            f"Whether tuning pays is undecided: {listed(decision.unscored_defaults)} got no "
+            "score with default parameters, so no gain over the defaults can be claimed. See the "
+            "failures, and then decide again."
         )
     if Step.BASELINE_TUNED in decision.steps:
         return _verdict(decision, Step.BASELINE_TUNED, "Tuning your model")

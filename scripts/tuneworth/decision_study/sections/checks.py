@@ -1,4 +1,4 @@
-"""What a user checks before trusting the recommended model, drawn from held-out predictions."""
+"""Draw the recommended model's held-out predictions, and the columns that matter most to it."""
 
 from dataclasses import dataclass
 
@@ -19,19 +19,20 @@ from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Picture, Section
 from tuneworth.store.files import slug, spreadsheet_text
 
-_RARE = 0.2  # below this share of positive rows, a ROC curve hides most false alarms
-_MOST_CLASSES, _MOST_COUNTED = 30, 12  # in the matrix, and with a number in each cell
+_RARE = 0.2  # Below this share of positive rows, a ROC curve hides most false positives.
+_MOST_CLASSES = 30  # A confusion matrix shows at most this many classes.
+_MOST_COUNTED = 12  # Up to this many, each of its cells shows its count.
 _MOST_COLUMNS = 15
 _ROWS_OF_A_BIN, _MOST_BINS = 30, 10
 
 
 @dataclass(frozen=True)
 class HeldOutRows:
-    """The recommended step's lines of predictions.csv. Classes are positions."""
+    """The recommended step's held-out predictions, with each class given by its position."""
 
     truth: Array
     predictions: Array
-    chances: Array  # a column for each class
+    probabilities: Array  # There is a column for each class.
     weights: Array | None
 
     @classmethod
@@ -47,18 +48,21 @@ class HeldOutRows:
             spelled.get_indexer(lines[name]) if labels else lines[name].to_numpy()
             for name in ("truth", "prediction")
         )
-        chances = lines.filter(regex="^p_").to_numpy()
+        probabilities = lines.filter(regex="^p_").to_numpy()
         return cls(
-            truth, predictions, chances, lines["weight"].to_numpy() if "weight" in lines else None
+            truth,
+            predictions,
+            probabilities,
+            lines["weight"].to_numpy() if "weight" in lines else None,
         )
 
     def drawn_by_weight(self) -> "HeldOutRows":
-        """Some of the displays take no weights."""
+        """Resample the rows by their weights, since some of scikit-learn's displays take none."""
         if self.weights is None:
             return self
         ends = np.cumsum(self.weights / self.weights.sum())
         rows = ends[:-1].searchsorted((np.arange(len(ends)) + 0.5) / len(ends))
-        return HeldOutRows(self.truth[rows], self.predictions[rows], self.chances[rows], None)
+        return HeldOutRows(self.truth[rows], self.predictions[rows], self.probabilities[rows], None)
 
 
 @report_section(
@@ -67,7 +71,9 @@ class HeldOutRows:
     figures=["decision_checks_{dataset}", "decision_columns_{dataset}"],
 )
 def show_checks(reports: list[DecisionReport]) -> Section:
-    pictures = [picture for one in reports for picture in (_checks(one), _columns(one.decision))]
+    pictures = [
+        picture for report in reports for picture in (_checks(report), _columns(report.decision))
+    ]
     return Section("Before you trust it", [], list(pictures))
 
 
@@ -75,22 +81,21 @@ def _checks(report: DecisionReport) -> Picture:
     read, dataset = HeldOutRows.read(report), report.decision.dataset
     held_out = read.drawn_by_weight()
     caption = f"The recommended model's held-out predictions on {dataset}."
-    caption += " Rows are repeated or left out, in proportion to their weights." * (
-        read is not held_out
-    )
+    if read.weights is not None:
+        caption += " Rows are repeated or left out, in proportion to their weights."
     if not report.table.labels:
-        figure = _plot_quantity(held_out, report.table.target)
+        figure = _plot_regression(held_out, report.table.target)
         caption += " Points on the dashed line are predicted exactly."
     else:
         figure = _plot_classes(held_out, report)
         caption += (
             " A class's recall is the share of its rows that were predicted right. Where the"
-            " calibration follows the dashed line, the probabilities can be taken at their word."
+            " calibration follows the dashed line, the probabilities are reliable."
         )
     return Picture(f"decision_checks_{slug(dataset)}", figure, caption)
 
 
-def _plot_quantity(held_out: HeldOutRows, target: str) -> Figure:
+def _plot_regression(held_out: HeldOutRows, target: str) -> Figure:
     figure = style.new_figure(4.6, 4.2)
     axes, truth = figure.subplots(), held_out.truth
     metrics.PredictionErrorDisplay.from_predictions(
@@ -117,24 +122,24 @@ def _plot_classes(held_out: HeldOutRows, report: DecisionReport) -> Figure:
         side = min(3 + 0.25 * len(labels), 8)
         figure = style.new_figure(side + 4, side)
         confusion, calibration = figure.subplots(1, 2, width_ratios=[side, 3])
-        is_right = held_out.chances.argmax(axis=1) == held_out.truth
+        is_right = held_out.probabilities.argmax(axis=1) == held_out.truth
         _plot_calibration(
-            calibration, is_right, held_out.chances.max(axis=1), "the likeliest class"
+            calibration, is_right, held_out.probabilities.max(axis=1), "the likeliest class"
         )
     else:
         figure = style.new_figure(9.6, 3.1)
         confusion, curve, calibration = figure.subplots(1, 3)
-        is_positive, chances = held_out.truth == positive, held_out.chances[:, positive]
-        _plot_curve(curve, is_positive, chances)
+        is_positive, probabilities = held_out.truth == positive, held_out.probabilities[:, positive]
+        _plot_curve(curve, is_positive, probabilities)
         _plot_calibration(
-            calibration, is_positive, chances, f"“{style.shorten(str(labels[positive]), 14)}”"
+            calibration, is_positive, probabilities, f"“{style.shorten(str(labels[positive]), 14)}”"
         )
     _plot_confusion(confusion, held_out, [style.shorten(str(label), 18) for label in labels])
     return figure
 
 
 def _plot_confusion(axes: Axes, held_out: HeldOutRows, names: list[str]) -> None:
-    """Its cells count rows, and its colours are their share of the true class."""
+    """Draw a confusion matrix of row counts, coloured by their share of the true class."""
     counts = metrics.confusion_matrix(
         held_out.truth, held_out.predictions, labels=range(len(names))
     )
@@ -158,30 +163,35 @@ def _plot_confusion(axes: Axes, held_out: HeldOutRows, names: list[str]) -> None
         for at, share in zip(shown, shares.diagonal(), strict=True)
     ]
     axes.set_yticks(range(len(shown)), recalls)
-    commonest = f", of the {len(shown)} commonest" * (len(shown) < len(names))
+    commonest = f", of the {len(shown)} commonest" if len(shown) < len(names) else ""
     axes.set(xlabel="Predicted class", ylabel=f"True class (recall){commonest}")
 
 
-def _plot_curve(axes: Axes, is_positive: Array, chances: Array) -> None:
+def _plot_curve(axes: Axes, is_positive: Array, probabilities: Array) -> None:
     is_rare = is_positive.mean() < _RARE
     display = metrics.PrecisionRecallDisplay if is_rare else metrics.RocCurveDisplay
     if 0 < is_positive.mean() < 1:
-        display.from_predictions(is_positive, chances, ax=axes, plot_chance_level=True)
-        axes.legend().remove()  # its score pools the folds, and so is not the answer's
+        display.from_predictions(is_positive, probabilities, ax=axes, plot_chance_level=True)
+        axes.legend().remove()  # Its score pools the folds, and so is not the answer's.
     names = ("Recall", "Precision") if is_rare else ("False positive rate", "Recall")
     axes.set(
         xlabel=names[0], ylabel=names[1], title="Precision and recall" if is_rare else "ROC curve"
     )
 
 
-def _plot_calibration(axes: Axes, happened: Array, chances: Array, what: str) -> None:
-    bins = int(np.clip(len(chances) // _ROWS_OF_A_BIN, 2, _MOST_BINS))
+def _plot_calibration(axes: Axes, happened: Array, probabilities: Array, what: str) -> None:
+    bins = int(np.clip(len(probabilities) // _ROWS_OF_A_BIN, 2, _MOST_BINS))
     CalibrationDisplay.from_predictions(
-        happened, chances.clip(0, 1), n_bins=bins, strategy="quantile", pos_label=True, ax=axes
+        happened,
+        probabilities.clip(0, 1),
+        n_bins=bins,
+        strategy="quantile",
+        pos_label=True,
+        ax=axes,
     )
     axes.legend().remove()
     axes.set(
-        xlabel=f"Probability of {what}", ylabel="Share that were", title="Calibration", aspect=1
+        xlabel=f"Probability of {what}", ylabel="Observed frequency", title="Calibration", aspect=1
     )
 
 

@@ -1,4 +1,4 @@
-"""The steps with their intervals, and the score against time."""
+"""Draw each step's gain with its interval, and the score against the time spent."""
 
 import io
 
@@ -11,8 +11,7 @@ from tuneworth.report import style
 
 
 def plot_steps(decision: Decision) -> Figure:
-    """Gains, since the scores' own intervals share most of their noise and hide the differences."""
-
+    """Draw the gains. The scores' own intervals share their noise, and would hide differences."""
     # The constant lies so far below the rest that it would squeeze them into a point.
     steps = [
         step for step in decision.steps if step != Step.CONSTANT or step == decision.recommended
@@ -24,7 +23,9 @@ def plot_steps(decision: Decision) -> Figure:
     for row, step in enumerate(steps):
         _plot_gain(axes, row, decision, step)
     chosen = {decision.recommended: " (use this)"}
-    axes.set_yticks(range(len(steps)), [step_name(decision, s) + chosen.get(s, "") for s in steps])
+    axes.set_yticks(
+        range(len(steps)), [step_name(decision, step) + chosen.get(step, "") for step in steps]
+    )
     axes.set_ylim(len(steps) - 0.5, -0.5)
     axes.get_yticklabels()[steps.index(decision.recommended)].set_fontweight("bold")
     style.annotate_rows(axes, [_caption(decision, step) for step in steps])
@@ -61,9 +62,9 @@ def plot_curve(decision: Decision) -> Figure:
     figure = style.new_figure(6.5, 2.8)
     axes, seconds = figure.subplots(), [point.seconds for point in decision.curve]
     axes.plot(seconds, [point.tuned for point in decision.curve], "o-", label="Best single model")
-    axes.plot(seconds, [point.blend for point in decision.curve], "s-", label="Blend")
+    axes.plot(seconds, [point.blend for point in decision.curve], "s-", label="Ensemble")
     reference = decision.steps[decision.reference].score.value
-    if not decision.design.raced_from:  # or else that score is of more rows than the curves
+    if not decision.design.raced_from:  # After a promotion, that score is of other rows.
         name = step_name(decision, decision.reference)
         axes.axhline(reference, color=style.GREY, linestyle=":", label=name)
     axes.set(

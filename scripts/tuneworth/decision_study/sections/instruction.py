@@ -32,14 +32,15 @@ _GUESSING_SCORES = {"brier_skill": 0, "r2": 0, "mcc": 0, "roc_auc": 0.5}
 
 
 def what_to_use(report: DecisionReport) -> str:
-    recipe = report.decision.steps[report.decision.recommended].recipe
-    return f"{_instruction(report.decision)}{_postprocessing(report, recipe)} {_score(report.decision, report.table.target)}"
+    decision = report.decision
+    postprocessing = _postprocessing(report, decision.steps[decision.recommended].recipe)
+    return f"{_instruction(decision)}{postprocessing} {_score(decision, report.table.target)}"
 
 
 def _instruction(decision: Decision) -> str:
     if decision.recommended == Step.CONSTANT:
         none = "neither yours nor another" if decision.has_own_baseline else "none"
-        return f"Use no model: {none} scored better than a constant guess{_where(decision)}."
+        return f"Use no model: {none} scored better than a constant prediction{_where(decision)}."
     members = decision.steps[decision.recommended].recipe.members
     if _is_own(members) and members[0].params:
         return "Keep your model, but tune it."
@@ -50,14 +51,14 @@ def _instruction(decision: Decision) -> str:
     if _is_own(members):
         near = f": no other gained enough{_where(decision)}" if _where(decision) else ""
         return f"Keep your model{near}."
-    model = f"the saved blend of {len(members)} models" if members[1:] else _model(members[0])
+    model = f"the saved ensemble of {len(members)} models" if members[1:] else _model(members[0])
     if not decision.beats_constant:
         return f"The best bet is {model}, but do not rely on it."
     return f"Replace your model with {model}." if decision.has_own_baseline else f"Use {model}."
 
 
 def _where(decision: Decision) -> str:
-    """A test file gives the scores, but has no part in choosing the model."""
+    """Return " on validation" if there is a test set, since that selects nothing."""
     return " on validation" if decision.testing.on == "a test file" else ""
 
 
@@ -68,12 +69,12 @@ def _is_own(members: list[ModelMember]) -> bool:
 def _model(member: ModelMember) -> str:
     name = algorithm_in_sentence(member.algorithm)
     if member.algorithm in (CONSTANT, BASELINE):
-        return name + ", tuned" * bool(member.params)
+        return f"{name}, tuned" if member.params else name
     settings, inputs = settings_of(member), preparation_of(member)
     if member.params:
         name += f" with {settings}"
     else:
-        name += f" as it comes, but for {settings}" if settings else " as it comes"
+        name += " with default parameters" + (f" except {settings}" if settings else "")
     return f"{name}, on {inputs}" if inputs else name
 
 
@@ -104,36 +105,43 @@ def _score(decision: Decision, target: str) -> str:
         text += f", where {guess:g} is guessing and 1 is perfect"
     elif decision.recommended != Step.CONSTANT:
         constant = decision.steps[Step.CONSTANT].score.value
-        text += f", where a constant guess gets {numbers.score(constant)}"
-    # The gain of a tuned model has been given already, as that of tuning.
-    is_new = decision.recommended == Step.BLEND or (result.verdict and not decision.tuned_any)
-    is_new = is_new or (
-        decision.recommended == Step.TUNED and Step.BASELINE_TUNED in decision.steps
-    )
-    is_new = is_new and decision.claims_gain(decision.recommended)
-    if not is_new or result.gain == UNCHANGED or not decision.beats_constant:
+        text += f", where a constant prediction gets {numbers.score(constant)}"
+    if not _is_gain_unsaid(decision) or result.gain == UNCHANGED or not decision.beats_constant:
         return f"{text}."
     return f"{text}. That is {numbers.gain_with_range(result.gain)} over {baseline_name(decision)}."
+
+
+def _is_gain_unsaid(decision: Decision) -> bool:
+    """Return whether the recommended step has a gain that the verdict has not given already."""
+    step = decision.recommended
+    if not decision.claims_gain(step):
+        return False
+    if step == Step.BLEND or (decision.steps[step].verdict and not decision.tuned_any):
+        return True
+    return step == Step.TUNED and Step.BASELINE_TUNED in decision.steps
 
 
 def simplest_model(report: DecisionReport) -> str:
     decision = report.decision
     if decision.simplest is None or not decision.beats_constant:
         return ""
-    recipe = decision.steps[decision.simplest].recipe
     if decision.recommended in (decision.simplest, Step.CONSTANT):
         return ""
-    behind, numbers = decision.simplest_behind, ScoreFormat(decision.objective)
-    which = "simplest good" if behind < decision.min_gain else "best single"
-    distance = (
-        f"{numbers.size(abs(behind))} {'behind' if behind > 0 else 'ahead, within the noise'}"
-    )
-    distance = distance if numbers.size(abs(behind)) != numbers.size(0) else "about as good"
-    is_ours = not (_is_own(recipe.members) or recipe.members[0].preparation.own_steps)
-    script = " rebuild.py fits it." * is_ours
+    (member,) = decision.steps[decision.simplest].recipe.members
+    which = "simplest good" if decision.simplest_behind < decision.min_gain else "best single"
+    has_script = member.algorithm != BASELINE and not member.preparation.own_steps
     return (
-        f"The {which} model, {distance}{_where(decision)}, is {_model(recipe.members[0])}.{script}"
+        f"The {which} model is {_model(member)}. It scores {_distance(decision)}{_where(decision)}"
+        + (", and rebuild.py fits it." if has_script else ".")
     )
+
+
+def _distance(decision: Decision) -> str:
+    """Say how the simplest good model scores beside the recommended one."""
+    behind, numbers = decision.simplest_behind, ScoreFormat(decision.objective)
+    if (size := numbers.size(abs(behind))) == numbers.size(0):
+        return "about the same"
+    return f"{size} worse" if behind > 0 else f"{size} better, which is within the noise"
 
 
 def costs(report: DecisionReport) -> str:
@@ -146,7 +154,8 @@ def costs(report: DecisionReport) -> str:
         for name, value in decision.other_scores.items()
         if (known := our_objective(name))
     ]
-    said += [f"has {listed(others)}"] * bool(others)
+    if others:
+        said.append(f"has {listed(others)}")
     if saved := decision.saved:
         milliseconds = max(1000 * saved.predict_seconds, 1)
         said += [f"takes {max(saved.bytes / 1e6, 0.1):,.1f} MB"]
@@ -157,8 +166,8 @@ def costs(report: DecisionReport) -> str:
 
 
 def _beside_constant(numbers: ScoreFormat, score: float, constant: float | None) -> str:
-    guess = "" if constant is None else f" (a constant guess: {numbers.score(constant)})"
-    return f"{numbers.name} {numbers.score(score)}{guess}"
+    beside = "" if constant is None else f" (a constant gets {numbers.score(constant)})"
+    return f"{numbers.name} {numbers.score(score)}{beside}"
 
 
 def missed_classes(report: DecisionReport) -> str:
@@ -166,11 +175,11 @@ def missed_classes(report: DecisionReport) -> str:
     if not decision.missed_classes or decision.recommended == Step.CONSTANT:
         return ""
     names = quoted([labels[position] for position in decision.missed_classes])
-    remedy = " Use its probabilities, or give --costs." * (len(labels) == 2)
+    remedy = " Use its probabilities, or give --costs." if len(labels) == 2 else ""
     return f"On held-out rows, its predictions never got {names} right.{remedy}"
 
 
 def hidden_times(decision: Decision) -> str:
     if not (decision.saved and (names := decision.saved.hidden_times)):
         return ""
-    return f"The raw value of {quoted(names)} is no feature, since it did not help on later rows."
+    return f"The raw value of {quoted(names)} is not used, since it did not help on later rows."

@@ -1,4 +1,4 @@
-"""What a decision left out, and what it cannot show."""
+"""Say what a decision left out, which trials failed, and what it cannot show."""
 
 from collections.abc import Callable
 
@@ -19,45 +19,62 @@ _LIKE_THESE = "A decision's scores hold for new rows that are like the table's."
 @report_section(position=91, rule="write_decisions")
 def list_limits(reports: list[DecisionReport]) -> Section:
     cuts, unweighted = for_each(reports, _reductions), for_each(reports, _weights)
-    alerts = ["the comparison was cut to keep to the time"] * bool(cuts)
-    alerts += ["some models ignore the weights"] * bool(unweighted)
-    return Section(LIMITS, unweighted + cuts, [_LIKE_THESE, UNDECIDED_MEANS], alerts=alerts)
+    alerts = {
+        "the comparison was cut to keep to the time": cuts,
+        "some models ignore the weights": unweighted,
+    }
+    raised = [alert for alert, findings in alerts.items() if findings]
+    return Section(LIMITS, unweighted + cuts, [_LIKE_THESE, UNDECIDED_MEANS], alerts=raised)
 
 
 def for_each(reports: list[DecisionReport], say: Callable[[DecisionReport], str]) -> list[str]:
-    """Where there are several decisions, each sentence names its dataset."""
+    """Return each decision's sentence, which names its dataset if there are several."""
     return [
-        f"{one.decision.dataset}: " * (len(reports) > 1) + sentence
-        for one in reports
-        if (sentence := say(one))
+        f"{report.decision.dataset}: {sentence}" if len(reports) > 1 else sentence
+        for report in reports
+        if (sentence := say(report))
     ]
 
 
 def _reductions(report: DecisionReport) -> str:
     decision, rows = report.decision, report.table.training_rows
-    design, tried = decision.design, {one.algorithm for one in decision.algorithms} | {CONSTANT}
-    # Whether the others suit the table and the user's model is known only to the job.
-    planned = report.learners
-    tried |= set(decision.own.unconstrained if decision.own else [])
-    usual = [
-        one for one in planned if one.takes(rows) and not (one.for_skewed_targets or one.behind)
-    ]
-    untried = [one.name for one in usual if one.name not in tried]
-    used = [f"{design.rows:,} of the {rows:,} rows"] * (design.rows < rows)
-    is_fewer = design.folds < FOLDS and not decision.has_given_folds
-    used += [f"{design.folds} folds in place of {FOLDS}"] * is_fewer
-    cuts = [f"took the best of a search on {design.raced_from:,} rows"] * bool(design.raced_from)
-    cuts += [f"used {listed(used)}"] * bool(used) + [f"left out {listed(untried)}"] * bool(untried)
+    config, used, cuts = decision.design, [], []
+    if report.is_sampled:
+        used.append(f"{config.rows:,} of the {rows:,} rows")
+    if config.folds < FOLDS and not decision.has_given_folds:
+        used.append(f"{config.folds} folds in place of {FOLDS}")
+    if config.raced_from:
+        cuts.append(f"took the best of a search on {config.raced_from:,} rows")
+    if used:
+        cuts.append(f"used {listed(used)}")
+    if untried := _untried_algorithms(report):
+        cuts.append(f"left out {listed(untried)}")
+    if not cuts:
+        return ""
+    said = f"To keep to the time, the comparison {', and '.join(cuts)}."
+    if not report.is_sampled:
+        return said
     fitted = decision.steps[decision.recommended].recipe.rows
-    saved = f" The saved model is fitted on {'all' if fitted == rows else f'{fitted:,}'} rows."
-    saved *= design.rows < rows
-    return f"To keep to the time, the comparison {', and '.join(cuts)}.{saved}" if cuts else ""
+    return f"{said} The saved model is fitted on {'all' if fitted == rows else f'{fitted:,}'} rows."
+
+
+def _untried_algorithms(report: DecisionReport) -> list[str]:
+    """Return the algorithms that got no time. Those that suit only some tables are not named."""
+    decision = report.decision
+    tried = {CONSTANT, *(result.algorithm for result in decision.algorithms)}
+    tried |= set(decision.own.unconstrained if decision.own else [])
+    return [
+        learner.name
+        for learner in report.learners
+        if learner.takes(report.table.training_rows) and learner.name not in tried
+        if not (learner.for_skewed_targets or learner.behind)
+    ]
 
 
 def failed_trials(report: DecisionReport) -> str:
     failures = report.decision.failures
-    slow = [one for one in failures if one.status.kind == StatusKind.TIMEOUT]
-    broken = [one for one in failures if one not in slow]
+    slow = [failure for failure in failures if failure.status.kind == StatusKind.TIMEOUT]
+    broken = [failure for failure in failures if failure not in slow]
     sentences = [f"{_trials(slow)} ran too long for this budget."] if slow else []
     if broken:
         cause = str(broken[0].status).rstrip(".")
@@ -66,8 +83,8 @@ def failed_trials(report: DecisionReport) -> str:
 
 
 def _trials(failures: list[FailedTrials]) -> str:
-    names = listed(dict.fromkeys(one.algorithm for one in failures))
-    return f"{counted(sum(one.trials for one in failures), 'trial')} of {names}"
+    names = listed(dict.fromkeys(failure.algorithm for failure in failures))
+    return f"{counted(sum(failure.trials for failure in failures), 'trial')} of {names}"
 
 
 def _weights(report: DecisionReport) -> str:

@@ -18,11 +18,14 @@ def warning_if_mishandled(decision: Decision) -> str:
         for step in (decision.reference, Step.CONSTANT, Step.BLEND)
     )
     columns = listed((f"“{name}”" for name in decision.own.columns), most=_MOST_COLUMNS)
+    cause = "it may not have got the inputs that it expects"
+    if decision.own.is_mended_by_tuning:
+        cause = "its settings do not suit this table, as tuning them shows"
     return (
-        f"Check your model before you act on this answer. It scores no better than a constant "
-        f"prediction ({numbers.name} {own}, against {constant}), while other models reach {ours}, so "
-        f"it may not have got the inputs that it expects. It was fitted as {decision.own.description} "
-        f"on the columns {columns}, in that order."
+        "Check your model before you act on this answer. It scores no better than a constant "
+        f"prediction ({numbers.name} {own}, against {constant}), while other models reach {ours}, "
+        f"so {cause}. It was fitted as {decision.own.description} on the columns {columns}, in "
+        "that order."
     )
 
 
@@ -43,7 +46,10 @@ def values_at_bounds(decision: Decision) -> str:
         f"{found.name}={found.value:g} (your range is {found.low:g} to {found.high:g})"
         for found in decision.own.at_bounds
     )
-    return f"The best configuration lies at a bound of your space, with {values}. A wider range may gain more."
+    return (
+        f"The best configuration lies at a bound of your space, with {values}. A wider range may "
+        "gain more."
+    )
 
 
 def constraints(decision: Decision) -> str:
@@ -63,13 +69,13 @@ def switching(decision: Decision) -> str:
         return "Switching to ours adds nothing: every fold chose your model over them."
     worth = "is worth it" if reaches_min_gain(gain.value, decision.min_gain) else "is not worth it"
     return (
-        f"Switching to ours {worth}: the best of all models, or their blend, gained "
+        f"Switching to ours {worth}: the best of all models, or their ensemble, gained "
         f"{numbers.gain_with_range(gain)} over your model tuned."
     )
 
 
 def inputs(decision: Decision) -> str:
-    """Say where the user's model did not get the same rows and columns as ours, or not as they are."""
+    """Say where the user's model got other rows or columns than ours, or got them changed."""
     if not decision.has_own_baseline:
         return ""
     (member,), said = decision.steps[Step.BASELINE].recipe.members, []

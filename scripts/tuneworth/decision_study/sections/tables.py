@@ -1,4 +1,4 @@
-"""The decision's part of the page: the answer and its picture first, and then the evidence."""
+"""Write a decision's sections of the page: the answer with its figure, and then the tables."""
 
 from dataclasses import replace
 
@@ -36,9 +36,9 @@ from tuneworth.store.files import slug
 @report_section(position=0, rule="write_decisions", figures=["decision_{dataset}"])
 def give_answers(reports: list[DecisionReport]) -> list[Section]:
     sections = []
-    for one in reports:
-        said = answer(one)
-        blocks: list[Block] = [_picture_of_steps(one), _protocol(one), *_members(one)]
+    for report in reports:
+        said = answer(report)
+        blocks: list[Block] = [_picture_of_steps(report), _protocol(report), *_members(report)]
         sections.append(Section(said.heading, said.sentences, blocks, [said]))
     return sections
 
@@ -47,11 +47,11 @@ def _picture_of_steps(report: DecisionReport) -> Picture:
     decision, confidence = report.decision, percent(report.confidence)
     caption = (
         f"What each step gains over {baseline_name(decision)} on {decision.dataset}, with "
-        f"{confidence} intervals. The dashed line is the smallest gain worth having."
+        f"{confidence} intervals. The dashed line is the minimum useful gain."
     )
     if decision.reference != Step.BASELINE:
         rule = "threshold" if decision.reference == Step.THRESHOLD else "adjustment"
-        caption += f" The gains of tuning and of the blend come on top of the {rule}'s."
+        caption += f" The gains of tuning and of the ensemble come on top of the {rule}'s."
     return Picture(f"decision_{slug(decision.dataset)}", plot_steps(decision), caption, opens=True)
 
 
@@ -66,10 +66,10 @@ def _protocol(report: DecisionReport) -> str:
     splits = {
         "random folds": f"{rows} were split into {testing.folds} folds. For each fold, every step "
         "made its choices on the other folds, and was then scored on that fold.",
-        "given folds": f"The {rows} were split into your {counted(testing.folds, 'fold')}, and a score "
-        "is the mean over those. Every step made its choices on rows among the fold's training rows.",
+        "given folds": f"The {rows} were split into your {counted(testing.folds, 'fold')}, and a "
+        "score is the mean over those. Every step made its choices within a fold's training rows.",
         "later rows": windows,
-        "later rows of new groups": f"{windows} No group was both fitted and scored.",
+        "later rows of new groups": f"{windows} No tested group was among the training rows.",
         "a test file": f"Every step made its choices by validation within {rows} of the training "
         f"file, and was then scored on the test file's {report.table.test_rows:,}.",
     }
@@ -83,7 +83,10 @@ def _protocol(report: DecisionReport) -> str:
 
 def _members(report: DecisionReport) -> list[Block]:
     members = report.decision.steps[report.decision.recommended].recipe.members
-    rows = [[one.algorithm, percent(one.weight), details_of(one) or "defaults"] for one in members]
+    rows = [
+        [member.algorithm, percent(member.weight), details_of(member) or "defaults"]
+        for member in members
+    ]
     return [Layout("The recommended model", ["Algorithm", "Weight", "Settings"], rows)]
 
 
@@ -98,7 +101,7 @@ def _gain_cells(numbers: ScoreFormat, gain: Estimate | None) -> list[str]:
 @report_section(position=10, rule="write_decisions", tables=["decision"])
 def list_steps(reports: list[DecisionReport]) -> Section:
     tidy = steps_table([report.decision for report in reports])
-    layouts = [replace(_steps_layout(one), part=one.decision.dataset) for one in reports]
+    layouts = [replace(_steps_layout(report), part=report.decision.dataset) for report in reports]
     return Section("The steps", [], [Table("decision", tidy, layouts)])
 
 
@@ -106,7 +109,7 @@ def _steps_layout(report: DecisionReport) -> Layout:
     decision, numbers = report.decision, ScoreFormat(report.decision.objective)
     rows = [
         [
-            step_name(decision, step) + " (use this)" * (step == decision.recommended),
+            step_name(decision, step) + (" (use this)" if step == decision.recommended else ""),
             *(numbers.score(result.score.value), numbers.score_range(result.score)),
             *_gain_cells(
                 numbers,
@@ -132,109 +135,94 @@ def _steps_layout(report: DecisionReport) -> Layout:
     note = (
         f"“Tune” means an expected gain of {numbers.min_gain(decision.min_gain)} or more, and the "
         "chance is that of so large a gain. For tuning, both allow for what a thorough search "
-        "would add. Optimism is how much a score changes if the rows that chose the model also "
-        "score it. The scores here are free of that."
+        "would add. Optimism is how much a score would be overestimated if the rows that selected "
+        "the model also scored it. The scores here are free of that bias."
     )
     return Layout(f"Steps on {decision.dataset}", header, rows, [note, *_unchanged_note(rows)])
 
 
 def _unchanged_note(rows: list[list[str]]) -> list[str]:
     note = f"“{NO_CHANGE.capitalize()}” means that both sides gave the very same predictions."
-    return [note] * any(NO_CHANGE in row for row in rows)
+    return [note] if any(NO_CHANGE in row for row in rows) else []
 
 
 @report_section(position=20, rule="write_decisions", tables=["decision_algorithms"])
 def list_algorithms(reports: list[DecisionReport]) -> Section:
     tidy = [
         {
-            "dataset": decision.dataset,
-            "metric": decision.objective.name,
-            "algorithm": one.algorithm,
-            "default": one.default,
-            "tuned": one.tuned,
-            **gain_columns(one.gain),
-            "verdict": str(one.verdict or ""),
-            "configurations": one.configurations,
-            "seconds": one.seconds,
-            "chance": one.chance,
+            "dataset": report.decision.dataset,
+            "metric": report.decision.objective.name,
+            "algorithm": result.algorithm,
+            "default": result.default,
+            "tuned": result.tuned,
+            **gain_columns(result.gain),
+            "verdict": str(result.verdict or ""),
+            "configurations": result.configurations,
+            "seconds": result.seconds,
+            "chance": result.chance,
         }
-        for decision in (one.decision for one in reports)
-        for one in decision.algorithms
+        for report in reports
+        for result in report.decision.algorithms
     ]
-    layouts = [replace(_algorithms_layout(one), part=one.decision.dataset) for one in reports]
+    layouts = [
+        replace(_algorithms_layout(report.decision), part=report.decision.dataset)
+        for report in reports
+    ]
     table = Table("decision_algorithms", pd.DataFrame(tidy), layouts)
     return Section("If you must use one algorithm", [], [table])
 
 
-def _searched(decision: Decision) -> str:
-    sample = decision.design.raced_from
-    return f"a sample of {sample:,} rows of " * bool(sample) + decision.dataset
+def _searched_rows(decision: Decision) -> str:
+    if sample := decision.design.raced_from:
+        return f"a sample of {sample:,} rows of {decision.dataset}"
+    return decision.dataset
 
 
-def _algorithms_layout(report: DecisionReport) -> Layout:
-    """With no score of its own, since the best default's would be a second one for that step.
-
-    The step pays for having to find which default is best, and so scores a little lower.
-    """
-    decision, numbers = report.decision, ScoreFormat(report.decision.objective)
-    defaults = [one.default for one in decision.algorithms if one.default is not None]
-    best = (min if decision.objective.lower else max)(defaults, default=0)
+def _algorithms_layout(decision: Decision) -> Layout:
+    numbers = ScoreFormat(decision.objective)
     rows = [
         [
-            one.algorithm,
-            *(numbers.difference(score, best) for score in (one.default, one.tuned)),
-            *_gain_cells(numbers, one.gain),
-            *(
-                one.verdict or "not tuned",
-                _chance(one.chance),
-                number(one.configurations, 0),
-                seconds(one.seconds),
-            ),
+            result.algorithm,
+            numbers.score(result.default),
+            numbers.score(result.tuned),
+            *_gain_cells(numbers, result.gain),
+            result.verdict or "not tuned",
+            _chance(result.chance),
+            number(result.configurations, 0),
+            seconds(result.seconds),
         ]
-        for one in report.decision.algorithms
+        for result in decision.algorithms
     ]
-    header = [
-        "Algorithm",
-        "Default, less the best",
-        "Tuned, less that",
-        "Gain",
-        "Interval",
-        "Verdict",
-        "Chance",
-        "Configurations",
-        "CPU s",
+    header = ["Algorithm", "Default score", "Tuned score", "Gain from tuning", "Interval"]
+    header += ["Verdict", "Chance", "Configurations", "CPU s"]
+    notes = [
+        "Each gain is over the algorithm's own default, and the verdict allows for what a thorough "
+        "search would add. Under a time limit, most of the search goes to the best algorithms.",
+        "The best score here is optimistically biased, since it is the best of several. The "
+        "table of steps allows for that.",
     ]
-    note = (
-        "The first two columns give its score less that of the default that scored best here. The "
-        "gain is over its own default, and the verdict allows for what a thorough search would "
-        "add. Under a clock, most of the search goes to the algorithms that lead."
-    )
-    return Layout(
-        f"{numbers.objective.label} by algorithm on {_searched(report.decision)}",
-        header,
-        rows,
-        [note, *_unchanged_note(rows)],
-    )
+    title = f"{numbers.objective.label} by algorithm on {_searched_rows(decision)}"
+    return Layout(title, header, rows, [*notes, *_unchanged_note(rows)])
 
 
 @report_section(
     position=30, rule="write_decisions", csv=["decision_time"], figures=["decision_time_{dataset}"]
 )
 def show_time(reports: list[DecisionReport]) -> Section:
-    decisions = [one.decision for one in reports]
+    decisions = [report.decision for report in reports]
     tidy = [
-        {"dataset": one.dataset, "metric": one.objective.name, **point.as_json()}
-        for one in decisions
-        for point in one.curve
+        {"dataset": decision.dataset, "metric": decision.objective.name, **point.as_json()}
+        for decision in decisions
+        for point in decision.curve
     ]
     pictures = [
         Picture(
-            f"decision_time_{slug(one.dataset)}",
-            plot_curve(one),
-            f"Held-out scores on {_searched(one)}, had the trials stopped earlier. Where a "
-            "curve is still improving at its end, more time may add to it.",
+            f"decision_time_{slug(decision.dataset)}",
+            plot_curve(decision),
+            f"Held-out scores on {_searched_rows(decision)}, had the trials stopped earlier. Where "
+            "a curve is still improving at its end, more time may add to it.",
         )
-        for one in decisions
+        for decision in decisions
     ]
     table = Table("decision_time", pd.DataFrame(tidy), [], shown=False)
     return Section("What would more time add?", [], [*pictures, table])
@@ -244,14 +232,14 @@ def show_time(reports: list[DecisionReport]) -> Section:
 def list_failures(reports: list[DecisionReport]) -> Section:
     rows = [
         (
-            one.decision.dataset,
+            report.decision.dataset,
             failure.algorithm,
             str(failure.status.kind),
             failure.status.cause,
             failure.trials,
         )
-        for one in reports
-        for failure in one.decision.failures
+        for report in reports
+        for failure in report.decision.failures
     ]
     tidy = pd.DataFrame(rows, columns=["dataset", "algorithm", "kind", "cause", "trials"])
     header = ["Dataset", "Algorithm", "Kind", "Cause", "Trials"]
@@ -260,6 +248,7 @@ def list_failures(reports: list[DecisionReport]) -> Section:
         "Failed trials of the decision", header, [list(map(str, row)) for row in rows], [note]
     )
     blocks: list[Block] = [Table("decision_failures", tidy, [layout], shown=bool(rows))]
-    blocks += ["No trial of the decision failed."] * (not rows)
-    alerts = ["some trials failed"] * bool(rows)
+    if not rows:
+        blocks.append("No trial of the decision failed.")
+    alerts = ["some trials failed"] if rows else []
     return Section(FAILURES, for_each(reports, failed_trials), blocks, alerts=alerts)

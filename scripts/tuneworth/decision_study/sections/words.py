@@ -1,4 +1,4 @@
-"""A decision's steps, models and numbers, as they read in a sentence or a cell."""
+"""Put a decision's steps, models and numbers into words, for sentences and for table cells."""
 
 import math
 from collections import defaultdict
@@ -22,7 +22,7 @@ from tuneworth.stats.estimate import Estimate
 
 NO_CHANGE = "no change"
 _NAMES = {
-    CONSTANT: "a constant guess",
+    CONSTANT: "a constant prediction",
     BASELINE: "your model",
     "Linear": "a linear model",
     "SVM": "an SVM",
@@ -39,7 +39,7 @@ _SCALED = {
 
 
 def algorithm_in_sentence(name: str) -> str:
-    name = name.removesuffix(ON_YOUR_FEATURES)  # its preparation says so
+    name = name.removesuffix(ON_YOUR_FEATURES)  # The model's preparation says that already.
     return _NAMES.get(name, name)
 
 
@@ -47,13 +47,13 @@ def step_name(decision: Decision, step: Step) -> str:
     model = "Your model" if decision.has_own_baseline else "Default"
     tuned = "Best of all, tuned" if decision.has_own_baseline else "Tuned"
     return {
-        Step.CONSTANT: "Constant guess",
+        Step.CONSTANT: "Constant prediction",
         Step.BASELINE: model if decision.has_own_baseline else "Best default",
         Step.THRESHOLD: f"{model} with threshold",
         Step.ADJUSTED: f"{model}, adjusted to the metric",
         Step.BASELINE_TUNED: "Your model, tuned",
         Step.TUNED: tuned if decision.tuned_any else "Nothing tuned",
-        Step.BLEND: "Blend",
+        Step.BLEND: "Ensemble",
         Step.HALF_ROWS: f"{model} on half the rows",
     }[step]
 
@@ -63,8 +63,8 @@ def baseline_name(decision: Decision) -> str:
 
 
 def count_configurations(decision: Decision, algorithm: str | None = None) -> str:
-    tried = (one for one in decision.algorithms if algorithm in (None, one.algorithm))
-    return counted(sum(one.configurations for one in tried), "configuration")
+    results = (result for result in decision.algorithms if algorithm in (None, result.algorithm))
+    return counted(sum(result.configurations for result in results), "configuration")
 
 
 def quoted(names: list[Any]) -> str:
@@ -72,9 +72,9 @@ def quoted(names: list[Any]) -> str:
 
 
 def settings_of(member: ModelMember) -> str:
-    """Empty for a library's defaults."""
+    """Return the model's settings as text, which is empty for a library's defaults."""
     settings = member.settings
-    if settings is None:  # the user's model has its own, and earlier releases stored only these
+    if settings is None:  # The user's model has none of ours, and format 2 did not store them.
         settings = member.params | ({"rounds": member.rounds} if member.rounds else {})
     return ", ".join(f"{name}={_setting(value)}" for name, value in sorted(settings.items()))
 
@@ -84,16 +84,16 @@ def _setting(value: Any) -> str:
 
 
 def preparation_of(member: ModelMember) -> str:
-    """Empty where it gets the table as it is."""
+    """Return the model's preprocessing as text, which is empty if it gets the table as it is."""
     done = member.preparation
     steps = {
         "the output of your pipeline’s earlier steps": done.own_steps,
         "calendar features of the dates": done.calendar,
-        "a score of each text’s words": done.text_scores,
-        "a score of each category with many levels": done.level_scores,
+        "target-encoded text": done.text_scores,
+        "target-encoded categories with many levels": done.level_scores,
         "one-hot categories": done.categories == "one-hot",
         "text as categories": done.categories == "native",
-        "imputed gaps": done.imputed,
+        "imputed missing values": done.imputed,
         f"{_SCALED.get(done.scaler, done.scaler)} numbers": done.scaler != "none",
         "columns weighted by their importance": done.weighted,
         f"a standardised {'log ' * done.log_target}target": done.scaled_target,
@@ -105,24 +105,24 @@ def preparation_of(member: ModelMember) -> str:
 
 
 def details_of(member: ModelMember) -> str:
-    """For a table's cell."""
+    """Return a model's settings and preprocessing, for a table's cell."""
     inputs = preparation_of(member)
     return "; ".join(filter(None, [settings_of(member), inputs and f"on {inputs}"]))
 
 
-def model_of(recipe: ModelSpec) -> str:
-    """For a table's cell."""
-    if len(recipe.members) > 1:
-        return shares_of(recipe)
-    (member,) = recipe.members
+def model_of(spec: ModelSpec) -> str:
+    """Return a model with its details, or an ensemble with its weights, for a table's cell."""
+    if len(spec.members) > 1:
+        return shares_of(spec)
+    (member,) = spec.members
     return (
         f"{member.algorithm} ({details})" if (details := details_of(member)) else member.algorithm
     )
 
 
-def shares_of(recipe: ModelSpec) -> str:
+def shares_of(spec: ModelSpec) -> str:
     shares: dict[str, float] = defaultdict(float)
-    for member in recipe.members:
+    for member in spec.members:
         shares["your model" if member.algorithm == BASELINE else member.algorithm] += member.weight
     by_share = sorted(shares, key=lambda name: -shares[name])
     return listed((f"{percent(shares[name])} {name}" for name in by_share), most=9)
@@ -130,7 +130,7 @@ def shares_of(recipe: ModelSpec) -> str:
 
 @dataclass(frozen=True)
 class ScoreFormat:
-    """Scores and gains of one objective."""
+    """Formats the scores and gains of one metric, with a suitable number of digits."""
 
     objective: Objective
 
@@ -148,7 +148,7 @@ class ScoreFormat:
 
     @property
     def in_unit(self) -> str:
-        """What follows a gain in a sentence."""
+        """The words that follow a gain in a sentence, such as "in ROC AUC"."""
         if self.objective.name == COST:
             return f"in {self.gain_unit}"
         if self.objective.gain == "relative":
@@ -164,18 +164,12 @@ class ScoreFormat:
         return max(3 - math.floor(math.log10(self.objective.unit)) + (self.objective.unit != 1), 0)
 
     def score(self, value: float | None) -> str:
-        """An error is in the target's own units, which may be tiny or huge."""
+        """Format a score. An error gets three significant digits, since it may be tiny or huge."""
         if value is None or self.objective.gain != "relative" or self.objective.best:
             return number(value, self._digits)
         if not value:
             return "0"
         return number(value, max(2 - math.floor(math.log10(abs(value))), 0))
-
-    def difference(self, score: float | None, other: float) -> str:
-        """To the digits that the scores themselves would have."""
-        if score is None:
-            return MISSING
-        return number(score - other, len(self.score(other).partition(".")[2]), signed=True)
 
     def score_range(self, score: Estimate) -> str:
         return (

@@ -32,7 +32,7 @@ class StepComparison:
 
     @cached_property
     def reference(self) -> Step:
-        """The step that tuning and ensembling have to beat: the baseline, postprocessed if need be."""
+        """The step that tuning has to beat: the baseline, with any postprocessing."""
         step = self.results.problem.postprocessor.step
         return step if step and not self.results.has_frozen_baseline else Step.BASELINE
 
@@ -80,7 +80,7 @@ class StepComparison:
         return UNCHANGED if is_same else self.gain(before, after)
 
     def gain_between(self, before: Procedure, after: Procedure) -> Estimate | None:
-        """Return the gain between two procedures that are no steps, or None if either has no score."""
+        """Return the gain between two procedures, or None if either has no score."""
         first = self.results.evaluate(before)
         second = self.results.evaluate(after) if first else None
         if not (
@@ -93,7 +93,7 @@ class StepComparison:
 
     @cached_property
     def models(self) -> list[Step]:
-        """The steps that compete to be recommended in the constant's place, from the simplest on."""
+        """The steps that compete with the constant to be recommended, from the simplest on."""
         barred = {Step.CONSTANT, Step.HALF_ROWS}
         if self.results.has_frozen_baseline:
             barred.add(Step.BASELINE)

@@ -1,4 +1,4 @@
-"""The trials that count for a decision, and the held-out evaluation of any way to select among them."""
+"""Collect a decision's trials, and evaluate any way of selecting among them on held-out rows."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -74,7 +74,7 @@ class CVResults:
         return model if is_clear else fixed
 
     def _is_proposal(self, trial: TrialResult) -> bool:
-        """Promoted trials are no proposals, since they are scored on rows that the search never saw."""
+        """Return whether the sampler proposed this trial after it had seen these folds' scores."""
         fixed = max(len(self.learners[trial.algorithm].portfolio), RANDOM_TRIALS - 1)
         return trial.spec.number > fixed and not self.problem.config.raced_from
 
@@ -154,7 +154,7 @@ class CVResults:
 
 
 def collect_results(inputs: DecisionInputs, stored: list[TrialResult]) -> CVResults:
-    """Return the trials on the most rows that give a verdict, or raise an error if there are none."""
+    """Return the trials on the most rows that give a verdict, or raise an error."""
     limit, order = inputs.options.trials, list(inputs.learners)
     trials = [
         t for t in stored if t.algorithm in order and (limit is None or t.spec.number < limit)
@@ -200,13 +200,14 @@ def _trials_needed(inputs: DecisionInputs, trials: list[TrialResult]) -> list[Tr
     ):
         raise UserError(
             f"every trial that tuned your model failed, the first with {tuned[0].spec.params}."
-            f"{_causes(tuned[:3])}\n  Give a space whose values your model accepts (--space, or `space=`)."
+            f"{_causes(tuned[:3])}\n  Give a space whose values your model accepts "
+            "(--space, or `space=`)."
         )
     return scored
 
 
 def _gives_a_verdict(promoted: CVResults) -> bool:
-    """Return False for a promotion that was stopped before a default and a tuned model had ended."""
+    """Return False for a promotion that stopped before a default and a tuned model had ended."""
     defaults = {
         trial.algorithm for trial in promoted.trials if trial.is_default and trial.succeeded
     }
@@ -236,7 +237,7 @@ def _unsuitable(inputs: DecisionInputs) -> str:
 
 
 def _remedy(inputs: DecisionInputs, failed: list[TrialResult]) -> str:
-    """Return what to check, unless the failure is a timeout or a refusal with a remedy of its own."""
+    """Return what to check, unless the failure is a timeout or a refusal with its own remedy."""
     statuses = [trial.record.status for trial in failed]
     if all(
         status.kind == StatusKind.TIMEOUT or status.cause.startswith("UserError")
@@ -245,6 +246,6 @@ def _remedy(inputs: DecisionInputs, failed: list[TrialResult]) -> str:
         return ""
     columns = listed(map(repr, inputs.user_columns), most=12)
     return (
-        f"\n  It was given the columns {columns}. Check that sklearn's cross_val_score can run it on "
-        "those, and put any preprocessing that it needs into a Pipeline."
+        f"\n  It was given the columns {columns}. Check that sklearn's cross_val_score can run "
+        "it on those, and put any preprocessing that it needs into a Pipeline."
     )

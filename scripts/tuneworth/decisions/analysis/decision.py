@@ -120,14 +120,14 @@ class DecisionAnalysis:
         return self._first_step_with_same_model(step)
 
     def _simplest(self) -> Step:
-        """Return the simplest single model near the best or, if only an ensemble is near, the best."""
+        """Return the simplest single model near the best or else the best single model."""
         if self.results.has_frozen_baseline and self._recommended == Step.BASELINE:
             return Step.BASELINE
         step = self._on_validation.simplest_near_the_best()
         return self._first_step_with_same_model(Step.TUNED if step == Step.BLEND else step)
 
     def _first_step_with_same_model(self, step: Step) -> Step:
-        """Tuning may end with a default, and an ensemble with one member. Those are no new models."""
+        """Return the simplest step with this step's model, since tuning may end with a default."""
         spec = self._steps[step].recipe
         return next(other for other, result in self._steps.items() if result.recipe == spec)
 

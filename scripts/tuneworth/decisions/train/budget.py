@@ -92,7 +92,7 @@ class _Search:
         return history
 
     def run_timed(self) -> TrialHistory:
-        """Search until the time is up. A large table is sampled, and the best trials are promoted."""
+        """Search until the time is up. A large table is sampled, and its best trials promoted."""
         table, cores = self.inputs.table, self.resources.cores
         config = self.inputs.whole_table
         if self.inputs.cv is None:  # The user's own folds are never cut down.
@@ -107,7 +107,7 @@ class _Search:
 
     def _promote(self, search: TrialHistory, cpu_seconds: float) -> None:
         promotion = Promotion(search, self.learners)
-        # The answer comes from the most rows, so an earlier run's promotion gets the new best trials.
+        # The answer comes from the most rows, so an earlier promotion gets the new best trials.
         earlier = {trial.spec.design for trial in self.earlier}
         configs = [config for config in earlier if config.raced_from == search.problem.config.rows]
         configs += filter(None, [promotion.affordable_config(cpu_seconds)])
@@ -134,7 +134,7 @@ class _Search:
     def _timed_runner(
         self, history: TrialHistory, share: float | None = None
     ) -> Iterator[tuple[TrialRunner, Clock]]:
-        """Yield a runner that stops when the answer is due, or after this share of the time left."""
+        """Yield a runner that stops when the answer is due, or after a share of the time left."""
         resources = self.resources
         with self._runner(history) as runner:
             import_seconds = runner.workers.wait_until_ready()
@@ -165,7 +165,7 @@ def _progress(history: TrialHistory, seconds_left: float | None) -> SearchProgre
 
 
 def _timed_config(table: Dataset, cpu_seconds: float, earlier: list[TrialResult]) -> CVConfig:
-    """Return the earlier trials' rows and folds, unless the time allows more rows, or far more work."""
+    """Return the earlier trials' rows and folds, unless the time now allows much more."""
     rows, y = table.training_rows, table.y[: table.training_rows]
     minority = rows - np.bincount(y).max() if table.labels else 0
     fewest = _FEWEST_MINORITY_ROWS * rows // minority if minority else 0

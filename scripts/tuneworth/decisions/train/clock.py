@@ -119,7 +119,7 @@ class Clock:
 
     @cached_property
     def _scoring_seconds(self) -> float:
-        """Estimate the analysis's time in the metric. A scikit-learn scorer is far slower than ours."""
+        """Estimate the time that the analysis will spend in the metric, which may be slow."""
         problem = self.problem
         rows, width = problem.folds.rows_of(problem.folds.tested), len(problem.dataset.labels) or 1
         output = np.random.default_rng(0).dirichlet(np.ones(width), len(rows))

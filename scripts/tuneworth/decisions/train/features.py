@@ -1,7 +1,8 @@
 """Features that are learned from a fold's training rows, once for all the trials on that fold.
 
 Free text and categories with many levels are target encoded: each gives what a ridge regression on
-its words or its levels predicts of the target. Under `time`, the raw time is hidden unless it helps.
+its words or its levels predicts of the target. Under `time`, a raw time that does not help
+is hidden.
 """
 
 from dataclasses import dataclass, replace
@@ -60,7 +61,7 @@ class LearnedFeatures:
     encodings: list[TargetEncoding]  # Those of categories come before those of texts.
 
     def steps(self, takes_cells: bool) -> PipelineSteps:
-        """Return a saved model's steps from the matrix, or the raw cells and the matrix, to these."""
+        """Return a saved model's steps that compute these features from its input."""
         read = without_calendar(self.table)
         steps: PipelineSteps = (
             [("matrix", FunctionTransformer(itemgetter(1)))] if takes_cells else []
@@ -91,7 +92,7 @@ class LearnedFeatures:
 def learn_features(
     table: Dataset, split: Split, seed: int, with_text: bool = True
 ) -> LearnedFeatures:
-    """Learn the features on the split's training rows. Rows outside the split get missing values."""
+    """Learn the features on the split's training rows. Rows outside it get missing values."""
     hidden, columns = times_to_hide(table, split[0], seed), list(enumerate(table.columns))
     sources = [(at, False) for at, column in columns if len(column.levels) > MAX_LEVELS]
     if with_text:

@@ -59,7 +59,7 @@ class FinalModelFitter:
         return np.union1d(rows, np.unique(y, return_index=True)[1]) if self.table.labels else rows
 
     def takes_cells(self, spec: ModelSpec) -> bool:
-        """Return whether the model needs the raw DataFrame beside the matrix that is read from it."""
+        """Return whether the model needs the raw DataFrame beside the encoded matrix."""
         configurations = self.configurations(spec)
         users = (configuration.learner.user_model for configuration in configurations)
         has_texts = self._uses_features(spec) and bool(text_columns(self.table.columns))

@@ -54,7 +54,7 @@ class TrialHistory:
         return bool(self.find(request)) or request.spec in self.running_of(request.learner)
 
     def fixed_request(self, learner: Learner, number: int = 0) -> TrialRequest:
-        """Return the request for the defaults, or for this entry of the portfolio, counted from 1."""
+        """Return the request for the defaults, or for this portfolio entry, counted from 1."""
         spec = self._spec(number, learner.portfolio[number - 1] if number else {})
         return TrialRequest(
             learner, spec.but(preset=True) if learner.preset and not number else spec

@@ -66,7 +66,7 @@ def permutation_importances(
 def _shuffled_outputs(
     fitted: FittedModel, dataset: Dataset, rows: Array
 ) -> dict[str | None, Array]:
-    """Return the output by the shuffled column, or None for none. `rows` must be in random order."""
+    """Return the output with each column shuffled, or none. `rows` must be in random order."""
     inputs = fitted.inputs(dataset, rows)
     if isinstance(inputs, pd.DataFrame):
         places: dict[str | None, list[int]] = {str(name): [at] for at, name in enumerate(inputs)}

@@ -35,7 +35,7 @@ def fit_calibrator(
     calibrator = make_pipeline(StandardScaler(), regression)
     calibrator.fit(margins, y, logisticregression__sample_weight=weights)
     if margins.shape[1] == 1:
-        # The probabilities must rank the rows as the margins do, or the AUC would not be the model's.
+        # The probabilities must rank the rows as the margins do, to keep the model's AUC.
         direction = np.sign(class_order[1] - class_order[0])
         regression.coef_ = direction * np.maximum(direction * regression.coef_, _LEAST_SLOPE)
     return calibrator

@@ -54,7 +54,7 @@ class Promotion:
         yield from ablation_requests(history, self.learners)
 
     def _needed(self) -> list[TrialResult]:
-        """Return the constant, the user's model as given and tuned, the best default and the best."""
+        """Return the trials that a verdict needs: the baselines, and the best tuned ones."""
         trials = self.search.finished
         given = [t for t in trials if t.is_default and t.algorithm in (CONSTANT, BASELINE)]
         tuned = [candidate.trial for candidate in ranked(trials) if candidate.trial.spec.number]

@@ -200,7 +200,7 @@ def _classification(model: SingleModel, target: str) -> dict[str, str]:
 
 
 def _regression(model: SingleModel, target: str) -> dict[str, str]:
-    """Return the script's lines that transform the target, and its expression for the predictions."""
+    """Return the script's lines that transform the target, and its prediction expression."""
     y, transform = model.table.y[model.rows], model.configuration.target_transform(model.table)
     lines, prediction = (
         [f"y = raw_y = rows[{target!r}].to_numpy()"],

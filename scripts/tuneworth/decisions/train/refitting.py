@@ -53,7 +53,7 @@ def _time_column(table: Dataset) -> int | None:
 
 
 def refit(recipe: Recipe, rows: Any, y: Array, weights: Array | None) -> WeightedEnsemble:
-    """Return the saved model's predictor, fitted anew. Saved models name this function: never move it."""
+    """Return the saved model's predictor, fitted anew. Saved models name this, so never move it."""
     cells, X = rows if isinstance(rows, tuple) else (None, rows)
     table = _table(recipe, dataset_to_refit(recipe, X, y, weights))
     if cells is not None:

@@ -37,7 +37,7 @@ def counted_requests(history: TrialHistory, learners: list[Learner], trials: int
 
 
 def ablation_requests(history: TrialHistory, learners: list[Learner]) -> TrialRequests:
-    """Yield each fold's baseline on half of the rows, and its best default without the free text."""
+    """Yield each fold's baseline on half of the rows, and its best default without free text."""
     yield from _wait_for_running_trials(history)
     # The trials are in the algorithms' order, as in the analysis, since that order breaks a tie.
     trials = [trial for learner in learners for trial in history.of(learner)]
@@ -67,7 +67,7 @@ def _wait_for_running_trials(history: TrialHistory) -> TrialRequests:
 
 @dataclass
 class TimedSchedule:
-    """The defaults first, then the portfolio, and then a search that favours the best algorithms."""
+    """This schedule runs the defaults, the portfolio, and a search that favours the best."""
 
     history: TrialHistory
     learners: list[Learner]
@@ -178,7 +178,7 @@ class TimedSchedule:
         return seconds[len(seconds) // 2]
 
     def _charged_seconds(self, learner: Learner) -> float:
-        """Return the seconds that its search will have had, after the running trials and one more."""
+        """Return the seconds that its search will have taken after one more trial."""
         fixed = len(learner.portfolio)
         if not fixed and self.history.next_number(learner) <= _FIRST_SEARCHES:
             return 0
@@ -190,7 +190,7 @@ class TimedSchedule:
 
 
 def _ranks_and_costs(learner: Learner) -> list[tuple[int, float]]:
-    """Return the rank and cost of each portfolio entry. Entries that were not learned are spread."""
+    """Return the rank and cost of each portfolio entry. Unlearned entries are spread out."""
     entries = enumerate(portfolio().entries, start=_RANK_OFFSET)
     learned = [(rank, entry.cost) for rank, entry in entries if entry.algorithm == learner.name]
     others = [(_RANK_OFFSET * number, 1.0) for number in range(1, len(learner.portfolio) + 1)]

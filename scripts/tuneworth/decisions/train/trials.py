@@ -32,7 +32,7 @@ class _RunningTrial:
         return task.algorithm == self.request.learner.name and task.spec is self.request.spec
 
     def next_task(self, time_limit: float) -> FoldTask | None:
-        """Return the next fold to fit. The first ones run one by one if the others depend on them."""
+        """Return the next fold to fit. The first ones run one by one if the rest depend on them."""
         learner, spec = self.request.learner, self.request.spec
         is_staged = learner.early_stopping and bool(spec.params)
         one_by_one = PRUNING_FOLDS if self.request.incumbent else int(is_staged)

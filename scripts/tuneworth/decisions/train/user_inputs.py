@@ -45,7 +45,7 @@ def fit_user_model(configuration: ModelConfiguration, dataset: Dataset, rows: Ar
 def fit_user_preprocessing(
     user: UserModel, seed: int, dataset: Dataset, rows: Array
 ) -> tuple[UserTable, UserModelAdapter, Any]:
-    """Fit all but the last step of the user's pipeline. Return their table, them and their output."""
+    """Fit the user's preprocessing, and return its table, the fitted steps and their output."""
     assert user.table is not None
     fit, table = UserFit(user, {}, seed, dataset, rows), user.table
     count = len(user.estimator.steps) - 1

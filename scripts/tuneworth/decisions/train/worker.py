@@ -1,4 +1,4 @@
-"""What a worker does during the search: it fits one fold of one trial, and predicts its test rows."""
+"""During the search, a worker fits one fold of one trial, and predicts its test rows."""
 
 import time
 import warnings
@@ -68,7 +68,9 @@ class FoldFitter:
                 raise ValueError("its predictions are not all numbers")
             result = FoldResult(
                 fold=task.fold,
-                outputs=[problem.encode_output(one, configuration.is_baseline) for one in outputs],
+                outputs=[
+                    problem.encode_output(output, configuration.is_baseline) for output in outputs
+                ],
                 seconds=round(time.process_time() - started, 4),
                 feature_seconds=round(started - began, 2),
                 ignores_weights=dataset.weights is not None and not fitted.used_weights,

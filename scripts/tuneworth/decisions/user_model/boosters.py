@@ -46,7 +46,7 @@ def _stops_early(estimator: Any) -> bool:
 
 
 def fit_with_validation_rows(model: Any, rows: TrainingRows, validation: TrainingRows) -> None:
-    """Fit a pipeline that ends in a booster, which stops early on the transformed validation rows."""
+    """Fit a pipeline that ends in a booster, which stops early on transformed validation rows."""
     while type(model) is Pipeline:
         if len(model.steps) > 1:
             preprocessing = model[:-1]

@@ -34,7 +34,7 @@ def names_categorical_columns(model: Any) -> bool:
 
 
 def refers_to_positions(model: Any) -> bool:
-    """Return whether a setting picks columns by position, and so would be misled if one were gone."""
+    """Return whether a setting picks columns by position, so that none may be left out."""
     for part in nested_estimators(model):
         settings = direct_parameters(part)
         values = [columns for *_, columns in settings.get("transformers") or []]

@@ -36,7 +36,7 @@ class Constraints:
 
 
 def _can_be_monotone(learner: Learner) -> bool:
-    """LightGBM's absolute error, which the learner for skewed targets tries, takes no constraints."""
+    """Return whether it takes constraints. The loss for skewed targets, `l1`, does not."""
     is_booster = bool(library_at(learner.class_path).monotone_parameter)
     is_special = learner.behind or learner.for_skewed_targets
     return is_booster and learner.native_categories and not is_special

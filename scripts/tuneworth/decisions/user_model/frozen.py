@@ -1,4 +1,4 @@
-"""Find parts of the user's model that stay fitted, and would be scored on their own training rows."""
+"""Find parts of the user's model that stay fitted, and would be scored on rows they know."""
 
 from collections.abc import Iterator
 from typing import Any

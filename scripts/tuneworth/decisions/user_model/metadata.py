@@ -47,7 +47,7 @@ def _is_weighted_predictor(part: Any) -> bool:
 
 
 def _request_weights(model: Any, weighted: list[Any]) -> None:
-    """Make the predictors and the scorers request the weights, and the preprocessing decline them."""
+    """Make the predictors and the scorers request the weights, and the other steps decline them."""
     if lacking := [part for part in weighted if not hasattr(part, "set_fit_request")]:
         raise UserError(
             f"scikit-learn cannot pass the weights to the {type(lacking[0]).__name__} within your "

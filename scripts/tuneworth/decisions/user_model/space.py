@@ -25,7 +25,7 @@ _DRAWS = 30  # A parameter that has no effect in this many random configurations
 
 
 def with_search_space(baseline: Learner, table: Dataset) -> Learner:
-    """Return the user's model with its search space, its own values in that, and its first trials."""
+    """Return the user's model with its search space, its own values and its first trials."""
     user = baseline.user_model
     if user.is_frozen:
         if baseline.space:
@@ -99,7 +99,7 @@ def _catalog_entry(last: LastStep, task: Task) -> tuple[str | None, Params]:
 
 
 def _target_scale(table: Dataset, last: LastStep) -> float:
-    """Return the power of ten nearest to the spread of the target that the last step is fitted to."""
+    """Return the power of ten nearest to the spread of the last step's target."""
     if table.labels or last.has_transformed_target:
         return 1
     return float(10 ** round(math.log10(table.y[: table.training_rows].std())))

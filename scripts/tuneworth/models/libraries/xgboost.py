@@ -1,4 +1,4 @@
-"""XGBoost, which accepts a wrong parameter without a word, and classes only as 0, 1, 2 and so on."""
+"""XGBoost accepts a wrong parameter silently, and takes classes only as 0, 1, 2 and so on."""
 
 from typing import Any
 
