@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import norm
 
 from tuneworth.stats.gains import with_gains
-from tuneworth.stats.verdict import Certainty, certainty
+from tuneworth.stats.verdict_wording import Certainty, certainty
 from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
 
 THRESHOLD = 0.01

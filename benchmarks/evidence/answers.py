@@ -12,7 +12,7 @@ from tuneworth.core.wording import seconds
 from tuneworth.evidence import shipped
 from tuneworth.stats.gains import family_means, gain
 from tuneworth.stats.intervals import t_interval
-from tuneworth.stats.verdict import as_percent
+from tuneworth.stats.verdict_wording import as_percent
 
 ENSEMBLES = ("AdaBoost", "GradientBoosting", "LGBM", "RandomForest", "XGB", "CatBoost")
 

@@ -7,7 +7,7 @@ import pytest
 
 import simulations as sim
 from tuneworth.stats.estimate import Estimate
-from tuneworth.stats.verdict import Verdict, as_percent, judge
+from tuneworth.stats.verdict import Verdict, judge
 
 
 def test_the_chance_and_the_risk_of_a_loss_are_those_of_sampled_true_gains():
@@ -33,15 +33,6 @@ def test_the_chance_and_the_risk_of_a_loss_are_those_of_sampled_true_gains():
 def test_where_any_gain_is_worth_having_no_gain_is_still_not():
     assert judge(Estimate.around(0.001, 0.1), 0, 0.95, True).verdict == Verdict.TUNE
     assert judge(Estimate.around(0, 0), 0, 0.95, True).verdict == Verdict.KEEP
-
-
-def test_no_chance_reads_as_a_certainty():
-    assert list(map(as_percent, [0, 0.0149, 0.9949, 1])) == [
-        "under 1%",
-        "1%",
-        "over 99%",
-        "over 99%",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.core.wording import duration
 from tuneworth.evidence.sentences import MIN_GAIN, describe_finding, finding_heading
 from tuneworth.evidence.shipped import StudyFinding, all_evidence, evidence_on
-from tuneworth.stats.verdict import as_percent
+from tuneworth.stats.verdict_wording import as_percent
 from tuneworth.store.files import Row, csv_rows
 
 COLUMNS = [

@@ -91,3 +91,8 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most} others"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def upper_first(text: str) -> str:
+    """Capitalise the first letter of a text, and leave the others as they are."""
+    return text[:1].upper() + text[1:]

@@ -6,13 +6,19 @@ from tuneworth.core.struct import Params
 from tuneworth.core.wording import counted, duration, listed, percent, signed
 from tuneworth.evidence.records import AlgorithmFinding, GainBySize, MeanGain
 from tuneworth.evidence.shipped import PAPER, StudyFinding, all_evidence
-from tuneworth.report.terms import in_sentence, setting
+from tuneworth.report.terms import chance_of_useful_gain, in_sentence, setting
 from tuneworth.search.settings import DeclaredDimension
-from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
+from tuneworth.stats.verdict import Verdict
+from tuneworth.stats.verdict_wording import (
+    NamedVerdict,
+    grouped_clauses,
+    verdict_advice,
+    verdict_clause,
+)
 
 MIN_GAIN = 0.01  # The shipped verdicts use this minimum useful gain.
 _MIN_TUNABILITY = 0.001  # A parameter with a smaller predicted gain is not mentioned.
-_MAX_NAMED_ALGORITHMS = 3  # A sentence names at most this many algorithms.
+_MAX_NAMED_ALGORITHMS = 2  # A clause names at most this many algorithms.
 DeclaredSpace = Mapping[str, DeclaredDimension]
 _SPACE_DESCRIPTIONS = {"paper": "Sipper's space", "practical": "a practical space"}
 
@@ -61,19 +67,8 @@ def where_tuning_paid(task: str, spaces: Mapping[str, DeclaredSpace]) -> str:
         findings = [finding for study, finding in evidence if study.name == PAPER]
     findings = [finding for finding in findings if finding.task == task]
     findings.sort(key=lambda finding: -finding.gain.value)
-    paid = [
-        f"{finding.algorithm} ({signed(finding.gain.value)})"
-        for finding in findings
-        if finding.verdict == Verdict.TUNE
-    ]
-    did_not_pay = [finding.algorithm for finding in findings if finding.verdict == Verdict.KEEP]
-    clauses = []
-    if paid:
-        clauses.append(f"paid for {listed(paid, _MAX_NAMED_ALGORITHMS)}")
-    if did_not_pay:
-        clauses.append(f"did not pay for {listed(did_not_pay, _MAX_NAMED_ALGORITHMS)}")
-    outcome = ", and ".join(clauses) or "is undecided too"
-    return f"{_evidence_phrase(findings[0])}, tuning {outcome}."
+    clauses = grouped_clauses(map(_named_verdict, findings), "past", _MAX_NAMED_ALGORITHMS)
+    return f"{_evidence_phrase(findings[0])}, {'; '.join(clauses)}."
 
 
 def what_tuning_gained(algorithm: str, space: DeclaredSpace) -> str:
@@ -94,12 +89,16 @@ def _evidence_phrase(finding: AlgorithmFinding) -> str:
     return f"In the shipped evidence on {finding.gain.families} unrelated datasets"
 
 
+def _named_verdict(finding: AlgorithmFinding) -> NamedVerdict:
+    """Return the verdict under the algorithm's name, with its gain if the verdict is to tune."""
+    gain = f" ({signed(finding.gain.value)})" if finding.verdict == Verdict.TUNE else ""
+    return NamedVerdict(f"{finding.algorithm}{gain}", finding.verdict, finding.chance)
+
+
 def _verdict_sentences(finding: AlgorithmFinding) -> str:
-    chance = f"The chance that it gains {MIN_GAIN:g} or more is {as_percent(finding.chance)}."
-    if finding.verdict == Verdict.UNDECIDED:
-        return f"Undecided: the evidence is too weak to say whether tuning pays. {chance}"
-    advice = "Tune it" if finding.verdict == Verdict.TUNE else "Keep the defaults"
-    return f"{advice}: on average, {whether_it_pays('tuning', finding.chance)}. {chance}"
+    advice = verdict_advice(finding.verdict, finding.gain.value, MIN_GAIN)
+    chance = chance_of_useful_gain(finding.chance, finding.metric, MIN_GAIN, on_average=True)
+    return f"{advice}: {verdict_clause(finding.verdict, finding.chance)}. {chance}"
 
 
 def _learned_default_sentences(params: Params, gain: MeanGain) -> str:

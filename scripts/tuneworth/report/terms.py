@@ -5,6 +5,7 @@ from typing import Any
 
 from tuneworth.metrics.settings import METRICS, is_relative
 from tuneworth.search.spaces import Choice, Dimension
+from tuneworth.stats.verdict_wording import chance_sentence, useful_gain_phrase
 
 # A decision and the tuning study reach their verdicts by the same rule, so they share this text.
 UNDECIDED_MEANS = (
@@ -37,6 +38,17 @@ def gain_unit(metric: str) -> str:
     if not is_relative(metric):
         return f"gain in {in_sentence(metric)}"
     return f"relative fall in {in_sentence(metric).removeprefix('1 − ')}"
+
+
+def chance_of_useful_gain(chance: float, metric: str, min_gain: float, on_average: bool) -> str:
+    """Return the sentence on the chance that tuning gains `min_gain` or more in this metric.
+
+    `on_average` is true if the gain is a mean over datasets.
+    """
+    gain = useful_gain_phrase(
+        in_sentence(metric), min_gain, lower=METRICS[metric].lower, relative=is_relative(metric)
+    )
+    return chance_sentence(chance, "tuning", f"{gain} on average" if on_average else gain)
 
 
 def setting(value: Any) -> str:

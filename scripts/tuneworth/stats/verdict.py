@@ -10,27 +10,15 @@ from enum import StrEnum
 from statistics import NormalDist
 from typing import NamedTuple
 
-from tuneworth.core.wording import percent
 from tuneworth.stats.estimate import Estimate
 
 _NORMAL = NormalDist()
-# From these probabilities on, a verdict is worded as firm or as probable.
-_FIRM_FROM = 0.85
-_PROBABLE_FROM = 0.65
 
 
 class Verdict(StrEnum):
     TUNE = "tune"
     KEEP = "keep defaults"
     UNDECIDED = "undecided"
-
-
-class Certainty(StrEnum):
-    """The certainty of a verdict decides how strongly it is worded."""
-
-    FIRM = "firm"
-    PROBABLE = "probable"
-    CLOSE = "close"
 
 
 class Judgement(NamedTuple):
@@ -65,32 +53,6 @@ def reaches_min_gain(gain: float, min_gain: float) -> bool:
     Even if the verdict is undecided, this gives the choice with the better expected outcome.
     """
     return gain >= min_gain and gain > 0
-
-
-def certainty(chance: float) -> Certainty:
-    """Return the certainty of whichever verdict this probability favours."""
-    probability = max(chance, 1 - chance)
-    if probability >= _FIRM_FROM:
-        return Certainty.FIRM
-    return Certainty.PROBABLE if probability >= _PROBABLE_FROM else Certainty.CLOSE
-
-
-def whether_it_pays(subject: str, chance: float) -> str:
-    """Word a probability as a clause, such as “Tuning probably pays”."""
-    verbs = {
-        Certainty.FIRM: ("does not pay", "pays"),
-        Certainty.PROBABLE: ("probably does not pay", "probably pays"),
-        Certainty.CLOSE: ("is a close call", "is a close call"),
-    }
-    against, in_favour = verbs[certainty(chance)]
-    return f"{subject} {in_favour if chance >= 0.5 else against}"
-
-
-def as_percent(chance: float) -> str:
-    """Format a probability, but never as 0% or 100%, since no sample makes a gain certain."""
-    if chance > 0.99:
-        return "over 99%"
-    return "under 1%" if chance < 0.01 else percent(chance)
 
 
 def rows_to_settle(gain: Estimate, min_gain: float, confidence: float, rows: int) -> int | None:

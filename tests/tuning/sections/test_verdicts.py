@@ -12,7 +12,8 @@ def test_a_gain_that_could_be_a_far_larger_loss_gets_no_verdict(tmp_path):
     )
     section = advise_verdicts(results)
     assert "too small for a verdict" in tidy(section, "verdict")["action"][0]
-    assert "pays" not in section.findings[0]
+    assert "Whether tuning pays is undecided for LinearSVC" in section.findings[0]
+    assert "Tuning" not in section.findings[0]
 
 
 def test_the_wording_follows_the_chance(tmp_path):

@@ -1,7 +1,7 @@
 """Write the answer: whether tuning pays, which model to use, and whether to search longer."""
 
 from tuneworth.core.status import StatusKind
-from tuneworth.core.wording import listed
+from tuneworth.core.wording import listed, upper_first
 from tuneworth.decision_study.reports import DecisionReport
 from tuneworth.decision_study.sections import instruction, own_model
 from tuneworth.decision_study.sections.improvements import what_would_help
@@ -19,7 +19,7 @@ from tuneworth.report.data_warnings import warnings_section
 from tuneworth.report.opening import findings_as_text
 from tuneworth.report.section import FAILURES, Instruction, Section, for_dataset
 from tuneworth.report.terms import lower_first
-from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
+from tuneworth.stats.verdict_wording import chance_sentence, useful_gain_phrase, verdict_clause
 
 
 def answer(report: DecisionReport) -> Instruction:
@@ -100,15 +100,18 @@ def _why_not_tuned(report: DecisionReport, own: UserModelResult) -> str:
 
 def _verdict(decision: Decision, step: Step, subject: str) -> str:
     result = decision.steps[step]
-    chance = float(result.verdict == Verdict.TUNE) if result.chance is None else result.chance
-    verdict = whether_it_pays(subject, chance)
-    if result.verdict == Verdict.UNDECIDED:
-        verdict = f"Whether {lower_first(subject)} pays is undecided"
-    said = f"{verdict}: {_gain(decision, step)}."
+    clause = verdict_clause(result.verdict, result.chance, lower_first(subject))
+    sentence = f"{upper_first(clause)}: {_gain(decision, step)}."
     if result.chance is None:
-        return said
-    worth = ScoreFormat(decision.objective).min_gain(decision.min_gain)
-    return f"{said} A thorough search’s chance of the {worth} worth having is {as_percent(chance)}."
+        return sentence
+    objective = decision.objective
+    useful_gain = useful_gain_phrase(
+        ScoreFormat(objective).name,
+        decision.min_gain,
+        lower=objective.lower,
+        relative=objective.gain == "relative",
+    )
+    return f"{sentence} {chance_sentence(result.chance, 'a full search', useful_gain)}"
 
 
 def _gain(decision: Decision, step: Step) -> str:

@@ -29,7 +29,7 @@ from tuneworth.report.section import (
     Table,
 )
 from tuneworth.stats.estimate import Estimate
-from tuneworth.stats.verdict import as_percent
+from tuneworth.stats.verdict_wording import as_percent
 from tuneworth.store.files import slug
 
 

@@ -10,8 +10,10 @@ from typing import Any
 import pandas as pd
 
 from tuneworth.core.wording import counted, duration, listed, signed
+from tuneworth.report.terms import chance_of_useful_gain
 from tuneworth.stats.intervals import MIN_EQUAL_SPLITS, MIN_FAMILIES
-from tuneworth.stats.verdict import Verdict, as_percent, reaches_min_gain, whether_it_pays
+from tuneworth.stats.verdict import Verdict
+from tuneworth.stats.verdict_wording import SAMPLE_TOO_SMALL, verdict_advice, verdict_clause
 from tuneworth.tuning.analysis.verdicts import NO_RESULT
 
 FEW_REPLICATES = 5  # With fewer replicates than this, adding some narrows an interval considerably.
@@ -29,28 +31,20 @@ def recommended_action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> s
     cost = f"A search takes {counted(row.fits, 'fit')} and {duration(row.seconds)}."
     if math.isnan(row.low):
         return f"{_advice_without_interval(row, min_gain, by_dataset)} {cost}"
-    average = " on average" if row.unit == "families" else ""
-    chance = f"The chance of gaining {min_gain:g} or more{average} is {as_percent(row.chance)}."
+    advice = verdict_advice(row.verdict, row.gain, min_gain)
+    clause = verdict_clause(row.verdict, row.chance)
+    chance = chance_of_useful_gain(row.chance, row.metric, min_gain, row.unit == "families")
     if row.verdict == Verdict.UNDECIDED:
-        return (
-            f"{_provisional_advice(row, min_gain)}: the sample is too small for a verdict. "
-            f"{chance} {cost} {_how_to_narrow_interval(row)}"
-        )
-    if row.verdict == Verdict.TUNE:
-        return f"Tune: {whether_it_pays('it', row.chance)}. {chance} {cost}"
-    return f"Keep the defaults: {whether_it_pays('tuning', row.chance)}. {chance} {cost}"
-
-
-def _provisional_advice(row: Any, min_gain: float) -> str:
-    """Return the advice that the estimated gain alone supports, when there is no verdict."""
-    return "For now, tune" if reaches_min_gain(row.gain, min_gain) else "For now, use the defaults"
+        return f"{advice}: {SAMPLE_TOO_SMALL}. {chance} {cost} {_how_to_narrow_interval(row)}"
+    return f"{advice}: {clause}. {chance} {cost}"
 
 
 def _advice_without_interval(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> str:
     """Return the advice for a gain that has no interval, saying what an interval would need."""
     if row.unit == "replicates" and row.n > 1:
+        advice = verdict_advice(Verdict.UNDECIDED, row.gain, min_gain)
         return (
-            f"{_provisional_advice(row, min_gain)}: all {row.n} splits gave the same gain, "
+            f"{advice}: all {row.n} splits gave the same gain, "
             f"{signed(row.gain)}. An interval for that needs {MIN_EQUAL_SPLITS} replicates."
         )
     if row.unit == "replicates":

@@ -7,15 +7,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tuneworth.core.wording import duration, number, with_interval
+from tuneworth.core.wording import duration, number, upper_first, with_interval
 from tuneworth.evidence.sentences import what_tuning_gained
 from tuneworth.report import style
 from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Instruction, Picture, Section, for_dataset
-from tuneworth.report.terms import gain_unit, in_sentence
+from tuneworth.report.terms import chance_of_useful_gain, gain_unit, in_sentence
 from tuneworth.stats.gains import direction
-from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
+from tuneworth.stats.verdict import Verdict
+from tuneworth.stats.verdict_wording import verdict_clause
 from tuneworth.tuning.analysis.models import SELECTION_RULE, TUNED, USELESS
 from tuneworth.tuning.analysis.results import TuningResults
 
@@ -66,7 +67,7 @@ def _dataset_instruction(results: TuningResults, dataset: str, models: pd.DataFr
     model = next(models.itertuples())
     verdicts = _dataset_rows(results, results.dataset_verdicts, dataset)
     (verdict,) = verdicts[verdicts["algorithm"] == model.algorithm].itertuples()
-    answers = [_gain_and_cost(verdict)]
+    answers = [_gain_and_cost(verdict, results.min_gain)]
     # If this run is too small for an interval, the shipped studies are quoted instead.
     if math.isnan(verdict.low) and results.has_few_datasets:
         space = results.plan.algorithms[model.algorithm].space
@@ -88,19 +89,15 @@ def _what_to_use(model: Any, verdict: Any) -> str:
     return f"{use} {chosen}.{doubt}"
 
 
-def _gain_and_cost(verdict: Any) -> str:
+def _gain_and_cost(verdict: Any, min_gain: float) -> str:
     """Return sentences on how long tuning the algorithm takes, and on what it gains."""
     cost = duration(verdict.seconds)
     if math.isnan(verdict.low):
         return f"Tuning it takes {cost}, and this run is too small to tell whether that pays."
-    facts = (
-        f"takes {cost}, for a {gain_unit(verdict.metric)} of "
-        f"{with_interval(verdict.gain, verdict.low, verdict.high)}. The chance of a gain worth "
-        f"having is {as_percent(verdict.chance)}."
-    )
-    if verdict.verdict == Verdict.UNDECIDED:
-        return f"Tuning it {facts}"
-    return f"{whether_it_pays('Tuning it', verdict.chance)}: it {facts}"
+    clause = upper_first(verdict_clause(verdict.verdict, verdict.chance, "tuning it"))
+    gain = with_interval(verdict.gain, verdict.low, verdict.high)
+    chance = chance_of_useful_gain(verdict.chance, verdict.metric, min_gain, on_average=False)
+    return f"{clause}: it takes {cost}, for a {gain_unit(verdict.metric)} of {gain}. {chance}"
 
 
 def _score_sentence(model: Any) -> str:

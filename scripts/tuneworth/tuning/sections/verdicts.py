@@ -8,14 +8,20 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tuneworth.core import wording
-from tuneworth.core.wording import counted, listed, signed
+from tuneworth.core.wording import counted, listed, signed, upper_first
 from tuneworth.report import style
 from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import LIMITS, Block, Picture, Section, Table
 from tuneworth.report.terms import UNDECIDED_MEANS, gain_unit, label
 from tuneworth.stats.intervals import MIN_FAMILIES
-from tuneworth.stats.verdict import Verdict, as_percent, whether_it_pays
+from tuneworth.stats.verdict import Verdict
+from tuneworth.stats.verdict_wording import (
+    SAMPLE_TOO_SMALL,
+    NamedVerdict,
+    as_percent,
+    grouped_clauses,
+)
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.analysis.verdicts import NO_RESULT
 from tuneworth.tuning.sections.actions import FEW_REPLICATES, count_verdicts, recommended_action
@@ -149,16 +155,16 @@ def _finding(
     return " ".join([f"{opening}:", *_verdict_sentences(rows[rows["beats_constant"].astype(bool)])])
 
 
-def _verdict_sentences(rows: pd.DataFrame) -> Iterator[str]:
-    """Yield a sentence for each degree of certainty, from “pays” down to “does not pay”."""
+def _verdict_sentences(rows: pd.DataFrame) -> list[str]:
+    """Return a sentence for each degree of certainty, from “pays” down to “does not pay”."""
     rows = rows.sort_values("chance", ascending=False, kind="stable")
-    is_undecided = rows["verdict"] == Verdict.UNDECIDED
-    phrases = [whether_it_pays("Tuning", chance) for chance in rows.loc[~is_undecided, "chance"]]
-    for phrase, group in rows[~is_undecided].groupby(pd.Index(phrases), sort=False):
-        yield f"{phrase} for {listed(map(_name_with_gain, group.itertuples()))}."
-    if is_undecided.any():
-        names = listed(map(_name_with_gain, rows[is_undecided].itertuples()), 4)
-        yield f"The sample is too small for a verdict on {names}."
+    verdicts = (
+        NamedVerdict(_name_with_gain(row), row.verdict, row.chance) for row in rows.itertuples()
+    )
+    sentences = [upper_first(clause) for clause in grouped_clauses(verdicts)]
+    if (rows["verdict"] == Verdict.UNDECIDED).any():
+        sentences[-1] += f": {SAMPLE_TOO_SMALL}"
+    return [f"{sentence}." for sentence in sentences]
 
 
 def _unusable_algorithms(verdicts: pd.DataFrame) -> Iterator[str]:
@@ -290,7 +296,7 @@ def _forest_plot(results: TuningResults, task: str, rows: pd.DataFrame) -> Figur
     if max(-left, right) > limit:
         axes.set_xlim(max(left, -limit), min(right, limit))
         interval_note += ", cut at the edges"
-    axes.set_xlabel(f"{unit[0].upper()}{unit[1:]} ({interval_note})")
+    axes.set_xlabel(f"{upper_first(unit)} ({interval_note})")
     axes.locator_params(axis="x", nbins=5)
     style.name_rows(axes, rows["algorithm"])
     style.annotate_rows(axes, map(_annotation, rows.itertuples()))

@@ -2,16 +2,23 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from tuneworth.core.wording import duration, listed, signed
+from tuneworth.core.wording import duration, listed, signed, upper_first
 from tuneworth.evidence.sentences import where_tuning_paid
 from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Instruction, Section
 from tuneworth.report.terms import gain_unit
 from tuneworth.stats.intervals import MIN_FAMILIES
-from tuneworth.stats.verdict import Certainty, Verdict, certainty, reaches_min_gain
+from tuneworth.stats.verdict import Verdict, reaches_min_gain
+from tuneworth.stats.verdict_wording import (
+    SAMPLE_TOO_SMALL,
+    Certainty,
+    NamedVerdict,
+    certainty,
+    grouped_clauses,
+    verdict_advice,
+)
 from tuneworth.tuning.analysis.results import TuningResults
 from tuneworth.tuning.sections.verdicts import TITLE
 
@@ -68,27 +75,33 @@ def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
         yield "More rows, replicates or datasets may show it."
         return
     useful = verdicts[is_useful]
-    tune = useful[useful["verdict"] == Verdict.TUNE]
-    keep = useful[useful["verdict"] == Verdict.KEEP]
-    undecided = useful[useful["verdict"] == Verdict.UNDECIDED]
-    if len(tune):
-        yield f"Tune {_names_with_costs(tune)}."
-    if len(keep):
-        yield f"Keep the defaults of {_names(keep)}."
-    decided = pd.concat([tune, keep])
-    close = decided[decided["chance"].map(certainty) == Certainty.CLOSE]
-    if len(close):
-        yield f"It is a close call for {_names(close)}."
-    is_promising = np.array(
-        [reaches_min_gain(gain, min_gain) for gain in undecided["gain"]], dtype=bool
+    is_undecided = useful["verdict"] == Verdict.UNDECIDED
+    decided = useful[~is_undecided]
+    yield from (f"{advice}." for advice in _grouped_advice(decided, min_gain))
+    close_calls = (
+        NamedVerdict(row.algorithm, row.verdict, row.chance)
+        for row in decided.itertuples()
+        if certainty(row.chance) == Certainty.CLOSE
     )
-    doubt = "the sample is too small for a verdict"
-    if is_promising.any():
-        yield f"For now, tune {_names_with_costs(undecided[is_promising])}: {doubt}."
-    if not is_promising.all():
-        yield f"For now, use the defaults of {_names(undecided[~is_promising])}: {doubt}."
+    for clause in grouped_clauses(close_calls, max_names=_MAX_NAMED_ALGORITHMS):
+        yield f"{upper_first(clause)}."
+    for advice in _grouped_advice(useful[is_undecided], min_gain):
+        yield f"{advice}: {SAMPLE_TOO_SMALL}."
     if not is_useful.all():
         yield f"Avoid {_names(verdicts[~is_useful])}: not shown to beat a constant guess."
+
+
+def _grouped_advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
+    """Yield the advice for the algorithms to tune, and then for the others.
+
+    The verdicts must be all decided, or all undecided.
+    """
+    should_tune = verdicts["gain"].map(lambda gain: reaches_min_gain(gain, min_gain)).astype(bool)
+    tune, keep = verdicts[should_tune], verdicts[~should_tune]
+    for group, names in ((tune, _names_with_costs(tune)), (keep, f"of {_names(keep)}")):
+        if len(group):
+            first = next(group.itertuples())
+            yield f"{verdict_advice(first.verdict, first.gain, min_gain)} {names}"
 
 
 def _names_with_costs(verdicts: pd.DataFrame) -> str:
