@@ -4,13 +4,11 @@ import argparse
 from pathlib import Path
 
 from tuneworth.core.start_up import as_script, extras_hidden
-from tuneworth.sources.checks import check_datasets
 from tuneworth.sources.settings import SplitNeeds
 from tuneworth.store.records import write_record
 
 with extras_hidden():
-    # The splitters import scikit-learn later, when its slow optional imports would not be hidden.
-    import sklearn  # noqa: F401
+    from tuneworth.sources.checks import check_datasets
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--needs", type=SplitNeeds.model_validate_json, required=True)

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet
 
-from tuneworth.data.reading.given_frames import save_frame
+from tuneworth.data.reading.given_frames import as_arrow
 
 ROWS = 60
 NOISE = np.random.default_rng(0).normal(size=ROWS).round(3)
@@ -13,6 +14,10 @@ LONG = [2**60, 2**60 + 1, 2**60 + 2]
 
 def cycled(cells):
     return pd.Series(cells).iloc[np.arange(ROWS) % len(cells)].reset_index(drop=True)
+
+
+def save_frame(frame, target, path):
+    pyarrow.parquet.write_table(as_arrow(frame, target), path)
 
 
 def saved(folder, suffix, **columns):

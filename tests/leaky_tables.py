@@ -6,7 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
 
 from sample_tables import plan_entry
-from tuneworth.data.splits import splitter_of
+from tuneworth.data.splits import k_fold_splits
 from tuneworth.sources.arrays import save_dataset
 from tuneworth.sources.preparation import prepare
 
@@ -54,6 +54,6 @@ def prepared(folder, frame, test=None, **entry):
 
 
 def forest_auc(dataset):
-    folds = splitter_of(dataset).folds(np.arange(len(dataset.y)), 4, seed=0)
+    folds = k_fold_splits(dataset, 4, seed=0)
     forest = RandomForestClassifier(20, random_state=0)
     return cross_val_score(forest, dataset.X, dataset.y, cv=folds, scoring="roc_auc").mean()

@@ -22,10 +22,9 @@ from tuneworth.decisions.blending import blend_weights, bounds_of_blend, residua
 
 import cuts
 from candidates import DRAWS, candidates
-from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.data.reading.readers import table_from_frame
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.splits import Split
 from tuneworth.data.summary import Column
 from tuneworth.data.tables import build_dataset
 from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners

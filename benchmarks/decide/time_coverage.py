@@ -16,8 +16,7 @@ from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsRegressor
 
 from decided import NAME, decide_afresh
-from tuneworth.data.splits import splitter_of
-from tuneworth.data.splitters.time import WINDOWS
+from tuneworth.data.splits import N_TEST_WINDOWS, split_replicate
 from tuneworth.decisions.records import Step
 from tuneworth.sources.arrays import load_dataset
 from tuneworth.stats.intervals import over_splits
@@ -68,8 +67,10 @@ def errors(folder: Path, memory: int, seed: int) -> dict[str, float]:
     found = {  # a step that changed nothing on any fold has no margin
         name: (one.value - truth) / (one.margin or 1e-9) for name, (one, truth) in estimates.items()
     }
-    splitter = splitter_of(load_dataset(made.plan.datasets[NAME].folder))
-    windows = [splitter.replicate(TEST_SIZE, seed, number) for number in range(WINDOWS)]
+    dataset = load_dataset(made.plan.datasets[NAME].folder)
+    windows = [
+        split_replicate(dataset, TEST_SIZE, seed, number) for number in range(N_TEST_WINDOWS)
+    ]
     return {"memory": memory, **found, "tuning study": error_over_windows(series, windows)}
 
 

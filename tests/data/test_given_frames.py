@@ -5,10 +5,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from cell_tables import LONG, NOISE, ROWS, TABLE
+from cell_tables import LONG, NOISE, ROWS, TABLE, save_frame
 from sample_tables import read
 from tuneworth.data.raw.steps import raw_rows_step
-from tuneworth.data.reading.given_frames import given_frame, save_frame
+from tuneworth.data.reading.given_frames import given_frame
 
 
 def test_a_frame_of_another_library_is_taken(tmp_path):

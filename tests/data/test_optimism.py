@@ -8,7 +8,7 @@ from decision_runs import Decide
 from leaky_tables import ROWS, START, forest_auc, noise, ordinary, patients, prepared, walk
 from tuneworth.core.errors import UserError
 from tuneworth.data.leakage import optimism
-from tuneworth.data.splits import splitter_of
+from tuneworth.data.splits import k_fold_splits
 from tuneworth.store.changes import data_digest
 
 
@@ -56,7 +56,7 @@ def test_rows_of_one_timestamp_stay_together(tmp_path):
         day=START + pd.to_timedelta(day, "D"), y=frame["y"] + 1.5 * rng.normal(size=60)[day]
     )
     dataset, _, _ = prepared(tmp_path, frame)
-    for fitted, scored in splitter_of(dataset).folds(np.arange(ROWS), 3, seed=0):
+    for fitted, scored in k_fold_splits(dataset, 3, seed=0):
         assert not set(day[fitted]) & set(day[scored])
     assert "day" in [column.name for column in dataset.columns]
     assert prepared(tmp_path, frame, time="none")[0].splitter == "random"

@@ -10,8 +10,9 @@ from sklearn.metrics import r2_score
 from sample_tables import read_frame
 from tuneworth.cli import main
 from tuneworth.core.errors import UserError
+from tuneworth.data.blocks import independent_blocks
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.splits import split_replicate, splitter_of
+from tuneworth.data.splits import k_fold_splits, split_replicate
 from tuneworth.decisions.folds import draw_folds
 
 ROWS = 900
@@ -37,7 +38,7 @@ def prepared(frame, folder, **options):
 
 def splits_of_both_studies(dataset):
     train, test = split_replicate(dataset, 0.3, seed=1, number=0)
-    inner = [(train[a], train[b]) for a, b in splitter_of(dataset).folds(train, 3, seed=1)]
+    inner = [(train[a], train[b]) for a, b in k_fold_splits(dataset, 3, seed=1, rows=train)]
     return [(train, test), *inner, *draw_folds(dataset, 5, seed=1).validation]
 
 
@@ -108,8 +109,7 @@ def test_nested_groups_lose_no_row_and_fully_crossed_ones_fill_every_fold(is_nes
     rows = np.arange(400)
     groups = {"split_by": rows // 20, "groups": rows // 5 if is_nested else rows % 20}
     dataset = Dataset(rows[:, None], rows * 1.0, "regression", [], [], splitter="group", **groups)
-    splitter = splitter_of(dataset)
-    tested = np.concatenate([test for _, test in splitter.folds(rows, 5, seed=0)])
+    tested = np.concatenate([test for _, test in k_fold_splits(dataset, 5, seed=0)])
     assert len(set(tested)) == len(tested) == tested_rows
-    blocks = pd.Series(splitter.blocks(tested, 20, seed=0))
+    blocks = pd.Series(independent_blocks(dataset, tested, 20, seed=0))
     assert all((blocks.groupby(one[tested]).nunique() == 1).all() for one in groups.values())

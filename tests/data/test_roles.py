@@ -7,7 +7,7 @@ from customer_tables import CUSTOMERS
 from decision_runs import drifting
 from sample_tables import read_frame
 from split_tables import prepare_planned
-from tuneworth.data.splits import splitter_of
+from tuneworth.data.splits import holdout_split, k_fold_splits
 
 
 @pytest.mark.parametrize("stratify", [False, True])
@@ -16,9 +16,9 @@ def test_a_patient_never_straddles_a_split(tmp_path, stratify):
     frame = CUSTOMERS.assign(patient=patients)
     dataset, _ = read_frame(frame, tmp_path, group="Patient", stratify=stratify)
     assert "patient" not in [column.name for column in dataset.columns]
-    train, test = splitter_of(dataset).holdout(0.3, seed=1)
+    train, test = holdout_split(dataset, 0.3, seed=1)
     folds = [
-        (train[fit], train[held]) for fit, held in splitter_of(dataset).folds(train, 3, seed=1)
+        (train[fit], train[held]) for fit, held in k_fold_splits(dataset, 3, seed=1, rows=train)
     ]
     for one, other in [(train, test), *folds]:
         assert not set(patients[one]) & set(patients[other])

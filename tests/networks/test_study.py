@@ -17,7 +17,7 @@ from sklearn.model_selection import train_test_split
 from decision_runs import customers
 from nn_samples import NETWORK, PARAMS, SETTINGS, save_cancer
 from tuneworth.config.loading import read_config
-from tuneworth.data.splitters.random import RandomSplitter
+from tuneworth.data.splits import holdout_split
 from tuneworth.data.summary import Notes
 from tuneworth.networks.analysis.gather import gather_networks
 from tuneworth.networks.analysis.rates import auc_interval
@@ -147,10 +147,11 @@ def test_test_labels_change_no_choice(finished, tmp_path, monkeypatch):
     plan = plan_in(tmp_path, searches=OTHERS)
     folder = prepare(plan)
     dataset, settings = load_dataset(folder), plan.networks.parts[0].training.settings
-    split = RandomSplitter(replace(dataset, stratify=True)).holdout(0.25, settings.split_seed)
+    split = holdout_split(replace(dataset, stratify=True), 0.25, settings.split_seed)
     dataset.y[split[1]] ^= 1
     save_dataset(dataset, folder, Notes())
-    monkeypatch.setattr(RandomSplitter, "holdout", lambda *_: split)  # it is stratified by label
+    # The split is stratified, so it would change with the labels.
+    monkeypatch.setattr("tuneworth.networks.train.split_data.holdout_split", lambda *_: split)
     run(plan, "search_networks")
     seen = ("params", "validation", "brier")
     assert visits(plan, seen) == visits(finished, seen)

@@ -1,7 +1,6 @@
 """The options that say how to read a user's table, and a first look at it with them."""
 
 import argparse
-import ast
 import re
 import sys
 from collections.abc import Iterable
@@ -10,9 +9,8 @@ from typing import Any
 
 from tuneworth.cli.single_options import YesOrNoOnce
 from tuneworth.core.errors import UserError
-from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.validation import checked
-from tuneworth.data.settings import GROUP, SPLIT_KEYS, DatasetOptions
+from tuneworth.data.settings import GROUP, DatasetOptions
 from tuneworth.sources.summaries import Survey
 from tuneworth.sources.table_files import explain_absence
 
@@ -23,11 +21,14 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "target": {"metavar": "COLUMN", "help": "the column to predict"},
     "task": {"choices": TASKS, "help": "inferred where it is clear"},
     "positive": {"metavar": "LABEL", "help": "of two classes; by default the rarer"},
-    **{
-        key: {"metavar": "COLUMN", "help": ast.get_docstring(ast.parse(file.read_bytes()))}
-        | ({"action": "append"} if key == GROUP else {})
-        for key, file in SPLITTERS.files.items()
-        if key in SPLIT_KEYS
+    "group": {
+        "action": "append",
+        "metavar": "COLUMN",
+        "help": "rows with the same value stay together in splits; may be repeated, or none",
+    },
+    "time": {
+        "metavar": "COLUMN",
+        "help": "dates or numbers, by which test rows follow training rows; or none",
     },
     "gap": {"type": float, "help": "between fitted and scored rows: days, or the time's own units"},
     "test_path": {"metavar": "FILE", "help": "a fixed test file, laid out as the table is"},

@@ -11,6 +11,7 @@ from tuneworth.data.settings import RANDOM
 from tuneworth.data.summary import Column, Notes, Summary
 
 Array = NDArray[Any]
+Split = tuple[Array, Array]  # These are the indices of the training rows and of the test rows.
 SUMMARY_FIELDS = (
     "task",
     "columns",

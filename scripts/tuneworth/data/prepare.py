@@ -14,7 +14,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.data.advice import advise
 from tuneworth.data.column_types.identifiers import why_identifier
 from tuneworth.data.column_types.inference import ColumnReader
-from tuneworth.data.column_types.roles import role_column, role_columns
+from tuneworth.data.column_types.roles import encode_groups, role_column, role_columns
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.leakage import duplicates
 from tuneworth.data.leakage.candidates import (
@@ -31,7 +31,6 @@ from tuneworth.data.leakage.target_leakage import refuse_giveaways
 from tuneworth.data.limits import MAX_LEVELS, refuse_above_limit, refuse_few_rows
 from tuneworth.data.reading.layout import Table, listed_columns
 from tuneworth.data.settings import GROUP, TIME, DatasetOptions
-from tuneworth.data.splitters.group import GroupSplitter
 from tuneworth.data.summary import Notes, SplitOptimism
 from tuneworth.data.tables import build_dataset, without_columns
 from tuneworth.data.test_set import TestSource, name_of_test_set, with_test_file
@@ -144,7 +143,7 @@ def _named_candidates(dataset: Dataset, table: Table, options: DatasetOptions) -
         for name in role_columns(table, options, TIME, target="")
     ]
     for name in role_columns(table, options, GROUP, target=""):
-        groups = GroupSplitter.read_column(reader.clean(table.frame[name]), warnings=[])
+        groups = encode_groups(reader.clean(table.frame[name]), warnings=[])
         candidates.append(named_candidate(GROUP, name, groups.astype(float), features))
     return candidates
 
@@ -228,9 +227,9 @@ def _accepted_columns(dataset: Dataset, table: Table, options: DatasetOptions) -
 def _refuse_test_copies(dataset: Dataset, test: TestSource, options: DatasetOptions) -> None:
     if options.duplicates != "keep" and (count := duplicates.count_test_copies(dataset)):
         raise UserError(
-            f"{name_of_test_set(test)}: {count:,} of its {dataset.test_rows:,} rows are in the training "
-            "file too, so a model that memorises rows would score well. Take them out of one "
-            "file, or set `duplicates: keep` if the same rows will recur in use."
+            f"{name_of_test_set(test)}: {count:,} of its {dataset.test_rows:,} rows are in the "
+            "training file too, so a model that memorises rows would score well. Take them out of "
+            "one file, or set `duplicates: keep` if the same rows will recur in use."
         )
 
 

@@ -12,14 +12,13 @@ from pydantic import (
     model_validator,
 )
 
-from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.settings import Cell, Count, Flag, Listed, Number, OneOf, Settings, Text
 from tuneworth.core.struct import Params, Task
 
 RANDOM = "random"  # the splitter of a dataset that names no column to split by
 GROUP, TIME = "group", "time"
 NONE = "none"  # in place of a column to split by: let none be chosen
-SPLIT_KEYS = [name for name in SPLITTERS.files if name != RANDOM]
+SPLIT_KEYS = [GROUP, TIME]
 
 
 def _one_or_several(given: Any, as_cell: ValidatorFunctionWrapHandler) -> Any:
@@ -90,17 +89,19 @@ class DatasetOptions(Settings):
                 raise ValueError(f"`{key}` takes one column, not a list.")
             if isinstance(names, list) and NONE in (str(name).lower() for name in names):
                 raise ValueError(f"`{key}` takes either columns or none, not both.")
-        if self.gap is not None and TIME not in self._splitters():
+        if self.gap is not None and self.splitter != TIME:
             raise ValueError("`gap` needs `time`, the column that it is measured in.")
-        if self.stratify and TIME in self._splitters():
+        if self.stratify and self.splitter == TIME:
             raise ValueError("`time` alone decides the splits, so `stratify` cannot. Remove it.")
-        if len(splitters := self._splitters()) > 1:
-            raise ValueError(f"it can be split in one way only, not by {splitters}.")
         return self
 
     @property
     def splitter(self) -> str:
-        return next(iter(self._splitters()), RANDOM)
+        """This is the kind of split: RANDOM, GROUP or TIME."""
+        # A time split also holds out any groups, and duplicate rows share their time.
+        if TIME in self.split_columns:
+            return TIME
+        return GROUP if GROUP in self.split_columns or self.duplicates == "together" else RANDOM
 
     @property
     def split_columns(self) -> dict[str, Cell]:
@@ -114,13 +115,6 @@ class DatasetOptions(Settings):
         declined = dict.fromkeys(sorted(self.__pydantic_extra__.keys() - self.split_columns), NONE)
         copies = {"duplicates": "keep"} if self.duplicates == "keep" else {}
         return declined | copies | ({"keep": self.keep} if self.keep else {})
-
-    def _splitters(self) -> list[str]:
-        """Rows that must stay together form groups, whether a column or their values say so."""
-        # Under `time`, copies share their instant, and so are together already.
-        joins_copies = self.duplicates == "together" and TIME not in self.split_columns
-        named = {*self.split_columns, *[GROUP] * joins_copies}
-        return sorted(named - {GROUP} if TIME in named else named)  # time keeps groups apart too
 
 
 class LaterFileOptions(DatasetOptions):

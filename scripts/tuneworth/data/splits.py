@@ -1,88 +1,114 @@
-"""Seeded splits, which depend on the dataset alone: every algorithm and search gets the same."""
+"""These functions choose a dataset's cross-validator, and split its rows with it.
 
-import inspect
-from abc import ABC, abstractmethod
-from typing import Any
+A split depends only on the dataset and a seed, so every algorithm and search gets the same one.
+"""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import BaseCrossValidator
 
-from tuneworth.core.extensions import SPLITTERS
-from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.dataset import Array, Dataset, Split
+from tuneworth.data.settings import GROUP, RANDOM, TIME
+from tuneworth.data.splitters.group import MultiGroupSplit, group_holdout, group_k_fold
+from tuneworth.data.splitters.random import random_holdout, random_k_fold
+from tuneworth.data.splitters.time import TimeWindowSplit
 
-Split = tuple[Array, Array]  # the rows to fit, and the rows to score
+# With a time split, the tuning study divides its test set into this many time windows.
+N_TEST_WINDOWS = 5
 
 
-class Splitter(ABC):
-    """One way to split a dataset's rows. Its subclasses lie in splitters/."""
+def k_fold_splitter(dataset: Dataset, n_splits: int, seed: int) -> BaseCrossValidator:
+    """Return the dataset's k-fold cross-validator.
 
-    is_ordered = False  # its column has numbers or dates, and only later rows are ever scored
+    A time split has `n_splits` + 1 equal windows, of which the first is only trained on.
+    """
+    if dataset.splitter == TIME:
+        return TimeWindowSplit(np.arange(1, n_splits + 1) / (n_splits + 1), gap=dataset.gap)
+    if dataset.splitter == GROUP:
+        return _for_all_groups(group_k_fold(n_splits, dataset.stratify, seed), dataset, seed)
+    return random_k_fold(n_splits, dataset.stratify, seed)
 
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.rows = dataset, np.arange(len(dataset.y))
 
-    @staticmethod
-    def read_column(cells: Any, warnings: list[str]) -> Array:
-        """`Dataset.split_by`, from a pandas Series of the column that the config names."""
-        return np.asarray(cells, dtype=float)
+def holdout_splitter(dataset: Dataset, test_size: float, seed: int) -> BaseCrossValidator:
+    """Return the cross-validator that makes a single train-test split of the dataset."""
+    if dataset.splitter == TIME:
+        return TimeWindowSplit([1 - test_size], gap=dataset.gap)
+    if dataset.splitter == GROUP:
+        return _for_all_groups(group_holdout(test_size, dataset.stratify, seed), dataset, seed)
+    return random_holdout(test_size, dataset.stratify, seed)
 
-    @abstractmethod
-    def holdout(self, test_size: float, seed: int) -> Split:
-        """The training part and the test part."""
 
-    def window(self, replicate: int) -> int | None:
-        """Which of a few fixed test parts a replicate has. None where each draws its own."""
+def _for_all_groups(cv: BaseCrossValidator, dataset: Dataset, seed: int) -> BaseCrossValidator:
+    return cv if dataset.groups is None else MultiGroupSplit(cv, random_state=seed)
+
+
+def groups_argument(dataset: Dataset) -> Array | None:
+    """Return the `groups` that the dataset's cross-validators take: its times, groups or both."""
+    if dataset.splitter == RANDOM:
         return None
-
-    def replicate(self, test_size: float, seed: int, number: int) -> Split:
-        """One of the tuning study's splits."""
-        return self.holdout(test_size, seed)
-
-    @abstractmethod
-    def folds(self, rows: Array, count: int, seed: int) -> list[Split]:
-        """Cross-validation folds, as positions within `rows`."""
-
-    def for_validation(self, rows: Array, seed: int) -> tuple[Array, Array | None]:
-        """`rows` in an order whose tail can validate, and where it may be cut (None: anywhere)."""
-        return rows, None
-
-    def blocks(self, rows: Array, count: int, seed: int) -> Array:
-        """A block for each of `rows`, such that the blocks' scores are about independent."""
-        units = rows if self.dataset.split_by is None else self.dataset.split_by[rows]
-        units = units if np.ptp(units) else rows  # as in a test file of one group, or one instant
-        members = np.unique(units, return_inverse=True)[1]
-        return np.asarray(
-            np.random.default_rng(seed).permutation(members.max() + 1)[members] % count
-        )
-
-    def size(self) -> str:
-        """For a message that says that there is too little to split."""
-        return f"{len(self.rows)} rows"
+    if dataset.groups is None:
+        return dataset.split_by
+    return np.column_stack([np.asarray(dataset.split_by), dataset.groups])
 
 
-def splitter_class(name: str) -> type[Splitter]:
-    module = SPLITTERS.load(name)
-    classes = [kind for _, kind in inspect.getmembers(module, inspect.isclass)]
-    return next(k for k in classes if issubclass(k, Splitter) and k.__module__ == module.__name__)
+def split_rows(cv: BaseCrossValidator, dataset: Dataset, rows: Array | None = None) -> list[Split]:
+    """Return the splits that `cv` makes of `rows`, or of all rows, as positions among them."""
+    rows = np.arange(len(dataset.y)) if rows is None else rows
+    groups = groups_argument(dataset)
+    return list(cv.split(rows, dataset.y[rows], None if groups is None else groups[rows]))
 
 
-def splitter_of(dataset: Dataset) -> Splitter:
-    return splitter_class(dataset.splitter)(dataset)
+def k_fold_splits(
+    dataset: Dataset, n_splits: int, seed: int, rows: Array | None = None
+) -> list[Split]:
+    """Return cross-validation folds of `rows`, or of all rows, as positions among them."""
+    return split_rows(k_fold_splitter(dataset, n_splits, seed), dataset, rows)
+
+
+def holdout_split(dataset: Dataset, test_size: float, seed: int) -> Split:
+    """Return the training rows and the test rows of a single split."""
+    return split_rows(holdout_splitter(dataset, test_size, seed), dataset)[0]
 
 
 def split_replicate(dataset: Dataset, test_size: float, seed: int, number: int) -> Split:
-    """A fixed test file is the test part of every replicate."""
-    if not dataset.test_rows:
-        return splitter_of(dataset).replicate(test_size, seed, number)
-    return np.arange(dataset.training_rows), np.arange(dataset.training_rows, len(dataset.y))
+    """Return the training and test rows of the tuning study's replicate with this number.
+
+    If the dataset has a test file, every replicate tests on it.
+    """
+    if dataset.test_rows:
+        return np.arange(dataset.training_rows), np.arange(dataset.training_rows, len(dataset.y))
+    if (window := replicate_window(dataset, number)) is None:
+        return holdout_split(dataset, test_size, seed)
+    starts = np.linspace(1 - test_size, 1, N_TEST_WINDOWS, endpoint=False)
+    return split_rows(TimeWindowSplit(starts, gap=dataset.gap), dataset)[-1 - window]
 
 
-def linked_rows(kinds: list[Array]) -> Array:
-    """Number the sets of rows that are connected by sharing a group of any kind."""
-    uniques = [np.unique(groups, return_index=True, return_inverse=True) for groups in kinds]
-    firsts = np.concatenate([first[members] for _, first, members in uniques])
-    size = len(kinds[0])
-    ends = np.tile(np.arange(size), len(kinds)), firsts
-    links = coo_array((np.ones(len(firsts)), ends), shape=(size, size))
-    return np.asarray(connected_components(links, directed=False)[1])
+def replicate_window(dataset: Dataset, number: int) -> int | None:
+    """Return a replicate's test window, where 0 is the latest, or None without a time split."""
+    return number % N_TEST_WINDOWS if dataset.splitter == TIME else None
+
+
+def order_for_validation(dataset: Dataset, rows: Array, seed: int) -> tuple[Array, Array | None]:
+    """Order `rows` so that the last ones can serve as a validation set.
+
+    Return the ordered rows, and the positions at which a cut divides no group and no time. With
+    a random split the order is unchanged, and the positions are None, since any cut will do.
+    """
+    if dataset.splitter == RANDOM:
+        return rows, None
+    keys = np.asarray(dataset.split_by)[rows]
+    if dataset.splitter == GROUP:
+        groups, group_of_row = np.unique(keys, return_inverse=True)
+        keys = np.random.default_rng(seed).permutation(len(groups))[group_of_row]
+    order = np.argsort(keys, kind="stable")
+    return rows[order], np.flatnonzero(np.diff(keys[order])) + 1
+
+
+def describe_size(dataset: Dataset) -> str:
+    """Return a phrase such as "90 rows in 3 groups", for an error about too little data."""
+    rows = f"{len(dataset.y)} rows"
+    if dataset.splitter == RANDOM:
+        return rows
+    count = len(np.unique(np.asarray(dataset.split_by)))
+    if dataset.splitter == TIME:
+        return f"{rows} at {count} distinct times"
+    return f"{rows} in {count} groups"

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.settings import RANDOM
-from tuneworth.data.splits import Split, Splitter, splitter_of
-from tuneworth.data.splitters.time import TimeSplitter
+from tuneworth.data.dataset import Array, Dataset, Split
+from tuneworth.data.settings import RANDOM, TIME
+from tuneworth.data.splits import describe_size, k_fold_splits, order_for_validation, split_rows
+from tuneworth.data.splitters.time import TimeWindowSplit
 
 _SMALL_CLASS = 100  # Groups are stratified only if a class has fewer rows, since that is slow.
 _FEWEST_WINDOWS = 2
@@ -74,21 +74,23 @@ def draw_folds(training: Dataset, count: int, seed: int) -> Folds:
     """Split the training rows in the way that the dataset asks: at random, by group or by time."""
     has_small_class = bool(training.labels) and np.bincount(training.y).min() < _SMALL_CLASS
     stratify = training.stratify or training.splitter == RANDOM or has_small_class
-    splitter = splitter_of(replace(training, stratify=bool(training.labels and stratify)))
+    training = replace(training, stratify=bool(training.labels and stratify))
     try:
-        if isinstance(splitter, TimeSplitter):
-            return _time_folds(splitter, count)
-        return _shuffled_folds(splitter, count, seed)
+        if training.splitter == TIME:
+            return _time_folds(training, count)
+        return _shuffled_folds(training, count, seed)
     except ValueError as error:
         cause = str(error).rstrip(".")
-        raise UserError(f"{splitter.size()} are too few for {count} folds ({cause}).") from None
+        raise UserError(
+            f"{describe_size(training)} are too few for {count} folds ({cause})."
+        ) from None
 
 
-def _shuffled_folds(splitter: Splitter, count: int, seed: int) -> Folds:
+def _shuffled_folds(training: Dataset, count: int, seed: int) -> Folds:
     with warnings.catch_warnings(
         action="ignore", category=UserWarning
     ):  # It warns of rare classes.
-        splits = splitter.folds(splitter.rows, count, seed)
+        splits = k_fold_splits(training, count, seed)
     if not all(len(test) for _, test in splits):
         raise ValueError("a fold would be empty")
     numbers = range(len(splits))
@@ -96,13 +98,14 @@ def _shuffled_folds(splitter: Splitter, count: int, seed: int) -> Folds:
     return Folds([(np.sort(train), np.sort(test)) for train, test in splits], others)
 
 
-def _time_folds(splitter: TimeSplitter, count: int) -> Folds:
+def _time_folds(training: Dataset, count: int) -> Folds:
     """Return time windows, each scored with the model that the earlier windows select."""
-    unscored, instants = _TRAINING_ONLY_WINDOWS + 1, len(np.unique(splitter.times))
+    unscored, instants = _TRAINING_ONLY_WINDOWS + 1, len(np.unique(np.asarray(training.split_by)))
     parts = unscored + max(min(count, instants - unscored), _FEWEST_WINDOWS)
-    windows = splitter.windows(splitter.rows, np.arange(_TRAINING_ONLY_WINDOWS, parts) / parts)
+    starts = np.arange(_TRAINING_ONLY_WINDOWS, parts) / parts
+    windows = split_rows(TimeWindowSplit(starts, gap=training.gap), training)
     # The first window alone selects for the second, which it cannot do with a single class.
-    while len(windows) > 1 + _FEWEST_WINDOWS and not np.ptp(splitter.dataset.y[windows[0][1]]):
+    while len(windows) > 1 + _FEWEST_WINDOWS and not np.ptp(training.y[windows[0][1]]):
         del windows[0]
     return Folds(windows, {fold: tuple(range(fold)) for fold in range(1, len(windows))})
 
@@ -110,7 +113,7 @@ def _time_folds(splitter: TimeSplitter, count: int) -> Folds:
 def cut_rows(dataset: Dataset, rows: Array, share: float, seed: int) -> Split:
     """Return about this share of the rows, and the rest, which under `time` are the latest."""
     shuffled = np.random.default_rng(seed).permutation(rows)
-    order, possible_cuts = splitter_of(dataset).for_validation(shuffled, seed)
+    order, possible_cuts = order_for_validation(dataset, shuffled, seed)
     cut = max(round(share * len(rows)), 1)
     if possible_cuts is not None and len(possible_cuts):
         cut = possible_cuts[np.abs(possible_cuts - cut).argmin()]

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.data.settings import GROUP, RANDOM, TIME
-from tuneworth.data.splits import Split
 from tuneworth.decisions.folds import Folds, cut_rows
 
 _INNER_TRAINING_SHARE = 0.75

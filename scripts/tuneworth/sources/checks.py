@@ -9,7 +9,7 @@ import numpy as np
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.settings import TIME
-from tuneworth.data.splits import Splitter, split_replicate, splitter_of
+from tuneworth.data.splits import describe_size, k_fold_splits, split_replicate
 from tuneworth.data.summary import Summary
 from tuneworth.sources.arrays import load_dataset
 from tuneworth.sources.settings import SplitNeeds
@@ -52,22 +52,22 @@ def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
             f"class {dataset.labels[counts.argmin()]!r} has one row, too few for a stratified "
             "split. Remove that row, or merge its class with another."
         )
-    splitter = splitter_of(dataset)
-    if cause := _split_fault(splitter, needs):
+    if cause := _split_fault(dataset, needs):
         keys = f"{needs.study}.test_size: {needs.test_size}"
         keys += f" and {needs.study}.folds: {needs.folds}" if needs.folds else ""
-        return f"{splitter.size()} are too few for {keys} ({cause}). Change that, or add rows."
+        size = describe_size(dataset)
+        return f"{size} are too few for {keys} ({cause}). Change that, or add rows."
     return None
 
 
-def _split_fault(splitter: Splitter, needs: SplitNeeds) -> str | None:
+def _split_fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rare classes
             # Under `time`, the last replicate has the earliest window, and so the fewest rows.
-            train, test = split_replicate(splitter.dataset, needs.test_size, seed=0, number=-1)
-            folds = splitter.folds(train, needs.folds, seed=0) if needs.folds else []
+            train, test = split_replicate(dataset, needs.test_size, seed=0, number=-1)
+            folds = k_fold_splits(dataset, needs.folds, seed=0, rows=train) if needs.folds else []
     except ValueError as error:
         return str(error).rstrip(".")
     smallest = min(len(rows) for rows in (train, test, *(scored for _, scored in folds)))
-    fewest = 1 if splitter.dataset.labels else _FEWEST_SCORED_ROWS
+    fewest = 1 if dataset.labels else _FEWEST_SCORED_ROWS
     return f"a part would have {smallest} rows" if smallest < fewest else None

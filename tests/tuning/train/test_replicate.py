@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
 
 from samples import ALGORITHMS, as_dataset, awkward_dataset, settings_for, with_few_trees
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.splits import splitter_of
+from tuneworth.data.splits import holdout_split
 from tuneworth.data.summary import Column
 from tuneworth.models.checks import check_algorithm, library_defaults
 from tuneworth.models.libraries.lightgbm import LightGBM
@@ -88,7 +88,7 @@ def test_test_labels_change_no_choice(search):
     dataset = awkward_dataset("regression", 0)
     options = {"arm": search, "trials": 13}
     honest = stored(dataset, settings_for(ALGORITHMS["SGDRegressor"], **options))
-    _, test = splitter_of(dataset).holdout(0.3, honest["split_seed"])
+    _, test = holdout_split(dataset, 0.3, honest["split_seed"])
     y = dataset.y.copy()
     y[test] = -y[test]
     tampered = stored(replace(dataset, y=y), settings_for(ALGORITHMS["SGDRegressor"], **options))
@@ -165,7 +165,7 @@ def test_a_stratified_split_of_groups_keeps_to_the_test_size(test_size):
     dataset = replace(
         awkward_dataset("classification", 0, 200), splitter="group", split_by=groups, stratify=True
     )
-    train, test = splitter_of(dataset).holdout(test_size, seed=0)
+    train, test = holdout_split(dataset, test_size, seed=0)
     assert len(test) / 200 == pytest.approx(test_size, abs=0.03)
     assert sorted([*train, *test]) == list(range(200))
     assert set(groups[train]).isdisjoint(groups[test])
@@ -197,5 +197,5 @@ def test_a_library_fits_in_its_own_way_on_native_categories_and_no_scored_row(mo
     dataset = Dataset(X, y, "classification", columns, [0, 1], 1)
     record = stored(dataset, settings_for(algorithm, engine=engine, trials=1))
     assert record["metrics"]["accuracy"]["test"] > 0.93  # one split of an ordered column gets 0.7
-    _, test = splitter_of(dataset).holdout(0.3, record["split_seed"])
+    _, test = holdout_split(dataset, 0.3, record["split_seed"])
     assert np.isnan(seen[-1]).any() and not np.isin(np.vstack(seen)[:, 1], test).any()

@@ -10,8 +10,7 @@ from tuneworth.data.column_types.cells import cite
 from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.reading.layout import Table, find_column
-from tuneworth.data.settings import GROUP, DatasetOptions
-from tuneworth.data.splits import splitter_class
+from tuneworth.data.settings import GROUP, TIME, DatasetOptions
 
 
 @dataclass
@@ -27,26 +26,23 @@ class Roles:
 def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
     """Rows with a weight of 0 or with no time are dropped from `table`."""
     roles, reader = Roles(), ColumnReader(table, options)
-    key, splitter = options.splitter, splitter_class(options.splitter)
-    split_name, weight_name = (role_column(table, options, k, target) for k in (key, "weight"))
+    time_name = role_column(table, options, TIME, target)
+    group_names = role_columns(table, options, GROUP, target)
+    weight_name = role_column(table, options, "weight", target)
     weights = None
-
-    def read_units(key: str, name: str) -> Array:
-        roles.no_features[name] = f"is the `{key}`, which decides the splits"
-        return splitter_class(key).read_column(reader.clean(table.frame[name]), table.warnings)
-
     if weight_name:
         weights = _read_weights(table.frame[weight_name], reader)
         table.leave_out(weights.index[weights == 0], "with a weight of 0")
         roles.no_features[weight_name] = "is the `weight`"
-    if split_name and splitter.is_ordered:
-        times = _read_times(table, split_name, options)
+    if time_name:
+        times = _read_times(table, time_name, options)
         roles.split_by = times[table.frame.index].to_numpy()
-    elif split_name and key != GROUP:
-        roles.split_by = read_units(key, split_name)
-    groups = [read_units(GROUP, name) for name in role_columns(table, options, GROUP, target)]
+    groups = [
+        encode_groups(reader.clean(table.frame[name]), table.warnings) for name in group_names
+    ]
+    roles.no_features |= dict.fromkeys(group_names, "is the `group`, which decides the splits")
     groups.sort(key=np.max)  # the column with the fewest groups leads the split
-    if groups and key == GROUP:
+    if groups and not time_name:
         roles.split_by = groups.pop(0)
     if groups:
         roles.groups = np.column_stack(groups) if len(groups) > 1 else groups[0]
@@ -67,6 +63,18 @@ def role_columns(table: Table, options: DatasetOptions, key: str, target: str) -
 
 def role_column(table: Table, options: DatasetOptions, key: str, target: str) -> str | None:
     return next(iter(role_columns(table, options, key, target)), None)
+
+
+def encode_groups(cells: pd.Series, warnings: list[str]) -> Array:
+    """Number the groups by first appearance, so that a file's format cannot change a split."""
+    codes, _ = cells.factorize()
+    if (is_missing := codes < 0).any():
+        warnings.append(
+            f"{is_missing.sum()} row(s) have no {cells.name!r}, first row "
+            f"{cells.index[is_missing][0]}. Each counts as a group of its own."
+        )
+        codes[is_missing] = codes.max() + 1 + np.arange(is_missing.sum())
+    return np.asarray(codes, dtype=np.int64)
 
 
 def _read_weights(cells: pd.Series, reader: ColumnReader) -> pd.Series:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tuneworth.data.blocks import merge_groups
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import MIN_ROWS
 from tuneworth.data.settings import TIME
-from tuneworth.data.splits import linked_rows
 
 _COLUMNS_COMPARED = 30
 _NEGLIGIBLE_SHARE = 0.01
@@ -90,7 +90,7 @@ def with_copies_together(dataset: Dataset) -> Dataset:
     kinds = [np.where(crosses_files, rows, firsts)]
     if dataset.split_by is not None:
         kinds.append(dataset.split_by)
-    return replace(dataset, split_by=linked_rows(kinds).astype(np.int64))
+    return replace(dataset, split_by=merge_groups(kinds).astype(np.int64))
 
 
 def without_copies(dataset: Dataset) -> Dataset:

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.column_types.roles import encode_groups
+from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.data.leakage.candidates import Candidate, Meaning
-from tuneworth.data.settings import GROUP, TIME
-from tuneworth.data.splits import Split
-from tuneworth.data.splitters.group import GroupSplitter
-from tuneworth.data.splitters.random import RandomSplitter
-from tuneworth.data.splitters.time import TimeSplitter
+from tuneworth.data.settings import GROUP, RANDOM, TIME
+from tuneworth.data.splits import k_fold_splits, split_rows
+from tuneworth.data.splitters.time import TimeWindowSplit
 from tuneworth.data.summary import SplitOptimism
 
 _FEWEST_ROWS = 50
@@ -43,14 +42,14 @@ def _compare_splits(
 ) -> SplitOptimism | None:
     keys, targets = np.asarray(sample.split_by), _targets(sample)
     try:
-        folds = _cautious_folds(sample, candidate, seed)
+        folds = _cautious_folds(sample, seed)
     except ValueError:  # too few groups or instants
         return None
     tested = np.concatenate([rows for _, rows in folds])
     if not (truth := targets[tested]).var(axis=0).any():
         return None
     others, own = _inputs(sample, targets, candidate)
-    random_folds = RandomSplitter(sample).folds(np.arange(len(keys)), _FOLDS, seed)
+    random_folds = k_fold_splits(replace(sample, splitter=RANDOM), _FOLDS, seed)
     units = keys if candidate.splitter == GROUP and candidate.meaning != Meaning.LEVEL else None
     at_random = _predictions(np.c_[others, own], targets, random_folds, seed, units)[tested]
     random_score, cautious_score = _score(truth, at_random, sample), -np.inf
@@ -87,20 +86,21 @@ def _sample(dataset: Dataset, candidate: Candidate) -> Dataset:
     if candidate.splitter == TIME:
         keys = candidate.values
     else:
-        keys = GroupSplitter.read_column(pd.Series(candidate.values), warnings=[])
+        keys = encode_groups(pd.Series(candidate.values), warnings=[])
     rows = np.argsort(keys, kind="stable")[: np.count_nonzero(~np.isnan(keys))]
     if len(rows) > _MOST_ROWS:
         length = _MOST_ROWS // _STRETCHES
         starts = np.linspace(0, len(rows) - length, _STRETCHES).astype(int)
         rows = rows[(starts[:, None] + np.arange(length)).ravel()]
-    return replace(dataset, split_by=keys, groups=None, stratify=False, gap=0).take(rows)
+    return replace(
+        dataset, splitter=candidate.splitter, split_by=keys, groups=None, stratify=False, gap=0
+    ).take(rows)
 
 
-def _cautious_folds(sample: Dataset, candidate: Candidate, seed: int) -> list[Split]:
-    rows = np.arange(len(sample.y))
-    if candidate.splitter == TIME:
-        return TimeSplitter(sample).windows(rows, _WINDOW_STARTS)
-    return GroupSplitter(sample).folds(rows, _FOLDS, seed)
+def _cautious_folds(sample: Dataset, seed: int) -> list[Split]:
+    if sample.splitter == TIME:
+        return split_rows(TimeWindowSplit(_WINDOW_STARTS), sample)
+    return k_fold_splits(sample, _FOLDS, seed)
 
 
 def _targets(sample: Dataset) -> Array:

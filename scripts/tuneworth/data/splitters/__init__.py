@@ -1,5 +1,5 @@
-"""A file for each way to split rows, with one subclass of `Splitter`.
+"""These are the scikit-learn cross-validators for a random, a group and a time split.
 
-Apart from `random`, a file's name is also the dataset key, and the command line's option, that
-names the column to split by. The first line of its docstring is that option's help.
+Each module is named for a value of `Dataset.splitter`. Fingerprints record the version of its code
+under that name, as in "splitter group". `data/splits.py` chooses the cross-validator for a dataset.
 """

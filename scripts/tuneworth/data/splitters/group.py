@@ -1,118 +1,118 @@
-"""Rows that share this column's value stay together in splits. Repeat it for more, or give none."""
+"""These cross-validators keep the rows of each group on one side of every split."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
-from sklearn.model_selection import GroupKFold, GroupShuffleSplit, StratifiedGroupKFold
+from sklearn.model_selection import (
+    BaseCrossValidator,
+    GroupKFold,
+    GroupShuffleSplit,
+    StratifiedGroupKFold,
+)
 
-from tuneworth.data.dataset import Array
-from tuneworth.data.splits import Split, Splitter, linked_rows
+from tuneworth.data.dataset import Array, Split
+
+_MAX_HOLDOUT_FOLDS = 10
 
 
-class GroupSplitter(Splitter):
-    """With several kinds of group, a test row shares no group of any kind with a training row.
+def group_k_fold(n_splits: int, stratify: bool, seed: int) -> GroupKFold | StratifiedGroupKFold:
+    """Return a shuffled k-fold cross-validator for one column of groups."""
+    splitter_class = StratifiedGroupKFold if stratify else GroupKFold
+    return splitter_class(n_splits, shuffle=True, random_state=seed)
 
-    A row that has one group on each side is then neither trained on nor tested in that split.
+
+def group_holdout(test_size: float, stratify: bool, seed: int) -> BaseCrossValidator:
+    """Return a cross-validator with a single split, for one column of groups."""
+    if stratify:
+        return StratifiedGroupHoldout(test_size, random_state=seed)
+    return GroupShuffleSplit(1, test_size=test_size, random_state=seed)
+
+
+class StratifiedGroupHoldout(BaseCrossValidator):  # type: ignore[misc]
+    """This makes one train-test split that keeps groups whole and preserves class proportions.
+
+    scikit-learn can stratify groups only into equal folds. So the test set is a union of some of
+    ten such folds, and `test_size` is a fraction of the rows that is rounded to tenths.
     """
 
-    @staticmethod
-    def read_column(cells: Any, warnings: list[str]) -> Array:
-        """Numbered by first appearance, so that a file's format cannot change a split."""
-        codes, _ = cells.factorize()
-        if (lone := codes < 0).any():
-            warnings.append(
-                f"{lone.sum()} row(s) have no {cells.name!r}, first row {cells.index[lone][0]}. "
-                "Each counts as a group of its own."
-            )
-            codes[lone] = codes.max() + 1 + np.arange(lone.sum())
-        return np.asarray(codes, dtype=np.int64)
+    def __init__(self, test_size: float, *, random_state: int) -> None:
+        self.test_size = test_size
+        self.random_state = random_state
 
-    @property
-    def groups(self) -> Array:
-        return np.asarray(self.dataset.split_by)
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return 1
 
-    def holdout(self, test_size: float, seed: int) -> Split:
-        if self.dataset.stratify:
-            train, test = self._stratified_holdout(test_size, seed)
-        else:
-            splitter = GroupShuffleSplit(1, test_size=test_size, random_state=seed)
-            train, test = next(splitter.split(self.rows, groups=self.groups))
-        if self.dataset.groups is None:
-            return train, test
-        return self._hold_out_further_groups(self.rows, [test, train], seed)[0]
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
+        """Yield the training and test indices. `y` holds the classes, numbered from 0."""
+        n_folds = min(_MAX_HOLDOUT_FOLDS, len(np.unique(groups)), np.bincount(y).max())
+        k_fold = StratifiedGroupKFold(n_folds, shuffle=True, random_state=self.random_state)
+        folds = [test for _, test in k_fold.split(X, y, groups)]
+        n_test_folds = np.clip(round(self.test_size * n_folds), 1, n_folds - 1)
+        # The first folds get the largest groups, so the test folds are drawn at random.
+        chosen = np.random.default_rng(self.random_state).permutation(n_folds)[:n_test_folds]
+        test = np.sort(np.concatenate([folds[fold] for fold in chosen]))
+        yield np.setdiff1d(np.arange(len(y)), test), test
 
-    def folds(self, rows: Array, count: int, seed: int) -> list[Split]:
-        folds = self._folds_by_leading_groups(rows, count, seed)
-        if self.dataset.groups is None:
-            return folds
-        return self._hold_out_further_groups(rows, [test for _, test in folds], seed)
 
-    def _folds_by_leading_groups(self, rows: Array, count: int, seed: int) -> list[Split]:
-        kind = StratifiedGroupKFold if self.dataset.stratify else GroupKFold
-        splitter = kind(count, shuffle=True, random_state=seed)
-        return list(splitter.split(rows, self.dataset.y[rows], self.groups[rows]))
+class MultiGroupSplit(BaseCrossValidator):  # type: ignore[misc]
+    """This extends a group cross-validator to several columns of groups, such as patient and rater.
 
-    def for_validation(self, rows: Array, seed: int) -> tuple[Array, Array | None]:
-        names, members = np.unique(self.groups[rows], return_inverse=True)
-        places = np.random.default_rng(seed).permutation(len(names))[members]
-        order = np.argsort(places, kind="stable")
-        return rows[order], np.flatnonzero(np.diff(places[order])) + 1
+    A test row shares no group of any column with a training row. A row that has one group on each
+    side of a split is used on neither side. `cv` splits by the first column, and its test sets
+    must not overlap.
+    """
 
-    def blocks(self, rows: Array, count: int, seed: int) -> Array:
-        """Rows that a group of any kind links share a block, unless that links most of them."""
-        if self.dataset.groups is None:
-            return super().blocks(rows, count, seed)
-        linked = linked_rows([one[rows] for one in (self.groups, *self.dataset.further_groups)])
-        if np.bincount(linked).max() > len(rows) / 2:
-            return super().blocks(rows, count, seed)
-        return np.asarray(np.random.default_rng(seed).permutation(linked.max() + 1)[linked] % count)
+    def __init__(self, cv: BaseCrossValidator, *, random_state: int) -> None:
+        self.cv = cv
+        self.random_state = random_state
 
-    def _hold_out_further_groups(self, rows: Array, parts: list[Array], seed: int) -> list[Split]:
-        """Return a split for each of `parts`, which partition `rows` by the leading groups."""
-        leading = np.empty(len(rows), int)
-        for number, positions in enumerate(parts):
-            leading[positions] = number
-        others = [_assign_groups(one[rows], leading, seed) for one in self.dataset.further_groups]
-        assigned = np.array([leading, *others])
-        splits = [
-            (np.flatnonzero((assigned != part).all(0)), np.flatnonzero((assigned == part).all(0)))
-            for part in range(len(parts))
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return int(self.cv.get_n_splits())
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
+        """Yield the training and test indices. `groups` has the shape (n_samples, n_columns)."""
+        first_column, *other_columns = np.asarray(groups).T
+        n_splits = self.get_n_splits()
+        # The rows that `cv` never tests form one further fold.
+        first_folds = np.full(len(first_column), n_splits)
+        for fold, (_, test) in enumerate(self.cv.split(X, y, first_column)):
+            first_folds[test] = fold
+        other_folds = [
+            _assign_folds(column, first_folds, self.random_state) for column in other_columns
         ]
-        if not all(len(side) for split in splits for side in split):
-            raise ValueError("holding out every `group` column at once leaves a part with no rows")
-        return splits
-
-    def size(self) -> str:
-        return f"{super().size()} in {len(np.unique(self.groups))} groups"
-
-    def _stratified_holdout(self, test_size: float, seed: int) -> Split:
-        """scikit-learn stratifies groups only into equal folds, so the test part is some of ten."""
-        count = min(10, len(np.unique(self.groups)), np.bincount(self.dataset.y).max())
-        folds = [scored for _, scored in self._folds_by_leading_groups(self.rows, count, seed)]
-        # The first folds get the largest groups, so the choice among them is drawn too.
-        taken = np.clip(round(test_size * count), 1, count - 1)
-        chosen = np.random.default_rng(seed).permutation(count)[:taken]
-        test = np.sort(np.concatenate([folds[index] for index in chosen]))
-        return np.setdiff1d(self.rows, test), test
+        folds = np.array([first_folds, *other_folds])
+        for fold in range(n_splits):
+            train = np.flatnonzero((folds != fold).all(axis=0))
+            test = np.flatnonzero((folds == fold).all(axis=0))
+            if not (len(train) and len(test)):
+                raise ValueError(
+                    "holding out every `group` column at once leaves a part with no rows"
+                )
+            yield train, test
 
 
-def _assign_groups(groups: Array, leading: Array, seed: int) -> Array:
-    """Return a part for each row, the same within a group, that often equals its `leading` part.
+def _assign_folds(groups: Array, first_folds: Array, seed: int) -> Array:
+    """Return a fold for each row that is constant within a group and often equals `first_folds`.
 
-    Only rows whose parts are equal can be tested. So each group joins the part that has the largest
-    share of its rows, among the parts that are not yet as large as the leading ones.
+    A row can be tested only if its two folds are equal. So each group joins the fold with which it
+    overlaps most, among the folds that are still smaller than they are in `first_folds`.
     """
-    members, sizes = np.unique(groups, return_inverse=True)[1], np.bincount(leading)
-    overlap = coo_array((np.ones(len(members)), (members, leading))).toarray()
-    affinity = overlap / np.maximum(sizes, 1)
-    waiting = np.random.default_rng(seed).permutation(len(overlap)).tolist()
-    part_of, room = np.empty(len(overlap), int), sizes.astype(float)
-    for part in range(min(len(sizes), len(waiting))):  # so that no part stays empty
-        group = waiting.pop(affinity[waiting, part].argmax())
-        part_of[group] = part
-        room[part] -= overlap[group].sum()
-    for group in waiting:
-        part_of[group] = part = int(np.where(room > 0, affinity[group], -1).argmax())
-        room[part] -= overlap[group].sum()
-    return np.asarray(part_of[members])
+    group_of_row = np.unique(groups, return_inverse=True)[1]
+    fold_sizes = np.bincount(first_folds)
+    overlap = coo_array((np.ones(len(groups)), (group_of_row, first_folds))).toarray()
+    overlap_share = overlap / np.maximum(fold_sizes, 1)
+    unassigned = np.random.default_rng(seed).permutation(len(overlap)).tolist()
+    fold_of_group = np.empty(len(overlap), int)
+    free_rows = fold_sizes.astype(float)
+    # Each fold first takes one group, so that none stays empty.
+    for fold in range(min(len(fold_sizes), len(unassigned))):
+        group = unassigned.pop(overlap_share[unassigned, fold].argmax())
+        fold_of_group[group] = fold
+        free_rows[fold] -= overlap[group].sum()
+    for group in unassigned:
+        fold = int(np.where(free_rows > 0, overlap_share[group], -1).argmax())
+        fold_of_group[group] = fold
+        free_rows[fold] -= overlap[group].sum()
+    return np.asarray(fold_of_group[group_of_row])

@@ -1,19 +1,16 @@
-"""Rows go to either side at random, in the classes' shares if the dataset is stratified."""
+"""These functions choose scikit-learn's cross-validators for rows that are independent."""
 
-from sklearn import model_selection
-
-from tuneworth.data.dataset import Array
-from tuneworth.data.splits import Split, Splitter
+from sklearn.model_selection import KFold, ShuffleSplit, StratifiedKFold, StratifiedShuffleSplit
 
 
-class RandomSplitter(Splitter):
-    def holdout(self, test_size: float, seed: int) -> Split:
-        strata = self.dataset.y if self.dataset.stratify else None
-        train, test = model_selection.train_test_split(
-            self.rows, test_size=test_size, random_state=seed, stratify=strata
-        )
-        return train, test
+def random_k_fold(n_splits: int, stratify: bool, seed: int) -> KFold | StratifiedKFold:
+    """Return a shuffled k-fold cross-validator."""
+    return (StratifiedKFold if stratify else KFold)(n_splits, shuffle=True, random_state=seed)
 
-    def folds(self, rows: Array, count: int, seed: int) -> list[Split]:
-        kind = model_selection.StratifiedKFold if self.dataset.stratify else model_selection.KFold
-        return list(kind(count, shuffle=True, random_state=seed).split(rows, self.dataset.y[rows]))
+
+def random_holdout(
+    test_size: float, stratify: bool, seed: int
+) -> ShuffleSplit | StratifiedShuffleSplit:
+    """Return a cross-validator whose single split is that of `train_test_split`."""
+    splitter_class = StratifiedShuffleSplit if stratify else ShuffleSplit
+    return splitter_class(1, test_size=test_size, random_state=seed)

@@ -1,95 +1,75 @@
-"""Dates or numbers: only rows later than those fitted are scored. Or none, to choose no column."""
+"""This cross-validator tests only on rows that are later than the training rows."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.model_selection import BaseCrossValidator
 
-from tuneworth.data.dataset import Array
-from tuneworth.data.splits import Split, Splitter
+from tuneworth.data.dataset import Array, Split
 
-WINDOWS = 5  # of the tuning study's test part
-_TURNS = 3  # with `group` too, a window holds out one in so many of its recurring groups
-_MOST_BLOCKS = 10  # neighbouring rows are alike, so only long stretches count as independent
-
-
-class TimeSplitter(Splitter):
-    """Every cut lies between two instants. A window is fitted on all that came before its gap."""
-
-    is_ordered = True
-
-    @property
-    def times(self) -> Array:
-        return np.asarray(self.dataset.split_by)
-
-    def holdout(self, test_size: float, seed: int) -> Split:
-        return self.windows(self.rows, np.array([1 - test_size]))[0]
-
-    def window(self, replicate: int) -> int:
-        """Counted back from the latest."""
-        return replicate % WINDOWS
-
-    def replicate(self, test_size: float, seed: int, number: int) -> Split:
-        starts = np.linspace(1 - test_size, 1, WINDOWS, endpoint=False)
-        return self.windows(self.rows, starts)[-1 - self.window(number)]
-
-    def folds(self, rows: Array, count: int, seed: int) -> list[Split]:
-        """From the earliest to the latest. The first of `count` + 1 equal parts is only fitted."""
-        return self.windows(rows, np.arange(1, count + 1) / (count + 1))
-
-    def for_validation(self, rows: Array, seed: int) -> tuple[Array, Array | None]:
-        order = rows[np.argsort(self.times[rows], kind="stable")]
-        return order, np.flatnonzero(np.diff(self.times[order])) + 1
-
-    def blocks(self, rows: Array, count: int, seed: int) -> Array:
-        times = self.times[rows]
-        if not np.ptp(times):
-            return super().blocks(rows, count, seed)
-        earlier = np.sort(times).searchsorted(times)
-        blocks = earlier * min(count, _MOST_BLOCKS) // len(rows)
-        return np.asarray(blocks if blocks.any() else times > times.min(), int)
-
-    def size(self) -> str:
-        return f"{super().size()} at {len(np.unique(self.times))} distinct times"
-
-    def windows(self, rows: Array, shares: Array) -> list[Split]:
-        """As positions within `rows`. Each window starts after about that share of them."""
-        times = self.times[rows]
-        starts = _starts(times, shares)
-        if starts[0] - self.dataset.gap <= times.min():
-            raise ValueError("the `gap` leaves no row to fit before the first window")
-        windows = [
-            (
-                np.flatnonzero(times < start - self.dataset.gap),
-                np.flatnonzero((start <= times) & (times < end)),
-            )
-            for start, end in zip(starts, [*starts[1:], np.inf], strict=True)
-        ]
-        for groups in self.dataset.further_groups:
-            windows = [
-                _with_new_groups(one, groups[rows], turn) for turn, one in enumerate(windows)
-            ]
-        return windows
+# If there are groups too, each window holds out one in this many of the groups that recur in it.
+_GROUP_ROTATION = 3
 
 
-def _with_new_groups(window: Split, groups: Array, turn: int) -> Split:
-    """It scores the groups that are new, and a share of those that recur, whose past is not fitted.
+class TimeWindowSplit(BaseCrossValidator):  # type: ignore[misc]
+    """This tests on consecutive time windows, and trains on all rows before each window.
 
-    To score them all would leave nothing to fit where every group recurs.
+    Unlike `TimeSeriesSplit`, it is given each row's time. So the rows need not be sorted, rows
+    with the same time stay together, and `gap` is measured in time instead of rows.
+
+    `window_starts` holds, for each window, the approximate fraction of the rows that precede it.
+    A window ends where the next one starts. Rows within `gap` before a window are not trained on.
     """
-    fitted, scored = window
-    recurring = np.intersect1d(groups[fitted], groups[scored])
-    held_out = recurring[turn % min(_TURNS, len(recurring) or 1) :: _TURNS]
-    fitted = fitted[~np.isin(groups[fitted], held_out)]
-    if not len(fitted):
+
+    def __init__(self, window_starts: ArrayLike, *, gap: float = 0) -> None:
+        self.window_starts = window_starts
+        self.gap = gap
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return int(np.size(self.window_starts))
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
+        """Yield the training and test indices of each window, from the earliest to the latest.
+
+        `groups` holds each row's time as a number. If it has further columns, they hold groups,
+        and no test row then shares a group with a training row.
+        """
+        times, *group_columns = np.atleast_2d(np.asarray(groups).T)
+        starts = _start_times(times, np.asarray(self.window_starts))
+        if starts[0] - self.gap <= times.min():
+            raise ValueError("the `gap` leaves no training row before the first window")
+        for window, (start, end) in enumerate(zip(starts, [*starts[1:], np.inf], strict=True)):
+            train = np.flatnonzero(times < start - self.gap)
+            test = np.flatnonzero((start <= times) & (times < end))
+            for column in group_columns:
+                train, test = _separate_groups(train, test, column, window)
+            yield train, test
+
+
+def _separate_groups(train: Array, test: Array, groups: Array, window: int) -> Split:
+    """Remove rows from a window's split until its two sides share no group.
+
+    The test set keeps its new groups and some of the recurring ones, whose earlier rows leave the
+    training set. Keeping all of them would leave no training rows if every group recurs.
+    """
+    recurring = np.intersect1d(groups[train], groups[test])
+    held_out = recurring[window % min(_GROUP_ROTATION, len(recurring) or 1) :: _GROUP_ROTATION]
+    train = train[~np.isin(groups[train], held_out)]
+    if not len(train):
         raise ValueError("a window's earlier rows are all of its own group")
-    return fitted, scored[~np.isin(groups[scored], groups[fitted])]
+    return train, test[~np.isin(groups[test], groups[train])]
 
 
-def _starts(times: Array, shares: Array) -> Array:
-    """The nearest instants, moved apart where two shares would have the same."""
-    instants, counts = np.unique(times, return_counts=True)
-    if len(instants) <= len(shares):
-        raise ValueError(f"{len(shares)} windows need {len(shares) + 1} distinct times")
-    before = (np.cumsum(counts) - counts) / len(times)
-    nearest = np.array([np.abs(before - share).argmin() for share in shares])
-    steps = np.arange(len(shares))
-    firsts = np.maximum.accumulate(nearest - steps).clip(1, len(instants) - len(shares))
-    return np.asarray(instants[firsts + steps])
+def _start_times(times: Array, fractions: Array) -> Array:
+    """Return the time that each fraction of the rows precedes, moved so that no two are equal."""
+    distinct_times, counts = np.unique(times, return_counts=True)
+    n_windows = len(fractions)
+    if len(distinct_times) <= n_windows:
+        raise ValueError(f"{n_windows} windows need {n_windows + 1} distinct times")
+    fraction_before = (np.cumsum(counts) - counts) / len(times)
+    nearest = np.array([np.abs(fraction_before - fraction).argmin() for fraction in fractions])
+    windows = np.arange(n_windows)
+    offsets = np.maximum.accumulate(nearest - windows).clip(1, len(distinct_times) - n_windows)
+    return np.asarray(distinct_times[offsets + windows])

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tuneworth.data.blocks import independent_blocks
 from tuneworth.data.dataset import Array
 from tuneworth.data.settings import RANDOM, TIME
-from tuneworth.data.splits import splitter_of
 from tuneworth.decisions.objective import Objective
 from tuneworth.decisions.problem import CVProblem
 from tuneworth.decisions.scoring import Scoring
@@ -51,7 +51,7 @@ def row_blocks(problem: CVProblem, rows: Array, count: int) -> Array:
     dataset = problem.dataset
     if problem.has_unknown_groups:
         dataset = replace(dataset, splitter=RANDOM, split_by=None)
-    return splitter_of(dataset).blocks(rows, count, problem.seed)
+    return independent_blocks(dataset, rows, count, problem.seed)
 
 
 class Jackknife:

@@ -4,8 +4,7 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.splits import Split
+from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.ensembling import residuals_of
 from tuneworth.decisions.train.fitted import FittedModel

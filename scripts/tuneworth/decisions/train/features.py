@@ -16,11 +16,11 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from tuneworth.data.blocks import independent_blocks
 from tuneworth.data.column_types.texts import TOKEN_PATTERN, text_columns
-from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.data.limits import MAX_LEVELS
 from tuneworth.data.raw.steps import chain, text_steps
-from tuneworth.data.splits import Split, splitter_of
 from tuneworth.data.summary import Column
 from tuneworth.decisions.dates import calendar_step, without_calendar
 from tuneworth.decisions.train.raw_times import hiding, mask_of, times_to_hide
@@ -119,7 +119,7 @@ def learn_features(
 
 def inner_folds(table: Dataset, rows: Array, seed: int) -> Array:
     """Return a fold for each training row, which is encoded by the other folds, as a new row is."""
-    return splitter_of(table).blocks(rows, _INNER_FOLDS, seed)
+    return independent_blocks(table, rows, _INNER_FOLDS, seed)
 
 
 def count_encoded_classes(classes: int) -> int:

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.splits import Split
+from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.problem import CVProblem
 from tuneworth.decisions.records import Postprocessing

@@ -8,9 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tuneworth.data.dataset import Array, Dataset, date_columns
+from tuneworth.data.dataset import Array, Dataset, Split, date_columns
 from tuneworth.data.settings import TIME
-from tuneworth.data.splits import Split
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.dates import NEARLY_A_YEAR, seasons_within

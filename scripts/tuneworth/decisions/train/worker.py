@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 
 from tuneworth.core.extensions import import_object
-from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.splits import Split
+from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.problem import CVProblem
 from tuneworth.decisions.records import FoldResult, TrialSpec

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from tuneworth.data.blocks import independent_blocks
 from tuneworth.data.dataset import Array
 from tuneworth.data.settings import RANDOM
-from tuneworth.data.splits import splitter_of
 from tuneworth.metrics.auc import binary_auc
 from tuneworth.networks.analysis.rates import accuracy_interval, auc_interval, widened_for_blocks
 from tuneworth.networks.analysis.results import NetworkResults
@@ -96,5 +96,7 @@ class ScoreIntervals:
         dataset = self.results.dataset_plan.dataset
         if self._any_saved_model is None or read_summary(dataset) is None:
             return None
-        splitter = splitter_of(load_dataset(dataset.folder, features=False))
-        return splitter.blocks(np.array(self._any_saved_model.test_rows), _N_BLOCKS, seed=0)
+        prepared = load_dataset(dataset.folder, features=False)
+        return independent_blocks(
+            prepared, np.array(self._any_saved_model.test_rows), _N_BLOCKS, seed=0
+        )

@@ -9,7 +9,7 @@ import numpy as np
 
 from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Array
-from tuneworth.data.splits import splitter_of
+from tuneworth.data.splits import holdout_split, order_for_validation
 from tuneworth.data.summary import Column
 from tuneworth.models.encoding import paper_encoder
 from tuneworth.networks.settings import SplitSettings
@@ -61,9 +61,8 @@ def load_split_data(folder: Path, settings: SplitSettings) -> SplitData:
         raise UserError(
             f"{settings.dataset.name} does not have two classes. Remove it from nn.datasets."
         )
-    splitter = splitter_of(dataset)
-    train, test = splitter.holdout(settings.test_size, settings.split_seed)
-    train, cuts = splitter.for_validation(train, settings.split_seed)
+    train, test = holdout_split(dataset, settings.test_size, settings.split_seed)
+    train, cuts = order_for_validation(dataset, train, settings.split_seed)
     preprocessor = paper_encoder(dataset, "standard").fit(dataset.X[train])
     rows = np.concatenate([train, test])
     # Transforming the rows in chunks avoids a float64 copy of the whole matrix.

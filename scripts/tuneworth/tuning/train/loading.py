@@ -7,8 +7,7 @@ import numpy as np
 
 from tuneworth.core.extensions import ADAPTERS, import_object
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.settings import GROUP, RANDOM, TIME
-from tuneworth.data.splits import splitter_class
+from tuneworth.data.settings import RANDOM
 from tuneworth.search import load_search
 from tuneworth.search.registry import DEFAULT_ARM
 from tuneworth.sources.arrays import load_dataset
@@ -18,16 +17,13 @@ from tuneworth.tuning.settings import ReplicateSettings
 
 
 def load_code(arm: Arm) -> None:
-    """Import the estimator, splitters and search method that the replicates will use."""
+    """Import the estimator and the search method that the replicates will use."""
     settings = arm.settings
     for folder in arm.code_folders:
         make_importable(folder)
     import_object(settings.algorithm.class_path)
     if settings.algorithm.translate:
         ADAPTERS.load(settings.algorithm.translate)
-    # Preparing the dataset may have replaced its splitter with a group or time splitter.
-    for name in {settings.dataset.splitter, GROUP, TIME}:
-        splitter_class(name)
     if arm.name != DEFAULT_ARM:
         load_search_code(arm)
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from tuneworth.core.seeds import derive_seed
-from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.splits import Split, split_replicate, splitter_of
+from tuneworth.data.blocks import independent_blocks
+from tuneworth.data.dataset import Array, Dataset, Split
+from tuneworth.data.splits import k_fold_splits, replicate_window, split_replicate
 from tuneworth.metrics.reference import ScoringContext
 from tuneworth.models.encoding import paper_encoder
 from tuneworth.models.estimators import TrainTestData
@@ -46,9 +47,9 @@ def prepare_problem(dataset: Dataset, settings: ReplicateSettings, replicate: in
         train, test = _subsample_split(dataset, train, test, settings.sample_rows, split_seed)
     problem = problem_from_split(dataset, settings, train, test, (split_seed, fold_seed))
     if not dataset.test_rows:
-        return replace(problem, window=splitter_of(dataset).window(replicate))
-    blocks = splitter_of(dataset).blocks(
-        test, _N_JACKKNIFE_BLOCKS, derive_seed(settings.seed, "blocks")
+        return replace(problem, window=replicate_window(dataset, replicate))
+    blocks = independent_blocks(
+        dataset, test, _N_JACKKNIFE_BLOCKS, derive_seed(settings.seed, "blocks")
     )
     return replace(problem, final=replace(problem.final, blocks_new=blocks))
 
@@ -112,9 +113,7 @@ def problem_from_split(
     final = make_part(slice(None), preprocessor.transform(dataset.X[test]), test)
     folds = [
         make_part(fit_positions, X[validation], train[validation])
-        for fit_positions, validation in splitter_of(dataset).folds(
-            train, settings.folds, fold_seed
-        )
+        for fit_positions, validation in k_fold_splits(dataset, settings.folds, fold_seed, train)
     ]
     context = ScoringContext(X.shape[1], dataset.positive)
     return TuningProblem(folds, final, len(dataset.labels), context, split_seed, fold_seed)
