@@ -1,7 +1,8 @@
 """Rough estimates of time and memory, which decide how many rows and folds a budget allows."""
 
 from tuneworth.decisions.records import CVConfig
-from tuneworth.models.forests import forest_mb, is_forest
+from tuneworth.models.catalog import default_fit_cost
+from tuneworth.models.costs import data_mb, fitted_model_mb
 
 FOLDS, FEWER_FOLDS = 5, 3
 _FEWEST_ROWS = 1000
@@ -47,7 +48,7 @@ def _trial_seconds(config: CVConfig, features: int, classes: int) -> float:
 
 def _fit_seconds(rows: float, features: int) -> float:
     """Estimate the seconds for 100 trees of LightGBM, on one core of a laptop."""
-    return 0.04 + features * (0.002 + 6e-7 * rows)
+    return default_fit_cost("LightGBM").seconds(rows, features)
 
 
 def seconds_for_trials(rows: int, features: int, classes: int, trials: int) -> float:
@@ -63,5 +64,5 @@ def memory_mb(
     if minutes:
         cpu_seconds = 60 * minutes * _USUAL_CORES / SEARCH_SHARE
         searched_rows = affordable_config(rows, features, classes, cpu_seconds).rows
-    forests = (forest_mb(path, searched_rows, classes) for path in class_paths if is_forest(path))
-    return 330 + 40 * rows * features // 10**6 + int(max(forests, default=0))
+    models = (fitted_model_mb(path, searched_rows, classes) for path in class_paths)
+    return 330 + int(data_mb(rows, features, copies=5)) + int(max(models, default=0))

@@ -1,40 +1,49 @@
-# Every built-in algorithm. Those that `decide` has come first, in the order in which it tries them.
+# This file lists every built-in algorithm. Those that `decide` uses come first, in the order in
+# which it tries them. An entry has these keys:
 #
-#   classes   for each task. The class's library, in libraries/, knows how it is fitted
-#   extra     it joins only where this package is installed
-#   decide    what `decide` does with it, under the entry's name
-#   tuning    what the tuning study does with it, under its class's name
-#   baseline  the `space` in which `decide` tunes a user's model of this class. Its inputs and its
-#             target may have any scale, and its rounds are a parameter like any other. The ranges
-#             of the parameters under `target_units` are multiplied by the target's scale
+#   classes       This names the estimator class for each task. libraries/ has the code to fit it.
+#   extra         The algorithm is used only if this package is installed.
+#   default_cost  This predicts the time of a fit with default parameters (FitCost in costs.py).
+#                 The network study plans its baselines with them, and `decide` its rows and folds
+#                 with those of LightGBM.
+#   decide        These are the settings for `decide`, which uses the entry's name.
+#   tuning        These are the settings for the tuning study, which uses the class's name.
+#   baseline      This has the `space` in which `decide` tunes a user's model of this class. It
+#                 allows for features and targets of any scale, and tunes the boosting rounds too.
+#                 The ranges of the parameters in `target_units` are multiplied by the target's scale.
 #
 # Within the last three, the keys under a task add to those that both tasks share.
 #
-# decide:
-#   space, fixed, only_if, native_categories, early_stopping   as for your own (docs/decide.md)
-#   scaled          its inputs are standardised
-#   max_rows        it sits out on larger tables
-#   preset          `fixed` is a choice of ours, so its first trial is no library's default
-#   for_skewed_targets  it joins only where the target is never negative, and skewed or often 0
-#   portfolio       what it tries first, where portfolio.yaml has nothing for it
-#   Four dimensions are ours, and no estimator's. `input scaling` names the scaler, `input
-#   weighting` stretches each column by its importance in a small forest, `relative gamma` is a
-#   multiple of scikit-learn's gamma="scale", and `target scale` may be logarithmic.
+# `decide` takes space, fixed, only_if, native_categories and early_stopping, as a user's algorithm
+# does (see docs/decide.md). It also takes these keys:
 #
-# tuning:
-#   space           that of Table 1 in Sipper 2022, with its parameter names
-#   practical       the space that `tuning.spaces: practical` searches
-#   fixed           as for your own estimators in config.yaml
-#   name            where it is not the class's
-#   translate       its file in adapters/, which respells a configuration for today's library
-#   deterministic   the default model ignores its seed, so the fast engine fits it once
-#   non_negative    the estimator refuses negative features
-#   kernel_matrix   fitting holds a rows x rows matrix in memory
-#   native_categories  it gets level codes and missing values as they are: no one-hot, no scaling
-#   defaults        the library's defaults, where get_params hides them or spells them otherwise
-#   inert           parameters known to change nothing, and why
-#   cost            rough milliseconds a fit: [fixed, per 1,000 cells]. It sizes jobs, and no result.
-#   cost_per_class  beyond two classes, it fits a tree for each
+#   scaled              The features are standardised.
+#   max_rows            The algorithm is skipped on larger tables.
+#   preset              `fixed` is our choice, so the first trial does not count as a default model.
+#   for_skewed_targets  It is used only if the target is never negative, and is skewed or often 0.
+#   portfolio           These configurations are tried first, if portfolio.yaml has none for it.
+#
+# Four dimensions of a space control preprocessing, and are not passed to the estimator. `input
+# scaling` names the scaler, `input weighting` multiplies each feature by its importance in a small
+# forest, `relative gamma` is a multiple of scikit-learn's gamma="scale", and `target scale` can
+# take the target's logarithm.
+#
+# `tuning` takes these keys:
+#
+#   space              This is the space of Table 1 in Sipper (2022), with its parameter names.
+#   practical          This is the space that `tuning.spaces: practical` searches.
+#   fixed              These parameters are passed to every fit.
+#   name               This names the algorithm, if the class's name does not.
+#   translate          This module of adapters/ converts a configuration for today's library.
+#   deterministic      The default model ignores its seed, so the fast engine fits it once.
+#   non_negative       The estimator refuses negative features.
+#   kernel_matrix      A fit holds a matrix of rows by rows in memory.
+#   native_categories  It gets category codes and missing values, without one-hot or scaling.
+#   defaults           These are the library's defaults that get_params hides or spells otherwise.
+#   inert              These parameters are known to have no effect, for the reason given.
+#   cost               A typical fit in the fast engine takes [fixed, per 1,000 cells] milliseconds.
+#                      This sizes the jobs and divides `tuning.hours`, and changes no score.
+#   cost_per_class     With more than two classes, the algorithm fits a tree for each class.
 
 Constant:
   classes:
@@ -47,6 +56,7 @@ Linear:
   classes:
     classification: sklearn.linear_model.LogisticRegression
     regression: sklearn.linear_model.Ridge
+  default_cost: {fixed: 100, per_thousand_cells: 0.05}
   decide:
     scaled: true
     space:
@@ -76,7 +86,7 @@ Linear:
         class_weight: &class_weights [null, balanced]
       defaults: {penalty: l2}
       cost: [1, 0.2]
-    regression:  # not in Table 1, and so not part of `algorithms: all` under `spaces: paper`
+    regression:  # Table 1 lacks Ridge, so `algorithms: all` omits it under `spaces: paper`.
       practical:
         alpha: {float: [1.0e-4, 1000.0], log: true}
       cost: [1, 0.02]
@@ -85,6 +95,7 @@ LightGBM:
   classes:
     classification: lightgbm.LGBMClassifier
     regression: lightgbm.LGBMRegressor
+  default_cost: {fixed: 40, seconds_per_feature: [0.002, 6.0e-7]}
   decide:
     native_categories: true
     early_stopping: true
@@ -180,10 +191,11 @@ SVM:
   classes:
     classification: sklearn.svm.SVC
     regression: sklearn.svm.SVR
+  default_cost: {fixed: 100, per_million_pairs: 1}
   decide:
     scaled: true
     max_rows: 5000
-    fixed: {coef0: 1.0, max_iter: 100000}  # only the polynomial kernel uses coef0
+    fixed: {coef0: 1.0, max_iter: 100000}  # Only the polynomial kernel uses coef0.
     space:
       C: {float: [0.2, 100.0], log: true}
       relative gamma: {float: [0.05, 5.0], log: true}
@@ -214,7 +226,7 @@ MLP:
     regression: sklearn.neural_network.MLPRegressor
   decide:
     scaled: true
-    preset: true  # the library's default is slow, and on small tables far worse
+    preset: true  # The library's default is slow, and is far worse on small tables.
     fixed: {solver: lbfgs, max_iter: 100, hidden_layer_sizes: 32, alpha: 10.0}
     space:
       alpha: {float: [0.1, 100.0], log: true}
@@ -248,6 +260,7 @@ RandomForest:
   classes:
     classification: sklearn.ensemble.RandomForestClassifier
     regression: sklearn.ensemble.RandomForestRegressor
+  default_cost: {fixed: 100, per_thousand_cells: 13}
   decide:
     space:
       max_features: {float: [0.1, 0.8]}
@@ -318,7 +331,7 @@ Poisson:
   classes: {regression: sklearn.linear_model.PoissonRegressor}
   decide:
     scaled: true
-    preset: true  # to choose a loss is to tune
+    preset: true  # Choosing the Poisson loss already counts as tuning.
     for_skewed_targets: true
     fixed: {solver: newton-cholesky, alpha: 0.03}
     space:
@@ -350,6 +363,7 @@ AdaBoost:
   classes:
     classification: sklearn.ensemble.AdaBoostClassifier
     regression: sklearn.ensemble.AdaBoostRegressor
+  default_cost: {fixed: 100, per_thousand_cells: 6}
   baseline:
     space:
       n_estimators: *rounds
@@ -378,6 +392,7 @@ DecisionTree:
   classes:
     classification: sklearn.tree.DecisionTreeClassifier
     regression: sklearn.tree.DecisionTreeRegressor
+  default_cost: {fixed: 100, per_thousand_cells: 4}
   baseline:
     space:
       max_depth: {int: [2, 30], log: true}
@@ -396,10 +411,15 @@ DecisionTree:
         criterion: [squared_error, friedman_mse, absolute_error]
       cost: [1, 0.8]
 
+GaussianNB:
+  classes: {classification: sklearn.naive_bayes.GaussianNB}
+  default_cost: {fixed: 100, per_thousand_cells: 0.02}
+
 GradientBoosting:
   classes:
     classification: sklearn.ensemble.GradientBoostingClassifier
     regression: sklearn.ensemble.GradientBoostingRegressor
+  default_cost: {fixed: 100, per_thousand_cells: 30}
   baseline:
     space:
       n_estimators: *rounds
@@ -468,6 +488,7 @@ LinearSVM:
   classes:
     classification: sklearn.svm.LinearSVC
     regression: sklearn.svm.LinearSVR
+  default_cost: {fixed: 100, per_thousand_cells: 0.3}
   baseline:
     space:
       C: *wide

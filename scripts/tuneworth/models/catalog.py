@@ -9,6 +9,7 @@ import yaml
 
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.struct import Struct, Task
+from tuneworth.models.costs import FitCost
 from tuneworth.models.settings import DECIDE_ONLY, Algorithm, OwnAlgorithm
 
 _TASKS = get_args(Task)
@@ -19,6 +20,7 @@ class CatalogEntry(Struct):
 
     classes: dict[Task, str]
     extra: str | None = None
+    default_cost: FitCost | None = None
     decide: dict[str, Any] = {}
     tuning: dict[str, Any] = {}
     baseline: dict[str, Any] = {}
@@ -41,6 +43,13 @@ def catalog() -> dict[str, CatalogEntry]:
     """Return the entries of algorithms.yaml by name."""
     entries = yaml.safe_load(Path(__file__).with_name("algorithms.yaml").read_bytes())
     return {name: CatalogEntry(**entry) for name, entry in entries.items()}
+
+
+def default_fit_cost(name: str) -> FitCost:
+    """Return the coefficients that predict the time of an entry's fit with default parameters."""
+    cost = catalog()[name].default_cost
+    assert cost is not None, f"algorithms.yaml gives {name} no default_cost."
+    return cost
 
 
 @cache

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from tuneworth.core.errors import suggest
 from tuneworth.core.settings import Flag, ImportPath, NonEmpty, OneOf, Settings, Text, Value
 from tuneworth.core.struct import Params, Struct, Task
+from tuneworth.models.costs import FitCost
 from tuneworth.search.settings import DeclaredDimension
 
 # A conditional parameter is passed only if other parameters have one of the listed values.
@@ -66,6 +67,17 @@ class Algorithm(AlgorithmSettings):
     cost: tuple[float, float] = (30, 15)
     cost_per_class: bool = False
     folder: Path | None = None  # For a user's class, this is the folder of its module.
+
+    @property
+    def fit_cost(self) -> FitCost:
+        """These coefficients predict the time of a typical fit of the tuning study."""
+        fixed, per_thousand_cells = self.cost
+        return FitCost(
+            fixed=fixed,
+            per_thousand_cells=per_thousand_cells,
+            solves_kernel_matrix=self.kernel_matrix,
+            per_class=self.cost_per_class,
+        )
 
     def estimator(self, tuned: bool) -> AlgorithmSettings:
         """Return the settings that decide the results of the tuned or the default model.

@@ -8,7 +8,8 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from tuneworth.models.forests import forest_mb
+from tuneworth.models.catalog import default_fit_cost
+from tuneworth.models.costs import data_mb, fitted_model_mb
 from tuneworth.networks.settings import NetworkSettings
 from tuneworth.sources.settings import PlannedDataset
 
@@ -20,18 +21,17 @@ REFERENCE_MODELS_PER_JOB = 200
 # Each engine has three costs in seconds: per model, per weight in each optimizer step, and per
 # weight for each row of a batch.
 _ENGINE_SECONDS = {"fast": (0.003, 3e-9, 1.0e-10), "reference": (1.5, 4e-8, 1.5e-10)}
-# These are the classifiers of the paper's Tables IV and V, with their seconds per cell of the
-# training matrix. None marks a kernel SVM, whose time grows with the square of the number of rows.
+# These are the classifiers of the paper's Tables IV and V, with their entries in algorithms.yaml.
 BASELINES = {
-    "SVM (linear kernel)": 3e-7,
-    "SVM (polynomial kernel)": None,
-    "SVM (RBF kernel)": None,
-    "Naive Bayes": 2e-8,
-    "Logistic regression": 5e-8,
-    "Decision tree": 4e-6,
-    "Random forest": 1.3e-5,
-    "Gradient boosting": 3e-5,
-    "AdaBoost": 6e-6,
+    "SVM (linear kernel)": "LinearSVM",
+    "SVM (polynomial kernel)": "SVM",
+    "SVM (RBF kernel)": "SVM",
+    "Naive Bayes": "GaussianNB",
+    "Logistic regression": "Linear",
+    "Decision tree": "DecisionTree",
+    "Random forest": "RandomForest",
+    "Gradient boosting": "GradientBoosting",
+    "AdaBoost": "AdaBoost",
 }
 
 
@@ -68,23 +68,26 @@ def search_seconds(uses_optuna: bool, n_trials: int) -> float:
     return n_trials * per_trial
 
 
+def baseline_max_rows(nn: NetworkSettings, model: str) -> int | None:
+    """Return the limit on a baseline's training rows. Only the slow kernel SVMs have one."""
+    return nn.svm_max_rows if BASELINES[model] == "SVM" else None
+
+
 def baseline_seconds(
     dataset: PlannedDataset, nn: NetworkSettings, model: str, sampling: str
 ) -> float:
     """Estimate the seconds that fitting and testing one baseline classifier takes."""
     resampling_factor = 1.7 if sampling == "oversampling" else 0.4
     rows = dataset.rows * (1 - nn.test_size) * resampling_factor
-    per_cell = BASELINES[model]
-    if per_cell is not None:
-        return float(0.1 + per_cell * rows * dataset.features)
-    rows = min(rows, nn.svm_max_rows)
-    return float(0.1 + 1e-9 * dataset.features * rows * (rows + 2 * dataset.rows * nn.test_size))
+    rows = min(rows, baseline_max_rows(nn, model) or rows)
+    cost = default_fit_cost(BASELINES[model])
+    return cost.seconds(rows, dataset.features, test_rows=dataset.rows * nn.test_size)
 
 
 def memory_mb(dataset: PlannedDataset, nn: NetworkSettings, n_graphs: int, n_models: int) -> int:
     """Estimate the peak memory of a job that compiles `n_graphs` and trains `n_models`."""
     libraries = 1100 if n_models else 300  # A job that trains nothing does not import TensorFlow.
-    data = 32 * dataset.rows * dataset.features // 10**6
+    data = int(data_mb(dataset.rows, dataset.features, copies=4))
     retained = 60 * n_graphs if nn.engine == "fast" else 3 * n_models
     return libraries + data + retained
 
@@ -94,5 +97,5 @@ def baseline_memory_mb(dataset: PlannedDataset) -> int:
 
     The estimate allows for a random forest, and for oversampling, which nearly doubles the data.
     """
-    forest = forest_mb("sklearn.ensemble.RandomForestClassifier", dataset.rows, classes=2)
-    return 500 + int(64 * dataset.rows * dataset.features / 1e6 + forest)
+    forest = fitted_model_mb("sklearn.ensemble.RandomForestClassifier", dataset.rows, classes=2)
+    return 500 + int(data_mb(dataset.rows, dataset.features, copies=8) + forest)

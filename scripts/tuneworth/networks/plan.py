@@ -360,7 +360,7 @@ class _DatasetPlanner:
         )
 
     def _baseline(self, split: SplitSettings, model: str, sampling: str) -> BaselineWork:
-        max_rows = self.nn.svm_max_rows if costs.BASELINES[model] is None else None
+        max_rows = costs.baseline_max_rows(self.nn, model)
         settings = BaselineSettings(
             **split.given(), model=model, sampling=sampling, max_rows=max_rows
         )

@@ -4,7 +4,7 @@ The estimates are rough. They serve to group replicates into jobs, to spend `tun
 request resources from a cluster's scheduler.
 """
 
-from tuneworth.models.forests import forest_mb, is_forest
+from tuneworth.models.costs import data_mb, fitted_model_mb, kernel_matrix_mb
 from tuneworth.models.settings import Algorithm
 from tuneworth.search.spaces import Choice, parse_space
 from tuneworth.sources.settings import PlannedDataset
@@ -23,14 +23,8 @@ _MAX_LEAVES_WITH_MIN_WEIGHT = 1000
 
 def fit_seconds(algorithm: Algorithm, dataset: PlannedDataset, tuning: TuningSettings) -> float:
     """Estimate the CPU seconds of one fit to a replicate's training rows."""
-    fixed, per_thousand_cells = algorithm.cost
     rows = tuning.rows_of(dataset) * (1 - tuning.test_size)
-    milliseconds = fixed + per_thousand_cells * rows * dataset.features / 1000
-    if algorithm.kernel_matrix:
-        milliseconds += (rows / 300) ** 3 / 2
-    if algorithm.cost_per_class and dataset.classes > 2:
-        milliseconds *= dataset.classes
-    return milliseconds / 1000
+    return algorithm.fit_cost.seconds(rows, dataset.features, dataset.classes)
 
 
 def replicate_seconds(
@@ -54,19 +48,16 @@ def memory_mb(
     """Estimate the peak memory of a job that runs the algorithm on the dataset, in megabytes."""
     rows = tuning.rows_of(dataset) * (1 - tuning.test_size)
     # Each fold is held twice: as an array, and in the library's own format.
-    n_copies = tuning.folds * 2 + 6
-    megabytes = n_copies * 8 * dataset.rows * dataset.features / 1e6
-    if algorithm.kernel_matrix:
-        kernel_mb = 3 * 8 * rows**2 / 1e6
-        if kernel_mb <= 1000 * tuning.memory_limit_gb:  # Above the limit, the fit is skipped.
-            megabytes += kernel_mb
-    if is_forest(algorithm.class_path):
-        megabytes += _largest_forest_mb(algorithm, rows, dataset.classes, is_tuned)
+    megabytes = data_mb(dataset.rows, dataset.features, copies=tuning.folds * 2 + 6)
+    # Above the memory limit, the fit is skipped.
+    if algorithm.kernel_matrix and kernel_matrix_mb(rows) <= 1000 * tuning.memory_limit_gb:
+        megabytes += kernel_matrix_mb(rows)
+    megabytes += _largest_model_mb(algorithm, rows, dataset.classes, is_tuned)
     return BASE_MEMORY_MB + int(megabytes)
 
 
-def _largest_forest_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned: bool) -> float:
-    """Estimate the megabytes of the largest random forest that the algorithm can fit.
+def _largest_model_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned: bool) -> float:
+    """Estimate the megabytes of the largest model that the algorithm can fit.
 
     The fast engine keeps no trees, but the best trial is refitted by the library, which does.
     """
@@ -77,4 +68,4 @@ def _largest_forest_mb(algorithm: Algorithm, rows: float, classes: int, is_tuned
     # Values that are not numbers are ignored here, since the check before training reports them.
     max_trees = max((count for count in tree_counts if isinstance(count, int | float)), default=100)
     max_leaves = _MAX_LEAVES_WITH_MIN_WEIGHT if "min_weight_fraction_leaf" in space else rows
-    return forest_mb(algorithm.class_path, rows, classes, max_trees, max_leaves)
+    return fitted_model_mb(algorithm.class_path, rows, classes, max_trees, max_leaves)

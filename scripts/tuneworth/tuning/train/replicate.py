@@ -18,6 +18,7 @@ from tuneworth.core.status import OK, Status, StatusKind
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.metrics.settings import Output
+from tuneworth.models.costs import kernel_matrix_mb
 from tuneworth.models.estimators import (
     Predictor,
     TrainTestData,
@@ -33,9 +34,6 @@ from tuneworth.tuning.train.fast import FastTuningEngine
 from tuneworth.tuning.train.objective import ValidationObjective
 from tuneworth.tuning.train.problem import TuningProblem, model_seed, prepare_problem, search_seed
 from tuneworth.tuning.train.reference import ReferenceTuningEngine
-
-# A kernel method holds about this many copies of its n-by-n matrix of 8-byte numbers.
-KERNEL_COPIES = 3
 
 
 def run_replicate(
@@ -119,7 +117,7 @@ def reason_to_skip(problem: TuningProblem, settings: ReplicateSettings) -> Statu
         model = estimator_call(algorithm, {}, 0, problem.final.y).build()
         if not weight_parameters(model):
             return Status(StatusKind.SKIPPED, NO_WEIGHTS)
-    gigabytes = KERNEL_COPIES * 8 * len(X) ** 2 / 1e9
+    gigabytes = kernel_matrix_mb(len(X)) / 1000
     if algorithm.kernel_matrix and gigabytes > settings.memory_limit_gb:
         return Status(
             StatusKind.SKIPPED,
