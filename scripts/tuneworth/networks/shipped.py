@@ -14,6 +14,7 @@ from tuneworth.core.seeds import canonical
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Struct
 from tuneworth.evidence import shipped
+from tuneworth.metrics.confusion import ConfusionMatrix
 from tuneworth.networks.records import BinaryScores, NetworkResult
 from tuneworth.networks.settings import Levels, NetworkParams
 from tuneworth.networks.shards import Shard, layers_name
@@ -140,5 +141,5 @@ def _parse_scores(row: Row, part: str) -> BinaryScores | None:
     counts = {name: int(row[f"{part}_{name}"]) for name in _COUNTS}
     cells = {name: row[f"{part}_{name}"] for name in _MEANS}
     means = {name: float(cell) if cell else None for name, cell in cells.items()}
-    accuracy = (counts["tp"] + counts["tn"]) / sum(counts.values())
+    accuracy = ConfusionMatrix(**counts).accuracy
     return BinaryScores.model_validate({"accuracy": accuracy, **counts, **means})

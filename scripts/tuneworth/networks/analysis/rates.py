@@ -1,4 +1,4 @@
-"""These functions compute rates from a confusion matrix, and confidence intervals of scores."""
+"""These functions add rates and confidence intervals to the scores that a record holds."""
 
 import math
 from collections.abc import Callable
@@ -8,39 +8,16 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 
 from tuneworth.data.dataset import Array
+from tuneworth.metrics.confusion import ConfusionMatrix
 from tuneworth.networks.records import BinaryScores
 from tuneworth.stats.intervals import jackknife_error, t_interval
 from tuneworth.store.files import Row
 
 
 def with_rates(scores: BinaryScores) -> Row:
-    """Return the scores as a dictionary, with precision, recall, F1 and specificity added.
-
-    Precision, recall and F1 are given for the positive class, and also as averages over both
-    classes weighted by their support.
-    """
-    tp, fp, fn, tn = scores.tp, scores.fp, scores.fn, scores.tn
-    positive = _class_rates(tp, fp, fn)
-    negative = _class_rates(tn, fn, fp)
-    prevalence = (tp + fn) / (tp + fp + fn + tn)
-    weighted = {
-        f"{name}_weighted": prevalence * positive[name] + (1 - prevalence) * negative[name]
-        for name in positive
-    }
-    others = {"specificity": negative["recall"], "one_class": scores.one_class}
-    return scores.given() | positive | weighted | others
-
-
-def _class_rates(tp: int, fp: int, fn: int) -> dict[str, float]:
-    """Return one class's precision, recall and F1.
-
-    A division by zero gives 0, as in scikit-learn.
-    """
-    return {
-        "precision": tp / max(tp + fp, 1),
-        "recall": tp / max(tp + fn, 1),
-        "f1": 2 * tp / max(2 * tp + fp + fn, 1),
-    }
+    """Return the scores as a dictionary, with precision, recall, F1 and specificity added."""
+    matrix = ConfusionMatrix(scores.tp, scores.fp, scores.fn, scores.tn)
+    return scores.given() | matrix.rates() | {"one_class": scores.one_class}
 
 
 def accuracy_interval(scores: BinaryScores, confidence: float) -> tuple[float, float]:

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.metrics import r2_score
 from sklearn.tree import DecisionTreeRegressor
 
 from tuneworth.core.seeds import canonical
 from tuneworth.core.struct import Params
+from tuneworth.metrics.reference import SCORERS, ScoringContext
 from tuneworth.search.spaces import Choice, Space, space_size
 from tuneworth.stats.gains import Floats, direction, gain
 from tuneworth.store.records import read_result
@@ -150,7 +150,8 @@ class Surrogate:
             warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
             self.model = forest.fit(features, risks)
         if np.ptp(risks) > 0:
-            self.oob_r2 = float(r2_score(risks, forest.oob_prediction_))
+            context = ScoringContext(features.shape[1])
+            self.oob_r2 = float(SCORERS["r2"](risks, forest.oob_prediction_, context))
 
     def risk(self, encoded: Floats) -> Floats:
         """Predict the risk of each row of a feature matrix from `encode`."""
