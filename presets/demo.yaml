@@ -1,4 +1,4 @@
-# `make demo`: a decision and both studies on bundled datasets, with splits enough for verdicts.
+# `make demo` runs a decision and both studies on bundled data, with splits enough for verdicts.
 decide:
   datasets: [sklearn/breast_cancer]
   trials: 4

@@ -1,5 +1,5 @@
-# The shipped evidence on CatBoost, which needs the extra `catboost`. It has the protocol of
-# evidence-practical.yaml, and a budget of its own, since it costs more than those three together.
+# This preset makes the shipped evidence on CatBoost, and needs the extra `catboost`. It follows
+# evidence-practical.yaml, with a separate budget, since CatBoost costs more than all three there.
 output_dir: results/evidence-catboost
 
 algorithms:

@@ -1,5 +1,5 @@
-# The shipped evidence on Sipper's 26 algorithms, in his spaces and by his protocol. To extend it,
-# add a dataset or raise `replicates`, and run `make evidence`: only what is not shipped is trained.
+# This preset makes the shipped evidence on Sipper's 26 algorithms, with his spaces and protocol. To
+# extend it, add a dataset or raise `replicates`, and run `make evidence`. Only new work is trained.
 output_dir: results/evidence-paper
 
 tuning:

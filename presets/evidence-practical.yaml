@@ -1,4 +1,4 @@
-# The shipped evidence on the practical spaces. `make evidence` runs and packs it.
+# This preset makes the shipped evidence on the practical spaces. `make evidence` runs and packs it.
 output_dir: results/evidence-practical
 
 tuning:

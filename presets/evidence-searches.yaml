@@ -1,4 +1,4 @@
-# The shipped evidence on searches. `make evidence` runs and packs it.
+# This preset makes the shipped evidence on searches. `make evidence` runs and packs it.
 output_dir: results/evidence-searches
 
 tuning:

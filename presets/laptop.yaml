@@ -1,4 +1,4 @@
-# Sipper's protocol, once, on the paper's datasets of up to 250 rows.
+# This preset runs one replicate of Sipper's protocol on the paper's datasets of up to 250 rows.
 output_dir: results/laptop
 
 tuning:

@@ -1,5 +1,5 @@
-# Alibrahim and Ludwig's whole grid on coil2000, which stands in for Santander and is trained alike.
-# With 6% positives accuracy says little, so the searches maximise AUC.
+# This preset runs Alibrahim and Ludwig's whole grid on coil2000, a public substitute for Santander,
+# with the same training settings. Only 6% of its rows are positive, so the searches maximise AUC.
 output_dir: results/networks-auc
 
 tuning:

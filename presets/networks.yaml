@@ -1,5 +1,5 @@
-# Alibrahim and Ludwig's whole grid on two small public datasets. They give few steps an epoch, so
-# training takes more and smaller batches than on Santander.
+# This preset runs Alibrahim and Ludwig's whole grid on two small public datasets. Their epochs have
+# few steps, so training uses more epochs and smaller batches than on Santander.
 output_dir: results/networks
 
 tuning:

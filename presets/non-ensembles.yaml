@@ -1,5 +1,5 @@
-# Sipper's protocol, once, for the 16 algorithms that are not tree ensembles,
-# on the paper's datasets of up to 2,000 rows.
+# This preset runs one replicate of Sipper's protocol for the 16 algorithms that are not tree
+# ensembles, on the paper's datasets of up to 2,000 rows.
 output_dir: results/non-ensembles
 
 tuning:

@@ -1,6 +1,7 @@
-# Both papers at full size. `snakemake forecast` says what that costs on your machine.
+# This preset runs both papers at full size. `snakemake forecast` predicts the cost on your machine.
 output_dir: results/paper
-job_minutes: 240  # about 3,000 jobs. Such a job asks SLURM for 12 hours, and for more on a retry
+# This gives about 3,000 jobs. Each asks SLURM for 12 hours, and for more on a retry.
+job_minutes: 240
 
 datasets:
   santander:
@@ -22,9 +23,9 @@ tuning:
 
 nn:
   datasets: [santander]
-  # The paper's numbers of runs. Random search, which it lacks, is the control for the smaller.
+  # These are the paper's numbers of runs. Random search is added as a control.
   budget: {bayesian: 28000, genetic: 20000, random: 20000}
-  repeats: 5  # the fewest that can tell two searches apart. The paper has one
+  repeats: 5  # Fewer repeats cannot tell two searches apart. The paper has one.
   epochs: 5
   batch_size: 512
   space:

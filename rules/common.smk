@@ -1,4 +1,4 @@
-# Needs the config. Makes the plan, and the helpers through which all other rules read it.
+# This file turns the config into the run's plan, and has the helpers through which rules read it.
 
 import os
 import time
@@ -33,12 +33,12 @@ else:
 MODULE = as_module.module_name(workflow)
 PREFIXED = as_module.take_over_prefix(workflow)
 IS_ON_DISK = as_module.is_on_disk(workflow)
-# A workflow may take this one in twice, with two configs.
+# Another workflow may import this one twice with different configs, so each gets its own variable.
 PLAN_VARIABLE = f"{RUNNING_PLAN}_{MODULE}" if MODULE else RUNNING_PLAN
 
-# `tuneworth report` hands over a plan of its own, and then nothing is prepared or trained.
+# `tuneworth report` passes a plan of its own, called a snapshot, under which nothing is trained.
 SNAPSHOT_FILE = os.environ.get(SNAPSHOT)
-# A job on a cluster takes its run's plan, which the config may no longer give.
+# A cluster job reads the saved plan of its run, because the config may have been edited since.
 GIVEN_PLAN = SNAPSHOT_FILE if IS_MAIN else os.environ.get(PLAN_VARIABLE)
 with exit_on_user_error():
     if not IS_ON_DISK:
@@ -51,46 +51,52 @@ with exit_on_user_error():
             config,
             internals.config_files(workflow),
             internals.uses_conda(workflow),
-            # Beside another workflow, ./config.yaml may be that one's.
+            # If another workflow imports this one, ./config.yaml may belong to that workflow.
             over_local=not (MODULE and config),
             move_output=PREFIXED,
         )
     INPUTS = InputFiles(PLAN, internals.config_files(workflow))
 
 OUT = PLAN.out
-# Rewritten at every start. As an input it makes a job run again, unless it is marked ancient.
+# This file is rewritten at the start of every run, so a job that has it as an input runs again. An
+# input function returns CLOCK to rerun its job, and ancient(CLOCK) to leave the job alone.
 CLOCK = Path(".snakemake/tuneworth/clock")
 DATASETS = {dataset.slug: dataset for dataset in PLAN.datasets.values()}
 STUDIES = {study.key: study for study in (PLAN.tuning, PLAN.networks)}
 ALGORITHMS = {slug(name): name for name in PLAN.tuning.algorithms}
 JOBS = {} if SNAPSHOT_FILE else {(job.rule, job.key): job for job in PLAN.jobs()}
-# What a job that reads the whole plan needs besides its script's own work.
-AROUND_SCRIPT_MB = cluster.SNAKEMAKE_MB + cluster.whole_plan_mb(PLAN)
+# A job that reads the whole plan needs this much memory, in addition to that of its script.
+OVERHEAD_MB = cluster.SNAKEMAKE_MB + cluster.whole_plan_mb(PLAN)
 
 if not internals.uses_conda(workflow):
-    # The scripts' `python` is then Snakemake's own, whether or not its environment is activated.
+    # This makes the scripts run in Snakemake's own Python, even if its environment is not active.
     os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
 
 
 def script(name):
-    """A Path, which Snakemake does not track: a moved or reinstalled workflow reruns nothing."""
+    """Return the path of a script.
+
+    Snakemake does not track a param that is a Path, so moving or reinstalling the workflow reruns
+    nothing.
+    """
     return SCRIPTS / f"{name}.py"
 
 
-def known_as(name):
-    """A rule's name, which a workflow that takes this one as a module may have changed."""
+def actual_rule_name(name):
+    """Return a rule's actual name, which a workflow that imports this one may have changed."""
     return getattr(rules, name).rule.name
 
 
 def memory(megabytes):
-    """For a step that reads the whole plan, and whose own work needs about this much."""
-    return lambda wildcards, attempt: AROUND_SCRIPT_MB + attempt * megabytes
+    """Return the memory resource of a job that reads the whole plan and needs this much more."""
+    return lambda wildcards, attempt: OVERHEAD_MB + attempt * megabytes
 
 
 # Datasets
 
 
 def prepared(name):
+    """Return the path of a prepared dataset's summary, or exit if its source file is missing."""
     dataset = PLAN.datasets[name]
     if dataset.missing:
         with exit_on_user_error():
@@ -99,13 +105,13 @@ def prepared(name):
 
 
 def checks_of(study):
-    """What must have passed before a study trains."""
+    """Return the outputs of the checks that must pass before a study trains anything."""
     algorithms = [checked_path(OUT)] if study == "tuning" else []
     return [] if SNAPSHOT_FILE else [checked_path(OUT, study), *algorithms]
 
 
 def datasets_to_check(wildcards):
-    """A dataset whose scores are all shipped is not even downloaded."""
+    """Return the datasets that a study trains on, without those whose scores are all shipped."""
     is_tuning = wildcards.study == "tuning"
     names = PLAN.tuning.datasets_to_train() if is_tuning else PLAN.networks.datasets
     return list(map(prepared, names))
@@ -117,23 +123,29 @@ def datasets_of_algorithm(wildcards):
 
 
 def clock_if_damaged(wildcards):
+    """Return an input that has the dataset prepared again if its files are damaged."""
     return CLOCK if is_damaged(DATASETS[wildcards.dataset]) else ancient(CLOCK)
 
 
-def datasets_to_probe(wildcards):
+def datasets_for_algorithm_checks(wildcards):
+    """Return the datasets on which the user's own algorithms are checked before training."""
     tuning = PLAN.tuning
-    own = [one for name, one in tuning.algorithms.items() if tuning.is_user_defined(name)]
-    return sorted(
-        {prepared(name) for one in own for name in PLAN.tuning.sampled_datasets(one.task)}
-    )
+    own = filter(tuning.is_user_defined, tuning.algorithms)
+    tasks = {tuning.algorithms[name].task for name in own}
+    return sorted({prepared(name) for task in tasks for name in tuning.sampled_datasets(task)})
 
 
 def dataset_spec(wildcards, output):
-    """Taking `output` keeps Snakemake from tracking the spec, which holds paths."""
+    """Return a dataset's settings as JSON.
+
+    Snakemake does not track a param whose function takes `output`. That is intended here, since the
+    settings hold paths that change when the project is moved.
+    """
     return canonical(DATASETS[wildcards.dataset].as_json())
 
 
 def download_of(wildcards):
+    """Return the download that a dataset waits for, if it is a remote one."""
     is_remote = DATASETS[wildcards.dataset].source.cache
     return [OUT / "workflow/download_dataset" / wildcards.dataset] if is_remote else []
 
@@ -147,17 +159,21 @@ def dataset_memory(wildcards, attempt):
 
 
 def receipt(name):
+    """Return the output pattern of a training rule."""
     return receipt_path(OUT, name, "{job}")
 
 
 @cache
 def receipt_of(job):
     with exit_on_user_error():
-        return job.receipt(OUT, forced=internals.is_forced_by_name(workflow, known_as(job.rule)))
+        return job.receipt(OUT, forced=internals.is_forced_by_name(workflow, actual_rule_name(job.rule)))
 
 
 def receipts(*names):
-    """A function, since Snakemake knows what is forced only once it builds the DAG."""
+    """Return an input function that lists the receipts of all jobs of these rules.
+
+    The list is made late, because Snakemake knows what is forced only once it builds the DAG.
+    """
 
     def inputs(wildcards):
         warn_if_shipped_work_is_forced(names[0])
@@ -169,7 +185,7 @@ def receipts(*names):
 @cache
 def warn_if_shipped_work_is_forced(name):
     is_forced = internals.forces_all(workflow) or internals.is_forced_by_name(
-        workflow, known_as(name)
+        workflow, actual_rule_name(name)
     )
     study = PLAN.tuning if name == "tune" else PLAN.networks
     if IS_MAIN and not SNAPSHOT_FILE and is_forced and study.takes_shipped:
@@ -188,7 +204,10 @@ def job_argument(name):
 
 
 def job_inputs(name):
-    """ancient() ignores the data's age: the job's name already changes with the data."""
+    """Return an input function that lists a training job's dataset and the jobs it waits for.
+
+    The dataset is marked ancient, because the job's name already changes with the data.
+    """
 
     def inputs(wildcards):
         job = job_of(name, wildcards)
@@ -206,7 +225,7 @@ def job_runtime(name):
 
 
 def retries_left(wildcards, attempt):
-    """Text, so that Snakemake does not add it up over jobs."""
+    """Return how many retries remain, as text so that Snakemake does not add it up over jobs."""
     return str(max(internals.retries(workflow) + 1 - attempt, 0))
 
 
@@ -216,7 +235,7 @@ def jobs_if_none_were_shipped(name):
 
 
 def largest_memory(name):
-    return lambda wildcards, attempt: AROUND_SCRIPT_MB + max(
+    return lambda wildcards, attempt: OVERHEAD_MB + max(
         job.memory(attempt) for job in jobs_if_none_were_shipped(name)
     )
 
@@ -228,9 +247,9 @@ def longest_runtime(name):
 
 
 def mark_forced_jobs():
-    """A job skips the records that exist, so it has to be told when it is forced."""
+    """Write a marker for each forced job, which would otherwise skip the records that exist."""
     names = {"try_defaults", "decide_dataset", *(job.rule for job in JOBS.values())}
-    training_rules = set(map(known_as, names))
+    training_rules = set(map(actual_rule_name, names))
     for name, output, is_forced in internals.planned_outputs(workflow):
         if name in training_rules and is_forced:
             write_text(forced_marker(output), "")
@@ -250,16 +269,17 @@ CORES = min(internals.available_cores(workflow), os.cpu_count())
 
 
 def clock_start(wildcards):
-    """Text, and a resource, so that Snakemake neither adds it up nor reruns a job for it.
+    """Return the time from which a decision's minutes count, or "0" for the start of its job.
 
-    The wait for a cluster, or for other work in this run, is no part of a dataset's minutes.
+    Waiting for a cluster, or for other work of this run, does not count. The value is passed as a
+    text resource, so that Snakemake neither adds it up nor reruns a job when it changes.
     """
     is_only_work = IS_MAIN and len(DECIDED) == len(PLAN.studies) == 1
     return os.environ[PLANNED_AT] if is_only_work else "0"
 
 
 def decision_inputs(wildcards):
-    """The clock counts as new where trials are lacking, such as after one was deleted."""
+    """Return a decision's inputs, which make it run again if some of its trials are missing."""
     if SNAPSHOT_FILE:
         return []
     name = DECIDED[wildcards.dataset]
@@ -268,7 +288,7 @@ def decision_inputs(wildcards):
 
 
 def decision_outputs():
-    """As updates they outlast a failed job, which would otherwise cost the earlier model."""
+    """Return a decision's outputs, marked with update() so that a failed job keeps them."""
     names = {"decision": "decision.json", "predictions": "predictions.csv"}
     if not SNAPSHOT_FILE:
         names |= {"model": "model.joblib", "reading": "model.reading.json"}
@@ -276,9 +296,9 @@ def decision_outputs():
 
 
 def decision_memory(wildcards, attempt, threads):
-    """The job's own process needs as much as each of its workers."""
-    each = PLAN.decide.memory_mb(DECIDED[wildcards.dataset]) << (attempt - 1)
-    return AROUND_SCRIPT_MB + (1 + threads) * each
+    """Return the memory of a decision's job, whose own process needs as much as each worker."""
+    process_mb = PLAN.decide.memory_mb(DECIDED[wildcards.dataset]) << (attempt - 1)
+    return OVERHEAD_MB + (1 + threads) * process_mb
 
 
 def decision_runtime(wildcards, attempt, threads):

@@ -1,11 +1,11 @@
-# Needs the config's datasets. Makes each one's arrays and summary, and checks them for each study.
+# These rules download and prepare each dataset, and check that it suits the studies that use it.
 #
 # A prepared folder is named by a digest of the source's bytes, the options and the reader's code.
 # So no source file is an input, and touching or moving one reruns nothing.
 
 
 rule download_dataset:
-    """Fill the cache. It is local because compute nodes are often offline."""
+    """Download a dataset into its cache, locally, since compute nodes are often offline."""
     output:
         done=temp(touch(OUT / "workflow/download_dataset/{dataset}")),
     log:

@@ -1,5 +1,5 @@
-# Needs prepared datasets. Makes a record for each trial, and from those each dataset's decision,
-# its held-out predictions and its model, and the tables and figures of them all.
+# These rules run `decide` on each prepared dataset. They save its trials, decision, out-of-fold
+# predictions and model, and then write the tables and figures of all decisions.
 
 
 rule decide_dataset:

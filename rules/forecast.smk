@@ -1,4 +1,4 @@
-# Needs a few prepared datasets. Times a small sample, and makes the table of what a run costs.
+# These rules time a few fits on a few datasets, and predict from them what the whole run will cost.
 
 FORECAST = [OUT / f"tables/forecast.{suffix}" for suffix in ("csv", "md", "tex")]
 TIMED = {

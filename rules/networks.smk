@@ -1,5 +1,5 @@
-# Needs prepared datasets. Makes a record of every network, search, saved winner and baseline,
-# and from those the second paper's tidy CSVs, models, tables and figures.
+# These rules run the network study (Alibrahim and Ludwig 2021). They train the networks, run the
+# searches and fit the baselines, and then write the study's CSV files, models, tables and figures.
 
 NN_RECEIPTS = receipts("train_networks", "search_networks", "save_networks", "fit_baselines")
 NN_TIME_LIMIT = str(PLAN.networks.settings.time_limit)

@@ -1,4 +1,5 @@
-# Needs the gathered tuning results. Makes final models and learned defaults, on request.
+# These rules fit final models and learn defaults from the tuning study's results. They run only for
+# the targets `models` and `defaults`.
 
 MODELS = [OUT / f"models/{dataset.slug}.joblib" for dataset in PLAN.tuning.datasets.values()]
 LEARNED_DEFAULTS = [OUT / "defaults/learned.yaml"] if PLAN.tuning.datasets else []

@@ -1,4 +1,4 @@
-# Needs the config. Makes the saved plan, which every gather and reporting script reads.
+# This file saves the plan that the analysis scripts read, and has the run's start and end hooks.
 
 PLAN_DRAFT = Path(".snakemake/tuneworth", PLAN.file.name)
 
@@ -6,7 +6,7 @@ if IS_MAIN:
     with exit_on_user_error():
         lift_abandoned_locks(OUT)
         write_text(CLOCK, f"{time.time()}\n")
-        # A draft is fixed now, so that the run keeps to its plan whatever becomes of the config.
+        # The plan is written now, so that later edits to the config do not affect this run.
         write_text(PLAN_DRAFT, PLAN.text)
         os.environ.update({PLAN_VARIABLE: str(PLAN_DRAFT.resolve())})
         internals.logger.info(f"Results go to {OUT}.", extra={"plan": PLAN, "folder": Path.cwd()})
@@ -14,15 +14,16 @@ if IS_MAIN:
             internals.logger.warning(note)
 
 
-HELD = ExitStack()
+HELD_LOCKS = ExitStack()
 
 
 onstart:
     if not SNAPSHOT_FILE:
         with exit_on_user_error():
-            # `tuneworth decide` knows nothing of Snakemake's own lock.
-            HELD.enter_context(locked(OUT, internals.lock_files(workflow)))
-    stop_at_once_on_signals()  # again, since the scheduler has set a handler of its own
+            # We take a lock of our own, because `tuneworth decide` does not see Snakemake's.
+            HELD_LOCKS.enter_context(locked(OUT, internals.lock_files(workflow)))
+    # Snakemake's scheduler has replaced our signal handlers by now, so they are set again.
+    stop_at_once_on_signals()
     start_watchdog(SCRIPTS)
     mark_forced_jobs()
     internals.drop_default_rate_limit(workflow)
@@ -45,8 +46,8 @@ if MODULE:
     as_module.keep_hooks(workflow)
 
 
-# Snakemake remakes a missing file for outputs that exist only if one of its inputs is newer than
-# them. So the clock counts as new exactly when the saved plan is not the present one.
+# If the final outputs exist, Snakemake remakes a missing intermediate file only if one of its
+# inputs is newer than they are. So this rule takes the new clock if the saved plan is outdated.
 rule save_plan:
     input:
         draft=ancient(PLAN_DRAFT),

@@ -1,4 +1,4 @@
-# Needs the studies' tables and figures. Makes the page, and its sentences as plain text.
+# These rules assemble the studies' tables and figures into a page, and write its findings as text.
 
 REPORT = OUT / "report.html"
 

@@ -1,11 +1,11 @@
-# Needs the plan. Has the helpers of the rules that make tables, figures and pages.
+# These helpers serve the rules that write the report's tables, figures and pages.
 
 from tuneworth.report.declarations import caption_path, declared_files, sections_path
 from tuneworth.report.stamps import page_stamp, sections_stamp
 
 
 def section_files(study, name):
-    """The outputs of a step that makes sections: all that their functions declare."""
+    """Return the outputs of a rule that writes report sections, as those sections declare them."""
     kinds = {".csv": "Tables", ".png": "Figures"}
     return [sections_path(study, name)] + [
         (
@@ -18,7 +18,11 @@ def section_files(study, name):
 
 
 def for_report(file, category, subcategory=None):
-    """For `snakemake --report`. Rules from git would look for the caption there."""
+    """Mark a file for `snakemake --report`.
+
+    If the rules were read from git, the file gets no caption, since Snakemake would look for it in
+    the repository.
+    """
     caption = str(caption_path(OUT, file).absolute()) if IS_ON_DISK else None
     return report(str(file), caption, category, subcategory, labels={"Name": file.stem})
 
@@ -28,27 +32,31 @@ def clock_unless_current(stamp):
 
 
 def clock_if_redrawn(study, name):
-    """The clock counts as new after an edit to the code that draws the step's sections."""
+    """Return an input function that reruns a rule after an edit to the code of its sections."""
     return lambda wildcards: clock_unless_current(sections_stamp(study, name))
 
 
 def clock_if_page_redrawn(page):
+    """Return an input function that rebuilds a page after an edit to the code that lays it out."""
     return lambda wildcards: clock_unless_current(page_stamp(OUT, page))
 
 
 def tuning_report_memory(wildcards, attempt):
-    results = sum(len(one.arms) - 1 for one in PLAN.tuning.comparisons)
-    return AROUND_SCRIPT_MB + attempt * (450 + results * PLAN.tuning.settings.replicates // 50)
+    results = sum(len(comparison.arms) - 1 for comparison in PLAN.tuning.comparisons)
+    return OVERHEAD_MB + attempt * (450 + results * PLAN.tuning.settings.replicates // 50)
 
 
 def network_report_memory(wildcards, attempt):
-    """Every trial of every search is read at once, at about 4 kB each."""
+    """Return the memory needed to read every trial of every search, at about 4 kB each."""
     searches = [search for part in PLAN.networks.parts for search in part.exports.items()]
-    trials = sum(PLAN.networks.evaluations(name) * one.settings.repeats for name, one in searches)
-    return AROUND_SCRIPT_MB + attempt * (450 + trials // 250)
+    trials = sum(PLAN.networks.evaluations(name) * work.settings.repeats for name, work in searches)
+    return OVERHEAD_MB + attempt * (450 + trials // 250)
 
 
 def learned_defaults_text(wildcards):
-    """A param, since as an input the section would draw its training into every run."""
+    """Return the section on learned defaults, if it has been made.
+
+    It is passed as a param, because as an input it would make every run learn the defaults.
+    """
     section = sections_path(PLAN.tuning, "write_defaults")
     return section.read_text("utf-8") if section.exists() else ""

@@ -1,19 +1,19 @@
-# Needs prepared datasets. Makes a record for each replicate, and from those the first paper's tidy
-# CSVs, its tables and figures, and the advice.
+# These rules run the tuning study (Sipper 2022). They score tuned and default models on each split,
+# and then write the study's CSV files, tables, figures and advice.
 
 TUNING_RECEIPTS = receipts("tune", "evaluate_defaults")
 TUNABILITY = [OUT / f"tuning/tunability/{name}.json" for name in ALGORITHMS]
-# With few datasets, starting Python for each algorithm would cost more than its surrogates.
+# With few datasets, starting a job for each algorithm would take longer than its surrogate models.
 JOB_PER_ALGORITHM = len(PLAN.tuning.datasets) > 10
-# A resource and not a param, so that a change reruns only the jobs that timed out.
+# The limit is passed as a resource, so that changing it reruns only the jobs that timed out.
 TIME_LIMIT = str(PLAN.tuning.settings.time_limit)
 
 
 rule check_algorithms:
     input:
-        data=datasets_to_probe,
+        data=datasets_for_algorithm_checks,
         checks=lambda wildcards: (
-            [checked_path(OUT, "tuning")] if datasets_to_probe(wildcards) else []
+            [checked_path(OUT, "tuning")] if datasets_for_algorithm_checks(wildcards) else []
         ),
         plan=PLAN.file,
     output:

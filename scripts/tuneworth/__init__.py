@@ -4,5 +4,5 @@ from tuneworth.api import decide
 from tuneworth.core.extensions import WORKFLOW
 
 __all__ = ["SNAKEFILE", "__version__", "decide"]
-SNAKEFILE = str(WORKFLOW / "Snakefile")  # for Snakemake's `module`
+SNAKEFILE = str(WORKFLOW / "Snakefile")  # Another workflow passes this to Snakemake's `module`.
 __version__ = "0.1.0"

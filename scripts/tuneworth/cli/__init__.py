@@ -1,4 +1,4 @@
-"""The `tuneworth` command. Each subcommand is a module with `add_arguments` and `run`."""
+"""This is the `tuneworth` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
 import io
@@ -25,11 +25,14 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the subcommand that the arguments name, and return its exit status."""
     arguments = sys.argv[1:] if argv is None else argv
-    if isinstance(sys.stdout, io.TextIOWrapper):  # labels may be beyond the terminal's encoding
+    # Class labels may have characters that the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     name = _top_parser().parse_args(arguments[:1]).command
-    command = import_module(f"tuneworth.cli.{name}")  # only now, so that --help is quick
+    # Only this subcommand is imported, so that --help is quick.
+    command = import_module(f"tuneworth.cli.{name}")
     parser = argparse.ArgumentParser(
         f"tuneworth {name}", description=command.__doc__, allow_abbrev=False
     )
@@ -40,13 +43,14 @@ def main(argv: list[str] | None = None) -> int:
         args.snakemake = others
     else:
         args = parser.parse_args(arguments[1:])
-    for number in (signal.SIGTERM, signal.SIGHUP):  # they clean up as Ctrl-C does
-        if signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores the second
+    for number in (signal.SIGTERM, signal.SIGHUP):  # These signals get the same clean-up as Ctrl-C.
+        if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup, SIGHUP must stay ignored.
             signal.signal(number, signal.default_int_handler)
     with exit_on_user_error():
         try:
             return int(command.run(args))
-        except BrokenPipeError:  # as after `| head`. Python would fail once more, as it flushes
+        except BrokenPipeError:
+            # This happens after `| head`. Without the redirection, the final flush would fail too.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 1
 

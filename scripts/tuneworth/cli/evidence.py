@@ -19,7 +19,8 @@ COLUMNS = [
 _HEADER = ["Algorithm", "Space", "Verdict", "Gain (95% interval)", "Chance", "Families", "A search"]
 _NOTE = (
     "The gain is in test accuracy or R², averaged over families of related datasets. The chance is "
-    f"that of a true mean gain of {MIN_GAIN:g} or more, so near 50% the verdict is a close call. "
+    f"the probability that the true mean gain is {MIN_GAIN:g} or more. Near 50%, the verdict is a "
+    "close call. "
     "Most of the tables are small, and gains depend on size: see `tuneworth evidence ALGORITHM`. "
     "The times are rough, and from several machines."
 )
@@ -94,7 +95,7 @@ def _write_csv(findings: list[StudyFinding], path: Path) -> None:
     if path.is_dir():
         raise UserError(f"{path} is a folder. Name a file, such as {path / 'evidence.csv'}.")
     if path.exists() and not path.read_bytes().startswith(",".join(COLUMNS[:10]).encode()):
-        raise UserError(f"{path} exists, and is no earlier table of evidence. Name another file.")
+        raise UserError(f"{path} exists, and is not a table of evidence. Name another file.")
     with csv_rows(path, COLUMNS) as write_row:
         for evidence in findings:
             write_row(_csv_row(evidence))

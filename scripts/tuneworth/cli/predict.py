@@ -18,7 +18,7 @@ from tuneworth.sources.table_files import explain_absence
 from tuneworth.store.own_code import make_importable
 from tuneworth.store.records import read_record
 
-_KEYS = ["decimal", "day_first", "separator", "encoding", "header", "header_row", "sheet"]
+_FORMAT_OPTIONS = ["decimal", "day_first", "separator", "encoding", "header", "header_row", "sheet"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,16 +34,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="COLUMN",
-        help="to carry into the output",
+        help="columns to copy into the output",
     )
     which = parser.add_mutually_exclusive_group()
-    which.add_argument("--dataset", metavar="NAME", help="whose model, where there are several")
+    which.add_argument(
+        "--dataset", metavar="NAME", help="the dataset whose model to use, if there are several"
+    )
     which.add_argument("--model", type=Path, metavar="FILE", help="a saved .joblib, anywhere")
     parser.add_argument("--configfile", type=Path, nargs="+", help="as given to the run")
-    add_table_options(parser, "where the file is written otherwise than the study's table", _KEYS)
+    add_table_options(
+        parser, "if the file's format differs from that of the training table", _FORMAT_OPTIONS
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    """Write the predictions for a file, print a summary, and return the exit status."""
     path, output = args.file.expanduser(), args.output.expanduser()
     configs = args.configfile or [file for file in (LOCAL, BESIDE) if file.exists()]
     if absence := explain_absence(path):
@@ -60,16 +65,17 @@ def run(args: argparse.Namespace) -> int:
         )
     options = checked(DatasetOptions, given_table_options(args))
     for file in (*configs, LOCAL):
-        make_importable(file.parent)  # for an estimator of the user's own
+        make_importable(file.parent)  # The model may hold an estimator of the user's own.
 
-    from tuneworth.pipeline import prediction_files, predictions  # slow to import
+    # These are slow to import, so they wait until the arguments have been checked.
+    from tuneworth.pipeline import prediction_files, predictions
 
     labels = read_record(reading, ModelReading).table.labels
     prediction_files.refuse_overwriting(output, [path, model, reading, *configs], labels, args.copy)
     try:
-        said = predictions.predict_file(model, path, output, options, args.copy)
+        messages = predictions.predict_file(model, path, output, options, args.copy)
     except UserError as error:
-        raise UserError(f"{path}: {with_flags(str(error), 'predict', _KEYS)}") from error
+        raise UserError(f"{path}: {with_flags(str(error), 'predict', _FORMAT_OPTIONS)}") from error
     is_piped = prediction_files.is_standard_output(output)
-    print(*said, sep="\n", file=sys.stderr if is_piped else sys.stdout)
+    print(*messages, sep="\n", file=sys.stderr if is_piped else sys.stdout)
     return 0

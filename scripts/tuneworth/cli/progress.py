@@ -1,4 +1,4 @@
-"""Snakemake's log events, cut down to a line for each finished job and each failure's cause."""
+"""This module shortens Snakemake's log to a line per finished job, and each failure's cause."""
 
 import logging
 import re
@@ -30,15 +30,18 @@ LOCKED = (
 
 
 def run_workflow(arguments: list[str], log: "RunLog") -> int:
+    """Run the workflow with these arguments for Snakemake, and return the exit status."""
+
     class Handler(LogHandlerBase):
-        writes_to_stream = not log.raw  # otherwise Snakemake prints its own log too
+        writes_to_stream = not log.raw  # If this is false, Snakemake prints its own log.
         writes_to_file = needs_rulegraph = has_formatter = False
         has_filter = True
 
         def emit(self, record: logging.LogRecord) -> None:
             log.handle(record)
 
-    logging.raiseExceptions = False  # on a full disk, each line for Snakemake's log file would fail
+    # On a full disk, every line for Snakemake's log file would otherwise print a traceback.
+    logging.raiseExceptions = False
     code = run_snakemake(["--snakefile", str(WORKFLOW / "Snakefile"), *arguments], Handler)
     log.close(code)
     return INTERRUPTED if stop_requested.is_set() else code
@@ -46,23 +49,27 @@ def run_workflow(arguments: list[str], log: "RunLog") -> int:
 
 @dataclass
 class RunLog:
-    raw: bool = False  # Snakemake's own log takes the place of ours
-    quiet: bool = False  # only failures are shown
-    ran: bool = False  # False for a dry run, --unlock and the like
+    """This class prints the progress of a run from Snakemake's log events, and keeps its plan."""
+
+    raw: bool = False  # If true, Snakemake's own log is shown instead of ours.
+    quiet: bool = False  # If true, only failures are shown.
+    ran: bool = False  # This stays false for a dry run, --unlock and the like.
     plan: Plan | None = None
-    folder: Path = field(default_factory=Path.cwd)  # the workflow's working directory
+    folder: Path = field(default_factory=Path.cwd)  # This is the workflow's working directory.
     _started: float = field(default_factory=time.monotonic)
-    _jobs: dict[int, list[str]] = field(default_factory=dict)  # each one's rule and wildcards
+    # This maps each job's ID to its rule and wildcards.
+    _jobs: dict[int, list[str]] = field(default_factory=dict)
     _finished: list[str] = field(default_factory=list)
-    _said: set[str] = field(default_factory=set)
-    _remarks: list[str] | None = field(default_factory=list)  # shown only if no job is planned
+    _printed: set[str] = field(default_factory=set)
+    # Snakemake's informational messages are shown only if no job is planned.
+    _remarks: list[str] | None = field(default_factory=list)
     _failed: bool = False
 
     def handle(self, record: Any) -> None:
         match getattr(record, "event", None):
             case LogEvent.RUN_INFO:
                 self._remarks = None
-                self._say_once(f"Steps to run: {record.stats['total']}", routine=True)
+                self._print_once(f"Steps to run: {record.stats['total']}", routine=True)
             case LogEvent.JOB_INFO:
                 names = [text for name, text in record.wildcards.items() if name != "digest"]
                 label = [re.sub(r"\.[0-9a-f]{12}(~\d+)?$", "", name) for name in names]
@@ -75,19 +82,19 @@ class RunLog:
             case LogEvent.JOB_ERROR if not stop_requested.wait(0.2):
                 self._show_failure(record)
             case LogEvent.ERROR if record.exception == "LockException":
-                self._say_once(LOCKED)
+                self._print_once(LOCKED)
             case LogEvent.ERROR if record.exception == "MissingRuleException":
                 name = record.getMessage().partition(" produce ")[2].partition(" (if ")[0].strip()
-                self._say_once(f"tuneworth: unknown target {name!r}. {suggest(name, TARGETS)}")
+                self._print_once(f"tuneworth: unknown target {name!r}. {suggest(name, TARGETS)}")
             case LogEvent.ERROR if fault := disk_fault(record.getMessage()):
                 self._failed = True
-                self._say_once(f"tuneworth: {fault}")
+                self._print_once(f"tuneworth: {fault}")
             case LogEvent.ERROR | None if not stop_requested.is_set():
                 self._handle_message(record)
 
     def close(self, code: int) -> None:
         for remark in (self._remarks or []) if code == 0 else []:
-            self._say_once(remark)
+            self._print_once(remark)
 
     def _handle_message(self, record: Any) -> None:
         text = record.getMessage().strip()
@@ -95,7 +102,7 @@ class RunLog:
             self.plan, self.folder = record.plan, record.folder
         elif text == NOTHING_TO_DO:
             self.ran, self._remarks = True, None
-            self._say_once("Everything is up to date.")
+            self._print_once("Everything is up to date.")
         elif record.levelno < logging.WARNING:
             if self._remarks is not None:
                 self._remarks.append(text)
@@ -103,22 +110,22 @@ class RunLog:
         elif hasattr(record, "changed_input") or not (
             self._failed or (getattr(record, "exception", "") == "RuleException" and self._jobs)
         ):
-            self._say_once(text)
+            self._print_once(text)
 
     def _show_progress(self, done: int, total: int) -> None:
         self.ran = True
         elapsed = timedelta(seconds=round(time.monotonic() - self._started))
         line = f"[{done:>{len(str(total))}}/{total}] {elapsed}  {' '.join(self._finished)}"
-        self._say_once(line, routine=True)
+        self._print_once(line, routine=True)
         if self.plan and self._finished[:1] in (["check_datasets"], ["check_algorithms"]):
             path = self.folder / checked_path(self.plan.out, *self._finished[1:])
             for note in read_record(path, CheckResult).notes if path.exists() else []:
-                self._say_once(note, even_raw=True)
+                self._print_once(note, even_raw=True)
         if self.plan and self._finished[:1] == ["check_datasets"]:
             # Only now is it known whether a new reader gives the same values. A copy of the plan
             # has no cached scans of the folders.
             for note in Plan.model_validate(self.plan.as_json()).notes_on_earlier_records():
-                self._say_once(note, even_raw=True)
+                self._print_once(note, even_raw=True)
 
     def _show_failure(self, record: Any) -> None:
         self._failed = True
@@ -129,10 +136,14 @@ class RunLog:
             [record.rule_msg, text or "It left no message, so it was killed, or the disk is full."],
         )
         details = textwrap.indent("\n".join(causes), "  ")
-        self._say_once(f"A job failed. From {', '.join(record.log)}:\n{details}")
+        self._print_once(f"A job failed. From {', '.join(record.log)}:\n{details}")
 
-    def _say_once(self, text: str, routine: bool = False, even_raw: bool = False) -> None:
-        if text not in self._said and (even_raw or not self.raw) and not (routine and self.quiet):
-            with suppress(OSError):  # the terminal has been closed
+    def _print_once(self, text: str, routine: bool = False, even_raw: bool = False) -> None:
+        if (
+            text not in self._printed
+            and (even_raw or not self.raw)
+            and not (routine and self.quiet)
+        ):
+            with suppress(OSError):  # The terminal may have been closed.
                 print(text, file=sys.stderr, flush=True)
-        self._said.add(text)
+        self._printed.add(text)

@@ -13,7 +13,7 @@ from tuneworth.core.errors import INTERRUPTED, UserError
 from tuneworth.pipeline.plan import Plan
 from tuneworth.store.on_request import outdated_notes
 
-# What each target that runs only on request makes, under output_dir.
+# These targets run only on request, and write these paths under output_dir.
 ON_REQUEST = {
     "models": ["models"],
     "defaults": ["defaults/learned.yaml", "tables/learned_defaults.md"],
@@ -32,7 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    given = _peek(args.snakemake)
+    """Run the workflow, print its findings, and return the exit status."""
+    given = _parse_known_arguments(args.snakemake)
     if not (given.configfile or given.config or (given.directory / LOCAL).exists()):
         raise UserError(f"there is no {LOCAL} here. Write one with `tuneworth init`.")
     # On a cluster, --cores all would cap the whole study at this machine's cores.
@@ -50,18 +51,18 @@ def run(args: argparse.Namespace) -> int:
     elif log.ran and log.plan and _is_decision_alone(log.plan, args.snakemake):
         show_decision(log.plan, log.folder)
     elif log.ran and log.plan:
-        _conclude(log.folder / log.plan.out, log.folder / log.plan.file, args.snakemake)
+        _show_results(log.folder / log.plan.out, log.folder / log.plan.file, args.snakemake)
     return code
 
 
 def _require_writable(folder: Path) -> None:
-    """Snakemake would report a read-only folder in several ways at once."""
+    """Raise one OSError for a read-only folder, which Snakemake would report in several ways."""
     folder.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder).close()
 
 
-def _peek(arguments: list[str]) -> argparse.Namespace:
-    """Those of Snakemake's arguments that name the config, or say how many cores to use."""
+def _parse_known_arguments(arguments: list[str]) -> argparse.Namespace:
+    """Parse those of Snakemake's arguments that name the config or set the number of cores."""
     parser = argparse.ArgumentParser("tuneworth run", add_help=False, allow_abbrev=False)
     parser.add_argument("--directory", "-d", type=Path, default=Path())
     parser.add_argument("--configfile", "--configfiles", type=Path, nargs="+", default=[])
@@ -75,7 +76,8 @@ def _is_decision_alone(plan: Plan, arguments: list[str]) -> bool:
     return bool(plan.decide.datasets) and set(arguments) & set(TARGETS) == {"decide"}
 
 
-def _conclude(output_dir: Path, plan_file: Path, arguments: list[str]) -> None:
+def _show_results(output_dir: Path, plan_file: Path, arguments: list[str]) -> None:
+    """Print the findings, and the paths of any files that were made on request."""
     made = [output_dir / path for target in arguments for path in ON_REQUEST.get(target, [])]
     if not made or {"all", "report"} & set(arguments):
         _show_findings(output_dir, plan_file)

@@ -1,4 +1,4 @@
-"""Actions that refuse a repeated option, of which argparse would silently keep the last value."""
+"""These actions refuse a repeated option, of which argparse would keep only the last value."""
 
 import argparse
 from typing import Any

@@ -15,7 +15,7 @@ _IMBALANCE_RATIO = 1.5
 _MAX_ITEMS_SHOWN = 8  # A list of columns or classes shows at most this many.
 
 _TEMPLATE = """\
-# A quick first answer. After a run, results/config.yaml lists every other setting.
+# These settings give a quick first answer. After a run, results/config.yaml lists all others.
 datasets:
   {name}:
 {entry}
@@ -23,26 +23,26 @@ datasets:
 tuning:
   datasets: [{name}]
   algorithms: {algorithms}
-  spaces: practical   # sound ranges, with the library's default as the first trial
+  spaces: practical   # These spaces use the library's default as the first trial.
   metrics:
     {task}: [{metric}]
   scaler: standard
-  replicates: 5       # splits. More narrow the intervals, and finished ones are kept
-  trials: 15          # configurations tried in each
+  replicates: 5       # More splits narrow the intervals, and finished ones are kept.
+  trials: 15          # Each search tries this many configurations.
   folds: 3
-  default_trials: 1   # one fit of the default model, as you would use it
+  default_trials: 1   # The default model is fitted once, as you would use it.
 
 nn:
-  datasets: []        # name a two-class dataset here to compare searches on a neural network
+  datasets: []        # Name a two-class dataset here to compare searches on a neural network.
 """
 _COMMENTS = {
-    "drop": "columns left out",
-    "keep": "columns used, though they would be left out",
-    "positive": "the class of interest",
-    "stratify": "every split keeps the classes' shares",
-    "duplicates": "identical rows: together (on one side of every split), keep or drop",
-    "time": "only rows later than those fitted are scored; none splits at random",
-    "group": "rows that share it stay on one side of every split; none splits at random",
+    "drop": "These columns are left out.",
+    "keep": "These columns are used, although they would be left out by default.",
+    "positive": "This is the class of interest.",
+    "stratify": "Every split keeps the proportions of the classes.",
+    "duplicates": "Duplicate rows can stay together in every split, or you can keep or drop them.",
+    "time": "Test rows are later than training rows. Write none to split at random.",
+    "group": "Rows of one group stay on one side of a split. Write none to split at random.",
 }
 
 

@@ -24,6 +24,8 @@ def show_status(plan: Plan) -> None:
     for kind, (done, failed, remaining) in progress.items():
         print(f"{kind:20}{done:>10}{failed:>10}{remaining:>11}")
     if any(counts.failed for counts in progress.values()):
-        print("\nFailed counts skipped, undefined and diverged too. The report gives the causes.")
+        print(
+            "\n“Failed” includes skipped, undefined and diverged work. The report has the causes."
+        )
     for note in plan.notes_on_earlier_records():
         print(f"\n{note}")

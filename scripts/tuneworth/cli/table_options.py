@@ -1,4 +1,4 @@
-"""The options that say how to read a user's table, and a first look at it with them."""
+"""This module has the options that say how to read a table, and surveys a table with them."""
 
 import argparse
 import re
@@ -16,7 +16,7 @@ from tuneworth.sources.table_files import explain_absence
 
 TASKS = ["classification", "regression"]
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}
-# Each is a key of the dataset's entry in the config.
+# Each of these options is also a key of the dataset's entry in the config.
 _SETTINGS: dict[str, dict[str, Any]] = {
     "target": {"metavar": "COLUMN", "help": "the column to predict"},
     "task": {"choices": TASKS, "help": "inferred where it is clear"},
@@ -30,7 +30,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
         "metavar": "COLUMN",
         "help": "dates or numbers, by which test rows follow training rows; or none",
     },
-    "gap": {"type": float, "help": "between fitted and scored rows: days, or the time's own units"},
+    "gap": {"type": float, "help": "between training and test rows, in days or the time's units"},
     "test_path": {"metavar": "FILE", "help": "a fixed test file, laid out as the table is"},
     "weight": {"metavar": "COLUMN", "help": "how much each row counts, in fits and scores"},
     "drop": {**_LIST, "metavar": "COLUMN", "help": "columns to leave out"},
@@ -49,7 +49,6 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "header_row": {"type": int, "metavar": "NUMBER", "help": "counted from 1"},
     "sheet": {"metavar": "NAME", "help": "of a workbook"},
 }
-TABLE_KEYS = list(_SETTINGS)
 
 
 def add_table_options(
@@ -61,6 +60,7 @@ def add_table_options(
 
 
 def given_table_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Return the table options that the user gave, under their config keys."""
     given = {key: value for key in _SETTINGS if (value := getattr(args, key, None)) is not None}
     if len(given.get(GROUP, [])) == 1:
         given[GROUP] = given[GROUP][0]
@@ -78,7 +78,7 @@ def flag_of(key: str) -> str:
 
 
 def look_at_table(path: Path, options: dict[str, Any], command_name: str) -> Survey:
-    """A survey that has a summary: where the task is unclear, the user is asked."""
+    """Read a table and return its survey, asking the user for the task if that is unclear."""
     _require_files(path, options)
     found = _survey(path, options, command_name)
     if found.summary is None:
@@ -95,7 +95,7 @@ def _require_files(path: Path, options: dict[str, Any]) -> None:
 
 
 def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
-    from tuneworth.sources.survey import survey  # slow to import
+    from tuneworth.sources.survey import survey  # This is slow to import.
 
     keys = {key: value for key, value in options.items() if key != "test_path"}
     test = Path(options["test_path"]).expanduser() if "test_path" in options else None
@@ -106,7 +106,7 @@ def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
 
 
 def with_flags(message: str, command_name: str, keys: Iterable[str]) -> str:
-    """A reader's message names config keys, which are options on the command line."""
+    """Add to an error message the command-line flags for the config keys that it names."""
     named = [flag_of(key) for key in keys if f"`{key}`" in message or f"`{key}:" in message]
     flags = re.sub(r"--(day-first|header)\b(?!-)", r"--\1 or --no-\1", ", ".join(named))
     return message + (f" With {command_name}, use {flags}." if named else "")

@@ -16,7 +16,7 @@ _KEYS_WITHOUT_EFFECT = {"path", "test_path", "family", "help"}
 
 
 class ModuleVersion(Struct):
-    """A module of the user's that a saved model needs, as it was when the model was fitted."""
+    """This records a user's module that a saved model needs, as it was at the time of the fit."""
 
     name: str
     folder: Path

@@ -53,7 +53,7 @@ OK = Status(StatusKind.OK)
 
 
 class Outcome(Struct):
-    """How a piece of training ended, and how long it took. Each study adds its own results."""
+    """An outcome says how some training ended and how long it took. Each study adds its results."""
 
     status: Status
     seconds: float = 0

@@ -1,4 +1,4 @@
-"""Freshly started worker processes, which are kept for a minute in case they are needed again.
+"""This module starts worker processes, and keeps idle ones for a minute for reuse.
 
 Starting one means importing the numeric libraries, which takes longer than most fits.
 """
@@ -47,7 +47,7 @@ class WorkerSetup(NamedTuple):
 
 
 class WorkerProcess:
-    """One worker, which runs its tasks in order and is replaced after a crash or a timeout."""
+    """A worker runs its tasks in order, and is replaced after a crash or a timeout."""
 
     def __init__(self) -> None:
         self._pool = _start_pool()

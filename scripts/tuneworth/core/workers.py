@@ -1,4 +1,4 @@
-"""A pool of worker processes, so that a hang or a crash in a fit never takes the caller with it."""
+"""Fits run in a pool of worker processes, so that a hang or a crash never reaches the caller."""
 
 import math
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class _RunningTask(Generic[TaskType]):
 
 
 class Workers(Generic[TaskType, Output]):
-    """A pool in which every task has its own time limit, and is retried if its worker is killed."""
+    """In this pool, every task has its own time limit, and is retried if its worker is killed."""
 
     def __init__(
         self, load: Callable[[], Callable[[TaskType], Output]], count: int, last_try: bool = False
@@ -57,7 +57,7 @@ class Workers(Generic[TaskType, Output]):
 
     @property
     def free(self) -> int:
-        """The number of workers that can take a task now."""
+        """Return the number of workers that can take a task now."""
         return len(self._idle)
 
     def wait_until_ready(self) -> float:

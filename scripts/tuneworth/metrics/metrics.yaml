@@ -1,9 +1,10 @@
-# What each metric is. Its formula is the function of the same name in metrics/reference.py.
+# This file describes each metric. Its formula is the scorer of the same name in reference.py.
 #
-#   needs   labels (the estimator's predict), scores (any ranking of the rows) or probabilities
-#   lower   lower values are better
-#   gain    difference (the default), floored (floored at 0 first), relative (the share by
-#           which an error falls) or complement (the same, for 1 minus an error)
+#   needs   The metric takes labels (the output of predict), scores (any ranking) or probabilities.
+#   lower   If true, lower values are better.
+#   gain    A gain is a `difference` of scores by default. With `floored`, a score below 0 counts as
+#           0. With `relative`, the gain is the fraction by which an error falls, and `complement`
+#           is the same for a score of 1 minus an error.
 
 accuracy: {task: classification, label: Accuracy, needs: labels}
 balanced_accuracy: {task: classification, label: Balanced accuracy, needs: labels}

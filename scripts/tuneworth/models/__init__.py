@@ -1,1 +1,1 @@
-"""The catalog of algorithms, and how a configuration becomes a fitted estimator."""
+"""This package has the catalog of algorithms, and fits an estimator for a configuration."""

@@ -10,7 +10,7 @@
 #   tuning        These are the settings for the tuning study, which uses the class's name.
 #   baseline      This has the `space` in which `decide` tunes a user's model of this class. It
 #                 allows for features and targets of any scale, and tunes the boosting rounds too.
-#                 The ranges of the parameters in `target_units` are multiplied by the target's scale.
+#                 The ranges of the parameters in `target_units` scale with the target.
 #
 # Within the last three, the keys under a task add to those that both tasks share.
 #
@@ -206,7 +206,7 @@ SVM:
     only_if:
       degree: {kernel: [poly]}
     classification:
-      # scikit-learn 1.11 drops this option. For many classes, CalibratedClassifierCV is clearly worse.
+      # scikit-learn 1.11 drops this option. For many classes, CalibratedClassifierCV is worse.
       fixed: {probability: true}
     regression:
       space:

@@ -1,4 +1,4 @@
-"""A constructor call as data, so that what is fitted and what is reported cannot differ."""
+"""This module holds a constructor call as data, so that the reported model is the fitted one."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,11 +9,14 @@ from tuneworth.core.struct import Params
 
 @dataclass(frozen=True)
 class EstimatorCall:
+    """This is a call that builds an estimator. Its positional arguments are such calls too."""
+
     path: str  # This is the import path of a class or a function.
     kwargs: Params = field(default_factory=dict)
     args: tuple["EstimatorCall", ...] = ()
 
     def build(self) -> Any:
+        """Import the class or function, and return the unfitted estimator."""
         return import_object(self.path)(*(arg.build() for arg in self.args), **self.kwargs)
 
     def expression(self) -> str:

@@ -48,7 +48,10 @@ def inner_predictors(model: Any) -> list[Any]:
         return []
     parameters = direct_parameters(model)
     members = parameters.get("estimators") or []
-    values = [*parameters.values(), *(one[1] for one in members if isinstance(one, tuple | list))]
+    values = [
+        *parameters.values(),
+        *(pair[1] for pair in members if isinstance(pair, tuple | list)),
+    ]
     return [value for value in values if is_estimator(value) and _predicts(value)]
 
 

@@ -1,4 +1,4 @@
-"""Seeding for estimators that draw random numbers without a `random_state` of their own."""
+"""These functions seed estimators that draw random numbers without a `random_state`."""
 
 import random
 import sys
@@ -33,13 +33,9 @@ def global_generators_seeded(seed: int) -> Iterator[None]:
 
     A search that draws from them therefore proposes the same trials whatever the models draw.
     """
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    seed_global_generators(seed)
-    try:
+    with preserved_random_state():
+        seed_global_generators(seed)
         yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
 
 
 def with_nested_seeds(estimator: Any, seed: int) -> Any:

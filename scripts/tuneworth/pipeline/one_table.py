@@ -1,4 +1,4 @@
-"""Plan a decision on one table in a folder, and write its page. Both clients share this."""
+"""This module plans a decision on one table and writes its page, for the command and the API."""
 
 import sys
 from collections.abc import Iterator

@@ -23,8 +23,8 @@ SOURCES = (
     "datasets Demšar (2006), and tunability Probst, Boulesteix and Bischl (2019)."
 )
 DECIDE_SOURCES = (
-    "A decision's intervals over rows follow Bayle and others (2020), its blend Caruana and others "
-    "(2004), and its portfolio Salinas and Erickson (2024)."
+    "A decision's intervals over rows follow Bayle and others (2020), its ensemble Caruana and "
+    "others (2004), and its portfolio Salinas and Erickson (2024)."
 )
 FILES = (
     "Each named table is also in tables/ as CSV, Markdown and LaTeX, and each figure in figures/ "

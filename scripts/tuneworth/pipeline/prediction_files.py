@@ -1,4 +1,4 @@
-"""The file that predictions go to. Nothing but earlier predictions is ever overwritten."""
+"""This module writes predictions to a file, and overwrites nothing but earlier predictions."""
 
 import csv
 import itertools
@@ -20,12 +20,12 @@ from tuneworth.data.column_types.cells import tidy_name
 from tuneworth.store.files import atomic, spreadsheet_text, text_file
 
 PREDICTION, PROBABILITY = "prediction", "p_"
-_CHECKED_AT_ONCE = 100_000  # rows
-Write = Callable[[pd.DataFrame], None]  # a batch of lines
+_ROWS_PER_CHECK = 100_000
+BatchWriter = Callable[[pd.DataFrame], None]
 
 
 def label_text(label: Any) -> Any:
-    """A spreadsheet must not run a label as a formula. A number such as -1 is none."""
+    """Escape a label that a spreadsheet would run as a formula. A number such as -1 is kept."""
     with suppress(ValueError, TypeError):
         float(label)
         return label
@@ -33,8 +33,12 @@ def label_text(label: Any) -> Any:
 
 
 @contextmanager
-def open_output(path: Path) -> Iterator[Write]:
-    """A pipe or a terminal is written to, and a link leads to the file that is replaced."""
+def open_output(path: Path) -> Iterator[BatchWriter]:
+    """Yield a function that writes one batch of predictions to the path.
+
+    A pipe or a terminal is written to directly. A file is replaced atomically, and a symbolic link
+    is followed.
+    """
     if _is_stream(path):
         with path.open("a", encoding="utf-8", newline="") as stream:
             yield _csv_writer(stream)
@@ -46,7 +50,7 @@ def open_output(path: Path) -> Iterator[Write]:
             yield _csv_writer(file)
 
 
-def _csv_writer(file: TextIO) -> Write:
+def _csv_writer(file: TextIO) -> BatchWriter:
     batches, guarded = itertools.count(), cache(label_text)
 
     def write(lines: pd.DataFrame) -> None:
@@ -60,8 +64,8 @@ def _csv_writer(file: TextIO) -> Write:
     return write
 
 
-def _parquet_writer(path: Path, stack: ExitStack) -> Write:
-    """It keeps labels and copied cells exactly, in value and in type."""
+def _parquet_writer(path: Path, stack: ExitStack) -> BatchWriter:
+    """Return a writer of Parquet, which keeps the values and types of labels and copied cells."""
     writers: list[pq.ParquetWriter] = []
 
     def write(lines: pd.DataFrame) -> None:
@@ -90,7 +94,11 @@ def _is_stream(path: Path) -> bool:
 def refuse_overwriting(
     output: Path, inputs: list[Path], labels: list[Any], copied: list[str]
 ) -> None:
-    """`labels` are the model's classes, if it has any. `copied` columns are written again."""
+    """Raise a UserError unless the output is a stream, a new table, or earlier predictions.
+
+    `labels` are the model's classes, if it has any. The `copied` columns may be in the file too,
+    since they are written again.
+    """
     is_table = output.suffix.lower() in (".csv", ".txt", "") or _is_parquet(output)
     if output.exists() and any(map(output.samefile, inputs)):
         raise UserError(f"--output would overwrite {output}, which it reads. Choose another.")
@@ -110,10 +118,10 @@ def refuse_overwriting(
 
 def _holds_only_predictions(path: Path, labels: list[Any], copied: list[str]) -> bool:
     names = {tidy_name(name).casefold() for name in copied}
-    with suppress(ValueError, csv.Error):  # such as a row with a cell more
+    with suppress(ValueError, csv.Error):  # A malformed file does not hold our predictions.
         return all(
             _are_predictions(
-                lines.drop(columns=[n for n in lines if n.casefold() in names]), labels
+                lines.drop(columns=[name for name in lines if name.casefold() in names]), labels
             )
             for lines in _read_back(path)
         )
@@ -124,18 +132,23 @@ def _read_back(path: Path) -> Iterator[pd.DataFrame]:
     if _is_parquet(path):
         with pq.ParquetFile(path) as file:
             yield from (
-                one.to_pandas().astype("str") for one in file.iter_batches(_CHECKED_AT_ONCE)
+                batch.to_pandas().astype("str") for batch in file.iter_batches(_ROWS_PER_CHECK)
             )
         return
     as_written: dict[str, Any] = {"dtype": str, "na_filter": False, "skip_blank_lines": False}
-    with pd.read_csv(path, **as_written, chunksize=_CHECKED_AT_ONCE) as chunks:
+    with pd.read_csv(path, **as_written, chunksize=_ROWS_PER_CHECK) as chunks:
         yield from chunks
 
 
 def _are_predictions(lines: pd.DataFrame, labels: list[Any]) -> bool:
     first, *others = map(str, lines.columns)
-    is_plain = isinstance(lines.index, pd.RangeIndex)  # pandas indexes rows longer than the header
-    if first != PREDICTION or not is_plain or not all(n.startswith(PROBABILITY) for n in others):
+    # If the rows are longer than the header, pandas makes an index of their first cells.
+    is_plain = isinstance(lines.index, pd.RangeIndex)
+    if (
+        first != PREDICTION
+        or not is_plain
+        or not all(name.startswith(PROBABILITY) for name in others)
+    ):
         return False
     classes = [name.removeprefix(PROBABILITY) for name in others] or list(map(str, labels))
     is_class = lines[first].isin([*classes, *map(spreadsheet_text, classes)])

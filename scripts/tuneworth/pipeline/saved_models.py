@@ -1,4 +1,4 @@
-"""Which of a folder's saved models `predict` uses, where the user names no file."""
+"""This module finds the saved model that `predict` uses if the user names no file."""
 
 import sys
 from pathlib import Path
@@ -13,14 +13,18 @@ from tuneworth.store.files import slug
 from tuneworth.store.on_request import outdated_notes
 
 
-class _Saved(NamedTuple):
+class _SavedModel(NamedTuple):
     path: Path
-    question: str | None  # that the config asks now, if it names the dataset
+    # This identifies the config's current settings for the dataset, if it names the dataset.
+    question: str | None
     remedy: str
 
 
 def find_model(config: Config, dataset: str | None) -> Path:
-    """A decision's or, failing that, one that `tuneworth run models` saved. Never a stale one."""
+    """Return the path of a decision's model, or else of one that `tuneworth run models` saved.
+
+    Raise a UserError if there is none, if the choice is ambiguous, or if the model is stale.
+    """
     decided, tuned = _existing(_decided(config, dataset)), _existing(_tuned(config))
     if not (models := tuned | decided if dataset else decided or tuned):
         raise UserError(
@@ -42,10 +46,13 @@ def find_model(config: Config, dataset: str | None) -> Path:
     return model.path
 
 
-def _decided(config: Config, dataset: str | None) -> dict[str, _Saved]:
-    """The command's config names only its latest table, but the earlier ones keep their models."""
+def _decided(config: Config, dataset: str | None) -> dict[str, _SavedModel]:
+    """Return where the decisions' models would be saved.
+
+    The command's config names only its latest table, so an earlier one is included if asked for.
+    """
     return {
-        name: _Saved(
+        name: _SavedModel(
             Path(config.output_dir, "decide", slug(name), "model.joblib"),
             config.decide.question(config, name) if name in config.decide.datasets else None,
             "Decide again",
@@ -54,9 +61,10 @@ def _decided(config: Config, dataset: str | None) -> dict[str, _Saved]:
     }
 
 
-def _tuned(config: Config) -> dict[str, _Saved]:
+def _tuned(config: Config) -> dict[str, _SavedModel]:
+    """Return where the tuning study's models would be saved."""
     return {
-        name: _Saved(
+        name: _SavedModel(
             Path(config.output_dir, "models", f"{slug(name)}.joblib"),
             question_of(config, name),
             "Run `tuneworth run models`",
@@ -65,7 +73,7 @@ def _tuned(config: Config) -> dict[str, _Saved]:
     }
 
 
-def _existing(models: dict[str, _Saved]) -> dict[str, _Saved]:
+def _existing(models: dict[str, _SavedModel]) -> dict[str, _SavedModel]:
     return {
         name: model
         for name, model in models.items()

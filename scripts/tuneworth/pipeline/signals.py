@@ -13,15 +13,18 @@ stop_requested = threading.Event()
 
 
 def stop_at_once_on_signals() -> None:
-    """By itself, Snakemake waits for its jobs after TERM, and dies of HUP with the lock held."""
+    """Make SIGINT, SIGTERM and SIGHUP end the run and its local jobs.
+
+    By itself, Snakemake waits for its jobs after SIGTERM, and dies of SIGHUP with its lock held.
+    """
     if threading.current_thread() is threading.main_thread():
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:  # as nohup sets it
+            if signal.getsignal(number) != signal.SIG_IGN:  # Under nohup, SIGHUP must stay ignored.
                 signal.signal(number, _stop)
 
 
 def _stop(*_: object) -> None:
-    """Snakemake takes a KeyboardInterrupt as its cue to cancel cluster jobs and to clean up."""
+    """Raise a KeyboardInterrupt, on which Snakemake cancels its cluster jobs and cleans up."""
     if not stop_requested.is_set():
         stop_requested.set()
         threading.Thread(target=_end_local_jobs, daemon=True).start()

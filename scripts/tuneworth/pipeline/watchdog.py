@@ -1,4 +1,4 @@
-"""A small process that ends a run's local jobs once Snakemake is gone, even after SIGKILL.
+"""A watchdog process ends a run's local jobs once Snakemake is gone, even after SIGKILL.
 
 The watchdog waits for the end of a pipe that only Snakemake's process holds open. It then kills
 our scripts that have the run's ID in their environment. A cluster job removes that ID before it
@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-RUN_ID = "TUNEWORTH_RUN_ID"  # the name of the environment variable
+RUN_ID = "TUNEWORTH_RUN_ID"  # This environment variable holds the run's ID.
 # A job that Snakemake was just starting may appear only after the first sweep.
 _SWEEPS = 3
 _SECONDS_BETWEEN_SWEEPS = 0.2

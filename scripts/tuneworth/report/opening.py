@@ -18,7 +18,7 @@ _MAX_WORDS = 330
 
 @dataclass(frozen=True)
 class ReportSummary:
-    """The opening is the summary at the top of the report, and the text of findings.txt."""
+    """This summary opens the report, and is also the text of findings.txt."""
 
     instructions: list[Instruction]
     notices: list[str]  # These describe the data and its split, which can invalidate the advice.

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads its slow module `stats` only when that is used
+import scipy  # SciPy loads its slow module `stats` only when that is used.
 from numpy.typing import ArrayLike, NDArray
 
 MIN_BLOCKS = 5

@@ -1,4 +1,4 @@
-"""The settings that turn estimates into verdicts. config.yaml repeats their defaults."""
+"""These settings turn estimates into verdicts. config.yaml repeats their defaults."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Digests of our own code, so that results are recomputed when the code behind them changes.
+"""This module digests our own code, so that results are recomputed when their code changes.
 
 A method is a piece of our code that produces stored results, such as one search. Its digest covers
 every function, class, constant and data file that its entry point can reach. versions.yaml maps
@@ -36,7 +36,7 @@ _COMMENT_OR_BLANK_LINE = re.compile(r"^ *(#.*)?\n", re.MULTILINE)
 
 
 class VersionedCode(NamedTuple):
-    """A piece of our code whose version is part of the fingerprint of the records that it makes.
+    """This is a piece of our code, whose version is part of the fingerprint of its records.
 
     `name` is its key in records and in versions.yaml, and stays when the code moves. `entry_point`
     is the dotted name of a module or a function. Choose the outermost one, which the job's script
@@ -55,7 +55,7 @@ class VersionedCode(NamedTuple):
 
     @property
     def statements(self) -> frozenset[Statement]:
-        """The top-level statements of our code that the method's digest covers."""
+        """Return the top-level statements of our code that the method's digest covers."""
         others = map(reachable_statements, self.other_entry_points)
         return reachable_statements(self.entry_point).union(*others)
 
@@ -65,7 +65,7 @@ class VersionedCode(NamedTuple):
 
     @property
     def libraries(self) -> set[str]:
-        """The third-party packages with which the method computes."""
+        """Return the third-party packages with which the method computes."""
         names = [name for statement in self.statements for name in statement.imports]
         return _third_party_packages(names) - _SETTINGS_LIBRARIES
 

@@ -14,7 +14,7 @@ from tuneworth.store.own_code import OwnCode, distributions, find_own_code
 
 
 class _ModuleNoter(cloudpickle.Pickler):  # type: ignore[misc]
-    """A pickler that notes the modules which an object needs, since a pickle holds only names."""
+    """This pickler notes the modules that an object needs, since a pickle holds only names."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)

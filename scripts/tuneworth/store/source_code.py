@@ -1,4 +1,4 @@
-"""Reads Python source without importing it, to find all the code that an entry point can run.
+"""This module reads Python source without importing it, to find what an entry point can run.
 
 An entry point is the dotted name of one of our modules, or of a function in one. From there every
 name is followed to the top-level statement that defines it, in whichever of our modules that is.
@@ -18,7 +18,7 @@ from tuneworth.core.extensions import PACKAGE
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """A top-level statement of one of our modules."""
+    """This is a top-level statement of one of our modules."""
 
     module: "Module"
     node: ast.stmt
@@ -29,7 +29,7 @@ class Statement:
 
     @cached_property
     def imports(self) -> list[str]:
-        """The dotted names that the statement imports, also inside a function's body."""
+        """Return the dotted names that the statement imports, even inside a function's body."""
         return [name for node in self.nodes for name in _imported_names(node)]
 
     @cached_property
@@ -38,7 +38,7 @@ class Statement:
 
     @cached_property
     def dependencies(self) -> list["Statement"]:
-        """The statements that define what this one imports, or uses from its own module."""
+        """Return the statements that define what this one imports or uses from its module."""
         dependencies = list(self.module.run_on_import)
         for name in self.used_names:
             dependencies += self.module.definitions.get(name, [])
@@ -48,7 +48,7 @@ class Statement:
 
     @cached_property
     def data_files(self) -> set[Path]:
-        """The data files in its module's folder that the statement names, such as a YAML table.
+        """Return the data files beside its module that the statement names, such as YAML.
 
         The end of a name is enough, so `f"{kind}.tsv"` and `"*.tsv"` name every TSV file there.
         """
@@ -64,7 +64,7 @@ class Statement:
 
 @dataclass(frozen=True, eq=False)
 class Module:
-    """One of our modules, divided into its top-level statements."""
+    """This is one of our modules, divided into its top-level statements."""
 
     name: str
     file: Path
@@ -76,7 +76,7 @@ class Module:
 
     @cached_property
     def definitions(self) -> dict[str, list[Statement]]:
-        """The statements that define each of the module's global names."""
+        """Return the statements that define each of the module's global names."""
         definitions = defaultdict(list)
         for statement in self.statements:
             for name in _defined_names(statement.node):
@@ -85,7 +85,7 @@ class Module:
 
     @cached_property
     def run_on_import(self) -> list[Statement]:
-        """The statements that count as soon as anything in the module does.
+        """Return the statements that count as soon as anything in the module does.
 
         These are all that can have an effect when the module is imported: assignments, calls,
         conditions, and the definitions under a decorator of ours, which may register them.

@@ -71,7 +71,7 @@ def encode_rows(configuration: ModelConfiguration, dataset: Dataset, rows: Array
     if configuration.learner.behind:
         user = configuration.learner.user_model
         table, steps, X = fit_user_preprocessing(user, configuration.seed, dataset, rows)
-        to_numbers = any_features_encoder(keeps_gaps=configuration.is_native)
+        to_numbers = any_features_encoder(keeps_missing=configuration.is_native)
         encoder, X = make_pipeline(steps, to_numbers), to_numbers.fit_transform(X)
     else:
         encoder, X = _with_our_encoder(configuration, dataset, rows)

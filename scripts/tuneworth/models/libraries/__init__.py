@@ -1,4 +1,4 @@
-"""A file for each library whose estimators need more than `Class(**params).fit(X, y)`.
+"""Each module here serves a library whose estimators need more than `Class(**params).fit(X, y)`.
 
 Each has a subclass of `Library`, and imports its library only when it is used.
 """

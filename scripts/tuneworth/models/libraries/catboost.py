@@ -1,4 +1,4 @@
-"""CatBoost, which takes categories only as a DataFrame's whole numbers."""
+"""CatBoost takes categories only as integer columns of a DataFrame."""
 
 from operator import methodcaller
 from typing import Any

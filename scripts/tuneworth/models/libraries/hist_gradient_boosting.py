@@ -1,4 +1,4 @@
-"""scikit-learn's histogram gradient boosting."""
+"""This module fits scikit-learn's histogram gradient boosting."""
 
 from typing import Any
 

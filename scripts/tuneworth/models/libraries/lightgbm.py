@@ -1,4 +1,4 @@
-"""LightGBM, which knows a parameter by many names, and accepts a wrong one without a word."""
+"""LightGBM has many aliases for each parameter, and accepts a wrong name silently."""
 
 import inspect
 import itertools

@@ -1,4 +1,4 @@
-"""How an estimator is built, checked and fitted, unless its library needs something else."""
+"""This module builds, checks and fits an estimator whose library needs nothing special."""
 
 import inspect
 from collections.abc import Collection, Iterable
@@ -43,7 +43,7 @@ class TrainingRows(NamedTuple):
 
 
 class Library:
-    """What is particular to one library's estimators. This base class suits scikit-learn's.
+    """A subclass holds what is particular to one library. This base class suits scikit-learn.
 
     An instance fits rows in which the columns marked in `is_category` hold category codes.
     """

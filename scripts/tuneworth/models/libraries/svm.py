@@ -1,4 +1,4 @@
-"""scikit-learn's support vector machines."""
+"""This module fits scikit-learn's support vector machines."""
 
 from tuneworth.core.struct import Params
 from tuneworth.models.libraries.plain import Library

@@ -1,4 +1,4 @@
-"""A `ShortcutFold` caches one train-test split in the forms that the shortcuts need, for all trials."""
+"""A `ShortcutFold` caches one train-test split in the forms that the shortcuts need."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
