@@ -29,7 +29,7 @@ N_DRAWS = 1000
 
 @dataclass(frozen=True)
 class AlgorithmScores:
-    """An AlgorithmScores holds one algorithm's gains, as a table of datasets by replicates."""
+    """This holds one algorithm's gains, as a table of datasets by replicates."""
 
     gains: pd.DataFrame
     seconds: pd.Series  # This is the mean time of a replicate on each dataset.

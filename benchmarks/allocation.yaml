@@ -1,4 +1,4 @@
-# A study that is cheap enough to run in full, for allocation.py to replay.
+# This study is cheap enough to run in full, so that allocation.py can replay it.
 output_dir: results/benchmark/allocation
 
 tuning:

@@ -1,4 +1,4 @@
-# Jobs of every kind, some with much data or a large forest, for cluster.py to measure.
+# cluster.py measures these jobs. They are of every kind, and some have much data or a large forest.
 output_dir: results/benchmark/cluster
 
 decide:

@@ -39,7 +39,7 @@ PAPER_METRICS = {
 
 
 class Suite(NamedTuple):
-    """A Suite names the datasets, metrics and number of trials of one benchmark table."""
+    """A suite names the datasets, metrics and number of trials of one benchmark table."""
 
     trials: int
     datasets: dict[str, list[str]]  # This maps each task to the names of its PMLB datasets.

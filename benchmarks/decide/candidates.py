@@ -1,7 +1,7 @@
-"""The configurations that the portfolio is chosen from.
+"""This module lists the configurations from which the portfolio is selected.
 
-They are the defaults, random draws, and the winners of the shipped searches (after Feurer et al.
-2022). A candidate has the dimensions of both tasks.
+They are the defaults, random samples, and the winners of the shipped searches, which are their best
+trials (after Feurer et al. 2022). A candidate has the parameters of both tasks.
 """
 
 import json
@@ -18,6 +18,7 @@ from tuneworth.evidence.shipped import PRACTICAL, evidence_on_both_tasks, scores
 from tuneworth.search.spaces import Range, Space, parse_space, sample
 from tuneworth.sources.planning import public_datasets
 
+# These give each algorithm's number of random samples, and of winners.
 DRAWS = {
     "Linear": 6,
     "LightGBM": 22,
@@ -29,8 +30,8 @@ DRAWS = {
     "HistGradientBoosting": 2,
 }
 WINNERS = {"LightGBM": 6, "XGBoost": 4, "RandomForest": 2}
-_FEWEST_FITTED_ROWS = 300  # a winner on fewer is mostly noise
-# The libraries' defaults, which the shipped searches left as they were.
+_MIN_TRAINING_ROWS = 300  # A winner on fewer rows is mostly noise.
+# The shipped searches left these parameters at the libraries' defaults.
 _UNSEARCHED: dict[str, Params] = {
     "LightGBM": {"subsample": 1.0, "extra_trees": False},
     "XGBoost": {"reg_lambda": 1.0, "max_bin": 256},
@@ -40,12 +41,12 @@ _UNSEARCHED: dict[str, Params] = {
 
 class Candidate(NamedTuple):
     algorithm: str
-    params: Params  # empty for the defaults
-    won_on: str | None = None  # the family of datasets, for a winner
+    params: Params  # These are empty for the defaults.
+    won_on: str | None = None  # A winner comes from this family of datasets.
 
 
-def candidates(judged: Collection[str]) -> list[Candidate]:
-    """The defaults come first. No winner is from one of the `judged` families."""
+def candidates(excluded: Collection[str]) -> list[Candidate]:
+    """Return all candidates, the defaults first. No winner comes from an `excluded` family."""
     rng = random.Random(0)
     defaults = [Candidate(name, {}) for name in DRAWS]
     draws = [
@@ -53,22 +54,25 @@ def candidates(judged: Collection[str]) -> list[Candidate]:
         for name, count in DRAWS.items()
         for _ in range(count)
     ]
-    return [*defaults, *draws, *(one for name in WINNERS for one in _winners(name, judged))]
+    winners = [winner for name in WINNERS for winner in _winners(name, excluded)]
+    return [*defaults, *draws, *winners]
 
 
-def _winners(algorithm: str, judged: Collection[str]) -> list[Candidate]:
-    """Those that beat the default by most on validation rows, one for each family."""
-    classes = {one.finding.algorithm for one in evidence_on_both_tasks(algorithm)}
+def _winners(algorithm: str, excluded: Collection[str]) -> list[Candidate]:
+    """Return the trials with the largest validation gains, at most one from each family."""
+    classes = {evidence.finding.algorithm for evidence in evidence_on_both_tasks(algorithm)}
     splits = pd.read_csv(scores_file(PRACTICAL))
     splits["family"] = [public_datasets()[name].family for name in splits["dataset"]]
-    splits["lead"] = splits["tuned_validation"] - splits["default_validation"]
+    splits["validation_gain"] = splits["tuned_validation"] - splits["default_validation"]
     splits = splits[
         splits["algorithm"].isin(classes)
         & splits["status"].eq("ok")
-        & (splits["n_train"] >= _FEWEST_FITTED_ROWS)
-        & ~splits["family"].isin(judged)
+        & (splits["n_train"] >= _MIN_TRAINING_ROWS)
+        & ~splits["family"].isin(excluded)
     ]
-    best = splits.sort_values("lead", ascending=False, kind="stable").drop_duplicates("family")
+    best = splits.sort_values("validation_gain", ascending=False, kind="stable").drop_duplicates(
+        "family"
+    )
     best = best[: WINNERS[algorithm]]
     return [
         Candidate(algorithm, _in_space(algorithm, json.loads(params), dataset), family)
@@ -76,9 +80,9 @@ def _winners(algorithm: str, judged: Collection[str]) -> list[Candidate]:
     ]
 
 
-def _in_space(algorithm: str, won: Params, dataset: str) -> Params:
-    """The nearest configuration that `decide` can try. Validation finds its rounds."""
-    params = _UNSEARCHED[algorithm] | won
+def _in_space(algorithm: str, winner: Params, dataset: str) -> Params:
+    """Return the nearest configuration in the space of `decide`, which has no number of rounds."""
+    params = _UNSEARCHED[algorithm] | winner
     if algorithm == "XGBoost":
         params["colsample_bynode"] = params["colsample_bytree"]
     if params.get("max_features") == "sqrt":
@@ -96,4 +100,7 @@ def _space(algorithm: str) -> Space:
 
 
 def _rounded(params: Params) -> Params:
-    return {k: float(f"{v:.2g}") if isinstance(v, float) else v for k, v in params.items()}
+    return {
+        name: float(f"{value:.2g}") if isinstance(value, float) else value
+        for name, value in params.items()
+    }

@@ -1,76 +1,119 @@
-"""A decision on a frame, with the model of any step and not only of the recommended one."""
+"""Make or read a decision, and give a benchmark its trials and the model of any of its steps."""
 
-import contextlib
-import io
 import shutil
+import sys
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from time import time
+from typing import Any, Self
 
 import pandas as pd
 from sklearn.pipeline import Pipeline
-from tuneworth.decisions.analysis.evidence import Evidence, read_evidence
-from tuneworth.decisions.analysis.steps import Analysis
-from tuneworth.decisions.materials import Materials
-from tuneworth.decisions.plan import DecidePlan
 
-import tuneworth
+from tuneworth.data.prepare import prepare_table
+from tuneworth.data.reading.readers import table_from_frame
+from tuneworth.data.settings import DatasetOptions
+from tuneworth.decision_study.loading import load_inputs
+from tuneworth.decision_study.plan import DecidePlan
+from tuneworth.decision_study.storage import RecordStorage
+from tuneworth.decisions.analysis.cv_results import CVResults, collect_results
+from tuneworth.decisions.analysis.decision import DecisionAnalysis
+from tuneworth.decisions.catalog import choose_learners
 from tuneworth.decisions.dates import without_calendar
+from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.records import Decision, Step
-from tuneworth.decisions.train.final_model import FinalFitter
+from tuneworth.decisions.run import run_decision
+from tuneworth.decisions.settings import DecisionOptions
+from tuneworth.decisions.storage import InMemoryStorage
+from tuneworth.decisions.train.budget import Resources
+from tuneworth.decisions.train.final_model import FinalModelFitter
+from tuneworth.decisions.train.refitting import recipe_of, refit
 from tuneworth.models.export import raw_rows_model
 from tuneworth.pipeline.plan import Plan, plan_folder
 from tuneworth.store.records import read_record
 
 NAME = "table"
+# The test sets of cuts.yaml are random samples, so the folds must be random too. Their targets are
+# used as they are, so `decide` must not take any value of the target for a sentinel value.
+TABLE_OPTIONS = {"group": "none", "time": "none", "keep": "target"}
 
 
 @dataclass(frozen=True)
-class Decided:
-    plan: DecidePlan
+class FinishedDecision:
+    """This holds a decision, with the data and the trials from which it was made."""
+
+    inputs: DecisionInputs
+    results: CVResults
     decision: Decision
 
-    @cached_property
-    def materials(self) -> Materials:
-        return Materials(self.plan, NAME)
+    @classmethod
+    def in_memory(
+        cls, frame: pd.DataFrame, algorithms: list[str], trials: int, **table_options: Any
+    ) -> Self:
+        """Decide on a frame without free text, on one core. Its target is the column `target`."""
+        options = DatasetOptions(target="target", **table_options)
+        dataset = prepare_table(table_from_frame(frame), options).dataset
+        learners = choose_learners(algorithms, dataset.task, {}, is_installed=lambda _: True)
+        settings = DecisionOptions.model_validate({"trials": trials})
+        inputs = DecisionInputs(NAME, dataset, settings, learners, "target")
+        storage = InMemoryStorage()
+        decision = run_decision(inputs, Resources(cores=1, started=time()), storage).decision
+        return cls(inputs, collect_results(inputs, storage.load()), decision)
 
     @classmethod
-    def read(cls, folder: Path) -> "Decided":
-        (saved,) = plan_folder(folder / "results").glob("[!.]*.json")
-        plan = read_record(saved, Plan).decide
-        return cls(plan, read_record(plan.folder(NAME) / "decision.json", Decision))
+    def read(cls, folder: Path) -> Self:
+        """Read the decision that the command, or `tuneworth.decide`, has saved in a folder."""
+        plan = stored_plan(folder)
+        inputs = load_inputs(plan, NAME)
+        results = collect_results(inputs, RecordStorage(plan, NAME).load())
+        return cls(inputs, results, stored_decision(folder))
 
-    def with_first_configurations(self, share: float) -> "Decided":
-        """As it would have been with this share of the tuned configurations."""
-        evidence = first_configurations(read_evidence(self.materials), share)
-        analysis = Analysis(NAME, evidence, self.plan.shared.analysis, self.plan.settings)
-        return Decided(self.plan, analysis.decision())
+    def with_first_configurations(self, share: float) -> Self:
+        """Return the decision that this share of the tuned configurations would have given."""
+        results = first_configurations(self.results, share)
+        return replace(
+            self, results=results, decision=DecisionAnalysis(self.inputs, results).decision()
+        )
 
-    def model(self, step: Step) -> Pipeline:
-        """The step's final choice, fitted as it would be if it were recommended."""
-        fit = FinalFitter(self.materials).fit(self.decision.steps[step].recipe)
-        return raw_rows_model(fit.steps, without_calendar(self.materials.table), fit.takes_cells)
+    def fit_model(self, step: Step) -> Pipeline:
+        """Fit a step's model on all training rows, as if that step were the recommended one."""
+        inputs, spec = self.inputs, self.decision.steps[step].recipe
+        fitter = FinalModelFitter(inputs.table.training_part, inputs.learners, inputs.seed)
+        return raw_rows_model(
+            fitter.fit_whole(spec),
+            without_calendar(fitter.table),
+            refit,
+            recipe_of(fitter, spec),
+            fitter.takes_cells(spec),
+        )
 
 
-def first_configurations(evidence: Evidence, share: float) -> Evidence:
-    defaults = [one for one in evidence.trials if one.request.number == 0]
-    tuned = [one for one in evidence.configurations() if not one.is_default]
-    return replace(evidence, trials=defaults + tuned[: max(round(share * len(tuned)), 1)])
+def first_configurations(results: CVResults, share: float) -> CVResults:
+    """Return the results of the defaults and of the first share of the tuned configurations."""
+    defaults = [trial for trial in results.trials if trial.spec.number == 0]
+    tuned = [trial for trial in results.configurations() if not trial.is_default]
+    return replace(results, trials=defaults + tuned[: max(round(share * len(tuned)), 1)])
 
 
-def fresh_table(frame: pd.DataFrame, folder: Path) -> Path:
+def stored_plan(folder: Path) -> DecidePlan:
+    (path,) = plan_folder(folder / "results").glob("[!.]*.json")
+    return read_record(path, Plan).decide
+
+
+def stored_decision(folder: Path) -> Decision:
+    return read_record(folder / stored_plan(folder).folder(NAME) / "decision.json", Decision)
+
+
+def write_to_fresh_folder(frame: pd.DataFrame, folder: Path) -> None:
+    """Empty the folder, so that the command finds no earlier trials, and write the table there."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     frame.to_csv(folder / f"{NAME}.csv", index=False)
-    return folder / f"{NAME}.csv"
 
 
-def decide_afresh(
-    frame: pd.DataFrame, folder: Path, algorithms: list[str], trials: int, **dataset_keys: str
-) -> Decided:
-    shutil.rmtree(folder, ignore_errors=True)
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        options: dict[str, Any] = {"algorithms": algorithms, "trials": trials} | dataset_keys
-        tuneworth.decide(frame, "target", folder=folder, cores=1, **options)
-    return Decided.read(folder)
+def decide_command(**options: object) -> list[str]:
+    """Return the command that decides on table.csv in the working directory."""
+    command = [sys.executable, "-m", "tuneworth", "decide", f"{NAME}.csv", "--target", "target"]
+    for name, value in options.items():
+        command += [f"--{name}", *map(str, value if isinstance(value, list) else [value])]
+    return command

@@ -1,80 +1,77 @@
-"""Learn what a longer search adds, and how wide intervals must be, on the tables for learning.
+"""Measure on the development tables what a longer search adds, and how wide intervals must be.
 
-Each table's truth is given to `decide` as a test file, which chooses nothing. So for the first few
-configurations, as for all, the folds give the estimate and the truth gives what it came to.
+Each table's test set is given to `decide`, which selects nothing on it. So for any number of
+configurations, the folds give an estimate of the gain, and the test set gives the actual gain.
 """
 
 import argparse
-import contextlib
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from tuneworth.decisions.analysis.evidence import read_evidence
 
 import tuneworth
-from cuts import FEWEST_TRUTH_ROWS, FOR_LEARNING, Cut
-from decided import Decided, first_configurations
+from cuts import DEVELOPMENT_TABLES, MIN_TEST_ROWS, BenchmarkTable
+from decided import TABLE_OPTIONS, FinishedDecision, first_configurations
 from tuneworth.decisions.analysis import forecast
-from tuneworth.decisions.analysis.comparison import Comparison
+from tuneworth.decisions.analysis.comparison import StepComparison
 from tuneworth.decisions.records import Step
 
-PACKED = Path(__file__).parents[2] / "docs/results/decide/forecast.csv"
+RESULTS = Path(__file__).parents[2] / "docs/results/decide/forecast.csv"
 MINUTES = 0.75
-SHARES = [0.1, 0.3, 1]  # of the tuned configurations
+SHARES = [0.1, 0.3, 1]  # The gains are measured after these shares of the tuned configurations.
 
 
-def decide_with_truth(cut: Cut, pmlb_cache: Path, output: Path) -> Decided:
-    folder = output / cut.name
+def decide_with_test_set(table: BenchmarkTable, pmlb_cache: Path, output: Path) -> FinishedDecision:
+    """Return the table's decision. It is kept in a folder, so that a second run can resume."""
+    folder = output / table.name
     if not (folder / "results/report.html").exists():
-        cut.write(pmlb_cache, output)
-        table, truth = (pd.read_csv(folder / f"{name}.csv") for name in ("table", "truth"))
-        options: dict[str, Any] = {"task": cut.task, "group": "none", "time": "none", "cores": 1}
-        options["keep"] = "target"  # its values are what they seem, as the truth takes them
-        with contextlib.redirect_stdout(io.StringIO()):
-            test = truth[:FEWEST_TRUTH_ROWS]
-            tuneworth.decide(table, "target", test=test, minutes=MINUTES, folder=folder, **options)
-    return Decided.read(folder)
+        table.write(pmlb_cache, output)
+        train, test = (pd.read_csv(folder / name) for name in ("table.csv", "truth.csv"))
+        options: dict[str, Any] = {"task": table.task, "cores": 1, **TABLE_OPTIONS}
+        test = test[:MIN_TEST_ROWS]
+        tuneworth.decide(train, "target", test=test, minutes=MINUTES, folder=folder, **options)
+    return FinishedDecision.read(folder)
 
 
-def gain_and_error(comparison: Comparison, step: Step) -> tuple[float, float]:
-    """The standard error is that of the rows alone, before any widening."""
+def gain_and_error(comparison: StepComparison, step: Step) -> tuple[float, float]:
+    """Return a step's gain over the baseline, and its standard error before any widening."""
     before, after = comparison.scores[Step.BASELINE], comparison.scores[step]
-    return after.overall - before.overall, comparison.judge.error_of_rows(before, after)
+    return after.overall - before.overall, comparison.jackknife.standard_error(before, after)
 
 
-def outcomes(cut: Cut, decided: Decided) -> Iterator[dict[str, Any]]:
-    whole, settings = read_evidence(decided.materials), decided.plan.shared.analysis
+def gain_rows(table: BenchmarkTable, finished: FinishedDecision) -> Iterator[dict[str, Any]]:
+    """Yield the gains on the folds and on the test set, after each share of the search."""
     for share in SHARES:
-        evidence = first_configurations(whole, share)
-        folds = Comparison(evidence.without_test_file(), settings)
-        truth = Comparison(evidence, settings)
-        row = {"table": cut.name, "share": share, "tuned": evidence.count_tuned()}
-        row["baseline_score"] = folds.scores[Step.BASELINE].overall
+        results = first_configurations(finished.results, share)
+        on_folds = StepComparison(results.without_test_set(), finished.inputs.analysis)
+        on_test = StepComparison(results, finished.inputs.analysis)
+        row = {"table": table.name, "share": share, "tuned": results.count_tuned()}
+        row["baseline_score"] = on_folds.scores[Step.BASELINE].overall
         for step in (Step.TUNED, Step.BLEND):
-            row[f"{step}_gain"], row[f"{step}_error"] = gain_and_error(folds, step)
-            row[f"{step}_true"], row[f"{step}_noise"] = gain_and_error(truth, step)
-        yield row | {"best_true": gain_and_error(truth, folds.best)[0]}
+            row[f"{step}_gain"], row[f"{step}_error"] = gain_and_error(on_folds, step)
+            row[f"{step}_true"], row[f"{step}_noise"] = gain_and_error(on_test, step)
+        yield row | {"best_true": gain_and_error(on_test, on_folds.best)[0]}
 
 
 def summarise(rows: pd.DataFrame) -> str:
-    """How the constants of forecast.py, and each widening, do on these tables."""
+    """Describe how well the constants of forecast.py, and several widenings, fit these tables."""
     early, whole = (rows[rows["share"] == share].set_index("table") for share in (0.1, 1))
+
+    def predict(coefficients: forecast.LinearCoefficients) -> pd.Series:
+        return coefficients.intercept + coefficients.slope * early["blend_error"]
+
     lines = []
-    for step, law in (("best", forecast.MORE), ("tuned", forecast.MORE_FOR_ONE_MODEL)):
+    for step, coefficients in (("best", forecast.MORE), ("tuned", forecast.MORE_FOR_ONE_MODEL)):
         added = whole[f"{step}_true"] - early[f"{step}_true"]
-        foretold = law.fixed + law.for_each_error * early["blend_error"]
         lines.append(
             f"Ten times the search adds to {step}: a mean of {added.mean():+.4f} and a median of "
-            f"{added.median():+.4f}, for a median forecast of {foretold.median():+.4f}"
+            f"{added.median():+.4f}, for a median forecast of {predict(coefficients).median():+.4f}"
         )
-    bound = forecast.MORE_HIGH.fixed + forecast.MORE_HIGH.for_each_error * early["blend_error"]
-    lines.append(
-        f"The bound holds on {(whole['best_true'] - early['best_true'] <= bound).mean():.0%}"
-    )
+    is_within_bound = whole["best_true"] - early["best_true"] <= predict(forecast.MORE_HIGH)
+    lines.append(f"The upper bound holds on {is_within_bound.mean():.0%}")
     for widening in (1, 1.2, 1.3, 1.4, 1.5):
         covered = [
             (rows[f"{step}_gain"] - rows[f"{step}_true"]).abs()
@@ -91,9 +88,10 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True)
     args = parser.parse_args()
     rows: list[dict[str, Any]] = []
-    for cut in FOR_LEARNING:
-        rows += outcomes(cut, decide_with_truth(cut, args.pmlb_cache, args.output.resolve()))
-        pd.DataFrame(rows).to_csv(PACKED, index=False, float_format="%.6f")
+    for table in DEVELOPMENT_TABLES:
+        finished = decide_with_test_set(table, args.pmlb_cache, args.output.resolve())
+        rows += gain_rows(table, finished)
+        pd.DataFrame(rows).to_csv(RESULTS, index=False, float_format="%.6f")
     print(summarise(pd.DataFrame(rows)))
 
 

@@ -1,9 +1,9 @@
-"""Learn the portfolio of `decide`, on real tables and PMLB's, of families that it is not judged on.
+"""Learn the portfolio of `decide` on real tables and on PMLB's, without the evaluation families.
 
-The candidates are each fitted once on one table of each family. Then the portfolio is grown
-greedily, by what a configuration adds for its cost to the best model and to the blend (after
-Salinas and Erickson 2024). The winners of the shipped searches take part if that is shown to help
-on held-out families. A second run takes up the fits of the first.
+Each candidate is fitted once on one table of each family. The portfolio then grows greedily: it
+takes the candidate that most improves the best model and the ensemble, relative to its cost (after
+Salinas and Erickson 2024). The winners of the shipped searches take part only if they are shown to
+help on held-out families. A second run reuses the fits of the first.
 """
 
 import argparse
@@ -18,7 +18,6 @@ import joblib
 import numpy as np
 import pandas as pd
 import yaml
-from tuneworth.decisions.blending import blend_weights, bounds_of_blend, residuals_of
 
 import cuts
 from candidates import DRAWS, candidates
@@ -28,7 +27,8 @@ from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
 from tuneworth.data.tables import build_dataset
 from tuneworth.decisions.catalog import PORTFOLIO_FILE, built_in_learners
-from tuneworth.decisions.configuration import Configuration
+from tuneworth.decisions.configuration import ModelConfiguration
+from tuneworth.decisions.ensembling import ensemble_bounds, ensemble_weights, residuals_of
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry
 from tuneworth.decisions.train.boosting import find_stages
 from tuneworth.decisions.train.fitting import fit_configuration
@@ -36,61 +36,62 @@ from tuneworth.sources.planning import public_datasets
 from tuneworth.stats.intervals import over_families
 
 SIZE = 24
-FEWEST_ROWS, FITTED_ROWS, SCORED_ROWS = 1000, 1000, 2000
-FIT_LIMIT = 2  # seconds, as in a short decision. It bounds a booster's rounds
-MOST_FEATURES, MOST_CLASSES = 60, 5  # beyond these, one table would cost as much as ten others
-JUDGED = {cut.family for cut in cuts.JUDGED}
-REAL = [cut for cut in cuts.FOR_LEARNING if not cut.source.startswith("pmlb/")]
-CANDIDATES = candidates(JUDGED)
-DEFAULTS, TUNED = list(range(len(DRAWS))), list(range(len(DRAWS), len(CANDIDATES)))  # positions
+MIN_ROWS, TRAINING_ROWS, TEST_ROWS = 1000, 1000, 2000
+FIT_LIMIT = 2  # As in a short decision, a booster's rounds must fit into this many seconds.
+MAX_FEATURES, MAX_CLASSES = 60, 5  # A larger table would cost as much as ten others.
+EVALUATION_FAMILIES = {table.family for table in cuts.EVALUATION_TABLES}
+REAL_TABLES = [table for table in cuts.DEVELOPMENT_TABLES if not table.source.startswith("pmlb/")]
+CANDIDATES = candidates(EVALUATION_FAMILIES)
+# These three lists hold positions in CANDIDATES.
+DEFAULTS, TUNED = list(range(len(DRAWS))), list(range(len(DRAWS), len(CANDIDATES)))
 DRAWN = [number for number in TUNED if CANDIDATES[number].won_on is None]
-FOLDS = 5  # of families, to judge the portfolio
+FOLDS = 5  # The portfolio is evaluated by cross-validation over families.
 HEADER = "# Written by `make portfolio`. docs/decide-method.md says how it is learned.\n"
 
 
 @dataclass(frozen=True)
 class Fits:
-    """Every configuration on one table. Residuals are scaled so that the constant's error is 1."""
+    """This holds each candidate's residuals and time on one table. A constant has an error of 1."""
 
     residuals: Array
     seconds: Array
 
     def error(self, chosen: list[int]) -> float:
-        """The mean of the best model's error and the blend's."""
+        """Return the mean of the best chosen model's squared error and that of their ensemble."""
         residuals = self.residuals[chosen]
-        blended = blend_weights(residuals) @ residuals
-        return float((residuals**2).sum(axis=1).min() + blended @ blended) / 2
+        ensemble = ensemble_weights(residuals) @ residuals
+        return float((residuals**2).sum(axis=1).min() + ensemble @ ensemble) / 2
 
     @property
-    def room(self) -> float:
-        """What all candidates gain over the defaults. A negligible gain must not count in full."""
+    def possible_gain(self) -> float:
+        """The gain of all candidates over the defaults, with a floor for negligible gains."""
         return max(self.error(DEFAULTS) - self.error([*DEFAULTS, *TUNED]), 0.02)
 
 
 def datasets_by_family(cache: Path) -> dict[str, str]:
-    """The largest dataset of each family that is in the cache."""
+    """Return each family's largest suitable dataset in the cache."""
     index = {name.removeprefix("pmlb/"): facts for name, facts in public_datasets().items()}
     return {
         str(facts.family): name
         for name, facts in sorted(index.items(), key=lambda item: item[1].rows)
         if (cache / name).is_dir()
-        and facts.family not in JUDGED
-        and facts.rows >= FEWEST_ROWS
-        and facts.features <= MOST_FEATURES
-        and (facts.task == "regression" or facts.classes <= MOST_CLASSES)
+        and facts.family not in EVALUATION_FAMILIES
+        and facts.rows >= MIN_ROWS
+        and facts.features <= MAX_FEATURES
+        and (facts.task == "regression" or facts.classes <= MAX_CLASSES)
     }
 
 
-def read_real(cut: cuts.Cut, cache: Path) -> Dataset:
-    """As `decide` reads it, with its categories and gaps."""
-    frame = pd.concat(cut.parts(cache), ignore_index=True)[: FITTED_ROWS + SCORED_ROWS]
-    options = DatasetOptions(target="target", task=cut.task, keep=["target"])
+def read_real(table: cuts.BenchmarkTable, cache: Path) -> Dataset:
+    """Read a real table as `decide` does, with its categories and missing values."""
+    frame = pd.concat(table.parts(cache), ignore_index=True)[: TRAINING_ROWS + TEST_ROWS]
+    options = DatasetOptions(target="target", task=table.task, keep=["target"])
     return build_dataset(table_from_frame(frame), options)[0]
 
 
 def read_pmlb(name: str, cache: Path) -> Dataset:
     frame = pd.read_csv(cache / name / f"{name}.tsv.gz", sep="\t").drop_duplicates()
-    frame = frame.sample(frac=1, random_state=0)[: FITTED_ROWS + SCORED_ROWS]
+    frame = frame.sample(frac=1, random_state=0)[: TRAINING_ROWS + TEST_ROWS]
     target, X = frame.pop("target").to_numpy(), frame.to_numpy(float)
     columns = [Column(kind="number")] * X.shape[1]
     if public_datasets()[f"pmlb/{name}"].task == "regression":
@@ -100,24 +101,24 @@ def read_pmlb(name: str, cache: Path) -> Dataset:
 
 
 def fit_all(dataset: Dataset) -> Fits:
-    fitted, scored = np.split(np.arange(len(dataset.y)), [min(FITTED_ROWS, len(dataset.y) // 2)])
-    y = dataset.y[scored]
-    truth = np.eye(len(dataset.labels))[y] if dataset.labels else y[:, None]
+    train, test = np.split(np.arange(len(dataset.y)), [min(TRAINING_ROWS, len(dataset.y) // 2)])
+    y = dataset.y[test]
+    target = np.eye(len(dataset.labels))[y] if dataset.labels else y[:, None]
     learners, residuals, seconds = built_in_learners(dataset.task), [], []
     for name, params, _ in CANDIDATES:
         started = time.process_time()
-        configuration = Configuration(learners[name], learners[name].active(params), seed=0)
-        output = _output(configuration, dataset, (fitted, scored))
+        configuration = ModelConfiguration(learners[name], learners[name].active(params), seed=0)
+        output = _output(configuration, dataset, (train, test))
         seconds.append(time.process_time() - started)
-        # As a blend's output is, so that one wild row does not rule a candidate's error.
-        output = output.clip(*bounds_of_blend(dataset, fitted) or (0, 1))
-        residuals.append((output - truth).ravel() / np.linalg.norm(truth - truth.mean(axis=0)))
+        # An ensemble's output is clipped too. Otherwise one extreme row could dominate the error.
+        output = output.clip(*((0, 1) if dataset.labels else ensemble_bounds(dataset, train)))
+        residuals.append((output - target).ravel() / np.linalg.norm(target - target.mean(axis=0)))
     # Errors depend only on the residuals' inner products, which this small factor keeps.
     return Fits(np.linalg.qr(np.array(residuals).T).R.T, np.array(seconds))
 
 
-def _output(configuration: Configuration, dataset: Dataset, split: Split) -> Array:
-    """A tuned booster's is that after its best number of rounds, as a decision would choose it."""
+def _output(configuration: ModelConfiguration, dataset: Dataset, split: Split) -> Array:
+    """Return the output for the test rows. A tuned booster has its best number of rounds."""
     if not configuration.is_staged:
         return fit_configuration(configuration, dataset, split[0]).output(dataset, split[1])
     outputs = find_stages(configuration, dataset, split, FIT_LIMIT).outputs
@@ -126,7 +127,7 @@ def _output(configuration: Configuration, dataset: Dataset, split: Split) -> Arr
 
 def fits_on(family: str, read: Callable[[], Dataset], output: Path) -> Fits:
     warnings.simplefilter("ignore")
-    # New evidence brings other candidates, whose fits these are not.
+    # New shipped searches can change the candidates, and the stored fits then no longer apply.
     path = output / f"{family}-{joblib.hash(CANDIDATES)}.npz"
     if not path.exists():
         np.savez(path, **vars(fits := fit_all(read())))
@@ -135,14 +136,14 @@ def fits_on(family: str, read: Callable[[], Dataset], output: Path) -> Fits:
 
 
 def grow(tables: list[Fits], allowed: list[int]) -> list[int]:
-    """The positions of the chosen candidates, in the order in which to try them."""
-    rooms = [one.room for one in tables]
-    seconds = np.array([one.seconds for one in tables])
+    """Return the positions of the selected candidates, in the order in which to try them."""
+    possible_gains = [fits.possible_gain for fits in tables]
+    seconds = np.array([fits.seconds for fits in tables])
     costs = np.median(seconds / seconds[:, DEFAULTS].sum(axis=1, keepdims=True), axis=0)
 
     def regret(chosen: list[int]) -> float:
-        errors = (one.error([*DEFAULTS, *chosen]) for one in tables)
-        return sum(error / room for error, room in zip(errors, rooms, strict=True))
+        errors = (fits.error([*DEFAULTS, *chosen]) for fits in tables)
+        return sum(error / gain for error, gain in zip(errors, possible_gains, strict=True))
 
     chosen: list[int] = []
     while untried := _eligible(chosen, allowed):
@@ -152,7 +153,7 @@ def grow(tables: list[Fits], allowed: list[int]) -> list[int]:
 
 
 def _eligible(chosen: list[int], allowed: list[int]) -> list[int]:
-    """Past its size, the portfolio takes one entry for each algorithm that has none."""
+    """Return the candidates that may be added. A full portfolio takes only a missing algorithm."""
     entered = {CANDIDATES[number].algorithm for number in chosen}
     return [
         number
@@ -165,19 +166,21 @@ def _eligible(chosen: list[int], allowed: list[int]) -> list[int]:
 def entry_of(number: int, tables: list[Fits]) -> PortfolioEntry:
     algorithm, params, _ = CANDIDATES[number]
     default = list(DRAWS).index(algorithm)
-    cost = np.median([one.seconds[number] / one.seconds[default] for one in tables])
+    cost = np.median([fits.seconds[number] / fits.seconds[default] for fits in tables])
     return PortfolioEntry(algorithm=algorithm, params=params, cost=round(float(cost), 1))
 
 
 def held_out_shares(tables: dict[str, Fits], allowed: list[int]) -> pd.Series:
-    """By family, the share of its room that a portfolio closes if it was learned without it."""
+    """Return the share of each family's possible gain that is reached when it is held out."""
     shares, families = {}, sorted(tables)
     for held_out in (families[fold::FOLDS] for fold in range(FOLDS)):
         fair = [number for number in allowed if CANDIDATES[number].won_on not in held_out]
-        chosen = grow([tables[one] for one in families if one not in held_out], fair)
+        chosen = grow([tables[name] for name in families if name not in held_out], fair)
         for family in held_out:
             fits = tables[family]
-            shares[family] = (fits.error(DEFAULTS) - fits.error([*DEFAULTS, *chosen])) / fits.room
+            shares[family] = (
+                fits.error(DEFAULTS) - fits.error([*DEFAULTS, *chosen])
+            ) / fits.possible_gain
     return pd.Series(shares)
 
 
@@ -185,9 +188,12 @@ def winners_help(tables: dict[str, Fits]) -> bool:
     without, with_winners = joblib.Parallel(-1)(
         joblib.delayed(held_out_shares)(tables, allowed) for allowed in (DRAWN, TUNED)
     )
-    closed, added = over_families(without, 0.95), over_families(with_winners - without, 0.95)
-    for label, found in [("Room closed without the winners", closed), ("They add", added)]:
-        print(f"{label}: {found.value:.1%} ({found.low:.1%} to {found.high:.1%})")
+    reached, added = over_families(without, 0.95), over_families(with_winners - without, 0.95)
+    for label, share in [
+        ("Possible gain reached without winners", reached),
+        ("Winners add", added),
+    ]:
+        print(f"{label}: {share.value:.1%} ({share.low:.1%} to {share.high:.1%})")
     return added.ends[0] > 0
 
 
@@ -199,9 +205,10 @@ def main() -> None:
     args.output.mkdir(parents=True, exist_ok=True)
     cache = args.pmlb_cache
     datasets = {
-        family: partial(read_pmlb, one, cache) for family, one in datasets_by_family(cache).items()
+        family: partial(read_pmlb, name, cache)
+        for family, name in datasets_by_family(cache).items()
     }
-    datasets |= {cut.family: partial(read_real, cut, cache) for cut in REAL}
+    datasets |= {table.family: partial(read_real, table, cache) for table in REAL_TABLES}
     tables = joblib.Parallel(-1)(
         joblib.delayed(fits_on)(family, read, args.output) for family, read in datasets.items()
     )

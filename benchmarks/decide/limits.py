@@ -1,9 +1,8 @@
-"""`decide` at its edges: a first answer in a minute, large tables, and labels with no signal."""
+"""Test the limits of `decide`: an answer in a minute, large tables, and targets without signal."""
 
 import argparse
 import contextlib
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from decided import decide_afresh, fresh_table
+from decided import FinishedDecision, decide_command, write_to_fresh_folder
 from tuneworth.decisions.records import Decision
 from tuneworth.stats.verdict import Verdict
 
@@ -20,23 +19,24 @@ RANDOM_TABLES = 60
 
 
 def time_command(frame: pd.DataFrame, folder: Path, minutes: float) -> None:
-    """Memory is that of all its processes together, with shared pages counted once."""
-    options = f"{fresh_table(frame, folder).name} --target target --minutes {minutes} --cores 2"
+    """Print the command's time, and its processes' peak memory with shared pages counted once."""
+    write_to_fresh_folder(frame, folder)
     started, peak = time.time(), 0
-    with subprocess.Popen(
-        [sys.executable, "-m", "tuneworth", "decide", *options.split()], cwd=folder
-    ) as command:
+    with subprocess.Popen(decide_command(minutes=minutes, cores=2), cwd=folder) as command:
         while command.poll() is None:
             with contextlib.suppress(psutil.Error):
-                family = [parent := psutil.Process(command.pid), *parent.children(recursive=True)]
-                peak = max(peak, sum(one.memory_full_info().pss for one in family))
+                processes = [
+                    parent := psutil.Process(command.pid),
+                    *parent.children(recursive=True),
+                ]
+                peak = max(peak, sum(process.memory_full_info().pss for process in processes))
             time.sleep(0.5)
     seconds = time.time() - started
     print(f"{frame.shape}: exit {command.returncode}, {seconds:.0f} s, {peak / 1e9:.2f} GB")
 
 
 def large_table(rows: int, columns: int) -> pd.DataFrame:
-    """Ten of its columns are categories, and one has gaps."""
+    """Return a binary table with ten categorical columns, and missing values in one other."""
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(rows, columns - 10)).round(4)).add_prefix("x")
     for column in range(10):
@@ -47,21 +47,27 @@ def large_table(rows: int, columns: int) -> pd.DataFrame:
     return frame.assign(target=np.where(risk > 1.5, "yes", "no"))
 
 
-def decide_on_noise(folder: Path, seed: int) -> Decision:
-    """Two classes, three, or a quantity, by turns."""
+def decide_on_noise(seed: int) -> Decision:
+    """Decide on a random target. By its seed, it has two classes, three, or is a regression's."""
     rng, classes = np.random.default_rng(seed), (2, 3, 0)[seed % 3]
     frame = pd.DataFrame(rng.normal(size=(300, 6))).add_prefix("x")
     frame["target"] = rng.integers(0, classes, 300) if classes else rng.normal(size=300)
     task, algorithms = "classification" if classes else "regression", ["Linear", "LightGBM", "SVM"]
-    return decide_afresh(frame, folder, algorithms, trials=5, task=task).decision
+    return FinishedDecision.in_memory(frame, algorithms, trials=5, task=task).decision
 
 
-def count_false_findings(output: Path, cores: int) -> None:
-    tasks = (joblib.delayed(decide_on_noise)(output / str(n), n) for n in range(RANDOM_TABLES))
+def count_false_findings(cores: int) -> None:
+    tasks = (joblib.delayed(decide_on_noise)(seed) for seed in range(RANDOM_TABLES))
     decisions = joblib.Parallel(cores)(tasks)
-    tune = sum(any(s.verdict == Verdict.TUNE for s in one.steps.values()) for one in decisions)
-    shown = sum(one.beats_constant for one in decisions)
-    print(f"Of {RANDOM_TABLES} tables of noise, {tune} got `tune`, and {shown} beat the constant.")
+    tune = sum(
+        any(step.verdict == Verdict.TUNE for step in decision.steps.values())
+        for decision in decisions
+    )
+    beat_constant = sum(decision.beats_constant for decision in decisions)
+    print(
+        f"Of {RANDOM_TABLES} tables of noise, {tune} got `tune`, "
+        f"and {beat_constant} beat a constant prediction."
+    )
 
 
 def main() -> None:
@@ -80,7 +86,7 @@ def main() -> None:
     if "huge" in args.parts:
         time_command(large_table(1_000_000, 50), args.output / "huge", minutes=6)
     if "noise" in args.parts:
-        count_false_findings(args.output / "noise", args.cores)
+        count_false_findings(args.cores)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,9 @@
-"""The verdict on tuning five pipelines, each against a plain Optuna search of that pipeline.
+"""Compare the verdict on tuning each of five pipelines with a plain Optuna search of that pipeline.
 
-The search has spaces of its own, and none of tuneworth's code. Both are scored on the truth.
+The search has its own spaces, and uses none of tuneworth's code. Both are scored on the test set.
 """
 
 import argparse
-import contextlib
-import io
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -31,24 +29,24 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
 
 import tuneworth
-from cuts import JUDGED, Cut
-from decided import Decided
+from cuts import EVALUATION_TABLES, BenchmarkTable
+from decided import TABLE_OPTIONS, stored_decision
 from tuneworth.decisions.records import Step
 
-PACKED = Path(__file__).parents[2] / "docs/results/decide/own_pipelines.csv"
+RESULTS = Path(__file__).parents[2] / "docs/results/decide/own_pipelines.csv"
 MINUTES, TRIALS = 0.5, 45
-CUTS = {cut.name: cut for cut in JUDGED}
+TABLES = {table.name: table for table in EVALUATION_TABLES}
 Space = dict[str, BaseDistribution]
 
 
 @dataclass(frozen=True)
-class Job:
-    kind: str
-    cut: Cut
+class Case:
+    description: str
+    table: BenchmarkTable
     scorer: str
     pipeline: Pipeline
     plain_space: Space
-    given_space: Space = field(default_factory=dict)  # what `decide` is told of the preprocessing
+    given_space: Space = field(default_factory=dict)  # `decide` gets this as its `space`.
 
 
 def pipeline(model: Any, *text: Any) -> Pipeline:
@@ -75,13 +73,13 @@ _WORDS: Space = {
     "columns__words__sublinear_tf": CategoricalDistribution([False, True]),
 }
 _STRIKES = replace(
-    CUTS["birds-1500"],
+    TABLES["birds-1500"],
     task="classification",
     target="phase_of_flt",
     drop=["opid", "date", "height", "speed"],
 )
-JOBS = [
-    Job(
+CASES = [
+    Case(
         "TF-IDF and logistic regression",
         _STRIKES,
         "d2_brier_score",
@@ -89,23 +87,23 @@ JOBS = [
         _WORDS | {"model__C": log_range(0.01, 100.0)},
         _WORDS,
     ),
-    Job(
+    Case(
         "A random forest",
-        CUTS["credit_data-1000"],
+        TABLES["credit_data-1000"],
         "roc_auc",
         pipeline(ensemble.RandomForestClassifier(random_state=0)),
         {"model__max_features": log_range(0.05, 1.0), "model__min_samples_leaf": log_range(1, 50)},
     ),
-    Job(
+    Case(
         "Poisson regression of counts",
-        CUTS["NMES1988-1000"],
+        TABLES["NMES1988-1000"],
         "r2",
         pipeline(linear_model.PoissonRegressor()),
         {"model__alpha": log_range(1e-4, 100.0)},
     ),
-    Job(
+    Case(
         "An SVM on a log target",
-        CUTS["scorecard-1000"],
+        TABLES["scorecard-1000"],
         "r2",
         pipeline(compose.TransformedTargetRegressor(svm.SVR(), func=np.log, inverse_func=np.exp)),
         {
@@ -114,9 +112,9 @@ JOBS = [
             "model__regressor__epsilon": log_range(0.01, 1.0),
         },
     ),
-    Job(
+    Case(
         "LightGBM",
-        CUTS["gss_wages-2000"],
+        TABLES["gss_wages-2000"],
         "r2",
         pipeline(LGBMRegressor(verbose=-1, n_jobs=1)),
         {
@@ -129,54 +127,53 @@ JOBS = [
 ]
 
 
-def rows_of(job: Job, pmlb_cache: Path) -> list[pd.DataFrame]:
-    """The table and its truth. A vectorizer takes no gap."""
-    return [part.fillna({"remarks": ""}) for part in job.cut.parts(pmlb_cache)]
+def rows_of(case: Case, pmlb_cache: Path) -> list[pd.DataFrame]:
+    """Return the training and the test set, with empty texts where a vectorizer would get NaN."""
+    return [part.fillna({"remarks": ""}) for part in case.table.parts(pmlb_cache)]
 
 
-def true_score(job: Job, params: dict[str, Any], table: pd.DataFrame, truth: pd.DataFrame) -> float:
+def test_score(
+    case: Case, params: dict[str, Any], train: pd.DataFrame, test: pd.DataFrame
+) -> float:
     model = (
-        clone(job.pipeline).set_params(**params).fit(table.drop(columns="target"), table["target"])
+        clone(case.pipeline).set_params(**params).fit(train.drop(columns="target"), train["target"])
     )
-    return float(get_scorer(job.scorer)(model, truth.drop(columns="target"), truth["target"]))
+    return float(get_scorer(case.scorer)(model, test.drop(columns="target"), test["target"]))
 
 
-def plain_search(job: Job, table: pd.DataFrame, truth: pd.DataFrame) -> float:
-    """The true gain of the best trial, or 0 if the user's own values validate best."""
+def plain_search(case: Case, train: pd.DataFrame, test: pd.DataFrame) -> float:
+    """Return the best trial's test gain, or 0 if the pipeline validates best as it is."""
     warnings.simplefilter("ignore")
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    X, y, folds = (
-        table.drop(columns="target"),
-        table["target"],
-        KFold(3, shuffle=True, random_state=0),
-    )
+    X, y = train.drop(columns="target"), train["target"]
+    folds = KFold(3, shuffle=True, random_state=0)
 
     def validate(params: dict[str, Any]) -> float:
-        model = clone(job.pipeline).set_params(**params)
-        return float(cross_val_score(model, X, y, scoring=job.scorer, cv=folds).mean())
+        model = clone(case.pipeline).set_params(**params)
+        return float(cross_val_score(model, X, y, scoring=case.scorer, cv=folds).mean())
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
     for _ in range(TRIALS):
-        study.tell(trial := study.ask(job.plain_space), validate(trial.params))
+        study.tell(trial := study.ask(case.plain_space), validate(trial.params))
     best = study.best_params if study.best_value > validate({}) else {}
-    return true_score(job, best, table, truth) - true_score(job, {}, table, truth)
+    return test_score(case, best, train, test) - test_score(case, {}, train, test)
 
 
-def decide(job: Job, table: pd.DataFrame, truth: pd.DataFrame, folder: Path) -> dict[str, Any]:
-    options: dict[str, Any] = {
-        "task": job.cut.task,
-        "group": "none",
-        "time": "none",
-        "keep": "target",
+def decide(case: Case, train: pd.DataFrame, test: pd.DataFrame, folder: Path) -> dict[str, Any]:
+    options: dict[str, Any] = {"task": case.table.task, **TABLE_OPTIONS}
+    options |= {"baseline": case.pipeline, "space": case.given_space or None, "minutes": MINUTES}
+    with warnings.catch_warnings(action="ignore"):
+        answer = tuneworth.decide(train, "target", folder=folder, verbose=False, **options)
+        saved = get_scorer(case.scorer)(answer.model, test.drop(columns="target"), test["target"])
+        decision = stored_decision(folder)
+        tuned, own = decision.steps[Step.BASELINE_TUNED], test_score(case, {}, train, test)
+        ours = test_score(case, tuned.recipe.members[0].params, train, test) - own
+    row = {
+        "pipeline": case.description,
+        "table": case.table.name,
+        "metric": case.scorer,
+        "own_score": own,
     }
-    options |= {"baseline": job.pipeline, "space": job.given_space or None, "minutes": MINUTES}
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        answer = tuneworth.decide(table, "target", folder=folder, **options)
-        saved = get_scorer(job.scorer)(answer.model, truth.drop(columns="target"), truth["target"])
-        decision = Decided.read(folder).decision
-        tuned, own = decision.steps[Step.BASELINE_TUNED], true_score(job, {}, table, truth)
-        ours = true_score(job, tuned.recipe.members[0].params, table, truth) - own
-    row = {"pipeline": job.kind, "table": job.cut.name, "metric": job.scorer, "own_score": own}
     row |= {"verdict": str(tuned.verdict), "chance": tuned.chance, **tuned.gain.as_json()}
     return row | {"true_gain": ours, "recommended": decision.recommended, "saved_gain": saved - own}
 
@@ -186,12 +183,14 @@ def main() -> None:
     parser.add_argument("--pmlb-cache", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True)
     args = parser.parse_args()
-    jobs = [(job, *rows_of(job, args.pmlb_cache)) for job in JOBS]
+    cases = [(case, *rows_of(case, args.pmlb_cache)) for case in CASES]
     rows = pd.DataFrame(
-        decide(job, table, truth, args.output / job.cut.name) for job, table, truth in jobs
+        decide(case, train, test, args.output / case.table.name) for case, train, test in cases
     )
-    rows["plain_gain"] = joblib.Parallel(-1)(joblib.delayed(plain_search)(*one) for one in jobs)
-    rows.to_csv(PACKED, index=False, float_format="%.4f")
+    rows["plain_gain"] = joblib.Parallel(-1)(
+        joblib.delayed(plain_search)(*arguments) for arguments in cases
+    )
+    rows.to_csv(RESULTS, index=False, float_format="%.4f")
     print(rows.to_string(index=False))
 
 

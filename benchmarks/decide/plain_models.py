@@ -1,4 +1,4 @@
-"""The algorithms of `decide`, straight from their libraries. Nothing here is tuneworth's."""
+"""Fit the algorithms of `decide` directly with their libraries, without any of tuneworth's code."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,8 +8,12 @@ import numpy as np
 import pandas as pd
 import xgboost
 from numpy.typing import NDArray
-from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
-from optuna.distributions import CategoricalDistribution as OneOf
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
 from sklearn import ensemble, linear_model, preprocessing, svm
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -18,9 +22,9 @@ from sklearn.pipeline import make_pipeline
 Array = NDArray[Any]
 Params = dict[str, Any]
 
-MOST_ROUNDS, PATIENCE = 1500, 30
-MOST_SVM_ROWS = 5000
-ESTIMATORS = {  # the regressor and the classifier
+MAX_ROUNDS, PATIENCE = 1500, 30
+MAX_SVM_ROWS = 5000
+ESTIMATORS = {  # Each algorithm has a regressor and a classifier.
     "Linear": (linear_model.Ridge, linear_model.LogisticRegression),
     "LightGBM": (lightgbm.LGBMRegressor, lightgbm.LGBMClassifier),
     "XGBoost": (xgboost.XGBRegressor, xgboost.XGBClassifier),
@@ -40,104 +44,117 @@ SCALERS = {
 }
 
 
-def _log(low: float, high: float) -> BaseDistribution:
+def _log_float(low: float, high: float) -> BaseDistribution:
     return FloatDistribution(low, high, log=True)
 
 
-def _count(low: int, high: int) -> BaseDistribution:
+def _log_int(low: int, high: int) -> BaseDistribution:
     return IntDistribution(low, high, log=True)
 
 
 def spaces(rows: int, classes: int) -> dict[str, dict[str, BaseDistribution]]:
-    """By algorithm. `relative_gamma` is a multiple of scikit-learn's gamma="scale"."""
-    scaler, rate, penalty = OneOf(list(SCALERS)), _log(0.02, 0.4), _log(1e-3, 100)
+    """Return each algorithm's search space. `relative_gamma` multiplies the SVM's gamma="scale"."""
+    scaler, rate, penalty = (
+        CategoricalDistribution(list(SCALERS)),
+        _log_float(0.02, 0.4),
+        _log_float(1e-3, 100),
+    )
     columns, sample = FloatDistribution(0.1, 1), FloatDistribution(0.4, 1)
-    forest = {"max_features": columns, "min_samples_leaf": _count(1, 50)}
-    found = {
-        "Linear": {"scaler": scaler, "C" if classes else "alpha": _log(1e-3, 1e4)},
+    forest = {"max_features": columns, "min_samples_leaf": _log_int(1, 50)}
+    by_algorithm = {
+        "Linear": {"scaler": scaler, "C" if classes else "alpha": _log_float(1e-3, 1e4)},
         "LightGBM": {
             "learning_rate": rate,
-            "num_leaves": _count(2, 128),
-            "min_child_samples": _count(2, 100),
+            "num_leaves": _log_int(2, 128),
+            "min_child_samples": _log_int(2, 100),
             "colsample_bytree": columns,
             "subsample": sample,
             "reg_lambda": penalty,
-            "extra_trees": OneOf([False, True]),
+            "extra_trees": CategoricalDistribution([False, True]),
         },
         "XGBoost": {
             "learning_rate": rate,
             "max_depth": IntDistribution(1, 10),
-            "min_child_weight": _log(0.05, 50),
+            "min_child_weight": _log_float(0.05, 50),
             "colsample_bynode": columns,
             "subsample": sample,
             "reg_lambda": penalty,
-            "max_bin": OneOf([64, 256]),
+            "max_bin": CategoricalDistribution([64, 256]),
         },
         "SVM": {
             "scaler": scaler,
-            "C": _log(0.03, 300),
-            "relative_gamma": _log(0.01, 10),
-            "kernel": OneOf(["rbf", "poly"]),
+            "C": _log_float(0.03, 300),
+            "relative_gamma": _log_float(0.01, 10),
+            "kernel": CategoricalDistribution(["rbf", "poly"]),
             "degree": IntDistribution(2, 3),
         }
-        | ({} if classes else {"epsilon": _log(0.01, 1)}),
+        | ({} if classes else {"epsilon": _log_float(0.01, 1)}),
         "ExtraTrees": forest,
         "RandomForest": forest | {"max_samples": FloatDistribution(0.2, 1)},
         "HistGradientBoosting": {
-            "learning_rate": _log(0.03, 0.4),
-            "max_leaf_nodes": _count(2, 64),
-            "min_samples_leaf": _count(2, 100),
+            "learning_rate": _log_float(0.03, 0.4),
+            "max_leaf_nodes": _log_int(2, 64),
+            "min_samples_leaf": _log_int(2, 100),
             "max_features": columns,
             "l2_regularization": penalty,
         },
     }
-    return {name: space for name, space in found.items() if name != "SVM" or rows <= MOST_SVM_ROWS}
+    return {
+        name: space for name, space in by_algorithm.items() if name != "SVM" or rows <= MAX_SVM_ROWS
+    }
 
 
 @dataclass
 class Split:
-    """Rows to fit and rows to score. Classes are numbered from 0, and a quantity has 0 classes."""
+    """A split has training and test rows. Classes are numbered from 0. A regression has none."""
 
-    fitted: pd.DataFrame
-    y_fitted: Array
-    scored: pd.DataFrame
-    y_scored: Array
+    X_train: pd.DataFrame
+    y_train: Array
+    X_test: pd.DataFrame
+    y_test: Array
     classes: int
     _matrices: dict[str | None, tuple[Array, Array]] = field(default_factory=dict)
 
     def output(self, algorithm: str, params: Params) -> Array:
-        """Of the scored rows: a quantity, a margin for two classes, or the chances of several."""
+        """Fit a model on the training rows, and return its output for the test rows.
+
+        The output is a regression's prediction, a score for the second of two classes, or the
+        probabilities of several classes.
+        """
         scaler = None if algorithm in ROUNDS else params.get("scaler", "standard")
-        X, X_scored = self._encoded(scaler)
+        X, X_test = self._encoded(scaler)
         model = self._estimator(algorithm, params, X)
-        model.fit(X, self._target(self.y_fitted), **self._fit_arguments(algorithm))
-        return self._predict(model, X_scored)
+        model.fit(X, self._target(self.y_train), **self._fit_arguments(algorithm))
+        return self._predict(model, X_test)
 
     def output_and_rounds(self, algorithm: str, params: Params) -> tuple[Array, int]:
-        """Boost while the scored rows' loss falls, and answer with the best number of rounds."""
-        X, X_scored = self._encoded(None)
-        y, y_scored = self._target(self.y_fitted), self._target(self.y_scored)
-        model = self._estimator(algorithm, params | {ROUNDS[algorithm]: MOST_ROUNDS}, X)
+        """Fit a booster that stops early on the test rows, and return its output and its rounds."""
+        X, X_test = self._encoded(None)
+        y, y_test = self._target(self.y_train), self._target(self.y_test)
+        model = self._estimator(algorithm, params | {ROUNDS[algorithm]: MAX_ROUNDS}, X)
         if algorithm == "LightGBM":
             stop = lightgbm.early_stopping(PATIENCE, verbose=False)
-            watch = {"eval_X": X_scored, "eval_y": y_scored, "callbacks": [stop]}
-            model.fit(X, y, **watch, **self._fit_arguments(algorithm))
-            return self._predict(model, X_scored), model.best_iteration_
+            early_stopping = {"eval_X": X_test, "eval_y": y_test, "callbacks": [stop]}
+            model.fit(X, y, **early_stopping, **self._fit_arguments(algorithm))
+            return self._predict(model, X_test), model.best_iteration_
         if algorithm == "XGBoost":
             model.set_params(early_stopping_rounds=PATIENCE)
-            model.fit(X, y, eval_set=[(X_scored, y_scored)], verbose=False)
-            return self._predict(model, X_scored), model.best_iteration + 1
-        # This one predicts with all of its rounds, and so they all count.
+            model.fit(X, y, eval_set=[(X_test, y_test)], verbose=False)
+            return self._predict(model, X_test), model.best_iteration + 1
+        # HistGradientBoosting predicts with all rounds, including those after the best one.
         model.set_params(early_stopping=True, n_iter_no_change=PATIENCE // 2)
-        model.fit(X, y, X_val=X_scored, y_val=y_scored)
-        return self._predict(model, X_scored), model.n_iter_
+        model.fit(X, y, X_val=X_test, y_val=y_test)
+        return self._predict(model, X_test), model.n_iter_
 
     @property
     def _is_category(self) -> Array:
-        return np.array([not pd.api.types.is_numeric_dtype(kind) for kind in self.fitted.dtypes])
+        return np.array([not pd.api.types.is_numeric_dtype(kind) for kind in self.X_train.dtypes])
 
     def _encoded(self, scaler: str | None) -> tuple[Array, Array]:
-        """Categories come first. Boosters have no scaler, and take codes and gaps as they are."""
+        """Return the training and the test matrix, with the categorical columns first.
+
+        A booster has no scaler, and takes category codes and missing values as they are.
+        """
         if scaler not in self._matrices:
             if scaler is None:
                 numbers = "passthrough"
@@ -153,8 +170,8 @@ class Split:
             is_category = self._is_category
             encoder = make_column_transformer((levels, is_category), (numbers, ~is_category))
             self._matrices[scaler] = (
-                encoder.fit_transform(self.fitted).astype(float),
-                encoder.transform(self.scored).astype(float),
+                encoder.fit_transform(self.X_train).astype(float),
+                encoder.transform(self.X_test).astype(float),
             )
         return self._matrices[scaler]
 
@@ -165,7 +182,7 @@ class Split:
             "XGBoost": {
                 "n_jobs": 1,
                 "enable_categorical": True,
-                "feature_types": ["c" if one else "q" for one in is_category],
+                "feature_types": ["c" if flag else "q" for flag in is_category],
             },
             "SVM": {"coef0": 1.0, "max_iter": 100_000}
             | ({"probability": True} if self.classes > 2 else {}),
@@ -184,15 +201,15 @@ class Split:
         return {"categorical_feature": categories} if algorithm == "LightGBM" else {}
 
     def _target(self, y: Array) -> Array:
-        """A quantity is standardised, since the SVM's defaults and the penalties assume that."""
-        return y if self.classes else (y - self.y_fitted.mean()) / self.y_fitted.std()
+        """Standardise a regression target, as the SVM's defaults and the penalties assume."""
+        return y if self.classes else (y - self.y_train.mean()) / self.y_train.std()
 
     def _predict(self, model: Any, X: Array) -> Array:
         if not self.classes:
-            return np.asarray(model.predict(X) * self.y_fitted.std() + self.y_fitted.mean())
+            return np.asarray(model.predict(X) * self.y_train.std() + self.y_train.mean())
         if self.classes > 2:
-            chances = np.asarray(model.predict_proba(X), float)
-            return np.asarray(chances / chances.sum(axis=1, keepdims=True))
-        # ROC AUC needs only an order, which spares the SVM the five fits of its calibration.
+            probabilities = np.asarray(model.predict_proba(X), float)
+            return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
+        # ROC AUC needs only a ranking, which spares the SVM the five fits of its calibration.
         is_svm = isinstance(model, svm.SVC)
         return np.asarray(model.decision_function(X) if is_svm else model.predict_proba(X)[:, 1])

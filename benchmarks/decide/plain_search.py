@@ -1,11 +1,14 @@
-"""The defaults and a TPE search on one table. Cross-validation chooses; the truth only scores.
+"""Fit the defaults and run a TPE search on one table, without any of tuneworth's code.
 
-Five folds choose the best default of seven algorithms, and the SVM sits out above 5,000 rows. Each
-algorithm has its own TPE, since one over all of them soon tries a single algorithm. They take
-turns: all up to trial 70, the best four up to 140, and then the best two. A booster stops early on
-its first fold, and keeps that number of rounds. A trial is pruned after any fold that leaves it
-less than one chance in ten of catching the leader. Each default and each new leader is fitted on
-the whole table and scored on the truth, so a gain can be negative.
+Five-fold cross-validation selects the best default of seven algorithms. The SVM is left out above
+5,000 rows. Each algorithm has its own TPE study, since a joint study soon tries only one algorithm.
+The studies take turns: all of them up to trial 70, the best four up to 140, and then the best two.
+
+A booster stops early on its first fold, and keeps that number of rounds. A trial is pruned after
+any fold that leaves it less than a 10% chance of beating the incumbent, the best trial so far.
+
+Each default and each new incumbent is refitted on the whole table and scored on the test set. The
+test set selects nothing, so a gain can be negative.
 """
 
 import pickle
@@ -23,11 +26,9 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from plain_models import ROUNDS, Array, Params, Split, spaces
 
 FOLDS = 5
-RANDOM_TRIALS = 6  # of each algorithm, before its TPE has enough to go by
-# One TPE over all algorithms soon tries a single one. So each has its own, and they take turns:
-# from these trials on, only so many of the best.
-CONTENDERS = {70: 4, 140: 2}
-HOPELESS = 1.28  # standard errors behind the leader: one chance in ten of catching up
+STARTUP_TRIALS = 6  # Each algorithm's TPE begins with this many random trials.
+ALGORITHMS_KEPT = {70: 4, 140: 2}  # From each of these trials on, only so many algorithms go on.
+PRUNING_Z = 1.28  # A trial so many standard errors behind has a 10% chance of catching up.
 METRICS = {"r2": r2_score, "roc_auc": roc_auc_score, "brier_skill": d2_brier_score}
 
 
@@ -36,23 +37,23 @@ def metric_of(classes: int) -> str:
 
 
 def row_scores(y: Array, output: Array, classes: int) -> Array:
-    """The score plus each row's influence on it.
+    """Return for each row the overall score plus that row's influence on it.
 
-    So their mean is the score, and two models' differences give the standard error of a gain. For
-    ROC AUC that is DeLong's.
+    The mean of these values is the score, and their differences between two models give the
+    standard error of a gain. For ROC AUC, that is DeLong's standard error.
     """
     if classes == 2:
         wins, shares = rankdata(output), np.bincount(y) / len(y)
         for label in (0, 1):
-            own = y == label
-            below = (wins[own] - rankdata(output[own])) / (~own).sum()
-            wins[own] = below if label else 1 - below
+            in_class = y == label
+            below = (wins[in_class] - rankdata(output[in_class])) / (~in_class).sum()
+            wins[in_class] = below if label else 1 - below
         return np.asarray(wins.mean() + (wins - wins.mean()) / shares[y])
     target = np.eye(classes)[y] if classes else y[:, None]
     errors = ((target - output.reshape(target.shape)) ** 2).sum(axis=1)
     spreads = ((target - target.mean(axis=0)) ** 2).sum(axis=1)
-    left = errors.mean() / spreads.mean()
-    return np.asarray(1 - left - (errors - left * spreads) / spreads.mean())
+    unexplained = errors.mean() / spreads.mean()
+    return np.asarray(1 - unexplained - (errors - unexplained * spreads) / spreads.mean())
 
 
 def standard_error(differences: Array) -> float:
@@ -62,37 +63,37 @@ def standard_error(differences: Array) -> float:
 @dataclass(frozen=True)
 class Problem:
     folds: list[Split]
-    whole: Split  # fits the table, and scores the truth
+    whole: Split  # This split trains on the whole table, and tests on the test set.
 
     @property
     def spaces(self) -> dict[str, dict[str, optuna.distributions.BaseDistribution]]:
-        return spaces(len(self.whole.fitted), self.whole.classes)
+        return spaces(len(self.whole.X_train), self.whole.classes)
 
     @classmethod
     def read(cls, folder: Path, task: str) -> "Problem":
-        table, truth = (pd.read_csv(folder / name) for name in ("table.csv", "truth.csv"))
-        y, y_truth, classes = table.pop("target").to_numpy(), truth.pop("target").to_numpy(), 0
+        train, test = (pd.read_csv(folder / name) for name in ("table.csv", "truth.csv"))
+        y, y_test, classes = train.pop("target").to_numpy(), test.pop("target").to_numpy(), 0
         if task == "classification":
-            labels, codes = np.unique(np.r_[y, y_truth], return_inverse=True)
-            y, y_truth, classes = codes[: len(y)], codes[len(y) :], len(labels)
+            labels, codes = np.unique(np.r_[y, y_test], return_inverse=True)
+            y, y_test, classes = codes[: len(y)], codes[len(y) :], len(labels)
         splitter = (StratifiedKFold if classes else KFold)(FOLDS, shuffle=True, random_state=0)
         folds = [
-            Split(table.iloc[fitted], y[fitted], table.iloc[scored], y[scored], classes)
-            for fitted, scored in splitter.split(table, y)
+            Split(train.iloc[training], y[training], train.iloc[validation], y[validation], classes)
+            for training, validation in splitter.split(train, y)
         ]
-        return cls(folds, Split(table, y, truth, y_truth, classes))
+        return cls(folds, Split(train, y, test, y_test, classes))
 
 
 @dataclass(frozen=True)
 class Model:
-    """A default, whose trial is 0, or a trial that took the lead."""
+    """A model is a default, which has the trial number 0, or a trial that became the incumbent."""
 
     trial: int
     algorithm: str
     params: Params
-    by_fold: list[Array]  # the validation rows' scores
-    truth_output: Array
-    cpu_seconds: float  # of the search up to here
+    by_fold: list[Array]  # These are the `row_scores` of each validation fold.
+    test_output: Array
+    cpu_seconds: float  # The search had taken this long when it found the model.
 
     @property
     def validation(self) -> float:
@@ -100,13 +101,13 @@ class Model:
 
 
 def _new_study() -> optuna.Study:
-    sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, multivariate=True, seed=0)
+    sampler = optuna.samplers.TPESampler(n_startup_trials=STARTUP_TRIALS, multivariate=True, seed=0)
     return optuna.create_study(direction="maximize", sampler=sampler)
 
 
 @dataclass
 class Search:
-    """All of its state is here, the samplers' too, so a resumed search ends as an unbroken one."""
+    """A search holds all of its state, even its samplers', so that resuming changes no result."""
 
     studies: dict[str, optuna.Study]
     models: list[Model] = field(default_factory=list)
@@ -117,11 +118,13 @@ class Search:
 
     @property
     def best_default(self) -> Model:
-        return max((one for one in self.models if not one.trial), key=lambda one: one.validation)
+        return max(
+            (model for model in self.models if not model.trial), key=lambda model: model.validation
+        )
 
     @property
-    def leader(self) -> Model:
-        return max(self.models, key=lambda one: one.validation)
+    def incumbent(self) -> Model:
+        return max(self.models, key=lambda model: model.validation)
 
     def step(self, problem: Problem) -> None:
         """Fit the next default, or else run the next trial."""
@@ -131,23 +134,28 @@ class Search:
             by_fold = [_scores(fold, fold.output(algorithm, {})) for fold in problem.folds]
             self._keep(problem, algorithm, {}, by_fold)
         else:
-            study = self.studies[algorithm := self._whose_turn()]
+            study = self.studies[algorithm := self._next_algorithm()]
             self.trials += 1
             trial = study.ask(problem.spaces[algorithm])
-            study.tell(trial, self._try(problem, algorithm, _rounded(trial.params), trial.number))
+            study.tell(
+                trial, self._run_trial(problem, algorithm, _rounded(trial.params), trial.number)
+            )
         self.cpu_seconds += time.process_time() - self._step_started
 
-    def _whose_turn(self) -> str:
+    def _next_algorithm(self) -> str:
         names = list(self.studies)
-        for first_trial, count in CONTENDERS.items():
+        for first_trial, count in ALGORITHMS_KEPT.items():
             if self.trials >= first_trial:
                 names = sorted(names, key=lambda name: -self.studies[name].best_value)[:count]
         return min(names, key=lambda name: len(self.studies[name].get_trials(deepcopy=False)))
 
-    def _try(self, problem: Problem, algorithm: str, params: Params, turn: int) -> float:
-        """The validation score. For a pruned trial it is the leader's, less the lag so far."""
-        leader, scores = self.leader, {}
-        # Each fold is first in turn, so that no one fold sets all rounds and does all pruning.
+    def _run_trial(self, problem: Problem, algorithm: str, params: Params, turn: int) -> float:
+        """Cross-validate a trial, and return its score.
+
+        A pruned trial gets the incumbent's score plus its mean difference from it so far.
+        """
+        incumbent, scores = self.incumbent, {}
+        # The folds take turns to be first, so that no single fold sets all rounds or prunes all.
         for number in np.roll(range(FOLDS), turn):
             fold = problem.folds[number]
             if algorithm in ROUNDS and ROUNDS[algorithm] not in params:
@@ -156,14 +164,19 @@ class Search:
             else:
                 output = fold.output(algorithm, params)
             scores[number] = _scores(fold, output)
-            lead = np.concatenate([scores[seen] - leader.by_fold[seen] for seen in scores])
+            differences = np.concatenate(
+                [scores[seen] - incumbent.by_fold[seen] for seen in scores]
+            )
             unseen = 1 - len(scores) / FOLDS
-            if unseen and lead.mean() < -HOPELESS * standard_error(lead) * unseen**0.5:
+            if (
+                unseen
+                and differences.mean() < -PRUNING_Z * standard_error(differences) * unseen**0.5
+            ):
                 self.pruned += 1
-                return leader.validation + float(lead.mean())
+                return incumbent.validation + float(differences.mean())
         by_fold = [scores[number] for number in range(FOLDS)]
-        validation = float(np.mean([one.mean() for one in by_fold]))
-        if validation > leader.validation:
+        validation = float(np.mean([fold_scores.mean() for fold_scores in by_fold]))
+        if validation > incumbent.validation:
             self._keep(problem, algorithm, params, by_fold)
         return validation
 
@@ -174,11 +187,11 @@ class Search:
 
 
 def _scores(split: Split, output: Array) -> Array:
-    return row_scores(split.y_scored, output, split.classes)
+    return row_scores(split.y_test, output, split.classes)
 
 
 def _rounded(params: Params) -> Params:
-    """Before the fit, so that the short value that is stored is the one that was used."""
+    """Round parameters before the fit, so that the short values stored are the ones used."""
     return {
         name: float(f"{value:.3g}") if isinstance(value, float) else value
         for name, value in params.items()

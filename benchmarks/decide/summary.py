@@ -1,4 +1,4 @@
-"""The benchmark's figures, from the committed scores of `decide` and of the plain search."""
+"""Print the benchmark's figures from the committed scores of `decide` and of the plain search."""
 
 from pathlib import Path
 
@@ -18,22 +18,22 @@ def summarise(results: pd.DataFrame) -> str:
         f"A verdict, from 1,000 rows: {_share(large['tuned_verdict'] != 'undecided')}",
         f"A verdict, on all tables: {_share(results['tuned_verdict'] != 'undecided')}",
         f"Recommended: {results['recommended'].value_counts().to_dict()}",
-        f"The saved model's true gain: {_spread(results['saved_true'], '+.4f')}, a mean of "
+        f"The saved model's test gain: {_spread(results['saved_true'], '+.4f')}, a mean of "
         f"{results['saved_true'].mean():+.4f}. It loses on {_share(results['saved_true'] < 0)}",
         *(_intervals(results, step) for step in ("tuned", "blend")),
-        f"The verdict on blending: {_verdicts(results, 'blend', results['blend_true'])}",
-        f"That on tuning, by our own search: {_verdicts(results, 'tuned', results['tuned_true'])}",
+        f"Ensemble verdicts: {_verdicts(results, 'blend', results['blend_true'])}",
+        f"Tuning verdicts, by our search: {_verdicts(results, 'tuned', results['tuned_true'])}",
         _forecast(results.dropna(subset="more_true")),
     ]
-    if (truth := FOLDER / "truth_tables.csv").exists():
-        both = results.merge(pd.read_csv(truth), on="table")
+    if (plain_search := FOLDER / "truth_tables.csv").exists():
+        both = results.merge(pd.read_csv(plain_search), on="table")
         lines += [
-            f"That on tuning, by the plain search: {_verdicts(both, 'tuned', both['gain'])}",
+            f"Tuning verdicts, by the plain search: {_verdicts(both, 'tuned', both['gain'])}",
             f"Beats that search's model: {_share(both['true_score'] > both['tuned_truth'])}",
         ]
     both = results.merge(pd.read_csv(FOLDER / "autogluon.csv"), on="table")
     lead = both["true_score"] - both["autogluon_truth"]
-    lines.append(f"Beats AutoGluon: {_share(lead > 0)}. Its lead: {_spread(lead, '+.4f')}")
+    lines.append(f"Beats AutoGluon: {_share(lead > 0)}. Difference: {_spread(lead, '+.4f')}")
     return "\n".join(lines)
 
 
@@ -51,14 +51,19 @@ def _intervals(results: pd.DataFrame, step: str) -> str:
     covers = error.abs() <= np.hypot(margin, Z * results[f"{step}_noise"])
     return (
         f"The gain of {step}: a bias of {error.mean():+.4f}, a median margin of "
-        f"{margin.median():.3f}, covered with the truth's noise on {_share(covers)}"
+        f"{margin.median():.3f}, and an interval that, allowing for the test set's noise, "
+        f"covers it on {_share(covers)}"
     )
 
 
-def _verdicts(results: pd.DataFrame, step: str, true: pd.Series) -> str:
-    """Regret is how far the true gain lies on the other side of the least worth having."""
-    verdict, chance, pays = results[f"{step}_verdict"], results[f"{step}_chance"], true >= MIN_GAIN
-    regret = ((MIN_GAIN - true) * np.where(verdict == "tune", 1, -1)).clip(lower=0)
+def _verdicts(results: pd.DataFrame, step: str, test_gain: pd.Series) -> str:
+    """Describe the verdicts. Regret is how far the test gain is on the wrong side of MIN_GAIN."""
+    verdict, chance, pays = (
+        results[f"{step}_verdict"],
+        results[f"{step}_chance"],
+        test_gain >= MIN_GAIN,
+    )
+    regret = ((MIN_GAIN - test_gain) * np.where(verdict == "tune", 1, -1)).clip(lower=0)
     regret = regret[verdict != "undecided"]
     return (
         f"a mean regret of {regret.mean():.4f}, above {MIN_GAIN} on {_share(regret > MIN_GAIN)}. "
@@ -72,7 +77,8 @@ def _forecast(results: pd.DataFrame) -> str:
         f"From a tenth of the search, the forecast's upper bound holds on "
         f"{_share(results['more_true'] <= results['more_high'])}. Its median is "
         f"{results['more_high'].median():.4f}. The mean forecast is "
-        f"{results['more_value'].mean():+.4f}, and the truth's {results['more_true'].mean():+.4f}"
+        f"{results['more_value'].mean():+.4f}, "
+        f"and the mean test gain is {results['more_true'].mean():+.4f}"
     )
 
 

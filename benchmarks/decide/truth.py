@@ -1,7 +1,8 @@
-"""Find what tuning truly gains on the tables of cuts.yaml, and pack the scores into docs/results.
+"""Measure what a plain Optuna search gains on the test set of each table of cuts.yaml.
 
-`cut` only writes the tables. `search` skips those that are packed or finished, takes the cheapest
-first, and resumes within a table. `pack` adds the finished ones, and changes no row that is there.
+The action `cut` only writes the tables. `search` skips those that already have results, starts with
+the cheapest, and resumes within a table. `pack` adds the finished ones to docs/results, and changes
+no row that is already there.
 """
 
 import argparse
@@ -14,28 +15,28 @@ from pathlib import Path
 import optuna
 import pandas as pd
 
-from cuts import FOR_LEARNING, JUDGED, Cut
+from cuts import DEVELOPMENT_TABLES, EVALUATION_TABLES, BenchmarkTable
 from plain_search import METRICS, Problem, Search, metric_of, row_scores, run_search, standard_error
 
 TRIALS = 200
-PACKED = Path(__file__).parents[2] / "docs/results/decide"
-TABLES, LEADERS = "truth_tables.csv", "truth_leaders.csv"
+RESULTS = Path(__file__).parents[2] / "docs/results/decide"
+SUMMARY_FILE, INCUMBENTS_FILE = "truth_tables.csv", "truth_leaders.csv"
 
 
-def leaders_of(cut: Cut, problem: Problem, search: Search) -> pd.DataFrame:
-    """Every default, and every trial that took the lead. Gains are over the best default."""
-    y, classes = problem.whole.y_scored, problem.whole.classes
-    score, default = METRICS[metric_of(classes)], search.best_default.truth_output
+def incumbents_of(table: BenchmarkTable, problem: Problem, search: Search) -> pd.DataFrame:
+    """Return a row for each default and each incumbent. Gains are over the best default."""
+    y, classes = problem.whole.y_test, problem.whole.classes
+    score, default = METRICS[metric_of(classes)], search.best_default.test_output
     return pd.DataFrame(
         {
-            "table": cut.name,
+            "table": table.name,
             "trial": model.trial,
             "algorithm": model.algorithm,
             "validation": model.validation,
-            "truth": score(y, model.truth_output),
-            "gain": score(y, model.truth_output) - score(y, default),
+            "truth": score(y, model.test_output),
+            "gain": score(y, model.test_output) - score(y, default),
             "gain_se": standard_error(
-                row_scores(y, model.truth_output, classes) - row_scores(y, default, classes)
+                row_scores(y, model.test_output, classes) - row_scores(y, default, classes)
             ),
             "cpu_seconds": round(model.cpu_seconds, 1),
             "params": json.dumps(model.params, separators=(",", ":")),
@@ -44,12 +45,19 @@ def leaders_of(cut: Cut, problem: Problem, search: Search) -> pd.DataFrame:
     )
 
 
-def summary_of(cut: Cut, problem: Problem, search: Search, leaders: pd.DataFrame) -> pd.DataFrame:
-    row: dict[str, object] = {"table": cut.name, "family": cut.family, "checksum": cut.checksum}
-    row |= {"rows": cut.rows, "truth_rows": len(problem.whole.scored)}
+def summary_of(
+    table: BenchmarkTable, problem: Problem, search: Search, incumbents: pd.DataFrame
+) -> pd.DataFrame:
+    row: dict[str, object] = {
+        "table": table.name,
+        "family": table.family,
+        "checksum": table.checksum,
+    }
+    row |= {"rows": table.rows, "truth_rows": len(problem.whole.X_test)}
     row |= {"metric": metric_of(problem.whole.classes)}
     default, tuned = (
-        among.loc[among["validation"].idxmax()] for among in (leaders.query("trial == 0"), leaders)
+        among.loc[among["validation"].idxmax()]
+        for among in (incumbents.query("trial == 0"), incumbents)
     )
     for name, model in (("default", default), ("tuned", tuned)):
         row |= {name: model["algorithm"]}
@@ -59,13 +67,15 @@ def summary_of(cut: Cut, problem: Problem, search: Search, leaders: pd.DataFrame
     return pd.DataFrame([row | {"cpu_seconds": round(search.cpu_seconds)}])
 
 
-def find_truth(cut: Cut, folder: Path, trials: int = TRIALS) -> pd.DataFrame:
-    problem = Problem.read(folder, cut.task)
-    search = run_search(problem, trials, folder / f"search-{cut.checksum}.pickle")
-    leaders = leaders_of(cut, problem, search)
-    summary = summary_of(cut, problem, search, leaders)
-    _write(leaders, folder / LEADERS)
-    _write(summary, folder / TABLES)  # last, since it marks the table as finished
+def search_table(table: BenchmarkTable, folder: Path, trials: int = TRIALS) -> pd.DataFrame:
+    problem = Problem.read(folder, table.task)
+    search = run_search(problem, trials, folder / f"search-{table.checksum}.pickle")
+    incumbents = incumbents_of(table, problem, search)
+    summary = summary_of(table, problem, search, incumbents)
+    _write(incumbents, folder / INCUMBENTS_FILE)
+    _write(
+        summary, folder / SUMMARY_FILE
+    )  # This is written last, since it marks the table as finished.
     return summary
 
 
@@ -74,71 +84,83 @@ def _write(frame: pd.DataFrame, path: Path) -> None:
     partial.replace(path)
 
 
-def is_in(cut: Cut, folder: Path) -> bool:
-    if not (folder / TABLES).exists():
+def has_results(table: BenchmarkTable, folder: Path) -> bool:
+    if not (folder / SUMMARY_FILE).exists():
         return False
-    checksums = pd.read_csv(folder / TABLES, dtype=str).set_index("table")["checksum"]
-    if checksums.get(cut.name, cut.checksum) != cut.checksum:
-        sys.exit(f"{folder / TABLES} has scores of other rows under the name {cut.name}.")
-    return cut.name in checksums
+    checksums = pd.read_csv(folder / SUMMARY_FILE, dtype=str).set_index("table")["checksum"]
+    if checksums.get(table.name, table.checksum) != table.checksum:
+        sys.exit(f"{folder / SUMMARY_FILE} has scores of other rows under the name {table.name}.")
+    return table.name in checksums
 
 
-def pack(cuts: list[Cut], output: Path, packed: Path = PACKED) -> None:
-    new = [cut for cut in cuts if is_in(cut, output / cut.name) and not is_in(cut, packed)]
-    for name in (LEADERS, TABLES) if new else ():
-        lines = (packed / name).read_text().splitlines() if (packed / name).exists() else []
-        for cut in new:
-            lines += (output / cut.name / name).read_text().splitlines()
-        # The header stands once, and so does a row that an interrupted packing had added.
-        (partial := packed / f"{name}.partial").write_text("\n".join(dict.fromkeys(lines)) + "\n")
-        partial.replace(packed / name)
-    print(f"Added {len(new)} tables to {packed / TABLES}.")
+def pack(tables: list[BenchmarkTable], output: Path, results: Path = RESULTS) -> None:
+    new = [
+        table
+        for table in tables
+        if has_results(table, output / table.name) and not has_results(table, results)
+    ]
+    for name in (INCUMBENTS_FILE, SUMMARY_FILE) if new else ():
+        lines = (results / name).read_text().splitlines() if (results / name).exists() else []
+        for table in new:
+            lines += (output / table.name / name).read_text().splitlines()
+        # Repeated lines are dropped: the headers, and any rows that an interrupted run has added.
+        (partial := results / f"{name}.partial").write_text("\n".join(dict.fromkeys(lines)) + "\n")
+        partial.replace(results / name)
+    print(f"Added {len(new)} tables to {results / SUMMARY_FILE}.")
 
 
-def rough_cost(cut: Cut, folder: Path) -> float:
-    table = pd.read_csv(folder / "table.csv")
-    classes = table["target"].nunique() if cut.task == "classification" else 0
-    return float(cut.rows * table.shape[1] ** 0.5 * (classes if classes > 2 else 1))
+def rough_cost(table: BenchmarkTable, folder: Path) -> float:
+    frame = pd.read_csv(folder / "table.csv")
+    classes = frame["target"].nunique() if table.task == "classification" else 0
+    return float(table.rows * frame.shape[1] ** 0.5 * (classes if classes > 2 else 1))
 
 
-def search_all(cuts: list[Cut], pmlb_cache: Path, output: Path) -> None:
-    """A table that fails stays unfinished, and keeps no other from its turn."""
-    warnings.simplefilter("ignore")  # a wide search meets many fits that do not converge
+def search_all(tables: list[BenchmarkTable], pmlb_cache: Path, output: Path) -> None:
+    """Search every unfinished table. If one fails, the others are still searched."""
+    warnings.simplefilter("ignore")  # Many fits of a wide search do not converge.
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    left = [cut for cut in cuts if not is_in(cut, PACKED) and not is_in(cut, output / cut.name)]
+    unfinished = [
+        table
+        for table in tables
+        if not has_results(table, RESULTS) and not has_results(table, output / table.name)
+    ]
     failed = []
-    for cut in sorted(left, key=lambda cut: rough_cost(cut, cut.write(pmlb_cache, output))):
+    for table in sorted(
+        unfinished, key=lambda table: rough_cost(table, table.write(pmlb_cache, output))
+    ):
         try:
-            found = find_truth(cut, output / cut.name).iloc[0]
+            summary = search_table(table, output / table.name).iloc[0]
         except Exception:
             traceback.print_exc()
-            failed.append(cut.name)
-            print(f"{cut.name} failed", flush=True)
+            failed.append(table.name)
+            print(f"{table.name} failed", flush=True)
         else:
-            gain = f"{found['gain']:+.4f} ± {found['gain_se']:.4f} in {found['metric']}"
-            print(f"{cut.name}: {gain}, {found['cpu_seconds']} CPU s", flush=True)
+            gain = f"{summary['gain']:+.4f} ± {summary['gain_se']:.4f} in {summary['metric']}"
+            print(f"{table.name}: {gain}, {summary['cpu_seconds']} CPU s", flush=True)
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
 
 
 def main() -> None:
-    named = {cut.name: cut for cut in (*JUDGED, *FOR_LEARNING)}
+    named = {table.name: table for table in (*EVALUATION_TABLES, *DEVELOPMENT_TABLES)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["cut", "search", "pack"])
-    parser.add_argument("--output", type=Path, required=True, help="for the tables and the fits")
+    parser.add_argument(
+        "--output", type=Path, required=True, help="a folder for the tables and searches"
+    )
     parser.add_argument("--pmlb-cache", type=Path, default=Path("pmlb_cache"))
     parser.add_argument(
-        "--tables", nargs="+", choices=named, metavar="NAME", help="by default the judged ones"
+        "--tables", nargs="+", choices=named, metavar="NAME", help="default: the evaluation tables"
     )
     args = parser.parse_args()
-    cuts = [named[name] for name in args.tables] if args.tables else JUDGED
+    tables = [named[name] for name in args.tables] if args.tables else EVALUATION_TABLES
     if args.action == "cut":
-        for cut in cuts:
-            print(cut.write(args.pmlb_cache, args.output))
+        for table in tables:
+            print(table.write(args.pmlb_cache, args.output))
     elif args.action == "search":
-        search_all(cuts, args.pmlb_cache, args.output)
+        search_all(tables, args.pmlb_cache, args.output)
     else:
-        pack(cuts, args.output)
+        pack(tables, args.output)
 
 
 if __name__ == "__main__":

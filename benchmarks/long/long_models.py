@@ -62,12 +62,12 @@ class ScoredSplit(Split):
         A regression target is standardised for the fit, and scored in its own unit.
         """
         scaler = None if algorithm in ROUNDS else params.get("scaler", "standard")
-        X, X_scored = self._encoded(scaler)
+        X, X_test = self._encoded(scaler)
         model = self._estimator(algorithm, params, X)
         if not self.classes:
             model = TransformedTargetRegressor(model, transformer=StandardScaler())
-        model.fit(X, self.y_fitted, **self._fit_arguments(algorithm))
-        score = float(get_scorer(scoring)(model, X_scored, self.y_scored))
+        model.fit(X, self.y_train, **self._fit_arguments(algorithm))
+        score = float(get_scorer(scoring)(model, X_test, self.y_test))
         return -score if scoring.startswith("neg_") else score
 
     def _estimator(self, algorithm: str, params: Params, X: Array) -> Any:

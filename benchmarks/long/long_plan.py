@@ -9,7 +9,7 @@ from typing import Literal
 
 import yaml
 
-from cuts import FOR_LEARNING, Cut
+from cuts import DEVELOPMENT_TABLES, BenchmarkTable
 
 SEARCHES_PER_TABLE = 4
 LARGE_TABLE_ROWS = 3000  # From this size on, a search has fewer trials and fewer folds.
@@ -37,7 +37,7 @@ NEED_PROBABILITIES = {"roc_auc_ovr", "neg_log_loss"}  # An SVM predicts no proba
 class PlannedSearch:
     """One Optuna study of one algorithm on one table."""
 
-    table: Cut
+    table: BenchmarkTable
     algorithm: str
     sampler: str
     space: str
@@ -63,12 +63,12 @@ class PlannedSearch:
         return zlib.crc32(self.name.encode())
 
 
-def read_tables() -> list[Cut]:
+def read_tables() -> list[BenchmarkTable]:
     """Read tables.yaml. An entry without a family takes its other fields from cuts.yaml."""
-    known = {cut.source: cut for cut in FOR_LEARNING}
+    known = {table.source: table for table in DEVELOPMENT_TABLES}
     entries = yaml.safe_load(Path(__file__).with_name("tables.yaml").read_text("utf-8"))
     return [
-        Cut(**entry) if "family" in entry else replace(known[entry["source"]], **entry)
+        BenchmarkTable(**entry) if "family" in entry else replace(known[entry["source"]], **entry)
         for entry in entries
     ]
 
@@ -93,7 +93,9 @@ def plan() -> list[PlannedSearch]:
     return searches
 
 
-def _least_used_scoring(searches: list[PlannedSearch], table: Cut, algorithm: str) -> str:
+def _least_used_scoring(
+    searches: list[PlannedSearch], table: BenchmarkTable, algorithm: str
+) -> str:
     uses = Counter(search.scoring for search in searches)
     impossible = NEED_PROBABILITIES if algorithm == "SVM" else set()
     possible = [scoring for scoring in SCORINGS[table.task] if scoring not in impossible]

@@ -58,11 +58,11 @@ class Evaluator:
 
     def __init__(self, search: PlannedSearch, table_folder: Path) -> None:
         whole = Problem.read(table_folder, search.table.task).whole
-        X, y, classes = whole.fitted, whole.y_fitted, whole.classes
+        X, y, classes = whole.X_train, whole.y_train, whole.classes
         splitter = StratifiedKFold if classes else KFold
         splits = splitter(search.folds, shuffle=True, random_state=search.seed).split(X, y)
         self.folds = [ScoredSplit(X.iloc[a], y[a], X.iloc[b], y[b], classes) for a, b in splits]
-        self.whole = ScoredSplit(X, y, whole.scored, whole.y_scored, classes)
+        self.whole = ScoredSplit(X, y, whole.X_test, whole.y_test, classes)
         self.scoring = search.scoring
 
     def cross_validate(self, algorithm: str, params: Params) -> Evaluation:
@@ -103,7 +103,7 @@ def run_search(search: PlannedSearch, table_folder: Path) -> dict[str, Any]:
     whole, record = evaluator.whole, asdict(search)
     record |= {"name": search.name, "seed": search.seed, "direction": search.direction}
     record |= {"objective": search.objective, "classes": whole.classes}
-    record |= {"features": whole.fitted.shape[1], "test_rows": len(whole.scored)}
+    record |= {"features": whole.X_train.shape[1], "test_rows": len(whole.X_test)}
     for key, name in (("dummy", "Dummy"), ("default", algorithm)):
         record[key] = asdict(evaluator.add_test_score(name, evaluator.cross_validate(name, {})))
     if search.space == "wide":

@@ -21,7 +21,7 @@ sys.path.extend(
     str(Path(__file__).parents[2] / "benchmarks" / folder) for folder in ("decide", "long")
 )
 
-from cuts import JUDGED, Cut, checksum_of
+from cuts import EVALUATION_TABLES, BenchmarkTable, checksum_of
 from long_plan import MOST_ROWS, PlannedSearch, plan
 from long_searches import PACKED, pack, run
 
@@ -32,7 +32,7 @@ def test_the_plan_is_balanced_and_uses_no_judged_family():
     families = {search.table.family for search in searches}
     assert len(names) == len(searches) >= 160
     assert len(families) >= 40
-    assert not families & {cut.family for cut in JUDGED}
+    assert not families & {cut.family for cut in EVALUATION_TABLES}
     assert {path.name.removesuffix(".json.xz") for path in PACKED.glob("*.xz")} <= names
     for length in range(16, len(searches) + 1):
         assert {search.algorithm for search in searches[:length]} == set(MOST_ROWS)
@@ -53,7 +53,7 @@ def test_searches_resume_and_their_packed_scores_are_those_of_scikit_learn(tmp_p
     (tmp_path / "toy").mkdir()
     frame = pd.DataFrame(X).assign(target=y).round(3)
     frame.to_csv(tmp_path / "toy/toy.tsv.gz", sep="\t", index=False)
-    cut = Cut("pmlb/toy", "toy", "regression", 60, checksum="")
+    cut = BenchmarkTable("pmlb/toy", "toy", "regression", 60, checksum="")
     table, test = cut.parts(tmp_path)
     texts = [part.to_csv(index=False, lineterminator="\n") for part in (table, test)]
     cut = replace(cut, checksum=checksum_of(texts))
