@@ -7,7 +7,7 @@ BENCHMARK_DIR ?= results/benchmark
 # The shipped studies that `make evidence` extends. `catboost` needs the extra of that name.
 STUDIES ?= paper practical searches
 GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
-# Chosen algorithms: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
+# This limits the algorithms, as in: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
@@ -52,8 +52,9 @@ benchmark-decide: $(READY)
 	$(BIN)/python benchmarks/decide/own_pipelines.py --output $(BENCHMARK_DIR)/own --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/time_coverage.py --output $(BENCHMARK_DIR)/time
+	$(BIN)/python benchmarks/decide/overhead.py --output $(BENCHMARK_DIR)/overhead --pmlb-cache $(PMLB_CACHE)
 
-# What tuning truly gains on the tables of benchmarks/decide/cuts.yaml that are not yet packed.
+# Runs a plain Optuna search on each table of benchmarks/decide/cuts.yaml that has no result yet.
 truth: export OMP_NUM_THREADS = 1
 truth: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
@@ -66,7 +67,7 @@ long-searches: $(READY)
 	$(BIN)/python benchmarks/long/long_searches.py run --output $(BENCHMARK_DIR)/long --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/long/long_searches.py pack --output $(BENCHMARK_DIR)/long
 
-# AutoGluon's scores on those tables that are not yet packed. It gets an environment of its own.
+# Scores AutoGluon, in an environment of its own, on each table of cuts.yaml that has no score yet.
 autogluon: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/decide/truth.py cut --output $(BENCHMARK_DIR)/truth --pmlb-cache $(PMLB_CACHE)
