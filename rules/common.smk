@@ -166,7 +166,9 @@ def receipt(name):
 @cache
 def receipt_of(job):
     with exit_on_user_error():
-        return job.receipt(OUT, forced=internals.is_forced_by_name(workflow, actual_rule_name(job.rule)))
+        return job.receipt(
+            OUT, forced=internals.is_forced_by_name(workflow, actual_rule_name(job.rule))
+        )
 
 
 def receipts(*names):

@@ -15,7 +15,7 @@ from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.changes import RecordDifferences
 from tuneworth.store.work import RecordSet
 
-SMALLER_THAN_THE_PAPER = "the run is smaller than the published study"
+SMALLER_THAN_THE_PAPER = "this run is smaller than the published study"
 
 
 class RecordCounts(NamedTuple):
@@ -72,8 +72,10 @@ class StudyPlan(Struct):
     def caveats(self) -> list[Caveat]:
         """Return the caveats that apply to all of the study's tables."""
         notes = self.notes_on_earlier_records() if self.shared.keep_outdated else []
-        caveats = [Caveat("the page rests on the records so far", self.snapshot or "")]
-        caveats += [Caveat("some records are of earlier code or settings", note) for note in notes]
+        caveats = [Caveat("this report covers only the results so far", self.snapshot or "")]
+        caveats += [
+            Caveat(("some results come from earlier code or settings"), note) for note in notes
+        ]
         return [caveat for caveat in caveats if caveat.text]
 
     def notes_on_earlier_records(self) -> list[str]:
@@ -128,8 +130,8 @@ def shipped_caveat(what: str, machines: Iterable[str], is_outdated: bool) -> Cav
         f"on {listed(sorted(machines))}."
     )
     if is_outdated:
-        text += " Other versions of the code or its libraries than this run's made them."
-    return Caveat("results that ship with tuneworth count as done", text)
+        text += " They were made with other versions of the code or its libraries."
+    return Caveat("some results ship with tuneworth, and were not computed here", text)
 
 
 def count_statuses(statuses: Iterable[Status | None]) -> RecordCounts:

@@ -9,7 +9,7 @@ from tuneworth.evidence.shipped import evidence_on
 from tuneworth.report.opening import compose_opening
 from tuneworth.report.section import FAILURES, Instruction, Section
 from tuneworth.tuning.sections.instructions import give_instructions
-from tuneworth.tuning.sections.worth_tuning import say_what_repays_tuning
+from tuneworth.tuning.sections.worth_tuning import advise_which_to_tune
 
 GAINS = {"LinearSVC": 0.2, "SGDClassifier": 0.1, "RidgeClassifier": -0.05, "MultinomialNB": 0}
 
@@ -60,9 +60,9 @@ def test_one_dataset_with_failures_opens_in_150_words_and_one_picture(tmp_path):
     write_results(planted, lambda key: "error: no" if key["algorithm"] == "MultinomialNB" else "ok")
     opening = " ".join((report(planted) / "findings.txt").read_text().split())
     assert len(opening.split()) <= 150
-    assert opening.startswith("Which algorithms repay tuning on d? - Tune LinearSVC (+0.")
+    assert opening.startswith("Which algorithms are worth tuning on d? - Tune LinearSVC (+0.")
     assert "What to use for d - Use LinearSVC, and tune it." in opening
-    assert "30 results gave no score" in opening and "see “Failures” and “Limits”" in opening
+    assert "30 results gave no score" in opening and "See “Failures” and “Limits”" in opening
     page = (tmp_path / "report.html").read_text()
     header = page[page.index("<header>") : page.index("</header>")]
     assert (header.count("<img"), header.count('class="instruction"')) == (1, 2)
@@ -86,7 +86,7 @@ def test_only_lesser_reasons_give_way_to_warnings_and_they_share_the_room():
     warning = "Warning: " + "leak " * 49
     opening = compose_opening(sections, [warning], datasets=1)
     assert [len(one.reasons) for one in opening.instructions] == [2, 1]
-    assert opening.as_text().endswith("Mind that 3 networks gave no score: see “Failures”.\n")
+    assert opening.as_text().endswith("3 networks gave no score. See “Failures”.\n")
     crowded = compose_opening(sections, [warning] * 4, datasets=1)
     assert crowded.sentences == ["First.", "Second.", "Third.", "Other.", *[warning] * 4]
 
@@ -113,7 +113,7 @@ def test_where_every_default_is_useless_a_tuned_model_is_the_bet(tmp_path):
         return scored(0)(rows, is_lucky, noise).assign(**scores)
 
     assert instruction(tmp_path, change).text == (
-        "For now, use Lucky, and tune it. It is not shown to beat a constant guess."
+        "For now, use Lucky, and tune it. It is not shown to beat a constant prediction."
     )
 
 
@@ -123,6 +123,6 @@ def test_on_many_datasets_useless_defaults_are_not_advised(tmp_path):
     path = tmp_path / "tuning/replicates.csv"
     pd.read_csv(path).assign(default=0.5, tuned=0.5).to_csv(path, index=False)
     assert (
-        say_what_repays_tuning(planted.results).instructions[0].text.startswith("Use none of these")
+        advise_which_to_tune(planted.results).instructions[0].text.startswith("Use none of these")
     )
     assert any("at most 100 rows" in caveat.text for caveat in planted.plan.tuning.caveats())

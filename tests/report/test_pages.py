@@ -76,13 +76,13 @@ def section(page, title):
     [
         ("decision", ["pay|close call", "Use |best bet", "Stop here|Give it more", "of CPU time",
                       "left out: “customer_id”", "Warning on t"]),
-        ("demo", ["Tuning does not pay", "Stop here", "Which algorithms repay tuning",
+        ("demo", ["Tuning does not pay", "Stop here", "Which algorithms are worth tuning",
                   r"Tune (LinearSVR|DecisionTreeRegressor) \(\+0\.\d+ in ",
                   r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",
                   "too small to tell", "shipped full grids"]),
-        ("evidence", [r"repay tuning on \d+ classification", r"Tune \w+ \(\+0", "regression",
+        ("evidence", [r"are worth tuning on \d+ classification", r"Tune \w+ \(\+0", "regression",
                       "Which search tunes the network", "in plain Keras"]),
-        ("failures", ["repay tuning on d", "Use LinearSVC, and tune it", "results gave no score"]),
+        ("failures", ["worth tuning on d", "Use LinearSVC, and tune it", "results gave no score"]),
     ],
     indirect=["page"],
 )  # fmt: skip
@@ -102,7 +102,7 @@ def test_the_opening_links_to_sections_that_have_what_it_warns_of(page):
         "smaller than the published study": ("Limits", "smaller than the study of"),
         "ship with tuneworth": ("Limits", "were not computed here"),
         "warnings": ("Limits", "Warning on"),
-        "one answer": ("Failures", "the same answer"),
+        "a single class": ("Failures", "a single class"),
         "gave no score": ("Failures", "no score"),
     }
     found = [explained[words] for words in explained if words in alerts]

@@ -61,7 +61,7 @@ def test_a_new_search_runs_alone_on_the_algorithms_of_the_study_on_searches():
     }
     both = planned({"searches": CMA, "algorithms": {"Bayes": BAYES, "Mine": regressor}}).tuning
     assert set(both.algorithms) == {*plan.algorithms, "Bayes"}
-    assert any(caveat.brief == "Mine was not run" for caveat in both.caveats())
+    assert any(caveat.brief == "this run leaves out Mine" for caveat in both.caveats())
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def describe_finding(finding: AlgorithmFinding) -> Iterator[str]:
         yield f"With {_row_range(size)}: {size.gain.as_gain()}, over {_family_count(size.gain)}."
     yield f"It scored below the default on {percent(finding.harm_rate)} of the splits."
     if finding.missing:
-        yield f"{counted(finding.missing, 'split')} gave no score, and so could not count."
+        yield f"{counted(finding.missing, 'split')} gave no score, and could not be included."
     yield f"A search took a median of {duration(finding.seconds)} on one core."
     yield _tunability_sentence(finding)
     if finding.learned_gain:
@@ -67,7 +67,8 @@ def where_tuning_paid(task: str, spaces: Mapping[str, DeclaredSpace]) -> str:
         findings = [finding for study, finding in evidence if study.name == PAPER]
     findings = [finding for finding in findings if finding.task == task]
     findings.sort(key=lambda finding: -finding.gain.value)
-    clauses = grouped_clauses(map(_named_verdict, findings), "past", _MAX_NAMED_ALGORITHMS)
+    first, *others = grouped_clauses(map(_named_verdict, findings), "past", _MAX_NAMED_ALGORITHMS)
+    clauses = [first, *(clause.removeprefix("tuning ") for clause in others)]
     return f"{_evidence_phrase(findings[0])}, {'; '.join(clauses)}."
 
 
@@ -103,13 +104,13 @@ def _verdict_sentences(finding: AlgorithmFinding) -> str:
 
 def _learned_default_sentences(params: Params, gain: MeanGain) -> str:
     result = (
-        f"A learned default gained {gain.as_gain()} with no search, on families that had no "
-        "part in learning it."
+        f"A learned default gained {gain.as_gain()} with no search, on families that were held "
+        "out from learning it."
     )
     if gain.value <= 0:
         return f"{result} Prefer the library's default to it."
     settings = ", ".join(f"{name}={setting(value)}" for name, value in params.items())
-    return f"{result} Learned on all, it is: {settings}."
+    return f"{result} Learned on all datasets, it is: {settings}."
 
 
 def _tunability_sentence(finding: AlgorithmFinding) -> str:
@@ -119,7 +120,10 @@ def _tunability_sentence(finding: AlgorithmFinding) -> str:
     parameters = [f"{name} ({signed(gain)})" for name, gain in ordered if gain >= _MIN_TUNABILITY]
     if not parameters:
         return "Beyond the learned default, tuning any one parameter is predicted to gain nothing."
-    return f"Tuned alone, these are predicted to gain most on validation: {listed(parameters[:3])}."
+    return (
+        "These parameters are predicted to gain most on validation if tuned alone: "
+        f"{listed(parameters[:3])}."
+    )
 
 
 def _family_count(gain: MeanGain) -> str:

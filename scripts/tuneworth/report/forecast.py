@@ -13,8 +13,9 @@ from tuneworth.store.files import Row
 from tuneworth.store.on_request import clear_outdated
 
 METHOD = (
-    "Training all that does not ship with tuneworth, from scratch, on cores like this machine's. "
-    "It rests on a few timed fits, so expect it to be right within a factor of about 2."
+    "This is the cost of training everything that does not ship with tuneworth, from scratch, on "
+    "cores like this machine's. It is based on a few timed fits, so expect it to be right within "
+    "a factor of about 2."
 )
 
 

@@ -7,7 +7,7 @@ limit, and the warnings.
 import textwrap
 from dataclasses import dataclass, replace
 
-from tuneworth.core.wording import listed
+from tuneworth.core.wording import listed, upper_first
 from tuneworth.report.section import FAILURES, LIMITS, Instruction, Section
 
 # The word limit grows with the number of datasets. Only supporting findings are cut to meet it.
@@ -22,7 +22,7 @@ class ReportSummary:
 
     instructions: list[Instruction]
     notices: list[str]  # These describe the data and its split, which can invalidate the advice.
-    alerts: str  # This one sentence lists the failures and limits. It is empty if there are none.
+    alerts: str  # This has a sentence for each failure and limit, and may be empty.
     alert_sections: list[str]  # These are the titles of the sections that explain the alerts.
 
     @property
@@ -42,7 +42,7 @@ class ReportSummary:
         paragraphs += [_wrap(notice) for notice in self.notices]
         if self.alerts:
             titles = listed(f"“{title}”" for title in self.alert_sections)
-            paragraphs.append(_wrap(f"{self.alerts}: see {titles}."))
+            paragraphs.append(_wrap(f"{self.alerts} See {titles}."))
         return "\n\n".join(paragraphs) + "\n"
 
 
@@ -84,7 +84,7 @@ def _with_reasons(
 
 
 def _collect_alerts(sections: list[Section]) -> tuple[str, list[str]]:
-    """Return one sentence with all alerts, and the titles of the sections that explain them."""
+    """Return a sentence for each alert, and the titles of the sections that explain them."""
     alerts = dict.fromkeys(alert for section in sections for alert in section.alerts)
     if not alerts:
         return "", []
@@ -93,7 +93,7 @@ def _collect_alerts(sections: list[Section]) -> tuple[str, list[str]]:
         for section in sections
         if section.title in (FAILURES, LIMITS) and section.alerts
     ]
-    return f"Mind that {listed(alerts, len(alerts))}", titles
+    return " ".join(f"{upper_first(alert)}." for alert in alerts), titles
 
 
 def findings_as_text(sections: list[Section]) -> str:

@@ -97,8 +97,8 @@ class Section:
     """A section is a titled part of the report. Sections that share a title are merged.
 
     The sentences in `findings` open the section, and `blocks` follow in order. `instructions` and
-    `alerts` go to the summary at the top of the report. Each alert is a clause that completes a
-    sentence starting with “Mind that”.
+    `alerts` go to the summary at the top of the report. Each alert is a short clause, which the
+    summary turns into a sentence.
     """
 
     title: str

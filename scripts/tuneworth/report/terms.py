@@ -11,9 +11,9 @@ from tuneworth.stats.verdict_wording import chance_sentence, useful_gain_phrase
 UNDECIDED_MEANS = (
     "“Undecided” means that the sample is too small, so that acting on the estimate risks a real "
     "loss. More rows, splits or datasets help there, and more trials do not. It is also the "
-    "verdict where no model is shown to beat a constant guess, or where nothing was tuned. It does "
-    "not mean that tuning gains nothing. “Tune” and “keep defaults” are the better bets, and no "
-    "proofs: the chance says how good a bet each is."
+    "verdict where no model is shown to beat a constant prediction, or where nothing was tuned. "
+    "It does not mean that tuning gains nothing. “Tune” and “keep defaults” are the choices with "
+    "the better expected outcome. They are not proofs, and the chance says how certain each is."
 )
 
 

@@ -200,8 +200,8 @@ def _coverage_note(task: str, included: list[DatasetCost], datasets: list[Datase
     n_included_families = len({dataset.family for dataset in included})
     all_families = counted(len({dataset.family for dataset in datasets}), "family", "families")
     return (
-        f"In {task}, the answer speaks for {len(included):,} of the {len(datasets):,} "
-        f"datasets, in {n_included_families} of {all_families}. They are mostly the cheaper ones, "
-        f"of up to {max(dataset.rows for dataset in included):,} rows, where all "
-        f"have up to {max(dataset.rows for dataset in datasets):,}."
+        f"In {task}, the results cover {len(included):,} of the {len(datasets):,} datasets, in "
+        f"{n_included_families} of {all_families}. They are mostly the cheaper ones, of up to "
+        f"{max(dataset.rows for dataset in included):,} rows, while the largest dataset has "
+        f"{max(dataset.rows for dataset in datasets):,}."
     )

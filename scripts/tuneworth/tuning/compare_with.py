@@ -209,16 +209,17 @@ def describe_compared_study(
     caveats = []
     if changes:
         text = (
-            f"The compared study had other libraries, which can move scores: {'; '.join(changes)}."
+            "The compared study used other library versions, which can change scores: "
+            f"{'; '.join(changes)}."
         )
-        caveats.append(Caveat("the compared study had other libraries", text))
+        caveats.append(Caveat("the compared study used other library versions", text))
     if absent := [name for name in dataset_names if name not in study.datasets]:
         text = f"Left out, since the compared study lacks them: {listed(absent, 3)}."
         caveats.append(Caveat(f"the comparison lacks {counted(len(absent), 'dataset')}", text))
     tasks = {dataset.task for dataset in study.datasets.values()}
     if not_run := [algorithm.name for algorithm in algorithms if algorithm.task not in tasks]:
         text = f"Not run, since the compared study has no dataset of its task: {listed(not_run)}."
-        caveats.append(Caveat(f"{listed(not_run)} was not run", text))
+        caveats.append(Caveat(f"this run leaves out {listed(not_run)}", text))
     caveats += _replicate_caveats(study, settings.replicates, dataset_names)
     return ComparedStudy(
         name=study.name,

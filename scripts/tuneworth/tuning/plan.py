@@ -243,7 +243,11 @@ class TuningPlan(StudyPlan):
             )
             caveats.append(Caveat("large datasets were sampled", text))
         if self.budget_note:
-            caveats.append(Caveat("the budget left some work out", self.budget_note))
+            caveats.append(
+                Caveat(
+                    ("the time budget did not cover every dataset and replicate"), self.budget_note
+                )
+            )
         caveats += self._shipped_caveats()
         if self.joined:
             caveats += self.joined.caveats

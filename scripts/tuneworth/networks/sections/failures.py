@@ -25,13 +25,14 @@ def list_failures(all_results: list[NetworkResults]) -> Section:
     failure_kinds = set(StatusKind) - {StatusKind.OK}
     n_unscored = sum(_count_networks(results, *failure_kinds) for results in all_results)
     n_collapsed = sum(map(_count_collapsed, all_results))
+    all_networks = counted(sum(len(results.networks) for results in all_results), "network")
     alerts = []
     if n_unscored:
-        alerts.append(f"{counted(n_unscored, 'network')} gave no score")
+        alerts.append(f"{n_unscored:,} of {all_networks} gave no score")
     if n_collapsed:
-        alerts.append(f"{counted(n_collapsed, 'network')} gave every row one answer")
+        alerts.append(f"{n_collapsed:,} of {all_networks} predicted a single class")
     if findings and not alerts:
-        alerts.append("the network study has gaps")
+        alerts.append("some results of the network study are missing")
     return Section(FAILURES, findings, blocks, alerts=alerts)
 
 
@@ -65,9 +66,8 @@ def _describe_failures(results: NetworkResults) -> Iterator[str]:
     if collapsed := _count_collapsed(results):
         percentage = percent(collapsed / len(results.networks))
         yield (
-            f"{where}, {collapsed:,} of the {tried} ({percentage}) gave "
-            "every validation row the same answer. They keep their scores, and a search can "
-            "choose one."
+            f"{where}, {collapsed:,} of the {tried} ({percentage}) predicted a single class for "
+            "all validation rows. They keep their scores, and a search can choose one."
         )
     if timed_out := _count_networks(results, StatusKind.TIMEOUT):
         yield f"{where}, {timed_out:,} of the {tried} ran past nn.time_limit, and have no score."

@@ -26,7 +26,8 @@ _BANDS_CAPTION = "Lines are medians over the repeats, and bands span their middl
 def plot_progress(all_results: list[NetworkResults]) -> Section:
     caption = (
         f"{_BANDS_CAPTION} The grid runs once, in shuffled order. Test scores are those of the "
-        "leader on validation. The poor scores of the first runs may lie below the axes."
+        "network with the best validation score so far. The poor scores of the first runs may lie "
+        "below the axes."
     )
     return figure_section("progress", all_results, progress_figure, caption)
 
@@ -34,14 +35,18 @@ def plot_progress(all_results: list[NetworkResults]) -> Section:
 @report_section(position=43, rule="plot_nn", figures=["nn_regret_{dataset}"])
 def plot_regret(all_results: list[NetworkResults]) -> Section:
     caption = (
-        f"{_BANDS_CAPTION} On the right, the share of repeats that have met one of the grid's best."
+        f"{_BANDS_CAPTION} On the right, the share of repeats that have found one of the grid's "
+        "best networks."
     )
     return figure_section("regret", all_results, regret_figure, caption)
 
 
 @report_section(position=50, rule="plot_nn", figures=["nn_values_{dataset}"])
 def plot_values(all_results: list[NetworkResults]) -> Section:
-    caption = "Validation scores of all the grid's networks that have a value, and how many failed."
+    caption = (
+        "For each parameter value, these are the validation scores of the grid's networks, and "
+        "the share that failed."
+    )
     shown = GRID in all_results[0].nn.searches
     section = figure_section("values", all_results, values_figure, caption, shown=shown)
     return section.with_heading("What matters in the space") if shown else section

@@ -53,7 +53,7 @@ def _instruction(
 ) -> Instruction:
     """Recommend a search, or no network at all if none beats the majority-class baseline."""
     if len(scores.unproven) == len(results.median_repeats):
-        text = "Use no network: none is clearly better than always answering the commoner class."
+        text = "Use no network: none is clearly better than always predicting the majority class."
         return Instruction(heading, text, [scores.summary()])
     text, *answers = _recommend_search(results, pairs)
     return Instruction(heading, text, answers, [scores.summary(), *_baseline_finding(results)])
@@ -86,7 +86,7 @@ def _recommend_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[
         is_small = not repeats.has_enough_repeats(results, pairs) or reduced_space_notes(results)
         subject = "This run is too small to" if is_small else "These repeats cannot"
         tied = [search for search in candidates if search != best]
-        yield f"{subject} tell it from {join_search_names(tied)}."
+        yield f"{subject} distinguish it from {join_search_names(tied)}."
     if with_evidence and not results.plan.is_evidence:
         others = [
             f"{n_trials:.0f} for {join_search_names([search])}"
@@ -94,7 +94,7 @@ def _recommend_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[
             if search != best
         ]
         yield (
-            f"On the shipped full grids, it met one of the best 1% after {to_top[best]:.0f} "
+            f"On the shipped full grids, it found one of the best 1% after {to_top[best]:.0f} "
             f"networks, against {listed(others)}."
         )
 
@@ -137,24 +137,31 @@ class _TestScores:
         """Return one sentence with the range of the test scores and the baseline's score."""
         return (
             f"The searches reach a test {self._metric_name} of {self._score_range}, against "
-            f"{number(self._baseline_score)} for a constant guess."
+            f"{number(self._baseline_score)} for a constant prediction."
         )
 
     def sentences(self) -> Iterator[str]:
         """Yield the full comparison, with its uncertainty and any networks that fall short."""
         margin = max(((high - low) / 2 for low, high in self._bounds.values()), default=None)
-        noise = "" if margin is None else f"; the test rows alone leave about ±{number(margin)}"
+        noise = (
+            ""
+            if margin is None
+            else (f"; sampling error in the test rows is about ±{number(margin)}")
+        )
         yield (
             f"On {self._dataset}, the searches' networks reach a test {self._metric_name} of "
-            f"{self._score_range} (median repeats{noise}), and always answering the commoner "
-            f"class reaches {number(self._baseline_score)}."
+            f"{self._score_range} (in their median repeats{noise}), and always predicting the "
+            f"majority class reaches {number(self._baseline_score)}."
         )
         if self.unproven:
             names = join_search_names(self.unproven)
             yield f"The choice of {names} is not clearly better than that."
         if collapsed := [search for search, run in self._runs.items() if run["one_class"]]:
             names = join_search_names(collapsed)
-            yield f"Cut at 0.5, the choice of {names} gives every test row one answer."
+            yield (
+                f"At a threshold of 0.5, the choice of {names} predicts a single class for all "
+                "test rows."
+            )
 
 
 def _format_range(scores: Iterable[float]) -> str:

@@ -82,9 +82,9 @@ def search_failure_notes(results: NetworkResults) -> list[str]:
         search for search, record in results.saved_models.items() if not record.reproduced
     ]:
         notes.append(
-            f"For {join_search_names(not_reproduced)}, the winner scored otherwise when it was "
-            "trained again to be saved, as can happen on other hardware. The ROC curve is the "
-            "saved model's, and so are the scores in the JSON file beside it."
+            f"For {join_search_names(not_reproduced)}, the best network scored differently when "
+            "it was trained again to be saved, as can happen on other hardware. The ROC curve is "
+            "the saved model's, and so are the scores in the JSON file beside it."
         )
     return notes
 

@@ -21,8 +21,9 @@ COLUMNS = [
 ]  # fmt: skip
 NOTE = (
     "Each repeat was replayed on the grid's scores. It ended at its budget, when it stalled, or "
-    "when it met the grid's best network, since no later one could then be chosen. Networks is the "
-    "median that a repeat had visited by then. Above and below compare test scores with the grid's."
+    "when it found the grid's best network, since no later one could then be chosen. Networks is "
+    "the median that a repeat had visited by then. Above and below compare test scores with the "
+    "grid's."
 )
 
 
@@ -89,13 +90,13 @@ def _finding(frame: pd.DataFrame) -> str:
         f"{counted(row.repeats, 'repeat')}"
         for row in totals.itertuples()
     )
-    sentence = f"At the paper's own budgets, the grid's very network is chosen by {agreements}."
+    sentence = f"At the paper's own budgets, the grid's own best network is chosen by {agreements}."
     if "genetic" not in totals.index:
         return sentence
     genetic = totals.loc["genetic"]
     appears = "appears" if genetic["above_grid"] > genetic["repeats"] / 2 else "does not appear"
     return (
-        f"{sentence} Genetic search tests above the grid in {genetic['above_grid']:.0f}, and "
-        f"below it in {genetic['below_grid']:.0f}. So the paper's ranking, with genetic search "
-        f"first, {appears}."
+        f"{sentence} Genetic search has a test score above the grid's in "
+        f"{genetic['above_grid']:.0f}, and below it in {genetic['below_grid']:.0f}. So the "
+        f"paper's ranking, with genetic search first, {appears}."
     )

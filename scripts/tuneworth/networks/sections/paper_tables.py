@@ -157,12 +157,12 @@ def comparison_table(results: NetworkResults) -> TablePart:
     notes = [
         f"{_MEDIAN_NOTE}. Intervals are over the test rows, and allow for any groups.",
         *split_note(results),
-        "Precision, recall and F1 are the positive class's, unless weighted by class size; with no "
-        "positive answer, precision counts as 0. MSE and MSLE are of probabilities.",
+        "Precision, recall and F1 are the positive class's, unless weighted by class size; with "
+        "no positive prediction, precision counts as 0. MSE and MSLE are of probabilities.",
     ]
     search_runs = runs[: len(results.nn.searches)]  # This leaves out the majority-class baseline.
     if collapsed := [run["search"] for run in search_runs if run.get("one_class")]:
-        notes.append(f"The network of {join_search_names(collapsed)} gives every row one answer.")
+        notes.append(f"The network of {join_search_names(collapsed)} predicts a single class.")
     notes += [*search_failure_notes(results), *reduced_space_notes(results)]
     columns = [
         "dataset",
@@ -190,7 +190,7 @@ def baselines_table(sampling: str, results: NetworkResults) -> TablePart:
         if row["status"] != OK:
             notes.append(f"{row['model']} has no result ({row['status']}).")
         elif row["one_class"]:
-            notes.append(f"{row['model']} gives every row one answer.")
+            notes.append(f"{row['model']} predicts a single class.")
         if row["warnings"]:
             notes.append(f"{row['model']} raised {row['warnings']}.")
     method_note = (

@@ -23,8 +23,8 @@ from tuneworth.report.section import Section
 
 _FAILURES = {"diverged": "Diverged", "failed": "Raised an error", "collapsed": "Collapsed"}
 _FAILURES_NOTE = (
-    "A network has diverged when its predictions are not numbers, and has collapsed when it gives "
-    "every validation row the same answer."
+    "A network has diverged when its predictions are not numbers, and has collapsed when it "
+    "predicts a single class for all validation rows."
 )
 
 
@@ -69,7 +69,7 @@ def repeats_table(results: NetworkResults) -> TablePart:
     ]
     rows = [[text, *map(formatter, frame[key])] for text, key, formatter in statistics]
     regret_note = (
-        f"Regret is the grid's best validation {objective} less the search's. The top 1% are the "
+        f"Regret is the grid's best validation {objective} minus the search's. The top 1% are the "
         "grid's best networks on validation, with ties broken by Brier score."
         if results.top_threshold
         else f"Regret and the top 1% are not known. {NEEDS_GRID}"
@@ -116,7 +116,8 @@ def values_table(results: NetworkResults) -> TablePart:
     notes = [
         f"Validation {objective_name(results)} of the grid's networks with each value. "
         f"Median and best leave out those with no score. {_FAILURES_NOTE}",
-        "A smaller validation split is a noisier yardstick, so it reaches the top more by luck.",
+        "A smaller validation split gives noisier scores, so its networks reach the top more "
+        "often by luck.",
     ]
     notes = [*(notes if rows else [NEEDS_GRID]), *reduced_space_notes(results)]
     header = ["Parameter", "Value", "Median", "Best", "Share of the top 1%", *_FAILURES.values()]

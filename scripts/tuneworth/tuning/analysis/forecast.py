@@ -60,7 +60,8 @@ def tuning_loads(plan: TuningPlan, timings: TuningTimings) -> list[CostEstimate]
 def untimed_notes(timings: TuningTimings) -> list[str]:
     """Return a note for each algorithm and dataset whose timing failed."""
     return [
-        f"{algorithm} could not be timed on {dataset} ({fit.status}), so it may be far off."
+        f"{algorithm} could not be timed on {dataset} ({fit.status}), so its forecast may be far "
+        "off."
         for algorithm, timing in timings.algorithms.items()
         for dataset, fit in timing.fits.items()
         if fit.status != OK

@@ -23,8 +23,8 @@ TUNED = "tuned"
 # An algorithm can be used in these two ways. They also name the columns of the two test scores.
 VARIANTS = ["default", TUNED]
 SELECTION_RULE = (
-    "An algorithm is taken tuned if its gain from tuning is worth having, and otherwise with its "
-    "defaults. Validation scores then pick among the algorithms."
+    "An algorithm is tuned if tuning reaches the minimum useful gain, and otherwise keeps its "
+    "defaults. The algorithms are then ranked by validation score."
 )
 SCORE_COLUMNS = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
 COLUMNS = [

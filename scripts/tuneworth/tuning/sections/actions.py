@@ -24,10 +24,13 @@ def recommended_action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> s
     if row.n == 0:
         return "No replicate has a score: see the failures."
     if not row.beats_constant:
-        remedy = "Check the target's scale and the features, or take another algorithm."
+        remedy = "Check the target's scale and the features, or use another algorithm."
         if row.unit == "replicates" and row.n < FEW_REPLICATES:
             remedy = "Run more replicates to find out."
-        return f"Do not rely on it: tuned or not, it is not shown to beat a constant. {remedy}"
+        return (
+            "Do not rely on it: tuned or not, it is not shown to beat a constant prediction. "
+            f"{remedy}"
+        )
     cost = f"A search takes {counted(row.fits, 'fit')} and {duration(row.seconds)}."
     if math.isnan(row.low):
         return f"{_advice_without_interval(row, min_gain, by_dataset)} {cost}"
@@ -52,7 +55,10 @@ def _advice_without_interval(row: Any, min_gain: float, by_dataset: pd.DataFrame
     is_same_algorithm = by_dataset["algorithm"] == row.algorithm
     is_same_metric = by_dataset["metric"] == row.metric
     counts = count_verdicts(by_dataset[is_same_algorithm & is_same_metric])
-    return f"Go by each dataset's verdict ({counts}): a general one needs {MIN_FAMILIES} families."
+    return (
+        f"Follow each dataset's verdict ({counts}): a general verdict needs {MIN_FAMILIES} "
+        "unrelated datasets."
+    )
 
 
 def count_verdicts(verdicts: pd.DataFrame) -> str:
@@ -63,9 +69,9 @@ def count_verdicts(verdicts: pd.DataFrame) -> str:
 
 def _how_to_narrow_interval(row: Any) -> str:
     if row.unit == "families":
-        return "More unrelated datasets would narrow this."
+        return "More unrelated datasets would narrow the interval."
     if not math.isnan(row.replicates_to_settle):
         return f"About {counted(row.replicates_to_settle, 'replicate')} would probably settle it."
     if row.n < FEW_REPLICATES:
-        return "Run more replicates to narrow this."
-    return "More rows would narrow this, and more replicates only a little."
+        return "Run more replicates to narrow the interval."
+    return "More rows would narrow the interval. More replicates would help only a little."

@@ -30,10 +30,10 @@ BUDGET_AXES = {
 PANELS_PER_ROW = 4
 _MAX_NAMED_ALGORITHMS = 3  # The finding names at most this many algorithms.
 NOTE = (
-    "Break-even is the trial from which the mean test gain stays above zero, and 90% the first to "
-    "reach that share of the final gain; a dash means that the search ends with no gain. Both are "
-    "read off a noisy curve, and have no interval of their own. Seconds are the median over "
-    "datasets."
+    "“Break-even” is the trial from which the mean test gain stays above zero, and “90%” is the "
+    "first trial that reaches 90% of the final gain. A dash means that the search ends with no "
+    "gain. Both are read off a noisy curve, and have no interval of their own. Seconds are the "
+    "median over datasets."
 )
 
 
@@ -52,10 +52,10 @@ def advise_budget(results: TuningResults) -> Section:
     summary = summarise_budget(curves)
     findings = []
     blocks: list[Block] = [
-        "After each trial, the configuration that leads on validation is scored on the test rows, "
-        "which the search never sees. The gap between the two curves is gain that did not carry "
-        "over. The band is the test gain's interval, where the sample gives one. Each panel has "
-        "its own scale."
+        "After each trial, the best configuration so far is scored on the test rows, which the "
+        "search never sees. The distance between the two curves is the optimistic bias of the "
+        "validation score. The band is the test gain's interval, where the sample gives one. Each "
+        "panel has its own scale."
     ]
     for task in results.tasks:
         metric = results.main_metric(task)
@@ -130,7 +130,7 @@ def _summary_layout(summary: pd.DataFrame) -> Layout:
     costs = [
         f"{point}: {axis}" for point in ("Break-even", "90%", "In all") for axis in BUDGET_AXES
     ]
-    header = ["Algorithm", "Metric", "Test gain", "Validation gain", "Not carried over", *costs]
+    header = ["Algorithm", "Metric", "Test gain", "Validation gain", "Optimistic bias", *costs]
     return Layout("Budget", header, rows, [NOTE])
 
 

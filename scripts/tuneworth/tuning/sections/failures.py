@@ -107,5 +107,5 @@ def _summary_sentences(failures: pd.DataFrame) -> list[str]:
     if StatusKind.PENDING in counts:
         sentences.append(f"Still to run: {counted(counts[StatusKind.PENDING], 'result')}.")
     if FAILED_TRIALS in counts:
-        sentences.append("A replicate with failed trials keeps the best of those that ran.")
+        sentences.append("A replicate with failed trials uses the best of its other trials.")
     return sentences

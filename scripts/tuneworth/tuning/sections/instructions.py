@@ -22,8 +22,9 @@ from tuneworth.tuning.analysis.results import TuningResults
 
 TITLE = "What to use on each dataset"
 CAPTION = (
-    "Test scores of the algorithms that lead on validation, with their defaults and tuned. The one "
-    "to use is in blue. A score worse than the constant guess is drawn at that guess."
+    "These are the default and tuned test scores of the algorithms with the best validation "
+    "scores. The one to use is in blue. A score worse than a constant prediction's is drawn at "
+    "that level."
 )
 _MAX_PLOTTED_ALGORITHMS = 6  # The figure shows at most this many algorithms per dataset.
 
@@ -82,10 +83,10 @@ def _what_to_use(model: Any, verdict: Any) -> str:
     is_tuned = model.arm == TUNED
     if model.standing == USELESS:
         chosen = f"{name}, tuned," if is_tuned else f"{name} with its defaults"
-        return f"Use no model yet: {chosen} is no better than a constant guess."
+        return f"Use no model yet: {chosen} is no better than a constant prediction."
     use = "For now, use" if verdict.verdict == Verdict.UNDECIDED else "Use"
     chosen = f"{name}, and tune it" if is_tuned else f"{name} with its defaults"
-    doubt = "" if verdict.beats_constant else " It is not shown to beat a constant guess."
+    doubt = "" if verdict.beats_constant else " It is not shown to beat a constant prediction."
     return f"{use} {chosen}.{doubt}"
 
 
@@ -103,7 +104,7 @@ def _gain_and_cost(verdict: Any, min_gain: float) -> str:
 def _score_sentence(model: Any) -> str:
     return (
         f"Its test {in_sentence(model.metric)} is {number(model.test)}, against "
-        f"{number(model.baseline)} for a constant guess."
+        f"{number(model.baseline)} for a constant prediction."
     )
 
 

@@ -43,10 +43,10 @@ HEADER = [
     "Failed fits",
 ]
 NOTE = (
-    "Test gains over the library's default, on families that had no part in the learning. An "
-    "algorithm needs two families with ten distinct trials each, and an interval five families. "
-    "No share is given where tuning gains too little to share. A share divides one noisy gain by "
-    "another, so trust it only where tuning's gain is clearly above zero."
+    "These are test gains over the library's default, on families that were held out from "
+    "learning. An algorithm needs two families with ten distinct trials each, and an interval "
+    "needs five families. No share is given where tuning gains too little. A share divides one "
+    "noisy gain by another, so trust it only where tuning's gain is clearly above zero."
 )
 YAML_HEADER = (
     "# Learned on all of the study's datasets, in the names of each algorithm's space.\n"

@@ -35,9 +35,9 @@ RANK_COLUMNS = [
     "differs_from_first",
 ]
 NOTE = (
-    f"{SELECTION_RULE} One that lacks half the splits comes last. Test scores, paired and with "
-    "Holm's correction, decide which are worse than the first. The winner's score is optimistic "
-    "when many compete. The constant predictor ignores the features."
+    f"{SELECTION_RULE} One that has no score on half the splits comes last. Paired tests of the "
+    "test scores, with Holm's correction, decide which are worse than the first. The winner's "
+    "score is optimistic when many compete. The constant predictor ignores the features."
 )
 
 
@@ -99,13 +99,13 @@ def _recommendation(rows: pd.DataFrame) -> str:
     if len(rows) == 1:
         return opening
     if best.replicates < 2:
-        return f"{opening} One replicate cannot tell it from the others."
+        return f"{opening} One replicate is too few to distinguish it from the others."
     if better := _algorithms_with_standing(rows, BETTER):
-        return f"{opening} On the test parts, though, it loses to {listed(better, 4)}."
+        return f"{opening} On the test rows, though, it loses to {listed(better, 4)}."
     sentences = [opening]
     if tied := _algorithms_with_standing(rows, TIED):
         others = "any of the others" if _ties_with_all(tied, rows) else listed(tied, 4)
-        sentences.append(f"The sample cannot tell it from {others}.")
+        sentences.append(f"It is not significantly different from {others}.")
     if incomplete := _algorithms_with_standing(rows, INCOMPLETE):
         sentences.append(f"Too few splits have a score to compare it with {listed(incomplete, 4)}.")
     elif not tied:
@@ -166,7 +166,9 @@ def _best_models_layout(datasets: list[pd.DataFrame]) -> Layout:
         "Test",
         "Constant predictor",
     ]
-    return Layout("The first model on each dataset", [*header, "Cannot be told from"], cells)
+    return Layout(
+        "The first model on each dataset", [*header, ("Not significantly different from")], cells
+    )
 
 
 def _ranks_across_datasets(
@@ -196,7 +198,9 @@ def _ranks_across_datasets(
     )
     others = "any of the others" if len(tied) == len(models) - 1 else listed(tied, 3)
     significance = (
-        f"It cannot be told from {others}." if tied else "It differs from every other model."
+        f"It is not significantly different from {others}."
+        if tied
+        else "It differs from every other model."
     )
     needed = blocks_needed(len(models), 1 - results.confidence)
     if ranking.blocks < needed:

@@ -15,8 +15,8 @@ from tuneworth.tuning.analysis.results import TuningResults
 PAPER_TITLE = "Sipper's Table 2 and Table 3"
 INTRODUCTION = (
     "Tables 2 and 3 use the definitions of Sipper (2022). Percent improvement explodes where a "
-    "default score is near zero, and the hp_score rewards erratic gains as much as large ones, "
-    "so the advice above does not rest on them."
+    "default score is near zero, and the hp_score rewards erratic gains as much as large ones, so "
+    "the advice above does not use them."
 )
 
 

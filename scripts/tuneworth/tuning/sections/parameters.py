@@ -135,8 +135,8 @@ def _layout(results: TuningResults, table: pd.DataFrame) -> Layout:
     note = (
         "In the units of the task's first metric. Useful values span the 5% to 95% quantiles of "
         f"the datasets' optima; below {MIN_FAMILIES} families, they are those predicted within "
-        f"{results.min_gain:g} of an optimum. Fit is the forest's median out-of-bag R². It has "
-        "none where the trials cover the whole space, and are looked up."
+        f"{results.min_gain:g} of an optimum. Fit is the forest's median out-of-bag R². It is "
+        "empty where the trials cover the whole space, so that no forest is needed."
     )
     header += ["Best single setting", "Fit", "Note"]
     # Tunability needs several datasets, and its column is dropped if it is empty.

@@ -87,8 +87,11 @@ def _medians_table(counts: list[MedianAgreement]) -> Table:
         ]
         for count in counts
     ]
-    header = ["Published medians", "Count", "Within our interval", "Within it, had they been 0"]
-    note = "To their printed precision. The last column is what our intervals grant to no gain."
+    header = ["Published medians", "Count", "Within our interval", "Intervals that include 0"]
+    note = (
+        "The medians are compared at their printed precision. The last column counts those of our "
+        "intervals that include 0."
+    )
     layout = Layout("Agreement with the published medians", header, rows, [note])
     return Table("published_medians", pd.DataFrame(counts), [layout], shown=bool(counts[0].medians))
 

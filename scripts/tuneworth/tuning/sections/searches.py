@@ -34,8 +34,8 @@ ONE_SEARCH = (
 )
 NO_SHARED_RESULTS = "No space larger than the budget has {task} results from every search."
 MEANS_NOTE = (
-    "Means over the splits that every search finished. p tests whether any searches differ: "
-    "Friedman's test, or Wilcoxon's for two."
+    "These are means over the splits that every search finished. p tests whether any searches "
+    "differ: Friedman's test, or Wilcoxon's for two."
 )
 GRID_NOTE = (
     "The grid takes every value of a choice. Ranges get one more level in turn while the grid fits "

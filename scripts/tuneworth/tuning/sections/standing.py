@@ -51,8 +51,8 @@ DIFFERENCE_COLUMNS = [
     "test_high",
 ]
 NOTE = (
-    "Rank 1 is the best test score on a family of datasets. The last two columns count the others "
-    "that Wilcoxon's test, with Holm's correction over all pairs, tells it from."
+    "Rank 1 is the best test score on a family of datasets. The last two columns count the models "
+    "that differ significantly from it, by Wilcoxon's test with Holm's correction over all pairs."
 )
 CAPTION = "What is new is in red. A bar joins those that are not shown to differ."
 _MAX_NAMED_MODELS = 3  # A sentence names at most this many of the user's models.
@@ -186,9 +186,12 @@ def _differences_table(differences: list[tuple[str, str, SearchDifference]]) -> 
         for _, metric, difference in differences
     ]
     header = ["Yours", "Rival", "Metric", "Algorithms"]
-    header += ["Lead on validation", "Lead on the test rows"]
-    note = "Means over the algorithms that both tuned, with intervals over families of datasets."
-    layout = Layout("Your search against each rival", header, cells, [note])
+    header += ["Validation difference", "Test difference"]
+    note = (
+        "These are means over the algorithms that both tuned, with intervals over families of "
+        "datasets."
+    )
+    layout = Layout("Your search against each other search", header, cells, [note])
     return Table(
         "search_leads", pd.DataFrame(rows, columns=DIFFERENCE_COLUMNS), [layout], shown=bool(rows)
     )
@@ -250,4 +253,4 @@ def _layout(tidy: pd.DataFrame) -> Layout:
         for row in tidy.itertuples()
     ]
     header = ["Algorithm", "Search", "Whose", "Metric", "Mean rank", "Beats", "Loses to"]
-    return Layout("The standing", header, rows, [NOTE])
+    return Layout("Ranks in both studies", header, rows, [NOTE])

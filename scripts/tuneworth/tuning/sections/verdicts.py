@@ -87,7 +87,7 @@ def advise_verdicts(results: TuningResults) -> Section:
         figure = _forest_plot(results, task, rows) if len(rows) else style.placeholder(findings[-1])
         caption = (
             f"What tuning gains on {results.datasets_phrase(task)}, and the chance that the true "
-            "gain is worth having."
+            f"gain is {results.min_gain:g} or more."
         )
         blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty, opens=True))
     overall_layouts = [_overall_layout(results, overall, task) for task in results.tasks]
@@ -115,12 +115,12 @@ def list_limits(results: TuningResults) -> Section:
 def _explanation(results: TuningResults) -> str:
     return (
         "The gain is the tuned model's test score minus the default model's, on the same split. "
-        "An R² below 0 counts as 0, since a constant guess does about that well. So a gain can be "
-        "smaller than the difference between the two scores that a table shows. "
-        f"The verdict is “tune” when the gain is {results.min_gain:g} or more, the smallest worth "
-        "having (analysis.min_gain), and “keep defaults” when it is less. The chance is the "
-        "probability that the true gain is worth having. A family is a group of related datasets, "
-        "such as those from one generator, and counts once in a mean over datasets."
+        "An R² below 0 counts as 0, since a constant prediction does about that well. So a gain "
+        "can be smaller than the difference between the two scores that a table shows. The "
+        f"verdict is “tune” when the gain is {results.min_gain:g} or more, which is the minimum "
+        "useful gain (analysis.min_gain), and “keep defaults” when it is less. The chance is the "
+        "probability that the true gain reaches that minimum. A family is a group of related "
+        "datasets, such as those from one generator, and counts once in a mean over datasets."
     )
 
 
@@ -131,13 +131,13 @@ def _scope_sentence(results: TuningResults) -> str:
     text = (
         f"The verdicts hold for {counted(results.settings.trials, 'trial')} of {results.search} "
         f"search, within the ranges of values that {source} gives each parameter (the search "
-        f"spaces, in Table 1), and with {results.min_gain:g} as the smallest gain worth having."
+        f"spaces, in Table 1), and with {results.min_gain:g} as the minimum useful gain."
     )
     lacks_datasets = any(
         len(results.plan.datasets_of(task)) < MIN_FAMILIES for task in results.tasks
     )
     if lacks_datasets and results.settings.replicates < FEW_REPLICATES:
-        text += " So few replicates leave the verdicts rough: raise tuning.replicates."
+        text += " With so few replicates the verdicts are rough: raise tuning.replicates."
     return text
 
 
@@ -178,7 +178,7 @@ def _unusable_algorithms(verdicts: pd.DataFrame) -> Iterator[str]:
     is_useless = verdicts["beats_constant"].eq(False)
     if is_useless.any():
         names = listed(verdicts.loc[is_useless, "algorithm"])
-        yield f"Tuned or not, these are not shown to beat a constant: {names}."
+        yield f"Tuned or not, these are not shown to beat a constant prediction: {names}."
 
 
 def _finding_without_intervals(rows: pd.DataFrame, by_dataset: pd.DataFrame) -> str:
@@ -253,8 +253,8 @@ def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) ->
         "ties and losses, and Wilcoxon's test.",
         "Harm is how often the tuned model scored below the default. Seconds are those of one "
         "search in the plain library. p tests for any gain or loss, with Holm's correction across "
-        "algorithms; intervals are not corrected. R² is floored at 0. For errors, the gain is the "
-        "share by which they fall, floored at −1.",
+        "algorithms; intervals are not corrected. R² is floored at 0. For errors, the gain is "
+        "their relative reduction, floored at −1.",
     ]
     header = [*_header(results), "p", "What to do"]
     return Layout(f"Verdicts on {results.datasets_phrase(task)}", header, rows, notes, task)
@@ -283,7 +283,7 @@ def _forest_plot(results: TuningResults, task: str, rows: pd.DataFrame) -> Figur
         axes.plot([row.low, row.high], [position] * 2, color=colour, linewidth=1.6)
         axes.plot(row.gain, position, marker, color=colour, markersize=5)
     axes.axvline(0, color="black", linewidth=0.6, zorder=0)
-    threshold = f"smallest gain worth having, {results.min_gain:g}"
+    threshold = f"minimum useful gain, {results.min_gain:g}"
     axes.axvline(results.min_gain, color=style.ORANGE, linestyle="--", label=threshold, zorder=0)
     unit = gain_unit(results.main_metric(task))
     interval_note = (

@@ -26,7 +26,7 @@ _MAX_NAMED_ALGORITHMS = 3  # A sentence names at most this many algorithms.
 
 
 @report_section(position=7, rule="write_advice")
-def say_what_repays_tuning(results: TuningResults) -> Section:
+def advise_which_to_tune(results: TuningResults) -> Section:
     """Return a section that holds only the advice for the report's opening, one for each task."""
     return Section(TITLE, instructions=[_task_instruction(results, task) for task in results.tasks])
 
@@ -34,7 +34,7 @@ def say_what_repays_tuning(results: TuningResults) -> Section:
 def _task_instruction(results: TuningResults, task: str) -> Instruction:
     """Return the advice on which of a task's algorithms to tune."""
     metric = results.main_metric(task)
-    heading = f"Which algorithms repay tuning on {results.datasets_phrase(task)}?"
+    heading = f"Which algorithms are worth tuning on {results.datasets_phrase(task)}?"
     rows = results.verdicts[results.verdicts["metric"] == metric].dropna(subset="gain")
     if rows.empty:
         return Instruction(heading, "No advice: no algorithm has a score yet.")
@@ -71,7 +71,7 @@ def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
     """Yield sentences on which algorithms to tune, to leave at their defaults, and to avoid."""
     is_useful = verdicts["beats_constant"].astype(bool)
     if not is_useful.any():
-        yield "Use none of these algorithms yet: none is shown to beat a constant guess."
+        yield "Use none of these algorithms yet: none is shown to beat a constant prediction."
         yield "More rows, replicates or datasets may show it."
         return
     useful = verdicts[is_useful]
@@ -88,7 +88,7 @@ def _advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:
     for advice in _grouped_advice(useful[is_undecided], min_gain):
         yield f"{advice}: {SAMPLE_TOO_SMALL}."
     if not is_useful.all():
-        yield f"Avoid {_names(verdicts[~is_useful])}: not shown to beat a constant guess."
+        yield f"Avoid {_names(verdicts[~is_useful])}: not shown to beat a constant prediction."
 
 
 def _grouped_advice(verdicts: pd.DataFrame, min_gain: float) -> Iterator[str]:

@@ -68,7 +68,7 @@ def _compute(missing: list[tuple[Arm, int]], run: JobRun, time_limit: float) -> 
         run.computed += 1
         print(f"{name}, replicate {number}: {record.status} ({record.seconds:.1f} s)", flush=True)
     if faults:
-        raise MachineError(f"{'; '.join(faults.values())}. Run again once that is mended.")
+        raise MachineError(f"{'; '.join(faults.values())}. Run again once that is fixed.")
 
 
 def _run_within_memory(
