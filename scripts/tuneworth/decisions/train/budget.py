@@ -62,7 +62,8 @@ def worker_count(inputs: DecisionInputs, cores: int) -> int:
         return cores
     table = inputs.table
     each = seconds_for_trials(table.training_rows, len(table.columns), len(table.labels), trials)
-    return min(cores, math.ceil(each * len(inputs.learners) / _WORTH_A_WORKER))
+    algorithms = max(len(inputs.learners) - 1, 1)  # The constant takes no time.
+    return min(cores, math.ceil(each * algorithms / _WORTH_A_WORKER))
 
 
 class _Search:
