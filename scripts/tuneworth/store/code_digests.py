@@ -10,7 +10,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ import yaml
 
 from tuneworth.core.extensions import PACKAGE, SCRIPTS, Registry
 from tuneworth.core.seeds import digest
+from tuneworth.store.digest_cache import DigestCache
 from tuneworth.store.files import file_checksum
 from tuneworth.store.source_code import Statement, imported_names, reachable_statements
 
@@ -33,6 +34,7 @@ _DRAWING_FILES = re.compile(
     r"|report/(templates/[\w.]+|(style|critical_difference|opening|page)\.py))$"
 )
 _COMMENT_OR_BLANK_LINE = re.compile(r"^ *(#.*)?\n", re.MULTILINE)
+_STORED_DIGESTS = DigestCache(PACKAGE)
 
 
 class VersionedCode(NamedTuple):
@@ -94,6 +96,10 @@ def workflow_digest() -> str:
 @cache
 def drawing_digest(*modules: str) -> str:
     """Return a digest of the drawing code that these modules use."""
+    return _STORED_DIGESTS.get(f"drawing {modules}", partial(_compute_drawing_digest, modules))
+
+
+def _compute_drawing_digest(modules: Iterable[str]) -> str:
     files = {statement.module.file for name in modules for statement in reachable_statements(name)}
     if PACKAGE / "report/page.py" in files:
         files |= set(PACKAGE.glob("report/templates/*"))
@@ -130,6 +136,10 @@ def _without_comments(file: Path) -> str:
 
 @cache
 def _code_digest(method: VersionedCode) -> str:
+    return _STORED_DIGESTS.get(repr(method), partial(_compute_code_digest, method))
+
+
+def _compute_code_digest(method: VersionedCode) -> str:
     statements = method.statements
     modules = {statement.module for statement in statements}
     # The order of the statements within a module can matter, and the order of the modules cannot.
