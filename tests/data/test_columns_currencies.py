@@ -1,4 +1,4 @@
-"""Amounts in different currencies never become numbers of one column."""
+"""Values in different units or currencies never become numbers of one column."""
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,33 @@ def test_a_few_amounts_in_another_currency_are_missing_in_training_and_later(tmp
 
 def test_a_column_of_mixed_currencies_is_not_numbers(tmp_path):
     _, notes = read_frame(with_fees(20), tmp_path)
-    assert "fee" in notes.left_out
+    assert notes.left_out == {"fee": "mixes currencies"}
     assert sum("mixes currencies" in one for one in notes.warnings) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "formats"), [("units", ["{} kg", "{} lb"]), ("currencies", ["${:.2f}", "¥{:.0f}"])]
+)
+def test_mixed_units_and_mixed_currencies_are_worded_alike(tmp_path, kind, formats):
+    cells = [formats[row % 2].format(amount) for row, amount in enumerate(AMOUNTS)]
+    _, notes = read_frame(customers().assign(x=cells), tmp_path)
+    assert notes.describe_columns_left_out() == f"“x” (mixes {kind})"
+    assert notes.warnings == [
+        f"column 'x' mixes {kind}, so it is not read as numbers: {cells[0]!r} in row 2, "
+        f"{cells[1]!r} in row 3. Convert its values to one of them."
+    ]
+    _, notes = read_frame(customers().assign(x=cells), tmp_path, drop="x")
+    assert (notes.left_out, notes.warnings) == ({"x": f"mixes {kind}"}, [])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [[f"{row}{'AB'[row % 2]}" for row in range(60)], ["2 kg", "5 lb", "9 lb"] * 20],
+    ids=["codes", "few values"],
+)
+def test_codes_and_a_few_values_with_units_are_not_called_mixed(tmp_path, cells):
+    _, notes = read_frame(customers().assign(x=cells), tmp_path)
+    assert not notes.warnings and "mixes" not in notes.describe_columns_left_out()
 
 
 @pytest.mark.parametrize("foreign_rows", [2, 20])

@@ -56,5 +56,5 @@ def test_the_model_predicts_sparse_rows_as_it_does_dense_ones():
 
 def test_a_list_of_targets_is_refused():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=[*"ayz"])
-    with pytest.raises(ValueError, match="name of one column, not a list"):
+    with pytest.raises(ValueError, match="the target must be one column"):
         tuneworth.decide(frame, ["y", "z"])

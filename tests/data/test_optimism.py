@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from decision_runs import Decide
+from decision_runs import PlannedDecision
 from leaky_tables import ROWS, START, forest_auc, noise, ordinary, patients, prepared, walk
 from tuneworth.core.errors import UserError
 from tuneworth.data.leakage import optimism
@@ -118,7 +118,9 @@ def test_the_test_file_influences_no_choice(tmp_path):
 
 def test_records_count_under_an_override_only_where_it_changes_no_value(tmp_path):
     def decide(**entry):
-        made = Decide(tmp_path, patients()[0], "classification", ["SVM"], None, entry, trials=1)
+        made = PlannedDecision(
+            tmp_path, patients()[0], "classification", ["SVM"], None, entry, trials=1
+        )
         return made, set(tmp_path.glob("results/decide/records/**/*.json"))
 
     cautious, first = decide()

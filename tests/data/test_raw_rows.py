@@ -15,7 +15,7 @@ import pytest
 
 from cell_tables import saved
 from customer_tables import CUSTOMERS, with_cell
-from decision_runs import Decide
+from decision_runs import PlannedDecision
 from sample_tables import read, read_frame
 from tuneworth.data.column_types.cells import UNSEEN
 from tuneworth.data.raw.steps import raw_rows_step
@@ -166,8 +166,10 @@ def test_the_five_ways_give_the_same_values_and_warnings(tmp_path, monkeypatch, 
     new.to_csv(path := tmp_path / "new.csv", index=False)
     entry = {"test_path": str(path), "categorical": ["shop", "code"]}
     table = spell(truth, seed)
-    made = Decide(tmp_path, table, "regression", ["Linear"], None, entry, trials=1, simple=True)
-    planned, saved = made.plan.datasets["t"], made.save_model()
+    made = PlannedDecision(
+        tmp_path, table, "regression", ["Linear"], None, entry, trials=1, simple=True
+    )
+    planned, saved = made.plan.datasets["t"], made.model_path
     model, raw = joblib.load(saved), pd.read_csv(path)
     monkeypatch.syspath_prepend(saved.parent)
     monkeypatch.delitem(sys.modules, "rebuild_reader", raising=False)

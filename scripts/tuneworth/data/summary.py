@@ -8,6 +8,22 @@ from tuneworth.core.struct import Struct, Task
 from tuneworth.core.wording import listed, number
 from tuneworth.data.settings import NONE, RANDOM, TIME
 
+# These are the reasons for leaving a column out. Each follows the column's name.
+LISTED_UNDER_DROP = "listed under `drop`"
+IS_EMPTY = "is empty"
+IS_CONSTANT = "has a single value"
+IS_IDENTIFIER = "looks like an identifier"
+IS_GROUP = "is the `group`, which decides the splits"
+IS_WEIGHT = "is the `weight`"
+MIXES = {"units": "mixes units", "currencies": "mixes currencies"}
+_PLURAL_REASONS = {
+    IS_EMPTY: "are empty",
+    IS_CONSTANT: "each have a single value",
+    IS_IDENTIFIER: "look like identifiers",
+    IS_GROUP: "are the `group` columns, which decide the splits",
+    **{reason: f"mix {kind}" for kind, reason in MIXES.items()},
+}
+
 
 class Column(Struct):
     name: str = ""
@@ -113,11 +129,15 @@ class Notes(Struct):
         return text
 
     def describe_columns_left_out(self) -> str:
-        """Every one by name, with those of one cause together."""
-        by_cause = defaultdict(list)
-        for name, why in self.left_out.items():
-            by_cause[why.partition(" (")[0]].append(f"“{name}”")
-        return "; ".join(f"{', '.join(names)} ({why})" for why, names in by_cause.items())
+        """Return the names of the columns that were left out, grouped by reason."""
+        by_reason = defaultdict(list)
+        for name, reason in self.left_out.items():
+            by_reason[reason.partition(" (")[0]].append(f"“{name}”")
+        phrases = []
+        for reason, names in by_reason.items():
+            wording = _PLURAL_REASONS.get(reason, reason) if len(names) > 1 else reason
+            phrases.append(f"{', '.join(names)} ({wording})")
+        return "; ".join(phrases)
 
     def describe_rows_left_out(self) -> str:
         return ", ".join(f"{count:,} {cause}" for cause, count in self.rows_left_out.items())

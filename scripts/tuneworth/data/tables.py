@@ -16,7 +16,7 @@ from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import refuse_few_rows
 from tuneworth.data.reading.layout import Table, listed_columns
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Column, Notes
+from tuneworth.data.summary import IS_CONSTANT, IS_EMPTY, LISTED_UNDER_DROP, Column, Notes
 
 _NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
 
@@ -26,7 +26,7 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
     target, values, roles = keep_usable_rows(table, options)
     check_target(values, target, options.task)
     reader = ColumnReader(table, options)
-    left_out = dict.fromkeys(listed_columns(table, options, "drop"), "listed under `drop`")
+    left_out = dict.fromkeys(listed_columns(table, options, "drop"), LISTED_UNDER_DROP)
     kept = listed_columns(table, options, "keep")
     if both := [name for name in kept if name in left_out]:
         raise UserError(f"column {both[0]!r} is under both `drop` and `keep`. Take it out of one.")
@@ -86,9 +86,9 @@ def _read_features(
         (values, column), *own_markers = reader.features(cells, marked)
         absent = np.isnan(values)
         if absent.all():
-            left_out[name] = "is empty"
+            left_out[name] = IS_EMPTY
         elif not absent.any() and values.min() == values.max():
-            left_out[name] = "has a single value"
+            left_out[name] = IS_CONSTANT
         else:
             by_column[len(columns)] = values
             columns.append(column)

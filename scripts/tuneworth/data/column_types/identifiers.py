@@ -3,10 +3,12 @@
 import re
 
 import numpy as np
+import pandas as pd
 
+from tuneworth.data.column_types.units import find_mixed_units
 from tuneworth.data.dataset import Array
 from tuneworth.data.limits import MAX_LEVELS
-from tuneworth.data.summary import Column
+from tuneworth.data.summary import IS_IDENTIFIER, MIXES, Column
 
 YEARS = range(1700, 2200)
 _ID_NAME = re.compile(
@@ -21,11 +23,13 @@ def why_identifier(values: Array, column: Column) -> str | None:
     if column.kind == "category":
         levels, rows = len(column.levels), np.count_nonzero(~np.isnan(values))
         if levels >= 10 and levels > (0.5 if levels > MAX_LEVELS else 0.9) * rows:
-            return f"looks like an identifier ({levels:,} values in {rows:,} rows)"
+            if mixed := find_mixed_units(pd.Series(column.levels)):
+                return MIXES[mixed.kind]
+            return f"{IS_IDENTIFIER} ({levels:,} values in {rows:,} rows)"
     elif column.kind == "number" and (values[:100] % 1 == 0).all():
         is_distinct = len(np.unique(values)) > 0.95 * len(values)
         if is_distinct and (_ID_NAME.search(column.name) or _counts_rows(values, column.name)):
-            return "looks like an identifier (a different whole number in nearly every row)"
+            return f"{IS_IDENTIFIER} (a different whole number in nearly every row)"
     return None
 
 

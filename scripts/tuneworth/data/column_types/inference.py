@@ -39,6 +39,7 @@ from tuneworth.data.column_types.cells import (
 from tuneworth.data.column_types.sentinels import find_stand_ins
 from tuneworth.data.column_types.targets import plain
 from tuneworth.data.column_types.texts import is_free_text
+from tuneworth.data.column_types.units import NUMBER_WITH_UNIT, find_mixed_units
 from tuneworth.data.dataset import Array
 from tuneworth.data.reading.layout import Table, is_listed
 from tuneworth.data.settings import TIME, DatasetOptions
@@ -49,7 +50,6 @@ FEW_VALUES = 10  # so few numbers among words are levels, as in 0, 1, 2, 3+
 MEANT_IN_TYPED_TEXT = [word for word in MISSING if word.lower() in ("na", "n/a", "none", "null")]
 _SAMPLE_CELLS = 200_000
 _NEARLY_ALL = 0.9
-_UNIT = r"^[-+−]?[\d.,' ]*\d ?((?:[^\W\d_]|°)[^\d]*[23]?)$"
 _PADDED = r"0\d"
 _MULTIPLES = ("k", "m", "b", "bn")  # beside 5k, a plain 800 is no 800k
 _MERGED = (
@@ -140,20 +140,13 @@ class ColumnReader:
         if sum(counts.values()) - counts[currency] <= (1 - _NEARLY_ALL) * len(amounts):
             values, words = read_numbers(cells, str(column.decimal), self._missing, currency)
             return Numbers(values, column, words)
-        examples = [amounts[amounts.str.contains(sign, regex=False)].head(1) for sign in counts]
-        warning = (
-            f"column {cells.name!r} mixes currencies, so it is not read as numbers: "
-            f"{cite(pd.concat(examples))}. Convert its amounts to one currency."
-        )
-        if warning not in self._warnings:
-            self._warnings.append(warning)
         values = np.full(len(cells), np.nan)
         return Numbers(values, column, unread(cells, values))
 
     def _with_unit(self, cells: pd.Series, words: pd.Series) -> Numbers | None:
         """By the unit that follows most of the numbers."""
         sample = words.iloc[:: len(words) // SAMPLE_ROWS + 1].astype(object)  # for Python's \w
-        units = sample.str.extract(_UNIT, expand=False).dropna()
+        units = sample.str.extract(NUMBER_WITH_UNIT, expand=False).dropna()
         if 2 * len(units) < len(sample):
             return None
         unit = units.mode()[0]
@@ -232,6 +225,11 @@ class ColumnReader:
                 return days, Column(kind="date", day_first=day_first, shows_day_order=shown)
         if is_free_text(cells):
             return read_lengths(cells), Column(kind="text")
+        if mixed := find_mixed_units(cells):
+            self._warnings.append(
+                f"column {cells.name!r} mixes {mixed.kind}, so it is not read as numbers: "
+                f"{cite(mixed.examples)}. Convert its values to one of them."
+            )
         return self._text_category(raw)
 
     def _mostly(self, values: Array, words: pd.Series, kind: str) -> bool:

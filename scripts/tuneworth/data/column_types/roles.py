@@ -11,6 +11,7 @@ from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.reading.layout import Table, find_column
 from tuneworth.data.settings import GROUP, TIME, DatasetOptions
+from tuneworth.data.summary import IS_GROUP, IS_WEIGHT
 
 
 @dataclass
@@ -33,14 +34,14 @@ def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
     if weight_name:
         weights = _read_weights(table.frame[weight_name], reader)
         table.leave_out(weights.index[weights == 0], "with a weight of 0")
-        roles.no_features[weight_name] = "is the `weight`"
+        roles.no_features[weight_name] = IS_WEIGHT
     if time_name:
         times = _read_times(table, time_name, options)
         roles.split_by = times[table.frame.index].to_numpy()
     groups = [
         encode_groups(reader.clean(table.frame[name]), table.warnings) for name in group_names
     ]
-    roles.no_features |= dict.fromkeys(group_names, "is the `group`, which decides the splits")
+    roles.no_features |= dict.fromkeys(group_names, IS_GROUP)
     groups.sort(key=np.max)  # the column with the fewest groups leads the split
     if groups and not time_name:
         roles.split_by = groups.pop(0)
