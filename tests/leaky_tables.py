@@ -1,4 +1,4 @@
-"""Tables that a random split would flatter, and one that it would not."""
+"""Tables on which a random split is optimistic, and one on which it is not."""
 
 import numpy as np
 import pandas as pd

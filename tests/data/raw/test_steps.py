@@ -109,7 +109,7 @@ def test_raw_rows_from_parquets_own_types(tmp_path):
 
 
 def draw(rng, rows, last_day):
-    """The true values, as the prepared matrix must have them. Each column has a gap."""
+    """The true values, as the prepared matrix must have them. Each column has a missing value."""
     days = [
         f"2024-{rng.integers(1, 13):02}-{rng.integers(1, last_day + 1):02}" for _ in range(rows)
     ]
@@ -152,7 +152,7 @@ def without_rows(said):
 def warned(function, rows):
     with warnings.catch_warnings(record=True, action="always") as caught:
         result = function(rows)
-    return result, without_rows(str(one.message) for one in caught)
+    return result, without_rows(str(warning.message) for warning in caught)
 
 
 @pytest.mark.parametrize("seed", range(len(DATES)))

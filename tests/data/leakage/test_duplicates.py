@@ -13,7 +13,7 @@ from tuneworth.tuning.train.replicate import run_replicate
 from workflow_runs import PMLB, needs_pmlb
 
 
-def test_copied_rows_are_counted_and_together_they_teach_nothing(tmp_path):
+def test_duplicate_rows_are_counted_and_together_they_teach_nothing(tmp_path):
     frame = pd.concat([LABELLED] * 3)
 
     def accuracy(dataset):
@@ -34,12 +34,12 @@ def test_copied_rows_are_counted_and_together_they_teach_nothing(tmp_path):
     assert (len(dropped[0].y), dropped[1].rows_left_out) == (120, {"repeating an earlier row": 240})
 
 
-def test_accepting_copies_moves_no_record(tmp_path):
+def test_accepting_duplicates_moves_no_record(tmp_path):
     entry = {"path": str(tmp_path / "t.csv"), "target": "Churned", "task": "classification"}
     assert plan_entry(entry).identity == plan_entry(entry | {"duplicates": "keep"}).identity
 
 
-def test_copies_join_the_groups_that_they_lie_in(tmp_path):
+def test_duplicates_join_the_groups_that_they_lie_in(tmp_path):
     frame = pd.concat([LABELLED, LABELLED.head(10)]).assign(site=np.arange(130) // 2)
     dataset, _ = read_frame(frame, tmp_path, group="site", duplicates="together")
     assert (dataset.split_by[:10] == dataset.split_by[120:]).all()
@@ -62,7 +62,7 @@ def test_rows_that_repeat_by_chance_are_split_at_random(tmp_path, shares, rows):
 
 
 @needs_pmlb
-def test_the_white_wines_copies_are_found_in_a_file_and_left_alone_in_pmlb():
+def test_the_white_wines_duplicates_are_found_in_a_file_and_left_alone_in_pmlb():
     path = PMLB / "wine_quality_white/wine_quality_white.tsv.gz"
     copies = pd.read_csv(path, sep="\t").duplicated().sum()
     assert read(path, target="target")[1].copies == copies
@@ -75,7 +75,7 @@ def test_the_white_wines_copies_are_found_in_a_file_and_left_alone_in_pmlb():
 @pytest.mark.parametrize(
     ("columns", "share"), [("a", 1), ("ab", 1), ("ab", 0.3), ("abcdefgh", 1)], ids=str
 )
-def test_copies_teach_nothing_in_a_table_of_any_width(tmp_path, columns, share):
+def test_duplicates_teach_nothing_in_a_table_of_any_width(tmp_path, columns, share):
     rng = np.random.default_rng(0)
     frame = noise(rng, columns, 200).round({"a": 2, "b": 1}).assign(y=rng.choice([*"pq"], 200))
     frame = pd.concat([frame, frame.head(round(200 * share))])

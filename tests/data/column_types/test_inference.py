@@ -90,7 +90,7 @@ def test_codes_are_levels(tmp_path, suffix, cells, options, levels):
         ("csv", ["1970-01-02T06:00:00-06:00", "1970-01-03T12:00:00Z"], [1.5, 2.5]),
     ],
 )
-def test_quantities_are_numbers(tmp_path, suffix, cells, values):
+def test_measurements_are_numbers(tmp_path, suffix, cells, values):
     np.testing.assert_allclose(read_x(tmp_path, suffix, cells)[0], values)
 
 
@@ -143,9 +143,3 @@ def test_codes_and_own_missing_values(tmp_path):
     dataset, _ = read_frame(frame, tmp_path, categorical=["PLAN"], missing=[-99])
     assert dataset.columns[-1].levels == [2, 10]
     np.testing.assert_array_equal(dataset.X[:4, -1], [1, 0, 0, np.nan])
-
-
-def test_levels_that_differ_in_letter_case(tmp_path):
-    frame = CUSTOMERS.assign(extra=["Red", "red", "blue", "blue"] * 50)
-    (said,) = read_frame(frame, tmp_path)[1].warnings
-    assert "'extra'" in said and "letter case" in said

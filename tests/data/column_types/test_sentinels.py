@@ -13,7 +13,7 @@ REGRESSION = {"task": "regression"}
 
 
 @pytest.mark.parametrize(
-    ("cells", "stand_ins"),
+    ("cells", "sentinels"),
     [
         ([*NOISE[:50], -999], [-999]),
         ([1, 2, 3, 4, 5, 99, -99], [-99, 99]),
@@ -24,16 +24,16 @@ REGRESSION = {"task": "regression"}
         ([0, 1, 2, 50], []),
     ],
 )
-def test_a_stand_in_is_a_gap_with_a_marker(tmp_path, cells, stand_ins):
+def test_a_sentinel_is_missing_and_gets_an_indicator(tmp_path, cells, sentinels):
     given = cycled([*cells, np.nan])
     dataset, _ = read(path := saved(tmp_path, "csv", x=given))
-    expected = [NOISE, given.mask(given.isin(stand_ins)), *(given == one for one in stand_ins)]
+    expected = [NOISE, given.mask(given.isin(sentinels)), *(given == value for value in sentinels)]
     np.testing.assert_array_equal(dataset.X, np.column_stack(expected))
     np.testing.assert_array_equal(raw_rows_step(dataset).transform(pd.read_csv(path)), dataset.X)
     np.testing.assert_array_equal(read(path, keep=["x"])[0].X, np.column_stack([NOISE, given]))
 
 
-def test_a_stand_in_for_the_target_is_asked_about(tmp_path):
+def test_a_sentinel_for_the_target_is_asked_about(tmp_path):
     path = saved(tmp_path, "csv", Churned=[*NOISE[:19], -999])
     with pytest.raises(UserError, match=r"-999 in 3 row.*first row 21.*`missing`.*`keep`"):
         read(path, **REGRESSION)

@@ -1,4 +1,4 @@
-"""A column that gives the target away is refused until it is dropped or kept."""
+"""A column with target leakage is refused until it is dropped or kept."""
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ def test_a_copy_of_the_target_is_found_at_any_size(tmp_path, rows):
         CUSTOMERS["joined"].fillna(CUSTOMERS["joined"][0]).where(CUSTOMERS["Churned"] == "yes"),
     ],
 )
-def test_columns_that_give_the_target_away(tmp_path, values):
+def test_target_leakage_is_found(tmp_path, values):
     with pytest.raises(UserError, match="'extra' alone gives the target away"):
         read_frame(CUSTOMERS.assign(extra=values), tmp_path)
 
@@ -46,7 +46,7 @@ def test_a_regression_leak_is_told_from_a_strong_feature(tmp_path):
         read_frame(frame, tmp_path, target="spend", task="regression")
 
 
-def test_a_column_that_gives_the_target_away_stops_until_it_is_dropped_or_kept(tmp_path):
+def test_target_leakage_stops_until_it_is_dropped_or_kept(tmp_path):
     frame, rng = ordinary()
     left = frame["y"] > 0
     frame = frame.assign(**{"paid back": left * rng.uniform(5, 50, ROWS)}, y=left)

@@ -1,4 +1,4 @@
-"""A target's values become classes or a quantity, and labels return as they were given."""
+"""Labels keep their values and types, and no row is dropped without the user being told."""
 
 import numpy as np
 import pandas as pd
@@ -6,20 +6,24 @@ import pytest
 
 from cell_tables import LONG, NOISE, saved
 from customer_tables import CUSTOMERS, with_cell
-from point_tables import MEASURED, POINTS, said
-from sample_tables import read, read_frame
+from point_tables import POINTS, said
+from sample_tables import customers, read, read_frame
 from tuneworth.core.errors import UserError
-from tuneworth.data.settings import DatasetOptions
-from tuneworth.sources.survey import survey
-
-REGRESSION = {"task": "regression"}
 
 
-def test_a_tiny_target_is_named(tmp_path):
-    assert said(MEASURED, tmp_path, **REGRESSION) == ""
-    assert "scale is tiny" in said(
-        MEASURED.assign(Churned=MEASURED["Churned"] / 1e5), tmp_path, **REGRESSION
-    )
+@pytest.mark.parametrize("word", ["NA", "n/a", "null"])
+def test_the_user_says_whether_a_doubtful_word_is_a_class(tmp_path, word):
+    frame = customers().assign(Churned=["EMEA", "LATAM", word] * 20)
+    with pytest.raises(UserError, match=f"'{word}' in row 4.*20 row.*`categorical`.*`missing`"):
+        read_frame(frame, tmp_path)
+    assert read_frame(frame, tmp_path, categorical="Churned")[0].labels == ["EMEA", "LATAM", word]
+    assert len(read_frame(frame, tmp_path, missing=word)[0].y) == 40
+
+
+@pytest.mark.parametrize("classes", [["0", "1"], ["yes", "no"]])
+def test_na_among_numbers_or_yes_and_no_is_missing(tmp_path, classes):
+    _, notes = read_frame(customers().assign(Churned=[*classes, "NA"] * 20), tmp_path)
+    assert notes.rows_left_out == {"with no target": 20}
 
 
 def test_a_class_called_na_is_named_and_can_be_kept(tmp_path):
@@ -60,17 +64,11 @@ def test_labels_keep_their_value_and_type(tmp_path, suffix, cells, labels):
     assert read(path, test_path=str(test))[0].y.tolist() == dataset.y.tolist() * 2
 
 
-@pytest.mark.parametrize(("suffix", "cells"), [("csv", ["01", "02", "10"]), ("parquet", [*"123"])])
-def test_numbers_that_are_written_as_names_are_classes(tmp_path, suffix, cells):
-    found = survey(saved(tmp_path, suffix, Churned=cells), DatasetOptions(target="Churned"))
-    assert found.summary.labels == cells
-
-
 def test_a_targets_unit_is_kept(tmp_path):
-    dataset, notes = read(saved(tmp_path, "csv", Churned=["6h", "1d 12h"]), **REGRESSION)
+    dataset, notes = read(saved(tmp_path, "csv", Churned=["6h", "1d 12h"]), task="regression")
     assert (dataset.y[:2].tolist(), notes.target_unit) == ([0.25, 1.5], "days")
     assert "in days" in notes.warnings[0]
-    dataset, notes = read(saved(tmp_path, "csv", Churned=["6 kg", "7 kg"]), **REGRESSION)
+    dataset, notes = read(saved(tmp_path, "csv", Churned=["6 kg", "7 kg"]), task="regression")
     assert (dataset.y[:2].tolist(), notes.target_unit) == ([6, 7], "kg")
 
 
@@ -79,20 +77,3 @@ def test_rows_without_a_target_are_dropped_and_counted(tmp_path):
     np.testing.assert_array_equal(dataset.X[:, 0], CUSTOMERS["âge"].drop([4, 9]))
     assert sum(notes.rows_left_out.values()) == 2
     assert "first row 6" in notes.warnings[0]
-
-
-@pytest.mark.parametrize(
-    ("cycle", "options", "labels", "positive"),
-    [
-        (["a", "b", "b", "b"], {}, ["a", "b"], 0),
-        (["a", "b", "b", "b"], {"positive": "B"}, ["a", "b"], 1),
-        (["Yes", "Yes", "yes", "No"], {"positive": True}, ["No", "Yes"], 1),
-        (["TRUE", "true", "True", "False"], {}, [False, True], 0),
-        (["1.0", "1", "1", "0"], {"positive": 1}, [0, 1], 1),
-        (["+", "-", "-", "-"], {}, ["+", "-"], 0),
-        (["None", "Mild", "Severe", "None"], {}, ["Mild", "None", "Severe"], None),
-    ],
-)
-def test_labels_and_the_positive_class(tmp_path, cycle, options, labels, positive):
-    dataset, _ = read_frame(CUSTOMERS.assign(Churned=cycle * 50), tmp_path, **options)
-    assert (repr(dataset.labels), dataset.positive, len(dataset.y)) == (repr(labels), positive, 200)

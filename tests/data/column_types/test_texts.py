@@ -23,7 +23,9 @@ LANGUAGES = {
 def test_reviews_without_spaces_are_text_that_predicts_the_target(tmp_path, language):
     rng, (*neutral, good, bad) = np.random.default_rng(0), LANGUAGES[language].split()
     y = rng.integers(0, 2, 200)
-    reviews = ["".join(rng.permutation([*rng.choice(neutral, 6), [bad, good][one]])) for one in y]
+    reviews = [
+        "".join(rng.permutation([*rng.choice(neutral, 6), [bad, good][label]])) for label in y
+    ]
     dataset, _ = read_frame(pd.DataFrame({"review": reviews, "Churned": y}), tmp_path)
     assert dataset.columns[0].kind == "text"
     words = WORDS.build()

@@ -20,8 +20,8 @@ def test_a_patient_never_straddles_a_split(tmp_path, stratify):
     folds = [
         (train[fit], train[held]) for fit, held in k_fold_splits(dataset, 3, seed=1, rows=train)
     ]
-    for one, other in [(train, test), *folds]:
-        assert not set(patients[one]) & set(patients[other])
+    for fold_train, fold_test in [(train, test), *folds]:
+        assert not set(patients[fold_train]) & set(patients[fold_test])
 
 
 def test_rows_with_no_weight_or_time_are_left_out(tmp_path):

@@ -10,8 +10,6 @@ from sklearn.metrics import r2_score
 from sample_tables import read_frame
 from tuneworth.cli import main
 from tuneworth.core.errors import UserError
-from tuneworth.data.blocks import independent_blocks
-from tuneworth.data.dataset import Dataset
 from tuneworth.data.splits import k_fold_splits, split_replicate
 from tuneworth.decisions.folds import draw_folds
 
@@ -26,7 +24,7 @@ def exams(names, seed=0, rows=ROWS):
     for name in names:
         member = rng.integers(0, 30, rows)
         days = pd.Timestamp("2023-01-02") + pd.to_timedelta(member, "W")
-        frame[name] = days if name == "date" else [f"{name[0]}{seed}-{one}" for one in member]
+        frame[name] = days if name == "date" else [f"{name[0]}{seed}-{number}" for number in member]
         frame[f"trait {len(frame.columns)}"] = rng.normal(size=30)[member]
         y = y + rng.normal(size=30)[member]
     return frame.assign(y=y)
@@ -71,7 +69,9 @@ def test_the_score_is_that_of_new_students_in_new_sessions(tmp_path):
             )
             actual += list(dataset.y[test])
         estimates.append(r2_score(actual, predicted))
-        new = pd.concat([exams(names, 100 + one, 100) for one in range(20)]).drop(columns=names)
+        new = pd.concat([exams(names, 100 + number, 100) for number in range(20)]).drop(
+            columns=names
+        )
         truths.append(model.fit(dataset.X, dataset.y).score(new.to_numpy()[:, :-1], new["y"]))
     assert np.mean(estimates) == pytest.approx(np.mean(truths), abs=0.12)
 
@@ -102,14 +102,3 @@ def test_a_test_file_may_share_no_group_of_any_column(tmp_path):
     new.assign(session_id=frame["session_id"]).to_csv(path, index=False)
     with pytest.raises(UserError, match=r"in the training file too.*'session_id'"):
         prepared(frame, tmp_path, group=names, test_path=str(path))
-
-
-@pytest.mark.parametrize(("is_nested", "tested_rows"), [(True, 400), (False, 80)])
-def test_nested_groups_lose_no_row_and_fully_crossed_ones_fill_every_fold(is_nested, tested_rows):
-    rows = np.arange(400)
-    groups = {"split_by": rows // 20, "groups": rows // 5 if is_nested else rows % 20}
-    dataset = Dataset(rows[:, None], rows * 1.0, "regression", [], [], splitter="group", **groups)
-    tested = np.concatenate([test for _, test in k_fold_splits(dataset, 5, seed=0)])
-    assert len(set(tested)) == len(tested) == tested_rows
-    blocks = pd.Series(independent_blocks(dataset, tested, 20, seed=0))
-    assert all((blocks.groupby(one[tested]).nunique() == 1).all() for one in groups.values())

@@ -19,7 +19,7 @@ def with_fees(foreign_rows):
 def test_a_few_amounts_in_another_currency_are_missing_in_training_and_later(tmp_path):
     dataset, notes = read_frame(with_fees(2), tmp_path)
     np.testing.assert_equal(dataset.X[:, -1], [np.nan, np.nan, *AMOUNTS[2:]])
-    assert any("numbers in £" in one and "10.25 €" in one for one in notes.warnings)
+    assert any("numbers in £" in warning and "10.25 €" in warning for warning in notes.warnings)
     new = pd.DataFrame({"fee": ["£3.50", "$3.50", "3.50"]})
     np.testing.assert_equal(RowReader(dataset.columns[-1:]).read(new)[:, 0], [3.5, np.nan, 3.5])
 
@@ -27,7 +27,7 @@ def test_a_few_amounts_in_another_currency_are_missing_in_training_and_later(tmp
 def test_a_column_of_mixed_currencies_is_not_numbers(tmp_path):
     _, notes = read_frame(with_fees(20), tmp_path)
     assert notes.left_out == {"fee": "mixes currencies"}
-    assert sum("mixes currencies" in one for one in notes.warnings) == 1
+    assert sum("mixes currencies" in warning for warning in notes.warnings) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""With no option given, a table that a random split would flatter is split by group or time."""
+"""With no option given, a table on which a random split is optimistic is split by group or time."""
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from tuneworth.store.changes import data_digest
         ("code", lambda n: 7919 * n % 1009, {}),
     ],
 )
-def test_repeated_patients_are_judged_as_new_ones(tmp_path, name, spell, entry):
+def test_repeated_patients_are_scored_as_new_ones(tmp_path, name, spell, entry):
     frame, who = patients(name, spell)
     dataset, notes, _ = prepared(tmp_path, frame, **entry)
     assert (dataset.split_by == pd.factorize(who)[0]).all()
@@ -42,7 +42,7 @@ def test_repeated_patients_are_judged_as_new_ones(tmp_path, name, spell, entry):
     ],
     ids=["dates", "dashed", "seconds", "milliseconds", "counter"],
 )
-def test_a_random_walk_is_judged_on_later_rows(tmp_path, time):
+def test_a_random_walk_is_scored_on_later_rows(tmp_path, time):
     dataset, notes, _ = prepared(tmp_path, walk(**time))
     assert dataset.splitter == "time" and (np.diff(dataset.split_by) > 0).all()
     assert [column.name for column in dataset.columns] == ["a", *time]
@@ -56,8 +56,8 @@ def test_rows_of_one_timestamp_stay_together(tmp_path):
         day=START + pd.to_timedelta(day, "D"), y=frame["y"] + 1.5 * rng.normal(size=60)[day]
     )
     dataset, _, _ = prepared(tmp_path, frame)
-    for fitted, scored in k_fold_splits(dataset, 3, seed=0):
-        assert not set(day[fitted]) & set(day[scored])
+    for train, test in k_fold_splits(dataset, 3, seed=0):
+        assert not set(day[train]) & set(day[test])
     assert "day" in [column.name for column in dataset.columns]
     assert prepared(tmp_path, frame, time="none")[0].splitter == "random"
 
@@ -127,5 +127,5 @@ def test_records_count_under_an_override_only_where_it_changes_no_value(tmp_path
     assert not cautious.decision.beats_constant and "--group none" in " ".join(cautious.answer)
     assert any(line.startswith("Columns left out: “patient_id”") for line in cautious.answer)
     assert decide(time="none", keep="a")[1] == first
-    flattered, both = decide(group="none")
-    assert both > first and flattered.decision.beats_constant
+    at_random, both = decide(group="none")
+    assert both > first and at_random.decision.beats_constant
