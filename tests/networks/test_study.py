@@ -219,7 +219,7 @@ def test_the_first_finding_speaks_of_the_objective(copied, objective, name):
     scores = pd.read_csv(plan.out / "nn/runs.csv").query("is_median")[objective]
     finding = findings(plan)[0]
     assert f"a test {name} of {scores.min():.3f}" in finding
-    assert f"commoner class reaches {0.5 if objective == 'auc' else 90 / 143:.3f}" in finding
+    assert f"majority class reaches {0.5 if objective == 'auc' else 90 / 143:.3f}" in finding
 
 
 def test_diverged_networks_are_among_the_failures(copied):

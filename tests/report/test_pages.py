@@ -79,7 +79,7 @@ def section(page, title):
         ("demo", ["Tuning does not pay", "Stop here", "Which algorithms are worth tuning",
                   r"Tune (LinearSVR|DecisionTreeRegressor) \(\+0\.\d+ in ",
                   r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",
-                  "too small to tell", "shipped full grids"]),
+                  "too small to distinguish", "shipped full grids"]),
         ("evidence", [r"are worth tuning on \d+ classification", r"Tune \w+ \(\+0", "regression",
                       "Which search tunes the network", "in plain Keras"]),
         ("failures", ["worth tuning on d", "Use LinearSVC, and tune it", "results gave no score"]),

@@ -65,4 +65,4 @@ def test_the_workflow_runs_what_was_bought_and_says_what_it_speaks_for(tmp_path)
     assert {row["status"] for row in study.rows()} == {"ok"}
     assert not (study.results / "data/sklearn-digits").exists()
     said = " ".join((study.results / "details.txt").read_text().split())
-    assert "speaks for 2 of the 3 datasets" in said and "of up to 178 rows" in said
+    assert "cover 2 of the 3 datasets" in said and "of up to 178 rows" in said

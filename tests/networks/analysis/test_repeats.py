@@ -21,7 +21,7 @@ def compare(**scores):
     def finished(search):
         return pd.DataFrame({"validation_score": scores[search]})
 
-    results = SimpleNamespace(name="d", medians=scores, confidence=0.95, finished=finished)
+    results = SimpleNamespace(name="d", median_repeats=scores, confidence=0.95, finished=finished)
     return compare_searches(results).set_index(["first", "second"])
 
 
