@@ -18,10 +18,12 @@ def test_a_band_keeps_an_ended_repeat_and_ranks_an_empty_one_lowest():
 
 
 def compare(**scores):
-    def finished(search):
+    def successful_runs(search):
         return pd.DataFrame({"validation_score": scores[search]})
 
-    results = SimpleNamespace(name="d", median_repeats=scores, confidence=0.95, finished=finished)
+    results = SimpleNamespace(
+        name="d", median_repeats=scores, confidence=0.95, successful_runs=successful_runs
+    )
     return compare_searches(results).set_index(["first", "second"])
 
 
