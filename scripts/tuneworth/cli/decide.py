@@ -12,7 +12,7 @@ import yaml
 from tuneworth.cli.table_options import add_table_options, given_table_options, look_at_table
 from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
-from tuneworth.core.start_up import collect_garbage_rarely
+from tuneworth.core.start_up import collect_garbage_rarely, importing_libraries
 from tuneworth.decision_study.rebuild_files import current_script
 from tuneworth.decisions.progress import ProgressLine
 from tuneworth.decisions.warm_up import checked_cores, warm_up_workers
@@ -82,9 +82,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _decide(args: argparse.Namespace, options: dict[str, Any], cores: int, started: float) -> Plan:
     # These import the numeric libraries, which `--help` should not wait for.
-    from tuneworth.decision_study.job import decide_dataset
-    from tuneworth.decisions.train.budget import Resources
-    from tuneworth.pipeline.one_table import TableQuestion, planned_decision, table_options_in
+    with importing_libraries():
+        from tuneworth.decision_study.job import decide_dataset
+        from tuneworth.decisions.train.budget import Resources
+        from tuneworth.pipeline.one_table import TableQuestion, planned_decision, table_options_in
 
     question = TableQuestion(args.file, options, _settings(args), top_level=_top_level(args))
     with planned_decision(

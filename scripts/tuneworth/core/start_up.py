@@ -34,6 +34,21 @@ def collect_garbage_rarely() -> None:
 
 
 @contextmanager
+def importing_libraries() -> Iterator[None]:
+    """Collect no garbage in this block, and never examine the objects that exist at its end.
+
+    The numeric libraries create many objects when they are imported, and those are never freed.
+    Use this only in a process of our own.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
 def extras_hidden() -> Iterator[None]:
     """Make pandas, pyarrow and matplotlib seem uninstalled to the imports in this block.
 

@@ -22,7 +22,7 @@ from loky.backend import get_context
 from tuneworth.core.errors import describe
 from tuneworth.core.extensions import PACKAGE
 from tuneworth.core.isolation import MachineError, OutOfMemory
-from tuneworth.core.start_up import collect_garbage_rarely
+from tuneworth.core.start_up import collect_garbage_rarely, importing_libraries
 from tuneworth.core.worker_tasks import end_with_parent, finite_or_none, run_catching_errors
 
 IDLE_SECONDS = 60
@@ -159,8 +159,9 @@ def _start_worker(parent_pid: int) -> None:
 def _import_modules(modules: list[str]) -> None:
     global _import_seconds
     started = time.monotonic()
-    for module in modules:
-        import_module(module)
+    with importing_libraries():
+        for module in modules:
+            import_module(module)
     _import_seconds += time.monotonic() - started
 
 
