@@ -4,7 +4,7 @@ The runs are timed, so keep the machine otherwise idle. Each figure is the media
 """
 
 import argparse
-import compileall
+import os
 import statistics
 import subprocess
 import sys
@@ -18,7 +18,6 @@ import pandas as pd
 
 import tuneworth
 from decided import NAME, decide_command, stored_decision, write_to_fresh_folder
-from tuneworth.core.extensions import PACKAGE
 from tuneworth.decisions.records import Step
 
 CORES = 2
@@ -107,8 +106,10 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=0.35, help="for the timed part")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    # pip compiles a package when it installs it, but a checkout may have no bytecode yet.
-    compileall.compile_dir(PACKAGE, quiet=1)
+    # As in an ordinary installation, the commands may keep bytecode and the digests of our code.
+    # An untimed first command writes those.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    time_command(read_pmlb(ONE_TRIAL_DATASET, args.pmlb_cache), args.output / "first", **ONE_TRIAL)
     print("| Decision | Started from | Wall time, s | CPU time in trials, s |\n|---|---|--:|--:|")
     for label, caller, measure in cases(args):
         timings = [measure() for _ in range(args.repeats)]
