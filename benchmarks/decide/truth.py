@@ -73,9 +73,8 @@ def search_table(table: BenchmarkTable, folder: Path, trials: int = TRIALS) -> p
     incumbents = incumbents_of(table, problem, search)
     summary = summary_of(table, problem, search, incumbents)
     _write(incumbents, folder / INCUMBENTS_FILE)
-    _write(
-        summary, folder / SUMMARY_FILE
-    )  # This is written last, since it marks the table as finished.
+    # The summary is written last, since it marks the table as finished.
+    _write(summary, folder / SUMMARY_FILE)
     return summary
 
 
