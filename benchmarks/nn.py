@@ -24,7 +24,7 @@ from tuneworth.core.extensions import WORKFLOW
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import StatusKind
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.summary import Column, Notes
+from tuneworth.data.summary import Column, PreparationNotes
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
 from tuneworth.networks.train.training import Trainer
 from tuneworth.sources.arrays import save_dataset
@@ -105,7 +105,7 @@ def measure(name: str, cache: Path) -> list[Row]:
         engine="fast",
     )
     with tempfile.TemporaryDirectory() as folder:
-        save_dataset(load(name, cache), Path(folder), Notes())
+        save_dataset(load(name, cache), Path(folder), PreparationNotes())
         fast = Trainer(Path(folder), settings)
         reference = Trainer(Path(folder), settings.but(engine="reference"))
     configurations = sample_configurations(per_architecture)

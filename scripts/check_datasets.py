@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from tuneworth.core.start_up import as_script, extras_hidden
-from tuneworth.sources.settings import SplitNeeds
+from tuneworth.sources.settings import SplitRequirements
 from tuneworth.store.records import write_record
 
 with extras_hidden():
     from tuneworth.sources.checks import check_datasets
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--needs", type=SplitNeeds.model_validate_json, required=True)
+parser.add_argument("--needs", type=SplitRequirements.model_validate_json, required=True)
 parser.add_argument("--summaries", type=Path, nargs="*", required=True)
 parser.add_argument("--output", type=Path, required=True)
 args = parser.parse_args()

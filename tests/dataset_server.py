@@ -11,7 +11,7 @@ import pytest
 from sklearn import datasets
 from sklearn.datasets import _openml
 
-from tuneworth.sources.planning import PMLB_COMMIT, public_datasets
+from tuneworth.sources.catalog import PMLB_COMMIT, public_datasets
 
 IRIS = datasets.load_iris(as_frame=True).frame.set_axis([*"abcd", "target"], axis="columns")
 PMLB_FILE = f"{PMLB_COMMIT}/datasets/iris/iris.tsv.gz"

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.datasets import load_breast_cancer
 
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.summary import Column, Notes
+from tuneworth.data.summary import Column, PreparationNotes
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
 from tuneworth.sources.arrays import save_dataset
 
@@ -37,7 +37,7 @@ def save_cancer(folder, **changes):
     columns = [Column(name=f"x{number}", kind="number") for number in range(X.shape[1])]
     fields = {"X": X, "y": y, "columns": columns, "labels": ["malignant", "benign"], "positive": 0}
     dataset = Dataset(task="classification", **fields | changes)
-    save_dataset(dataset, folder, Notes())
+    save_dataset(dataset, folder, PreparationNotes())
     return dataset
 
 

@@ -16,7 +16,7 @@ from tuneworth.core.struct import Params
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.evidence.shipped import PRACTICAL, evidence_on_both_tasks, scores_file
 from tuneworth.search.spaces import Range, Space, parse_space, sample
-from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.catalog import public_datasets
 
 # These give each algorithm's number of random samples, and of winners.
 DRAWS = {

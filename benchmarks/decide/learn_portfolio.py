@@ -32,7 +32,7 @@ from tuneworth.decisions.ensembling import ensemble_bounds, ensemble_weights, re
 from tuneworth.decisions.settings import Portfolio, PortfolioEntry
 from tuneworth.decisions.train.boosting import find_stages
 from tuneworth.decisions.train.fitting import fit_configuration
-from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.catalog import public_datasets
 from tuneworth.stats.intervals import over_families
 
 SIZE = 24

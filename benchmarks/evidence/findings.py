@@ -14,7 +14,7 @@ from tuneworth.evidence.records import AlgorithmFinding, FinishedStudy, GainBySi
 from tuneworth.evidence.sentences import MIN_GAIN
 from tuneworth.pipeline.evidence_plans import plan_of_study
 from tuneworth.report.tables import read_csv
-from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.catalog import public_datasets
 from tuneworth.stats.gains import family_means, with_gains
 from tuneworth.stats.intervals import MIN_FAMILIES, over_families
 from tuneworth.store.on_request import outdated_notes

@@ -17,7 +17,7 @@ from tuneworth.core.wording import counted
 from tuneworth.evidence import shipped
 from tuneworth.evidence.records import FinishedStudy, StudiedDataset
 from tuneworth.pipeline.evidence_plans import plan_of_preset
-from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.catalog import public_datasets
 from tuneworth.store.files import Row, csv_lines, slug, write_text
 from tuneworth.store.records import read_if_whole, read_record, read_result, write_record
 from tuneworth.tuning.analysis.rows import REPLICATE_COLUMNS, ReplicateRows, recorded_rows

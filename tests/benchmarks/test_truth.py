@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from tuneworth.decisions.catalog import portfolio
-from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.catalog import public_datasets
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks/decide"))
 

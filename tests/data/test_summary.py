@@ -2,7 +2,13 @@
 
 import pytest
 
-from tuneworth.data.summary import IS_EMPTY, IS_GROUP, IS_IDENTIFIER, LISTED_UNDER_DROP, Notes
+from tuneworth.data.summary import (
+    IS_EMPTY,
+    IS_GROUP,
+    IS_IDENTIFIER,
+    LISTED_UNDER_DROP,
+    PreparationNotes,
+)
 
 
 @pytest.mark.parametrize(
@@ -15,6 +21,6 @@ from tuneworth.data.summary import IS_EMPTY, IS_GROUP, IS_IDENTIFIER, LISTED_UND
     ],
 )
 def test_a_reason_agrees_with_the_number_of_columns(reason, plural):
-    assert Notes(left_out={"a": reason}).describe_columns_left_out() == f"“a” ({reason})"
-    both = Notes(left_out={"a": reason, "b": f"{reason} (a detail)"})
+    assert PreparationNotes(left_out={"a": reason}).describe_columns_left_out() == f"“a” ({reason})"
+    both = PreparationNotes(left_out={"a": reason, "b": f"{reason} (a detail)"})
     assert both.describe_columns_left_out() == f"“a”, “b” ({plural})"

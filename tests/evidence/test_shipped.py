@@ -22,7 +22,7 @@ from tuneworth.networks.settings import NetworkParams
 from tuneworth.networks.train.cache import NetworkCache
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.sources.arrays import save_dataset
-from tuneworth.sources.planning import public_datasets
+from tuneworth.sources.catalog import public_datasets
 from tuneworth.sources.preparation import prepare
 from tuneworth.store.libraries import installed_version
 from workflow_runs import PMLB, needs_pmlb

@@ -18,7 +18,7 @@ from decision_runs import customers
 from nn_samples import NETWORK, PARAMS, SETTINGS, save_cancer
 from tuneworth.config.loading import read_config
 from tuneworth.data.splits import holdout_split
-from tuneworth.data.summary import Notes
+from tuneworth.data.summary import PreparationNotes
 from tuneworth.networks.analysis.gather import gather_networks
 from tuneworth.networks.analysis.rates import auc_interval
 from tuneworth.networks.analysis.results import load_results
@@ -149,7 +149,7 @@ def test_test_labels_change_no_choice(finished, tmp_path, monkeypatch):
     dataset, settings = load_dataset(folder), plan.networks.parts[0].training.settings
     split = holdout_split(replace(dataset, stratify=True), 0.25, settings.split_seed)
     dataset.y[split[1]] ^= 1
-    save_dataset(dataset, folder, Notes())
+    save_dataset(dataset, folder, PreparationNotes())
     # The split is stratified, so it would change with the labels.
     monkeypatch.setattr("tuneworth.networks.train.split_data.holdout_split", lambda *_: split)
     run(plan, "search_networks")

@@ -15,12 +15,12 @@ from tuneworth.core.errors import UserError, suggest
 from tuneworth.core.settings import Seed, Settings
 from tuneworth.core.struct import Params
 from tuneworth.core.validation import checked
-from tuneworth.data.prepare import Prepared, prepare_table
+from tuneworth.data.prepare import PreparedDataset, prepare_table
 from tuneworth.data.raw.user_columns import kept_rows, row_numbers_by_part, user_table, with_texts
 from tuneworth.data.raw.user_table import UserTable
 from tuneworth.data.reading.readers import read_file
 from tuneworth.data.settings import GROUP, NONE, SPLIT_KEYS, TIME, DatasetOptions
-from tuneworth.data.summary import Summary
+from tuneworth.data.summary import DatasetSummary
 from tuneworth.data.task import infer_task
 from tuneworth.decisions.catalog import choose_learners, with_baseline
 from tuneworth.decisions.inputs import DecisionInputs
@@ -56,12 +56,12 @@ class _TopLevelSettings(Settings):
 
 
 class PreparedData(NamedTuple):
-    prepared: Prepared
+    prepared: PreparedDataset
     options: DatasetOptions  # It was prepared with these, which hold none of our own choices.
     test_file_cells: list[pd.DataFrame]  # If there is a `test_path`, this holds its rows.
 
     @property
-    def summary(self) -> Summary:
+    def summary(self) -> DatasetSummary:
         return self.prepared.dataset.summary(self.prepared.notes.but(name=NAME))
 
 

@@ -12,8 +12,9 @@ from scipy import sparse
 from tuneworth.core.errors import UserError
 from tuneworth.data.column_types.cells import array_as_frame, as_pandas
 from tuneworth.data.limits import refuse_large_table
+from tuneworth.data.reading.column_names import find_column, is_listed
 from tuneworth.data.reading.given_frames import as_arrow, given_frame
-from tuneworth.data.reading.layout import Table, find_column, is_listed
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.reading.readers import table_from_arrow
 
 
@@ -71,7 +72,7 @@ class CallerData:
     def arrow_tables(self) -> list[pa.Table]:
         return [as_arrow(frame, self.target) for frame in self.frames]
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[RawTable]:
         return [table_from_arrow(table, "DataFrame") for table in self.arrow_tables()]
 
     @property

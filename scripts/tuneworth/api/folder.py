@@ -18,7 +18,7 @@ from tuneworth.decisions.settings import GIVEN
 from tuneworth.decisions.train.budget import Resources
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.one_table import TableQuestion, planned_decision, table_options_in
-from tuneworth.sources.survey import survey_of
+from tuneworth.sources.inspection import inspect_prepared
 from tuneworth.store.files import atomic, file_checksum, numbered_names
 
 
@@ -31,7 +31,9 @@ def decide_in_folder(
     inputs = arguments.inputs(data)
     question = _with_objects(question, arguments, inputs)
     _write_files(files, folder)
-    with planned_decision(question, survey_of(data.prepared, data.options, None), verbose) as plan:
+    with planned_decision(
+        question, inspect_prepared(data.prepared, data.options, None), verbose
+    ) as plan:
         inputs = with_plan(inputs, plan.decide, *plan.decide.datasets)
         result = run_and_save(plan.decide, inputs, resources)
     return Answer(result, inputs, data, arguments, plan.decision_page)
@@ -47,7 +49,9 @@ def write_to_folder(
     """Write the files of a decision that was made in memory, and return the path of its page."""
     _write_files(files := _data_files(arguments, folder), folder)
     question = _with_objects(_question(arguments, files, folder), arguments, inputs)
-    with planned_decision(question, survey_of(data.prepared, data.options, None), False) as plan:
+    with planned_decision(
+        question, inspect_prepared(data.prepared, data.options, None), False
+    ) as plan:
         save_result(plan.decide, result)
     return plan.decision_page
 

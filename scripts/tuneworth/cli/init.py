@@ -58,7 +58,7 @@ def _config_for_table(path: Path, options: dict[str, Any]) -> str:
     """Read the user's table, print what was found in it, and return a config for it."""
     if "target" not in options and path.expanduser().is_file():
         raise UserError("--data needs --target COLUMN, the column to predict.")
-    survey = look_at_table(path, options, "init")
-    assert survey.summary is not None
-    print(describe_findings(path, survey.summary))
-    return starter_config(path, options | survey.choices, survey.summary)
+    inspection = look_at_table(path, options, "init")
+    assert inspection.summary is not None
+    print(describe_findings(path, inspection.summary))
+    return starter_config(path, options | inspection.choices, inspection.summary)

@@ -13,7 +13,7 @@ from tuneworth.data.settings import DatasetOptions
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.decide_config import BESIDE
 from tuneworth.pipeline.saved_models import find_model
-from tuneworth.sources.summaries import ModelReading
+from tuneworth.sources.input_format import ModelInputFormat
 from tuneworth.sources.table_files import explain_absence
 from tuneworth.store.own_code import make_importable
 from tuneworth.store.records import read_record
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         model = find_model(load_config(*map(read_config, configs)), args.dataset)
     if absence := explain_absence(model):
         raise UserError(absence)
-    if not (reading := ModelReading.path_beside(model)).exists():
+    if not (reading := ModelInputFormat.path_beside(model)).exists():
         raise UserError(
             f"{model} needs {reading.name} beside it. Copy that too, or save the model again."
         )
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
     # These are slow to import, so they wait until the arguments have been checked.
     from tuneworth.pipeline import prediction_files, predictions
 
-    labels = read_record(reading, ModelReading).table.labels
+    labels = read_record(reading, ModelInputFormat).table.labels
     prediction_files.refuse_overwriting(output, [path, model, reading, *configs], labels, args.copy)
     try:
         messages = predictions.predict_file(model, path, output, options, args.copy)

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from tuneworth.data.settings import TIME
-from tuneworth.data.summary import Column, Summary
+from tuneworth.data.summary import Column, DatasetSummary
 from tuneworth.models.catalog import built_in_algorithms
 
 # Classes are imbalanced if the largest has more than this many times the rows of the smallest.
@@ -46,7 +46,7 @@ _COMMENTS = {
 }
 
 
-def starter_config(path: Path, options: dict[str, Any], summary: Summary) -> str:
+def starter_config(path: Path, options: dict[str, Any], summary: DatasetSummary) -> str:
     """Return the text of a config that runs a quick tuning study on the table at `path`."""
     task = summary.task
     shortlist = [
@@ -69,7 +69,7 @@ def starter_config(path: Path, options: dict[str, Any], summary: Summary) -> str
     )
 
 
-def _dataset_entry(path: Path, options: dict[str, Any], summary: Summary) -> dict[str, Any]:
+def _dataset_entry(path: Path, options: dict[str, Any], summary: DatasetSummary) -> dict[str, Any]:
     """Return the table's entry under `datasets`: the user's options, and what was inferred."""
     entry = {"path": str(path), "target": "", "task": summary.task} | options
     entry["target"] = summary.target
@@ -80,12 +80,12 @@ def _dataset_entry(path: Path, options: dict[str, Any], summary: Summary) -> dic
     return entry
 
 
-def _is_imbalanced(summary: Summary) -> bool:
+def _is_imbalanced(summary: DatasetSummary) -> bool:
     counts = summary.class_counts
     return bool(counts and max(counts) > _IMBALANCE_RATIO * min(counts))
 
 
-def _default_metric(summary: Summary) -> str:
+def _default_metric(summary: DatasetSummary) -> str:
     """Choose the metric: R² for regression, and otherwise accuracy or balanced accuracy."""
     if summary.task == "regression":
         return "r2"
@@ -103,7 +103,7 @@ def _inline_yaml(value: Any) -> str:
     return text.strip()[1:-1]
 
 
-def describe_findings(path: Path, summary: Summary) -> str:
+def describe_findings(path: Path, summary: DatasetSummary) -> str:
     """Describe how the table was read: its rows, target, columns, split and warnings."""
     reading = [
         f"{key.replace('_', ' ')} {value!r}" for key, value in summary.reading.given().items()
@@ -125,7 +125,7 @@ def describe_findings(path: Path, summary: Summary) -> str:
     return "\n".join(f"{heading:<12}{fact}" for heading, fact in facts if fact) + "\n"
 
 
-def _describe_classes(summary: Summary) -> list[str]:
+def _describe_classes(summary: DatasetSummary) -> list[str]:
     """Describe each class by its label and its number of rows, and mark the positive class."""
     counts = enumerate(zip(summary.labels, summary.class_counts, strict=True))
     return [

@@ -1,4 +1,4 @@
-"""This module has the options that say how to read a table, and surveys a table with them."""
+"""This module has the options that say how to read a table, and inspects a table with them."""
 
 import argparse
 import re
@@ -11,7 +11,7 @@ from tuneworth.cli.single_options import YesOrNoOnce
 from tuneworth.core.errors import UserError
 from tuneworth.core.validation import checked
 from tuneworth.data.settings import GROUP, DatasetOptions
-from tuneworth.sources.summaries import Survey
+from tuneworth.sources.summaries import TableInspection
 from tuneworth.sources.table_files import explain_absence
 
 TASKS = ["classification", "regression"]
@@ -77,12 +77,12 @@ def flag_of(key: str) -> str:
     return f"--{key.replace('_', '-')}"
 
 
-def look_at_table(path: Path, options: dict[str, Any], command_name: str) -> Survey:
-    """Read a table and return its survey, asking the user for the task if that is unclear."""
+def look_at_table(path: Path, options: dict[str, Any], command_name: str) -> TableInspection:
+    """Read a table and return what it holds, asking the user for the task if that is unclear."""
     _require_files(path, options)
-    found = _survey(path, options, command_name)
+    found = _inspect(path, options, command_name)
     if found.summary is None:
-        found = _survey(path, options | {"task": _ask_task(found.question)}, command_name)
+        found = _inspect(path, options | {"task": _ask_task(found.question)}, command_name)
     if found.summary and found.summary.task == "regression" and "positive" in options:
         raise UserError("--positive needs classes, but the task is regression.")
     return found
@@ -94,13 +94,13 @@ def _require_files(path: Path, options: dict[str, Any]) -> None:
             raise UserError(absence)
 
 
-def _survey(path: Path, options: dict[str, Any], command_name: str) -> Survey:
-    from tuneworth.sources.survey import survey  # This is slow to import.
+def _inspect(path: Path, options: dict[str, Any], command_name: str) -> TableInspection:
+    from tuneworth.sources.inspection import inspect_file  # This is slow to import.
 
     keys = {key: value for key, value in options.items() if key != "test_path"}
     test = Path(options["test_path"]).expanduser() if "test_path" in options else None
     try:
-        return survey(path.expanduser(), checked(DatasetOptions, keys), test)
+        return inspect_file(path.expanduser(), checked(DatasetOptions, keys), test)
     except UserError as error:
         raise UserError(f"{path}: {with_flags(str(error), command_name, _SETTINGS)}") from error
 

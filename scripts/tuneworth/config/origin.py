@@ -6,8 +6,8 @@ from typing import Any
 
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Struct
+from tuneworth.sources.input_format import ModelInputFormat
 from tuneworth.sources.settings import PlannedDataset, SourceSettings
-from tuneworth.sources.summaries import ModelReading
 from tuneworth.store.checksums import remembered_checksum
 from tuneworth.store.own_code import find_own_code, own_modules_in_pickle
 from tuneworth.store.records import read_record, write_record
@@ -63,7 +63,7 @@ def table_of(model: Path) -> Path | None:
 
 def was_fitted_on(model: Path, table: Path) -> bool:
     """Return whether the model was fitted on these very bytes, wherever they lay."""
-    reading = read_record(ModelReading.path_beside(model), ModelReading)
+    reading = read_record(ModelInputFormat.path_beside(model), ModelInputFormat)
     return reading.table.checksum == remembered_checksum(table)
 
 

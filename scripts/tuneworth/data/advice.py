@@ -8,7 +8,7 @@ _SMALLEST_SPREAD = 0.01
 _RARE_CLASS_ROWS = 5
 
 
-def advise(dataset: Dataset) -> list[str]:
+def target_warnings(dataset: Dataset) -> list[str]:
     return _rare_classes(dataset) if dataset.labels else _tiny_scale(dataset.y)
 
 

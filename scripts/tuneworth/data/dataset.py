@@ -1,14 +1,14 @@
 """The prepared dataset: what every training job reads, whatever the source was."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuneworth.core.struct import Task
 from tuneworth.data.settings import RANDOM
-from tuneworth.data.summary import Column, Notes, Summary
+from tuneworth.data.summary import Column, DatasetSummary, PreparationNotes
 
 Array = NDArray[Any]
 Split = tuple[Array, Array]  # These are the indices of the training rows and of the test rows.
@@ -72,10 +72,12 @@ class Dataset:
     def weights_of(self, rows: Array) -> Array | None:
         return None if self.weights is None else self.weights[rows]
 
-    def summary(self, notes: Notes) -> Summary:
+    def summary(self, notes: PreparationNotes) -> DatasetSummary:
         counts = np.bincount(self.y).tolist() if self.labels else []
         fields = {name: getattr(self, name) for name in SUMMARY_FIELDS} | notes.given()
-        return Summary(rows=len(self.y), features=len(self.columns), class_counts=counts, **fields)
+        return DatasetSummary(
+            rows=len(self.y), features=len(self.columns), class_counts=counts, **fields
+        )
 
     @property
     def is_category(self) -> Array:
@@ -86,3 +88,8 @@ def date_columns(dataset: Dataset) -> list[int]:
     """The positions of those that span days, which a time of day does not."""
     dates = [at for at, column in enumerate(dataset.columns) if column.kind == "date"]
     return [at for at in dates if np.nanmax(dataset.X[:, at]) - np.nanmin(dataset.X[:, at]) >= 1]
+
+
+class Feature(NamedTuple):
+    values: Array
+    column: Column

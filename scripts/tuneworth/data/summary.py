@@ -50,7 +50,7 @@ class Column(Struct):
         return self.marker_of or self.name
 
 
-class Reading(Struct):
+class FileLayout(Struct):
     """What was found out about a file's layout."""
 
     format: str | None = None  # of a file whose columns have types
@@ -87,7 +87,7 @@ class SplitOptimism(Struct):
         return f"a {'later' if self.splitter == TIME else 'new'} “{self.column}”"
 
 
-class Notes(Struct):
+class PreparationNotes(Struct):
     name: str = ""
     checksum: str = ""
     target: str = ""
@@ -96,7 +96,7 @@ class Notes(Struct):
     left_out: dict[str, str] = {}  # columns, and why
     optimism: list[SplitOptimism] = []  # one for each column that leaks, and is held out
     copies: int = 0  # rows that repeat an earlier one, and are kept with it
-    reading: Reading = Reading()
+    reading: FileLayout = FileLayout()
     warnings: list[str] = []
 
     def describe_split(self, in_config: bool = False) -> str:
@@ -143,7 +143,7 @@ class Notes(Struct):
         return ", ".join(f"{count:,} {cause}" for cause, count in self.rows_left_out.items())
 
 
-class Summary(Notes):
+class DatasetSummary(PreparationNotes):
     task: Task
     rows: int
     features: int

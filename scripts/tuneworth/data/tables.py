@@ -10,18 +10,25 @@ import pandas as pd
 from tuneworth.core.errors import UserError
 from tuneworth.data.column_types.inference import Coded, ColumnReader
 from tuneworth.data.column_types.labels import check_target, keep_labelled_rows
-from tuneworth.data.column_types.roles import Roles, read_roles
+from tuneworth.data.column_types.roles import RoleColumns, read_roles
 from tuneworth.data.column_types.targets import with_target
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.limits import refuse_few_rows
-from tuneworth.data.reading.layout import Table, listed_columns
+from tuneworth.data.reading.column_names import listed_columns
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import IS_CONSTANT, IS_EMPTY, LISTED_UNDER_DROP, Column, Notes
+from tuneworth.data.summary import (
+    IS_CONSTANT,
+    IS_EMPTY,
+    LISTED_UNDER_DROP,
+    Column,
+    PreparationNotes,
+)
 
 _NO_FEATURES = "no column is left to predict from: all are dropped, constant or identifiers."
 
 
-def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes]:
+def build_dataset(table: RawTable, options: DatasetOptions) -> tuple[Dataset, PreparationNotes]:
     """The dataset, and notes on what was left out or looks wrong."""
     target, values, roles = keep_usable_rows(table, options)
     check_target(values, target, options.task)
@@ -44,7 +51,7 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
         gap=options.gap or 0,
         row_numbers=table.frame.index.to_numpy(),
     )
-    return dataset, Notes(
+    return dataset, PreparationNotes(
         target=target,
         target_unit=table.target_unit,
         rows_left_out=dict(table.rows_left_out),
@@ -54,7 +61,7 @@ def build_dataset(table: Table, options: DatasetOptions) -> tuple[Dataset, Notes
     )
 
 
-def keep_usable_rows(table: Table, options: DatasetOptions) -> tuple[str, Array, Roles]:
+def keep_usable_rows(table: RawTable, options: DatasetOptions) -> tuple[str, Array, RoleColumns]:
     """Drop the other rows from `table`. Gives the target's name and values, and the roles."""
     target, values = keep_labelled_rows(table, options)
     labelled = table.frame.index
@@ -74,7 +81,7 @@ def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
 
 
 def _read_features(
-    table: Table, reader: ColumnReader, names: list[str], categorical: list[str]
+    table: RawTable, reader: ColumnReader, names: list[str], categorical: list[str]
 ) -> tuple[Array, list[Column], dict[str, str]]:
     by_column = np.empty((len(names), len(table.frame)))
     columns: list[Column] = []

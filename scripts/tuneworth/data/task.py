@@ -4,13 +4,14 @@ import numpy as np
 
 from tuneworth.data.column_types.inference import FEW_VALUES, ColumnReader
 from tuneworth.data.column_types.labels import are_class_names
-from tuneworth.data.reading.layout import Table, find_column
+from tuneworth.data.reading.column_names import find_column
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions
 
 _MOST_NUMBERED_CLASSES = 30
 
 
-def infer_task(table: Table, options: DatasetOptions) -> tuple[str | None, str]:
+def infer_task(table: RawTable, options: DatasetOptions) -> tuple[str | None, str]:
     name = find_column(options.target, table.frame.columns, "target")
     reader = ColumnReader(table, options)
     values, _, words = reader.numbers(reader.clean(table.frame[name]))

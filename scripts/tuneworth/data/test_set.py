@@ -12,28 +12,32 @@ from tuneworth.data.column_types.cells import (
     MISSING,
     RowReader,
     clean,
-    evident_day_first,
-    evident_mark,
-    one_spelling,
+    detect_day_first,
+    detect_decimal_mark,
+    normalize_text,
+    read_booleans,
     read_levels,
-    read_truths,
 )
 from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.column_types.roles import role_columns
-from tuneworth.data.column_types.targets import plain
+from tuneworth.data.column_types.targets import int_if_whole
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.reading.layout import Table
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.reading.readers import read_file
 from tuneworth.data.settings import GROUP, TIME, DatasetOptions, LaterFileOptions
-from tuneworth.data.summary import Notes
+from tuneworth.data.summary import PreparationNotes
 from tuneworth.data.tables import keep_usable_rows
 
-TestSource = Path | Table  # A test set is a file to read, or a table that the caller gave.
+TestSource = Path | RawTable  # A test set is a file to read, or a table that the caller gave.
 
 
 def with_test_file(
-    training: Dataset, notes: Notes, table: Table, source: TestSource, options: DatasetOptions
-) -> tuple[Dataset, Notes]:
+    training: Dataset,
+    notes: PreparationNotes,
+    table: RawTable,
+    source: TestSource,
+    options: DatasetOptions,
+) -> tuple[Dataset, PreparationNotes]:
     """`table` is the training file's. Its rows alone have decided the columns and the classes."""
     options = LaterFileOptions.of(options, table.reading.encoding)
     try:
@@ -56,7 +60,9 @@ def name_of_test_set(source: TestSource) -> str:
     return f"`test_path` {source}" if isinstance(source, Path) else "`test`"
 
 
-def _read(training: Dataset, source: TestSource, options: DatasetOptions) -> tuple[Dataset, Table]:
+def _read(
+    training: Dataset, source: TestSource, options: DatasetOptions
+) -> tuple[Dataset, RawTable]:
     table = read_file(source, options) if isinstance(source, Path) else source
     reader = RowReader(training.columns, options.decimal)
     # Dropped columns need not be there. Its target, weights and times have the study's spellings.
@@ -80,14 +86,14 @@ def _read(training: Dataset, source: TestSource, options: DatasetOptions) -> tup
     return replace(training, X=X, y=y, **rows), table
 
 
-def _spellings(training: Dataset, table: Table) -> dict[str, Any]:
+def _spellings(training: Dataset, table: RawTable) -> dict[str, Any]:
     """Those of the training file that no cell of this one contradicts."""
     text = [cells.head(1000).str.strip() for _, cells in table.frame.select_dtypes("str").items()]
     marks = {column.decimal for column in training.columns if column.decimal}
     orders = {column.day_first for column in training.columns if column.shows_day_order}
     found: dict[str, set[Any]] = {
-        "decimal": marks | set(map(evident_mark, text)) - {None} if marks else set(),
-        "day_first": orders | set(map(evident_day_first, text)) - {None} if orders else set(),
+        "decimal": marks | set(map(detect_decimal_mark, text)) - {None} if marks else set(),
+        "day_first": orders | set(map(detect_day_first, text)) - {None} if orders else set(),
     }
     return {key: values.pop() for key, values in found.items() if len(values) == 1}
 
@@ -95,21 +101,21 @@ def _spellings(training: Dataset, table: Table) -> dict[str, Any]:
 def _classes(values: Array, cells: pd.Series, labels: list[Any]) -> Array:
     """Text is matched by its clean `cells`, since on its own 1.10 may have been read as 1.1."""
     if isinstance(labels[0], str):
-        codes = read_levels(cells, [one_spelling(label).strip() for label in labels])
+        codes = read_levels(cells, [normalize_text(label).strip() for label in labels])
     elif values.dtype.kind in "iuf" and not isinstance(labels[0], bool):
         codes = pd.Index(labels).get_indexer(values)
     else:
         codes = read_levels(cells, list(map(str, labels)))
-    truths = read_truths(pd.Series(labels, dtype=object))
+    truths = read_booleans(pd.Series(labels, dtype=object))
     if sorted(truths) == [0, 1]:  # yes and no may be spelt true and false here
-        codes = np.where(codes < 0, pd.Index(truths).get_indexer(read_truths(cells)), codes)
+        codes = np.where(codes < 0, pd.Index(truths).get_indexer(read_booleans(cells)), codes)
     if (unknown := codes < 0).any():
         raise UserError(f"its class {cells[unknown].tolist()[0]!r} is not in the training file.")
     return np.asarray(codes, np.int64)
 
 
 def _refuse_overlap(
-    training: Dataset, table: Table, test: Dataset, test_table: Table, options: DatasetOptions
+    training: Dataset, table: RawTable, test: Dataset, test_table: RawTable, options: DatasetOptions
 ) -> None:
     if training.splitter == TIME:
         is_early = np.asarray(test.split_by) - training.gap <= np.max(np.asarray(training.split_by))
@@ -129,6 +135,6 @@ def _refuse_overlap(
             )
 
 
-def _groups(table: Table, name: str, options: DatasetOptions) -> set[str]:
+def _groups(table: RawTable, name: str, options: DatasetOptions) -> set[str]:
     cells = ColumnReader(table, options).clean(table.frame[name]).dropna()
-    return {str(plain(cell)) for cell in cells.unique().tolist()}
+    return {str(int_if_whole(cell)) for cell in cells.unique().tolist()}

@@ -9,10 +9,10 @@ import joblib
 from tuneworth.core.errors import UserError, describe
 from tuneworth.data.column_types.texts import text_columns
 from tuneworth.data.dataset import Dataset
-from tuneworth.data.leakage.duplicates import count_copies, with_copies_together
+from tuneworth.data.leakage.duplicates import count_duplicates, with_duplicates_grouped
 from tuneworth.data.raw.user_columns import user_table, with_texts
 from tuneworth.data.settings import GROUP
-from tuneworth.data.summary import Summary
+from tuneworth.data.summary import DatasetSummary
 from tuneworth.decision_study.plan import DecidePlan
 from tuneworth.decision_study.settings import UserModelSettings
 from tuneworth.decisions.inputs import DecisionInputs
@@ -32,7 +32,7 @@ def load_inputs(plan: DecidePlan, name: str) -> DecisionInputs:
     if not plan.snapshot:
         _refuse_labels_of_objects(plan)
     dataset, table = _load_dataset(plan, name), None
-    target = read_record(planned.folder / "summary.json", Summary).target
+    target = read_record(planned.folder / "summary.json", DatasetSummary).target
     weight = None if planned.identity.weight is None else str(planned.identity.weight)
     inputs = with_plan(DecisionInputs(name, dataset, settings, [], target, weight), plan, name)
     needs_table = settings.baseline or is_import_path(settings.metric)
@@ -66,8 +66,8 @@ def _load_dataset(plan: DecidePlan, name: str) -> Dataset:
     dataset = load_dataset(plan.datasets[name].folder)
     # Only a benchmark can still have its duplicate rows apart, as the paper has them.
     keeps_together = plan.algorithms[name][0].settings.keeps_copies_together
-    if keeps_together and count_copies(dataset.training_part):
-        return replace(with_copies_together(dataset), splitter=GROUP)
+    if keeps_together and count_duplicates(dataset.training_part):
+        return replace(with_duplicates_grouped(dataset), splitter=GROUP)
     return dataset
 
 

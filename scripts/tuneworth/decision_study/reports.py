@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tuneworth.data.summary import Summary
+from tuneworth.data.summary import DatasetSummary
 from tuneworth.decision_study.plan import DecidePlan
 from tuneworth.decisions.records import Decision
 from tuneworth.decisions.settings import DecisionOptions, Learner
-from tuneworth.sources.summaries import ModelReading, read_summary
+from tuneworth.sources.input_format import ModelInputFormat
+from tuneworth.sources.summaries import read_summary
 from tuneworth.store.records import read_record
 
 
 @dataclass(frozen=True)
 class DecisionReport:
     decision: Decision
-    table: Summary
+    table: DatasetSummary
     options: DecisionOptions
     learners: list[Learner]  # These were chosen to compete, whether or not they got to.
     confidence: float
@@ -45,7 +46,7 @@ def read_reports(plan: DecidePlan) -> list[DecisionReport]:
     ]
 
 
-def _summary(plan: DecidePlan, name: str) -> Summary:
+def _summary(plan: DecidePlan, name: str) -> DatasetSummary:
     """After an upgrade the dataset is not prepared yet, but the model says how it was read."""
-    reading = ModelReading.path_beside(plan.model(name))
-    return read_summary(plan.datasets[name]) or read_record(reading, ModelReading).table
+    reading = ModelInputFormat.path_beside(plan.model(name))
+    return read_summary(plan.datasets[name]) or read_record(reading, ModelInputFormat).table

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Self
 
 from tuneworth.core.wording import counted, duration
-from tuneworth.data.summary import Summary
+from tuneworth.data.summary import DatasetSummary
 from tuneworth.decisions.settings import DecisionOptions
 
 _SECONDS_BETWEEN_REDRAWS, _SECONDS_BETWEEN_LINES = 0.5, 15
 
 
-def describe_start(name: str, table: Summary, options: DecisionOptions) -> str:
+def describe_start(name: str, table: DatasetSummary, options: DecisionOptions) -> str:
     """Return the lines that say what was read, and how long the decision will take."""
     rows, features = counted(table.training_rows, "row"), counted(table.features, "feature")
     lines = [f"{name}: {rows}, {features}, {table.task}."]

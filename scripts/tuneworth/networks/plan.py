@@ -39,7 +39,7 @@ from tuneworth.networks.settings import (
 from tuneworth.networks.shards import shards_of
 from tuneworth.networks.shipped import ShippedGrid, has_networks, shipped_grid, shipped_results
 from tuneworth.search.registry import search_code
-from tuneworth.sources.settings import PlannedDataset, SplitNeeds
+from tuneworth.sources.settings import PlannedDataset, SplitRequirements
 from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
@@ -187,9 +187,9 @@ class NetworkPlan(StudyPlan):
                 statuses[kind].append(record.status if record else None)
         return {kind: count_statuses(statuses[kind]) for kind in statuses}
 
-    def split_needs(self) -> SplitNeeds:
+    def split_needs(self) -> SplitRequirements:
         """Return what the study requires of a dataset: two classes, and no split by time."""
-        return SplitNeeds(
+        return SplitRequirements(
             study=self.key, test_size=self.settings.test_size, two_classes=True, takes_time=False
         )
 

@@ -12,7 +12,7 @@ from tuneworth.core.wording import listed
 from tuneworth.decision_study.settings import DecideSettings
 from tuneworth.networks.settings import GRID, NetworkSettings
 from tuneworth.search.registry import match_searches
-from tuneworth.sources.planning import expand_names
+from tuneworth.sources.catalog import expand_names
 from tuneworth.tuning import compare_with
 from tuneworth.tuning.settings import TuningSettings
 

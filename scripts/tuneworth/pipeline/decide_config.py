@@ -17,7 +17,7 @@ from tuneworth.core.settings import literal
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.decisions.objective import AUTO
 from tuneworth.pipeline.config import Config
-from tuneworth.sources.summaries import ModelReading
+from tuneworth.sources.input_format import ModelInputFormat
 from tuneworth.store.files import is_unedited, numbered_names, signed, slug, write_text
 from tuneworth.store.records import read_record
 
@@ -142,8 +142,8 @@ def _model_of(models: Path, name: str) -> Path:
 
 def _target_of(models: Path, name: str) -> str | None:
     """Return the target of the model that is saved under this name, if there is one."""
-    path = ModelReading.path_beside(_model_of(models, name))
-    return _normalised(read_record(path, ModelReading).table.target) if path.exists() else None
+    path = ModelInputFormat.path_beside(_model_of(models, name))
+    return _normalised(read_record(path, ModelInputFormat).table.target) if path.exists() else None
 
 
 def _normalised(target: str) -> str:

@@ -16,7 +16,7 @@ from tuneworth.pipeline.locks import locked
 from tuneworth.pipeline.page import build_decision_page, decision_files
 from tuneworth.pipeline.plan import Plan, make_plan
 from tuneworth.report.writing import write_sections
-from tuneworth.sources.summaries import Survey, is_damaged, read_summary
+from tuneworth.sources.summaries import TableInspection, is_damaged, read_summary
 
 _PYTHON_OBJECTS = ("scorer", "objects", "estimator", "inputs_digest")
 
@@ -52,7 +52,7 @@ def table_options_in(question: TableQuestion) -> Layer:
 
 @contextmanager
 def planned_decision(
-    question: TableQuestion, found: Survey, verbose: bool = True
+    question: TableQuestion, found: TableInspection, verbose: bool = True
 ) -> Iterator[Plan]:
     """Yield the plan, with the config and the dataset saved. Afterwards, write the page.
 
@@ -98,7 +98,7 @@ def _without_objects(settings: Layer) -> Layer:
     }
 
 
-def _entry(path: Path, options: Layer, found: Survey) -> Layer:
+def _entry(path: Path, options: Layer, found: TableInspection) -> Layer:
     assert found.summary is not None
     entry = {"path": str(path)} | options
     entry |= {"target": found.summary.target, "task": found.summary.task}

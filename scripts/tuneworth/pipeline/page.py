@@ -6,7 +6,7 @@ import yaml
 
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.data.settings import TIME
-from tuneworth.data.summary import Summary
+from tuneworth.data.summary import DatasetSummary
 from tuneworth.pipeline.plan import Plan
 from tuneworth.report.data_warnings import WARNINGS_AT_TOP, first_warnings, warnings_section
 from tuneworth.report.declarations import declared_files, read_sections
@@ -71,7 +71,7 @@ def _write_report(plan: Plan, sections: list[Section], page: Path) -> None:
     write_page([*sections, *closing], notices, len(plan.datasets), plan.out, page)
 
 
-def _split_notices(plan: Plan, summaries: list[Summary]) -> list[str]:
+def _split_notices(plan: Plan, summaries: list[DatasetSummary]) -> list[str]:
     """Describe how each dataset is split, where that needs saying.
 
     Datasets that have a decision are left out, because its answer already describes the split.
@@ -84,7 +84,7 @@ def _split_notices(plan: Plan, summaries: list[Summary]) -> list[str]:
     return notices
 
 
-def _dropped_column_notices(plan: Plan, summaries: list[Summary]) -> list[str]:
+def _dropped_column_notices(plan: Plan, summaries: list[DatasetSummary]) -> list[str]:
     """List the columns that were dropped from each dataset that has no decision."""
     return [
         f"{summary.name}: columns left out: {summary.describe_columns_left_out()}."
@@ -127,7 +127,7 @@ def build_report(plan: Plan) -> None:
     _write_report(plan, sections, plan.out / "report.html")
 
 
-def _method_section(plan: Plan, summaries: list[Summary]) -> Section:
+def _method_section(plan: Plan, summaries: list[DatasetSummary]) -> Section:
     """Return the last section, with the protocol, the data, the versions and the config."""
     versions = {"tuneworth": plan.version, **plan.libraries}
     config = yaml.safe_dump(plan.config.as_json(), allow_unicode=True, default_flow_style=None)

@@ -13,13 +13,14 @@ from tuneworth.core.errors import UserError, describe
 from tuneworth.core.wording import counted
 from tuneworth.data.column_types.cells import RowReader
 from tuneworth.data.dataset import Array
-from tuneworth.data.raw.frames import WITH_CELLS, Read
+from tuneworth.data.raw.frames import WITH_CELLS, CellsAndMatrix
 from tuneworth.data.reading.batches import read_batches
-from tuneworth.data.reading.layout import Table, find_column
+from tuneworth.data.reading.column_names import find_column
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions, LaterFileOptions
-from tuneworth.data.summary import Column, Notes, Reading, Summary
+from tuneworth.data.summary import Column, DatasetSummary, FileLayout, PreparationNotes
 from tuneworth.pipeline.prediction_files import PREDICTION, PROBABILITY, open_output
-from tuneworth.sources.summaries import ModelReading
+from tuneworth.sources.input_format import ModelInputFormat
 from tuneworth.store.records import read_record
 
 _MAX_WARNINGS = 10
@@ -32,13 +33,13 @@ def predict_file(
 
     The options in `given` replace those with which the training table was read.
     """
-    reading = read_record(ModelReading.path_beside(model_path), ModelReading)
+    reading = read_record(ModelInputFormat.path_beside(model_path), ModelInputFormat)
     model, takes_cells = _load(model_path)
     columns = [_with_date_order(column, given) for column in reading.table.columns]
     # The header row is found by the name of a feature, since the file need not have the target.
     options = reading.options.but(target=columns[0].source, header_row=None).but(**given.given())
     options = LaterFileOptions.of(options, reading.table.reading.encoding)
-    reader, rows, layout = RowReader(columns, given.decimal), 0, Reading()
+    reader, rows, layout = RowReader(columns, given.decimal), 0, FileLayout()
     notes: list[str] = []
     left_out: Counter[str] = Counter()
     with open_output(output) as write:
@@ -59,7 +60,9 @@ def predict_file(
     if (n_omitted := len(notes + reader.warnings()) - _MAX_WARNINGS) > 0:
         messages.append(f"And {counted(n_omitted, 'more warning')}.")
     if left_out:
-        messages.append(f"Rows left out: {Notes(rows_left_out=left_out).describe_rows_left_out()}.")
+        messages.append(
+            f"Rows left out: {PreparationNotes(rows_left_out=left_out).describe_rows_left_out()}."
+        )
     messages += filter(None, [layout.describe_encoding()])
     unit = f", in {reading.table.target_unit}" if reading.table.target_unit else ""
     what = f"{counted(rows, 'prediction')} of “{reading.table.target}”{unit}"
@@ -88,7 +91,7 @@ def _with_date_order(column: Column, given: DatasetOptions) -> Column:
     return column
 
 
-def _with_column_numbers(table: Table, studied: Summary) -> Table:
+def _with_column_numbers(table: RawTable, studied: DatasetSummary) -> RawTable:
     """Number the columns of a file without a header, in which only the target may be missing."""
     names = {studied.target, *studied.left_out, *(column.source for column in studied.columns)}
     if len(table.frame.columns) == len(names) - 1 and all(map(str.isdigit, names)):
@@ -96,7 +99,7 @@ def _with_column_numbers(table: Table, studied: Summary) -> Table:
     return table
 
 
-def _predict(model: Any, X: Array | Read) -> pd.DataFrame:
+def _predict(model: Any, X: Array | CellsAndMatrix) -> pd.DataFrame:
     # The encoders would warn of unseen categories.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         lines = pd.DataFrame({PREDICTION: model.predict(X)})

@@ -8,7 +8,7 @@ from tuneworth.config.origin import question_of, why_stale
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.wording import listed
 from tuneworth.pipeline.config import Config
-from tuneworth.sources.summaries import ModelReading
+from tuneworth.sources.input_format import ModelInputFormat
 from tuneworth.store.files import slug
 from tuneworth.store.on_request import outdated_notes
 
@@ -77,5 +77,5 @@ def _existing(models: dict[str, _SavedModel]) -> dict[str, _SavedModel]:
     return {
         name: model
         for name, model in models.items()
-        if model.path.exists() and ModelReading.path_beside(model.path).exists()
+        if model.path.exists() and ModelInputFormat.path_beside(model.path).exists()
     }

@@ -7,19 +7,19 @@ import numpy as np
 
 from tuneworth.core.errors import describe
 from tuneworth.data.dataset import ROW_FIELDS, SUMMARY_FIELDS, Dataset
-from tuneworth.data.summary import Notes, Summary
+from tuneworth.data.summary import DatasetSummary, PreparationNotes
 from tuneworth.store.files import atomic
 from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 
-def save_dataset(dataset: Dataset, folder: Path, notes: Notes) -> None:
+def save_dataset(dataset: Dataset, folder: Path, notes: PreparationNotes) -> None:
     with atomic(folder / "arrays.npz") as draft:
         np.savez(draft, **dataset.arrays())
     write_record(folder / "summary.json", dataset.summary(notes))
 
 
 def load_dataset(folder: Path, features: bool = True) -> Dataset:
-    summary = read_record(folder / "summary.json", Summary)
+    summary = read_record(folder / "summary.json", DatasetSummary)
     fields = {name: getattr(summary, name) for name in SUMMARY_FIELDS}
     try:
         with np.load(folder / "arrays.npz") as arrays:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tuneworth.data.column_types.targets import plain, with_target
+from tuneworth.data.column_types.targets import int_if_whole, with_target
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Column, Notes
+from tuneworth.data.summary import Column, PreparationNotes
 from tuneworth.sources.settings import Source
 
 TARGET = "target"
@@ -25,13 +25,13 @@ def benchmark_frame(source: Source) -> pd.DataFrame:
     return pmlb.fetch_data(source.key, local_cache_dir=str(source.cache), dropna=False)
 
 
-def read_benchmark(source: Source, options: DatasetOptions) -> tuple[Dataset, Notes]:
+def read_benchmark(source: Source, options: DatasetOptions) -> tuple[Dataset, PreparationNotes]:
     whole = benchmark_frame(source)
     frame = whole.dropna()  # as pmlb does by default, and so the paper
     features = frame.drop(columns=TARGET)
     X = np.ascontiguousarray(features, dtype=np.float64)
     columns = [Column(name=name, kind="number") for name in features.columns]
     dataset = with_target(X, columns, frame[TARGET].to_numpy(), options)
-    dataset = replace(dataset, labels=list(map(plain, dataset.labels)))
+    dataset = replace(dataset, labels=list(map(int_if_whole, dataset.labels)))
     left_out = {"with missing values": len(whole) - len(frame)} if len(frame) < len(whole) else {}
-    return dataset, Notes(target=TARGET, rows_left_out=left_out)
+    return dataset, PreparationNotes(target=TARGET, rows_left_out=left_out)

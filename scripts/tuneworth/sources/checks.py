@@ -10,19 +10,19 @@ from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.settings import TIME
 from tuneworth.data.splits import describe_size, k_fold_splits, split_replicate
-from tuneworth.data.summary import Summary
+from tuneworth.data.summary import DatasetSummary
 from tuneworth.sources.arrays import load_dataset
-from tuneworth.sources.settings import SplitNeeds
+from tuneworth.sources.settings import SplitRequirements
 from tuneworth.store.records import CheckResult, read_record
 
 _FEWEST_SCORED_ROWS = 2  # R² is undefined on one
 
 
-def check_datasets(summaries: list[Path], needs: SplitNeeds) -> CheckResult:
+def check_datasets(summaries: list[Path], needs: SplitRequirements) -> CheckResult:
     """The datasets' warnings, or an error that lists every dataset unfit for the study."""
     faults, notes = [], []
     for path in summaries:
-        summary = read_record(path, Summary)
+        summary = read_record(path, DatasetSummary)
         if summary.rows_left_out:
             notes.append(f"Rows left out of {summary.name}: {summary.describe_rows_left_out()}.")
         if columns := summary.describe_columns_left_out():
@@ -37,7 +37,7 @@ def check_datasets(summaries: list[Path], needs: SplitNeeds) -> CheckResult:
     return CheckResult(notes=notes)
 
 
-def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
+def _fault(dataset: Dataset, needs: SplitRequirements) -> str | None:
     if dataset.splitter == TIME and not needs.takes_time:
         return f"this study cannot split by time, so take it out of {needs.study}.datasets."
     if needs.two_classes:
@@ -60,7 +60,7 @@ def _fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
     return None
 
 
-def _split_fault(dataset: Dataset, needs: SplitNeeds) -> str | None:
+def _split_fault(dataset: Dataset, needs: SplitRequirements) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rare classes
             # Under `time`, the last replicate has the earliest window, and so the fewest rows.

@@ -1,20 +1,15 @@
 """From the names in a config to the datasets that the workflow prepares."""
 
-import re
-import sys
-from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict
-
-from tuneworth.core.errors import UserError, match_name
+from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SPLITTERS
 from tuneworth.core.seeds import digest
-from tuneworth.core.struct import Struct, Task
+from tuneworth.core.struct import Task
 from tuneworth.data.limits import refuse_above_limit
 from tuneworth.data.settings import DatasetOptions
+from tuneworth.sources.catalog import PMLB_COMMIT, DatasetMetadata, canonical_name, public_datasets
 from tuneworth.sources.settings import (
     DatasetEntry,
     DatasetIdentity,
@@ -25,52 +20,12 @@ from tuneworth.sources.settings import (
 from tuneworth.sources.table_files import estimate_shape, explain_absence
 from tuneworth.store.checksums import remembered_checksum
 from tuneworth.store.code_digests import VersionedCode
-from tuneworth.store.files import read_tsv, slug
+from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
 
-SUITE = "pmlb/paper"
-PMLB_COMMIT = "ac4ae198e62a7828cb9ff957d805bc33197dca28"  # April 2022, when Sipper's study ran
-_OPENML = re.compile(r"openml/([1-9][0-9]*)")
 # With no other option, a benchmark's numbers are taken as they are.
 _BENCHMARK_OPTIONS = {"task", "positive", "stratify"}
 _TABLE_LIBRARIES = ["chardet", "liac-arff", "pandas", "pyarrow", "python-calamine"]
-
-
-class Facts(Struct):
-    """What is known of a dataset before it is read. The defaults are a guess, to size jobs."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    sha256: str
-    test_sha256: str | None = None
-    task: Task | None = None
-    rows: int = 50_000
-    features: int = 100
-    classes: int = 2
-    family: str | None = None
-    in_paper: bool = False
-    withdrawn: bool = False
-    missing: str | None = None
-
-
-@cache
-def public_datasets() -> dict[str, Facts]:
-    """The index of scikit-learn's and PMLB's datasets."""
-    return {
-        f"{kind}/{row['name']}": Facts.model_validate({key: row[key] for key in row if row[key]})
-        for kind in ("sklearn", "pmlb")
-        for row in read_tsv(Path(__file__).with_name(f"{kind}.tsv"))
-    }
-
-
-def expand_names(
-    given: list[str], own: Iterable[str], max_rows: int | None = None, exclude: Iterable[str] = ()
-) -> list[str]:
-    """A study's datasets in their valid spelling, with a suite's members in its place."""
-    names: list[str] = []
-    for name in (_canonical(name, [*own, SUITE]) for name in given):
-        names += _suite(max_rows or sys.maxsize, exclude) if name == SUITE else [name]
-    return list(dict.fromkeys(names))
 
 
 def plan_dataset(
@@ -113,45 +68,6 @@ def plan_dataset(
     )
 
 
-def _canonical(name: str, others: list[str]) -> str:
-    if name in others:
-        return name
-    if _OPENML.fullmatch(name.strip().lower()):
-        return name.strip().lower()
-    if name.strip().lower().startswith("openml/"):
-        raise UserError(f"{name!r} needs OpenML's number for the dataset, as in openml/61.")
-    return match_name(name, [*others, *public_datasets()], "dataset")
-
-
-def suite_exclusions(exclude: Iterable[str]) -> set[str]:
-    """In PMLB's own spelling."""
-    return {
-        match_name(re.sub("(?i)^pmlb/", "", name.strip()), _pmlb_index(), "dataset to exclude")
-        for name in exclude
-    }
-
-
-@cache
-def _pmlb_index() -> dict[str, Facts]:
-    return {name[5:]: facts for name, facts in public_datasets().items() if "pmlb/" in name}
-
-
-def _suite(max_rows: int, exclude: Iterable[str]) -> list[str]:
-    index, excluded = _pmlb_index(), suite_exclusions(exclude)
-    chosen = [
-        name
-        for name, facts in index.items()
-        if facts.in_paper and name not in excluded and facts.rows <= max_rows
-    ]
-    withdrawn = [name for name in chosen if index[name].withdrawn]
-    if withdrawn:
-        names = " and ".join(withdrawn)
-        print(f"tuneworth: {SUITE} leaves out {names}, which PMLB withdrew.", file=sys.stderr)
-    if len(chosen) == len(withdrawn):
-        raise UserError(f"`max_rows` and `exclude` leave no dataset in {SUITE}. Relax them.")
-    return [f"pmlb/{name}" for name in chosen if name not in withdrawn]
-
-
 def _options(name: str, entry: DatasetEntry) -> dict[str, Any]:
     """Without overrides, and those that spell out a default: neither makes another question."""
     known = set(DatasetOptions.known_keys()) - entry.overrides.keys()
@@ -163,12 +79,12 @@ def _options(name: str, entry: DatasetEntry) -> dict[str, Any]:
     return options
 
 
-def _locate(entry: DatasetEntry, settings: SourceSettings) -> tuple[Source, Facts]:
-    name = _canonical(str(entry.source), [])
+def _locate(entry: DatasetEntry, settings: SourceSettings) -> tuple[Source, DatasetMetadata]:
+    name = canonical_name(str(entry.source), [])
     kind, key = name.split("/")
     if kind == "openml":  # an ID's bytes never change, and fetch_openml checks their MD5
         source = Source(kind="openml", key=key, cache=Path(settings.openml_cache).expanduser())
-        return source, Facts(sha256=f"openml:{key}", family=name)
+        return source, DatasetMetadata(sha256=f"openml:{key}", family=name)
     source = Source(kind="sklearn", key=key)
     if kind == "pmlb":
         url = f"{settings.pmlb_url.rstrip('/')}/{PMLB_COMMIT}/datasets/{key}/{key}.tsv.gz"
@@ -176,23 +92,23 @@ def _locate(entry: DatasetEntry, settings: SourceSettings) -> tuple[Source, Fact
     return source, public_datasets()[name]
 
 
-def _locate_file(name: str, entry: DatasetEntry) -> tuple[Source, Facts]:
+def _locate_file(name: str, entry: DatasetEntry) -> tuple[Source, DatasetMetadata]:
     path = Path(str(entry.path)).expanduser()
     test = Path(entry.test_path).expanduser() if entry.test_path else None
     source = Source(kind="file", key=str(path)).but(**{"test": test} if test else {})
     if absence := explain_absence(path) or (test and explain_absence(test)):
         message = f"dataset {name!r}: {absence}\n{entry.help}".strip()
-        return source, Facts(sha256="missing", missing=message)
+        return source, DatasetMetadata(sha256="missing", missing=message)
     facts = _facts_of(name, path)
     if test and (checksum := _facts_of(name, test).sha256) == facts.sha256:
         raise UserError(f"dataset {name!r}: `test_path` is the training file, or a copy of it.")
     return source, facts.but(test_sha256=checksum) if test else facts
 
 
-def _facts_of(name: str, path: Path) -> Facts:
+def _facts_of(name: str, path: Path) -> DatasetMetadata:
     try:
         refuse_above_limit(path.stat().st_size, "bytes", str(path))
         rows, features = estimate_shape(path)
-        return Facts(sha256=remembered_checksum(path), rows=rows, features=features)
+        return DatasetMetadata(sha256=remembered_checksum(path), rows=rows, features=features)
     except OSError as error:
         raise UserError(f"dataset {name!r}: cannot read {path}: {error.strerror}.") from error

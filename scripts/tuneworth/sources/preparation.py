@@ -8,17 +8,17 @@ from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.prepare import prepare_table
 from tuneworth.data.raw.user_columns import row_numbers_by_part
-from tuneworth.data.reading.layout import Table
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.reading.readers import read_file, table_from_frame
 from tuneworth.data.settings import DatasetOptions, LaterFileOptions
-from tuneworth.data.summary import Notes
+from tuneworth.data.summary import PreparationNotes
 from tuneworth.sources.benchmarks import TARGET, benchmark_frame, read_benchmark
 from tuneworth.sources.downloads import download, fetch_from_openml
 from tuneworth.sources.settings import PlannedDataset, Source
 from tuneworth.store.files import file_checksum
 
 
-def prepare(planned: PlannedDataset) -> tuple[Dataset, Notes]:
+def prepare(planned: PlannedDataset) -> tuple[Dataset, PreparationNotes]:
     source = planned.source
     if source.kind == "pmlb":
         download(planned)  # or else pmlb would fetch a missing file itself, unpinned
@@ -33,16 +33,16 @@ def prepare(planned: PlannedDataset) -> tuple[Dataset, Notes]:
     for path, checksum in planned.files.items():
         if file_checksum(path) != checksum:
             raise UserError(f"{path} changed after the run began. Run again.")
-    return dataset, signed(notes, planned)
+    return dataset, with_identity(notes, planned)
 
 
-def signed(notes: Notes, planned: PlannedDataset) -> Notes:
+def with_identity(notes: PreparationNotes, planned: PlannedDataset) -> PreparationNotes:
     """With the dataset's name and checksum."""
     checksum = planned.identity.checksum
     return notes.but(name=planned.name, checksum=checksum, warnings=notes.warnings)
 
 
-def read_table(source: Source, options: DatasetOptions) -> tuple[Table, DatasetOptions]:
+def read_table(source: Source, options: DatasetOptions) -> tuple[RawTable, DatasetOptions]:
     """And the options, with the source's own target where they name none."""
     if source.kind == "file":
         return read_file(Path(source.key), options), options

@@ -5,8 +5,8 @@ from typing import Any
 
 import cloudpickle
 
+from tuneworth.sources.input_format import save_input_format
 from tuneworth.sources.settings import PlannedDataset
-from tuneworth.sources.summaries import save_reading
 from tuneworth.store.files import atomic
 
 
@@ -14,4 +14,4 @@ def save_model(model: Any, planned: PlannedDataset, path: Path) -> None:
     with atomic(path) as draft, draft.open("wb") as file:
         # Unlike joblib, this can save a class that the user wrote in a notebook. joblib loads it.
         cloudpickle.dump(model, file)
-    save_reading(planned, path)  # This comes last, since it vouches for the model.
+    save_input_format(planned, path)  # This comes last, since it vouches for the model.

@@ -101,7 +101,7 @@ class PlannedDataset(Struct):
         return {Path(self.source.key): self.identity.checksum} | test
 
 
-class SplitNeeds(Struct):
+class SplitRequirements(Struct):
     """How a study will split its datasets."""
 
     study: str

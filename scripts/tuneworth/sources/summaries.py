@@ -5,29 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tuneworth.core.struct import Params, Struct
-from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Summary
+from tuneworth.core.struct import Params
+from tuneworth.data.summary import DatasetSummary
 from tuneworth.sources.settings import PlannedDataset
-from tuneworth.store.records import DamagedRecord, read_record, write_record
-
-
-class ModelReading(Struct):
-    """It lies beside a saved model, and says how to read new rows as the model's own were read."""
-
-    table: Summary
-    options: DatasetOptions
-
-    @staticmethod
-    def path_beside(model: Path) -> Path:
-        return model.with_suffix(".reading.json")
+from tuneworth.store.records import DamagedRecord, read_record
 
 
 @dataclass(frozen=True)
-class Survey:
+class TableInspection:
     """What `init` and `decide` learn of a file: a summary, or a question if the task is unclear."""
 
-    summary: Summary | None = None
+    summary: DatasetSummary | None = None
     identifiers: list[str] = field(default_factory=list)  # left out, though no `drop` names them
     choices: Params = field(default_factory=dict)  # the keys that spell out what `prepare` chose
     # Stores the prepared dataset, so that a decision reads its file once.
@@ -35,16 +23,9 @@ class Survey:
     question: str = ""
 
 
-def read_summary(dataset: PlannedDataset) -> Summary | None:
+def read_summary(dataset: PlannedDataset) -> DatasetSummary | None:
     path = dataset.folder / "summary.json"
-    return read_record(path, Summary) if path.exists() else None
-
-
-def save_reading(dataset: PlannedDataset, model: Path) -> None:
-    given = dataset.identity.given()
-    options = DatasetOptions(**{k: v for k, v in given.items() if k in DatasetOptions.known_keys()})
-    table = read_record(dataset.folder / "summary.json", Summary)
-    write_record(ModelReading.path_beside(model), ModelReading(table=table, options=options))
+    return read_record(path, DatasetSummary) if path.exists() else None
 
 
 def as_prepared(dataset: PlannedDataset) -> PlannedDataset:

@@ -16,7 +16,7 @@ from tuneworth.core.wording import counted, listed
 from tuneworth.evidence import shipped
 from tuneworth.evidence.records import FinishedStudy
 from tuneworth.models.settings import Algorithm
-from tuneworth.sources.planning import public_datasets, suite_exclusions
+from tuneworth.sources.catalog import public_datasets, suite_exclusions
 from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import Environment

@@ -10,8 +10,8 @@ from tuneworth.core.status import OK, Status
 from tuneworth.core.struct import Struct
 from tuneworth.core.wording import counted, listed
 from tuneworth.models.settings import Algorithm
-from tuneworth.sources.planning import public_datasets
-from tuneworth.sources.settings import SplitNeeds
+from tuneworth.sources.catalog import public_datasets
+from tuneworth.sources.settings import SplitRequirements
 from tuneworth.store.changes import current_versions
 from tuneworth.store.records import Software, numbered, read_if_whole
 from tuneworth.store.work import RecordSet
@@ -224,8 +224,8 @@ class TuningPlan(StudyPlan):
                 statuses["tuned replicates"] += tuned
         return {kind: count_statuses(found) for kind, found in statuses.items()}
 
-    def split_needs(self) -> SplitNeeds:
-        return SplitNeeds(
+    def split_needs(self) -> SplitRequirements:
+        return SplitRequirements(
             study=self.key, test_size=self.settings.test_size, folds=self.settings.folds
         )
 

@@ -10,7 +10,7 @@ from point_tables import LABELLED
 from sample_tables import read, read_frame
 from tuneworth.data.raw.steps import raw_rows_step
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.sources.survey import survey
+from tuneworth.sources.inspection import inspect_file
 from tuneworth.store.changes import data_digest
 
 
@@ -22,7 +22,7 @@ def test_times_of_day_and_years_are_features_and_vouchers_are_not(tmp_path):
         voucher=[f"{'KX ' * (row % 4 == 0)}{10_000 + 977 * row}" for row in range(120)],
     )
     frame.to_csv(path := tmp_path / "t.csv", index=False)
-    found = survey(path, DatasetOptions(target="Churned"))
+    found = inspect_file(path, DatasetOptions(target="Churned"))
     assert (list(found.identifiers), found.summary.warnings) == (["voucher"], [])
     dataset, _ = read(path, drop=["voucher"])
     assert dataset.X[:, 2] == pytest.approx(minutes / 1440)

@@ -35,7 +35,7 @@ else:
 
 Values = NDArray[np.float64]
 UNSEEN = -1.0  # no level's position, so the encoder treats it as unknown
-TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+BOOLEAN_WORDS = {"true": True, "yes": True, "false": False, "no": False}
 SAMPLE_ROWS = 1000
 _MOST_UNREADABLE = 10  # where so many cells are filled and none can be read, no slip is to blame
 EXACT_BELOW = 2**53  # a float holds every whole number up to here
@@ -101,12 +101,12 @@ _ONE_DAY = pd.Timedelta(days=1)
 
 
 # Warnings, each of which follows a column's name.
-UNREAD = "holds {kind}, but {count:,} cell(s) do not: {cells}."
+UNPARSED_WARNING = "holds {kind}, but {count:,} cell(s) do not: {cells}."
 _NEW_LEVEL = "has {count:,} cell(s) of a category that the model never saw: {cells}."
 _RESTORED = "has {count:,} cell(s) whose point is read as a thousands separator: {cells}."
 
 
-def one_spelling(text: str) -> str:
+def normalize_text(text: str) -> str:
     """With each accented letter as one character, no full-width forms, and plain spaces."""
     return unicodedata.normalize("NFC", text).translate(_FULL_WIDTH | _SPACES)
 
@@ -130,7 +130,7 @@ def clean(cells: pd.Series, missing: list[str], keep: Collection[str] = ()) -> p
         return exact.mask(cells.isin(_as_numbers(missing)))
     text = cells.astype("str")
     if not text.str.isascii().all():
-        text = text.map(cache(one_spelling), na_action="ignore").astype("str")
+        text = text.map(cache(normalize_text), na_action="ignore").astype("str")
     text = text.str.strip()
     absent = text.isin([*(word for word in MISSING if word not in keep), *missing])
     return text.mask(absent) if absent.any() else text
@@ -140,13 +140,13 @@ def _as_numbers(words: list[str]) -> pd.Series:
     return pd.to_numeric(pd.Series(words), "coerce").dropna()
 
 
-def unread(cells: pd.Series, values: Values) -> pd.Series:
+def unparsed_cells(cells: pd.Series, values: Values) -> pd.Series:
     """The clean cells that say something, but gave no value."""
     words = cells[np.isnan(values)].dropna()
     return words[~words.isin(DASHES)]
 
 
-def cite(cells: pd.Series) -> str:
+def quote_cells(cells: pd.Series) -> str:
     """The first few distinct cells, with their rows."""
     distinct = cells.drop_duplicates()
     shown = [f"{str(cell)[:40]!r} in row {row}" for row, cell in distinct.head(3).items()]
@@ -156,7 +156,7 @@ def cite(cells: pd.Series) -> str:
 def refuse_infinity(values: Values, cells: pd.Series) -> None:
     if (infinite := np.isinf(values)).any():
         raise UserError(
-            f"column {cells.name!r} has an infinite value: {cite(cells[infinite])}. Correct it, "
+            f"column {cells.name!r} has an infinite value: {quote_cells(cells[infinite])}. Correct it, "
             "or list it under `missing`."
         )
 
@@ -186,7 +186,7 @@ def read_numbers(
         if currency:
             is_foreign = cells.str.contains(f"[{CURRENCIES.replace(currency, '')}]")
             values = np.where(is_foreign, np.nan, values)
-    words = unread(cells, values)
+    words = unparsed_cells(cells, values)
     return np.where(np.isin(values, _as_numbers(missing)), np.nan, values), words
 
 
@@ -232,7 +232,7 @@ def _marked(text: pd.Series) -> pd.Series:
     return text[text.str.contains("[.,]")]
 
 
-def count_marks(text: pd.Series) -> dict[str, int]:
+def count_decimal_marks(text: pd.Series) -> dict[str, int]:
     """For each decimal mark, the cells that are numbers with that mark alone."""
     if (marked := _marked(text)).empty:
         return {".": 0, ",": 0}
@@ -241,15 +241,15 @@ def count_marks(text: pd.Series) -> dict[str, int]:
     return {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
 
 
-def evident_mark(text: pd.Series) -> str | None:
+def detect_decimal_mark(text: pd.Series) -> str | None:
     """The decimal mark that the first rows show, or else all rows."""
-    counts = count_marks(text.head(SAMPLE_ROWS))
+    counts = count_decimal_marks(text.head(SAMPLE_ROWS))
     if counts["."] == counts[","]:
-        counts = count_marks(_marked(text).drop_duplicates())
+        counts = count_decimal_marks(_marked(text).drop_duplicates())
     return None if counts["."] == counts[","] else max(counts, key=counts.__getitem__)
 
 
-def refuse_doubtful_marks(text: pd.Series, point_is_usual: bool) -> None:
+def refuse_ambiguous_marks(text: pd.Series, point_is_usual: bool) -> None:
     """For a column whose mark nothing shows. Between semicolons, 2.402 is often 2,402."""
     marked = _marked(text).drop_duplicates()
     doubtful = marked[_is_number(_tidy(marked), ".")]
@@ -260,14 +260,14 @@ def refuse_doubtful_marks(text: pd.Series, point_is_usual: bool) -> None:
         )
 
 
-def quantity_name(column: Column) -> str:
+def describe_number_type(column: Column) -> str:
     if column.duration:
         return "durations"
     unit = " ".join(filter(None, [column.currency, column.unit]))
     return f"numbers in {unit}" if unit else "numbers"
 
 
-def apply_stand_ins(values: Values, column: Column) -> Values:
+def apply_sentinels(values: Values, column: Column) -> Values:
     """A stand-in such as -999 becomes a gap in its column, and a 1 in that column's marker."""
     if not column.stand_ins:
         return values
@@ -289,8 +289,8 @@ def without_unit(cells: pd.Series, unit: str, missing: list[str]) -> pd.Series:
 # Yes and no, durations, dates, texts and levels
 
 
-def read_truths(cells: pd.Series) -> Values:
-    truths = TRUTH | {"1": True, "1.0": True, "0": False, "0.0": False}
+def read_booleans(cells: pd.Series) -> Values:
+    truths = BOOLEAN_WORDS | {"1": True, "1.0": True, "0": False, "0.0": False}
     return _by_level(cells.astype("str"), lambda levels: levels.str.lower().map(truths))
 
 
@@ -329,14 +329,14 @@ def _day_and_month(text: pd.Series) -> pd.DataFrame:
     return text.drop_duplicates().str.extract(_DAY_AND_MONTH).dropna().astype(int)
 
 
-def evident_day_first(text: pd.Series) -> bool | None:
+def detect_day_first(text: pd.Series) -> bool | None:
     """What a day above 12 shows. None if no date shows it, or they disagree."""
     day_first, day_second, _ = (_day_and_month(text) > 12).any()
     return bool(day_first) if day_first != day_second else None
 
 
 def _find_day_first(dates: pd.Series) -> bool:
-    if (evident := evident_day_first(dates)) is not None:
+    if (evident := detect_day_first(dates)) is not None:
         return evident
     parts = _day_and_month(dates)
     doubtful = dates.loc[parts.index[parts[0] != parts[1]]]
@@ -382,7 +382,7 @@ def _loosely(level: str) -> Decimal | str:
     with suppress(InvalidOperation):
         if (number := Decimal(level)).is_finite():
             return number
-    return one_spelling(level).casefold()
+    return normalize_text(level).casefold()
 
 
 def _match_floats(found: pd.Series, levels: list[Any]) -> Values:
@@ -431,7 +431,7 @@ class RowReader:
         self._note_gaps(read, frame.index)
         X = np.empty((len(frame), len(self._columns)))
         for at, column in enumerate(self._columns):
-            X[:, at] = apply_stand_ins(read[column.marker_of or column.name], column)
+            X[:, at] = apply_sentinels(read[column.marker_of or column.name], column)
         return X
 
     def warnings(self) -> list[str]:
@@ -454,7 +454,9 @@ class RowReader:
                 continue
             cells = clean(raw[name], column.missing, keep=column.levels)
             others[name] = cells = without_unit(cells, column.unit, column.missing)
-            marks[name] = evident_mark(cells) if column.decimal and cells.dtype == "str" else None
+            marks[name] = (
+                detect_decimal_mark(cells) if column.decimal and cells.dtype == "str" else None
+            )
         unmarked = {name: cells for name, cells in others.items() if not marks[name]}
         common = self._decimal or self._common_mark(set(marks.values()), unmarked, point_is_usual)
         return read | {
@@ -481,7 +483,7 @@ class RowReader:
                 shown or point_is_usual or mark == ","
             )
             if mark and is_doubtful and cells.dtype == "str" and name not in self._spellings:
-                refuse_doubtful_marks(cells, point_is_usual=False)
+                refuse_ambiguous_marks(cells, point_is_usual=False)
         return None
 
     def _read_plain(self, column: Column, cells: pd.Series) -> Values | None:
@@ -500,7 +502,7 @@ class RowReader:
         if column.kind == "text":
             return read_lengths(cells)
         if column.boolean:
-            return self._checked(read_truths(cells), cells, "yes or no")
+            return self._checked(read_booleans(cells), cells, "yes or no")
         if column.kind == "category" and not column.decimal:
             return self._levels(column, cells, cells)
         is_marked = cells.dtype == "str" and cells.str.contains("[.,]").any()
@@ -513,7 +515,7 @@ class RowReader:
     def _numbers(self, column: Column, cells: pd.Series, mark: str) -> Values:
         values, words = read_numbers(cells, mark, column.missing, column.currency)
         if column.duration and len(words) and words.str.fullmatch(DURATION).any():
-            words = unread(cells, values := read_durations(cells))
+            words = unparsed_cells(cells, values := read_durations(cells))
         refuse_infinity(values, cells)
         if column.misread_below is not None and cells.dtype.kind == "f":
             # Training read 1.100 as 1100. A caller's pandas.read_csv will have made it 1.1.
@@ -521,13 +523,13 @@ class RowReader:
             is_misread = (abs(values) < 1000) & ((values % 1 != 0) | is_small)
             self._note(cells[is_misread], _RESTORED)
             values = np.where(is_misread, (values * 1000).round(6), values)
-        return self._checked(values, cells, quantity_name(column), words)
+        return self._checked(values, cells, describe_number_type(column), words)
 
     def _dates(self, column: Column, text: pd.Series) -> Values:
         if not text.str.match(_DAY_AND_MONTH).any():
             return read_dates(text, day_first=False)[0]
         usual = column.day_first if column.shows_day_order else None
-        return read_dates(text, self._settle(column, evident_day_first(text), usual))[0]
+        return read_dates(text, self._settle(column, detect_day_first(text), usual))[0]
 
     def _levels(self, column: Column, values: pd.Series, cells: pd.Series) -> Values:
         codes = read_levels(values, column.levels)
@@ -549,16 +551,18 @@ class RowReader:
     def _checked(
         self, values: Values, cells: pd.Series, kind: str, words: pd.Series | None = None
     ) -> Values:
-        words = unread(cells, values) if words is None else words
+        words = unparsed_cells(cells, values) if words is None else words
         if len(words) >= _MOST_UNREADABLE and np.isnan(values).all():
-            raise UserError(f"column {cells.name!r} must hold {kind}, but has {cite(words)}.")
-        self._note(words, UNREAD + " They count as missing.", kind)
+            raise UserError(
+                f"column {cells.name!r} must hold {kind}, but has {quote_cells(words)}."
+            )
+        self._note(words, UNPARSED_WARNING + " They count as missing.", kind)
         return values
 
     def _note(self, cells: pd.Series, warning: str, kind: str = "") -> None:
         if len(cells):
             self._counts[cells.name, warning, kind] += len(cells)
-            self._examples.setdefault((cells.name, warning, kind), cite(cells))
+            self._examples.setdefault((cells.name, warning, kind), quote_cells(cells))
 
 
 def _find_columns(frame: pd.DataFrame, wanted: list[str]) -> dict[str, pd.Series]:

@@ -5,9 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from tuneworth.data.column_types.roles import role_column
 from tuneworth.data.column_types.units import find_mixed_units
-from tuneworth.data.dataset import Array
+from tuneworth.data.dataset import Array, Feature
 from tuneworth.data.limits import MAX_LEVELS
+from tuneworth.data.reading.column_names import listed_columns
+from tuneworth.data.reading.raw_table import RawTable
+from tuneworth.data.settings import TIME, DatasetOptions
 from tuneworth.data.summary import IS_IDENTIFIER, MIXES, Column
 
 YEARS = range(1700, 2200)
@@ -18,7 +22,7 @@ _AGE_NAME = re.compile(r"(?i)(^|[\W_])age($|[\W_])")
 _FEW_ROWS = 100  # among fewer, a quantity can fill its range without a repeat
 
 
-def why_identifier(values: Array, column: Column) -> str | None:
+def identifier_reason(values: Array, column: Column) -> str | None:
     """None for a column that is no identifier."""
     if column.kind == "category":
         levels, rows = len(column.levels), np.count_nonzero(~np.isnan(values))
@@ -39,3 +43,15 @@ def _counts_rows(values: Array, name: str) -> bool:
         return False
     is_dense = np.ptp(values) < 1.2 * len(values)
     return bool(is_dense and (len(values) >= _FEW_ROWS or (np.diff(values) > 0).all()))
+
+
+def find_identifiers(
+    features: list[Feature], table: RawTable, options: DatasetOptions
+) -> dict[str, str]:
+    """By name, with the reason. A column that an option gives a meaning is none."""
+    meant = {
+        name for key in ("keep", "categorical") for name in listed_columns(table, options, key)
+    }
+    meant.add(str(role_column(table, options, TIME, target="")))
+    reasons = {one.column.name: identifier_reason(*one) for one in features}
+    return {name: why for name, why in reasons.items() if why and name not in meant}

@@ -4,18 +4,21 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.column_types.cells import MISSING, TRUTH, cite, quantity_name, refuse_infinity
-from tuneworth.data.column_types.inference import (
-    MEANT_IN_TYPED_TEXT,
-    ColumnReader,
-    are_codes,
-    is_boolean,
+from tuneworth.data.column_types.cells import (
+    BOOLEAN_WORDS,
+    MISSING,
+    describe_number_type,
+    quote_cells,
+    refuse_infinity,
 )
-from tuneworth.data.column_types.targets import plain
+from tuneworth.data.column_types.codes import are_codes
+from tuneworth.data.column_types.inference import LEVELS_IN_TYPED_TEXT, ColumnReader, is_boolean
+from tuneworth.data.column_types.targets import int_if_whole
 from tuneworth.data.dataset import Array
 from tuneworth.data.limits import refuse_above_limit, refuse_few_rows
-from tuneworth.data.reading.layout import Table, find_column, listed_columns
-from tuneworth.data.reading.rows import leave_out_repeated_headers, leave_out_totals
+from tuneworth.data.reading.column_names import find_column, listed_columns
+from tuneworth.data.reading.raw_table import RawTable
+from tuneworth.data.reading.rows import drop_repeated_headers, drop_total_rows
 from tuneworth.data.settings import DatasetOptions
 
 _INTEGER = r"[-+]?(?:0|[1-9]\d*)"
@@ -23,7 +26,7 @@ _NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
 _SPELLED_MISSING = [word for word in MISSING if word]
 
 
-def keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Array]:
+def keep_labelled_rows(table: RawTable, options: DatasetOptions) -> tuple[str, Array]:
     """Drop the other rows from `table`. Gives the target's name and its values."""
     target = find_column(options.target, table.frame.columns, "target")
     if target in listed_columns(table, options, "drop"):
@@ -31,8 +34,8 @@ def keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Arra
     if f"{target}.1" in table.frame.columns and f"{target}.1" not in options.drop:
         raise UserError(f"two columns are called {target!r}. Rename one, or drop '{target}.1'.")
     reader = ColumnReader(table, options)
-    leave_out_repeated_headers(table, target)
-    leave_out_totals(table, reader)
+    drop_repeated_headers(table, target)
+    drop_total_rows(table, reader)
     is_marked = target in listed_columns(table, options, "categorical")
     if options.task == "regression":
         cells = _read_quantity(table.frame[target], reader, table)
@@ -44,7 +47,7 @@ def keep_labelled_rows(table: Table, options: DatasetOptions) -> tuple[str, Arra
 
 
 def _leave_out_unlabelled(
-    table: Table, target: str, unlabelled: pd.Series, options: DatasetOptions
+    table: RawTable, target: str, unlabelled: pd.Series, options: DatasetOptions
 ) -> None:
     rows, reader = table.frame[unlabelled], ColumnReader(table, options)
     filled = pd.Series(False, rows.index)
@@ -58,14 +61,14 @@ def _leave_out_unlabelled(
         )
         spelled = rows.loc[filled, target].dropna().astype("str").str.strip()
         if options.task != "regression" and len(words := spelled[spelled.isin(_SPELLED_MISSING)]):
-            warning += f" That includes {cite(words)}."
+            warning += f" That includes {quote_cells(words)}."
             warning += " If that is a class, list the target under `categorical`."
         table.warnings.append(warning)
     table.leave_out(rows.index[filled], "with no target")
     table.leave_out(rows.index[~filled], "blank")
 
 
-def _read_quantity(raw: pd.Series, reader: ColumnReader, table: Table) -> pd.Series:
+def _read_quantity(raw: pd.Series, reader: ColumnReader, table: RawTable) -> pd.Series:
     """With NaN for no target."""
     values, column, words = reader.numbers(cells := reader.clean(raw))
     if len(words):
@@ -74,7 +77,7 @@ def _read_quantity(raw: pd.Series, reader: ColumnReader, table: Table) -> pd.Ser
             "list such words under `missing`" if mostly_numbers else "set `task: classification`"
         )
         raise UserError(
-            f"the target {raw.name!r} must be {quantity_name(column)}, but has {cite(words)}. "
+            f"the target {raw.name!r} must be {describe_number_type(column)}, but has {quote_cells(words)}. "
             f"Correct that, or {remedy}."
         )
     # A quantity that is often 0, such as a claim, is no fault.
@@ -93,16 +96,18 @@ def _refuse_odd_numbers(cells: pd.Series, values: Array, stand_ins: list[float])
     if stand_ins:
         rows = cells.index[values == stand_ins[0]]
         raise UserError(
-            f"the target {cells.name!r} is {plain(stand_ins[0])} in {len(rows):,} row(s), first "
+            f"the target {cells.name!r} is {int_if_whole(stand_ins[0])} in {len(rows):,} row(s), first "
             f"row {rows[0]}, far from its other values. If that stands for “unknown”, list it "
             "under `missing`. If it is real, list the target under `keep`."
         )
 
 
-def _read_classes(raw: pd.Series, reader: ColumnReader, table: Table, is_marked: bool) -> pd.Series:
+def _read_classes(
+    raw: pd.Series, reader: ColumnReader, table: RawTable, is_marked: bool
+) -> pd.Series:
     """As they were given, with NaN for no target. If marked, only a blank is no class."""
     is_text = table.is_typed and _is_text(raw)
-    keep = _SPELLED_MISSING if is_marked else MEANT_IN_TYPED_TEXT if is_text else []
+    keep = _SPELLED_MISSING if is_marked else LEVELS_IN_TYPED_TEXT if is_text else []
     values, _, words = reader.numbers(cells := reader.clean(raw, keep))
     if words.empty and not np.isnan(values).all():
         _refuse_odd_numbers(cells, values, [] if is_marked else reader.stand_ins(values, raw.name))
@@ -112,14 +117,14 @@ def _read_classes(raw: pd.Series, reader: ColumnReader, table: Table, is_marked:
     else:
         if np.count_nonzero(~np.isnan(values)) > len(words):
             table.warnings.append(
-                f"the target {raw.name!r} is mostly numbers, but has {cite(words)}. Each such word "
+                f"the target {raw.name!r} is mostly numbers, but has {quote_cells(words)}. Each such word "
                 "is a class, unless it is listed under `missing`."
             )
         labels = reader.clean(raw, keep or _NONE_AS_CLASS).astype("str")
         if labels.notna().any() and is_boolean(labels.dropna()):
             labels = _one_spelling(labels, as_booleans=not is_text)
         else:
-            _refuse_doubtful_class(reader.clean(raw, MEANT_IN_TYPED_TEXT)[labels.isna()].dropna())
+            _refuse_doubtful_class(reader.clean(raw, LEVELS_IN_TYPED_TEXT)[labels.isna()].dropna())
             labels = reader.in_one_case(labels)
     return _untidied(labels, raw) if is_text else labels
 
@@ -128,7 +133,7 @@ def _refuse_doubtful_class(cells: pd.Series) -> None:
     """Among names of classes, NA may be North America as well as a missing value."""
     if len(cells):
         raise UserError(
-            f"the target {cells.name!r} has {cite(cells)}, in {len(cells):,} row(s) in all. If "
+            f"the target {cells.name!r} has {quote_cells(cells)}, in {len(cells):,} row(s) in all. If "
             "that is a class, list the target under `categorical`. If it means that the class is "
             f"unknown, list {cells.iloc[0]!r} under `missing`, and those rows are left out."
         )
@@ -139,7 +144,7 @@ def _is_text(cells: pd.Series) -> bool:
     return bool((cells.cat.categories if is_category else cells).dtype == "str")
 
 
-def are_class_names(raw: pd.Series, reader: ColumnReader, table: Table) -> bool:
+def are_class_names(raw: pd.Series, reader: ColumnReader, table: RawTable) -> bool:
     """Whether a target's numbers are written as no quantity is: as text, or padded with zeros."""
     cells = reader.clean(raw)
     is_category = isinstance(raw.dtype, pd.CategoricalDtype)
@@ -183,7 +188,7 @@ def _untidied(labels: pd.Series, raw: pd.Series) -> pd.Series:
 
 def _one_spelling(text: pd.Series, as_booleans: bool) -> pd.Series:
     """Booleans for true and false, and otherwise the commonest spellings of yes and no."""
-    truths = text.str.lower().map(TRUTH)
+    truths = text.str.lower().map(BOOLEAN_WORDS)
     if as_booleans and text.dropna().str.lower().isin(["true", "false"]).all():
         return truths
     return truths.map({truth: words.mode()[0] for truth, words in text.groupby(truths)})

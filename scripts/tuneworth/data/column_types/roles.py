@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.column_types.cells import cite
+from tuneworth.data.column_types.cells import quote_cells
 from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.dataset import Array
-from tuneworth.data.reading.layout import Table, find_column
+from tuneworth.data.reading.column_names import find_column
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import GROUP, TIME, DatasetOptions
 from tuneworth.data.summary import IS_GROUP, IS_WEIGHT
 
 
 @dataclass
-class Roles:
+class RoleColumns:
     """For the rows that are left in the table."""
 
     weights: Array | None = None
@@ -24,9 +25,9 @@ class Roles:
     no_features: dict[str, str] = field(default_factory=dict)  # and why
 
 
-def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
+def read_roles(table: RawTable, options: DatasetOptions, target: str) -> RoleColumns:
     """Rows with a weight of 0 or with no time are dropped from `table`."""
-    roles, reader = Roles(), ColumnReader(table, options)
+    roles, reader = RoleColumns(), ColumnReader(table, options)
     time_name = role_column(table, options, TIME, target)
     group_names = role_columns(table, options, GROUP, target)
     weight_name = role_column(table, options, "weight", target)
@@ -51,7 +52,7 @@ def read_roles(table: Table, options: DatasetOptions, target: str) -> Roles:
     return roles
 
 
-def role_columns(table: Table, options: DatasetOptions, key: str, target: str) -> list[str]:
+def role_columns(table: RawTable, options: DatasetOptions, key: str, target: str) -> list[str]:
     """Return the table's names of the columns that the option `key` names."""
     if (given := options.weight if key == "weight" else options.split_columns.get(key)) is None:
         return []
@@ -62,7 +63,7 @@ def role_columns(table: Table, options: DatasetOptions, key: str, target: str) -
     return list(dict.fromkeys(names))
 
 
-def role_column(table: Table, options: DatasetOptions, key: str, target: str) -> str | None:
+def role_column(table: RawTable, options: DatasetOptions, key: str, target: str) -> str | None:
     return next(iter(role_columns(table, options, key, target)), None)
 
 
@@ -83,18 +84,20 @@ def _read_weights(cells: pd.Series, reader: ColumnReader) -> pd.Series:
     if (wrong := ~(np.isfinite(values) & (values >= 0))).any():
         raise UserError(
             f"each `weight` must be a number, 0 or above, but column {cells.name!r} has "
-            f"{cite(cells[wrong].astype('str').fillna(''))}."
+            f"{quote_cells(cells[wrong].astype('str').fillna(''))}."
         )
     return pd.Series(values, cells.index)
 
 
-def _read_times(table: Table, name: str, options: DatasetOptions) -> pd.Series:
+def _read_times(table: RawTable, name: str, options: DatasetOptions) -> pd.Series:
     cells = table.frame[name]
     # The reader's warnings are dropped, since they come again when it is read as a feature.
-    values, column = ColumnReader(Table(table.frame, table.reading), options).feature(cells, False)
+    values, column = ColumnReader(RawTable(table.frame, table.reading), options).feature(
+        cells, False
+    )
     if column.kind in ("category", "text") or column.boolean:
         raise UserError(
-            f"`time` needs dates or numbers, but column {name!r} has {cite(cells.dropna())}."
+            f"`time` needs dates or numbers, but column {name!r} has {quote_cells(cells.dropna())}."
         )
     if len(timeless := cells.index[np.isnan(values)]):
         table.warnings.append(

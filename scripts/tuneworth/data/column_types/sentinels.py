@@ -10,7 +10,7 @@ _NINES = re.compile(r"-?99+(\.9+)?")
 _FEW_VALUES = 10
 
 
-def find_stand_ins(values: Array) -> list[float]:
+def find_sentinels(values: Array) -> list[float]:
     """The values at either end that stand apart from the others.
 
     Nines need not recur. Any other number must, and must be further away, since a skewed column

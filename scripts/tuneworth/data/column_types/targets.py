@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tuneworth.core.errors import UserError, match_name
-from tuneworth.data.column_types.cells import TRUTH, one_spelling
+from tuneworth.data.column_types.cells import BOOLEAN_WORDS, normalize_text
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
@@ -21,7 +21,7 @@ def with_target(X: Array, columns: list[Column], values: Array, options: Dataset
     return Dataset(X, y, "classification", columns, labels, positive, options.stratify)
 
 
-def plain(value: Any) -> Any:
+def int_if_whole(value: Any) -> Any:
     """1 for 1.0, since a file's format decides which of them is read."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
@@ -33,12 +33,14 @@ def _positive(labels: list[Any], counts: Array, named: Any) -> int | None:
         return None
     if named is None:
         return 0 if counts[0] < counts[1] else 1
-    texts = [one_spelling(str(plain(label))).strip() for label in labels]
+    texts = [normalize_text(str(int_if_whole(label))).strip() for label in labels]
     # YAML reads a bare yes or true as a boolean, whichever of them the file has.
-    truths = [TRUTH.get(text.lower()) for text in texts]
-    truth = TRUTH.get(str(named).lower())
+    truths = [BOOLEAN_WORDS.get(text.lower()) for text in texts]
+    truth = BOOLEAN_WORDS.get(str(named).lower())
     if truth is not None and truth in truths:
         return truths.index(truth)
     if str(named) in (given := list(map(str, labels))):
         return given.index(str(named))
-    return texts.index(match_name(one_spelling(str(plain(named))), texts, "positive class"))
+    return texts.index(
+        match_name(normalize_text(str(int_if_whole(named))), texts, "positive class")
+    )

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tuneworth.data.column_types.identifiers import YEARS
-from tuneworth.data.dataset import Array
+from tuneworth.data.dataset import Array, Feature
 from tuneworth.data.settings import GROUP, TIME
 from tuneworth.data.summary import Column
 
@@ -34,12 +33,7 @@ _MOST_OF_A_KIND = 2
 _MOST_UNITS = 4
 
 
-class Feature(NamedTuple):
-    values: Array
-    column: Column
-
-
-class Meaning(Enum):
+class CandidateKind(Enum):
     """What a column's values stand for."""
 
     UNIT = auto()  # such as patients. New rows bring new ones, so it is useless as a feature
@@ -48,32 +42,36 @@ class Meaning(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class SplitCandidate:
     splitter: str
     name: str
     values: Array
-    meaning: Meaning
+    meaning: CandidateKind
 
 
-def named_candidate(splitter: str, name: str, values: Array, features: list[Feature]) -> Candidate:
+def named_candidate(
+    splitter: str, name: str, values: Array, features: list[Feature]
+) -> SplitCandidate:
     """For a column that the user splits by."""
     own = next((one for one in features if one.column.name == name), None)
     if splitter == TIME or (own and _may_be_time(*own)):
-        return Candidate(splitter, name, values, Meaning.INSTANT)
-    return Candidate(splitter, name, values, Meaning.LEVEL if own else Meaning.UNIT)
+        return SplitCandidate(splitter, name, values, CandidateKind.INSTANT)
+    return SplitCandidate(
+        splitter, name, values, CandidateKind.LEVEL if own else CandidateKind.UNIT
+    )
 
 
-def time_candidates(features: list[Feature]) -> list[Candidate]:
+def time_candidates(features: list[Feature]) -> list[SplitCandidate]:
     """Those that the file is sorted by come first, and among those a date before its month."""
     found = [one for one in features if _may_be_time(*one)]
     found.sort(key=lambda one: (not _is_sorted(one.values, 0.8), -len(_sizes(one.values))))
     return [
-        Candidate(TIME, column.name, values, Meaning.INSTANT)
+        SplitCandidate(TIME, column.name, values, CandidateKind.INSTANT)
         for values, column in found[:_MOST_OF_A_KIND]
     ]
 
 
-def group_candidates(features: list[Feature], y: Array, has_classes: bool) -> list[Candidate]:
+def group_candidates(features: list[Feature], y: Array, has_classes: bool) -> list[SplitCandidate]:
     """Units come first, and then the columns within which targets are most alike."""
     count = max(_SCREENED_CELLS // len(features), 1000)
     rows = np.random.default_rng(0).permutation(len(y))[:count]
@@ -83,18 +81,20 @@ def group_candidates(features: list[Feature], y: Array, has_classes: bool) -> li
         if (meaning := _meaning_as_group(values, column)) is None:
             continue
         likeness, pairs = _likeness(values[rows], sampled, has_classes)
-        if meaning == Meaning.LEVEL and likeness * np.sqrt(pairs) < 2:
+        if meaning == CandidateKind.LEVEL and likeness * np.sqrt(pairs) < 2:
             continue
         if column.kind in ("category", "text") and likeness > 0.95:
-            meaning = Meaning.UNIT  # each level has a single target
-        found.append((meaning.value, -likeness, Candidate(GROUP, column.name, values, meaning)))
+            meaning = CandidateKind.UNIT  # each level has a single target
+        found.append(
+            (meaning.value, -likeness, SplitCandidate(GROUP, column.name, values, meaning))
+        )
     found.sort(key=lambda entry: entry[:2])
     candidates = [candidate for *_, candidate in found]
-    units = [one for one in candidates if one.meaning == Meaning.UNIT]
+    units = [one for one in candidates if one.meaning == CandidateKind.UNIT]
     return candidates[: max(_MOST_OF_A_KIND, min(len(units), _MOST_UNITS))]
 
 
-def share_kept_together(inner: Candidate, outer: Candidate) -> float:
+def share_kept_together(inner: SplitCandidate, outer: SplitCandidate) -> float:
     """Return the share of the repeats within `inner`'s groups that stay in one group of `outer`.
 
     It is 1 for patients within hospitals, and near 0 where any patient may meet any rater.
@@ -104,7 +104,7 @@ def share_kept_together(inner: Candidate, outer: Candidate) -> float:
     return float((largest - 1).sum() / max(len(pairs) - pairs["inner"].nunique(), 1))
 
 
-def _meaning_as_group(values: Array, column: Column) -> Meaning | None:
+def _meaning_as_group(values: Array, column: Column) -> CandidateKind | None:
     """None for a measurement, a column with no repeats, or an ordinary category."""
     if column.kind == "number" and np.nansum(values[:100] % 1):
         return None
@@ -115,10 +115,10 @@ def _meaning_as_group(values: Array, column: Column) -> Meaning | None:
     # An ordinary category has few levels, with many rows each.
     are_many = len(sizes) >= max(_FEWEST_GROUPS, sizes.mean())
     if _UNIT_NAME.fullmatch(name) or (are_many and _ID_NAME.fullmatch(name)):
-        return Meaning.UNIT
+        return CandidateKind.UNIT
     if len(sizes) >= _FEWEST_GROUPS and _may_be_time(values, column):
-        return Meaning.INSTANT if are_many or column.kind == "date" else None
-    return Meaning.LEVEL if are_many or _ID_NAME.fullmatch(name) else None
+        return CandidateKind.INSTANT if are_many or column.kind == "date" else None
+    return CandidateKind.LEVEL if are_many or _ID_NAME.fullmatch(name) else None
 
 
 def _likeness(values: Array, y: Array, has_classes: bool) -> tuple[float, int]:

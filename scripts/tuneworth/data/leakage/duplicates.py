@@ -17,13 +17,13 @@ _COLUMNS_COMPARED = 30
 _NEGLIGIBLE_SHARE = 0.01
 
 
-def first_copies(dataset: Dataset) -> Array:
+def first_occurrences(dataset: Dataset) -> Array:
     """For each row, the position of the first that has the same features and target."""
     _, firsts, inverse = np.unique(_row_hashes(dataset), return_index=True, return_inverse=True)
     return np.asarray(firsts[inverse])
 
 
-def count_copies(dataset: Dataset) -> int:
+def count_duplicates(dataset: Dataset) -> int:
     """How many rows repeat an earlier one, or 0 if chance explains them."""
     if dataset.splitter == TIME:  # what recurs later will recur in use too
         return 0
@@ -38,7 +38,7 @@ def count_copies(dataset: Dataset) -> int:
     return copies if is_multiplied or _is_beyond_chance(dataset, hashes, _equal_pairs) else 0
 
 
-def count_test_copies(dataset: Dataset) -> int:
+def count_test_duplicates(dataset: Dataset) -> int:
     """How many rows of the test file are training rows, or 0 if chance explains them."""
     hashes, first = _row_hashes(dataset), dataset.training_rows
 
@@ -83,9 +83,9 @@ def _repeats_evenly(hashes: Array) -> bool:
     return bool((n[k] > 1.5 * most + 3 * np.sqrt(most)).any())
 
 
-def with_copies_together(dataset: Dataset) -> Dataset:
+def with_duplicates_grouped(dataset: Dataset) -> Dataset:
     """Copies form a group, which takes in any group that one of them belongs to."""
-    rows, firsts = np.arange(len(dataset.y)), first_copies(dataset)
+    rows, firsts = np.arange(len(dataset.y)), first_occurrences(dataset)
     crosses_files = (rows >= dataset.training_rows) & (firsts < dataset.training_rows)
     kinds = [np.where(crosses_files, rows, firsts)]
     if dataset.split_by is not None:
@@ -93,8 +93,8 @@ def with_copies_together(dataset: Dataset) -> Dataset:
     return replace(dataset, split_by=merge_groups(kinds).astype(np.int64))
 
 
-def without_copies(dataset: Dataset) -> Dataset:
-    return dataset.take(np.unique(first_copies(dataset)))
+def without_duplicates(dataset: Dataset) -> Dataset:
+    return dataset.take(np.unique(first_occurrences(dataset)))
 
 
 def _row_hashes(dataset: Dataset) -> Array:

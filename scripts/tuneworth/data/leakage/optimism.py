@@ -7,7 +7,7 @@ import pandas as pd
 
 from tuneworth.data.column_types.roles import encode_groups
 from tuneworth.data.dataset import Array, Dataset, Split
-from tuneworth.data.leakage.candidates import Candidate, Meaning
+from tuneworth.data.leakage.candidates import CandidateKind, SplitCandidate
 from tuneworth.data.settings import GROUP, RANDOM, TIME
 from tuneworth.data.splits import k_fold_splits, split_rows
 from tuneworth.data.splitters.time import TimeWindowSplit
@@ -25,7 +25,7 @@ _LEAST_Z, _LEAST_Z_TO_CONFIRM = 3, 2
 _LEAST_GAP = 0.03  # of the score
 
 
-def measure_optimism(dataset: Dataset, candidate: Candidate) -> SplitOptimism | None:
+def measure_optimism(dataset: Dataset, candidate: SplitCandidate) -> SplitOptimism | None:
     """None unless the random split scores better, by more than noise and by enough to matter."""
     if len(dataset.y) < _FEWEST_ROWS:
         return None
@@ -38,7 +38,7 @@ def measure_optimism(dataset: Dataset, candidate: Candidate) -> SplitOptimism | 
 
 
 def _compare_splits(
-    sample: Dataset, candidate: Candidate, seed: int, least_z: float
+    sample: Dataset, candidate: SplitCandidate, seed: int, least_z: float
 ) -> SplitOptimism | None:
     keys, targets = np.asarray(sample.split_by), _targets(sample)
     try:
@@ -50,7 +50,9 @@ def _compare_splits(
         return None
     others, own = _inputs(sample, targets, candidate)
     random_folds = k_fold_splits(replace(sample, splitter=RANDOM), _FOLDS, seed)
-    units = keys if candidate.splitter == GROUP and candidate.meaning != Meaning.LEVEL else None
+    units = (
+        keys if candidate.splitter == GROUP and candidate.meaning != CandidateKind.LEVEL else None
+    )
     at_random = _predictions(np.c_[others, own], targets, random_folds, seed, units)[tested]
     random_score, cautious_score = _score(truth, at_random, sample), -np.inf
     # Trees are unsteady beyond the last date, so a date must flatter against both models.
@@ -58,7 +60,7 @@ def _compare_splits(
         cautious = _predictions(inputs, targets, folds, seed)[tested]
         cautious_score = max(cautious_score, _score(truth, cautious, sample))
         errors = [((one - truth) ** 2).sum(axis=1) for one in (at_random, cautious)]
-        if candidate.meaning == Meaning.LEVEL:  # its rows err together, even if nothing leaks
+        if candidate.meaning == CandidateKind.LEVEL:  # its rows err together, even if nothing leaks
             errors = _shares_by_group(errors, keys[tested])
         if random_score - cautious_score < _LEAST_GAP or _is_noise(errors[1] - errors[0], least_z):
             return None
@@ -81,7 +83,7 @@ def _is_noise(excess: Array, least_z: float) -> bool:
     return bool(excess.mean() <= least_z * excess.std() / np.sqrt(len(excess)))
 
 
-def _sample(dataset: Dataset, candidate: Candidate) -> Dataset:
+def _sample(dataset: Dataset, candidate: SplitCandidate) -> Dataset:
     """Stretches of neighbouring rows, since scattered rows would have lost what ties them."""
     if candidate.splitter == TIME:
         keys = candidate.values
@@ -112,7 +114,7 @@ def _targets(sample: Dataset) -> Array:
     return np.asarray((clipped - clipped.mean()) / (clipped.std() or 1))[:, None]
 
 
-def _inputs(sample: Dataset, targets: Array, candidate: Candidate) -> tuple[Array, Array]:
+def _inputs(sample: Dataset, targets: Array, candidate: SplitCandidate) -> tuple[Array, Array]:
     """The other columns, and the candidate's own if it is a time.
 
     Of a wide table, only the columns that go most with the target are taken.
@@ -123,7 +125,7 @@ def _inputs(sample: Dataset, targets: Array, candidate: Candidate) -> tuple[Arra
         centred = np.nan_to_num(others - np.nan_to_num(pd.DataFrame(others).mean()))
         strength = np.abs(centred.T @ targets).max(axis=1) / (centred.std(axis=0) + 1e-300)
         others = others[:, np.argsort(-strength, kind="stable")[:_MOST_COLUMNS]]
-    own = sample.X[:, is_own & (candidate.meaning == Meaning.INSTANT)]
+    own = sample.X[:, is_own & (candidate.meaning == CandidateKind.INSTANT)]
     return _ranks(others if others.size else np.zeros((len(others), 1))), _ranks(own)
 
 

@@ -19,7 +19,7 @@ _FEW_ROWS = 100  # so few lie far apart, and even a noisy column can put them in
 _LEAST_STRENGTH = {"classification": 0.99, "regression": 0.998}
 
 
-def refuse_giveaways(dataset: Dataset, accepted: Collection[str]) -> None:
+def refuse_target_leakage(dataset: Dataset, accepted: Collection[str]) -> None:
     """Only the user knows whether such a column is there when a prediction is needed."""
     names = [name for name in dict.fromkeys(_find_giveaways(dataset)) if name not in accepted]
     if not names or len({column.source for column in dataset.columns}) == 1:

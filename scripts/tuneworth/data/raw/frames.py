@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 WITH_CELLS = "cells and columns"  # the first step of a saved model that takes both
-Read = tuple[pd.DataFrame, Any]  # raw cells, and the matrix that they were read as
+CellsAndMatrix = tuple[pd.DataFrame, Any]  # raw cells, and the matrix that they were read as
 
 
 class UserColumn(TypedDict):
@@ -28,7 +28,7 @@ class UserColumn(TypedDict):
     stand_ins: list[float]  # such as -999, which are gaps in the matrix
 
 
-class AsFitted:
+class UserFrameBuilder:
     """A column that was left out may be absent. A model that does need it says so itself."""
 
     def __init__(self, columns: list[UserColumn], source: str | None = None) -> None:
@@ -40,9 +40,9 @@ class AsFitted:
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickled as source text, as the reader of cells is."""
         held = {"__name__": "frames", "source": self.source, "columns": self.columns}
-        return eval, ("exec(source, globals()) or AsFitted(columns, source)", held)
+        return eval, ("exec(source, globals()) or UserFrameBuilder(columns, source)", held)
 
-    def __call__(self, read: Read) -> pd.DataFrame:
+    def __call__(self, read: CellsAndMatrix) -> pd.DataFrame:
         cells, matrix = read
         by_name = {_loosely(name): one for name, one in cells.items()} | dict(cells.items())
         typed = {}

@@ -12,7 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 from tuneworth.data.column_types.cells import MISSING, PortableReader
 from tuneworth.data.column_types.texts import text_columns
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.raw.frames import AsFitted, UserColumn
+from tuneworth.data.raw.frames import UserColumn, UserFrameBuilder
 from tuneworth.data.summary import Column
 
 Steps = list[Callable[[Any], Any]]
@@ -38,7 +38,7 @@ def text_steps(name: str) -> Steps:
         stand_ins=[],
     )
     return [
-        *(AsFitted([column]), itemgetter(name), methodcaller("astype", "str")),
+        *(UserFrameBuilder([column]), itemgetter(name), methodcaller("astype", "str")),
         *(attrgetter("str"), methodcaller("normalize", "NFKC")),
         methodcaller("to_numpy", object, na_value=""),
     ]

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.data.column_types.cells import MISSING, tidy_name
-from tuneworth.data.column_types.targets import plain
+from tuneworth.data.column_types.targets import int_if_whole
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.raw.frames import AsFitted, UserColumn, holds_text
+from tuneworth.data.raw.frames import UserColumn, UserFrameBuilder, holds_text
 from tuneworth.data.raw.steps import texts_of
 from tuneworth.data.raw.user_table import UserTable
-from tuneworth.data.reading.layout import is_listed
+from tuneworth.data.reading.column_names import is_listed
 from tuneworth.data.summary import Column
 
 
@@ -61,7 +61,7 @@ def user_table(
     else:
         training = cells[0][[column["name"] for column in columns]]
         labels = _labels(given_target, dataset)
-    tests = map(AsFitted(columns), zip(cells[1:], matrices[1:], strict=True))
+    tests = map(UserFrameBuilder(columns), zip(cells[1:], matrices[1:], strict=True))
     return UserTable([training, *tests], row_numbers_by_part(dataset), columns, labels, container)
 
 
@@ -100,7 +100,7 @@ def _from_file(
     columns: list[UserColumn], cells: pd.DataFrame, matrix: Array, read: list[Column]
 ) -> pd.DataFrame:
     """The typed values. Each of `columns` gets their dtype, so that new rows will have it too."""
-    values = AsFitted(columns)((cells, matrix))
+    values = UserFrameBuilder(columns)((cells, matrix))
     for column in columns:
         name, at = column["name"], column["position"]
         is_marked = column["kind"] == "category" and not column["is_text"]
@@ -110,7 +110,7 @@ def _from_file(
             column["dtype"] = np.dtype(bool if at is not None and read[at].boolean else np.int64)
         else:
             column["dtype"] = values[name].dtype
-    return AsFitted(columns)((cells, matrix))
+    return UserFrameBuilder(columns)((cells, matrix))
 
 
 def _labels(target: pd.Series, dataset: Dataset) -> Array:
@@ -123,4 +123,4 @@ def _labels(target: pd.Series, dataset: Dataset) -> Array:
 
 
 def _as_category(values: pd.Series) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(sorted(map(plain, values.dropna().unique().tolist())))
+    return pd.CategoricalDtype(sorted(map(int_if_whole, values.dropna().unique().tolist())))

@@ -7,36 +7,36 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from tuneworth.data.reading import delimited
-from tuneworth.data.reading.layout import Table
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.reading.readers import (
-    explaining_faults,
+    explain_read_errors,
     read_file,
     read_parquet,
     reader_of,
     table_from_arrow,
 )
-from tuneworth.data.reading.rows import leave_out_repeated_headers
+from tuneworth.data.reading.rows import drop_repeated_headers
 from tuneworth.data.settings import DatasetOptions
 
 BATCH_BYTES = 1 << 22
 _LEAST_ROWS = 500
 
 
-def read_batches(path: Path, options: DatasetOptions) -> Iterator[Table]:
+def read_batches(path: Path, options: DatasetOptions) -> Iterator[RawTable]:
     """At least one. `options.target` may name any column that is there."""
     reader = reader_of(path)
-    with explaining_faults(path):
+    with explain_read_errors(path):
         if reader is read_parquet:
             yield from _parquet_batches(path)
         elif reader is delimited.read_delimited:
             for table in delimited.delimited_batches(path, options, BATCH_BYTES):
-                leave_out_repeated_headers(table, table.frame.columns[-1])
+                drop_repeated_headers(table, table.frame.columns[-1])
                 yield table
         else:
             yield read_file(path, options)
 
 
-def _parquet_batches(path: Path) -> Iterator[Table]:
+def _parquet_batches(path: Path) -> Iterator[RawTable]:
     with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20) as file:
         yield table_from_arrow(file.schema_arrow.empty_table())
         done = 0

@@ -16,16 +16,16 @@ import pyarrow.csv
 from tuneworth.core.errors import UserError
 from tuneworth.data.limits import refuse_large_table
 from tuneworth.data.reading.decoding import read_text
-from tuneworth.data.reading.layout import (
+from tuneworth.data.reading.header import (
     HeaderRow,
     Rows,
-    Table,
+    count_head_rows,
     find_header,
-    head_rows,
-    names_target,
+    mentions_target,
 )
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Reading
+from tuneworth.data.summary import FileLayout
 
 SEPARATORS = ",;\t|"
 ALIGNED = "spaces"  # any run of them, where no separator is found
@@ -38,7 +38,7 @@ _BYTES_PER_CELL = 8
 _BYTES_PER_COLUMN = 4096  # each block costs time for each column, so a wide table needs large ones
 
 
-def read_delimited(path: Path, options: DatasetOptions) -> Table:
+def read_delimited(path: Path, options: DatasetOptions) -> RawTable:
     table, *others = delimited_batches(path, options, _BLOCK_BYTES, is_limited=True)
     if table.frame.shape[1] == 1:
         raise UserError(
@@ -53,7 +53,7 @@ def read_delimited(path: Path, options: DatasetOptions) -> Table:
 
 def delimited_batches(
     path: Path, options: DatasetOptions, block_bytes: int, is_limited: bool = False
-) -> Iterator[Table]:
+) -> Iterator[RawTable]:
     """The first has no rows, and says how the file is laid out."""
     text, encoding = read_text(path, options)
     if "\0" in text:
@@ -79,7 +79,7 @@ def delimited_batches(
     for frame, uneven in _parse(content, separator, header, block_bytes):
         if has_quotes and has_empty_lines:  # within a cell
             frame = frame.apply(lambda cells: cells.str.replace(_EMPTY_LINE, ""))
-        table = Table(frame, Reading(separator=separator))
+        table = RawTable(frame, FileLayout(separator=separator))
         if has_quotes:
             _refuse_stray_quotes(frame, separator)
         _add_uneven_rows(table, uneven, separator)
@@ -92,20 +92,20 @@ def _find_separator(start: str, options: DatasetOptions) -> tuple[str, Rows]:
     heads = {}
     for separator in options.separator or SEPARATORS:
         reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
-        heads[separator] = list(itertools.islice(reader, head_rows(options)))
+        heads[separator] = list(itertools.islice(reader, count_head_rows(options)))
 
     def merit(separator: str) -> tuple[bool, int, int]:
         rows = heads[separator]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         width, count = widths.most_common(1)[0] if widths else (0, 0)
-        return any(names_target(row, options) for row in rows), count, width
+        return any(mentions_target(row, options) for row in rows), count, width
 
     best = max(heads, key=merit)
     names_it, even_rows, _ = merit(best)
     rows = [row for row in heads[best] if row]
     if options.separator or (names_it and best != "\t"):
         return best, heads[best]
-    aligned = list(itertools.islice(_split_at_spaces(start), head_rows(options)))
+    aligned = list(itertools.islice(_split_at_spaces(start), count_head_rows(options)))
     # Tabs may align some columns and runs of spaces the others.
     is_padded = 2 * sum(bool(_PADDING.search("\t".join(row))) for row in rows) > len(rows)
     is_even = len({len(row) for row in aligned if row}) == 1
@@ -120,7 +120,7 @@ def _split_at_spaces(text: str) -> Iterator[list[str]]:
     return csv.reader(tidy, delimiter=" ", skipinitialspace=True)
 
 
-def _aligned_batches(text: str, header: HeaderRow, batch_cells: int) -> Iterator[Table]:
+def _aligned_batches(text: str, header: HeaderRow, batch_cells: int) -> Iterator[RawTable]:
     numbered = enumerate(_split_at_spaces(text), start=1)
     rows = ((number, cells) for number, cells in numbered if number > header.row and cells)
     width = len(header.names)
@@ -131,7 +131,7 @@ def _aligned_batches(text: str, header: HeaderRow, batch_cells: int) -> Iterator
                     f"row {number} has {len(cells)} cells between spaces, but the header has "
                     f"{width}. Fill in or quote its cells, or set `separator`."
                 )
-        yield Table(pd.DataFrame.from_dict(batch, "index", "str", header.names))
+        yield RawTable(pd.DataFrame.from_dict(batch, "index", "str", header.names))
 
 
 def _parse(
@@ -185,7 +185,7 @@ def _refuse_stray_quotes(frame: pd.DataFrame, separator: str) -> None:
             )
 
 
-def _add_uneven_rows(table: Table, uneven: dict[int, list[str]], separator: str) -> None:
+def _add_uneven_rows(table: RawTable, uneven: dict[int, list[str]], separator: str) -> None:
     """Those that differ from the header only by empty cells at their end."""
     frame = table.frame
     width, mended, short, remarks = frame.shape[1], {}, [], []

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tuneworth.data.column_types.cells import EXACT_BELOW, as_pandas, index_columns
-from tuneworth.data.reading.layout import is_listed
+from tuneworth.data.reading.column_names import is_listed
 
 _NUMBERS = ("integer", "integer-na", "floating", "mixed-integer-float", "decimal")
 _TIMES = ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64")

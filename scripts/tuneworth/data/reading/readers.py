@@ -17,18 +17,13 @@ from python_calamine import CalamineError
 from tuneworth.core.errors import UserError, describe, match_name
 from tuneworth.data.column_types.cells import from_arrow
 from tuneworth.data.limits import refuse_above_limit, refuse_large_table
+from tuneworth.data.reading.column_names import unique_names
 from tuneworth.data.reading.decoding import read_text
 from tuneworth.data.reading.delimited import read_delimited
-from tuneworth.data.reading.layout import (
-    Rows,
-    Table,
-    column_names,
-    find_header,
-    head_rows,
-    names_target,
-)
+from tuneworth.data.reading.header import Rows, count_head_rows, find_header, mentions_target
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Reading
+from tuneworth.data.summary import FileLayout
 
 _AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
 _UNNAMED_INDEX = "__index_level_"  # as pandas writes one
@@ -50,13 +45,13 @@ _UNREAD_FORMATS = {
 }
 
 
-def read_file(path: Path, options: DatasetOptions) -> Table:
-    with explaining_faults(path):
+def read_file(path: Path, options: DatasetOptions) -> RawTable:
+    with explain_read_errors(path):
         refuse_above_limit(path.stat().st_size, "bytes", "the file")
         return reader_of(path)(path, options)
 
 
-def reader_of(path: Path) -> Callable[[Path, DatasetOptions], Table]:
+def reader_of(path: Path) -> Callable[[Path, DatasetOptions], RawTable]:
     suffix = ".arff" if path.name.lower().endswith(".arff.gz") else path.suffix.lower()
     if kind := _UNREAD_FORMATS.get(suffix):
         raise UserError(f"it is {kind}, which cannot be read. Save the table as CSV or Parquet.")
@@ -64,7 +59,7 @@ def reader_of(path: Path) -> Callable[[Path, DatasetOptions], Table]:
 
 
 @contextmanager
-def explaining_faults(path: Path) -> Iterator[None]:
+def explain_read_errors(path: Path) -> Iterator[None]:
     try:
         if path.stat().st_size == 0:
             raise UserError("the file is empty.")
@@ -86,25 +81,25 @@ def explaining_faults(path: Path) -> Iterator[None]:
         ) from error
 
 
-def table_from_frame(frame: pd.DataFrame) -> Table:
+def table_from_frame(frame: pd.DataFrame) -> RawTable:
     """For sources that have names and types already. Their rows count from 1."""
-    named = frame.set_axis(column_names(frame.columns), axis="columns")
-    return Table(named.set_axis(pd.RangeIndex(1, len(frame) + 1)))
+    named = frame.set_axis(unique_names(frame.columns), axis="columns")
+    return RawTable(named.set_axis(pd.RangeIndex(1, len(frame) + 1)))
 
 
-def read_parquet(path: Path, options: DatasetOptions) -> Table:
+def read_parquet(path: Path, options: DatasetOptions) -> RawTable:
     with pyarrow.parquet.ParquetFile(path) as file:
         refuse_large_table(file.metadata.num_rows, file.metadata.num_columns)
         return table_from_arrow(file.read())
 
 
-def read_feather(path: Path, options: DatasetOptions) -> Table:
+def read_feather(path: Path, options: DatasetOptions) -> RawTable:
     columns = pyarrow.feather.read_table(path)
     refuse_large_table(*columns.shape)
     return table_from_arrow(columns, "Feather")
 
 
-def table_from_arrow(columns: pa.Table, format_name: str = "Parquet") -> Table:
+def table_from_arrow(columns: pa.Table, format_name: str = "Parquet") -> RawTable:
     names, warnings = columns.column_names, []
     for position, column in enumerate(columns.schema):
         if column.name.startswith(_UNNAMED_INDEX) and pa.types.is_timestamp(column.type):
@@ -114,16 +109,16 @@ def table_from_arrow(columns: pa.Table, format_name: str = "Parquet") -> Table:
             warnings.append(f"column {column.name!r} holds {column.type}, which counts as empty.")
     columns = columns.rename_columns(names).drop([n for n in names if n.startswith(_UNNAMED_INDEX)])
     frame = table_from_frame(from_arrow(columns)).frame
-    return Table(frame, Reading(format=format_name), warnings)
+    return RawTable(frame, FileLayout(format=format_name), warnings)
 
 
-def read_stata(path: Path, options: DatasetOptions) -> Table:
+def read_stata(path: Path, options: DatasetOptions) -> RawTable:
     frame = table_from_frame(pd.read_stata(path)).frame
     refuse_large_table(*frame.shape)
-    return Table(frame, Reading(format="Stata"))
+    return RawTable(frame, FileLayout(format="Stata"))
 
 
-def read_arff(path: Path, options: DatasetOptions) -> Table:
+def read_arff(path: Path, options: DatasetOptions) -> RawTable:
     text, encoding = read_text(path, options)
     refuse_above_limit(text.count("\n"), "rows", "the table")
     content = arff.loads(text)
@@ -131,15 +126,15 @@ def read_arff(path: Path, options: DatasetOptions) -> Table:
     frame = table_from_frame(pd.DataFrame(content["data"], columns=names)).frame
     refuse_large_table(*frame.shape)
     nominal = [name for name, kind in zip(frame, kinds, strict=True) if isinstance(kind, list)]
-    return Table(frame.astype(dict.fromkeys(nominal, "category")), Reading(encoding=encoding))
+    return RawTable(frame.astype(dict.fromkeys(nominal, "category")), FileLayout(encoding=encoding))
 
 
-def read_workbook(path: Path, options: DatasetOptions) -> Table:
+def read_workbook(path: Path, options: DatasetOptions) -> RawTable:
     with pd.ExcelFile(path, engine="calamine") as book:
         sheet = _find_sheet(book, options)
         cells = pd.read_excel(book, sheet, **_AS_THEY_ARE)
     refuse_large_table(*cells.shape)
-    head = _as_rows(cells.head(head_rows(options)))
+    head = _as_rows(cells.head(count_head_rows(options)))
     header = find_header(head, options)
     cells = cells.set_axis(header.names, axis="columns").iloc[header.row :]
     cells.index += 1
@@ -151,10 +146,12 @@ def read_workbook(path: Path, options: DatasetOptions) -> Table:
 def _find_sheet(book: pd.ExcelFile, options: DatasetOptions) -> str:
     if options.sheet is not None:
         return match_name(str(options.sheet), book.sheet_names, "sheet")
-    heads = pd.read_excel(book, None, **_AS_THEY_ARE, nrows=head_rows(options))
+    heads = pd.read_excel(book, None, **_AS_THEY_ARE, nrows=count_head_rows(options))
     filled = [name for name, head in heads.items() if head.size]
     named = [
-        name for name in filled if any(names_target(row, options) for row in _as_rows(heads[name]))
+        name
+        for name in filled
+        if any(mentions_target(row, options) for row in _as_rows(heads[name]))
     ]
     if len(named) > 1:
         raise UserError(f"sheets {named} all have the target. Set `sheet` to one of them.")

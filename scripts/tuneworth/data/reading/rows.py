@@ -9,7 +9,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.data.column_types.cells import tidy_name
 from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.dataset import Array
-from tuneworth.data.reading.layout import Table
+from tuneworth.data.reading.raw_table import RawTable
 
 _FOOT_ROWS = 5
 _COLUMNS_CHECKED = 12
@@ -17,7 +17,7 @@ _SUMS = r"(?i)(grand |sub)?(totals?|sum)\b.{0,20}"
 _MEANS = r"(?i)(average|mean)\b.{0,20}"
 
 
-def leave_out_repeated_headers(table: Table, target: str) -> None:
+def drop_repeated_headers(table: RawTable, target: str) -> None:
     frame = table.frame
     if frame[target].dtype != "str":
         return
@@ -34,7 +34,7 @@ def leave_out_repeated_headers(table: Table, target: str) -> None:
         table.leave_out(repeats, "repeating the header")
 
 
-def leave_out_totals(table: Table, reader: ColumnReader) -> None:
+def drop_total_rows(table: RawTable, reader: ColumnReader) -> None:
     """A row of totals is one whose numbers are the totals. Its label alone proves nothing."""
     numbers = _numbers(table.frame, reader)
     for row in table.frame.index[-_FOOT_ROWS:]:

@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from tuneworth.data.column_types.texts import text_columns
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.raw.frames import AsFitted
+from tuneworth.data.raw.frames import UserFrameBuilder
 from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.ensembling import ensemble_bounds
 from tuneworth.decisions.problem import fit_seed, sample_rows
@@ -95,7 +95,7 @@ class FinalModelFitter:
         if uses_features:
             return FittedMember(fitted.model, True, seconds)
         if fitted.table:
-            steps = [("frame", FunctionTransformer(AsFitted(fitted.table.columns)))]
+            steps = [("frame", FunctionTransformer(UserFrameBuilder(fitted.table.columns)))]
         else:
             steps = LearnedFeatures(self.table, self.table, [], []).steps(self.takes_cells(spec))
         return FittedMember(Pipeline([*steps, ("model", fitted.model)]), False, seconds)

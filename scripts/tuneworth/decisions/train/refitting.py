@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuneworth.data.dataset import Array, Dataset
-from tuneworth.data.raw.frames import AsFitted
+from tuneworth.data.raw.frames import UserFrameBuilder
 from tuneworth.data.raw.steps import texts_of
 from tuneworth.data.raw.user_table import UserTable
 from tuneworth.data.settings import TIME
@@ -104,7 +104,7 @@ def _user_model(recipe: Recipe, table: Dataset, cells: Any) -> UserModel | None:
     if recipe["user_table"] is None:
         return user
     columns, container = recipe["user_table"]
-    frame, numbers = AsFitted(columns)((cells, table.X)), np.asarray(table.row_numbers)
+    frame, numbers = UserFrameBuilder(columns)((cells, table.X)), np.asarray(table.row_numbers)
     return replace(
         user, table=UserTable([frame], [numbers], columns, np.array(table.labels), container)
     )

@@ -4,32 +4,34 @@ from functools import partial
 from pathlib import Path
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.prepare import Prepared, prepare_table
+from tuneworth.data.prepare import PreparedDataset, prepare_table
 from tuneworth.data.reading.readers import read_file
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.task import infer_task
 from tuneworth.sources.arrays import save_dataset
-from tuneworth.sources.preparation import signed
+from tuneworth.sources.preparation import with_identity
 from tuneworth.sources.settings import PlannedDataset
-from tuneworth.sources.summaries import Survey
+from tuneworth.sources.summaries import TableInspection
 from tuneworth.store.files import file_checksum
 
 
-def survey(path: Path, options: DatasetOptions, test: Path | None = None) -> Survey:
+def inspect_file(path: Path, options: DatasetOptions, test: Path | None = None) -> TableInspection:
     checksums = [file_checksum(file) for file in (path, test) if file]
     table = read_file(path, options)
     if options.task is None:
         task, reason = infer_task(table, options)
         if task is None:
-            return Survey(question=reason)
+            return TableInspection(question=reason)
         options = options.but(task=task)
-    return survey_of(prepare_table(table, options, test), options, checksums)
+    return inspect_prepared(prepare_table(table, options, test), options, checksums)
 
 
-def survey_of(prepared: Prepared, options: DatasetOptions, checksums: list[str] | None) -> Survey:
+def inspect_prepared(
+    prepared: PreparedDataset, options: DatasetOptions, checksums: list[str] | None
+) -> TableInspection:
     """Describe a table that was prepared with these options, from files with these checksums."""
     given = options.given()
-    return Survey(
+    return TableInspection(
         summary=prepared.dataset.summary(prepared.notes),
         identifiers=prepared.options.drop[len(options.drop) :],
         choices={k: v for k, v in prepared.options.given().items() if v and v != given.get(k)},
@@ -37,7 +39,7 @@ def survey_of(prepared: Prepared, options: DatasetOptions, checksums: list[str] 
     )
 
 
-def _save(prepared: Prepared, checksums: list[str] | None, planned: PlannedDataset) -> None:
+def _save(prepared: PreparedDataset, checksums: list[str] | None, planned: PlannedDataset) -> None:
     if checksums is not None and list(planned.files.values()) != checksums:
         raise UserError(f"{planned.source.key} changed after the run began. Run again.")
-    save_dataset(prepared.dataset, planned.folder, signed(prepared.notes, planned))
+    save_dataset(prepared.dataset, planned.folder, with_identity(prepared.notes, planned))

@@ -1,44 +1,20 @@
 """Where the header is among a file's first rows, and what the columns are called."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tuneworth.core.errors import UserError, match_name
+from tuneworth.core.errors import UserError
 from tuneworth.data.column_types.cells import tidy_name
+from tuneworth.data.reading.column_names import unique_names
+from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.data.summary import Reading
+from tuneworth.data.summary import FileLayout
 
 HEAD_ROWS = 100  # the header is sought among these
 Rows = list[list[str]]
-
-
-@dataclass
-class Table:
-    frame: pd.DataFrame  # indexed by the row numbers that a spreadsheet shows
-    reading: Reading = field(default_factory=Reading)
-    warnings: list[str] = field(default_factory=list)
-    rows_left_out: Counter[str] = field(default_factory=Counter)  # by cause
-    target_unit: str = ""
-
-    @property
-    def is_typed(self) -> bool:
-        """Whether a column of text was meant as text. In a CSV, every column is text."""
-        return self.reading.format is not None
-
-    @property
-    def point_is_usual(self) -> bool:
-        """Whether 1.234 has a decimal point, unless other cells say otherwise."""
-        return self.reading.separator != ";"
-
-    def leave_out(self, rows: Collection[int], cause: str) -> None:
-        if len(rows):
-            self.frame = self.frame.drop(index=list(rows))
-            self.rows_left_out[cause] += len(rows)
 
 
 class HeaderRow(NamedTuple):
@@ -46,30 +22,13 @@ class HeaderRow(NamedTuple):
     row: int  # the last one before the data, counted from 1; 0 if the data starts at once
     titles: int  # how many filled rows lie above
 
-    def table(self, frame: pd.DataFrame, options: DatasetOptions, **reading: Any) -> Table:
+    def table(self, frame: pd.DataFrame, options: DatasetOptions, **reading: Any) -> RawTable:
         reading = reading if options.header is False else dict(reading, header_row=self.row)
         left_out = Counter({"above the header": self.titles} if self.titles else {})
-        return Table(frame, Reading(**reading), rows_left_out=left_out)
+        return RawTable(frame, FileLayout(**reading), rows_left_out=left_out)
 
 
-def find_column(name: Any, columns: Iterable[str], role: str) -> str:
-    return match_name(tidy_name(name), columns, f"{role} column")
-
-
-def column_names(header: Iterable[Any]) -> list[str]:
-    """Distinct names. Blank and repeated ones become what pandas.read_csv calls them."""
-    names: dict[str, None] = {}
-    for position, cell in enumerate(header):
-        name = first = tidy_name(cell) or f"Unnamed: {position}"
-        copies = 0
-        while name in names:
-            copies += 1
-            name = f"{first}.{copies}"
-        names[name] = None
-    return list(names)
-
-
-def names_target(row: list[str], options: DatasetOptions) -> bool:
+def mentions_target(row: list[str], options: DatasetOptions) -> bool:
     target = tidy_name(options.target).casefold()
     return (
         options.header is not False
@@ -93,7 +52,7 @@ def find_header(rows: Rows, options: DatasetOptions) -> HeaderRow:
             "`header: false`, and the columns are named 1, 2, and so on. Or else set `header: "
             "true`."
         )
-    return HeaderRow(column_names(rows[position]), position + 1, titles)
+    return HeaderRow(unique_names(rows[position]), position + 1, titles)
 
 
 def _looks_like_data(names: list[str], rows: Rows, options: DatasetOptions) -> bool:
@@ -125,22 +84,14 @@ def _header_position(rows: Rows, options: DatasetOptions) -> int:
         return options.header_row - 1
     widest = max(map(_filled, rows))
     full = [position for position, row in enumerate(rows) if 2 * _filled(row) > widest]
-    named = [position for position in full if names_target(rows[position], options)]
+    named = [position for position in full if mentions_target(rows[position], options)]
     # A title such as "Target:,Churned" is followed by a fuller row that names the target too.
     return max(named, key=lambda position: _filled(rows[position]), default=full[0])
 
 
-def head_rows(options: DatasetOptions) -> int:
+def count_head_rows(options: DatasetOptions) -> int:
     return HEAD_ROWS + (options.header_row or 0)
 
 
 def _filled(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
-
-
-def is_listed(name: Any, names: Iterable[Any]) -> bool:
-    return tidy_name(name).casefold() in {tidy_name(one).casefold() for one in names}
-
-
-def listed_columns(table: Table, options: DatasetOptions, key: str) -> list[str]:
-    return [find_column(name, table.frame.columns, f"`{key}`") for name in getattr(options, key)]
