@@ -1,4 +1,4 @@
-"""A table of random points, with a class or a quantity as its target."""
+"""A table of random points, with a classification or a regression target."""
 
 import numpy as np
 import pandas as pd

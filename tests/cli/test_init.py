@@ -91,5 +91,5 @@ def test_init_keeps_copies_together_and_counts_the_rows_left_out(capsys):
     pd.concat([FRAME, FRAME, FRAME.head(3).assign(Churned=None)]).to_csv("t.csv", index=False)
     main(["init", "--data", "t.csv", "--target", "Churned"])
     said = capsys.readouterr().out
-    assert "200 rows are copies" in said and "rows: 3 with no target" in said
+    assert "200 rows are duplicates" in said and "rows: 3 with no target" in said
     assert written()["datasets"]["t"]["duplicates"] == "together"

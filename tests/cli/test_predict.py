@@ -124,7 +124,7 @@ def test_a_doubtful_point_is_not_guessed_where_other_columns_show_both_marks():
         (NEW.rename(columns={"city": "cty"}), "lacks the column.* 'city'. Did you mean 'cty'"),
         (NEW[:0], "no rows"),
         (NEW.assign(day="soon"), "'day' must hold dates"),
-        (NEW.assign(day=["01/02/2024"] * 89 + ["01/31/2024"]), "spelt otherwise in later rows"),
+        (NEW.assign(day=["01/02/2024"] * 89 + ["01/31/2024"]), "changes its format"),
         (NEW.assign(x0=[1] * 89 + [np.inf]), "infinite value: 'inf' in row 91"),
     ],
 )

@@ -1,1 +1,1 @@
-"""Turn a table into a dataset, in memory. Start reading at `prepare.py`."""
+"""This package turns a table into a dataset, in memory. Start reading at `prepare.py`."""

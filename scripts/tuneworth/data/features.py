@@ -1,4 +1,4 @@
-"""These functions pair each column of a table with its encoded values."""
+"""These functions list the features that the leakage checks examine."""
 
 from contextlib import suppress
 
@@ -11,20 +11,24 @@ from tuneworth.data.reading.column_names import listed_columns
 from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions
 
-_MOST_DROPPED_READ = 10
+_MAX_DROPPED_COLUMNS = 10
 
 
 def source_features(dataset: Dataset) -> list[Feature]:
-    """Those that are columns of the file."""
+    """Return the features that are columns of the table, without the sentinel indicators."""
     features = map(Feature, dataset.X.T, dataset.columns)
-    return [one for one in features if not one.column.marker_of]
+    return [feature for feature in features if not feature.column.marker_of]
 
 
 def dropped_features(table: RawTable, options: DatasetOptions) -> list[Feature]:
-    """A patient's rows are alike whether or not the patient's number is a feature."""
+    """Return the first few columns under `drop` that can be read and are not empty.
+
+    Dropping a column does not remove its leakage: a patient's rows resemble each other whether or
+    not the patient's ID is a feature.
+    """
     reader = ColumnReader(RawTable(table.frame, table.reading), options)
     features = []
-    for name in listed_columns(table, options, "drop")[:_MOST_DROPPED_READ]:
-        with suppress(UserError):  # it may be dropped because it cannot be read
-            features.append(Feature(*reader.feature(table.frame[name], False)))
-    return [one for one in features if not np.isnan(one.values).all()]
+    for name in listed_columns(table, options, "drop")[:_MAX_DROPPED_COLUMNS]:
+        with suppress(UserError):  # The user may have dropped it because it cannot be read.
+            features.append(reader.feature(table.frame[name], categorical=False))
+    return [feature for feature in features if not np.isnan(feature.values).all()]

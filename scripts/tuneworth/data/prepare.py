@@ -1,7 +1,7 @@
-"""From any source to a Dataset that is fit to study, with the notes for its summary.
+"""This module prepares a user's table for training, and guards it against leakage.
 
-Every choice that guards a user's table against a flattering score is made here, so that all
-commands and studies get the same. A benchmark is taken as it is, as in the papers.
+Every automatic choice of split, identifiers and duplicate rows is made here, so that all commands
+and studies make the same ones. Benchmark datasets bypass it, as in the papers.
 """
 
 from collections import Counter
@@ -27,41 +27,47 @@ from tuneworth.data.test_set import TestSource, name_of_test_set, with_test_file
 
 @dataclass(frozen=True)
 class PreparedDataset:
+    """This holds a dataset, the notes on its preparation, and the options that reproduce it."""
+
     dataset: Dataset
     notes: PreparationNotes
-    options: DatasetOptions  # those given, with every choice spelt out
+    options: DatasetOptions  # These are the given options, with every automatic choice added.
 
 
 def prepare_table(
     table: RawTable, options: DatasetOptions, test: TestSource | None = None
 ) -> PreparedDataset:
-    """The test file is read last, so that it influences no choice."""
-    untouched = replace(
+    """Build the dataset, choose its split, and leave out identifiers.
+
+    Raise a UserError if a feature leaks the target. The test set is read last, so that it
+    influences no choice.
+    """
+    # Building the dataset changes `table`, and a new choice of split must start from the original.
+    original_table = replace(
         table, warnings=[*table.warnings], rows_left_out=Counter(table.rows_left_out)
     )
     dataset, notes = build_dataset(table, options)
     dropped = dropped_features(table, options)
-    flattering = find_leaking_columns(dataset, dropped, table, options)
-    is_chosen = bool(flattering) and not options.split_columns
-    if is_chosen:
-        table, options = (
-            untouched,
-            options_holding_out([one for one, _ in flattering], dataset, options),
-        )
+    leaks = find_leaking_columns(dataset, dropped, table, options)
+    is_split_automatic = bool(leaks) and not options.split_columns
+    if is_split_automatic:
+        options = options_holding_out([candidate for candidate, _ in leaks], dataset, options)
+        table = original_table
         dataset, notes = build_dataset(table, options)
-    if flattering:
-        notes = notes.but(optimism=[optimism for _, optimism in flattering])
+    if leaks:
+        notes = notes.but(optimism=[optimism for _, optimism in leaks])
     prepared = _without_identifiers(PreparedDataset(dataset, notes, options), dropped, table)
-    prepared = _with_copies_treated(prepared)
+    prepared = _with_duplicates_handled(prepared)
     dataset, notes, options = prepared.dataset, prepared.notes, prepared.options
-    refuse_target_leakage(dataset, _accepted_columns(dataset, table, options))
+    refuse_target_leakage(dataset, _exempt_from_target_leakage(dataset, table, options))
     notes = notes.but(warnings=notes.warnings + target_warnings(dataset))
     if test:
         try:
             dataset, notes = with_test_file(dataset, notes, table, test, options)
         except UserError as error:
-            raise UserError(f"{error} {notes.describe_split()}" if is_chosen else error) from error
-        _refuse_test_copies(dataset, test, options)
+            explanation = f" {notes.describe_split()}" if is_split_automatic else ""
+            raise UserError(f"{error}{explanation}") from error
+        _refuse_test_duplicates(dataset, test, options)
     _refuse_large_encoding(dataset)
     return PreparedDataset(dataset, notes, options)
 
@@ -69,9 +75,10 @@ def prepare_table(
 def _without_identifiers(
     prepared: PreparedDataset, dropped: list[Feature], table: RawTable
 ) -> PreparedDataset:
+    """Return the result without its identifier columns, which are added to `drop`."""
     dataset, notes, options = prepared.dataset, prepared.notes, prepared.options
     found = find_identifiers(source_features(dataset), table, options)
-    # A command writes those that it finds under `drop`, where their reason is still the same.
+    # `init` lists identifiers under `drop`, and they should still be reported as identifiers.
     left_out = notes.left_out | find_identifiers(dropped, table, options) | found
     return PreparedDataset(
         without_columns(dataset, found),
@@ -80,8 +87,11 @@ def _without_identifiers(
     )
 
 
-def _with_copies_treated(prepared: PreparedDataset) -> PreparedDataset:
-    """Call it once every column that is no feature is gone."""
+def _with_duplicates_handled(prepared: PreparedDataset) -> PreparedDataset:
+    """Drop duplicate rows or group them, as the options say.
+
+    Call this after all unused columns are gone, since rows are compared by their features.
+    """
     dataset, notes, options = prepared.dataset, prepared.notes, prepared.options
     if options.duplicates == "drop":
         kept = duplicates.without_duplicates(dataset)
@@ -100,13 +110,19 @@ def _with_copies_treated(prepared: PreparedDataset) -> PreparedDataset:
     return PreparedDataset(dataset, notes, options)
 
 
-def _accepted_columns(dataset: Dataset, table: RawTable, options: DatasetOptions) -> list[str]:
-    """A smooth series follows its time closely, which tells nothing of later rows."""
+def _exempt_from_target_leakage(
+    dataset: Dataset, table: RawTable, options: DatasetOptions
+) -> list[str]:
+    """Return the columns under `keep` and, for regression, the `time` column.
+
+    Time predicts a smooth series almost exactly within the training period, and that is no leakage.
+    """
     time = None if dataset.labels else role_column(table, options, TIME, target="")
     return [*listed_columns(table, options, "keep"), *filter(None, [time])]
 
 
-def _refuse_test_copies(dataset: Dataset, test: TestSource, options: DatasetOptions) -> None:
+def _refuse_test_duplicates(dataset: Dataset, test: TestSource, options: DatasetOptions) -> None:
+    """Raise a UserError if the test set repeats training rows more often than by chance."""
     if options.duplicates != "keep" and (count := duplicates.count_test_duplicates(dataset)):
         raise UserError(
             f"{name_of_test_set(test)}: {count:,} of its {dataset.test_rows:,} rows are in the "
@@ -116,6 +132,7 @@ def _refuse_test_copies(dataset: Dataset, test: TestSource, options: DatasetOpti
 
 
 def _refuse_large_encoding(dataset: Dataset) -> None:
+    """Raise a UserError if one-hot encoding would make the table too large."""
     levels = {column.name: len(column.levels) or 1 for column in dataset.columns}
     for name, count in levels.items():
         refuse_above_limit(count, "levels", f"column {name!r}", "Add it to `drop`.")

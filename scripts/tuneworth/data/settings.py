@@ -1,4 +1,4 @@
-"""A dataset's keys in the config. docs/own-data.md explains each."""
+"""These models validate a dataset's keys in the config. docs/own-data.md explains each key."""
 
 import codecs
 from typing import Annotated, Any, Literal, Self
@@ -15,25 +15,28 @@ from pydantic import (
 from tuneworth.core.settings import Cell, Count, Flag, Listed, Number, OneOf, Settings, Text
 from tuneworth.core.struct import Params, Task
 
-RANDOM = "random"  # the splitter of a dataset that names no column to split by
+RANDOM = "random"  # A dataset with no `group` or `time` is split at random.
 GROUP, TIME = "group", "time"
-NONE = "none"  # in place of a column to split by: let none be chosen
+NONE = "none"  # As the value of `group` or `time`, this turns off the automatic choice.
 SPLIT_KEYS = [GROUP, TIME]
 
 
-def _one_or_several(given: Any, as_cell: ValidatorFunctionWrapHandler) -> Any:
-    """A list of one column becomes that column, so that both spellings share their records."""
+def _column_or_columns(given: Any, as_cell: ValidatorFunctionWrapHandler) -> Any:
+    """Validate one column or a list of them.
+
+    A list of one column becomes that column, so that both spellings have the same fingerprint.
+    """
     if not (isinstance(given, list) and given):
         return as_cell(given)
     names = list(dict.fromkeys(map(as_cell, given)))
     return names if len(names) > 1 else names[0]
 
 
-_Columns = Annotated[Cell, WrapValidator(_one_or_several)]
+_Columns = Annotated[Cell, WrapValidator(_column_or_columns)]
 
 
 class DatasetOptions(Settings):
-    """All that decides how a source is read and split. The extra keys are the splitters'."""
+    """These options say how a table is read and split. `group` and `time` are its extra keys."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, _Columns] = Field(init=False)
@@ -105,24 +108,25 @@ class DatasetOptions(Settings):
 
     @property
     def split_columns(self) -> dict[str, Cell]:
-        """The columns that are named to split by, by splitter. Only `group` may have a list."""
+        """This maps `group` and `time` to the columns that they name. Only `group` has several."""
         extra = self.__pydantic_extra__
         return {key: name for key, name in extra.items() if str(name).lower() != NONE}
 
     @property
     def overrides(self) -> Params:
-        """The keys that only undo a choice of `prepare`. They need not change any value."""
+        """These are the options that only turn off an automatic choice, and may change nothing."""
         declined = dict.fromkeys(sorted(self.__pydantic_extra__.keys() - self.split_columns), NONE)
-        copies = {"duplicates": "keep"} if self.duplicates == "keep" else {}
-        return declined | copies | ({"keep": self.keep} if self.keep else {})
+        duplicates = {"duplicates": "keep"} if self.duplicates == "keep" else {}
+        return declined | duplicates | ({"keep": self.keep} if self.keep else {})
 
 
 class LaterFileOptions(DatasetOptions):
-    """The options for a file that is read after the training file: a test file, or new rows."""
+    """These options are for a file read after the training file: a test file, or new rows."""
 
     training_encoding: str | None = None
 
     @classmethod
     def of(cls, options: DatasetOptions, training_encoding: str | None) -> Self:
+        """Return the training file's options, with the encoding in which that file was read."""
         given = {key: value for key, value in options.given().items() if key in cls.known_keys()}
         return cls(**given, training_encoding=training_encoding)

@@ -1,4 +1,4 @@
-"""summary.json: what a prepared dataset holds, and what was noticed while it was read."""
+"""These records describe a prepared dataset and how it was read. They make up summary.json."""
 
 import codecs
 from collections import defaultdict
@@ -26,34 +26,40 @@ _PLURAL_REASONS = {
 
 
 class Column(Struct):
+    """A Column describes one feature, and how to encode new rows in the same way."""
+
     name: str = ""
     kind: Literal["number", "category", "date", "text"]
     levels: list[Any] = []
-    decimal: str | None = None  # the mark, where the cells are numbers, even as a category's codes
-    # For whole numbers with points between the thousands, which pandas reads 1,000 times too small:
-    # a number below this limit, or one with a fraction, has been misread so.
+    # This is the decimal mark, if the cells are numbers or numeric codes.
+    decimal: str | None = None
+    # pandas reads an integer such as 1.100, with a point between the thousands, as 1.1. If training
+    # saw such integers, a new value below this limit, or with a fraction, has been misread so.
     misread_below: float | None = None
     boolean: bool = False
     duration: bool = False
     day_first: bool = False
-    shows_day_order: bool = False  # some dates are written like 31/01/2024, so `day_first` is known
-    part_of: str = ""  # for a calendar feature, its date column
-    missing: list[str] = []  # the user's own spellings
-    unit: str = ""  # it follows the numbers, as in 88.7 bhp
-    currency: str = ""  # the sign of its amounts. An amount with another sign counts as missing
-    stand_ins: list[float] = []  # numbers such as -999, which count as missing
-    marker_of: str = ""  # it is then 1 where that column has one of `stand_ins`, and otherwise 0
+    # This is true if `day_first` is known, as it is from a date such as 31/01/2024.
+    shows_day_order: bool = False
+    part_of: str = ""  # For a calendar feature, this names its date column.
+    missing: list[str] = []  # These are the user's own spellings of a missing value.
+    unit: str = ""  # This is the unit after the numbers, such as "bhp" in 88.7 bhp.
+    # This is the currency sign. An amount in another currency counts as missing.
+    currency: str = ""
+    stand_ins: list[float] = []  # These sentinel values, such as -999, count as missing.
+    # If this names a column, the feature is 1 where that column has the sentinel value, and else 0.
+    marker_of: str = ""
 
     @property
     def source(self) -> str:
-        """The file's column that it is read from."""
+        """This is the name of the table's column that the feature is read from."""
         return self.marker_of or self.name
 
 
 class FileLayout(Struct):
-    """What was found out about a file's layout."""
+    """A FileLayout records the format, encoding, separator and header row of a file."""
 
-    format: str | None = None  # of a file whose columns have types
+    format: str | None = None  # This is set only for formats whose columns have types.
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None
@@ -70,54 +76,61 @@ class FileLayout(Struct):
 
 
 class SplitOptimism(Struct):
-    """A quick model's scores under a random split, which flatters it, and under a cautious one."""
+    """This compares a quick model's score under a random split and under a split by one column."""
 
     splitter: str
     column: str
     metric: str
     at_random: float
-    cautious: float
+    cautious: float  # This is the score under the split by the column.
 
     @property
     def gap(self) -> float:
+        """This is the optimistic bias of the random split."""
         return self.at_random - self.cautious
 
     @property
     def held_out(self) -> str:
+        """This phrase says what is new about the test rows, as in: a new “patient”."""
         return f"a {'later' if self.splitter == TIME else 'new'} “{self.column}”"
 
 
 class PreparationNotes(Struct):
+    """These notes record what was left out, chosen or noticed while a dataset was prepared."""
+
     name: str = ""
     checksum: str = ""
     target: str = ""
     target_unit: str = ""
-    rows_left_out: dict[str, int] = {}  # by cause
-    left_out: dict[str, str] = {}  # columns, and why
-    optimism: list[SplitOptimism] = []  # one for each column that leaks, and is held out
-    copies: int = 0  # rows that repeat an earlier one, and are kept with it
+    rows_left_out: dict[str, int] = {}  # This counts the rows by the reason for leaving them out.
+    left_out: dict[str, str] = {}  # This gives the reason for leaving out each column.
+    # This has an entry for each column that is held out because it leaks.
+    optimism: list[SplitOptimism] = []
+    copies: int = 0  # This many duplicate rows are kept on the same side as their originals.
     reading: FileLayout = FileLayout()
     warnings: list[str] = []
 
     def describe_split(self, in_config: bool = False) -> str:
-        """Why rows are not split at random, and what undoes that. Empty if there is no reason."""
+        """Say why the rows are not split at random and how to undo that, or return ""."""
         if self.optimism:
             text = self._describe_leaks()
-            undoing = {one.splitter: NONE for one in self.optimism}
+            overrides = {leak.splitter: NONE for leak in self.optimism}
         elif self.copies:
-            text = f"{self.copies:,} rows are copies of others, and stay with them in every split."
-            undoing = {"duplicates": "keep"}
+            text = f"{self.copies:,} rows are duplicates, and stay with their originals in splits."
+            overrides = {"duplicates": "keep"}
         else:
             return ""
         if in_config:
-            how = "set " + " and ".join(f"`{key}: {value}`" for key, value in undoing.items())
+            instruction = "set " + " and ".join(
+                f"`{key}: {value}`" for key, value in overrides.items()
+            )
         else:
-            how = "use " + " ".join(f"--{key} {value}" for key, value in undoing.items())
-        return f"{text} To split at random, {how}."
+            instruction = "use " + " ".join(f"--{key} {value}" for key, value in overrides.items())
+        return f"{text} To split at random, {instruction}."
 
     def _describe_leaks(self) -> str:
         first, *others = self.optimism
-        rows = listed(one.held_out for one in self.optimism)
+        rows = listed(leak.held_out for leak in self.optimism)
         tested = f"with {first.held_out} alone" if others else "on those"
         text = (
             f"Scores are for rows with {rows}, since a random split is optimistic: a quick model's "
@@ -140,10 +153,13 @@ class PreparationNotes(Struct):
         return "; ".join(phrases)
 
     def describe_rows_left_out(self) -> str:
+        """Return the number of rows that were left out for each reason."""
         return ", ".join(f"{count:,} {cause}" for cause, count in self.rows_left_out.items())
 
 
 class DatasetSummary(PreparationNotes):
+    """A DatasetSummary adds the dataset's size, columns, classes and split to the notes."""
+
     task: Task
     rows: int
     features: int
@@ -154,7 +170,7 @@ class DatasetSummary(PreparationNotes):
     stratify: bool
     splitter: str = RANDOM
     gap: float = 0
-    test_rows: int = 0  # of `rows`, those of the test file
+    test_rows: int = 0  # This many of `rows` come from the test file.
 
     @property
     def training_rows(self) -> int:

@@ -1,4 +1,4 @@
-"""A table of any kind as a Dataset: its rows, target, features and column to split by."""
+"""This module builds a Dataset from a raw table, without any leakage checks."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.core.errors import UserError
-from tuneworth.data.column_types.inference import Coded, ColumnReader
+from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.column_types.labels import check_target, keep_labelled_rows
 from tuneworth.data.column_types.roles import RoleColumns, read_roles
 from tuneworth.data.column_types.targets import with_target
-from tuneworth.data.dataset import Array, Dataset
+from tuneworth.data.dataset import Array, Dataset, Feature
 from tuneworth.data.limits import refuse_few_rows
 from tuneworth.data.reading.column_names import listed_columns
 from tuneworth.data.reading.raw_table import RawTable
@@ -29,7 +29,7 @@ _NO_FEATURES = "no column is left to predict from: all are dropped, constant or 
 
 
 def build_dataset(table: RawTable, options: DatasetOptions) -> tuple[Dataset, PreparationNotes]:
-    """The dataset, and notes on what was left out or looks wrong."""
+    """Return the dataset, and notes on what was left out or looks wrong."""
     target, values, roles = keep_usable_rows(table, options)
     check_target(values, target, options.task)
     reader = ColumnReader(table, options)
@@ -37,7 +37,7 @@ def build_dataset(table: RawTable, options: DatasetOptions) -> tuple[Dataset, Pr
     kept = listed_columns(table, options, "keep")
     if both := [name for name in kept if name in left_out]:
         raise UserError(f"column {both[0]!r} is under both `drop` and `keep`. Take it out of one.")
-    left_out |= {name: why for name, why in roles.no_features.items() if name not in kept}
+    left_out |= {name: reason for name, reason in roles.excluded.items() if name not in kept}
     names = [name for name in table.frame.columns if name != target and name not in left_out]
     X, columns, empty = _read_features(
         table, reader, names, listed_columns(table, options, "categorical")
@@ -62,7 +62,10 @@ def build_dataset(table: RawTable, options: DatasetOptions) -> tuple[Dataset, Pr
 
 
 def keep_usable_rows(table: RawTable, options: DatasetOptions) -> tuple[str, Array, RoleColumns]:
-    """Drop the other rows from `table`. Gives the target's name and values, and the roles."""
+    """Drop the rows of `table` that have no target, no time or a weight of 0.
+
+    Return the target's name, its values, and the weights, groups and times of the remaining rows.
+    """
     target, values = keep_labelled_rows(table, options)
     labelled = table.frame.index
     roles = read_roles(table, options, target)
@@ -71,36 +74,42 @@ def keep_usable_rows(table: RawTable, options: DatasetOptions) -> tuple[str, Arr
 
 
 def without_columns(dataset: Dataset, names: Collection[str]) -> Dataset:
+    """Return the dataset without the features that come from these columns of the table."""
     keep = [column.source not in names for column in dataset.columns]
     if not any(keep):
         raise UserError(_NO_FEATURES)
     if all(keep):
         return dataset
-    X = dataset.X.compress(keep, axis=1)  # in the layout that `drop` gives, and so the same bytes
+    # `compress` gives the same memory layout as the option `drop` does, and so the same checksum.
+    X = dataset.X.compress(keep, axis=1)
     return replace(dataset, X=X, columns=list(compress(dataset.columns, keep)))
 
 
 def _read_features(
     table: RawTable, reader: ColumnReader, names: list[str], categorical: list[str]
 ) -> tuple[Array, list[Column], dict[str, str]]:
-    by_column = np.empty((len(names), len(table.frame)))
+    """Return X, its columns, and the reason for leaving out each empty or constant column.
+
+    The indicators of sentinel values come after all other features.
+    """
+    X_transposed = np.empty((len(names), len(table.frame)))
     columns: list[Column] = []
-    markers: list[Coded] = []
+    indicators: list[Feature] = []
     left_out = {}
     for name in names:
         cells = table.frame[name]
-        marked = name in categorical or isinstance(cells.dtype, pd.CategoricalDtype)
-        (values, column), *own_markers = reader.features(cells, marked)
-        absent = np.isnan(values)
-        if absent.all():
+        is_categorical = name in categorical or isinstance(cells.dtype, pd.CategoricalDtype)
+        (values, column), *own_indicators = reader.features(cells, is_categorical)
+        is_missing = np.isnan(values)
+        if is_missing.all():
             left_out[name] = IS_EMPTY
-        elif not absent.any() and values.min() == values.max():
+        elif not is_missing.any() and values.min() == values.max():
             left_out[name] = IS_CONSTANT
         else:
-            by_column[len(columns)] = values
+            X_transposed[len(columns)] = values
             columns.append(column)
-            markers += own_markers
+            indicators += own_indicators
     if not columns:
         raise UserError(_NO_FEATURES)
-    X = np.column_stack([by_column[: len(columns)].T, *(values for values, _ in markers)])
-    return np.ascontiguousarray(X), columns + [marker for _, marker in markers], left_out
+    X = np.column_stack([X_transposed[: len(columns)].T, *(values for values, _ in indicators)])
+    return np.ascontiguousarray(X), columns + [indicator for _, indicator in indicators], left_out

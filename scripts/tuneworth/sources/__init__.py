@@ -1,1 +1,1 @@
-"""Where a study's datasets come from, and how they are stored once they are prepared."""
+"""These modules locate, download and prepare a study's datasets, and store the results."""

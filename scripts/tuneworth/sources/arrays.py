@@ -1,4 +1,4 @@
-"""Save a prepared dataset, and load it again in a training job."""
+"""These functions save a prepared dataset, and load it again in a training job."""
 
 import zipfile
 from pathlib import Path
@@ -13,12 +13,14 @@ from tuneworth.store.records import DamagedRecord, read_record, write_record
 
 
 def save_dataset(dataset: Dataset, folder: Path, notes: PreparationNotes) -> None:
+    """Write arrays.npz and summary.json into the folder."""
     with atomic(folder / "arrays.npz") as draft:
         np.savez(draft, **dataset.arrays())
     write_record(folder / "summary.json", dataset.summary(notes))
 
 
 def load_dataset(folder: Path, features: bool = True) -> Dataset:
+    """Load a saved dataset. With `features=False`, X has no columns, which is faster."""
     summary = read_record(folder / "summary.json", DatasetSummary)
     fields = {name: getattr(summary, name) for name in SUMMARY_FIELDS}
     try:

@@ -1,4 +1,4 @@
-"""scikit-learn's and PMLB's datasets, whose numbers are taken as they are."""
+"""This module reads scikit-learn's and PMLB's datasets, whose numbers are used unchanged."""
 
 from dataclasses import replace
 
@@ -15,19 +15,20 @@ TARGET = "target"
 
 
 def benchmark_frame(source: Source) -> pd.DataFrame:
-    """The features and `target`. A PMLB file must be in the cache already."""
+    """Return the features and the column `target`. A PMLB file must already be in the cache."""
     if source.kind == "sklearn":
-        from sklearn import datasets  # slow to import, and PMLB needs none of it
+        from sklearn import datasets  # This import is slow, and PMLB does not need it.
 
         return getattr(datasets, f"load_{source.key}")(as_frame=True).frame
-    import pmlb  # only the environment that prepares datasets has it
+    import pmlb  # Only the environment that prepares datasets has this package.
 
     return pmlb.fetch_data(source.key, local_cache_dir=str(source.cache), dropna=False)
 
 
 def read_benchmark(source: Source, options: DatasetOptions) -> tuple[Dataset, PreparationNotes]:
+    """Return a benchmark dataset without its incomplete rows, and the notes that count them."""
     whole = benchmark_frame(source)
-    frame = whole.dropna()  # as pmlb does by default, and so the paper
+    frame = whole.dropna()  # pmlb drops these rows by default, and so the paper did.
     features = frame.drop(columns=TARGET)
     X = np.ascontiguousarray(features, dtype=np.float64)
     columns = [Column(name=name, kind="number") for name in features.columns]

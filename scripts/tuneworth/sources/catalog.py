@@ -13,12 +13,13 @@ from tuneworth.core.struct import Struct, Task
 from tuneworth.store.files import read_tsv
 
 SUITE = "pmlb/paper"
-PMLB_COMMIT = "ac4ae198e62a7828cb9ff957d805bc33197dca28"  # April 2022, when Sipper's study ran
+# This commit is from April 2022, when Sipper's study ran.
+PMLB_COMMIT = "ac4ae198e62a7828cb9ff957d805bc33197dca28"
 _OPENML = re.compile(r"openml/([1-9][0-9]*)")
 
 
 class DatasetMetadata(Struct):
-    """What is known of a dataset before it is read. The defaults are a guess, to size jobs."""
+    """This is known of a dataset before it is read. The defaults are guesses, to size jobs."""
 
     model_config = ConfigDict(extra="ignore")
 
@@ -36,7 +37,7 @@ class DatasetMetadata(Struct):
 
 @cache
 def public_datasets() -> dict[str, DatasetMetadata]:
-    """The index of scikit-learn's and PMLB's datasets."""
+    """Return the metadata of scikit-learn's and PMLB's datasets, by name."""
     return {
         f"{kind}/{row['name']}": DatasetMetadata.model_validate(
             {key: row[key] for key in row if row[key]}
@@ -49,7 +50,7 @@ def public_datasets() -> dict[str, DatasetMetadata]:
 def expand_names(
     given: list[str], own: Iterable[str], max_rows: int | None = None, exclude: Iterable[str] = ()
 ) -> list[str]:
-    """A study's datasets in their valid spelling, with a suite's members in its place."""
+    """Return a study's datasets by their canonical names, with the suite's members in its place."""
     names: list[str] = []
     for name in (canonical_name(name, [*own, SUITE]) for name in given):
         names += _suite(max_rows or sys.maxsize, exclude) if name == SUITE else [name]
@@ -57,6 +58,7 @@ def expand_names(
 
 
 def canonical_name(name: str, others: list[str]) -> str:
+    """Return a name as `others` or the public datasets spell it, or raise a UserError."""
     if name in others:
         return name
     if _OPENML.fullmatch(name.strip().lower()):
@@ -67,7 +69,7 @@ def canonical_name(name: str, others: list[str]) -> str:
 
 
 def suite_exclusions(exclude: Iterable[str]) -> set[str]:
-    """In PMLB's own spelling."""
+    """Return the names to exclude from the suite, as PMLB spells them."""
     return {
         match_name(re.sub("(?i)^pmlb/", "", name.strip()), _pmlb_index(), "dataset to exclude")
         for name in exclude
@@ -76,15 +78,16 @@ def suite_exclusions(exclude: Iterable[str]) -> set[str]:
 
 @cache
 def _pmlb_index() -> dict[str, DatasetMetadata]:
-    return {name[5:]: facts for name, facts in public_datasets().items() if "pmlb/" in name}
+    return {name[5:]: metadata for name, metadata in public_datasets().items() if "pmlb/" in name}
 
 
 def _suite(max_rows: int, exclude: Iterable[str]) -> list[str]:
+    """Return the PMLB datasets of Sipper's study that are small enough and still available."""
     index, excluded = _pmlb_index(), suite_exclusions(exclude)
     chosen = [
         name
-        for name, facts in index.items()
-        if facts.in_paper and name not in excluded and facts.rows <= max_rows
+        for name, metadata in index.items()
+        if metadata.in_paper and name not in excluded and metadata.rows <= max_rows
     ]
     withdrawn = [name for name in chosen if index[name].withdrawn]
     if withdrawn:

@@ -1,4 +1,4 @@
-"""Whether prepared datasets can be split as a study's settings ask."""
+"""This module checks that prepared datasets can be split as a study's settings require."""
 
 import warnings
 from dataclasses import replace
@@ -15,12 +15,12 @@ from tuneworth.sources.arrays import load_dataset
 from tuneworth.sources.settings import SplitRequirements
 from tuneworth.store.records import CheckResult, read_record
 
-_FEWEST_SCORED_ROWS = 2  # R² is undefined on one
+_MIN_REGRESSION_TEST_ROWS = 2  # R² is undefined on a single row.
 
 
 def check_datasets(summaries: list[Path], needs: SplitRequirements) -> CheckResult:
-    """The datasets' warnings, or an error that lists every dataset unfit for the study."""
-    faults, notes = [], []
+    """Return the datasets' warnings, or raise a UserError that lists every unsuitable dataset."""
+    problems, notes = [], []
     for path in summaries:
         summary = read_record(path, DatasetSummary)
         if summary.rows_left_out:
@@ -30,14 +30,15 @@ def check_datasets(summaries: list[Path], needs: SplitRequirements) -> CheckResu
         if split := summary.describe_split(in_config=True):
             notes.append(f"{summary.name}: {split}")
         notes += [f"Warning: {summary.name}: {warning}" for warning in summary.warnings]
-        if fault := _fault(load_dataset(path.parent, features=False), needs):
-            faults.append(f"dataset {summary.name!r}: {fault} {split}".rstrip())
-    if faults:
-        raise UserError("\n".join(faults))
+        if problem := _find_problem(load_dataset(path.parent, features=False), needs):
+            problems.append(f"dataset {summary.name!r}: {problem} {split}".rstrip())
+    if problems:
+        raise UserError("\n".join(problems))
     return CheckResult(notes=notes)
 
 
-def _fault(dataset: Dataset, needs: SplitRequirements) -> str | None:
+def _find_problem(dataset: Dataset, needs: SplitRequirements) -> str | None:
+    """Return why the study cannot use the dataset, or None if it can."""
     if dataset.splitter == TIME and not needs.takes_time:
         return f"this study cannot split by time, so take it out of {needs.study}.datasets."
     if needs.two_classes:
@@ -52,7 +53,7 @@ def _fault(dataset: Dataset, needs: SplitRequirements) -> str | None:
             f"class {dataset.labels[counts.argmin()]!r} has one row, too few for a stratified "
             "split. Remove that row, or merge its class with another."
         )
-    if cause := _split_fault(dataset, needs):
+    if cause := _find_split_problem(dataset, needs):
         keys = f"{needs.study}.test_size: {needs.test_size}"
         keys += f" and {needs.study}.folds: {needs.folds}" if needs.folds else ""
         size = describe_size(dataset)
@@ -60,14 +61,16 @@ def _fault(dataset: Dataset, needs: SplitRequirements) -> str | None:
     return None
 
 
-def _split_fault(dataset: Dataset, needs: SplitRequirements) -> str | None:
+def _find_split_problem(dataset: Dataset, needs: SplitRequirements) -> str | None:
+    """Try the study's splits, and return why they fail, or None if they work."""
     try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of rare classes
+        # scikit-learn warns of rare classes.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
             # Under `time`, the last replicate has the earliest window, and so the fewest rows.
             train, test = split_replicate(dataset, needs.test_size, seed=0, number=-1)
             folds = k_fold_splits(dataset, needs.folds, seed=0, rows=train) if needs.folds else []
     except ValueError as error:
         return str(error).rstrip(".")
-    smallest = min(len(rows) for rows in (train, test, *(scored for _, scored in folds)))
-    fewest = 1 if dataset.labels else _FEWEST_SCORED_ROWS
-    return f"a part would have {smallest} rows" if smallest < fewest else None
+    smallest = min(len(rows) for rows in (train, test, *(validation for _, validation in folds)))
+    minimum = 1 if dataset.labels else _MIN_REGRESSION_TEST_ROWS
+    return f"a part would have {smallest} rows" if smallest < minimum else None

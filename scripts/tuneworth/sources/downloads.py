@@ -1,4 +1,4 @@
-"""Downloads into the caches. A failed one leaves nothing behind."""
+"""These functions download public datasets into their caches. A failure leaves no file behind."""
 
 import time
 from collections.abc import Callable
@@ -17,13 +17,14 @@ from tuneworth.core.wording import duration
 from tuneworth.sources.settings import PlannedDataset, Source
 
 _TIMEOUT_SECONDS = 60
-PAUSES = (1, 3, 9)  # seconds before each further try
-_LONGEST_PAUSE = 120  # seconds that a server may ask for. Beyond them, the user is told
-_TRY_LATER = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+PAUSES = (1, 3, 9)  # These are the seconds to wait before each retry.
+_MAX_PAUSE = 120  # If a server asks to wait more seconds than this, the download fails.
+_RETRYABLE_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 Fetched = TypeVar("Fetched")
 
 
 def download(dataset: PlannedDataset) -> None:
+    """Download a PMLB or OpenML dataset, unless it is in the cache."""
     if dataset.source.kind == "pmlb":
         download_pmlb(dataset.source, dataset.identity.checksum)
     else:
@@ -31,7 +32,7 @@ def download(dataset: PlannedDataset) -> None:
 
 
 def download_pmlb(source: Source, checksum: str) -> None:
-    """Make sure that the cache holds the pinned bytes, which pmlb's own download does not."""
+    """Ensure that the cache holds the file with the pinned checksum, which pmlb does not check."""
     name, path = f"pmlb/{source.key}", Path(str(source.cache), source.key, f"{source.key}.tsv.gz")
     if path.is_file():
         if pooch.file_hash(str(path)) == checksum:
@@ -44,7 +45,7 @@ def download_pmlb(source: Source, checksum: str) -> None:
     try:
         _with_retries(lambda: retrieve(source.url, checksum, path.name, path.parent))
     except (OSError, ValueError) as error:
-        # pooch raises a plain ValueError for a wrong checksum, and others for a wrong address.
+        # pooch raises a ValueError for a wrong checksum, which only its message identifies.
         cause = "it has the wrong checksum" if "SHA256" in str(error) else describe(error)
         raise UserError(
             f"{name}: cannot download {source.url} ({cause}). Check the network, `pmlb_url` and "
@@ -53,23 +54,25 @@ def download_pmlb(source: Source, checksum: str) -> None:
 
 
 def _with_retries(fetch: Callable[[], Fetched]) -> Fetched:
+    """Call `fetch`, and retry it after a temporary network or server error."""
     for pause in PAUSES:
         try:
             return fetch()
         except (requests.RequestException, HTTPError) as error:
-            status, headers = _reply(error)
-            # A wrong address is a ValueError too, and any other 4xx is the server's last word.
-            is_refusal = status is not None and status < 500 and status not in _TRY_LATER
-            if is_refusal or isinstance(error, ValueError):
+            status, headers = _status_and_headers(error)
+            # A malformed URL, which is also a ValueError, and most 4xx statuses are permanent
+            # errors.
+            is_permanent = status is not None and status < 500 and status not in _RETRYABLE_STATUSES
+            if is_permanent or isinstance(error, ValueError):
                 raise
-            if (asked := _seconds_asked(headers.get("Retry-After", ""))) > _LONGEST_PAUSE:
-                raise OSError(f"the server asks to try again in {duration(asked)}") from error
-            time.sleep(max(pause, asked))
+            if (requested := _retry_after_seconds(headers.get("Retry-After", ""))) > _MAX_PAUSE:
+                raise OSError(f"the server asks to try again in {duration(requested)}") from error
+            time.sleep(max(pause, requested))
     return fetch()
 
 
-def _reply(error: OSError) -> tuple[int | None, Any]:
-    """The status and the headers, if the server answered. scikit-learn fetches by urllib."""
+def _status_and_headers(error: OSError) -> tuple[int | None, Any]:
+    """Return the response's status and headers, from an error of requests or of urllib."""
     if isinstance(error, HTTPError):
         return error.code, error.headers
     if isinstance(error, requests.RequestException) and error.response is not None:
@@ -77,8 +80,8 @@ def _reply(error: OSError) -> tuple[int | None, Any]:
     return None, {}
 
 
-def _seconds_asked(retry_after: str) -> float:
-    """The header holds seconds or a date. Anything else asks for nothing."""
+def _retry_after_seconds(retry_after: str) -> float:
+    """Return the wait that a Retry-After header gives as seconds or as a date, or else 0."""
     if retry_after.strip().isdecimal():
         return float(retry_after)
     try:
@@ -88,11 +91,11 @@ def _seconds_asked(retry_after: str) -> float:
 
 
 def fetch_from_openml(source: Source) -> Any:
-    """scikit-learn's Bunch for the dataset, from the cache once it is there."""
-    from sklearn.datasets import fetch_openml  # slow to import, and PMLB needs none of it
+    """Return scikit-learn's Bunch for the dataset, from the cache if it is there."""
+    from sklearn.datasets import fetch_openml  # This import is slow, and PMLB does not need it.
 
-    # With pandas 3.1, the quicker parser fails on a nominal column such as {0,1}.
-    # scikit-learn tries again after a dropped connection, but heeds no Retry-After.
+    # With pandas 3.1, the faster parser fails on a nominal column such as {0,1}. scikit-learn
+    # retries after a dropped connection, but ignores Retry-After.
     fetch = partial(fetch_openml, as_frame=True, parser="liac-arff")
     try:
         return _with_retries(lambda: fetch(data_id=int(source.key), data_home=str(source.cache)))

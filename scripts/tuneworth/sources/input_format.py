@@ -10,7 +10,7 @@ from tuneworth.store.records import read_record, write_record
 
 
 class ModelInputFormat(Struct):
-    """It lies beside a saved model, and says how to read new rows as the model's own were read."""
+    """This holds the summary and the reading options of a saved model's training table."""
 
     table: DatasetSummary
     options: DatasetOptions
@@ -21,8 +21,11 @@ class ModelInputFormat(Struct):
 
 
 def save_input_format(dataset: PlannedDataset, model: Path) -> None:
+    """Write the input format of the model that is saved at this path."""
     given = dataset.identity.given()
-    options = DatasetOptions(**{k: v for k, v in given.items() if k in DatasetOptions.known_keys()})
+    options = DatasetOptions(
+        **{key: value for key, value in given.items() if key in DatasetOptions.known_keys()}
+    )
     table = read_record(dataset.folder / "summary.json", DatasetSummary)
     write_record(
         ModelInputFormat.path_beside(model), ModelInputFormat(table=table, options=options)

@@ -1,4 +1,4 @@
-"""A user's file, prepared before any config names it. `init` and `decide` write one from this."""
+"""This module prepares a user's file before any config names it, for `init` and `decide`."""
 
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from tuneworth.store.files import file_checksum
 
 
 def inspect_file(path: Path, options: DatasetOptions, test: Path | None = None) -> TableInspection:
+    """Prepare a file and describe it, or return a question if its task is unclear."""
     checksums = [file_checksum(file) for file in (path, test) if file]
     table = read_file(path, options)
     if options.task is None:
@@ -34,7 +35,11 @@ def inspect_prepared(
     return TableInspection(
         summary=prepared.dataset.summary(prepared.notes),
         identifiers=prepared.options.drop[len(options.drop) :],
-        choices={k: v for k, v in prepared.options.given().items() if v and v != given.get(k)},
+        choices={
+            key: value
+            for key, value in prepared.options.given().items()
+            if value and value != given.get(key)
+        },
         save_as=partial(_save, prepared, checksums),
     )
 

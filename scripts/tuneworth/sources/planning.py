@@ -1,4 +1,4 @@
-"""From the names in a config to the datasets that the workflow prepares."""
+"""This module plans a dataset: it locates the source, and fingerprints how it will be read."""
 
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
 
-# With no other option, a benchmark's numbers are taken as they are.
+# If a benchmark has no options but these, its numbers are used unchanged.
 _BENCHMARK_OPTIONS = {"task", "positive", "stratify"}
 _TABLE_LIBRARIES = ["chardet", "liac-arff", "pandas", "pyarrow", "python-calamine"]
 
@@ -31,16 +31,17 @@ _TABLE_LIBRARIES = ["chardet", "liac-arff", "pandas", "pyarrow", "python-calamin
 def plan_dataset(
     name: str, settings: SourceSettings, environment: Environment, implied_task: Task | None = None
 ) -> PlannedDataset:
+    """Return the plan for a dataset of the config. `implied_task` applies if it names no task."""
     entry = settings.datasets.get(name) or DatasetEntry(source=name)
-    source, facts = _locate_file(name, entry) if entry.path else _locate(entry, settings)
-    task = entry.task or facts.task or implied_task
+    source, metadata = _locate_file(name, entry) if entry.path else _locate_public(entry, settings)
+    task = entry.task or metadata.task or implied_task
     if task is None:
         where = f"path: {entry.path}" if entry.path else f"source: {entry.source}"
         raise UserError(
             f"dataset {name!r} needs its task. Give it an entry under `datasets` with "
             f"`{where}` and `task: classification` or `task: regression`."
         )
-    options = _options(name, entry.but(task=task))
+    options = _identity_options(name, entry.but(task=task))
     is_benchmark = source.kind in ("sklearn", "pmlb") and options.keys() <= _BENCHMARK_OPTIONS
     module, libraries = ("benchmarks", []) if is_benchmark else ("tables", _TABLE_LIBRARIES)
     method = VersionedCode(
@@ -49,8 +50,8 @@ def plan_dataset(
     reader = environment.code([method, VersionedCode.of(SPLITTERS, entry.splitter)], libraries)
     if entry.overrides and not is_benchmark:
         reader = reader.but(overrides=entry.overrides)
-    options |= {"test_checksum": facts.test_sha256} if facts.test_sha256 else {}
-    identity = DatasetIdentity(name=name, checksum=facts.sha256, **options)
+    options |= {"test_checksum": metadata.test_sha256} if metadata.test_sha256 else {}
+    identity = DatasetIdentity(name=name, checksum=metadata.sha256, **options)
     version = digest([identity.as_json(), reader.as_json(), entry.duplicates])
     return PlannedDataset(
         identity=identity,
@@ -59,17 +60,17 @@ def plan_dataset(
         accepts_copies=entry.duplicates == "keep",
         reader=reader,
         task=task,
-        family=entry.family or facts.family or name,
-        rows=facts.rows,
-        features=facts.features,
-        classes=facts.classes if task == "classification" else 0,
+        family=entry.family or metadata.family or name,
+        rows=metadata.rows,
+        features=metadata.features,
+        classes=metadata.classes if task == "classification" else 0,
         folder=Path(settings.output_dir, "data", slug(name), version),
-        missing=facts.missing,
+        missing=metadata.missing,
     )
 
 
-def _options(name: str, entry: DatasetEntry) -> dict[str, Any]:
-    """Without overrides, and those that spell out a default: neither makes another question."""
+def _identity_options(name: str, entry: DatasetEntry) -> dict[str, Any]:
+    """Return the options that identify the dataset, which excludes overrides and defaults."""
     known = set(DatasetOptions.known_keys()) - entry.overrides.keys()
     options = {key: value for key, value in entry if key in known and value not in (None, [])}
     if not entry.stratify:
@@ -79,10 +80,11 @@ def _options(name: str, entry: DatasetEntry) -> dict[str, Any]:
     return options
 
 
-def _locate(entry: DatasetEntry, settings: SourceSettings) -> tuple[Source, DatasetMetadata]:
+def _locate_public(entry: DatasetEntry, settings: SourceSettings) -> tuple[Source, DatasetMetadata]:
     name = canonical_name(str(entry.source), [])
     kind, key = name.split("/")
-    if kind == "openml":  # an ID's bytes never change, and fetch_openml checks their MD5
+    # The bytes of an OpenML ID never change, and fetch_openml checks their MD5.
+    if kind == "openml":
         source = Source(kind="openml", key=key, cache=Path(settings.openml_cache).expanduser())
         return source, DatasetMetadata(sha256=f"openml:{key}", family=name)
     source = Source(kind="sklearn", key=key)
@@ -99,13 +101,13 @@ def _locate_file(name: str, entry: DatasetEntry) -> tuple[Source, DatasetMetadat
     if absence := explain_absence(path) or (test and explain_absence(test)):
         message = f"dataset {name!r}: {absence}\n{entry.help}".strip()
         return source, DatasetMetadata(sha256="missing", missing=message)
-    facts = _facts_of(name, path)
-    if test and (checksum := _facts_of(name, test).sha256) == facts.sha256:
+    metadata = _file_metadata(name, path)
+    if test and (checksum := _file_metadata(name, test).sha256) == metadata.sha256:
         raise UserError(f"dataset {name!r}: `test_path` is the training file, or a copy of it.")
-    return source, facts.but(test_sha256=checksum) if test else facts
+    return source, metadata.but(test_sha256=checksum) if test else metadata
 
 
-def _facts_of(name: str, path: Path) -> DatasetMetadata:
+def _file_metadata(name: str, path: Path) -> DatasetMetadata:
     try:
         refuse_above_limit(path.stat().st_size, "bytes", str(path))
         rows, features = estimate_shape(path)

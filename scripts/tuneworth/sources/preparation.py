@@ -1,4 +1,4 @@
-"""Read a planned dataset from its source, and prepare it."""
+"""This module reads a planned dataset from its source, and prepares it."""
 
 from pathlib import Path
 
@@ -19,9 +19,10 @@ from tuneworth.store.files import file_checksum
 
 
 def prepare(planned: PlannedDataset) -> tuple[Dataset, PreparationNotes]:
+    """Return the prepared dataset and its notes. A file that changed since planning is refused."""
     source = planned.source
     if source.kind == "pmlb":
-        download(planned)  # or else pmlb would fetch a missing file itself, unpinned
+        download(planned)  # Otherwise pmlb would fetch a missing file itself, unpinned.
     try:
         if planned.is_benchmark:
             dataset, notes = read_benchmark(source, planned.identity)
@@ -37,13 +38,13 @@ def prepare(planned: PlannedDataset) -> tuple[Dataset, PreparationNotes]:
 
 
 def with_identity(notes: PreparationNotes, planned: PlannedDataset) -> PreparationNotes:
-    """With the dataset's name and checksum."""
+    """Return the notes with the dataset's name and checksum."""
     checksum = planned.identity.checksum
     return notes.but(name=planned.name, checksum=checksum, warnings=notes.warnings)
 
 
 def read_table(source: Source, options: DatasetOptions) -> tuple[RawTable, DatasetOptions]:
-    """And the options, with the source's own target where they name none."""
+    """Return the source's raw table, and the options with its own target if they name none."""
     if source.kind == "file":
         return read_file(Path(source.key), options), options
     if source.kind == "openml":
@@ -59,7 +60,7 @@ def read_table(source: Source, options: DatasetOptions) -> tuple[RawTable, Datas
 
 
 def read_raw_cells(planned: PlannedDataset, dataset: Dataset) -> list[pd.DataFrame]:
-    """Read the source again, and return the training rows and any test rows that the dataset kept."""
+    """Read the source again, and return the training and test rows that the dataset kept."""
     tables = [read_table(planned.source, planned.identity)[0]]
     if planned.source.test:
         options = LaterFileOptions.of(planned.identity, tables[0].reading.encoding)

@@ -1,4 +1,4 @@
-"""Save a fitted model, and beside it how its table was read."""
+"""This module saves a fitted model together with its input format."""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from tuneworth.store.files import atomic
 
 
 def save_model(model: Any, planned: PlannedDataset, path: Path) -> None:
+    """Pickle the model at `path`, and write its input format beside it."""
     with atomic(path) as draft, draft.open("wb") as file:
         # Unlike joblib, this can save a class that the user wrote in a notebook. joblib loads it.
         cloudpickle.dump(model, file)
-    save_input_format(planned, path)  # This comes last, since it vouches for the model.
+    save_input_format(planned, path)  # This comes last, since it marks the model as complete.

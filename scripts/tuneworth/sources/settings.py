@@ -1,4 +1,4 @@
-"""A dataset's entry in the config, and what a plan knows of it."""
+"""These models describe a dataset's entry in the config, and what a plan knows of the dataset."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -35,7 +35,7 @@ class DatasetEntry(DatasetOptions):
 
 
 class DatasetIdentity(DatasetOptions):
-    """A dataset's share of a record's settings. It holds no path, so a study can move."""
+    """This identifies a dataset in a record's settings. It holds no path, so a study can move."""
 
     name: str
     checksum: str
@@ -43,7 +43,7 @@ class DatasetIdentity(DatasetOptions):
 
 
 class SourceSettings(Settings):
-    """The top-level settings that say where datasets come from, and where they are prepared."""
+    """These top-level settings say where datasets come from, and where they are stored."""
 
     output_dir: Text
     pmlb_cache: Text
@@ -53,26 +53,31 @@ class SourceSettings(Settings):
 
 
 class Source(Struct):
+    """A Source says where a dataset's bytes are."""
+
     kind: Literal["file", "sklearn", "pmlb", "openml"]
-    key: str  # a file's path, or a public dataset's name or number
+    key: str  # This is a file's path, or a public dataset's name or number.
     test: Path | None = None
     cache: Path | None = None
     url: str = ""
 
 
 class PlannedDataset(Struct):
+    """A PlannedDataset holds all that is known of a dataset before it is read."""
+
     identity: DatasetIdentity
     source: Source
-    is_benchmark: bool  # its numbers are taken as they are, by benchmarks.py
-    accepts_copies: bool  # `duplicates: keep`, which as an override is no part of the identity
+    is_benchmark: bool  # A benchmark's numbers are used unchanged, without leakage checks.
+    # This is true for `duplicates: keep`, which is an override and so is not in the identity.
+    accepts_copies: bool
     reader: CodeVersions
     task: Task
     family: str
-    rows: int  # these three are estimates for files and OpenML
+    rows: int  # For files and OpenML, the rows, features and classes are estimates.
     features: int
-    classes: int  # 0 for regression
+    classes: int  # This is 0 for regression.
     folder: Path
-    missing: str | None = None  # why its file cannot be read
+    missing: str | None = None  # If the file is missing, this is the error message.
 
     @property
     def name(self) -> str:
@@ -84,17 +89,18 @@ class PlannedDataset(Struct):
 
     @property
     def options(self) -> DatasetOptions:
+        """These are the options to read the dataset with: its identity and its overrides."""
         return self.identity.but(**self.reader.overrides)
 
     @property
     def splitters(self) -> list[str]:
-        """Those that the prepared dataset may have. Its summary says which one it has."""
+        """These are the kinds of split that preparation may choose for the dataset."""
         chosen = [] if self.is_benchmark or self.identity.split_columns else [GROUP, TIME]
         return sorted({self.identity.splitter, *chosen})
 
     @property
     def files(self) -> dict[Path, str]:
-        """The user's files that it is read from, with their checksums."""
+        """This maps each of the user's files for this dataset to its checksum."""
         if self.source.kind != "file" or self.missing:
             return {}
         test = {self.source.test: str(self.identity.test_checksum)} if self.source.test else {}
@@ -102,10 +108,10 @@ class PlannedDataset(Struct):
 
 
 class SplitRequirements(Struct):
-    """How a study will split its datasets."""
+    """This says how a study will split its datasets."""
 
     study: str
     test_size: float
     folds: int = 0
-    two_classes: bool = False  # and then it stratifies
+    two_classes: bool = False  # A study that needs two classes also stratifies.
     takes_time: bool = True

@@ -1,4 +1,4 @@
-"""What planning can tell about a user's file without a table library."""
+"""These functions inspect a user's file while planning, without importing a table library."""
 
 import zlib
 from contextlib import suppress
@@ -23,7 +23,7 @@ _USUAL_COLUMNS = 30
 
 
 def explain_absence(path: Path) -> str | None:
-    """Why `path` is no file, with the nearest name in its folder; None if it is one."""
+    """Return why `path` is not a file, with the nearest name in its folder, or None if it is."""
     if path.is_file():
         return None
     if path.is_dir():
@@ -34,14 +34,14 @@ def explain_absence(path: Path) -> str | None:
 
 
 def estimate_shape(path: Path) -> tuple[int, int]:
-    """Rough rows and features, to size jobs. Equal bytes give equal estimates."""
+    """Estimate the numbers of rows and features, to size jobs. Equal files get equal estimates."""
     size = path.stat().st_size
     if path.suffix.lower() in _BINARY_SUFFIXES:
         return max(100, size // (_BINARY_BYTES_PER_CELL * _USUAL_COLUMNS)), _USUAL_COLUMNS
     with path.open("rb") as file:
         sample = file.read(_SAMPLE_BYTES)
     scale = size / max(1, len(sample))
-    with suppress(zlib.error):  # plain text
+    with suppress(zlib.error):  # A file that is not gzipped is used as it is.
         sample = zlib.decompressobj(wbits=31).decompress(sample, 64 * _SAMPLE_BYTES)
     lines = max(1, len(sample.splitlines()))
     separators = max(sample.count(separator) for separator in b",;\t|")

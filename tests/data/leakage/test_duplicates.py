@@ -27,7 +27,7 @@ def test_duplicate_rows_are_counted_and_together_they_teach_nothing(tmp_path):
         read_frame(frame, tmp_path, **({"duplicates": way} if way else {}))
         for way in ("", "together", "keep", "drop")
     )
-    assert "240 rows are copies" in unset[1].describe_split()
+    assert "240 rows are duplicates" in unset[1].describe_split()
     assert together[1].warnings == kept[1].warnings == dropped[1].warnings == []
     assert accuracy(kept[0]) > 0.9
     assert accuracy(unset[0]) == accuracy(together[0]) == pytest.approx(0.5, abs=0.1)

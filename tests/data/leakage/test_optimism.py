@@ -86,7 +86,7 @@ def test_a_harmless_unit_raises_no_alarm_on_few_rows(tmp_path):
 
 
 def test_without_a_candidate_no_model_is_fitted(tmp_path, monkeypatch):
-    monkeypatch.setattr(optimism, "_predictions", None)
+    monkeypatch.setattr(optimism, "_out_of_fold_predictions", None)
     frame, rng = ordinary()
     frame = frame.assign(age=rng.integers(18, 80, ROWS), region=rng.choice([*"NESW"], ROWS))
     assert prepared(tmp_path, frame)[0].splitter == "random"

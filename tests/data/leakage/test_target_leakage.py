@@ -33,7 +33,7 @@ def test_a_copy_of_the_target_is_found_at_any_size(tmp_path, rows):
     ],
 )
 def test_target_leakage_is_found(tmp_path, values):
-    with pytest.raises(UserError, match="'extra' alone gives the target away"):
+    with pytest.raises(UserError, match="'extra' alone predicts the target"):
         read_frame(CUSTOMERS.assign(extra=values), tmp_path)
 
 
@@ -42,7 +42,7 @@ def test_a_regression_leak_is_told_from_a_strong_feature(tmp_path):
     frame = CUSTOMERS.assign(
         tax=CUSTOMERS["spend"] * 0.2, guess=CUSTOMERS["spend"] + noise
     ).dropna()
-    with pytest.raises(UserError, match="'tax' alone gives the target away"):
+    with pytest.raises(UserError, match="'tax' alone predicts the target"):
         read_frame(frame, tmp_path, target="spend", task="regression")
 
 

@@ -1,1 +1,1 @@
-"""Find out what each column holds, and convert its cells to values."""
+"""These modules infer each column's type, and convert its cells to values."""

@@ -12,9 +12,9 @@ ZERO_PADDED = r"0\d"
 
 
 def are_codes(cells: pd.Series, values: Array) -> bool:
-    """Whether clean cells would lose something as floats, as 007 does, or 1.10 beside 1.1.
+    """Return whether cells would lose information as floats, as 007 does, or 1.10 beside 1.1.
 
-    1 and 1.0 are the same, since programs write either.
+    1 and 1.0 count as the same, since programs write either.
     """
     if cells.dtype != "str":
         return cells.dtype.kind in "iu" and exceed_float_precision(values)
@@ -28,4 +28,5 @@ def are_codes(cells: pd.Series, values: Array) -> bool:
 
 
 def exceed_float_precision(values: Array) -> bool:
+    """Return whether any value is too large for a float to hold every integer."""
     return bool((np.abs(values) >= EXACT_BELOW).any())

@@ -1,4 +1,4 @@
-"""Columns that only name or number the rows, and so say nothing about a new row."""
+"""This module finds the columns that only name or number the rows, and so cannot generalise."""
 
 import re
 
@@ -19,11 +19,11 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|row|nr|no|number)\W*$|^id[\W_]|^unnamed: )|[a-z]I[dD]$"
 )
 _AGE_NAME = re.compile(r"(?i)(^|[\W_])age($|[\W_])")
-_FEW_ROWS = 100  # among fewer, a quantity can fill its range without a repeat
+_FEW_ROWS = 100  # With fewer rows, a real measurement can fill its range without a repeat.
 
 
 def identifier_reason(values: Array, column: Column) -> str | None:
-    """None for a column that is no identifier."""
+    """Return the reason to leave out a column whose values nearly all differ, or else None."""
     if column.kind == "category":
         levels, rows = len(column.levels), np.count_nonzero(~np.isnan(values))
         if levels >= 10 and levels > (0.5 if levels > MAX_LEVELS else 0.9) * rows:
@@ -38,6 +38,7 @@ def identifier_reason(values: Array, column: Column) -> str | None:
 
 
 def _counts_rows(values: Array, name: str) -> bool:
+    """Return whether distinct integers are dense enough in their range to be row numbers."""
     are_years = YEARS.start <= np.nanmin(values) and np.nanmax(values) < YEARS.stop
     if are_years or _AGE_NAME.search(name):
         return False
@@ -48,10 +49,13 @@ def _counts_rows(values: Array, name: str) -> bool:
 def find_identifiers(
     features: list[Feature], table: RawTable, options: DatasetOptions
 ) -> dict[str, str]:
-    """By name, with the reason. A column that an option gives a meaning is none."""
-    meant = {
+    """Return the reason to leave out each identifier, by name.
+
+    A column under `keep`, `categorical` or `time` is never an identifier.
+    """
+    exempt = {
         name for key in ("keep", "categorical") for name in listed_columns(table, options, key)
     }
-    meant.add(str(role_column(table, options, TIME, target="")))
-    reasons = {one.column.name: identifier_reason(*one) for one in features}
-    return {name: why for name, why in reasons.items() if why and name not in meant}
+    exempt.add(str(role_column(table, options, TIME, target="")))
+    reasons = {feature.column.name: identifier_reason(*feature) for feature in features}
+    return {name: reason for name, reason in reasons.items() if reason and name not in exempt}

@@ -1,4 +1,4 @@
-"""A table's target column: its values, and the rows that have none."""
+"""This module reads the target column, and drops the rows that have no target."""
 
 import numpy as np
 import pandas as pd
@@ -22,12 +22,13 @@ from tuneworth.data.reading.rows import drop_repeated_headers, drop_total_rows
 from tuneworth.data.settings import DatasetOptions
 
 _INTEGER = r"[-+]?(?:0|[1-9]\d*)"
-_NONE_AS_CLASS = ("None", "none", "NONE")  # as in None, Mild, Severe
+# "None" is a class in a target such as None, Mild, Severe.
+_NONE_AS_CLASS = ("None", "none", "NONE")
 _SPELLED_MISSING = [word for word in MISSING if word]
 
 
 def keep_labelled_rows(table: RawTable, options: DatasetOptions) -> tuple[str, Array]:
-    """Drop the other rows from `table`. Gives the target's name and its values."""
+    """Drop the rows of `table` that have no target, and return the target's name and values."""
     target = find_column(options.target, table.frame.columns, "target")
     if target in listed_columns(table, options, "drop"):
         raise UserError(f"{target!r} is the target, so it cannot be under `drop`.")
@@ -36,19 +37,20 @@ def keep_labelled_rows(table: RawTable, options: DatasetOptions) -> tuple[str, A
     reader = ColumnReader(table, options)
     drop_repeated_headers(table, target)
     drop_total_rows(table, reader)
-    is_marked = target in listed_columns(table, options, "categorical")
+    is_categorical = target in listed_columns(table, options, "categorical")
     if options.task == "regression":
-        cells = _read_quantity(table.frame[target], reader, table)
+        cells = _read_regression_target(table.frame[target], reader, table)
     else:
-        cells = _read_classes(table.frame[target], reader, table, is_marked)
-    _leave_out_unlabelled(table, target, cells.isna(), options)
+        cells = _read_classes(table.frame[target], reader, table, is_categorical)
+    _drop_unlabelled_rows(table, target, cells.isna(), options)
     refuse_few_rows(len(table.frame), "have a target")
     return target, cells.dropna().infer_objects().to_numpy()
 
 
-def _leave_out_unlabelled(
+def _drop_unlabelled_rows(
     table: RawTable, target: str, unlabelled: pd.Series, options: DatasetOptions
 ) -> None:
+    """Drop the unlabelled rows, and warn of those that are not entirely blank."""
     rows, reader = table.frame[unlabelled], ColumnReader(table, options)
     filled = pd.Series(False, rows.index)
     for name in rows:
@@ -68,20 +70,22 @@ def _leave_out_unlabelled(
     table.leave_out(rows.index[~filled], "blank")
 
 
-def _read_quantity(raw: pd.Series, reader: ColumnReader, table: RawTable) -> pd.Series:
-    """With NaN for no target."""
-    values, column, words = reader.numbers(cells := reader.clean(raw))
-    if len(words):
-        mostly_numbers = np.count_nonzero(~np.isnan(values)) > len(words)
+def _read_regression_target(raw: pd.Series, reader: ColumnReader, table: RawTable) -> pd.Series:
+    """Return the target as numbers, with NaN where it is missing."""
+    values, column, unparsed = reader.numbers(cells := reader.clean(raw))
+    if len(unparsed):
+        mostly_numbers = np.count_nonzero(~np.isnan(values)) > len(unparsed)
         remedy = (
             "list such words under `missing`" if mostly_numbers else "set `task: classification`"
         )
         raise UserError(
-            f"the target {raw.name!r} must be {describe_number_type(column)}, but has {quote_cells(words)}. "
-            f"Correct that, or {remedy}."
+            f"the target {raw.name!r} must be {describe_number_type(column)}, but has "
+            f"{quote_cells(unparsed)}. Correct that, or {remedy}."
         )
-    # A quantity that is often 0, such as a claim, is no fault.
-    _refuse_odd_numbers(cells, values, [one for one in reader.stand_ins(values, raw.name) if one])
+    # 0 is no sentinel value, since a target such as an insurance claim is often 0.
+    _refuse_invalid_numbers(
+        cells, values, [value for value in reader.sentinels(values, raw.name) if value]
+    )
     table.target_unit = column.unit
     if column.duration or raw.dtype.kind == "m":
         table.target_unit = "days"
@@ -91,51 +95,58 @@ def _read_quantity(raw: pd.Series, reader: ColumnReader, table: RawTable) -> pd.
     return pd.Series(values, cells.index)
 
 
-def _refuse_odd_numbers(cells: pd.Series, values: Array, stand_ins: list[float]) -> None:
+def _refuse_invalid_numbers(cells: pd.Series, values: Array, sentinels: list[float]) -> None:
+    """Raise a UserError if the target has an infinity or a sentinel value."""
     refuse_infinity(values, cells)
-    if stand_ins:
-        rows = cells.index[values == stand_ins[0]]
+    if sentinels:
+        rows = cells.index[values == sentinels[0]]
         raise UserError(
-            f"the target {cells.name!r} is {int_if_whole(stand_ins[0])} in {len(rows):,} row(s), first "
-            f"row {rows[0]}, far from its other values. If that stands for “unknown”, list it "
-            "under `missing`. If it is real, list the target under `keep`."
+            f"the target {cells.name!r} is {int_if_whole(sentinels[0])} in {len(rows):,} "
+            f"row(s), first row {rows[0]}, far from its other values. If that is a sentinel for "
+            "“unknown”, list it under `missing`. If it is real, list the target under `keep`."
         )
 
 
 def _read_classes(
-    raw: pd.Series, reader: ColumnReader, table: RawTable, is_marked: bool
+    raw: pd.Series, reader: ColumnReader, table: RawTable, is_categorical: bool
 ) -> pd.Series:
-    """As they were given, with NaN for no target. If marked, only a blank is no class."""
+    """Return the class labels as they were given, with NaN where the target is missing.
+
+    If the target is listed under `categorical`, only a blank cell counts as missing.
+    """
     is_text = table.is_typed and _is_text(raw)
-    keep = _SPELLED_MISSING if is_marked else LEVELS_IN_TYPED_TEXT if is_text else []
-    values, _, words = reader.numbers(cells := reader.clean(raw, keep))
-    if words.empty and not np.isnan(values).all():
-        _refuse_odd_numbers(cells, values, [] if is_marked else reader.stand_ins(values, raw.name))
+    keep = _SPELLED_MISSING if is_categorical else LEVELS_IN_TYPED_TEXT if is_text else []
+    values, _, unparsed = reader.numbers(cells := reader.clean(raw, keep))
+    if unparsed.empty and not np.isnan(values).all():
+        _refuse_invalid_numbers(
+            cells, values, [] if is_categorical else reader.sentinels(values, raw.name)
+        )
         labels = cells.mask(np.isnan(values)) if cells.dtype == "str" else cells
         if not is_text:
             return _number_labels(labels, values, table.is_typed)
     else:
-        if np.count_nonzero(~np.isnan(values)) > len(words):
+        if np.count_nonzero(~np.isnan(values)) > len(unparsed):
             table.warnings.append(
-                f"the target {raw.name!r} is mostly numbers, but has {quote_cells(words)}. Each such word "
-                "is a class, unless it is listed under `missing`."
+                f"the target {raw.name!r} is mostly numbers, but has {quote_cells(unparsed)}. "
+                "Each such word is a class, unless it is listed under `missing`."
             )
         labels = reader.clean(raw, keep or _NONE_AS_CLASS).astype("str")
         if labels.notna().any() and is_boolean(labels.dropna()):
-            labels = _one_spelling(labels, as_booleans=not is_text)
+            labels = _unify_booleans(labels, as_booleans=not is_text)
         else:
-            _refuse_doubtful_class(reader.clean(raw, LEVELS_IN_TYPED_TEXT)[labels.isna()].dropna())
+            _refuse_ambiguous_class(reader.clean(raw, LEVELS_IN_TYPED_TEXT)[labels.isna()].dropna())
             labels = reader.in_one_case(labels)
-    return _untidied(labels, raw) if is_text else labels
+    return _original_spellings(labels, raw) if is_text else labels
 
 
-def _refuse_doubtful_class(cells: pd.Series) -> None:
-    """Among names of classes, NA may be North America as well as a missing value."""
+def _refuse_ambiguous_class(cells: pd.Series) -> None:
+    """Raise a UserError for cells such as NA, which may mean North America or a missing value."""
     if len(cells):
         raise UserError(
-            f"the target {cells.name!r} has {quote_cells(cells)}, in {len(cells):,} row(s) in all. If "
-            "that is a class, list the target under `categorical`. If it means that the class is "
-            f"unknown, list {cells.iloc[0]!r} under `missing`, and those rows are left out."
+            f"the target {cells.name!r} has {quote_cells(cells)}, in {len(cells):,} row(s) in "
+            "all. If that is a class, list the target under `categorical`. If it means that the "
+            f"class is unknown, list {cells.iloc[0]!r} under `missing`, and those rows are left "
+            "out."
         )
 
 
@@ -145,7 +156,7 @@ def _is_text(cells: pd.Series) -> bool:
 
 
 def are_class_names(raw: pd.Series, reader: ColumnReader, table: RawTable) -> bool:
-    """Whether a target's numbers are written as no quantity is: as text, or padded with zeros."""
+    """Return whether a target's numbers are clearly labels: categorical, strings or zero-padded."""
     cells = reader.clean(raw)
     is_category = isinstance(raw.dtype, pd.CategoricalDtype)
     return (
@@ -156,7 +167,7 @@ def are_class_names(raw: pd.Series, reader: ColumnReader, table: RawTable) -> bo
 
 
 def _number_labels(cells: pd.Series, values: Array, is_typed: bool) -> pd.Series:
-    """Whole numbers stay exact, and a spelling that a number would lose, such as 007, stays."""
+    """Return numeric labels. Integers stay exact, and a spelling such as 007 stays text."""
     given, floats = cells.dropna(), pd.Series(values, cells.index)
     if cells.dtype.kind in "iu":
         return cells.astype(object)
@@ -172,7 +183,7 @@ def _number_labels(cells: pd.Series, values: Array, is_typed: bool) -> pd.Series
 
 
 def _are_numerals(spellings: pd.Series, values: pd.Series) -> bool:
-    """Unlike 10%, $5 or 1,000."""
+    """Return whether the cells are plain numerals, unlike 10%, $5 or 1,000."""
     return bool(np.isclose(pd.to_numeric(spellings.str.replace(",", "."), "coerce"), values).all())
 
 
@@ -181,27 +192,30 @@ def _integers_if_whole(floats: pd.Series) -> pd.Series:
     return floats.astype("Int64").astype(object) if is_whole else floats
 
 
-def _untidied(labels: pd.Series, raw: pd.Series) -> pd.Series:
-    """The caller's commonest spelling of each, so that predictions equal the caller's labels."""
-    return labels.map({label: own.mode()[0] for label, own in raw.astype("str").groupby(labels)})
+def _original_spellings(labels: pd.Series, raw: pd.Series) -> pd.Series:
+    """Return each label in the caller's commonest spelling, so that predictions match theirs."""
+    return labels.map(
+        {label: spellings.mode()[0] for label, spellings in raw.astype("str").groupby(labels)}
+    )
 
 
-def _one_spelling(text: pd.Series, as_booleans: bool) -> pd.Series:
-    """Booleans for true and false, and otherwise the commonest spellings of yes and no."""
-    truths = text.str.lower().map(BOOLEAN_WORDS)
+def _unify_booleans(text: pd.Series, as_booleans: bool) -> pd.Series:
+    """Return booleans for true and false, or else the commonest spellings of yes and no."""
+    booleans = text.str.lower().map(BOOLEAN_WORDS)
     if as_booleans and text.dropna().str.lower().isin(["true", "false"]).all():
-        return truths
-    return truths.map({truth: words.mode()[0] for truth, words in text.groupby(truths)})
+        return booleans
+    return booleans.map({boolean: words.mode()[0] for boolean, words in text.groupby(booleans)})
 
 
 def check_target(values: Array, name: str, task: str | None) -> None:
+    """Raise a UserError if the target is constant, or has too many classes."""
     distinct = pd.unique(values).tolist()
     if len(distinct) == 1:
         raise UserError(
             f"the target {name!r} has one class or value, {distinct[0]!r}: nothing to predict."
         )
     if task == "classification":
-        remedy = "If it is a quantity, set `task: regression`."
+        remedy = "If it is a regression target, set `task: regression`."
         refuse_above_limit(len(distinct), "classes", f"the target {name!r}", remedy)
         if 2 * len(distinct) > len(values):
             raise UserError(

@@ -1,4 +1,4 @@
-"""The columns that say how a row is judged: its weight, its group and its time."""
+"""This module reads the columns that give each row its weight, its groups and its time."""
 
 from dataclasses import dataclass, field
 
@@ -17,16 +17,17 @@ from tuneworth.data.summary import IS_GROUP, IS_WEIGHT
 
 @dataclass
 class RoleColumns:
-    """For the rows that are left in the table."""
+    """These arrays cover the table's remaining rows, and become the fields of a Dataset."""
 
     weights: Array | None = None
     split_by: Array | None = None
-    groups: Array | None = None  # those that are held out in addition to `split_by`
-    no_features: dict[str, str] = field(default_factory=dict)  # and why
+    groups: Array | None = None
+    # This says why each of these columns is no feature.
+    excluded: dict[str, str] = field(default_factory=dict)
 
 
 def read_roles(table: RawTable, options: DatasetOptions, target: str) -> RoleColumns:
-    """Rows with a weight of 0 or with no time are dropped from `table`."""
+    """Read the role columns, and drop the rows of `table` that have a weight of 0 or no time."""
     roles, reader = RoleColumns(), ColumnReader(table, options)
     time_name = role_column(table, options, TIME, target)
     group_names = role_columns(table, options, GROUP, target)
@@ -35,15 +36,15 @@ def read_roles(table: RawTable, options: DatasetOptions, target: str) -> RoleCol
     if weight_name:
         weights = _read_weights(table.frame[weight_name], reader)
         table.leave_out(weights.index[weights == 0], "with a weight of 0")
-        roles.no_features[weight_name] = IS_WEIGHT
+        roles.excluded[weight_name] = IS_WEIGHT
     if time_name:
         times = _read_times(table, time_name, options)
         roles.split_by = times[table.frame.index].to_numpy()
     groups = [
         encode_groups(reader.clean(table.frame[name]), table.warnings) for name in group_names
     ]
-    roles.no_features |= dict.fromkeys(group_names, IS_GROUP)
-    groups.sort(key=np.max)  # the column with the fewest groups leads the split
+    roles.excluded |= dict.fromkeys(group_names, IS_GROUP)
+    groups.sort(key=np.max)  # The column with the fewest groups comes first.
     if groups and not time_name:
         roles.split_by = groups.pop(0)
     if groups:
@@ -64,6 +65,7 @@ def role_columns(table: RawTable, options: DatasetOptions, key: str, target: str
 
 
 def role_column(table: RawTable, options: DatasetOptions, key: str, target: str) -> str | None:
+    """Return the first column that the option `key` names, or None."""
     return next(iter(role_columns(table, options, key, target)), None)
 
 
@@ -90,18 +92,20 @@ def _read_weights(cells: pd.Series, reader: ColumnReader) -> pd.Series:
 
 
 def _read_times(table: RawTable, name: str, options: DatasetOptions) -> pd.Series:
+    """Return the times as numbers, and drop the rows of `table` that have none."""
     cells = table.frame[name]
-    # The reader's warnings are dropped, since they come again when it is read as a feature.
+    # These warnings are discarded, since they recur when the column is read as a feature.
     values, column = ColumnReader(RawTable(table.frame, table.reading), options).feature(
-        cells, False
+        cells, categorical=False
     )
     if column.kind in ("category", "text") or column.boolean:
         raise UserError(
             f"`time` needs dates or numbers, but column {name!r} has {quote_cells(cells.dropna())}."
         )
-    if len(timeless := cells.index[np.isnan(values)]):
+    if len(rows_without_time := cells.index[np.isnan(values)]):
         table.warnings.append(
-            f"{len(timeless)} row(s) have no {name!r} and are left out, first row {timeless[0]}."
+            f"{len(rows_without_time)} row(s) have no {name!r} and are left out, first row "
+            f"{rows_without_time[0]}."
         )
-        table.leave_out(timeless, "with no time")
+        table.leave_out(rows_without_time, "with no time")
     return pd.Series(values, cells.index)

@@ -1,4 +1,4 @@
-"""Numbers that stand for "unknown", such as -999."""
+"""This module finds sentinel values: numbers such as -999 that stand for a missing value."""
 
 import re
 
@@ -11,26 +11,26 @@ _FEW_VALUES = 10
 
 
 def find_sentinels(values: Array) -> list[float]:
-    """The values at either end that stand apart from the others.
+    """Return the minimum, the maximum or both, if they lie far from the other values.
 
-    Nines need not recur. Any other number must, and must be further away, since a skewed column
-    may well end with a real value that is twice the next.
+    A value such as 999 need not recur. Any other must recur and lie further away, since the real
+    maximum of a skewed column may well be twice the next value.
     """
     if not len(present := values[~np.isnan(values)]):
         return []
-    ends = sorted({float(present.min()), float(present.max())})
-    nines = [end for end in ends if _NINES.fullmatch(f"{end:.7g}")]
-    return [end for end in ends if _stands_apart(end, present, nines)]
+    extremes = sorted({float(present.min()), float(present.max())})
+    nines = [extreme for extreme in extremes if _NINES.fullmatch(f"{extreme:.7g}")]
+    return [extreme for extreme in extremes if _is_sentinel(extreme, present, nines)]
 
 
-def _stands_apart(end: float, present: Array, nines: list[float]) -> bool:
-    others = present[~np.isin(present, [end, *nines])]
+def _is_sentinel(extreme: float, present: Array, nines: list[float]) -> bool:
+    others = present[~np.isin(present, [extreme, *nines])]
     if not len(others) or (low := others.min()) == (high := others.max()):
         return False
-    distance = max(low - end, end - high) / (high - low)
-    is_only_negative = end <= -99 and low >= 0
-    if end in nines:
+    distance = max(low - extreme, extreme - high) / (high - low)
+    is_only_negative = extreme <= -99 and low >= 0
+    if extreme in nines:
         return bool(distance > 1 or is_only_negative)
-    recurs = np.count_nonzero(present == end) >= max(3, 0.01 * len(present))
+    recurs = np.count_nonzero(present == extreme) >= max(3, 0.01 * len(present))
     is_far = distance > 2 or is_only_negative
     return bool(is_far and recurs and len(np.unique(others)) >= _FEW_VALUES)

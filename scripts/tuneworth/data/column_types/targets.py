@@ -1,4 +1,4 @@
-"""A target's values as classes or as a quantity."""
+"""This module encodes a target's values, for classification or regression."""
 
 from typing import Any
 
@@ -12,21 +12,25 @@ from tuneworth.data.summary import Column
 
 
 def with_target(X: Array, columns: list[Column], values: Array, options: DatasetOptions) -> Dataset:
-    """`values` are all numbers, all booleans or all text, and none is missing."""
+    """Return the dataset of X and the target's `values`.
+
+    The values must be all numbers, all booleans or all strings, and none may be missing.
+    """
     if options.task == "regression":
         return Dataset(X, values.astype(np.float64), "regression", columns, [])
     classes, y, counts = np.unique(values, return_inverse=True, return_counts=True)
     labels = classes.tolist()
-    positive, y = _positive(labels, counts, options.positive), y.astype(np.int64)
+    positive, y = _positive_index(labels, counts, options.positive), y.astype(np.int64)
     return Dataset(X, y, "classification", columns, labels, positive, options.stratify)
 
 
 def int_if_whole(value: Any) -> Any:
-    """1 for 1.0, since a file's format decides which of them is read."""
+    """Return 1 for 1.0, since which of the two is read depends only on the file's format."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _positive(labels: list[Any], counts: Array, named: Any) -> int | None:
+def _positive_index(labels: list[Any], counts: Array, named: Any) -> int | None:
+    """Return the index of the named class, or else of the rarer one. It is None unless binary."""
     if len(labels) != 2:
         if named is not None:
             raise UserError(f"`positive` needs two classes, but there are {len(labels)}.")
@@ -35,10 +39,10 @@ def _positive(labels: list[Any], counts: Array, named: Any) -> int | None:
         return 0 if counts[0] < counts[1] else 1
     texts = [normalize_text(str(int_if_whole(label))).strip() for label in labels]
     # YAML reads a bare yes or true as a boolean, whichever of them the file has.
-    truths = [BOOLEAN_WORDS.get(text.lower()) for text in texts]
-    truth = BOOLEAN_WORDS.get(str(named).lower())
-    if truth is not None and truth in truths:
-        return truths.index(truth)
+    booleans = [BOOLEAN_WORDS.get(text.lower()) for text in texts]
+    named_boolean = BOOLEAN_WORDS.get(str(named).lower())
+    if named_boolean is not None and named_boolean in booleans:
+        return booleans.index(named_boolean)
     if str(named) in (given := list(map(str, labels))):
         return given.index(str(named))
     return texts.index(

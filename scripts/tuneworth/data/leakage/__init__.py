@@ -1,1 +1,1 @@
-"""Checks for anything in a table that would make a score too optimistic."""
+"""These checks find the leakage that would make a score optimistically biased."""

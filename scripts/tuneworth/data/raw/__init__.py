@@ -1,1 +1,1 @@
-"""The table's raw columns, as the user's own model and a saved model take them."""
+"""These modules handle a table's raw columns, which the user's model and a saved model take."""

@@ -1,4 +1,4 @@
-"""New rows as the DataFrame that the user's own model was fitted on: its columns and its dtypes.
+"""This module gives new rows the columns and dtypes that the user's own model was fitted on.
 
 A saved model carries this file's text, so that it works where tuneworth is not installed. It may
 therefore import only the standard library, numpy and pandas.
@@ -12,24 +12,32 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-WITH_CELLS = "cells and columns"  # the first step of a saved model that takes both
-CellsAndMatrix = tuple[pd.DataFrame, Any]  # raw cells, and the matrix that they were read as
+# A saved model's first step has this name if it outputs both the raw cells and the matrix.
+WITH_CELLS = "cells and columns"
+CellsAndMatrix = tuple[pd.DataFrame, Any]  # These are the raw cells and their encoded matrix.
 
 
 class UserColumn(TypedDict):
+    """This describes a column that the user's model takes. Saved models store these keys."""
+
     name: Any
-    dtype: Any  # None for whichever its values have
+    dtype: Any  # If this is None, the dtype is inferred from the values.
     is_text: bool
-    as_given: bool  # the model was fitted on the caller's cells, and not on values read from them
-    gaps: list[str]  # the words that stand for a missing cell in text that is taken as it is
-    position: int | None  # in the matrix, unless the column was left out
-    kind: str  # of its values there: category, number, date, duration or text
+    # This is true if the model was fitted on the caller's own cells, and not on parsed values.
+    as_given: bool
+    # These spellings become missing values in text that is otherwise left unchanged.
+    gaps: list[str]
+    position: int | None  # This is its index in the matrix, or None if it was left out.
+    kind: str  # This is "category", "number", "date", "duration" or "text".
     levels: list[Any]
-    stand_ins: list[float]  # such as -999, which are gaps in the matrix
+    stand_ins: list[float]  # These sentinel values, such as -999, are NaN in the matrix.
 
 
 class UserFrameBuilder:
-    """A column that was left out may be absent. A model that does need it says so itself."""
+    """This callable builds the DataFrame that the user's model takes from cells and their matrix.
+
+    It skips a column that is absent. A model that needs that column raises its own error.
+    """
 
     def __init__(self, columns: list[UserColumn], source: str | None = None) -> None:
         self.columns, self.source = columns, source or Path(__file__).read_text("utf-8")
@@ -38,50 +46,57 @@ class UserFrameBuilder:
         return f"<frame of {len(self.columns)} columns>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickled as source text, as the reader of cells is."""
-        held = {"__name__": "frames", "source": self.source, "columns": self.columns}
-        return eval, ("exec(source, globals()) or UserFrameBuilder(columns, source)", held)
+        """Pickle the object as source text, as `PortableReader` does."""
+        namespace = {"__name__": "frames", "source": self.source, "columns": self.columns}
+        return eval, ("exec(source, globals()) or UserFrameBuilder(columns, source)", namespace)
 
-    def __call__(self, read: CellsAndMatrix) -> pd.DataFrame:
-        cells, matrix = read
-        by_name = {_loosely(name): one for name, one in cells.items()} | dict(cells.items())
+    def __call__(self, cells_and_matrix: CellsAndMatrix) -> pd.DataFrame:
+        cells, matrix = cells_and_matrix
+        by_name = {
+            _normalize_name(name): column_cells for name, column_cells in cells.items()
+        } | dict(cells.items())
         typed = {}
         for column in self.columns:
             if (
-                found := by_name.get(column["name"], by_name.get(_loosely(column["name"])))
+                found := by_name.get(column["name"], by_name.get(_normalize_name(column["name"])))
             ) is None:
                 continue
             values = None if column["position"] is None else matrix[:, column["position"]]
-            plain = found.reset_index(drop=True)
-            typed[column["name"]] = _cast(_typed(plain, values, column), column["dtype"])
+            unindexed = found.reset_index(drop=True)
+            typed[column["name"]] = _cast(
+                _column_values(unindexed, values, column), column["dtype"]
+            )
         return pd.DataFrame(typed).set_axis(cells.index)
 
 
-def _loosely(name: Any) -> str:
+def _normalize_name(name: Any) -> str:
     return unicodedata.normalize("NFC", str(name)).strip().casefold()
 
 
 def holds_text(cells: pd.Series) -> bool:
+    """Return whether a column's values, or its categories, are strings."""
     is_category = isinstance(cells.dtype, pd.CategoricalDtype)
     return bool(
         pd.api.types.infer_dtype(cells.cat.categories if is_category else cells) == "string"
     )
 
 
-def _typed(cells: pd.Series, values: Any, column: UserColumn) -> pd.Series:
+def _column_values(cells: pd.Series, values: Any, column: UserColumn) -> pd.Series:
+    """Return a column as the model saw it in training, from its cells or its encoded values."""
     if holds_text(cells) == column["is_text"] and (column["as_given"] or values is None):
         return cells.mask(cells.isin(column["gaps"])) if column["gaps"] else cells
     if values is None:
         return cells if column["is_text"] else pd.to_numeric(cells, errors="coerce")
-    typed = _from_values(cells, pd.Series(values), column)
+    typed = _decode(cells, pd.Series(values), column)
     if column["kind"] != "number" or not (column["as_given"] or column["stand_ins"]):
         return typed
-    # The user's model gets the numbers that we take for gaps.
+    # The user's model gets the sentinel values themselves, which the matrix holds as NaN.
     numbers = pd.to_numeric(cells, errors="coerce")
     return typed.fillna(numbers.where(numbers.isin(column["stand_ins"]) | column["as_given"]))
 
 
-def _from_values(cells: pd.Series, values: pd.Series, column: UserColumn) -> pd.Series:
+def _decode(cells: pd.Series, values: pd.Series, column: UserColumn) -> pd.Series:
+    """Convert a column of the matrix back to its levels, numbers, durations or dates."""
     if column["kind"] == "category":
         unseen = cells.astype("str").str.strip()
         unseen = unseen if column["is_text"] else pd.to_numeric(unseen, errors="coerce")
@@ -98,7 +113,7 @@ def _from_values(cells: pd.Series, values: pd.Series, column: UserColumn) -> pd.
 
 
 def _cast(cells: pd.Series, dtype: Any) -> pd.Series:
-    """Without losing a value: an unseen level joins the categories, and 1.5 stays a fraction."""
+    """Cast without losing a value: an unseen level joins the categories, and 1.5 stays 1.5."""
     if dtype is None:
         return cells
     if isinstance(dtype, pd.CategoricalDtype):

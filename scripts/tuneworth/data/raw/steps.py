@@ -1,4 +1,4 @@
-"""The first steps of a saved model, by which it takes raw rows."""
+"""These are the first steps of a saved model, which let it take raw rows."""
 
 from collections.abc import Callable
 from operator import attrgetter, itemgetter, methodcaller
@@ -19,13 +19,13 @@ Steps = list[Callable[[Any], Any]]
 
 
 def raw_rows_step(dataset: Dataset, array_width: int = 0) -> FunctionTransformer:
-    """From a DataFrame with the source's column names to rows like `dataset.X`."""
+    """Return a transformer that encodes a raw DataFrame as `dataset.X` was encoded."""
     columns = [dict(column) for column in dataset.columns]
     return FunctionTransformer(PortableReader(columns, array_width=array_width))
 
 
 def text_steps(name: str) -> Steps:
-    """From raw cells and their matrix to one column's texts, with "" for a gap."""
+    """Return the functions that extract one text column, with "" for a missing value."""
     column = UserColumn(
         name=name,
         dtype=None,
@@ -51,4 +51,5 @@ def texts_of(cells: pd.DataFrame, columns: list[Column]) -> Array | None:
 
 
 def chain(steps: Steps) -> Pipeline:
+    """Return a pipeline that applies these functions in turn."""
     return make_pipeline(*map(FunctionTransformer, steps))

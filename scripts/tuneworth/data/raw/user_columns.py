@@ -1,4 +1,4 @@
-"""Build what the dataset's matrix lacks from the raw cells: the user's own columns, and texts."""
+"""These functions rebuild from the raw cells what the matrix lacks: user columns and texts."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -38,23 +38,23 @@ def with_texts(dataset: Dataset, cells: list[pd.DataFrame]) -> Dataset:
 def user_table(
     cells: list[pd.DataFrame],
     dataset: Dataset,
-    barred: Iterable[Any],
+    excluded: Iterable[Any],
     given_target: pd.Series | None = None,
     container: str = "frame",
 ) -> UserTable:
-    """Return the dataset's rows as the user's own code takes them, without the `barred` columns.
+    """Return the dataset's rows as the user's own code takes them, without `excluded` columns.
 
     `cells` are the raw training rows and any test rows. With a `given_target`, they are the
     caller's DataFrames, and stay as they are. Otherwise they come from a file, and get dtypes.
     """
     matrices, is_given = _parts(dataset.X, dataset), given_target is not None
-    features = {column.name: (at, column) for at, column in enumerate(dataset.columns)}
-    barred, columns = list(barred), []
+    features = {column.name: (index, column) for index, column in enumerate(dataset.columns)}
+    excluded, columns = list(excluded), []
     for name in cells[0]:
-        position, read = features.get(tidy_name(name), (None, None))
+        position, feature = features.get(tidy_name(name), (None, None))
         # A column that is no feature is used only if the test set has it too.
-        if read or (not is_listed(name, barred) and is_listed(name, cells[-1])):
-            columns.append(_user_column(cells[0][name], position, read, is_given))
+        if feature or (not is_listed(name, excluded) and is_listed(name, cells[-1])):
+            columns.append(_user_column(cells[0][name], position, feature, is_given))
     if given_target is None:
         training = _from_file(columns, cells[0], matrices[0], dataset.columns)
         labels = np.array(dataset.labels)
@@ -70,15 +70,16 @@ def _parts(values: Array, dataset: Dataset) -> list[Array]:
 
 
 def _user_column(
-    cells: pd.Series, position: int | None, read: Column | None, as_given: bool
+    cells: pd.Series, position: int | None, feature: Column | None, as_given: bool
 ) -> UserColumn:
-    is_text, gaps, kind = holds_text(cells), [], read.kind if read else ""
-    if kind == "text":  # the matrix has only its length
-        position = read = None
-    if is_text and as_given and (read or cells.hasnans):
+    """Describe one raw column. `feature` is its entry in the dataset, unless it was left out."""
+    is_text, gaps, kind = holds_text(cells), [], feature.kind if feature else ""
+    if kind == "text":  # The matrix holds only the length of free text.
+        position = feature = None
+    if is_text and as_given and (feature or cells.hasnans):
         gaps = sorted(set(MISSING) - set(cells[cells.isin(MISSING)]))
-    elif not as_given and read:
-        is_text = read.kind == "category" and not read.decimal
+    elif not as_given and feature:
+        is_text = feature.kind == "category" and not feature.decimal
     elif is_text and not as_given:
         filled = cells[~cells.isin(MISSING)].dropna()
         is_text = bool(pd.to_numeric(filled, errors="coerce").isna().any())
@@ -91,35 +92,39 @@ def _user_column(
         gaps=gaps,
         position=position,
         kind="duration" if cells.dtype.kind == "m" else kind,
-        levels=read.levels if read else [],
-        stand_ins=read.stand_ins if read else [],
+        levels=feature.levels if feature else [],
+        stand_ins=feature.stand_ins if feature else [],
     )
 
 
 def _from_file(
-    columns: list[UserColumn], cells: pd.DataFrame, matrix: Array, read: list[Column]
+    columns: list[UserColumn], cells: pd.DataFrame, matrix: Array, features: list[Column]
 ) -> pd.DataFrame:
-    """The typed values. Each of `columns` gets their dtype, so that new rows will have it too."""
+    """Return a file's rows as a typed DataFrame, and record each dtype in `columns`."""
     values = UserFrameBuilder(columns)((cells, matrix))
     for column in columns:
-        name, at = column["name"], column["position"]
-        is_marked = column["kind"] == "category" and not column["is_text"]
-        if is_marked or isinstance(cells[name].dtype, pd.CategoricalDtype):
+        name, position = column["name"], column["position"]
+        has_numeric_levels = column["kind"] == "category" and not column["is_text"]
+        if has_numeric_levels or isinstance(cells[name].dtype, pd.CategoricalDtype):
             column["dtype"] = _as_category(values[name])
         elif values[name].dtype.kind == "f" and (values[name] % 1 == 0).all():
-            column["dtype"] = np.dtype(bool if at is not None and read[at].boolean else np.int64)
+            column["dtype"] = np.dtype(
+                bool if position is not None and features[position].boolean else np.int64
+            )
         else:
             column["dtype"] = values[name].dtype
     return UserFrameBuilder(columns)((cells, matrix))
 
 
 def _labels(target: pd.Series, dataset: Dataset) -> Array:
-    """The reader tidies labels. The user's spellings are kept unless they sort otherwise."""
+    """Return the classes as the user spelt them, or the cleaned labels if the order differs."""
     if not dataset.labels:
         return np.array([])
     firsts = np.unique(dataset.y[: len(target)], return_index=True)[1]
-    own = np.array(target.iloc[firsts].tolist())
-    return own if (own[:-1] < own[1:]).all() else np.array(dataset.labels)
+    given_labels = np.array(target.iloc[firsts].tolist())
+    return (
+        given_labels if (given_labels[:-1] < given_labels[1:]).all() else np.array(dataset.labels)
+    )
 
 
 def _as_category(values: pd.Series) -> pd.CategoricalDtype:

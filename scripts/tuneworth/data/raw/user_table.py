@@ -1,4 +1,4 @@
-"""A dataset's rows as the user's own model takes them: in the user's columns, order and dtypes."""
+"""A UserTable holds a dataset's rows with the user's own columns, column order and dtypes."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -22,7 +22,7 @@ class UserTable:
 
     @property
     def is_given(self) -> bool:
-        """Whether these are the caller's own rows, and not values that were read from a file."""
+        """This is true if the rows are the caller's own, and were not read from a file."""
         return self.columns[0]["as_given"]
 
     @property
@@ -31,7 +31,7 @@ class UserTable:
 
     @property
     def left_out(self) -> list[Any]:
-        """The columns that the dataset's matrix lacks, such as identifiers and free text."""
+        """These are the columns that the dataset's matrix lacks, such as IDs and free text."""
         return [column["name"] for column in self.columns if column["position"] is None]
 
     @property

@@ -1,1 +1,1 @@
-"""Read a file or a caller's DataFrame as a table with named columns."""
+"""These modules read a file or a caller's DataFrame as a raw table with named columns."""

@@ -1,4 +1,4 @@
-"""A file as a series of small tables. Only a text file's text is held in memory whole."""
+"""This module reads a file in batches of rows. Only a text file is held in memory whole."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,7 +23,7 @@ _LEAST_ROWS = 500
 
 
 def read_batches(path: Path, options: DatasetOptions) -> Iterator[RawTable]:
-    """At least one. `options.target` may name any column that is there."""
+    """Yield at least one table. `options.target` may name any column that the file has."""
     reader = reader_of(path)
     with explain_read_errors(path):
         if reader is read_parquet:
@@ -39,11 +39,11 @@ def read_batches(path: Path, options: DatasetOptions) -> Iterator[RawTable]:
 def _parquet_batches(path: Path) -> Iterator[RawTable]:
     with pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20) as file:
         yield table_from_arrow(file.schema_arrow.empty_table())
-        done = 0
+        rows_read = 0
         for batch in file.iter_batches(_batch_rows(file.metadata.num_columns)):
             table = table_from_arrow(pa.Table.from_batches([batch]))
-            table.frame.index += done
-            done += len(batch)
+            table.frame.index += rows_read
+            rows_read += len(batch)
             yield table
 
 

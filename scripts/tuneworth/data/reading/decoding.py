@@ -1,4 +1,4 @@
-"""A file's bytes, plain or gzipped, as text."""
+"""This module reads a plain or gzipped file as text, and detects its encoding."""
 
 import gzip
 from pathlib import Path
@@ -12,7 +12,8 @@ from tuneworth.data.settings import DatasetOptions, LaterFileOptions
 _BLOCK_BYTES = 1 << 24
 _LARGEST_GZIP_RATIO = 1032
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# Spreadsheets save in these. A table has too few words to tell them from the DOS, ISO and Mac ones.
+# Spreadsheets save in these code pages. A table has too few words to tell them from the DOS, ISO
+# and Mac encodings, so those are not considered.
 _WINDOWS_CODE_PAGES = [
     *(f"cp{page}" for page in range(1250, 1258)),
     "cp932",
@@ -37,7 +38,11 @@ def read_text(path: Path, options: DatasetOptions) -> tuple[str, str]:
 
 
 def _detect_encoding(content: bytes, options: DatasetOptions) -> str:
-    """A few new rows say little about their code page, so the training file's is the only one."""
+    """Return the encoding that chardet finds most likely.
+
+    A few new rows say little about their code page, so for a later file only the training file's
+    code page is considered.
+    """
     known = options.training_encoding if isinstance(options, LaterFileOptions) else None
     code_pages = [known] if known in _WINDOWS_CODE_PAGES else _WINDOWS_CODE_PAGES
     encoding = chardet.detect(
@@ -64,7 +69,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _refuse_large_content(path: Path) -> None:
-    """Count without keeping anything, since what is past the limit may be past the memory too."""
+    """Raise a UserError if the unpacked file is too large, without holding it in memory."""
     size = rows = 0
     with gzip.open(path) as file:
         while block := file.read(_BLOCK_BYTES):

@@ -1,4 +1,4 @@
-"""Bring a caller's DataFrame, of pandas or of another library, into ordinary dtypes."""
+"""These functions convert a caller's DataFrame, from any library, to ordinary pandas dtypes."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -20,7 +20,10 @@ def given_frame(given: Any, named: Iterable[Any] = ()) -> pd.DataFrame:
 
     A level of the index becomes a column if it holds times, or if its name is in `named`.
     """
-    frame, named = pd.DataFrame(as_pandas(given)), [name for one in named for name in np.ravel(one)]
+    frame, named = (
+        pd.DataFrame(as_pandas(given)),
+        [name for entry in named for name in np.ravel(entry)],
+    )
     if (names := frame.columns.map(str)).has_duplicates:
         raise ValueError(f"two columns are called {names[names.duplicated()][0]!r}.")
     for position, (_, cells) in enumerate(list(frame.items())):

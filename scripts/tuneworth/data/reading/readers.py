@@ -1,4 +1,4 @@
-"""A user's file as a table with named columns. columns.py decides what the cells mean."""
+"""These functions read a file of any supported format as a raw table."""
 
 import csv
 import struct
@@ -25,9 +25,9 @@ from tuneworth.data.reading.raw_table import RawTable
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import FileLayout
 
-_AS_THEY_ARE = {"header": None, "dtype": object, "na_filter": False}
-_UNNAMED_INDEX = "__index_level_"  # as pandas writes one
-_UNREAD_FORMATS = {
+_RAW_CELLS = {"header": None, "dtype": object, "na_filter": False}
+_UNNAMED_INDEX = "__index_level_"  # pandas writes an unnamed index under this prefix.
+_UNSUPPORTED_FORMATS = {
     suffix: kind
     for kind, suffixes in {
         "an SPSS file": ".sav .zsav .por",
@@ -46,20 +46,23 @@ _UNREAD_FORMATS = {
 
 
 def read_file(path: Path, options: DatasetOptions) -> RawTable:
+    """Read a file with the reader that its suffix selects."""
     with explain_read_errors(path):
         refuse_above_limit(path.stat().st_size, "bytes", "the file")
         return reader_of(path)(path, options)
 
 
 def reader_of(path: Path) -> Callable[[Path, DatasetOptions], RawTable]:
+    """Return the reader for a file's suffix. An unknown suffix is read as delimited text."""
     suffix = ".arff" if path.name.lower().endswith(".arff.gz") else path.suffix.lower()
-    if kind := _UNREAD_FORMATS.get(suffix):
+    if kind := _UNSUPPORTED_FORMATS.get(suffix):
         raise UserError(f"it is {kind}, which cannot be read. Save the table as CSV or Parquet.")
     return READERS.get(suffix, read_delimited)
 
 
 @contextmanager
 def explain_read_errors(path: Path) -> Iterator[None]:
+    """Turn the errors that libraries raise for a damaged file into a UserError."""
     try:
         if path.stat().st_size == 0:
             raise UserError("the file is empty.")
@@ -82,7 +85,7 @@ def explain_read_errors(path: Path) -> Iterator[None]:
 
 
 def table_from_frame(frame: pd.DataFrame) -> RawTable:
-    """For sources that have names and types already. Their rows count from 1."""
+    """Return the raw table of a DataFrame that has names and types. Its rows count from 1."""
     named = frame.set_axis(unique_names(frame.columns), axis="columns")
     return RawTable(named.set_axis(pd.RangeIndex(1, len(frame) + 1)))
 
@@ -100,14 +103,17 @@ def read_feather(path: Path, options: DatasetOptions) -> RawTable:
 
 
 def table_from_arrow(columns: pa.Table, format_name: str = "Parquet") -> RawTable:
+    """Return the raw table of an Arrow table. Nested and binary columns count as empty."""
     names, warnings = columns.column_names, []
     for position, column in enumerate(columns.schema):
         if column.name.startswith(_UNNAMED_INDEX) and pa.types.is_timestamp(column.type):
-            names[position] = "index"  # as a saved model calls such an index
+            names[position] = "index"  # A saved model gives such an index the same name.
         if pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
             columns = columns.set_column(position, column.name, pa.nulls(len(columns)))
             warnings.append(f"column {column.name!r} holds {column.type}, which counts as empty.")
-    columns = columns.rename_columns(names).drop([n for n in names if n.startswith(_UNNAMED_INDEX)])
+    columns = columns.rename_columns(names).drop(
+        [name for name in names if name.startswith(_UNNAMED_INDEX)]
+    )
     frame = table_from_frame(from_arrow(columns)).frame
     return RawTable(frame, FileLayout(format=format_name), warnings)
 
@@ -132,21 +138,22 @@ def read_arff(path: Path, options: DatasetOptions) -> RawTable:
 def read_workbook(path: Path, options: DatasetOptions) -> RawTable:
     with pd.ExcelFile(path, engine="calamine") as book:
         sheet = _find_sheet(book, options)
-        cells = pd.read_excel(book, sheet, **_AS_THEY_ARE)
+        cells = pd.read_excel(book, sheet, **_RAW_CELLS)
     refuse_large_table(*cells.shape)
     head = _as_rows(cells.head(count_head_rows(options)))
     header = find_header(head, options)
     cells = cells.set_axis(header.names, axis="columns").iloc[header.row :]
     cells.index += 1
     decimal = options.decimal or "."
-    frame = pd.DataFrame({name: _of_one_type(cells[name], decimal) for name in cells})
+    frame = pd.DataFrame({name: _with_one_dtype(cells[name], decimal) for name in cells})
     return header.table(frame, options, sheet=sheet)
 
 
 def _find_sheet(book: pd.ExcelFile, options: DatasetOptions) -> str:
+    """Return the sheet that the options name, or else the one that has the target."""
     if options.sheet is not None:
         return match_name(str(options.sheet), book.sheet_names, "sheet")
-    heads = pd.read_excel(book, None, **_AS_THEY_ARE, nrows=count_head_rows(options))
+    heads = pd.read_excel(book, None, **_RAW_CELLS, nrows=count_head_rows(options))
     filled = [name for name, head in heads.items() if head.size]
     named = [
         name
@@ -162,8 +169,8 @@ def _as_rows(cells: pd.DataFrame) -> Rows:
     return [["" if pd.isna(cell) else str(cell) for cell in row] for row in cells.to_numpy()]
 
 
-def _of_one_type(cells: pd.Series, decimal: str) -> pd.Series:
-    """Numbers if every cell holds one, and otherwise the text that a CSV export would have."""
+def _with_one_dtype(cells: pd.Series, decimal: str) -> pd.Series:
+    """Return numbers if every cell holds one, and otherwise the text of a CSV export."""
     cells = cells.mask(cells.isin([""]))
     if pd.api.types.infer_dtype(cells) in ("integer", "floating", "mixed-integer-float"):
         return cells.astype(float)

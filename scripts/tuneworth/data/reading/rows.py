@@ -1,4 +1,4 @@
-"""The rows of a table that are not observations: repeats of the header, and totals at the foot."""
+"""This module drops the rows that are not observations: repeated headers, and final totals."""
 
 import math
 from contextlib import suppress
@@ -11,13 +11,14 @@ from tuneworth.data.column_types.inference import ColumnReader
 from tuneworth.data.dataset import Array
 from tuneworth.data.reading.raw_table import RawTable
 
-_FOOT_ROWS = 5
+_FOOTER_ROWS = 5
 _COLUMNS_CHECKED = 12
 _SUMS = r"(?i)(grand |sub)?(totals?|sum)\b.{0,20}"
 _MEANS = r"(?i)(average|mean)\b.{0,20}"
 
 
 def drop_repeated_headers(table: RawTable, target: str) -> None:
+    """Drop the rows that repeat the header, as they do when files have been concatenated."""
     frame = table.frame
     if frame[target].dtype != "str":
         return
@@ -35,17 +36,20 @@ def drop_repeated_headers(table: RawTable, target: str) -> None:
 
 
 def drop_total_rows(table: RawTable, reader: ColumnReader) -> None:
-    """A row of totals is one whose numbers are the totals. Its label alone proves nothing."""
-    numbers = _numbers(table.frame, reader)
-    for row in table.frame.index[-_FOOT_ROWS:]:
+    """Drop any of the last rows whose numbers are the sums or means of the rows above.
+
+    A label such as "Total" is not enough, and only causes a warning.
+    """
+    numbers = _numeric_columns(table.frame, reader)
+    for row in table.frame.index[-_FOOTER_ROWS:]:
         cells = table.frame.loc[row].iloc[:2].astype("str").str.strip()
         sums, means = (cells[cells.str.fullmatch(pattern)].tolist() for pattern in (_SUMS, _MEANS))
         above = numbers.loc[table.frame.index[table.frame.index < row]]
         # A column that is nearly all zeros often ends with its own sum by chance.
-        own = numbers.loc[row][(above.fillna(0) != 0).sum() > 2].dropna()
+        row_values = numbers.loc[row][(above.fillna(0) != 0).sum() > 2].dropna()
         totals = above.mean() if means else above.sum()
-        matches = sum(_is_rounded(value, totals[name]) for name, value in own.items())
-        if matches > len(own) / 2 and matches >= (1 if sums or means else 2):
+        matches = sum(_is_rounded(value, totals[name]) for name, value in row_values.items())
+        if matches > len(row_values) / 2 and matches >= (1 if sums or means else 2):
             what = "means" if means else "totals"
             table.warnings.append(f"row {row} holds the columns' {what}, and is left out.")
             table.leave_out([row], "of totals")
@@ -56,20 +60,22 @@ def drop_total_rows(table: RawTable, reader: ColumnReader) -> None:
             )
 
 
-def _numbers(frame: pd.DataFrame, reader: ColumnReader) -> pd.DataFrame:
-    """The first few columns that have a number at the foot."""
+def _numeric_columns(frame: pd.DataFrame, reader: ColumnReader) -> pd.DataFrame:
+    """Return the values of the first few columns that have a number in the last rows."""
     found: dict[str, Array] = {}
     for name in frame:
         if (
             len(found) < _COLUMNS_CHECKED
-            and frame[name].tail(_FOOT_ROWS).astype("str").str.contains(r"\d").any()
+            and frame[name].tail(_FOOTER_ROWS).astype("str").str.contains(r"\d").any()
         ):
-            with suppress(UserError):  # if the column is used, reading it as a feature says why
+            # If the column is used, the error is raised when it is read as a feature.
+            with suppress(UserError):
                 found[name] = reader.numbers(reader.clean(frame[name]))[0]
     return pd.DataFrame(found, frame.index)
 
 
 def _is_rounded(shown: float, exact: float) -> bool:
+    """Return whether `shown` equals `exact` rounded to some number of decimals."""
     if not math.isfinite(exact):
         return False
     return any(math.isclose(shown, round(exact, digits), rel_tol=1e-6) for digits in range(8))
