@@ -14,7 +14,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from decision_runs import customers, features
+from decision_problems import ridge
+from decision_runs import customers, features, linear
+from tuneworth.cli import main
 from tuneworth.pipeline.config import load_config
 from tuneworth.pipeline.decide_config import config_files, with_earlier_options
 from workflow_runs import ROOT, Study, wait_until
@@ -197,3 +199,29 @@ def test_the_command_adds_to_the_users_entry_and_names_a_second_target_apart(dec
     files, table = config_files(Path()), Path("my customers.csv")
     names = [files.entry_for(table, target, load_config())[0] for target in ("Y", "city")]
     assert names == ["my customers", "my customers_city"]
+
+
+def test_a_well_tuned_pipeline_is_kept_and_the_command_takes_it_from_a_file(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    (frame := linear()).to_csv("t.csv", index=False)
+    joblib.dump(fitted := ridge(1).fit(frame.drop(columns="y"), frame["y"]), "mine.joblib")
+    (tmp_path / "space.yaml").write_text("scale__with_std: [true, false]\n")
+    options = "--baseline mine.joblib --space space.yaml --trials 4 --algorithms Linear --cores 1"
+    assert main(["decide", "t.csv", "--target", "y", *options.split()]) == 0
+    said = capsys.readouterr().out
+    assert "Tuning your model does not pay" in said and "Keep your model." in said
+    assert "set_params" not in said
+    tried = pd.read_csv("results/tables/decision_algorithms.csv").set_index("algorithm")
+    assert tried.loc["Linear on your features", "default"] > 0.8
+    assert main(["predict", "t.csv", "-o", "out.csv"]) == 0
+    expected = fitted.predict(frame.drop(columns="y"))
+    assert pd.read_csv("out.csv")["prediction"].to_numpy() == pytest.approx(expected)
+
+    (tmp_path / "space.yaml").write_text("")
+    with pytest.raises(SystemExit, match="names no parameter"):
+        main(["decide", "t.csv", "--target", "y", *options.split()])
+    options = options.replace("mine.joblib --space space.yaml", "results/decide/t/model.joblib")
+    with pytest.raises(SystemExit, match="cannot be the baseline"):
+        main(["decide", "t.csv", "--target", "y", *options.split()])

@@ -9,18 +9,20 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from tuneworth.decisions.materials import Materials
 
-from decision_runs import Decide, customers, features
+from decision_runs import PlannedDecision, customers, features
 from tuneworth.cli import main
 from tuneworth.core.errors import UserError
 from tuneworth.data.column_types.cells import RowReader
 from tuneworth.data.reading import batches, delimited
 from tuneworth.data.settings import DatasetOptions
 from tuneworth.data.summary import Column
+from tuneworth.decision_study.loading import load_inputs
+from tuneworth.decision_study.rebuild_files import write_script
 from tuneworth.decisions.catalog import built_in_learners
-from tuneworth.decisions.records import Member, Step
-from tuneworth.decisions.train.final_model import with_models_saved
+from tuneworth.decisions.records import ModelMember, Step
+from tuneworth.decisions.train.budget import Resources
+from tuneworth.decisions.train.final_fit import fit_recommended_model
 from tuneworth.pipeline.predictions import predict_file
 
 pytestmark = pytest.mark.slow
@@ -40,7 +42,7 @@ def model(tmp_path_factory):
     frame = dated_customers(300, seed=0)
     frame["day"] = frame["day"].dt.strftime("%d/%m/%Y")
     folder = tmp_path_factory.mktemp("predict")
-    return Decide(folder, frame, "classification", ["Linear"], trials=1).save_model()
+    return PlannedDecision(folder, frame, "classification", ["Linear"], trials=1).model_path
 
 
 def predicted(model, path, **options):
@@ -143,7 +145,7 @@ def test_a_file_that_cannot_be_predicted_leaves_no_output(
 def test_a_file_with_no_header_may_lack_the_target(tmp_path):
     X, _ = features(60, 2)
     frame = X.assign(y=X["x0"] - 3 * X["x1"])[["x0", "y", "x1"]]
-    made = Decide(
+    made = PlannedDecision(
         tmp_path,
         frame[1:].set_axis(frame.iloc[0], axis=1),
         "regression",
@@ -154,7 +156,7 @@ def test_a_file_with_no_header_may_lack_the_target(tmp_path):
     )
     for own in (frame, X):
         own.to_csv(tmp_path / "new.csv", index=False, header=False)
-        lines, _ = predicted(made.save_model(), tmp_path / "new.csv")
+        lines, _ = predicted(made.model_path, tmp_path / "new.csv")
         assert lines["prediction"].to_numpy() == pytest.approx(frame["y"], abs=0.25)
 
 
@@ -169,7 +171,7 @@ CASES = [(name, "regression") for name in built_in_learners("regression") if nam
 
 @pytest.mark.parametrize(("name", "task"), [*CASES, ("XGBoost", "classification")])
 def test_the_plain_script_rebuilds_the_saved_model(tmp_path, name, task):
-    """Of a tuned configuration, with weights, and a name that would break careless code."""
+    """The model is tuned and has weights, and a column's name would break careless code."""
     pytest.importorskip(built_in_learners(task)[name].class_path.split(".")[0])
     frame, new = (
         one.rename(columns={"city": 'c"""\\{0}'}) for one in (dated_customers(120, 0), NEW)
@@ -181,22 +183,24 @@ def test_the_plain_script_rebuilds_the_saved_model(tmp_path, name, task):
     metric = "f1" if task == "classification" else "r2"
     if built_in_learners(task)[name].for_skewed_targets:
         frame["y"] -= frame["y"].min()
-    made = Decide(tmp_path, frame, task, [name], None, {"weight": "w"}, trials=2, metric=metric)
+    made = PlannedDecision(
+        tmp_path, frame, task, [name], None, {"weight": "w"}, trials=2, metric=metric
+    )
     folder, tuned = made.plan.folder("t"), made.decision.steps[Step.TUNED]
     trial = next(one for one in made.trials(name) if one.request.number == 1)
-    member = Member(
+    member = ModelMember(
         algorithm=name,
         params=trial.request.params,
         weight=1,
         rounds=max(trial.rounds, default=None),
     )
     steps = made.decision.steps | {Step.TUNED: tuned.but(recipe=tuned.recipe.but(members=[member]))}
-    with_models_saved(
-        Materials(made.plan, "t"),
-        made.decision.but(steps=steps, recommended=Step.TUNED, simplest=Step.TUNED),
-        1,
-    )
-    expected = made.model().predict(new)
+    inputs = load_inputs(made.plan, "t")
+    decision = made.decision.but(steps=steps, recommended=Step.TUNED, simplest=Step.TUNED)
+    problem = inputs.problem(decision.design)
+    final = fit_recommended_model(inputs, decision, problem, 60, Resources(cores=1, started=0))
+    write_script(folder, final.script)
+    expected = final.model.predict(new)
     new.assign(member=new["member"] == "yes").to_parquet(folder / "new.parquet")
     subprocess.run([sys.executable, "-c", REBUILD], cwd=folder, check=True)
     rebuilt = pd.read_pickle(folder / "rebuilt.pickle").tolist()
@@ -277,6 +281,29 @@ def test_an_interruption_leaves_no_draft(predict, tmp_path, monkeypatch):
 def test_labels_are_written_as_they_were_given(tmp_path, labels):
     X, _ = features(60, 1)
     frame = X.assign(x0=X["x0"] + np.sign(X["x0"]), y=np.where(X["x0"] > 0, *labels))
-    made = Decide(tmp_path, frame, "classification", ["Linear"], trials=1, metric="f1")
-    predict_file(made.save_model(), tmp_path / "t.csv", tmp_path / "out.csv", DatasetOptions())
+    made = PlannedDecision(tmp_path, frame, "classification", ["Linear"], trials=1, metric="f1")
+    predict_file(made.model_path, tmp_path / "t.csv", tmp_path / "out.csv", DatasetOptions())
     assert pd.read_csv(tmp_path / "out.csv", dtype=str)["prediction"].equals(frame["y"])
+
+
+def test_predict_copies_columns_and_parquet_keeps_labels_exactly(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X, rng = features(100, 1)
+    frame = X.assign(y=np.where(X["x0"] + rng.normal(size=100) > 0, "=up", "007"))
+    made = PlannedDecision(tmp_path, frame, "classification", ["Linear"], trials=1)
+    X.assign(ID=["=1+1", *(f"{n:04d}" for n in range(99))]).to_csv("new.csv", index=False)
+    command = ["predict", "new.csv", "--model", str(made.model_path)]
+    for output in ("out.csv", "out.parquet") * 2:  # the second time, it replaces its own files
+        assert main([*command, "--copy", "id", "-o", output]) == 0
+    exact, guarded = pd.read_parquet("out.parquet"), pd.read_csv("out.csv", dtype=str)
+    assert exact["prediction"].tolist() == made.model().predict(X).tolist()
+    assert list(exact) == list(guarded) == ["ID", "prediction", "p_007", "p_=up"]
+    assert exact["ID"][:2].tolist() == ["=1+1", "0000"]
+    assert guarded["ID"][:2].tolist() == ["'=1+1", "0000"]
+    exact.assign(notes="mine").to_parquet("edited.parquet")
+    for options, message in [
+        (["--copy", "ID", "-o", "edited.parquet"], "something other than predictions"),
+        (["--copy", "IDs", "-o", "other.csv"], "Did you mean 'ID'"),
+    ]:
+        with pytest.raises(SystemExit, match=message):
+            main([*command, *options])

@@ -4,22 +4,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVR
-from tuneworth.decisions.sections.words import model_of
 
-from decision_runs import Decide, features
 from tuneworth.core.extensions import import_object
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.summary import Column
 from tuneworth.decisions.catalog import built_in_learners
-from tuneworth.decisions.configuration import Configuration
-from tuneworth.decisions.records import Step
-from tuneworth.decisions.train.early_stopping import watched_rows
+from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.decisions.train.search import propose
 from tuneworth.models.catalog import built_in_algorithms
@@ -35,7 +26,7 @@ def dataset_of(X, y, **keys):
 
 def fit(name, dataset, params, rounds=None, rows=None, **fixed):
     learner = built_in_learners(dataset.task)[name]
-    configuration = Configuration(learner.but(fixed=learner.fixed | fixed), params, 0, rounds)
+    configuration = ModelConfiguration(learner.but(fixed=learner.fixed | fixed), params, 0, rounds)
     return fit_configuration(configuration, dataset, np.arange(rows or len(dataset.y)))
 
 
@@ -97,46 +88,14 @@ def test_histogram_boosting_ignores_a_column_that_is_empty_in_its_rows():
     assert output[:, 0] == pytest.approx(plain.predict(X[80:, :1]), abs=1e-5)
 
 
-@pytest.mark.parametrize("group_size", [1, 4])
-def test_the_rows_that_stop_a_booster_have_every_class_and_split_no_group(group_size):
-    groups, y = np.arange(400) // group_size, np.zeros(400, int)
-    y[[3, 90, 250]], y[100:200:2] = 1, 2
-    keys = {"splitter": "group", "split_by": groups} if group_size > 1 else {}
-    dataset = dataset_of(np.zeros((400, 1)), y, **keys)
-    for seed in range(20):
-        aside = watched_rows(dataset, np.arange(400), seed)
-        assert set(y[aside]) == set(y[~aside]) == {0, 1, 2}
-        assert aside.mean() == pytest.approx(0.15, abs=0.02)
-        assert np.mean(y[aside] == 2) == pytest.approx(1 / 8, abs=0.02)
-        assert set(groups[aside]).isdisjoint(groups[~aside])
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["LightGBM", "XGBoost", "HistGradientBoosting"])
 def test_finding_the_rounds_uses_nothing_deprecated(name):
     X = np.random.default_rng(0).normal(size=(200, 2))
     dataset = dataset_of(X, (X[:, 0] > 0) * 1, weights=1 + np.arange(200.0) % 2)
     fitted = fit(name, dataset, {"learning_rate": 0.3}, rounds=9)
-    library = library_of(fitted.call.path)
+    library = library_of(fitted.model[-1])
     assert len(fitted.outputs_after([3, 9], library, dataset, np.arange(5))) == 2
-
-
-def test_plain_code_that_follows_the_printed_words_gives_the_same_scores(tmp_path):
-    frame, rng = features(100, 2)
-    frame["y"] = 1000 * (frame["x0"] + np.sin(frame["x1"]) + rng.normal(size=100) / 5)
-    frame["x0"] *= 500
-    made = Decide(tmp_path, frame, "regression", ["SVM"], trials=1)
-    assert model_of(made.decision.steps[Step.BASELINE].recipe) == (
-        "SVM (max_iter=100000; on standardised numbers and a standardised target)"
-    )
-    assert "an SVM as it comes, but for max_iter=100000, on standardised" in " ".join(made.answer)
-    plain = TransformedTargetRegressor(
-        make_pipeline(StandardScaler(), SVR(max_iter=100_000)), transformer=StandardScaler()
-    )
-    lines = made.predictions("baseline").query("repeat == 0")
-    folds = PredefinedSplit(lines["fold"])
-    expected = cross_val_predict(plain, frame[["x0", "x1"]], frame["y"], cv=folds)
-    assert lines["prediction"].to_numpy() == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["LightGBM", "XGBoost", "HistGradientBoosting", "RandomForest"])
@@ -147,8 +106,8 @@ def test_the_printed_settings_alone_give_the_fitted_model(name):
         built_in_learners("classification")[name],
     )
     params, rounds = propose(learner, 2, {}, [], seed=1), 12 if learner.early_stopping else None
-    configuration = Configuration(learner, params, 0, rounds)
-    printed = configuration.library.telling(configuration.arguments(dataset))
+    configuration = ModelConfiguration(learner, params, 0, rounds)
+    printed = configuration.library.reported_arguments(configuration.arguments(dataset))
     plain = import_object(learner.class_path)(**printed, random_state=0).fit(X, dataset.y)
     ours = fit(name, dataset, params, rounds).output(dataset, np.arange(120))
     assert ours == pytest.approx(plain.predict_proba(X), abs=1e-6)

@@ -7,7 +7,7 @@ import pytest
 
 import simulations as sim
 from tuneworth.stats.estimate import Estimate
-from tuneworth.stats.verdict import Verdict, judge
+from tuneworth.stats.verdict import Verdict, judge, rows_to_settle
 
 
 def test_the_chance_and_the_risk_of_a_loss_are_those_of_sampled_true_gains():
@@ -68,3 +68,18 @@ def test_random_labels_seldom_get_tune_though_their_gain_is_often_large(metric, 
 def test_the_replicates_said_to_settle_a_verdict_do_so_four_times_in_five():
     settled = sim.settling(300)
     assert len(settled) > 40 and settled.mean() >= 0.8
+
+
+def test_the_rows_that_would_settle_a_verdict_do_so_four_times_in_five():
+    """Each row's gain is normal, so more rows are drawn from the same source."""
+    rng, settled = np.random.default_rng(0), []
+
+    def estimate(mean, rows):
+        gains = rng.normal(mean, 0.8, rows)
+        return Estimate.around(gains.mean(), 1.96 * gains.std(ddof=1) / rows**0.5)
+
+    for mean in rng.uniform(-0.02, 0.04, 400):
+        if judge(first := estimate(mean, 300), 0.01, 0.95, True).verdict == Verdict.UNDECIDED:
+            second = estimate(mean, rows_to_settle(first, 0.01, 0.95, 300))
+            settled.append(judge(second, 0.01, 0.95, True).verdict != Verdict.UNDECIDED)
+    assert len(settled) > 50 and np.mean(settled) > 0.8

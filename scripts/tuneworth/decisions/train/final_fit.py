@@ -13,7 +13,6 @@ from sklearn.pipeline import Pipeline
 from tuneworth.core.errors import UserError
 from tuneworth.core.worker_tasks import TaskFailure
 from tuneworth.core.workers import Workers
-from tuneworth.decisions.dates import without_calendar
 from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.problem import CVProblem
 from tuneworth.decisions.records import Decision, FailedTrials, ModelSpec, SavedModel
@@ -22,8 +21,7 @@ from tuneworth.decisions.train.budget import Resources, worker_count
 from tuneworth.decisions.train.final_model import FinalModelFitter, FittedFeatures, FittedMember
 from tuneworth.decisions.train.importance import permutation_importances
 from tuneworth.decisions.train.rebuild import RebuildScript, SingleModel, rebuild_script
-from tuneworth.decisions.train.refitting import recipe_of, refit
-from tuneworth.models.export import raw_rows_model
+from tuneworth.decisions.train.refitting import as_saved_model
 
 # A fit may take this many times its estimate, and these seconds besides, before it is stopped.
 _ROOM_FOR_A_FIT, _EXTRA_SECONDS = 10, 15
@@ -139,14 +137,7 @@ def _assembled(
 ) -> tuple[Pipeline, SavedModel]:
     features = pickle.loads(pickled[_FEATURES])
     members = [pickle.loads(pickled[position]) for position in range(len(spec.members))]
-    model = raw_rows_model(
-        fitter.assemble(spec, features, members),
-        without_calendar(fitter.table),
-        refit,
-        recipe_of(fitter, spec),
-        fitter.takes_cells(spec),
-        array_width,
-    )
+    model = as_saved_model(fitter.assemble(spec, features, members), fitter, spec, array_width)
     seconds = features.predict_seconds + sum(member.predict_seconds for member in members)
     saved = SavedModel(
         bytes=sum(map(len, pickled.values())),

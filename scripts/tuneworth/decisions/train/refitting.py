@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.raw.frames import UserFrameBuilder
@@ -16,7 +17,7 @@ from tuneworth.decisions.records import ModelSpec
 from tuneworth.decisions.settings import BASELINE, Learner
 from tuneworth.decisions.train.final_model import FinalModelFitter
 from tuneworth.decisions.user_model.model import UserModel
-from tuneworth.models.export import Recipe, dataset_to_refit
+from tuneworth.models.export import Recipe, dataset_to_refit, raw_rows_model
 from tuneworth.models.portable import WeightedEnsemble
 from tuneworth.models.seeding import preserved_random_state
 
@@ -26,7 +27,15 @@ _USER_MODEL_FIELDS = (
 )
 
 
-def recipe_of(fitter: FinalModelFitter, spec: ModelSpec) -> Recipe:
+def as_saved_model(
+    model: WeightedEnsemble, fitter: FinalModelFitter, spec: ModelSpec, array_width: int = 0
+) -> Pipeline:
+    """Return the fitted model as a pipeline that takes raw rows, and that `fit` can refit."""
+    table, recipe = without_calendar(fitter.table), _recipe_of(fitter, spec)
+    return raw_rows_model(model, table, refit, recipe, fitter.takes_cells(spec), array_width)
+
+
+def _recipe_of(fitter: FinalModelFitter, spec: ModelSpec) -> Recipe:
     """Return all that `refit` needs, without any object of this package."""
     table, learners = fitter.table, [fitter.learners[member.algorithm] for member in spec.members]
     recipe: Recipe = {

@@ -71,8 +71,8 @@ def load_user_model(
     if count and (count != len(offered) or (names and not table and names != offered)):
         raise UserError(
             f"your model was fitted on {counted(count, 'column')} that cannot be matched by "
-            f"name to the table's {len(offered)} ({listed(map(repr, offered))}). Drop the others so that "
-            "the table has just its columns, in their order, or give the model unfitted."
+            f"name to the table's {len(offered)} ({listed(map(repr, offered))}). Drop the others "
+            "so that the table has just its columns, in their order, or give the model unfitted."
         )
     return replace(model, has_fixed_columns=True) if count else model
 

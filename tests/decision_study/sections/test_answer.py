@@ -2,19 +2,19 @@
 
 import numpy as np
 import pytest
-from tuneworth.decisions.analysis.results import read_decisions
-from tuneworth.decisions.sections.decision import list_algorithms, list_steps
-from tuneworth.decisions.sections.figures import plot_steps
 
-from decision_runs import Decide, features
+from decision_runs import PlannedDecision, features, linear
+from tuneworth.decision_study.reports import read_reports
+from tuneworth.decision_study.sections.figures import plot_steps
+from tuneworth.decision_study.sections.tables import list_algorithms, list_steps
 from tuneworth.decisions.records import Step
 from tuneworth.stats.verdict import Verdict
 
 pytestmark = pytest.mark.slow
 
 # Every other value of `alpha` shrinks the model to a constant.
-HOPELESS = {"class": "sklearn.linear_model.Ridge", "task": "regression"}
-HOPELESS["space"] = {"alpha": [1e8, 1e9]}
+OVERREGULARISED = {"class": "sklearn.linear_model.Ridge", "task": "regression"}
+OVERREGULARISED["space"] = {"alpha": [1e8, 1e9]}
 
 
 def linear_table():
@@ -24,7 +24,7 @@ def linear_table():
 
 def shown(made):
     """The tidy rows by step, and all words of the answer, the tables and the figure."""
-    results = read_decisions(made.plan)
+    results = read_reports(made.plan)
     (steps,), (algorithms,) = list_steps(results).blocks, list_algorithms(results).blocks
     cells = [cell for table in (steps, algorithms) for row in table.layouts[0].rows for cell in row]
     figure = plot_steps(made.decision).findobj(lambda one: hasattr(one, "get_text"))
@@ -32,7 +32,7 @@ def shown(made):
 
 
 def test_where_nothing_was_tuned_no_gain_of_tuning_is_given(tmp_path):
-    made = Decide(tmp_path, linear_table(), "regression", ["Linear"], trials=1)
+    made = PlannedDecision(tmp_path, linear_table(), "regression", ["Linear"], trials=1)
     tidy, words = shown(made)
     assert any(line.startswith("Nothing was tuned") for line in made.answer)
     assert "Tuned" not in words and "more_tuning" not in tidy.index
@@ -42,20 +42,27 @@ def test_where_nothing_was_tuned_no_gain_of_tuning_is_given(tmp_path):
 
 
 def test_a_default_that_every_fold_kept_is_not_compared_with_itself(tmp_path):
-    made = Decide(tmp_path, linear_table(), "regression", ["Mine"], {"Mine": HOPELESS}, trials=3)
+    made = PlannedDecision(
+        tmp_path, linear_table(), "regression", ["Mine"], {"Mine": OVERREGULARISED}, trials=3
+    )
     tidy, words = shown(made)
     assert made.predictions("tuned")["prediction"].equals(
         made.predictions("baseline")["prediction"]
     )
     assert "after 3 configurations, every fold kept the best default" in made.answer[0]
-    assert made.answer[1].startswith("Use Mine as it comes") and "That is" not in made.answer[1]
+    assert (
+        made.answer[1].startswith("Use Mine with default parameters")
+        and "That is" not in made.answer[1]
+    )
     assert words.count("no change") == 5  # twice in the steps and in the figure, and for Mine
     assert tidy.loc["tuned", "verdict"] == Verdict.KEEP
 
 
 def test_a_better_default_is_not_called_a_gain_of_tuning(tmp_path):
     stump = {"class": "sklearn.tree.DecisionTreeRegressor", "params": {"max_depth": 1}}
-    made = Decide(tmp_path, linear_table(), "regression", ["Linear"], trials=1, baseline=stump)
+    made = PlannedDecision(
+        tmp_path, linear_table(), "regression", ["Linear"], trials=1, baseline=stump
+    )
     text = " ".join(made.answer)
     assert made.decision.steps[Step.TUNED].gain.low > 0.2
     assert text.startswith("Nothing was tuned") and "That is +0." in made.answer[1]
@@ -64,7 +71,7 @@ def test_a_better_default_is_not_called_a_gain_of_tuning(tmp_path):
 def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):
     X, _ = features(200, 2)
     table = X.assign(x0=X["x0"] + 5 * np.sign(X["x0"]), y=np.where(X["x0"] > 0, "a", "b"))
-    made = Decide(
+    made = PlannedDecision(
         tmp_path,
         table,
         "classification",
@@ -77,3 +84,12 @@ def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):
     assert made.decision.constant_scores["roc_auc"] == 0.5
     assert any("moving the threshold, no change" in line for line in made.answer)
     assert made.decision.steps[Step.THRESHOLD].gain.ends == (0, 0)
+
+
+def test_with_no_known_space_nothing_is_claimed_about_tuning_the_model(tmp_path):
+    model = {"class": "sklearn.linear_model.BayesianRidge"}
+    made = PlannedDecision(tmp_path, linear(), "regression", ["Linear"], trials=2, baseline=model)
+    assert made.answer[0].startswith(
+        "Whether tuning your model pays is unknown: no space is known for BayesianRidge."
+    )
+    assert Step.BASELINE_TUNED not in made.decision.steps

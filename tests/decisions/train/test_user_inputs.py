@@ -10,8 +10,13 @@ import pandas as pd
 import pytest
 from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.compose import (
+    make_column_selector,
+    make_column_transformer,
+)
+from sklearn.ensemble import (
+    HistGradientBoostingRegressor,
+)
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -19,15 +24,24 @@ from sklearn.model_selection import FixedThresholdClassifier, PredefinedSplit, c
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.svm import LinearSVC
-from tuneworth.decisions.materials import Materials
 from xgboost import XGBClassifier, XGBRegressor
 
-import tuneworth
-from decision_runs import Decide, customers, features, without_tuneworth
+from decision_problems import inputs_of_a_call, model_with, spec_with
+from decision_runs import (
+    PlannedDecision,
+    X_and_y,
+    customers,
+    decide_quickly,
+    features,
+    held_out,
+    without_tuneworth,
+    yes_or_no,
+)
 from tuneworth.data.settings import DatasetOptions
-from tuneworth.decisions.records import Member, Recipe, Step
-from tuneworth.decisions.train.final_model import FinalFitter
-from tuneworth.models.export import save_model
+from tuneworth.decision_study.loading import load_inputs
+from tuneworth.decisions.records import Step
+from tuneworth.decisions.train.final_model import FinalModelFitter
+from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.pipeline.plan import make_plan
 from tuneworth.pipeline.predictions import predict_file
 from tuneworth.sources.arrays import save_dataset
@@ -70,14 +84,8 @@ def text_pipeline():
 
 
 def decide(frame, baseline, folder, **options):
-    options = {"algorithms": ["Linear"], "trials": 1, "cores": 1} | options
-    answer = tuneworth.decide(frame, "y", baseline=baseline, folder=folder, **options)
-    return answer, held_out(folder)
-
-
-def held_out(folder):
-    (path,) = folder.glob("**/predictions.csv")
-    return pd.read_csv(path).query("step == 'baseline' and repeat == 0").sort_values("row")
+    answer = decide_quickly(frame, baseline=baseline, folder=folder, **options)
+    return answer, held_out(answer)
 
 
 def oracle(model, frame, lines, method="predict", **options):
@@ -110,19 +118,11 @@ def test_a_pipeline_gets_its_dtypes_and_text_and_is_saved_as_it_was_scored(tmp_p
     assert without_tuneworth(saved, as_read, "predict_proba") == pytest.approx(expected)
 
 
-def fitted_as_baseline(folder, frame, model, task="classification", test=None, **entry):
-    """Without a worker or a search. `model` is an object, or a config's entry for a file."""
-    is_given = not isinstance(model, dict)
-    suffix, save = ("parquet", "to_parquet") if is_given else ("csv", "to_csv")
-    frames = {"path": frame} | ({} if test is None else {"test_path": test})
-    for key, one in frames.items():
-        entry[key] = str(folder / f"{key}.{suffix}")
-        getattr(one.rename(columns=str), save)(entry[key], index=False)
-    if is_given:
-        model = {"class": "given.Model", "estimator": model, "frames": list(frames.values())}
+def inputs_from_a_file(folder, frame, model, task, **entry):
+    frame.to_csv(path := folder / "path.csv", index=False)
     config = {
         "output_dir": str(folder / "results"),
-        "datasets": {"t": {"target": "y", "task": task} | entry},
+        "datasets": {"t": {"path": str(path), "target": "y", "task": task} | entry},
         "decide": {"datasets": ["t"], "algorithms": ["Linear"], "baseline": model},
         "tuning": {"datasets": []},
         "nn": {"datasets": []},
@@ -130,40 +130,36 @@ def fitted_as_baseline(folder, frame, model, task="classification", test=None, *
     plan = make_plan(config, [Path(__file__)]).decide
     dataset, notes = prepare(planned := plan.datasets["t"])
     save_dataset(dataset, planned.folder, notes)
-    fitter = FinalFitter(Materials(plan, "t"))
-
-    def save_recipe(weights, threshold=None):
-        members = [
-            Member(algorithm=n, params={}, weight=w, rounds=None) for n, w in weights.items()
-        ]
-        table = dataset.training_part
-        recipe = Recipe(members=members, rows=len(table.y), threshold=threshold)
-        fit = fitter.fit(recipe)
-        save_model(fit.steps, table, planned, folder / "m.joblib", fit.takes_cells)
-        return joblib.load(folder / "m.joblib"), fit.fits[0]
-
-    saved, fitted = save_recipe({"Baseline": 1})
-    return SimpleNamespace(saved=saved, fitted=fitted, dataset=dataset, save_recipe=save_recipe)
+    return load_inputs(plan, "t")
 
 
-def split(frame):
-    frame = frame.dropna(subset="y")
-    return frame.drop(columns="y"), frame["y"]
+def fitted_as_baseline(folder, frame, model, task="classification", test=None, **options):
+    """Fit the user's model without a worker. `model` is an object, or a config's entry."""
+    if isinstance(model, dict):
+        inputs = inputs_from_a_file(folder, frame, model, task, **options)
+    else:
+        inputs = inputs_of_a_call(frame, model, test, task=task, **options)
+    fitter = FinalModelFitter(inputs.table.training_part, inputs.learners, inputs.seed)
+    (configuration,) = fitter.configurations(spec := spec_with(inputs, {"Baseline": 1}))
+    fitted = fit_configuration(configuration, inputs.table, fitter.rows(spec))
+    return SimpleNamespace(saved=model_with(inputs, {"Baseline": 1}), fitted=fitted, inputs=inputs)
 
 
 @pytest.mark.filterwarnings("ignore:.*never saw")
-def test_a_blend_gives_the_users_model_its_frame_and_ours_the_matrix(tmp_path):
+def test_an_ensemble_gives_the_users_model_its_frame_and_ours_the_matrix(tmp_path):
     frame, new = (
         orders(rows, seed).assign(day=pd.date_range("2024-01-01", periods=rows))
         for rows, seed in ((120, 0), (30, 1))
     )
     frame = frame.sample(frac=1, random_state=0)
     made = fitted_as_baseline(tmp_path, frame, text_pipeline(), time="day")
-    own = text_pipeline().fit(*split(frame)).predict_proba(new)
-    expected = 0.75 * own + 0.25 * made.save_recipe({"Linear": 1})[0].predict_proba(new)
-    blend, _ = made.save_recipe({"Baseline": 0.75, "Linear": 0.25}, threshold=0.3)
-    assert blend.predict_proba(new) == pytest.approx(expected)
-    lines = from_file(tmp_path / "m.joblib", new, tmp_path)
+    own = text_pipeline().fit(*X_and_y(frame)).predict_proba(new)
+    expected = 0.75 * own + 0.25 * model_with(made.inputs, {"Linear": 1}).predict_proba(new)
+    ensemble = model_with(made.inputs, {"Baseline": 0.75, "Linear": 0.25}, threshold=0.3)
+    assert ensemble.predict_proba(new) == pytest.approx(expected)
+    decide_quickly(frame, time="day", folder=tmp_path)  # This describes the table for `predict`.
+    joblib.dump(ensemble, saved := tmp_path / "results/decide/table/model.joblib")
+    lines = from_file(saved, new, tmp_path)
     assert lines["p_late"].to_numpy() == pytest.approx(expected[:, 0])
     assert lines["prediction"].eq("late").tolist() == (expected[:, 0] >= 0.3).tolist()
 
@@ -206,16 +202,16 @@ def test_the_frame_is_the_callers_in_training_in_the_test_and_from_a_file(tmp_pa
     keys = {"drop": ["private"], "weight": "w", "duplicates": "drop"}
     made = fitted_as_baseline(tmp_path, frame, Recorder(), "regression", test, **keys)
     kept, tested = (one[one["w"] > 0] for one in (frame.head(60), test))
-    model = made.fitted.model
+    model, dataset = made.fitted.model.estimator, made.inputs.table
     pd.testing.assert_frame_equal(model.X_, kept.drop(columns=["y", "private", "w"]))
     assert model.y_.tolist() == kept["y"].tolist() and model.weights_.tolist() == kept["w"].tolist()
 
     expected = tested.drop(columns=["y", "private", "w"])
-    made.fitted.output(made.dataset, np.arange(len(kept), len(made.dataset.y)))
+    made.fitted.output(dataset, np.arange(len(kept), len(dataset.y)))
     pd.testing.assert_frame_equal(model.new_, expected)
     made.saved.predict(pd.read_csv(io.StringIO(tested.to_csv(index=False)), dtype="str"))
     pd.testing.assert_frame_equal(
-        made.saved[-1].estimators_[0].estimator[-1].new_, expected.reset_index(drop=True)
+        made.saved[-1].model_.members[0][-1].estimator.new_, expected.reset_index(drop=True)
     )
 
 
@@ -230,7 +226,7 @@ def test_a_class_gets_a_file_as_typed_columns_in_its_order(tmp_path):
         columns=["y", "private"]
     )
     expected = expected.astype({"code": "category", "day as text": "datetime64[us]"})
-    pd.testing.assert_frame_equal(made.fitted.model.X_.reset_index(drop=True), expected)
+    pd.testing.assert_frame_equal(made.fitted.model.estimator.X_.reset_index(drop=True), expected)
 
 
 @pytest.mark.parametrize("dtype", ["category", "str"])
@@ -251,9 +247,9 @@ def test_a_constraint_stays_with_its_column_though_text_must_become_categories(
         ),
     }[kind]
     made = fitted_as_baseline(tmp_path, frame, model, "regression")
-    X, y = split(frame.astype({"city": "category"}))
+    X, y = X_and_y(frame.astype({"city": "category"}))
     assert made.saved.predict(frame) == pytest.approx(model.fit(X, y).predict(X), abs=1e-5)
-    assert made.fitted.preparation.helps == (dtype == "str")
+    assert made.fitted.preparation.changes_values == (dtype == "str")
 
 
 @pytest.mark.parametrize("labels", [(1, 2), (" no", " yes"), (False, True)])
@@ -263,7 +259,7 @@ def test_a_class_weight_goes_to_the_class_that_it_names(tmp_path, kind, labels):
     frame["y"] = np.where(frame["x0"] + rng.normal(size=90) > 0, *labels)
     model = kind(class_weight={labels[0]: 8, labels[1]: 1})
     made = fitted_as_baseline(tmp_path, frame, model)
-    X, y = split(frame)
+    X, y = X_and_y(frame)
     assert made.saved.predict(frame).tolist() == model.fit(X, y).predict(X).tolist()
     order = np.argsort(model.decision_function(X))
     assert (np.diff(made.saved.predict_proba(frame)[order, 1]) >= 0).all()
@@ -273,7 +269,7 @@ def test_a_class_weight_goes_to_the_class_that_it_names(tmp_path, kind, labels):
 def test_xgboost_gets_the_positions_of_labels_that_it_cannot_take(tmp_path):
     frame = orders().drop(columns=["remark", "shop", "size"])
     model = make_pipeline(StandardScaler(), XGBClassifier(n_estimators=5))
-    made, (X, y) = fitted_as_baseline(tmp_path, frame, model), split(frame)
+    made, (X, y) = fitted_as_baseline(tmp_path, frame, model), X_and_y(frame)
     expected = np.array(["late", "on time"])[model.fit(X, y == "on time").predict(X)]
     assert made.saved.predict(X).tolist() == expected.tolist()
 
@@ -283,15 +279,19 @@ def test_catboost_keeps_its_seed_its_silence_and_its_categories(tmp_path):
     frame = orders().drop(columns="remark")
     own = {"random_seed": 3, "silent": True, "cat_features": ["size", "shop"], "iterations": 10}
     model = catboost.CatBoostClassifier(**own, allow_writing_files=False)
-    made, (X, y) = fitted_as_baseline(tmp_path, frame, model), split(frame)
+    made, (X, y) = fitted_as_baseline(tmp_path, frame, model), X_and_y(frame)
     assert made.saved.predict_proba(X) == pytest.approx(model.fit(X, y).predict_proba(X))
-    assert not made.fitted.preparation.helps
+    assert not made.fitted.preparation.changes_values
+    # From a file, "None" is a missing value, which CatBoost refuses in its `cat_features`.
     mine = {"class": "catboost.CatBoostClassifier", "params": own}
-    made = fitted_as_baseline(tmp_path, frame, mine)  # from a file, where "None" is a gap
+    with pytest.raises(catboost.CatBoostError, match="cat_feature"):
+        fitted_as_baseline(tmp_path, frame, mine)
+    del own["cat_features"]
+    made = fitted_as_baseline(tmp_path, frame, mine)
     assert made.fitted.preparation.categories == "native" and len(made.saved.predict(X)) == len(X)
 
 
-def test_a_plain_model_gets_one_hot_text_and_filled_gaps_and_keeps_its_threshold(tmp_path):
+def test_a_plain_model_gets_one_hot_text_and_imputed_values_and_keeps_its_threshold(tmp_path):
     frame = customers(120)
     mine = FixedThresholdClassifier(
         LogisticRegression(), threshold=0.15, pos_label="left", response_method="predict_proba"
@@ -304,16 +304,43 @@ def test_a_plain_model_gets_one_hot_text_and_filled_gaps_and_keeps_its_threshold
     expected = oracle(make_pipeline(encoder, mine), frame, lines)
     assert lines["prediction"].tolist() == expected.tolist()
     assert (lines["prediction"].eq("left") != (lines["p_left"] > 0.5)).any()
-    said = "got one-hot categories and imputed gaps. Your model was fitted without “customer_id”"
+    said = "got one-hot categories and imputed missing values. Your model was fitted without “customer_id”"
     assert said in " ".join(answer.text.split())
 
 
-def test_a_plain_class_on_a_sorted_file_is_not_flattered_by_its_row_numbers(tmp_path):
+def test_a_plain_class_on_a_sorted_file_gains_nothing_from_its_row_numbers(tmp_path):
     X, _ = features(200)
     frame = X.assign(row_id=np.arange(200), y=np.repeat(["a", "b"], 100))
     tree, entry = {"class": "sklearn.tree.DecisionTreeClassifier"}, {"time": "none"}
-    made = Decide(
+    made = PlannedDecision(
         tmp_path, frame, "classification", ["Linear"], None, entry, trials=1, baseline=tree
     )
     assert made.decision.steps[Step.BASELINE].score.value < 0.65
     assert "Your model was fitted without “row_id”." in made.answer
+
+
+def test_probabilities_follow_the_models_own_order_of_classes_in_an_ensemble_too():
+    catboost = pytest.importorskip("catboost")
+    X, y = X_and_y(frame := yes_or_no())
+    model = catboost.CatBoostClassifier(
+        20, class_weights={"yes": 3, "no": 1}, verbose=False, allow_writing_files=False
+    )
+    inputs = inputs_of_a_call(frame, model)
+    assert model.fit(X, y).classes_.tolist() == ["yes", "no"]
+    own, ours = model.predict_proba(X)[:, ::-1], model_with(inputs, {"Linear": 1}).predict_proba(X)
+    ensemble = model_with(inputs, {"Baseline": 0.5, "Linear": 0.5})
+    assert ensemble.classes_.tolist() == ["no", "yes"]
+    assert ensemble.predict_proba(X) == pytest.approx((own + ours) / 2)
+
+
+def test_catboosts_own_cat_features_survive_missing_numbers():
+    catboost = pytest.importorskip("catboost")
+    X, rng = features(200, 1)
+    X["code"], X["size"] = rng.integers(0, 9, 200), rng.integers(0, 9, 200)
+    y = X["x0"] + X["code"] % 2 + X["size"] / 3
+    X.loc[::9, "x0"] = np.nan
+    model = catboost.CatBoostRegressor(
+        20, cat_features=["code"], verbose=False, allow_writing_files=False
+    )
+    saved = model_with(inputs_of_a_call(X.assign(y=y), model), {"Baseline": 1})
+    assert saved.predict(X) == pytest.approx(model.fit(X, y).predict(X))
