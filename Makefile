@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
-# The shipped studies that `make evidence` extends. `catboost` needs the extra of that name.
+# The shipped studies that `make evidence` extends. There is also `catboost`.
 STUDIES ?= paper practical searches
 GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
 # This limits the algorithms, as in: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"

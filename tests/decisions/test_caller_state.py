@@ -41,7 +41,8 @@ filters = warnings.filters[:]
 with ThreadPoolExecutor(2) as pool:
     first, second = pool.map(call, [1, 2])
 after = state()
-assert not [key for key in before if before[key] != after[key]], (before, after)
+changed = [key for key in before if before[key] != after[key]]
+assert not changed, [(key, before[key], after[key]) for key in changed]
 assert warnings.filters == filters
 assert first.predictions.equals(alone.predictions)
 assert not second.predictions.equals(first.predictions)

@@ -75,7 +75,7 @@ def test_moving_the_threshold_is_a_step_of_its_own(tmp_path, labels):
     assert made.decision.recommended == Step.THRESHOLD
     threshold = steps[Step.THRESHOLD].recipe.threshold
     assert is_rare.mean() / 2 < threshold < 2 * is_rare.mean()  # the optimum is the base rate
-    model, labels = made.model(), ("1.5", "0.5") if 1.5 in labels else labels
+    model = made.model()
     chances = model.predict_proba(X)[:, list(model.classes_).index(labels[0])]
     assert model.predict(X).tolist() == np.where(chances >= threshold, *labels).tolist()
 

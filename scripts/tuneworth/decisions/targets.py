@@ -26,9 +26,11 @@ _LOSS_FOR_POSITIVE_TARGETS = re.compile("(?i)poisson|gamma|tweedie|logerror|mape
 # A deviance is undefined for a prediction of 0, so none lies below this share of the least
 # positive target.
 _FLOOR = 0.001
-_EXTRAPOLATION = 0.1  # Predictions may leave the targets' range by this share of its width.
+# Predictions may leave the targets' range by these shares of its width. A straight line often holds
+# somewhat beyond the training rows, while an exponential soon goes astray.
+_EXTRAPOLATION, _EXPONENTIAL_EXTRAPOLATION = 0.5, 0.1
 _FEWEST_OUTLIERS_ALLOWED, _MOST_OUTLIERS, _MOST_OUTLIER_SHARE = 3, 10, 0.02
-_OUTLIER_TO_REST = 0.25  # An outlier's squared deviation is above this share of all ordinary rows'.
+_OUTLIER_TO_REST = 0.25  # An outlier's squared deviation is above this share of all other rows'.
 _OUTLIER_VARIANCE = 2 / 3
 _LONG_TAIL = 1  # A target has a long right tail if its skewness is above this.
 
@@ -74,16 +76,18 @@ def outlier_rows(table: Dataset) -> Array:
 
 
 def _outliers(y: Array) -> Array:
+    """Return the farthest values, if a clear gap parts them from the rest."""
     squares = (y - np.median(y)) ** 2
     most = int(np.clip(_MOST_OUTLIER_SHARE * len(y), _FEWEST_OUTLIERS_ALLOWED, _MOST_OUTLIERS))
     # Where most targets have one and the same value, the few others are the signal.
     if len(y) <= 2 * most or np.median(squares) == 0:
         return np.arange(0)
-    largest = np.argpartition(-squares, most)[:most]
-    ordinary = np.delete(squares, largest)
-    is_far = squares[largest] > np.maximum(_OUTLIER_TO_REST * ordinary.sum(), 4 * ordinary.max())
-    outliers = np.sort(largest[is_far])
-    return outliers if squares[outliers].sum() > _OUTLIER_VARIANCE * squares.sum() else outliers[:0]
+    order = np.argsort(-squares, kind="stable")
+    ranked = squares[order]
+    rest = np.cumsum(ranked[::-1])[::-1]  # This is the sum of each square and all smaller ones.
+    is_gap = ranked[:most] > np.maximum(_OUTLIER_TO_REST * rest[1:], 4 * ranked[1:])[:most]
+    count = np.flatnonzero(is_gap).max(initial=-1) + 1
+    return np.sort(order[: count if ranked[:count].sum() > _OUTLIER_VARIANCE * rest[0] else 0])
 
 
 def least_positive(y: Array) -> float:
@@ -116,10 +120,10 @@ class TargetTransform:
         One extreme feature value sends a linear model far astray, and one with a log link further.
         """
         low, high = float(y.min()), float(y.max())
+        is_linear = self.scale == TargetScale.STANDARD
         if self.may_have_trend:
-            is_linear = self.scale == TargetScale.STANDARD
             return floor_of(y), np.inf if is_linear else high + (high - low)
-        margin = _EXTRAPOLATION * (high - low)
+        margin = (_EXTRAPOLATION if is_linear else _EXPONENTIAL_EXTRAPOLATION) * (high - low)
         return max(low - margin, floor_of(y)), high + margin
 
     def transformer(self, y: Array) -> Pipeline:
@@ -136,4 +140,6 @@ class TargetTransform:
         steps = [FunctionTransformer(*pair, check_inverse=False) for pair in pairs]
         if self.scale != TargetScale.OWN_UNITS:
             steps.append(StandardScaler(with_mean=self.scale != TargetScale.RESCALED))
+        # A log link can overflow, and the scaler would refuse an infinite prediction.
+        steps.append(FunctionTransformer(None, np.nan_to_num, check_inverse=False))
         return make_pipeline(*steps)

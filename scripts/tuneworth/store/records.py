@@ -18,7 +18,7 @@ from tuneworth.core.struct import Struct
 from tuneworth.store.files import read_bytes, write_text
 from tuneworth.store.migrations import migrate_header
 
-FORMAT = 3
+FORMAT = 4
 Stored = TypeVar("Stored", bound=Struct)
 
 

@@ -32,7 +32,11 @@ def test_a_search_that_has_seen_every_fold_overstates_no_gain_and_hides_no_clear
         trials = [trial_result(problem, 0, y + errors[0]), trial_result(problem, 9, y + picked)]
         evidence = CVResults(problem, {"Linear": learner}, trials, is_timed=False)
         tested = evidence.evaluate(ModelSelector.best).predictions
-        found.append(1 - np.linalg.norm(tested - y) / np.linalg.norm(errors[0]))
+        found.append(
+            1
+            - np.linalg.norm(tested - y[problem.folds.rows_of(range(5))])
+            / np.linalg.norm(errors[0])
+        )
     assert np.mean(found) == pytest.approx(true_gain, abs=0.05 if true_gain else 0.025)
 
 

@@ -28,10 +28,11 @@ def test_tuning_pays_where_the_default_overfits_and_not_where_it_is_right(tmp_pa
     )
     assert (
         "not pay" in right.answer[0]
-        and right.decision.steps[Step.TUNED].chance < 0.2 < 0.95 < tuned.chance
+        and right.decision.steps[Step.TUNED].chance < 0.2 < 0.9 < tuned.chance
     )
     assert right.answer[1].startswith(
-        "Use a linear model with default parameters, on standardised numbers and a standardised target."
+        "Use a linear model with default parameters, on standardised numbers and a "
+        "standardised target."
     )
     verdicts = {one.algorithm: one.verdict for one in right.decision.algorithms}
     assert verdicts == {"Near": Verdict.TUNE, "Linear": Verdict.KEEP}

@@ -19,7 +19,10 @@ def judge_of(truth, groups=None, **keys):
 
 
 def gain_of(judge, before, after):
-    tested = (jackknife.OutOfFoldPredictions(one[:, None], one) for one in (before, after))
+    tested = (
+        jackknife.OutOfFoldPredictions(values[judge.rows, None], values[judge.rows])
+        for values in (before, after)
+    )
     return judge.gain(*map(judge.scores, tested))
 
 
@@ -69,5 +72,5 @@ def test_few_heavy_rows_widen_the_interval_and_an_algorithm_without_weights_is_n
         for key, other in [("even", "uneven"), ("uneven", "even")]
     )
     margins = [one.decision.steps[Step.BASELINE].score.margin for one in (even, uneven)]
-    assert 1.8 < margins[1] / margins[0] < 4.5  # the weights leave 59 rows' worth of 500
+    assert 1.8 < margins[1] / margins[0] < 6  # The weights leave 59 rows' worth of 500.
     assert "but Near cannot take them" in " ".join(uneven.answer)

@@ -1,9 +1,6 @@
 """The final fit runs in a worker, under a time limit."""
 
-import sys
-
 import pytest
-from cloudpickle import register_pickle_by_value
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 
@@ -12,9 +9,6 @@ from faulty import FAULTS
 from tuneworth.decisions.train import final_fit
 
 pytestmark = pytest.mark.slow
-
-
-register_pickle_by_value(sys.modules[__name__])
 
 
 class FailsOnAllRows(RegressorMixin, BaseEstimator):

@@ -304,7 +304,8 @@ def test_a_plain_model_gets_one_hot_text_and_imputed_values_and_keeps_its_thresh
     expected = oracle(make_pipeline(encoder, mine), frame, lines)
     assert lines["prediction"].tolist() == expected.tolist()
     assert (lines["prediction"].eq("left") != (lines["p_left"] > 0.5)).any()
-    said = "got one-hot categories and imputed missing values. Your model was fitted without “customer_id”"
+    said = "got one-hot categories and imputed missing values. "
+    said += "Your model was fitted without “customer_id”"
     assert said in " ".join(answer.text.split())
 
 

@@ -27,7 +27,7 @@ from tuneworth.search.spaces import parse_space
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("task", ["classification", "regression"])
 @pytest.mark.parametrize("name", [name for name, entry in catalog().items() if entry.baseline])
-def test_every_known_space_fits_its_class(name, task):
+def test_every_known_space_fits_its_class(name, task, empty_folder):
     if not (path := catalog()[name].classes.get(task)):
         assert name not in built_in_learners(task)
         return

@@ -118,7 +118,7 @@ class StepComparison:
         return next(step for step in self.models if behind[step] < max(self.min_gain, 1e-12))
 
     def is_shown_to_beat_constant(self, step: Step) -> bool:
-        return (self.gain(Step.CONSTANT, step).low or 0) > 0
+        return self.jackknife.is_shown_to_gain(self.scores[Step.CONSTANT], self.scores[step])
 
     @cached_property
     def beats_constant(self) -> bool:

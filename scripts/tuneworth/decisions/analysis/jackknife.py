@@ -120,6 +120,23 @@ class Jackknife:
             self.objective.unit / self._distinct_rows,
         )
 
+    def is_shown_to_gain(self, before: JackknifeScores, after: JackknifeScores) -> bool:
+        """Return whether the interval of the gain, or of the plain difference, lies above 0.
+
+        A target outlier adds the same to both errors, which cancels only in their difference.
+        """
+        sign, is_relative = -1 if self.objective.lower else 1, self.objective.gain == "relative"
+        unit = (
+            abs(before.overall - (self.objective.best or 0)) if is_relative else self.objective.unit
+        )
+        difference = self._estimate(
+            sign * (after.overall - before.overall),
+            sign * (after.without_block - before.without_block),
+            sign * (after.by_fold - before.by_fold),
+            unit / self._distinct_rows,
+        )
+        return (difference.low or 0) > 0 or (self.gain(before, after).low or 0) > 0
+
     def standard_error(self, before: JackknifeScores, after: JackknifeScores) -> float:
         """Return a gain's standard error over the rows, before any widening."""
         return jackknife_error(_gain(self.objective, before.without_block, after.without_block))

@@ -13,6 +13,7 @@ from tuneworth.core.workers import Workers
 from tuneworth.data.dataset import Dataset
 from tuneworth.decisions.costs import SEARCH_SHARE, affordable_config, seconds_for_trials
 from tuneworth.decisions.inputs import DecisionInputs
+from tuneworth.decisions.objective import COST
 from tuneworth.decisions.problem import effective_columns
 from tuneworth.decisions.progress import SearchProgress
 from tuneworth.decisions.records import CVConfig
@@ -162,7 +163,8 @@ class _Search:
 def _progress(history: TrialHistory, seconds_left: float | None) -> SearchProgress:
     objective, incumbent = history.problem.scoring.objective, best_candidate(history.finished)
     best = incumbent.validation_score() * (-1 if objective.lower else 1) if incumbent else None
-    return SearchProgress(len(history.finished), seconds_left, objective.label, best)
+    label = "cost" if objective.name == COST else objective.label
+    return SearchProgress(len(history.finished), seconds_left, label, best)
 
 
 def _timed_config(table: Dataset, cpu_seconds: float, earlier: list[TrialResult]) -> CVConfig:

@@ -118,7 +118,8 @@ class _InputForms:
     def _on_table(self, table: UserTable) -> FittedModel:
         fitted = self.fit.on_table(table)
         frame = table.rows(self.fit.dataset, self.fit.rows)
-        if not self.is_plain or _accepts_missing_values(fitted.model, frame):
+        is_booster = library_of(self.fit.user.estimator).rounds_parameter
+        if not self.is_plain or is_booster or _accepts_missing_values(fitted.model, frame):
             return fitted
         # The training rows have no missing value, so this changes only rows that it would refuse.
         medians = frame.select_dtypes("number").quantile(0.5, interpolation="lower").to_dict()
@@ -185,7 +186,9 @@ def _noting_columns(fitted: FittedModel, offered: UserTable | None) -> FittedMod
 
 
 def _accepts_missing_values(model: Any, frame: pd.DataFrame) -> bool:
-    """Try it, since the tags of an estimator that wraps another do not always tell."""
+    """Try the fitted model, since the tags of a wrapper do not always tell."""
+    if frame.select_dtypes("number").isna().any(axis=None):  # It has been fitted on some.
+        return True
     row = frame.head(1).copy()
     row[row.select_dtypes("number").columns] = np.nan
     try:

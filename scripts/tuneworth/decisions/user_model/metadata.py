@@ -34,7 +34,7 @@ def prepare_for_metadata(model: Any, has_weights: bool) -> MetadataNames:
     weighted = [part for part in nested_predictors(model) if _is_weighted_predictor(part)]
     names = weight_parameters(model) if has_weights else []
     if not get_config()["enable_metadata_routing"]:
-        if names or not (has_weights and weighted):
+        if not (has_weights and weighted) or (names and not _is_better_routed(model, weighted)):
             return MetadataNames(names, _group_parameters(model))
         _request_weights(model, weighted)
     needs_groups = any(map(_splits_by_group, nested_estimators(model)))
@@ -44,6 +44,13 @@ def prepare_for_metadata(model: Any, has_weights: bool) -> MetadataNames:
 
 def _is_weighted_predictor(part: Any) -> bool:
     return not inner_predictors(part) and bool(weight_parameters(part))
+
+
+def _is_better_routed(model: Any, weighted: list[Any]) -> bool:
+    """Return whether only routing would pass the weights to the scorer of a search within."""
+    searches = (part for part in nested_predictors(model) if "refit" in direct_parameters(part))
+    has_unweighted_scores = any(weight_parameters(search) != [SAMPLE_WEIGHT] for search in searches)
+    return has_unweighted_scores and all(hasattr(part, "set_fit_request") for part in weighted)
 
 
 def _request_weights(model: Any, weighted: list[Any]) -> None:
