@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from tuneworth.config.origin import save_origin
 from tuneworth.decision_study.loading import load_inputs
@@ -25,10 +26,15 @@ def decide_dataset(
     The report of an unfinished run fits nothing. It keeps a stored decision, which describes the
     saved model, or else judges the trials so far.
     """
-    if not plan.snapshot:
-        run_and_save(plan, load_inputs(plan, name), resources, forced_since)
-    elif not plan.has_stored_decision(name):
-        save_result(plan, judge_stored_trials(load_inputs(plan, name), RecordStorage(plan, name)))
+    if plan.snapshot and plan.has_stored_decision(name):
+        return
+    inputs = load_inputs(plan, name)
+    # The workers need the cores, and the last digits of a sum depend on the number of threads.
+    with threadpool_limits(1, user_api="blas"):
+        if plan.snapshot:
+            save_result(plan, judge_stored_trials(inputs, RecordStorage(plan, name)))
+        else:
+            run_and_save(plan, inputs, resources, forced_since)
 
 
 def run_and_save(

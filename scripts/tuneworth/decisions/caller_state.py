@@ -4,15 +4,14 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 
 import sklearn
-from threadpoolctl import ThreadpoolController
 
 
-class _ProcessWideSettings:
-    """Settings that all threads share. The first decision to start saves them, and the last
-    one to end restores them, so that calls which overlap in threads leave nothing behind.
+class _SavedWarningFilters:
+    """The first decision to start saves the warning filters, and the last one to end restores them.
+
+    All threads share the filters, so `catch_warnings` blocks that overlap can leave some behind.
     """
 
     def __init__(self) -> None:
@@ -22,8 +21,6 @@ class _ProcessWideSettings:
         with self._lock:
             if not self._users:
                 self._restore.enter_context(warnings.catch_warnings())
-                # The workers need the cores, and a sum's last digits depend on its threads.
-                self._restore.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -33,16 +30,11 @@ class _ProcessWideSettings:
                 self._restore.close()
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-_process_wide_settings = _ProcessWideSettings()
+_saved_warning_filters = _SavedWarningFilters()
 
 
 @contextmanager
 def apart_from_the_caller() -> Iterator[None]:
     ours = {"transform_output": "default", "enable_metadata_routing": False}
-    with _process_wide_settings, sklearn.config_context(**ours):
+    with _saved_warning_filters, sklearn.config_context(**ours):
         yield

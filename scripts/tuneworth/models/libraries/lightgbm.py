@@ -5,6 +5,8 @@ import itertools
 from functools import cache
 from typing import Any
 
+from sklearn.utils.validation import has_fit_parameter
+
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
 from tuneworth.models.internals import lightgbm_synonyms
@@ -39,7 +41,10 @@ class LightGBM(Library):
         self, model: Any, rows: TrainingRows, validation: TrainingRows
     ) -> None:
         weights = {} if validation.weights is None else {"eval_sample_weight": [validation.weights]}
-        self.fit(model, rows, eval_set=[(validation.X, validation.y)], **weights)
+        if has_fit_parameter(model, "eval_X"):  # LightGBM 4.7 has deprecated `eval_set`.
+            self.fit(model, rows, eval_X=validation.X, eval_y=validation.y, **weights)
+        else:
+            self.fit(model, rows, eval_set=[(validation.X, validation.y)], **weights)
 
     @classmethod
     def needs_validation_rows(cls, settings: Params) -> bool:
