@@ -176,8 +176,9 @@ def test_the_five_ways_give_the_same_values_and_warnings(tmp_path, monkeypatch, 
     rebuilt = runpy.run_path(str(saved.with_name("rebuild.py")))
 
     np.testing.assert_array_equal(load_dataset(planned.folder).X, pd.concat([truth, new_truth]))
+    kind = "numbers in $" if "$" in table["fee"].iloc[-1] else "numbers"
     expected = [
-        "column 'fee' holds numbers, but 1 cell(s) do not: '12 or so'. They count as missing.",
+        f"column 'fee' holds {kind}, but 1 cell(s) do not: '12 or so'. They count as missing.",
         "column 'city' has 1 cell(s) of a category that the model never saw: 'Lima'.",
     ]
     prepared = read_summary(planned).warnings
