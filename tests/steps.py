@@ -13,9 +13,7 @@ from tuneworth.sources.checks import check_datasets
 from tuneworth.sources.preparation import prepare
 from tuneworth.sources.summaries import checked_path
 from tuneworth.store.jobs import JobRun
-from tuneworth.store.own_code import find_own_code
 from tuneworth.store.records import write_record
-from tuneworth.store.source_code import parse_source
 from tuneworth.tuning.analysis.gather import gather_tuning
 from tuneworth.tuning.train.algorithm_checks import check_algorithms
 from tuneworth.tuning.train.job import run_tuning_job
@@ -36,8 +34,6 @@ def plan_of(study, **overrides):
 
 
 def _forget_own_code(study):
-    parse_source.cache_clear()
-    find_own_code.cache_clear()
     for file in study.folder.glob("*.py"):
         sys.modules.pop(file.stem, None)
 

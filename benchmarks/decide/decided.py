@@ -19,7 +19,6 @@ from tuneworth.decision_study.storage import RecordStorage
 from tuneworth.decisions.analysis.cv_results import CVResults, collect_results
 from tuneworth.decisions.analysis.decision import DecisionAnalysis
 from tuneworth.decisions.catalog import choose_learners
-from tuneworth.decisions.dates import without_calendar
 from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.records import Decision, Step
 from tuneworth.decisions.run import run_decision
@@ -27,8 +26,7 @@ from tuneworth.decisions.settings import DecisionOptions
 from tuneworth.decisions.storage import InMemoryStorage
 from tuneworth.decisions.train.budget import Resources
 from tuneworth.decisions.train.final_model import FinalModelFitter
-from tuneworth.decisions.train.refitting import recipe_of, refit
-from tuneworth.models.export import raw_rows_model
+from tuneworth.decisions.train.refitting import as_saved_model
 from tuneworth.pipeline.plan import Plan, plan_folder
 from tuneworth.store.records import read_record
 
@@ -79,13 +77,7 @@ class FinishedDecision:
         """Fit a step's model on all training rows, as if that step were the recommended one."""
         inputs, spec = self.inputs, self.decision.steps[step].recipe
         fitter = FinalModelFitter(inputs.table.training_part, inputs.learners, inputs.seed)
-        return raw_rows_model(
-            fitter.fit_whole(spec),
-            without_calendar(fitter.table),
-            refit,
-            recipe_of(fitter, spec),
-            fitter.takes_cells(spec),
-        )
+        return as_saved_model(fitter.fit_whole(spec), fitter, spec)
 
 
 def first_configurations(results: CVResults, share: float) -> CVResults:

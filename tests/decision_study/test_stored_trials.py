@@ -12,8 +12,6 @@ from decision_runs import (
     yes_or_no,
 )
 from tuneworth.decisions.records import Step
-from tuneworth.store.own_code import find_own_code
-from tuneworth.store.source_code import parse_source
 from workflow_runs import Study
 
 pytestmark = pytest.mark.slow
@@ -32,8 +30,6 @@ def test_an_own_scorer_scores_and_an_edit_to_it_reruns_the_trials(tmp_path, monk
     for alpha in (0.9, 0.25):
         (tmp_path / "pinball.py").write_text(SCORER.format(alpha))
         monkeypatch.delitem(sys.modules, "pinball", raising=False)
-        find_own_code.cache_clear()
-        parse_source.cache_clear()
         made = PlannedDecision(
             tmp_path, frame, "regression", ["Linear"], trials=2, metric="pinball.high"
         )

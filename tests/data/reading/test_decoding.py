@@ -25,6 +25,8 @@ def loans(towns, labels, rows=60):
         ("cp1250", (["Łódź", "Warszawa"], ["został", "odszedł"])),
         ("cp1252", (["Besançon", "Angoulême", "Liège"], ["remboursé", "dû"])),
         ("cp1252", (["Düsseldorf", "Gießen"], ["zurückgezahlt", "fällig"])),
+        ("cp1252", (["from £5", "from £20"], ["no", "yes"])),
+        ("cp1252", (["España", "Madrid"], ["no", "sí"])),
         ("cp1251", (["Самара", "Пермь"], ["вернул", "должен"])),
         ("cp932", (["京都", "札幌"], ["返済済み", "延滞"])),
         ("utf-16", POLISH),
@@ -56,18 +58,6 @@ def test_a_named_encoding_is_obeyed_or_the_file_is_refused(tmp_path):
         read(path, target="y", encoding="utf-8")
     loans(*POLISH).to_csv(path, index=False, encoding="utf-8-sig")
     assert read(path, target="y", encoding="utf-8")[0].columns[0].name == "income"
-
-
-@pytest.mark.parametrize("towns", [["£5", "£20"], ["España", "Madrid"]], ids=["pounds", "Spanish"])
-def test_an_ambiguous_western_file_names_the_guess_and_obeys_the_option(tmp_path, towns):
-    frame = loans([f"from {town}" for town in towns], ["yes", "no"])
-    frame.to_csv(path := tmp_path / "t.csv", index=False, encoding="cp1252")
-    assert (
-        "name its encoding with --encoding" in read(path, target="y")[1].reading.describe_encoding()
-    )
-    assert read(path, target="y", encoding="cp1252")[0].columns[1].levels == sorted(
-        set(frame["town"])
-    )
 
 
 def test_predict_reads_a_few_rows_in_the_training_code_page(tmp_path, monkeypatch, capsys):

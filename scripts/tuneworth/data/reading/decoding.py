@@ -21,6 +21,8 @@ _WINDOWS_CODE_PAGES = [
     "gb18030",
     "big5hkscs",
 ]
+# Windows-1252 is by far the most common, so it wins where a file has only signs such as £ to go by.
+_PRIOR: dict[str | None, float] = {"cp1252": 1.8}
 
 
 def read_text(path: Path, options: DatasetOptions) -> tuple[str, str]:
@@ -45,14 +47,18 @@ def _detect_encoding(content: bytes, options: DatasetOptions) -> str:
     """
     known = options.training_encoding if isinstance(options, LaterFileOptions) else None
     code_pages = [known] if known in _WINDOWS_CODE_PAGES else _WINDOWS_CODE_PAGES
-    encoding = chardet.detect(
+    candidates = chardet.detect_all(
         content,
+        ignore_threshold=True,
         max_bytes=len(content) + 1,
         include_encodings=[*_UNICODE, *code_pages],
         no_match_encoding=None,
         compat_names=False,
-    )["encoding"]
-    if encoding is None:
+    )
+    likeliest = max(
+        candidates, key=lambda found: found["confidence"] * _PRIOR.get(found["encoding"], 1)
+    )
+    if (encoding := likeliest["encoding"]) is None:
         raise UserError(
             "the file is not text in any usual encoding. End the name of a binary file with "
             ".xlsx, .parquet or .gz, or set `encoding`."
