@@ -97,6 +97,7 @@ def test_a_baseline_that_raises_stops_the_call_and_shows_where():
         ({"target": "z"}, ValueError, "^unknown target column 'z'"),
         ({"minutes": -1}, ValueError, "decide.minutes"),
         ({"tme": "x0"}, TypeError, "Did you mean 'time'"),
+        ({"scoring": "f1"}, TypeError, "Did you mean 'metric'"),
         ({"costs": (1, 10)}, ValueError, "`costs` must be like"),
         ({"baseline": "LightGBM"}, ValueError, "must be a scikit-learn estimator"),
     ],

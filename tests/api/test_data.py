@@ -4,13 +4,23 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.linear_model import Ridge
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import mean_absolute_error
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from decision_runs import X_and_y, customers, decide_quickly, linear, scores_of, words_of, yes_or_no
+from decision_runs import (
+    X_and_y,
+    customers,
+    decide_quickly,
+    held_out,
+    linear,
+    scores_of,
+    words_of,
+    yes_or_no,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +48,8 @@ def test_the_users_model_gets_an_array_if_it_was_given_one():
 
 def test_a_series_is_matched_by_position_and_named_in_the_answer():
     X, y = X_and_y(linear())
-    answer = decide_quickly(X, y.set_axis(y.index[::-1]).rename("price"))
+    with pytest.warns(UserWarning, match="matched by position"):
+        answer = decide_quickly(X, y.set_axis(y.index[::-1]).rename("price"))
     assert scores_of(answer)["baseline"] > 0.8 and "for “price”" in words_of(answer)
 
 
@@ -74,3 +85,40 @@ def test_sparse_columns_attributes_and_huge_integers_are_taken():
     )
     answer = decide_quickly(frame)
     assert scores_of(answer)["baseline"] > 0.9 and len(answer.model.predict(frame)) == 300
+
+
+def documents(rows=150):
+    rng = np.random.default_rng(0)
+    y = rng.choice(["sport", "art"], rows)
+    words = [
+        [f"w{n}" for n in rng.integers(0, 40, 7)] + [label] * (row % 3)
+        for row, label in enumerate(y)
+    ]
+    return pd.Series(map(" ".join, words), name="text"), y
+
+
+@pytest.mark.parametrize("container", [pd.Series, list, np.array])
+def test_a_text_pipeline_gets_its_documents_as_one_column(container):
+    texts, y = documents()
+    X, model = container(texts), make_pipeline(TfidfVectorizer(), LogisticRegression())
+    answer = decide_quickly(X, y, baseline=model, cv=3, simple=True, min_gain=0.5)
+    expected = cross_val_score(model, X, y, cv=3, scoring="roc_auc").mean()
+    assert scores_of(answer)["baseline"] == pytest.approx(expected)
+    assert answer.model.predict_proba(X) == pytest.approx(model.fit(X, y).predict_proba(X))
+
+
+def test_the_zeros_of_a_sparse_matrix_are_numbers():
+    texts, y = documents()
+    X = TfidfVectorizer().fit_transform(texts)
+    answer = decide_quickly(X, y, cv=3, duplicates="keep")
+    plain = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+    expected = cross_val_score(plain, X.toarray(), y, cv=3, scoring="roc_auc").mean()
+    assert scores_of(answer)["baseline"] == pytest.approx(expected, abs=1e-3)
+    assert "sentinel" not in answer.text
+
+
+def test_weights_may_be_an_array():
+    (X, y), weights = X_and_y(linear()), np.arange(300) % 4 + 1.0
+    answer = decide_quickly(X, y, baseline=Ridge(), weight=weights)
+    as_column = decide_quickly(X.assign(w=weights), y, baseline=Ridge(), weight="w")
+    assert answer.predictions.equals(as_column.predictions) and "weight" in held_out(answer)

@@ -49,7 +49,7 @@ def test_a_test_file_is_scored_by_the_saved_model_and_decides_nothing(tmp_path):
     assert made[0].decision.steps[step].score.value == pytest.approx(
         roc_auc_score(test["y"] == "left", chances)
     )
-    assert "On the test file, ROC AUC" in " ".join(made[0].answer)
+    assert "On the test set, ROC AUC" in " ".join(made[0].answer)
 
 
 @pytest.mark.parametrize(

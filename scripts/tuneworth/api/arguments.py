@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from tuneworth.api.data import CallerData
@@ -13,8 +14,9 @@ from tuneworth.api.folds import given_folds
 from tuneworth.api.spaces import declared_space
 from tuneworth.core.errors import UserError, suggest
 from tuneworth.core.settings import Seed, Settings
-from tuneworth.core.struct import Params
+from tuneworth.core.struct import Params, Task
 from tuneworth.core.validation import checked
+from tuneworth.core.wording import counted
 from tuneworth.data.prepare import PreparedDataset, prepare_table
 from tuneworth.data.raw.user_columns import kept_rows, row_numbers_by_part, user_table, with_texts
 from tuneworth.data.raw.user_table import UserTable
@@ -23,8 +25,8 @@ from tuneworth.data.settings import GROUP, NONE, SPLIT_KEYS, TIME, DatasetOption
 from tuneworth.data.summary import DatasetSummary
 from tuneworth.data.task import infer_task
 from tuneworth.decisions.catalog import choose_learners, with_baseline
-from tuneworth.decisions.inputs import DecisionInputs
-from tuneworth.decisions.objective import is_import_path, refuse_other_task
+from tuneworth.decisions.inputs import DecisionInputs, with_usual_positive_class
+from tuneworth.decisions.objective import SCORERS, is_import_path, names_for, refuse_other_task
 from tuneworth.decisions.settings import (
     BASELINE,
     GIVEN,
@@ -48,6 +50,15 @@ _OTHER_ARGUMENTS = [
     "verbose",
     "folder",
 ]
+_SCIKIT_LEARN_NAMES = {
+    "estimator": "baseline",
+    "n_jobs": "cores",
+    "param_distributions": "space",
+    "param_grid": "space",
+    "random_state": "seed",
+    "sample_weight": "weight",
+    "scoring": "metric",
+}
 
 
 class _TopLevelSettings(Settings):
@@ -81,7 +92,7 @@ class DecideArguments:
         keys = {key: value for key, value in table_options.items() if key != "test_path"}
         options, (table, *test) = checked(DatasetOptions, keys), self.data.tables()
         if options.task is None:
-            task, question = task_of(self.baseline), ""
+            task, question = task_of(self.baseline) or self._task_of_metric(), ""
             if task is None:
                 task, question = infer_task(table, options)  # type: ignore[assignment]
             if task is None:
@@ -100,6 +111,8 @@ class DecideArguments:
         """Return the decision's inputs, as yet without its algorithms."""
         prepared, table_options, test_cells = prepared_data
         data, dataset = self.data, prepared.dataset
+        if table_options.positive is None:
+            dataset = with_usual_positive_class(dataset)
         options = _checked_options(self.settings)
         top_level = checked(_TopLevelSettings, self.top_level)
         weight = None if table_options.weight is None else str(table_options.weight)
@@ -129,6 +142,11 @@ class DecideArguments:
             inputs = replace(inputs, user_model=model)
         if self.cv is None:
             return inputs
+        if data.y.isna().any() and not isinstance(self.cv, int):
+            raise UserError(
+                f"the target has {counted(data.y.isna().sum(), 'missing value')}, so your folds "
+                "cannot be scored as they are. Drop those rows first."
+            )
         cv = given_folds(self.cv, data.given[0], data.y, self._groups(), bool(dataset.labels))
         return replace(inputs, cv=cv)
 
@@ -155,6 +173,12 @@ class DecideArguments:
     def baseline_label(self) -> str:
         return f"{GIVEN}.{type(self.baseline).__name__}"
 
+    def _task_of_metric(self) -> Task | None:
+        if "costs" in self.settings:
+            return "classification"
+        metric = _checked_options(self.settings).metric
+        return next((task for task in SCORERS if metric in names_for(task)), None)
+
     def _groups(self) -> Any:
         """A splitter gets `groups` or, without them, the column that `group` names."""
         name, frame = self.table_options.get(GROUP), self.data.frames[0].rename(columns=str)
@@ -175,7 +199,8 @@ def check_arguments(
     options = {key: value for key, value in options.items() if value is not None}
     known = [*DatasetOptions.known_keys(), "test_path"]
     if unknown := [key for key in options if key not in known]:
-        hint = suggest(unknown[0], [*settings, *_OTHER_ARGUMENTS, *known])
+        name = _SCIKIT_LEARN_NAMES.get(unknown[0], unknown[0])
+        hint = suggest(name, [*settings, *_OTHER_ARGUMENTS, *known])
         raise TypeError(f"decide() has no option {unknown[0]!r}. {hint}")
     if settings["space"] and baseline is None:
         raise UserError(f"decide: {SPACE_NEEDS_BASELINE}")
@@ -186,7 +211,10 @@ def check_arguments(
     checked(_TopLevelSettings, top_level)
     spelled = _settings(settings)
     _checked_options(spelled)
+    weights = options.pop("weight") if np.ndim(options.get("weight", "")) else None
     joined = CallerData.of(**data, named=[options.get(key) for key in ("weight", *SPLIT_KEYS)])
+    if weights is not None:
+        joined, options["weight"] = joined.with_weights(weights)
     table_options = _table_options(options, joined, has_folds=cv is not None)
     return DecideArguments(
         joined, table_options, spelled, top_level, baseline, cv, current_sklearn_config()

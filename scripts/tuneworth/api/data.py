@@ -1,5 +1,6 @@
 """Take the caller's X, y, groups and test set as they are given, and prepare them as a table."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -26,7 +27,7 @@ class CallerData:
     frames: list[pd.DataFrame]  # These have ordinary dtypes, and the target and groups as columns.
     y: pd.Series
     target: str
-    container: str  # X was a "frame", an "array" or "sparse".
+    container: str  # X was a "frame", an "array", "sparse", or a "column" of texts.
     is_y_a_series: bool
     groups: np.ndarray | None = None
     group_column: str | None = None  # This is the name under which `groups` joined the frames.
@@ -50,6 +51,7 @@ class CallerData:
         frames = [given_frame(given[0], [target, *named])]
         if not is_column:
             frames[0][target] = _as_column(y, len(given[0]), "y")
+            _warn_if_reordered(y, given[0])
         if test is not None:
             X_test, y_test = test if isinstance(test, tuple) else (test, None)
             given.append(_as_frame(X_test, container))
@@ -69,6 +71,14 @@ class CallerData:
         frames += [frame.assign(**{name: np.nan}) for frame in self.frames[1:]]
         return replace(self, frames=frames, groups=np.asarray(values), group_column=name)
 
+    def with_weights(self, weights: Any) -> tuple[Self, str]:
+        """Return the data with the weights as a column, and that column's name."""
+        if len(self.frames) > 1:
+            raise UserError("with `test`, the weights must be a column of both sets. Name it.")
+        name = _free_name(getattr(weights, "name", None), "weight", self.frames[0])
+        frame = self.frames[0].assign(**{name: _as_column(weights, len(self.y), "`weight`")})
+        return replace(self, frames=[frame]), name
+
     def arrow_tables(self) -> list[pa.Table]:
         return [as_arrow(frame, self.target) for frame in self.frames]
 
@@ -82,6 +92,15 @@ class CallerData:
         return [name for name in names if not is_listed(name, [self.target, self.group_column])]
 
 
+def _warn_if_reordered(y: Any, X: pd.DataFrame) -> None:
+    if isinstance(y, pd.Series) and not y.index.equals(X.index) and y.index.isin(X.index).all():
+        warnings.warn(
+            "y has the index of X in another order. The rows are matched by position, as in "
+            "scikit-learn. To match them by index, give y.loc[X.index].",
+            stacklevel=6,
+        )
+
+
 def find_column_as_given(name: str, columns: Iterable[str]) -> str:
     """Return the column that a name refers to, in the frame's own spelling."""
     spellings = {column.strip(): column for column in columns}
@@ -91,6 +110,8 @@ def find_column_as_given(name: str, columns: Iterable[str]) -> str:
 def _container_of(X: Any) -> str:
     if sparse.issparse(X):
         return "sparse"
+    if isinstance(X, np.ndarray | list | tuple | pd.Series) and np.ndim(X) == 1:
+        return "column"
     return "array" if isinstance(X, np.ndarray | list | tuple) else "frame"
 
 

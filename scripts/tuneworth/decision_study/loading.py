@@ -15,7 +15,7 @@ from tuneworth.data.settings import GROUP
 from tuneworth.data.summary import DatasetSummary
 from tuneworth.decision_study.plan import DecidePlan
 from tuneworth.decision_study.settings import UserModelSettings
-from tuneworth.decisions.inputs import DecisionInputs
+from tuneworth.decisions.inputs import DecisionInputs, with_usual_positive_class
 from tuneworth.decisions.objective import is_import_path
 from tuneworth.decisions.settings import GIVEN
 from tuneworth.decisions.user_model.model import load_user_model
@@ -64,6 +64,8 @@ def with_plan(inputs: DecisionInputs, plan: DecidePlan, name: str) -> DecisionIn
 
 def _load_dataset(plan: DecidePlan, name: str) -> Dataset:
     dataset = load_dataset(plan.datasets[name].folder)
+    if plan.datasets[name].identity.positive is None:
+        dataset = with_usual_positive_class(dataset)
     # Only a benchmark can still have its duplicate rows apart, as the paper has them.
     keeps_together = plan.algorithms[name][0].settings.keeps_copies_together
     if keeps_together and count_duplicates(dataset.training_part):

@@ -22,6 +22,11 @@ class DecisionReport:
     folder: Path | None = None  # If the results were written, they lie here.
 
     @property
+    def positive(self) -> int | None:
+        """The position of the positive class. Before format 4, only the table's summary had it."""
+        return self.table.positive if self.decision.positive is None else self.decision.positive
+
+    @property
     def is_sampled(self) -> bool:
         """Whether the time allowed the comparison only some of the rows."""
         return self.decision.design.rows < self.table.training_rows

@@ -162,6 +162,13 @@ class DecisionInputs:
         return learner.but(clips_outliers=len(outlier_rows(self.table)) > 0)
 
 
+def with_usual_positive_class(dataset: Dataset) -> Dataset:
+    """Make the label 1 or True the positive class, as it is in scikit-learn, if there is one."""
+    if dataset.positive is None or 1 not in dataset.labels:
+        return dataset
+    return replace(dataset, positive=dataset.labels.index(1))
+
+
 def require_class(learner: Learner) -> None:
     """Import a class of the user's now, so that a fault in it stops the decision at once."""
     is_built_in = learner.class_path.startswith(("sklearn.", "lightgbm.", "xgboost.", "catboost."))

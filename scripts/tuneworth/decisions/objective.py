@@ -39,6 +39,11 @@ SCORERS: dict[Task, list[str]] = {
         *(f"neg_{root}mean_squared{log}_error" for root in ("", "root_") for log in ("", "_log")),
     ],
 }
+# These metrics depend on which of two classes is the positive one.
+ONE_SIDED_METRICS = {
+    *(COST, "average_precision", "f1", "jaccard", "precision", "recall"),
+    *("positive_likelihood_ratio", "neg_negative_likelihood_ratio"),
+}
 
 
 class Objective(Struct):

@@ -259,15 +259,19 @@ class Decision(Struct):
     objective: Objective
     min_gain: float  # This is in the units of the gains.
     has_own_baseline: bool
+    positive: int | None = None  # This is the position of the positive class, of two.
     design: CVConfig
     testing: EvaluationProtocol
     has_given_folds: bool = False
     steps: dict[Step, StepResult]
     recommended: Step
+    is_postprocessing_worse: bool = False  # The threshold or the adjustment lowered the score.
     simplest: Step | None = None  # rebuild.py fits this single model. Format 2 named none.
     simplest_behind: float = 0  # This is the recommended step's gain over it.
     saved: SavedModel | None = None
     beats_constant: bool  # Some model is shown to score better than a constant prediction.
+    # No model beats a constant by the metric, but one has this ROC AUC, clearly over 0.5.
+    unrewarded_auc: float | None = None
     tuned_any: bool  # Some configuration besides the defaults has a score.
     # These algorithms have no score with default parameters, so no gain over defaults is claimed.
     unscored_defaults: list[str] = []
@@ -312,7 +316,8 @@ class Decision(Struct):
     @property
     def reference(self) -> Step:
         """The step that tuning and ensembling have to beat."""
-        return next((step for step in POSTPROCESSED_STEPS if step in self.steps), Step.BASELINE)
+        steps = () if self.is_postprocessing_worse else POSTPROCESSED_STEPS
+        return next((step for step in steps if step in self.steps), Step.BASELINE)
 
     def claims_gain(self, step: Step) -> bool:
         """Return whether this step's gain may be reported."""

@@ -150,7 +150,8 @@ def load_scorer(
         raise UserError(
             f"decide.metric: {name} cannot score this table ({describe(error)}). It must be a "
             "scorer(estimator, X, y) that needs nothing of the estimator but `predict` or "
-            "`predict_proba` on rows of X, and that takes `sample_weight` if the rows have weights."
+            "`predict_proba` on rows of X, and that takes `sample_weight` if the rows have "
+            "weights. Wrap a function of (y_true, y_pred) in sklearn.metrics.make_scorer."
         ) from error
     needs: Output = "probabilities" if getattr(model, "gave_probabilities", False) else "labels"
     if "auc" in repr(loaded.scorer) or "average_precision" in repr(loaded.scorer):

@@ -23,9 +23,11 @@ _OUR_CONFIG = {"transform_output": "default", "enable_metadata_routing": False}
 
 
 def in_container(X: Any, container: str) -> Any:
-    """Return a DataFrame's rows as the user gave them: as a "frame", an "array" or "sparse"."""
+    """Return the rows as the user gave them: a "frame", "array", "sparse" or "column"."""
     if container == "frame":
         return X
+    if container == "column":
+        return X.iloc[:, 0]
     return sparse.csr_matrix(X.to_numpy()) if container == "sparse" else X.to_numpy(copy=True)
 
 

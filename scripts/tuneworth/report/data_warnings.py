@@ -18,6 +18,6 @@ def warnings_section(warnings: list[tuple[str, str]]) -> Section:
     alerts = [f"preparing the data gave {count}"] if warnings else []
     if len(warnings) <= WARNINGS_AT_TOP:
         return Section(LIMITS, first_warnings(warnings), alerts=alerts)
-    findings = [*first_warnings(warnings), f"Preparing preparing the data gave {count} in all."]
+    findings = [*first_warnings(warnings), f"Preparing the data gave {count} in all."]
     table = Layout("Warnings about the data", ["Dataset", "Warning"], warnings)
     return Section(LIMITS, findings, [table], alerts=alerts)

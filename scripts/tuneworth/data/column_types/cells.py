@@ -657,8 +657,10 @@ def as_pandas(frame: Any) -> pd.DataFrame:
 
 
 def array_as_frame(X: Any) -> pd.DataFrame:
-    """Return an array, a sparse matrix or a list of rows as a DataFrame with numbered columns."""
+    """Return an array, a sparse matrix, or a list of rows or of texts, with numbered columns."""
     values = X.toarray() if hasattr(X, "toarray") else X
+    if np.ndim(values) == 1 and pd.api.types.infer_dtype(pd.Series(values)) == "string":
+        return pd.DataFrame({0: pd.Series(values)})  # These are documents, as a vectorizer takes.
     if np.ndim(values) != 2:
         raise UserError(f"X must have rows and columns, but its shape is {np.shape(values)}.")
     frame = pd.DataFrame(values).infer_objects()

@@ -24,6 +24,8 @@ def find_sentinels(values: Array) -> list[float]:
 
 
 def _is_sentinel(extreme: float, present: Array, nines: list[float]) -> bool:
+    if extreme == 0 and np.mean(present == 0) > 0.5:  # The column is sparse, as word counts are.
+        return False
     others = present[~np.isin(present, [extreme, *nines])]
     if not len(others) or (low := others.min()) == (high := others.max()):
         return False

@@ -16,7 +16,7 @@ class UserTable:
     row_numbers: list[Array]  # These number the rows of each part.
     columns: list[UserColumn]
     labels: Array  # These are the classes, as the user spells them.
-    container: str = "frame"  # The caller gave the rows as a "frame", an "array" or "sparse".
+    container: str = "frame"  # The caller gave a "frame", an "array", "sparse" or a "column".
     # A worker keeps the fitted first steps of the user's pipeline here, by their training rows.
     fitted_steps: dict[tuple[str, int], Any] = field(default_factory=dict)
 

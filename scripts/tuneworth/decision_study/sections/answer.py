@@ -11,6 +11,7 @@ from tuneworth.decision_study.sections.words import (
     algorithm_in_sentence,
     baseline_name,
     count_configurations,
+    reference_name,
 )
 from tuneworth.decisions.objective import AUTO
 from tuneworth.decisions.records import UNCHANGED, Decision, Step, UserModelResult
@@ -34,6 +35,7 @@ def answer(report: DecisionReport) -> Instruction:
         report.table.describe_split(),
         report.table.reading.describe_encoding(),
         _columns_left_out(report),
+        instruction.positive_class(report),
         _outliers(report),
         own_model.constraints(decision),
         own_model.call_to_paste(decision),
@@ -124,6 +126,7 @@ def _gain(decision: Decision, step: Step) -> str:
         beaten += f" ({algorithm_in_sentence(default)})"
     if gain == UNCHANGED:
         return f"after {effort}, every fold kept {beaten}"
+    beaten = reference_name(decision, beaten)
     return f"{effort} gained {numbers.gain_with_range(gain)} {numbers.in_unit} over {beaten}"
 
 
@@ -152,6 +155,12 @@ def _what_would_settle(report: DecisionReport) -> str:
 def _whether_to_go_on(report: DecisionReport) -> str:
     decision, numbers = report.decision, ScoreFormat(report.decision.objective)
     more = f"Give it more {report.budget}"
+    if decision.unrewarded_auc is not None:
+        return (
+            f"The columns do predict the target (ROC AUC {decision.unrewarded_auc:.3f}), but this "
+            "metric hardly rewards that. If both kinds of error matter, choose another metric, or "
+            "give their costs."
+        )
     if not decision.beats_constant:
         if report.is_sampled:
             return f"{more}, or look for better columns."

@@ -117,7 +117,7 @@ def _plot_regression(held_out: HeldOutRows, target: str) -> Figure:
 
 
 def _plot_classes(held_out: HeldOutRows, report: DecisionReport) -> Figure:
-    labels, positive = report.table.labels, report.table.positive
+    labels, positive = report.table.labels, report.positive
     if positive is None:
         side = min(3 + 0.25 * len(labels), 8)
         figure = style.new_figure(side + 4, side)

@@ -30,6 +30,6 @@ def _measured_gains(report: DecisionReport) -> dict[str, Estimate]:
         "adjusting the predictions to the metric": of_step.get(Step.ADJUSTED),
         "tuning your model": of_step.get(Step.BASELINE_TUNED),
         tuning: of_step.get(Step.TUNED) if decision.tuned_any else None,
-        "an ensemble": decision.blending,
+        "an ensemble in place of the best single model": decision.blending,
     }
     return {name: gain for name, gain in gains.items() if gain}

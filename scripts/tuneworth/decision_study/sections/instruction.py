@@ -5,12 +5,12 @@ from tuneworth.decision_study.reports import DecisionReport
 from tuneworth.decision_study.sections.words import (
     ScoreFormat,
     algorithm_in_sentence,
-    baseline_name,
     preparation_of,
     quoted,
+    reference_name,
     settings_of,
 )
-from tuneworth.decisions.objective import our_objective
+from tuneworth.decisions.objective import ONE_SIDED_METRICS, our_objective
 from tuneworth.decisions.records import (
     TIMED_ROWS,
     UNCHANGED,
@@ -25,7 +25,7 @@ _SCORED_ROWS = {
     "random folds": "held-out rows",
     "later rows": "later rows",
     "later rows of new groups": "later rows of new groups",
-    "a test file": "the test file",
+    "a test file": "the test set",
     "given folds": "your folds",
 }
 _GUESSING_SCORES = {"brier_skill": 0, "r2": 0, "mcc": 0, "roc_auc": 0.5}
@@ -83,9 +83,9 @@ def _postprocessing(report: DecisionReport, spec: ModelSpec) -> str:
     table = report.table
     if spec.fixed_class is not None:
         return f" The best constant is to always predict “{table.labels[spec.fixed_class]}”."
-    if spec.threshold is not None and table.positive is not None:
+    if spec.threshold is not None and report.positive is not None:
         return (
-            f" Predict “{table.labels[table.positive]}” from a probability of {spec.threshold:g}."
+            f" Predict “{table.labels[report.positive]}” from a probability of {spec.threshold:g}."
         )
     if spec.scale != 1:
         return f" To suit the metric, the saved model multiplies its predictions by {spec.scale:g}."
@@ -108,7 +108,10 @@ def _score(decision: Decision, target: str) -> str:
         text += f", where a constant prediction gets {numbers.score(constant)}"
     if not _is_gain_unsaid(decision) or result.gain == UNCHANGED or not decision.beats_constant:
         return f"{text}."
-    return f"{text}. That is {numbers.gain_with_range(result.gain)} over {baseline_name(decision)}."
+    text += f". That is {numbers.gain_with_range(result.gain)} over {reference_name(decision)}."
+    if _where(decision) and result.gain.value < 0:
+        text += " Validation chose it, and the test set, which selects nothing, does not agree."
+    return text
 
 
 def _is_gain_unsaid(decision: Decision) -> bool:
@@ -129,7 +132,7 @@ def simplest_model(report: DecisionReport) -> str:
         return ""
     (member,) = decision.steps[decision.simplest].recipe.members
     which = "simplest good" if decision.simplest_behind < decision.min_gain else "best single"
-    has_script = member.algorithm != BASELINE and not member.preparation.own_steps
+    has_script = report.folder and member.algorithm != BASELINE and not member.preparation.own_steps
     return (
         f"The {which} model is {_model(member)}. It scores {_distance(decision)}{_where(decision)}"
         + (", and rebuild.py fits it." if has_script else ".")
@@ -168,6 +171,14 @@ def costs(report: DecisionReport) -> str:
 def _beside_constant(numbers: ScoreFormat, score: float, constant: float | None) -> str:
     beside = "" if constant is None else f" (a constant gets {numbers.score(constant)})"
     return f"{numbers.name} {numbers.score(score)}{beside}"
+
+
+def positive_class(report: DecisionReport) -> str:
+    """Name the positive class, if the metric would differ with the other one."""
+    if report.positive is None or report.decision.objective.name not in ONE_SIDED_METRICS:
+        return ""
+    label = report.table.labels[report.positive]
+    return f"The positive class is “{label}”. To choose the other, use --positive."
 
 
 def missed_classes(report: DecisionReport) -> str:

@@ -2,7 +2,7 @@
 
 from tuneworth.core.wording import listed
 from tuneworth.decision_study.sections.words import ScoreFormat, preparation_of, quoted
-from tuneworth.decisions.records import UNCHANGED, Decision, Step
+from tuneworth.decisions.records import UNCHANGED, USER_MODEL_STEPS, Decision, Step
 from tuneworth.stats.verdict import Verdict, reaches_min_gain
 
 _MOST_COLUMNS = 30
@@ -32,8 +32,12 @@ def warning_if_mishandled(decision: Decision) -> str:
 def call_to_paste(decision: Decision) -> str:
     if not (decision.own and decision.own.call and decision.beats_constant):
         return ""
-    is_saved = decision.recommended == Step.BASELINE_TUNED
-    if decision.steps[Step.BASELINE_TUNED].verdict != Verdict.TUNE and not is_saved:
+    tuned, is_saved = (
+        decision.steps[Step.BASELINE_TUNED],
+        decision.recommended == Step.BASELINE_TUNED,
+    )
+    has_paid = tuned.verdict == Verdict.TUNE and tuned.gain.value > 0
+    if not (is_saved or (has_paid and decision.recommended not in USER_MODEL_STEPS)):
         return ""
     return f"To tune yours: model.{decision.own.call}"
 
@@ -67,11 +71,15 @@ def switching(decision: Decision) -> str:
     gain, numbers = decision.own.switching, ScoreFormat(decision.objective)
     if gain == UNCHANGED:
         return "Switching to ours adds nothing: every fold chose your model over them."
-    worth = "is worth it" if reaches_min_gain(gain.value, decision.min_gain) else "is not worth it"
-    return (
-        f"Switching to ours {worth}: the best of all models, or their ensemble, gained "
-        f"{numbers.gain_with_range(gain)} over your model tuned."
+    gained = (
+        f"the best of all models, or their ensemble, gained {numbers.gain_with_range(gain)} over "
+        "your model tuned."
     )
+    if decision.testing.on == "a test file":  # Validation has judged that, and may disagree.
+        return f"On the test set, {gained}"
+    if not reaches_min_gain(gain.value, decision.min_gain):
+        return f"Switching to ours is not worth it: {gained}"
+    return f"Switching to ours {'is' if (gain.low or 0) > 0 else 'may be'} worth it: {gained}"
 
 
 def inputs(decision: Decision) -> str:

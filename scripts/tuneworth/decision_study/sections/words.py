@@ -62,6 +62,15 @@ def baseline_name(decision: Decision) -> str:
     return "your model" if decision.has_own_baseline else "the best default"
 
 
+def reference_name(decision: Decision, baseline: str = "") -> str:
+    """Return the baseline's name, with the postprocessing that tuning has to beat too."""
+    suffixes = {
+        Step.THRESHOLD: " with a fitted threshold",
+        Step.ADJUSTED: " adjusted to the metric",
+    }
+    return (baseline or baseline_name(decision)) + suffixes.get(decision.reference, "")
+
+
 def count_configurations(decision: Decision, algorithm: str | None = None) -> str:
     results = (result for result in decision.algorithms if algorithm in (None, result.algorithm))
     return counted(sum(result.configurations for result in results), "configuration")

@@ -31,15 +31,20 @@ class StepComparison:
         return Jackknife(self.results.problem, self.settings.confidence)
 
     @cached_property
+    def postprocessed_step(self) -> Step | None:
+        """The step that gives the baseline a threshold or an adjustment, if there is one."""
+        return None if self.results.has_frozen_baseline else self.results.problem.postprocessor.step
+
+    @cached_property
     def reference(self) -> Step:
-        """The step that tuning has to beat: the baseline, with any postprocessing."""
-        step = self.results.problem.postprocessor.step
-        return step if step and not self.results.has_frozen_baseline else Step.BASELINE
+        """The step that tuning has to beat: the baseline, with any postprocessing that helps it."""
+        step = self.postprocessed_step
+        return step if step and self.gain(Step.BASELINE, step).value >= 0 else Step.BASELINE
 
     @cached_property
     def steps(self) -> list[Step]:
         """The steps that the metric and the trials call for."""
-        unused = set(POSTPROCESSED_STEPS) - {self.reference}
+        unused = {step for step in POSTPROCESSED_STEPS if step != self.postprocessed_step}
         if not self.results.count_tuned(BASELINE):
             unused.add(Step.BASELINE_TUNED)
         return [step for step in Step if step not in unused]

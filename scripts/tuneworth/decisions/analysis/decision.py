@@ -9,7 +9,7 @@ from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.comparison import StepComparison
 from tuneworth.decisions.analysis.cv_results import CVResults
 from tuneworth.decisions.analysis.forecast import TuningForecast
-from tuneworth.decisions.analysis.jackknife import OutOfFoldPredictions
+from tuneworth.decisions.analysis.jackknife import Jackknife, OutOfFoldPredictions
 from tuneworth.decisions.analysis.model_specs import spec_of
 from tuneworth.decisions.analysis.procedures import ablation_of, best_among, best_default
 from tuneworth.decisions.analysis.user_model import user_model_result
@@ -52,14 +52,18 @@ class DecisionAnalysis:
             objective=comparison.jackknife.objective,
             min_gain=comparison.min_gain,
             has_own_baseline=BASELINE in results.learners,
+            positive=results.problem.dataset.positive,
             design=results.problem.config,
             testing=results.protocol(),
             has_given_folds=results.problem.folds.are_given,
             steps=self._steps,
             recommended=recommended,
+            is_postprocessing_worse=comparison.postprocessed_step
+            not in (None, comparison.reference),
             simplest=simplest,
             simplest_behind=self._on_validation.gain(simplest, recommended).value,
             beats_constant=comparison.beats_constant,
+            unrewarded_auc=self._unrewarded_auc(),
             tuned_any=results.count_tuned() > 0,
             unscored_defaults=results.unscored_defaults(),
             more_tuning=self._more_tuning(),
@@ -224,6 +228,19 @@ class DecisionAnalysis:
         }
         return {metric: score for metric, score in scores.items() if np.isfinite(score)}
 
+    def _unrewarded_auc(self) -> float | None:
+        """Return a model's ROC AUC if that is good, although no model beats a constant."""
+        problem, comparison = self.results.problem, self.comparison
+        is_on_labels = problem.dataset.labels and problem.scoring.objective.needs == "labels"
+        if comparison.beats_constant or not is_on_labels:
+            return None
+        by_auc = replace(problem, scoring=Scoring.by_name("roc_auc", problem.dataset))
+        jackknife = Jackknife(by_auc, self.inputs.analysis.confidence)
+        # Under this metric the best default may be the constant, so the ensemble counts too.
+        steps = (comparison.predicted[step] for step in (Step.BASELINE, Step.BLEND))
+        scores = (jackknife.score(jackknife.scores(predicted)) for predicted in steps)
+        return max((auc.value for auc in scores if (auc.low or 0) > 0.5), default=None)
+
     def _constant_scores(self) -> dict[str, float]:
         """Return the commonest class's scores. The step `constant` may predict another class."""
         constant = best_among(lambda trial: trial.algorithm == CONSTANT, postprocess=False)
@@ -243,7 +260,7 @@ class DecisionAnalysis:
 
     def _algorithm(self, name: str) -> AlgorithmResult:
         results, jackknife = self.results, self.comparison.jackknife
-        postprocess = self.comparison.reference != Step.BASELINE
+        postprocess = self.comparison.postprocessed_step is not None
         default = results.evaluate(
             best_among(lambda t: t.algorithm == name and t.is_default, postprocess)
         )
