@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,7 +19,20 @@ PMLB_FILE = f"{PMLB_COMMIT}/datasets/iris/iris.tsv.gz"
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
+def pauses(monkeypatch):
+    """Lists the pauses of the test's own thread, and skips them. Other threads really sleep."""
+    skipped, sleep = [], time.sleep
+
+    def pause(seconds):
+        is_test = threading.current_thread() is threading.main_thread()
+        (skipped.append if is_test else sleep)(seconds)
+
+    monkeypatch.setattr(time, "sleep", pause)
+    return skipped
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch, pauses):
     """Serves iris as PMLB and OpenML would. Gives its folder, and settings that point to it."""
     root = tmp_path / "served"
     httpd = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root))
@@ -27,7 +41,6 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for address in ("_SEARCH_NAME", "_DATA_INFO", "_DATA_FEATURES", "_DATA_QUALITIES"):
         monkeypatch.setattr(_openml, address, f"{url}/{address}/{{}}")
-    monkeypatch.setattr(_openml.time, "sleep", lambda seconds: None)
     packed = gzip.compress(IRIS.to_csv(sep="\t", index=False).encode())
     iris = public_datasets()["pmlb/iris"].but(sha256=hashlib.sha256(packed).hexdigest())
     monkeypatch.setitem(public_datasets(), "pmlb/iris", iris)

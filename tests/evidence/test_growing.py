@@ -62,7 +62,7 @@ def test_only_the_same_settings_and_libraries_count():
     assert trained(upgraded) == {first, second}
     assert "pass --keep-outdated" in upgraded.notes_on_earlier_records()[0]
     kept = planned("evidence-paper", {"lightgbm": "99"}, tuning=one, keep_outdated=True)
-    assert trained(kept) == {second} and "Other versions" in kept.tuning.caveats()[-1].text
+    assert trained(kept) == {second} and "other versions" in kept.tuning.caveats()[-1].text
 
 
 def test_a_replicate_that_was_begun_here_stays_the_runs_own(tmp_path):

@@ -228,7 +228,7 @@ def test_diverged_networks_are_among_the_failures(copied):
     diverged = networks["status"].str.startswith("diverged").sum()
     section = list_failures(load_results(copied.networks))
     assert f"{diverged} of the {len(networks)} networks diverged" in section.findings[0]
-    assert section.alerts == [f"{diverged} networks gave no score"]
+    assert section.alerts == [f"{diverged} of {len(networks)} networks gave no score"]
 
 
 def test_a_damaged_shard_is_named_and_trained_again(copied, capsys):

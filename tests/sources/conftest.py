@@ -1,3 +1,3 @@
-from dataset_server import server
+from dataset_server import pauses, server
 
-__all__ = ["server"]
+__all__ = ["pauses", "server"]

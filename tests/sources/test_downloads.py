@@ -28,8 +28,8 @@ def test_a_failed_download_names_the_dataset_and_leaves_nothing(server, tmp_path
 @pytest.mark.parametrize(
     ("faults", "succeeds"), [(["drop", 503, "cut"], True), ([500] * 4, False), ([404], False)]
 )
-def test_a_download_is_tried_again_after_a_pause(server, monkeypatch, faults, succeeds):
-    serve, pending, pauses = SimpleHTTPRequestHandler.do_GET, list(faults), []
+def test_a_download_is_tried_again_after_a_pause(server, pauses, monkeypatch, faults, succeeds):
+    serve, pending = SimpleHTTPRequestHandler.do_GET, list(faults)
 
     def unreliable(handler):
         match pending.pop(0) if pending else None:
@@ -41,7 +41,6 @@ def test_a_download_is_tried_again_after_a_pause(server, monkeypatch, faults, su
                 handler.send_error(code)
 
     monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", unreliable)
-    monkeypatch.setattr(time, "sleep", pauses.append)
     with contextlib.nullcontext() if succeeds else pytest.raises(UserError, match=str(faults[0])):
         download(plan_entry({"source": "pmlb/iris"}, **server[1]))
     assert not pending and len(pauses) == len(faults) - (not succeeds)
@@ -53,10 +52,10 @@ def test_a_download_is_tried_again_after_a_pause(server, monkeypatch, faults, su
     ("retry_after", "pause"), [(None, 1), ("soon", 1), ("40", 40), (50, 50), ("7200", None)]
 )
 def test_a_busy_server_is_given_the_time_that_it_asks_for(
-    server, monkeypatch, source, retry_after, pause
+    server, pauses, monkeypatch, source, retry_after, pause
 ):
     """A number stands for the date that lies so many seconds ahead."""
-    serve, pauses, now = SimpleHTTPRequestHandler.do_GET, [], round(time.time())
+    serve, now = SimpleHTTPRequestHandler.do_GET, round(time.time())
     if isinstance(retry_after, int):
         retry_after = formatdate(now + retry_after, usegmt=True)
     own_pauses = [1.0] * 3 if source.startswith("openml") else []  # scikit-learn's
@@ -71,7 +70,6 @@ def test_a_busy_server_is_given_the_time_that_it_asks_for(
         handler.end_headers()
 
     monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", busy)
-    monkeypatch.setattr(time, "sleep", pauses.append)
     monkeypatch.setattr(time, "time", lambda: now)
     with contextlib.nullcontext() if pause else pytest.raises(UserError, match="again in 2 hours"):
         download(plan_entry({"source": source, "task": "classification"}, **server[1]))
