@@ -22,12 +22,12 @@ class RoleColumns:
     weights: Array | None = None
     split_by: Array | None = None
     groups: Array | None = None
-    # This says why each of these columns is no feature.
+    # This maps each weight or group column to the reason why it is not used as a feature.
     excluded: dict[str, str] = field(default_factory=dict)
 
 
 def read_roles(table: RawTable, options: DatasetOptions, target: str) -> RoleColumns:
-    """Read the role columns, and drop the rows of `table` that have a weight of 0 or no time."""
+    """Read the weight, group and time columns, and drop rows with a weight of 0 or no time."""
     roles, reader = RoleColumns(), ColumnReader(table, options)
     time_name = role_column(table, options, TIME, target)
     group_names = role_columns(table, options, GROUP, target)

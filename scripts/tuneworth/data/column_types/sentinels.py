@@ -13,8 +13,9 @@ _FEW_VALUES = 10
 def find_sentinels(values: Array) -> list[float]:
     """Return the minimum, the maximum or both, if they lie far from the other values.
 
-    A value such as 999 need not recur. Any other must recur and lie further away, since the real
-    maximum of a skewed column may well be twice the next value.
+    A value made of nines, such as 999, counts even if it occurs only once. Any other value must
+    occur repeatedly and lie further away, since the real maximum of a skewed column may well be
+    twice the next value.
     """
     if not len(present := values[~np.isnan(values)]):
         return []

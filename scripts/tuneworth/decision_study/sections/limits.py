@@ -13,18 +13,23 @@ from tuneworth.report.declarations import report_section
 from tuneworth.report.section import LIMITS, Section
 from tuneworth.report.terms import UNDECIDED_MEANS
 
-_LIKE_THESE = "A decision's scores hold for new rows that are like the table's."
+_HOLDS_FOR_SIMILAR_ROWS = "A decision's scores hold for new rows that are like the table's."
 
 
 @report_section(position=91, rule="write_decisions")
 def list_limits(reports: list[DecisionReport]) -> Section:
-    cuts, unweighted = for_each(reports, _reductions), for_each(reports, _weights)
+    cuts, unweighted = (
+        for_each(reports, _what_was_cut_for_time),
+        for_each(reports, _who_ignores_weights),
+    )
     alerts = {
         "the comparison was cut to keep to the time": cuts,
         "some models ignore the weights": unweighted,
     }
     raised = [alert for alert, findings in alerts.items() if findings]
-    return Section(LIMITS, unweighted + cuts, [_LIKE_THESE, UNDECIDED_MEANS], alerts=raised)
+    return Section(
+        LIMITS, unweighted + cuts, [_HOLDS_FOR_SIMILAR_ROWS, UNDECIDED_MEANS], alerts=raised
+    )
 
 
 def for_each(reports: list[DecisionReport], say: Callable[[DecisionReport], str]) -> list[str]:
@@ -36,7 +41,8 @@ def for_each(reports: list[DecisionReport], say: Callable[[DecisionReport], str]
     ]
 
 
-def _reductions(report: DecisionReport) -> str:
+def _what_was_cut_for_time(report: DecisionReport) -> str:
+    """Say which rows, folds and algorithms the budget had no time for, if there are any."""
     decision, rows = report.decision, report.table.training_rows
     config, used, cuts = decision.design, [], []
     if report.is_sampled:
@@ -51,11 +57,11 @@ def _reductions(report: DecisionReport) -> str:
         cuts.append(f"left out {listed(untried)}")
     if not cuts:
         return ""
-    said = f"To keep to the time, the comparison {', and '.join(cuts)}."
+    sentence = f"To keep to the time, the comparison {', and '.join(cuts)}."
     if not report.is_sampled:
-        return said
+        return sentence
     fitted = decision.steps[decision.recommended].recipe.rows
-    return f"{said} The saved model is fitted on {'all' if fitted == rows else f'{fitted:,}'} rows."
+    return f"{sentence} The saved model is fitted on {'all' if fitted == rows else f'{fitted:,}'} rows."
 
 
 def _untried_algorithms(report: DecisionReport) -> list[str]:
@@ -75,19 +81,19 @@ def failed_trials(report: DecisionReport) -> str:
     failures = report.decision.failures
     slow = [failure for failure in failures if failure.status.kind == StatusKind.TIMEOUT]
     broken = [failure for failure in failures if failure not in slow]
-    sentences = [f"{_trials(slow)} ran too long for this budget."] if slow else []
+    sentences = [f"{_trial_count(slow)} ran too long for this budget."] if slow else []
     if broken:
         cause = str(broken[0].status).rstrip(".")
-        sentences.append(f"{_trials(broken)} failed, the first with {cause}.")
+        sentences.append(f"{_trial_count(broken)} failed, the first with {cause}.")
     return " ".join(sentences)
 
 
-def _trials(failures: list[FailedTrials]) -> str:
+def _trial_count(failures: list[FailedTrials]) -> str:
     names = listed(dict.fromkeys(failure.algorithm for failure in failures))
     return f"{counted(sum(failure.trials for failure in failures), 'trial')} of {names}"
 
 
-def _weights(report: DecisionReport) -> str:
+def _who_ignores_weights(report: DecisionReport) -> str:
     if not (names := report.decision.unweighted):
         return ""
     return (
