@@ -61,7 +61,8 @@ def _what_was_cut_for_time(report: DecisionReport) -> str:
     if not report.is_sampled:
         return sentence
     fitted = decision.steps[decision.recommended].recipe.rows
-    return f"{sentence} The saved model is fitted on {'all' if fitted == rows else f'{fitted:,}'} rows."
+    count = "all" if fitted == rows else f"{fitted:,}"
+    return f"{sentence} The saved model is fitted on {count} rows."
 
 
 def _untried_algorithms(report: DecisionReport) -> list[str]:

@@ -25,7 +25,7 @@ from tuneworth.tuning.analysis.results import TuningResults
 # A budget is measured in either of these units. Each is given with its column and its axis label.
 BUDGET_AXES = {
     "trials": ("trial", "Trials"),
-    "seconds": ("seconds", "Seconds, without the fast engine"),
+    "seconds": ("seconds", "Seconds in the plain library"),
 }
 PANELS_PER_ROW = 4
 _MAX_NAMED_ALGORITHMS = 3  # The finding names at most this many algorithms.
