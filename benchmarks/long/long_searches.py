@@ -2,7 +2,7 @@
 
 `run` works through the plan of long_plan.py on one thread. It skips the searches that are packed or
 finished, and an interrupted search starts again and gives the same result. `pack` adds the finished
-searches to the folder searches/, as one compressed JSON file each, and changes no existing file.
+searches to the shipped study `long`, as one compressed JSON file each, and changes no other file.
 
 In such a file, `trials` lists every trial in order, and `default` and `dummy` are the algorithm
 with default parameters and a constant prediction. Each has its `params`, `fold_scores`, the
@@ -38,7 +38,7 @@ from machine import add_machine_argument
 from plain_models import Params
 from plain_search import Problem
 
-PACKED = Path(__file__).with_name("searches")
+PACKED = Path(__file__).parents[2] / "scripts/tuneworth/evidence/studies/long"
 SAMPLERS = {"tpe": optuna.samplers.TPESampler, "random": optuna.samplers.RandomSampler}
 
 
