@@ -13,6 +13,7 @@ from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK, StatusKind
 from tuneworth.core.wording import counted
+from tuneworth.evidence.locations import grid_file
 from tuneworth.networks.analysis.repeats import summarise_searches
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.analysis.shipped_results import load_shipped_grid
@@ -26,7 +27,6 @@ from tuneworth.networks.shipped import (
     ShippedGrid,
     description_file,
     format_result,
-    grid_file,
     rows_by_shard,
     shipped_grid,
     shipped_results,

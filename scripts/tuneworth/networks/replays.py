@@ -6,9 +6,9 @@ Replays ship with tuneworth too. Each is stored as the positions of its networks
 from pathlib import Path
 
 from tuneworth.core.struct import Struct
+from tuneworth.evidence.locations import GRIDS_FOLDER
 from tuneworth.networks.records import BaselineRecord, ExportRecord, SplitSummary
 from tuneworth.networks.settings import NetworkSettings
-from tuneworth.networks.shipped import FOLDER
 from tuneworth.store.files import slug
 from tuneworth.store.records import read_record
 
@@ -35,6 +35,8 @@ class LongReplay(Struct):
     repeat: int
     networks: int  # The search tried this many networks.
     choice: int  # This is the chosen network's row in the grid's file.
+    # This is set if the repeat ran out of time. Its choice is then the best network so far.
+    is_stopped: bool = False
 
 
 class Replays(Struct):
@@ -50,9 +52,9 @@ class Replays(Struct):
 
 
 def replays_file(dataset: str) -> Path:
-    return FOLDER / f"{slug(dataset)}{_SUFFIX}"
+    return GRIDS_FOLDER / f"{slug(dataset)}{_SUFFIX}"
 
 
 def shipped_replays() -> list[Replays]:
     """Return the replays of every dataset that has a shipped grid."""
-    return [read_record(path, Replays) for path in sorted(FOLDER.glob(f"*{_SUFFIX}"))]
+    return [read_record(path, Replays) for path in sorted(GRIDS_FOLDER.glob(f"*{_SUFFIX}"))]

@@ -13,7 +13,7 @@ from pathlib import Path
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import Status
 from tuneworth.core.struct import Struct
-from tuneworth.evidence import shipped
+from tuneworth.evidence.locations import GRIDS_FOLDER, grid_file
 from tuneworth.metrics.confusion import ConfusionMatrix
 from tuneworth.networks.records import BinaryScores, NetworkResult
 from tuneworth.networks.settings import Levels, NetworkParams
@@ -21,7 +21,6 @@ from tuneworth.networks.shards import Shard, layers_name
 from tuneworth.store.files import Row, read_bytes, slug
 from tuneworth.store.records import Software, read_record
 
-FOLDER = shipped.FOLDER / "networks"
 _PARTS = ("validation", "test")
 _COUNTS = ("tp", "fp", "fn", "tn")
 _MEANS = ("auc", "mse", "msle")
@@ -50,14 +49,9 @@ class ShippedGrid(Struct):
     networks_to_top: dict[str, float] = {}
 
 
-def grid_file(dataset: str) -> Path:
-    """Return the path of the CSV file that has a row for each network of a dataset's grid."""
-    return FOLDER / f"{slug(dataset)}.csv.xz"
-
-
 def description_file(dataset: str) -> Path:
     """Return the path of the file that holds a dataset's `ShippedGrid` record."""
-    return FOLDER / f"{slug(dataset)}.json"
+    return GRIDS_FOLDER / f"{slug(dataset)}.json"
 
 
 def shipped_grid(dataset: str) -> ShippedGrid | None:
@@ -70,7 +64,7 @@ def shipped_grid(dataset: str) -> ShippedGrid | None:
 
 
 def shipped_grids() -> list[ShippedGrid]:
-    return [read_record(path, ShippedGrid) for path in sorted(FOLDER.glob("*.json"))]
+    return [read_record(path, ShippedGrid) for path in sorted(GRIDS_FOLDER.glob("*.json"))]
 
 
 def shipped_results(dataset: str, shard_file: str) -> dict[str, NetworkResult]:
