@@ -66,6 +66,7 @@ long-searches: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/long/long_searches.py run --output $(BENCHMARK_DIR)/long --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/long/long_searches.py pack --output $(BENCHMARK_DIR)/long
+	$(BIN)/python benchmarks/evidence/refresh.py
 
 # Scores AutoGluon, in an environment of its own, on each table of cuts.yaml that has no score yet.
 autogluon: $(READY)
@@ -94,6 +95,7 @@ evidence: $(READY)
 			--configfile presets/evidence-$$name.yaml --config pmlb_cache=$(PMLB_CACHE) || exit 1; \
 	done
 	$(BIN)/python benchmarks/evidence/pack.py results
+	$(BIN)/python benchmarks/evidence/refresh.py
 
 # Renews the tunability and the learned defaults of Sipper's algorithms. It fits on every dataset.
 evidence-estimates: $(READY)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from tuneworth.core.status import OK
+from tuneworth.metrics.settings import improvement_pct
 from tuneworth.models.catalog import built_in_algorithms
 from tuneworth.pipeline.page import build_report
 from tuneworth.pipeline.plan import Plan, make_plan
@@ -16,7 +17,7 @@ from tuneworth.search.spaces import parse_space, sample
 from tuneworth.store.files import csv_rows
 from tuneworth.store.records import numbered
 from tuneworth.tuning.analysis.results import TuningResults
-from tuneworth.tuning.analysis.rows import INCUMBENT_COLUMNS, REPLICATE_COLUMNS, improvement_pct
+from tuneworth.tuning.analysis.rows import INCUMBENT_COLUMNS, REPLICATE_COLUMNS
 from tuneworth.tuning.analysis.tunability import write_tunability
 from tuneworth.tuning.records import MetricTrials, Replicate
 

@@ -60,7 +60,7 @@ def candidates(excluded: Collection[str]) -> list[Candidate]:
 
 def _winners(algorithm: str, excluded: Collection[str]) -> list[Candidate]:
     """Return the trials with the largest validation gains, at most one from each family."""
-    classes = {evidence.finding.algorithm for evidence in evidence_on_both_tasks(algorithm)}
+    classes = {finding.algorithm for finding in evidence_on_both_tasks(algorithm)}
     splits = pd.read_csv(scores_file(PRACTICAL))
     splits["family"] = [public_datasets()[name].family for name in splits["dataset"]]
     splits["validation_gain"] = splits["tuned_validation"] - splits["default_validation"]

@@ -1,156 +1,110 @@
-"""This module computes a shipped study's finding on each algorithm, from the study's scores."""
+"""This module computes the findings of the shipped studies from their scores."""
 
-import math
-import shutil
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 
-from tuneworth.core.errors import UserError
-from tuneworth.evidence import shipped
-from tuneworth.evidence.records import AlgorithmFinding, FinishedStudy, GainBySize, MeanGain
-from tuneworth.evidence.sentences import MIN_GAIN
+from tuneworth.evidence import load_scores, shipped
+from tuneworth.evidence.records import (
+    AlgorithmFinding,
+    BestModelFinding,
+    SearchSetup,
+    ShippedFindings,
+)
+from tuneworth.evidence.shipped import MIN_GAIN
 from tuneworth.pipeline.evidence_plans import plan_of_study
-from tuneworth.report.tables import read_csv
-from tuneworth.sources.catalog import public_datasets
-from tuneworth.stats.gains import family_means, with_gains
-from tuneworth.stats.intervals import MIN_FAMILIES, over_families
-from tuneworth.store.on_request import outdated_notes
-from tuneworth.tuning.analysis.results import TEXT_COLUMNS, UNUSED_COLUMNS
-from tuneworth.tuning.analysis.verdicts import dataset_verdicts, overall_verdicts
-from tuneworth.tuning.finished import SCORES_FILE
-from tuneworth.tuning.shipped import traces_file
+from tuneworth.stats.gains import with_gains
+from tuneworth.stats.settings import AnalysisSettings
+from tuneworth.stats.table_sizes import HEADLINE_SIZE, SIZE_RANGES
+from tuneworth.tuning.analysis.summaries import summarise_best_models, summarise_verdict
+from tuneworth.tuning.analysis.verdicts import dataset_verdicts, family_verdicts, of_size
 
 CONFIDENCE = 0.95
-SIZE_LIMITS = [200, 1000]  # Datasets are grouped by size at these numbers of rows.
-FAMILIES = {name: str(facts.family) for name, facts in public_datasets().items()}
-_ESTIMATE_FIELDS = ("tunability", "learned_default", "learned_gain")
+# The algorithms of the study of searches have their findings in the practical study.
+STUDIES = (shipped.PRACTICAL, shipped.CATBOOST, shipped.LONG, shipped.PAPER)
+# Only these studies have several algorithms on the same splits, scored by the same metric.
+STUDIES_OF_SEVERAL = (shipped.PRACTICAL, shipped.PAPER)
+SIZES = (HEADLINE_SIZE, *SIZE_RANGES)
 
 
-def shipped_scores(name: str) -> pd.DataFrame:
-    """Return a shipped study's scores and gains, in the first metric of each task."""
-    main_metrics = [metrics[0] for metrics in shipped.shipped_study(name).metrics.values()]
-    rows = read_csv(shipped.scores_file(name), TEXT_COLUMNS, UNUSED_COLUMNS)
-    return with_gains(rows[rows["metric"].isin(main_metrics)].reset_index(drop=True))
+@cache
+def shipped_gains(study: str) -> pd.DataFrame:
+    """Return a study's scores and gains in each task's first metric, with the column `rows`.
 
-
-def mean_gain(by_dataset: pd.Series) -> MeanGain:
-    """Return the mean of one gain per dataset, with each family of datasets counting once."""
-    means = family_means(by_dataset.dropna(), FAMILIES)
-    estimate = over_families(means, CONFIDENCE)
-    return _rounded_gain(estimate.value, *estimate.ends, len(means))
-
-
-def with_findings(study: FinishedStudy) -> FinishedStudy:
-    """Return the study with its findings recomputed from its scores.
-
-    Tunability and learned defaults are kept as they are, since renewing them takes a run on all
-    datasets.
+    In the study `long`, each search has its own metric, and the test rows lie outside the table.
     """
-    # The algorithms of the study of searches have their findings in the practical study.
-    if study.name == shipped.SEARCHES:
-        return study
-    by_dataset = dataset_verdicts(shipped_scores(study.name), MIN_GAIN, CONFIDENCE)
-    algorithms = plan_of_study(study, Path("unused")).tuning.algorithms
-    earlier = {finding.algorithm: finding.given() for finding in study.findings}
-    findings = []
-    for row in overall_verdicts(by_dataset, FAMILIES, MIN_GAIN, CONFIDENCE).itertuples():
-        gains = by_dataset[by_dataset["algorithm"] == row.algorithm].set_index("dataset")["gain"]
-        estimates = {
-            field: value
-            for field, value in earlier.get(row.algorithm, {}).items()
-            if field in _ESTIMATE_FIELDS
-        }
-        findings.append(
-            AlgorithmFinding(
-                task=row.task,
-                algorithm=row.algorithm,
-                metric=row.metric,
-                space=algorithms[row.algorithm].space,
-                gain=_rounded_gain(row.gain, row.low, row.high, row.n),
-                verdict=row.verdict,
-                chance=round(row.chance, 4),
-                by_size=_gains_by_size(gains.dropna(), study),
-                harm_rate=round(row.harm_rate, 4),
-                seconds=round(row.seconds, 2),
-                missing=row.missing,
-                **estimates,
-            )
+    scores = load_scores(study)
+    if study == shipped.LONG:
+        return with_gains(scores).assign(metric="mixed", rows=scores["n_train"])
+    main_metrics = [metrics[0] for metrics in shipped.shipped_study(study).metrics.values()]
+    scores = scores[scores["metric"].isin(main_metrics)].reset_index(drop=True)
+    return with_gains(scores).assign(rows=scores["n_train"] + scores["n_test"])
+
+
+def by_dataset(scores: pd.DataFrame, column: str) -> dict[str, Any]:
+    """Return a column that is the same in all rows of a dataset, such as its family."""
+    return dict(scores.groupby("dataset")[column].first())
+
+
+def compute_findings() -> ShippedFindings:
+    return ShippedFindings(
+        best_models=[finding for study in STUDIES_OF_SEVERAL for finding in _best_models(study)],
+        algorithms=[finding for study in STUDIES for finding in _algorithm_findings(study)],
+    )
+
+
+def _setup(study: str) -> SearchSetup:
+    if study == shipped.LONG:
+        trials = shipped_gains(study)["trials"]
+        return SearchSetup(
+            spaces=study, search="bayesian or random", trials=trials.min(), most_trials=trials.max()
         )
-    return study.but(findings=findings)
-
-
-def with_estimates(study: FinishedStudy, folder: Path) -> FinishedStudy:
-    """Return the study with the tunability and learned defaults of the run in `folder`.
-
-    That run must have made the targets `tuning` and `defaults`. Its estimates are also copied into
-    the package.
-    """
-    _require_whole_study(study, folder)
-    for part in ("tunability", "algorithms"):
-        target = shipped.estimates_folder(study.name) / part
-        shutil.copytree(folder / "tuning" / part, target, dirs_exist_ok=True)
-    return study.but(
-        findings=[finding.but(**_read_estimates(finding, folder)) for finding in study.findings]
+    finished = shipped.shipped_study(study)
+    return SearchSetup(
+        spaces=finished.spaces,
+        search=finished.searches[0],
+        trials=finished.protocol.trials,
+        default_trials=finished.protocol.default_trials,
     )
 
 
-def _require_whole_study(study: FinishedStudy, folder: Path) -> None:
-    """Raise a UserError unless the folder holds an up-to-date run of exactly these datasets."""
-    if not all(traces_file(study.name, name).exists() for name in study.datasets):
-        raise UserError(f"the study “{study.name}” lacks the trials of some of its datasets.")
-    run_datasets = (
-        set(pd.read_csv(folder / SCORES_FILE)["dataset"])
-        if (folder / SCORES_FILE).exists()
-        else set()
-    )
-    needed = [folder / "tables/tunability.csv", folder / "defaults/learned.yaml"]
-    if (
-        run_datasets != set(study.datasets)
-        or outdated_notes(folder)
-        or not all(file.exists() for file in needed)
-    ):
-        raise UserError(f"{folder} holds no finished run of just the study's datasets.")
+def _algorithm_findings(study: str) -> Iterator[AlgorithmFinding]:
+    scores = shipped_gains(study)
+    families, rows = by_dataset(scores, "family"), by_dataset(scores, "rows")
+    spaces = {}
+    if study != shipped.LONG:
+        plan = plan_of_study(shipped.shipped_study(study), Path("unused")).tuning
+        spaces = {name: algorithm.space for name, algorithm in plan.algorithms.items()}
+    verdicts = dataset_verdicts(scores, MIN_GAIN, CONFIDENCE)
+    for (task, algorithm, metric), own in verdicts.groupby(["task", "algorithm", "metric"]):
+        summaries = [
+            summarise_verdict(row, size)
+            for size in SIZES
+            for row in family_verdicts(
+                of_size(own, rows, size), families, MIN_GAIN, CONFIDENCE
+            ).itertuples()
+        ]
+        yield AlgorithmFinding(
+            study=study,
+            setup=_setup(study),
+            task=task,
+            algorithm=algorithm,
+            metric=None if study == shipped.LONG else metric,
+            space=spaces.get(algorithm),
+            most_rows=own["dataset"].map(rows).max(),
+            summaries=summaries,
+        )
 
 
-def _read_estimates(finding: AlgorithmFinding, folder: Path) -> dict[str, Any]:
-    """Return the fields of a finding that come from the run's surrogate models."""
-
-    def rows(table: str) -> pd.DataFrame:
-        all_rows = pd.read_csv(folder / f"tables/{table}.csv")
-        return all_rows[all_rows["algorithm"] == finding.algorithm]
-
-    parameters = rows("tunability").query("reliable").set_index("parameter")
-    (learned,) = rows("learned_defaults").itertuples()
-    values = yaml.safe_load((folder / "defaults/learned.yaml").read_bytes())
-    return {
-        "tunability": parameters["tunability"].round(5).to_dict(),
-        "learned_default": values[finding.algorithm],
-        "learned_gain": _rounded_gain(
-            learned.default_gain, learned.low, learned.high, learned.families
-        ),
-    }
-
-
-def _rounded_gain(mean: float, low: float, high: float, families: int) -> MeanGain:
-    ends = [None if math.isnan(end) else round(end, 6) for end in (low, high)]
-    return MeanGain(mean=round(mean, 6), low=ends[0], high=ends[1], families=families)
-
-
-def _gains_by_size(gains: pd.Series, study: FinishedStudy) -> list[GainBySize]:
-    """Return the mean gain in each range of dataset sizes.
-
-    If the largest datasets have too few families for an interval, they join the range below.
-    """
-    rows = gains.index.map(lambda name: study.datasets[name].rows).to_series(index=gains.index)
-    limits = [
-        limit
-        for limit in SIZE_LIMITS
-        if gains.index[rows > limit].map(FAMILIES).nunique() >= MIN_FAMILIES
-    ]
-    return [
-        GainBySize(fewest_rows=band.min(), most_rows=band.max(), gain=mean_gain(gains[band.index]))
-        for _, band in rows.groupby(pd.cut(rows, [0, *limits, math.inf]))
-    ]
+def _best_models(study: str) -> Iterator[BestModelFinding]:
+    scores = shipped_gains(study)
+    families, rows = by_dataset(scores, "family"), by_dataset(scores, "rows")
+    analysis = AnalysisSettings(min_gain=MIN_GAIN, confidence=CONFIDENCE)
+    for size, (_, of_task) in product(SIZES, scores.groupby("task")):
+        sized = of_size(of_task, rows, size)
+        if finding := summarise_best_models(sized, families, size, _setup(study), analysis):
+            yield finding

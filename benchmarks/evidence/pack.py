@@ -1,6 +1,7 @@
 """Add the results of the presets `evidence-*` to the studies that ship with tuneworth.
 
 Shipped scores are never changed or removed. The finished replicates of a stopped run are added too.
+Afterwards, refresh.py renews the findings and the docs.
 """
 
 import argparse
@@ -9,13 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from findings import with_estimates, with_findings
+from estimates import with_estimates
 from machine import add_machine_argument
 from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.status import StatusKind
 from tuneworth.core.wording import counted
 from tuneworth.evidence import shipped
 from tuneworth.evidence.records import FinishedStudy, StudiedDataset
+from tuneworth.evidence.traces import DatasetTraces, IncumbentTrial, SearchTrace, traces_file
 from tuneworth.pipeline.evidence_plans import plan_of_preset
 from tuneworth.sources.catalog import public_datasets
 from tuneworth.store.files import Row, csv_lines, slug, write_text
@@ -23,15 +25,7 @@ from tuneworth.store.records import read_if_whole, read_record, read_result, wri
 from tuneworth.tuning.analysis.rows import REPLICATE_COLUMNS, ReplicateRows, recorded_rows
 from tuneworth.tuning.plan import TuningComparison, TuningPlan
 from tuneworth.tuning.records import Replicate
-from tuneworth.tuning.shipped import (
-    FINGERPRINT_COLUMNS,
-    DatasetTraces,
-    IncumbentTrial,
-    SearchTrace,
-    replicate_rows,
-    shipped_rows,
-    traces_file,
-)
+from tuneworth.tuning.shipped import FINGERPRINT_COLUMNS, replicate_rows, shipped_rows
 
 COLUMNS = [*REPLICATE_COLUMNS, *FINGERPRINT_COLUMNS]
 # A trial's numbers are rounded to this many digits, since only surrogate models use them.
@@ -63,7 +57,7 @@ def pack(folder: Path, name: str, machine: str) -> int:
             study = _with_dataset(study, plan, dataset, n_complete)
     _add_rows(name, rows)
     if rows or study.datasets != shipped.shipped_study(name).datasets:
-        save(with_findings(study))
+        save(study)
     return len({(row["dataset"], row["replicate"]) for row in rows})
 
 

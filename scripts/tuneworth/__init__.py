@@ -1,8 +1,9 @@
 """Is hyperparameter tuning worth it, for which algorithm, by which search, at what cost?"""
 
+from tuneworth import evidence
 from tuneworth.api import decide
 from tuneworth.core.extensions import WORKFLOW
 
-__all__ = ["SNAKEFILE", "__version__", "decide"]
+__all__ = ["SNAKEFILE", "__version__", "decide", "evidence"]
 SNAKEFILE = str(WORKFLOW / "Snakefile")  # Another workflow passes this to Snakemake's `module`.
 __version__ = "0.1.0"

@@ -48,7 +48,8 @@ def test_a_preset_plans_just_what_is_shipped_and_trains_none_of_it(name):
     plan = planned(f"evidence-{name}", study.libraries)
     assert plan.tuning.replicates == {key: one.replicates for key, one in study.datasets.items()}
     assert all(getattr(plan.tuning.settings, key) == value for key, value in study.protocol)
-    assert all(plan.tuning.algorithms[one.algorithm].space == one.space for one in study.findings)
+    findings = [one for one in shipped.shipped_findings().algorithms if one.study == name]
+    assert all(plan.tuning.algorithms[one.algorithm].space == one.space for one in findings)
     assert not plan.jobs() and not any(counts.remaining for counts in plan.progress().values())
 
 

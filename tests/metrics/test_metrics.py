@@ -9,8 +9,7 @@ from sklearn import metrics as sk
 from metric_samples import EXPECTED, FEATURES, draw
 from tuneworth.metrics import fast, reference
 from tuneworth.metrics.reference import ScoringContext
-from tuneworth.metrics.settings import METRICS
-from tuneworth.tuning.analysis.rows import improvement_pct
+from tuneworth.metrics.settings import METRICS, improvement_pct
 
 EXACT = fast.scorers(weighted=False, exact=True)
 

@@ -8,6 +8,7 @@ from tuneworth.core.wording import with_interval
 from tuneworth.evidence.shipped import evidence_on
 from tuneworth.report.opening import compose_opening
 from tuneworth.report.section import FAILURES, Instruction, Section
+from tuneworth.stats.table_sizes import HEADLINE_SIZE
 from tuneworth.tuning.sections.instructions import give_instructions
 from tuneworth.tuning.sections.worth_tuning import advise_which_to_tune
 
@@ -52,7 +53,28 @@ def scored(lucky_gain, floor=0.5):
 def test_a_tuned_leader_is_advised_only_where_its_verdict_agrees(tmp_path, change, text, score):
     given = instruction(tmp_path, change)
     assert given.text.startswith(text)
-    assert "takes 3.7 s" in given.answers[0] and f"accuracy is {score}" in given.answers[-1]
+    assert f"accuracy is {score}" in given.answers[-1]
+    rival = "over the best default model, Plain" if "tune it" in text else "best tuned model, Lucky"
+    assert rival in given.answers[0]
+
+
+def test_a_large_gain_is_not_advised_where_another_default_scores_as_well(tmp_path):
+    """Tuning lifts Lucky by 0.3, to just above the score that Plain has without tuning."""
+
+    def change(rows, is_lucky, noise):
+        rows = scored(0.002)(rows, is_lucky, noise)
+        return rows.assign(default=0.7 - 0.3 * is_lucky, baseline=0.2)
+
+    given = instruction(tmp_path, change)
+    assert given.text == "Use Plain with its defaults."
+    assert "the best tuned model, Lucky, has a gain in accuracy of +0.003" in given.answers[0]
+    planted = plant(tmp_path, {"d": dataset()}, {"Lucky": 0, "Plain": 0}, replicates=10)
+    (advice,) = advise_which_to_tune(planted.results).instructions
+    assert not any(sentence.startswith("Tune") for sentence in advice.sentences)
+    assert "Lucky (+0.303 in 3.7 s), but the untuned Plain is about as good" in advice.answers[0]
+    assert (
+        f"{planted.plan.tuning.settings.trials} trials of Bayesian search in" in advice.answers[-1]
+    )
 
 
 def test_one_dataset_with_failures_opens_in_150_words_and_one_picture(tmp_path):
@@ -60,8 +82,8 @@ def test_one_dataset_with_failures_opens_in_150_words_and_one_picture(tmp_path):
     write_results(planted, lambda key: "error: no" if key["algorithm"] == "MultinomialNB" else "ok")
     opening = " ".join((report(planted) / "findings.txt").read_text().split())
     assert len(opening.split()) <= 150
-    assert opening.startswith("Which algorithms are worth tuning on d? - Tune LinearSVC (+0.")
-    assert "What to use for d - Use LinearSVC, and tune it." in opening
+    assert opening.startswith("What to use for d - Use LinearSVC, and tune it.")
+    assert "Which algorithms are worth tuning on d? - Tune LinearSVC (+0." in opening
     assert "30 results gave no score" in opening and "See “Failures” and “Limits”" in opening
     page = (tmp_path / "report.html").read_text()
     header = page[page.index("<header>") : page.index("</header>")]
@@ -95,7 +117,7 @@ def test_a_run_too_small_to_tell_says_so_and_quotes_the_shipped_evidence(tmp_pat
     planted = plant(tmp_path, {"d": dataset("regression")}, {"LinearSVR": 0.1}, replicates=1)
     write_results(planted)
     opening = " ".join((report(planted) / "findings.txt").read_text().split())
-    gain = evidence_on("LinearSVR")[0].finding.gain.value
+    gain = evidence_on("LinearSVR")[0].on(HEADLINE_SIZE).gain.value
     assert "This run is too small to tell" in opening and "no interval" not in opening
     assert f"tuning paid for LinearSVR ({gain:+.3f})" in opening
 

@@ -76,13 +76,15 @@ def section(page, title):
     [
         ("decision", ["pay|close call", "Use |best bet", "Stop here|Give it more", "of CPU time",
                       "left out: “customer_id”", "Warning on t"]),
-        ("demo", ["Tuning does not pay", "Stop here", "Which algorithms are worth tuning",
-                  r"Tune (LinearSVR|DecisionTreeRegressor) \(\+0\.\d+ in ",
+        ("demo", ["Tuning does not pay", "Stop here", "What to use for sklearn/diabetes",
+                  "with its defaults", "Which algorithms are worth tuning",
+                  r"Tuning improves LinearSVR \(\+0\.\d+ in ",
                   r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",
                   "too small to distinguish", "shipped full grids"]),
-        ("evidence", [r"are worth tuning on \d+ classification", r"Tune \w+ \(\+0", "regression",
+        ("evidence", ["beat the best default model", r"worth tuning on \d+ classification",
+                      "Sipper's search spaces", "regression", "other search spaces", "reproduces",
                       "Which search tunes the network", "in plain Keras"]),
-        ("failures", ["worth tuning on d", "Use LinearSVC, and tune it", "results gave no score"]),
+        ("failures", ["Use LinearSVC, and tune it", "worth tuning on d", "results gave no score"]),
     ],
     indirect=["page"],
 )  # fmt: skip
@@ -128,7 +130,7 @@ def test_the_opening_the_tables_and_the_saved_model_agree(demo):
         ["dataset", "algorithm"]
     )
     firsts = pd.read_csv(demo / "tables/models.csv").query("rank == 1")
-    assert set(firsts["arm"]) == {"default", "tuned"}
+    assert firsts.set_index("dataset").loc["sklearn/diabetes", "arm"] == "default"
     for first in firsts.itertuples():
         saved = json.loads((demo / f"models/{first.dataset.replace('/', '-')}.json").read_text())
         is_tuned = first.arm == "tuned"
@@ -161,6 +163,12 @@ def test_the_evidence_report_has_the_tables_of_plain_pandas(evidence):
     counts = pd.read_csv(evidence / "tables/published_medians.csv", index_col=0).loc["not zero"]
     within = beside["published_median"].between(low, high).sum()
     assert list(counts) == [44, within, ((low <= 0) & (high >= 0)).sum()]
+
+    searches = pd.read_csv(evidence / "tables/searches.csv")
+    assert set(searches["search"]) == {"bayesian", "genetic", "random"}
+    replays = pd.read_csv(evidence / "tables/nn_paper_budgets.csv")
+    assert (replays["repeats"] >= replays["chose_grids_network"] + replays["stopped"]).all()
+    assert "tie by construction" in " ".join((evidence / "details.txt").read_text().split())
 
     for (name, search), run in pd.read_csv(evidence / "nn/runs.csv").groupby(["dataset", "search"]):
         if search == "grid":

@@ -20,7 +20,9 @@ def test_families_count_once_and_replicates_are_averaged_first():
     gains = np.random.default_rng(0).normal(0.03, 0.02, (1, 9, 3))
     row = sim.judge(gains, [0, 0, 0, 0, 1, 2, 3, 4, 5]).iloc[0]
     means = [gains[0, :4].mean(), *gains[0, 4:].mean(axis=1)]
-    expected = stats.ttest_1samp(means, 0).confidence_interval()
+    yuen = stats.ttest_ind(means, np.zeros(6), trim=0.2, equal_var=False)
+    expected = yuen.confidence_interval()
+    assert row["mean"] == pytest.approx(np.mean(means))
     assert (row["low"], row["high"]) == pytest.approx(tuple(expected))
     assert row["p_value"] == pytest.approx(stats.wilcoxon(means).pvalue)
     assert row["wins"] + row["ties"] + row["losses"] == row["n"] == 6

@@ -10,6 +10,7 @@ from tuneworth.decisions.objective import our_objective
 from tuneworth.decisions.records import Step
 from tuneworth.evidence import sentences
 from tuneworth.evidence.shipped import evidence_on
+from tuneworth.stats.table_sizes import HEADLINE_SIZE
 from tuneworth.stats.verdict import Verdict
 from tuneworth.stats.verdict_wording import (
     NamedVerdict,
@@ -33,14 +34,17 @@ from tuneworth.tuning.sections import actions, instructions, verdicts, worth_tun
     ],
 )
 def test_every_report_words_one_finding_alike(monkeypatch, verdict, chance, present, past):
-    shipped = evidence_on("LinearSVC")[0]
-    finding = shipped.finding.but(verdict=verdict, chance=chance)
-    monkeypatch.setattr(sentences, "all_evidence", lambda: [shipped._replace(finding=finding)])
+    (shipped,) = evidence_on("LinearSVC")
+    summary = shipped.on(HEADLINE_SIZE).but(verdict=verdict, chance=chance)
+    finding = shipped.but(summaries=[summary])
+    monkeypatch.setattr(
+        sentences, "shipped_findings", lambda: SimpleNamespace(algorithms=[finding])
+    )
     monkeypatch.setattr(answer, "_gain", lambda decision, step: "it gained something")
     row = SimpleNamespace(
         algorithm="LinearSVC", metric="accuracy", verdict=verdict, chance=chance, unit="replicates",
         gain=0.02 if verdict == Verdict.TUNE else 0.0, low=-0.1, high=0.1, n=9, fits=9, seconds=1.0,
-        beats_constant=True,
+        beats_constant=True, rests_on_one_family=False,
     )  # fmt: skip
     table = pd.DataFrame([vars(row)])
     decision = SimpleNamespace(
@@ -48,7 +52,7 @@ def test_every_report_words_one_finding_alike(monkeypatch, verdict, chance, pres
     )
 
     with_chance = [
-        next(sentences.describe_finding(finding)),
+        next(sentences.describe_finding(finding, HEADLINE_SIZE)),
         actions.recommended_action(row, 0.01, table),
         instructions._gain_and_cost(row, 0.01).replace("Tuning it", "Tuning"),
         answer._verdict(decision, Step.TUNED, "Tuning"),
@@ -58,9 +62,9 @@ def test_every_report_words_one_finding_alike(monkeypatch, verdict, chance, pres
         assert f"There is a {chance:.0%} chance that" in text
         assert "would raise accuracy by 0.01 or more" in text
     assert verdicts._verdict_sentences(table)[0].startswith(f"Tuning {present} for LinearSVC")
-    quoted = sentences.where_tuning_paid("classification", {"LinearSVC": finding.space})
+    quoted = sentences.where_tuning_paid("classification", {"LinearSVC": finding.space}, 1000)
     assert f"tuning {past} for LinearSVC" in quoted
-    advice = list(worth_tuning._advice(table, 0.01))
+    advice = list(worth_tuning._advice(table, 0.01, None))
     assert advice[0].startswith(with_chance[0].partition(":")[0])
     assert ("Tuning is a close call for LinearSVC." in advice) == ("close call" in present)
 

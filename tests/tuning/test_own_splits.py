@@ -13,6 +13,7 @@ from tuneworth.sources.arrays import save_dataset
 from tuneworth.sources.preparation import prepare
 from tuneworth.stats.intervals import over_test_file
 from tuneworth.store.jobs import JobRun
+from tuneworth.tuning.analysis.best_models import compare_best_models
 from tuneworth.tuning.analysis.gather import gather_tuning
 from tuneworth.tuning.analysis.models import rank_models
 from tuneworth.tuning.analysis.results import TuningResults
@@ -69,9 +70,8 @@ def test_a_weighted_test_file_is_scored_as_plain_code_does_and_its_rows_give_the
     verdict = dataset_verdicts(rows, 0.01, 0.95).set_index("algorithm").loc["Near"]
     assert rows.query("algorithm == 'Near'")["gain"].nunique() == 1  # so replicates show no noise
     assert 0.05 < verdict["high"] - verdict["low"] < 0.3
-    assert (
-        0 < rank_models(rows, dataset_verdicts(rows, 0.01, 0.95), 0.01, 0.95)["p_holm"].iloc[1] < 1
-    )
+    verdicts, best = dataset_verdicts(rows, 0.01, 0.95), compare_best_models(rows, 0.01, 0.95)
+    assert 0 < rank_models(rows, verdicts, best, 0.01, 0.95)["p_holm"].iloc[1] < 1
 
 
 def test_the_interval_on_a_test_file_covers_the_true_gain():

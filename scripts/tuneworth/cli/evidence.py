@@ -3,31 +3,39 @@ nothing is trained."""
 
 import argparse
 import textwrap
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from tuneworth.core.errors import UserError
-from tuneworth.core.wording import duration
-from tuneworth.evidence.sentences import MIN_GAIN, describe_finding, finding_heading
-from tuneworth.evidence.shipped import StudyFinding, all_evidence, evidence_on
-from tuneworth.stats.verdict_wording import as_percent
+from tuneworth.evidence import overview
+from tuneworth.evidence.gain_wording import GAIN_MEANS
+from tuneworth.evidence.records import AlgorithmFinding, GainSummary
+from tuneworth.evidence.sentences import describe_finding, finding_heading
+from tuneworth.evidence.shipped import evidence_on, shipped_findings
+from tuneworth.report.layout import Layout
+from tuneworth.report.opening import bullet_list
+from tuneworth.stats.table_sizes import HEADLINE_SIZE, SizeRange, size_range_of
 from tuneworth.store.files import Row, csv_rows
 
 COLUMNS = [
     "task", "algorithm", "spaces", "metric", "gain", "low", "high", "verdict", "families",
-    "seconds", "trials", "harm_rate", "chance",
+    "seconds", "trials", "harm_rate", "chance", "mean", "median", "share_paid",
+    "influential_family", "gain_without_it", "fewest_rows", "most_rows",
 ]  # fmt: skip
-_HEADER = ["Algorithm", "Space", "Verdict", "Gain (95% interval)", "Chance", "Families", "A search"]
-_NOTE = (
-    "The gain is in test accuracy or R², averaged over families of related datasets. The chance is "
-    f"the probability that the true mean gain is {MIN_GAIN:g} or more. Near 50%, the verdict is a "
-    "close call. "
-    "Most of the tables are small, and gains depend on size: see `tuneworth evidence ALGORITHM`. "
-    "The times are rough, and from several machines."
+_FURTHER_USES = (
+    "`tuneworth evidence ALGORITHM` has the details, and `--rows N` answers for a table of N rows."
 )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("algorithm", nargs="?", help="such as XGBClassifier; by default, all")
+    parser.add_argument(
+        "--rows",
+        type=int,
+        metavar="N",
+        help=f"answer for a table of this size; by default, for {HEADLINE_SIZE.phrase}",
+    )
     parser.add_argument("--output", type=Path, metavar="OUT.csv", help="also write the verdicts")
     parser.add_argument(
         "--report", type=Path, metavar="FOLDER", help="build both papers' tables, figures and page"
@@ -38,16 +46,18 @@ def run(args: argparse.Namespace) -> int:
     """Print the shipped findings or build their report, and return the exit status."""
     if args.report and args.algorithm:
         raise UserError("--report covers every algorithm. Name none, or leave out --report.")
-    findings = evidence_on(args.algorithm) if args.algorithm else all_evidence()
+    if args.report and args.rows is not None:
+        raise UserError("--report covers every size of table. Leave out --rows or --report.")
+    if args.rows is not None and args.rows < 1:
+        raise UserError(f"--rows is {args.rows}. Give the number of rows in your table.")
+    size = size_range_of(args.rows) if args.rows else HEADLINE_SIZE
+    findings = evidence_on(args.algorithm) if args.algorithm else shipped_findings().algorithms
     if args.output:
-        _write_csv(findings, args.output.expanduser())
+        _write_csv(findings, size, args.output.expanduser())
     if args.report:
         return _build_report(args.report.expanduser())
-    print(
-        "\n\n".join(map(_format_details, findings))
-        if args.algorithm
-        else _format_overview(findings)
-    )
+    paragraphs = _details(findings, size) if args.algorithm else _overview(findings, size)
+    print("\n\n".join([*_size_warnings(findings, args.rows), *paragraphs]))
     return 0
 
 
@@ -60,48 +70,65 @@ def _build_report(folder: Path) -> int:
     return 0
 
 
-def _format_details(evidence: StudyFinding) -> str:
-    """Format all that one study found about one algorithm, as a heading and bullet points."""
-    lines = (
-        textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ")
-        for line in describe_finding(evidence.finding)
-    )
-    return "\n".join([finding_heading(evidence), *lines])
-
-
-def _format_overview(findings: list[StudyFinding]) -> str:
-    """Format a table with a row for each finding, ordered by task and then by decreasing gain."""
-    ordered = sorted(findings, key=lambda pair: (pair.finding.task, -pair.finding.gain.value))
-    rows = [_HEADER]
-    for study, finding in ordered:
-        rows.append(
-            [
-                finding.algorithm,
-                study.spaces,
-                finding.verdict,
-                finding.gain.as_gain(),
-                as_percent(finding.chance),
-                str(finding.gain.families),
-                duration(finding.seconds),
-            ]
+def _size_warnings(findings: list[AlgorithmFinding], rows: int | None) -> Iterator[str]:
+    """Yield a warning if the user's table is larger than any that these findings rest on."""
+    most_rows = max(finding.most_rows for finding in findings)
+    if rows and rows > most_rows:
+        yield _wrap(
+            f"No table behind these results has more than {most_rows:,} rows, so they may not hold "
+            f"for {rows:,}. `tuneworth decide` measures your own table."
         )
+
+
+def _best_models(task: str, size: SizeRange) -> Iterator[str]:
+    for instruction in overview.best_model_answers(task, size):
+        yield bullet_list(instruction.heading, instruction.sentences)
+
+
+def _details(findings: list[AlgorithmFinding], size: SizeRange) -> Iterator[str]:
+    """Yield for each task its best models, and then what each study found on the algorithm."""
+    for task in sorted({finding.task for finding in findings}):
+        yield from islice(_best_models(task, size), 1)
+        of_task = [finding for finding in findings if finding.task == task]
+        # The studies that have enough tables of this size for a verdict come first.
+        for finding in sorted(of_task, key=lambda finding: not overview.judged(finding, size)):
+            yield bullet_list(finding_heading(finding, size), list(describe_finding(finding, size)))
+    yield _wrap(GAIN_MEANS)
+
+
+def _overview(findings: list[AlgorithmFinding], size: SizeRange) -> Iterator[str]:
+    """Yield the best models of each task, and then a table of algorithms for each study."""
+    for task in sorted({finding.task for finding in findings}):
+        yield from _best_models(task, size)
+    yield from map(_format_table, overview.verdict_tables(findings, size))
+    yield _wrap(" ".join([*overview.notes(findings, size), _FURTHER_USES]))
+
+
+def _format_table(table: Layout) -> str:
+    rows = [table.header, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([*lines, "", textwrap.fill(_NOTE, 100)])
+    return "\n".join([_wrap(table.title), *lines])
 
 
-def _write_csv(findings: list[StudyFinding], path: Path) -> None:
-    """Write the findings as CSV. An existing file is replaced only if it is such a table too."""
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, 100)
+
+
+def _write_csv(findings: list[AlgorithmFinding], size: SizeRange, path: Path) -> None:
+    """Write the verdicts as CSV. An existing file is replaced only if it is such a table too."""
     if path.is_dir():
         raise UserError(f"{path} is a folder. Name a file, such as {path / 'evidence.csv'}.")
     if path.exists() and not path.read_bytes().startswith(",".join(COLUMNS[:10]).encode()):
         raise UserError(f"{path} exists, and is not a table of evidence. Name another file.")
     with csv_rows(path, COLUMNS) as write_row:
-        for evidence in findings:
-            write_row(_csv_row(evidence))
+        for finding in findings:
+            if summary := overview.judged(finding, size):
+                write_row(_csv_row(finding, summary))
 
 
-def _csv_row(evidence: StudyFinding) -> Row:
-    study, finding = evidence
-    protocol = {"spaces": study.spaces, "trials": study.protocol.trials}
-    return dict(finding) | dict(finding.gain) | {"gain": finding.gain.value} | protocol
+def _csv_row(finding: AlgorithmFinding, summary: GainSummary) -> Row:
+    row = dict(finding) | dict(finding.setup) | dict(summary) | dict(summary.size)
+    return (
+        row | dict(summary.gain) | {"gain": summary.gain.value, "metric": finding.metric or "mixed"}
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tuneworth.core.struct import Params, Struct, Task
-from tuneworth.evidence.shipped import FOLDER
+from tuneworth.evidence.locations import FOLDER
 from tuneworth.store.files import read_bytes
 
 LONG_FOLDER = FOLDER / "long"

@@ -2,29 +2,30 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from tuneworth.core.errors import match_name
-from tuneworth.core.extensions import SCRIPTS
-from tuneworth.evidence.records import AlgorithmFinding, FinishedStudy
+from tuneworth.evidence.locations import FOLDER
+from tuneworth.evidence.records import (
+    AlgorithmFinding,
+    BestModelFinding,
+    FinishedStudy,
+    ParameterEstimates,
+    ShippedFindings,
+)
+from tuneworth.stats.table_sizes import SizeRange
 from tuneworth.store.records import read_record
 
-# A wheel holds these files only once, beside its scripts.
-FOLDER = SCRIPTS / "tuneworth/evidence/studies"
 PAPER = "paper"
 PRACTICAL = "practical"
 CATBOOST = "catboost"
 SEARCHES = "searches"
-NAMES = (PAPER, PRACTICAL, CATBOOST, SEARCHES)
+NAMES = (PAPER, PRACTICAL, CATBOOST, SEARCHES)  # The workflow ran these, each from a preset.
+LONG = "long"  # This study has files of another form, which long_searches.py reads.
+FINDINGS_FILE = FOLDER / "findings.json"
+MIN_GAIN = 0.01  # The shipped verdicts use this minimum useful gain.
 # The estimator classes of these libraries start with an abbreviation of the library's name.
 _CLASS_STEMS = {"lightgbm": "lgbm", "xgboost": "xgb"}
-
-
-class StudyFinding(NamedTuple):
-    """A StudyFinding pairs the finding on one algorithm with the study that it comes from."""
-
-    study: FinishedStudy
-    finding: AlgorithmFinding
+_SVM_CLASSES = {"svc", "svr"}
 
 
 @cache
@@ -49,13 +50,41 @@ def estimates_folder(name: str) -> Path:
     return FOLDER / name / "estimates"
 
 
-def all_evidence() -> list[StudyFinding]:
-    """Return the findings of every shipped study."""
-    studies = map(shipped_study, NAMES)
-    return [StudyFinding(study, finding) for study in studies for finding in study.findings]
+@cache
+def shipped_findings() -> ShippedFindings:
+    """Return the findings that benchmarks/evidence/refresh.py computed from the shipped scores."""
+    return read_record(FINDINGS_FILE, ShippedFindings)
 
 
-def evidence_on(name: str) -> list[StudyFinding]:
+def best_models_on(size: SizeRange, task: str) -> list[BestModelFinding]:
+    """Return the findings on the best models of a task and size, with the largest sample first."""
+    findings = [
+        finding
+        for finding in shipped_findings().best_models
+        if (finding.task, finding.summary.size) == (task, size)
+    ]
+    return sorted(findings, key=lambda finding: -finding.summary.gain.families)
+
+
+def gain_over_top_default(finding: AlgorithmFinding, size: SizeRange) -> tuple[str, float] | None:
+    """Return the study's best default algorithm, and the tuned algorithm's gain over it.
+
+    The result is None if the study has no other algorithms on the same splits.
+    """
+    for best in best_models_on(size, finding.task):
+        if best.setup == finding.setup and finding.algorithm in best.gains_over_top_default:
+            return best.top_default[0], best.gains_over_top_default[finding.algorithm]
+    return None
+
+
+def estimates_for(finding: AlgorithmFinding) -> ParameterEstimates | None:
+    """Return the tunability and learned default that go with a finding, if its study has them."""
+    if finding.study not in NAMES:
+        return None
+    return shipped_study(finding.study).estimates.get(finding.algorithm)
+
+
+def evidence_on(name: str) -> list[AlgorithmFinding]:
     """Return the shipped findings on an algorithm, or raise a UserError if there are none.
 
     `name` is an estimator's class name, or a name such as XGBoost that stands for both a classifier
@@ -63,14 +92,16 @@ def evidence_on(name: str) -> list[StudyFinding]:
     """
     if findings := evidence_on_both_tasks(name):
         return findings
-    known = dict.fromkeys(entry.finding.algorithm for entry in all_evidence())
+    findings = shipped_findings().algorithms
+    known = dict.fromkeys(finding.algorithm for finding in findings)
     algorithm = match_name(name, known, "algorithm")
-    return [entry for entry in all_evidence() if entry.finding.algorithm == algorithm]
+    return [finding for finding in findings if finding.algorithm == algorithm]
 
 
-def evidence_on_both_tasks(name: str) -> list[StudyFinding]:
+def evidence_on_both_tasks(name: str) -> list[AlgorithmFinding]:
     """Return the findings on the classifier and the regressor of a name such as RandomForest."""
     normalised = name.strip().casefold()
     stem = _CLASS_STEMS.get(normalised, normalised)
-    classes = {f"{stem}classifier", f"{stem}regressor"}
-    return [entry for entry in all_evidence() if entry.finding.algorithm.casefold() in classes]
+    classes = _SVM_CLASSES if stem == "svm" else {f"{stem}classifier", f"{stem}regressor"}
+    findings = shipped_findings().algorithms
+    return [finding for finding in findings if finding.algorithm.casefold() in classes]

@@ -39,3 +39,9 @@ def match_metrics(names: list[str], task: str) -> list[str]:
 def is_relative(metric: str) -> bool:
     """Return whether the metric's gain is the fraction by which an error falls."""
     return METRICS[metric].gain in ("relative", "complement")
+
+
+def improvement_pct(default: float, tuned: float, metric: str) -> float:
+    """Return the percent improvement of Sipper (2022), signed so that positive means better."""
+    gain = default - tuned if METRICS[metric].lower else tuned - default
+    return 100 * gain / (abs(default) if abs(default) >= 1e-9 else 0.001)

@@ -12,6 +12,7 @@ from pathlib import Path
 from tuneworth.core.errors import UserError
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.evidence import shipped
+from tuneworth.evidence.overview import other_studies_section
 from tuneworth.networks.analysis.gather import write_csv_files
 from tuneworth.networks.analysis.shipped_results import ShippedResults
 from tuneworth.networks.replays import Replays, shipped_replays
@@ -25,6 +26,7 @@ from tuneworth.tuning.analysis.gather import gather_tuning
 from tuneworth.tuning.analysis.results import TuningResults
 
 _MARKER_FILE = "workflow/evidence.txt"
+_OTHER_STUDIES_POSITION = 12  # That section follows the verdicts in Sipper's spaces.
 _MARKER_TEXT = "`tuneworth evidence --report` made this folder, and may fill it again.\n"
 
 
@@ -37,7 +39,7 @@ def build_evidence_report(folder: Path) -> Path:
         write_text(folder / _MARKER_FILE, _MARKER_TEXT)
         plan.save(folder / "config.yaml")
         _run_in_parallel(partial(_report_tuning, plan), partial(_report_networks, plan, replays))
-        build_report(plan)
+        build_report(plan, [(_OTHER_STUDIES_POSITION, other_studies_section())])
     return folder / "report.html"
 
 
@@ -81,7 +83,11 @@ def _report_tuning(plan: Plan) -> None:
     shutil.copytree(
         estimates, plan.out / "tuning", copy_function=shutil.copyfile, dirs_exist_ok=True
     )
-    results = TuningResults(plan.tuning)
+    searches = plan_of_study(
+        shipped.shipped_study(shipped.SEARCHES), plan.out / "workflow/searches"
+    )
+    gather_tuning(searches.tuning)
+    results = TuningResults(plan.tuning, search_study=TuningResults(searches.tuning))
     for rule in ("write_tuning_tables", "plot_tuning", "write_advice"):
         write_sections(plan.tuning, rule, results)
 

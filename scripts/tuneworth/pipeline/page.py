@@ -1,5 +1,6 @@
 """This module assembles the report from each study's sections and a description of the method."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
@@ -111,8 +112,11 @@ def _in_page_order(positioned: list[tuple[int, Section]]) -> list[Section]:
     return [section for _, section in sorted(positioned, key=lambda pair: pair[0])]
 
 
-def build_report(plan: Plan) -> None:
-    """Write report.html from the sections that every configured study has saved."""
+def build_report(plan: Plan, further: Sequence[tuple[int, Section]] = ()) -> None:
+    """Write report.html from the sections that every configured study has saved.
+
+    The sections in `further` join those of the tuning study, each at its position.
+    """
     if plan.decides_only:
         build_decision_page(plan)
         return
@@ -120,7 +124,7 @@ def build_report(plan: Plan) -> None:
     networks = [(0, NETWORKS_OFF)]
     if plan.tuning.datasets:
         tuning = read_sections(plan.tuning, "write_tuning_tables", "plot_tuning", "write_advice")
-        tuning += defaults_on_the_page(plan.tuning)
+        tuning += [*defaults_on_the_page(plan.tuning), *further]
     if plan.networks.datasets:
         networks = read_sections(plan.networks, "write_nn_tables", "plot_nn")
     sections = _decision_sections(plan) + _in_page_order(tuning) + _in_page_order(networks)

@@ -106,7 +106,7 @@ def findings_as_text(sections: list[Section]) -> str:
 
 def bullet_list(heading: str, sentences: list[str]) -> str:
     """Return a heading and a bullet point for each sentence, as plain text."""
-    return "\n".join([heading, *(_wrap(sentence, "  - ") for sentence in sentences)])
+    return "\n".join([_wrap(heading), *(_wrap(sentence, "  - ") for sentence in sentences)])
 
 
 def _wrap(text: str, bullet: str = "") -> str:

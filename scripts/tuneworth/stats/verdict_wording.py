@@ -12,6 +12,7 @@ from tuneworth.stats.verdict import Verdict, reaches_min_gain
 
 Tense = Literal["present", "past"]
 SAMPLE_TOO_SMALL = "the sample is too small for a verdict"
+ONE_FAMILY_DECIDES = "the answer changes if one group of related datasets is left out"
 # From these probabilities on, a verdict is worded as firm or as probable.
 _FIRM_FROM = 0.85
 _PROBABLE_FROM = 0.65
@@ -85,6 +86,11 @@ def grouped_clauses(
         f"{clause} for {listed((named.name for named in groups[clause]), max_names)}"
         for clause in sorted(groups, key=position)
     ]
+
+
+def why_undecided(rests_on_one_family: bool) -> str:
+    """Return the clause that says why a gain with an interval has no verdict."""
+    return ONE_FAMILY_DECIDES if rests_on_one_family else SAMPLE_TOO_SMALL
 
 
 def verdict_advice(verdict: Verdict, gain: float, min_gain: float) -> str:

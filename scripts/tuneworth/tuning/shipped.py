@@ -4,12 +4,12 @@ import csv
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from pathlib import Path
 
-from tuneworth.core.struct import Params, Struct
+from tuneworth.core.struct import Struct
 from tuneworth.evidence import shipped
-from tuneworth.store.files import Row, slug
-from tuneworth.store.records import read_record, same_settings
+from tuneworth.evidence.traces import SearchTrace, dataset_traces
+from tuneworth.store.files import Row
+from tuneworth.store.records import same_settings
 from tuneworth.tuning.settings import ReplicateSettings
 
 # A shipped study's scores have these columns in addition to those of replicates.csv.
@@ -26,40 +26,6 @@ class ShippedReplicates(Struct):
     replicates: list[int]
     machines: list[str]  # The replicates were timed on these processors.
     is_outdated: bool  # This is set if other versions of the code or libraries computed them.
-
-
-class IncumbentTrial(Struct):
-    """An IncumbentTrial is a trial whose validation score beat all earlier trials of its search.
-
-    Its fields are the columns of leaders.csv, apart from those that identify the search.
-    """
-
-    trial: int
-    validation: float
-    test: float | None
-    plain_seconds: float
-
-
-class SearchTrace(Struct):
-    """A SearchTrace holds the history of one shipped search.
-
-    Every trace has its incumbents in `leaders`. To save space, `trials` is filled only for the
-    first metric of a task, and its numbers are rounded.
-    """
-
-    algorithm: str
-    search: str
-    replicate: int
-    metric: str
-    leaders: list[IncumbentTrial]
-    # Each trial is a pair of its parameters and its validation score.
-    trials: list[tuple[Params, float | None]] = []
-
-
-class DatasetTraces(Struct):
-    """A DatasetTraces holds the histories of all shipped searches on one dataset."""
-
-    searches: list[SearchTrace]
 
 
 def find_shipped(
@@ -124,25 +90,11 @@ def replicate_rows(study: str, dataset: str, algorithm: str, replicate: int) -> 
     return [row for row in rows if int(row["replicate"]) == replicate]
 
 
-def traces_file(study: str, dataset: str) -> Path:
-    """Return the path of the file that holds the study's search histories on a dataset.
-
-    Each dataset has its own file, so that adding a dataset changes no existing file.
-    """
-    return shipped.FOLDER / study / f"{slug(dataset)}.json.xz"
-
-
 def replicate_traces(
     study: str, dataset: str, algorithm: str, replicate: int, searches: Collection[str]
 ) -> Iterator[SearchTrace]:
     """Yield a shipped replicate's search histories, of which some studies have none."""
-    for trace in _dataset_traces(study, dataset):
+    for trace in dataset_traces(study, dataset):
         is_of_replicate = (trace.algorithm, trace.replicate) == (algorithm, replicate)
         if is_of_replicate and trace.search in searches:
             yield trace
-
-
-@cache
-def _dataset_traces(study: str, dataset: str) -> list[SearchTrace]:
-    path = traces_file(study, dataset)
-    return read_record(path, DatasetTraces).searches if path.exists() else []

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tuneworth.tuning.analysis.best_models import compare_best_models
 from tuneworth.tuning.analysis.models import rank_models
 
 SHARED = {"task": "regression", "dataset": "d", "n_test": 300, "n_train": 700, "baseline": 0}
@@ -25,7 +26,8 @@ def model_rows(metric, **algorithms):
 def ranked_models(rows, worth_tuning=("twin", "lucky", "small", "large")):
     verdicts = rows.drop_duplicates("algorithm")
     verdicts = verdicts.assign(gain=0.02 * verdicts["algorithm"].isin(worth_tuning))
-    return rank_models(rows, verdicts, 0.01, 0.95)
+    best = compare_best_models(rows.assign(fits=1, tuned_plain_seconds=1), 0.01, 0.95)
+    return rank_models(rows, verdicts, best, 0.01, 0.95)
 
 
 def test_validation_ranks_the_models_and_paired_test_scores_tell_them_apart():

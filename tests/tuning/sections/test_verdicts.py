@@ -33,7 +33,7 @@ def test_the_wording_follows_the_chance(tmp_path):
     table = tidy(section, "verdict_by_dataset").query("metric == 'accuracy'")
     table = table.sort_values("gain", ascending=False)
     assert list(table["verdict"]) == ["tune"] * 3 + ["keep defaults"] * 2
-    assert table.columns[-1] == "chance" and table["chance"].is_monotonic_decreasing
+    assert table.columns[23] == "chance" and table["chance"].is_monotonic_decreasing
 
 
 def test_a_model_no_better_than_a_constant_is_neither_kept_nor_recommended(tmp_path):

@@ -23,13 +23,17 @@ def hp_scores(table2: pd.DataFrame) -> pd.DataFrame:
     parts = []
     for task, rows in table2.groupby("task", sort=False):
         wide = rows.pivot(index="algorithm", columns="metric", values=STATISTICS)
-        comparable = wide.loc[:, wide.count() >= 2]
-        scores = pd.Series(math.nan, wide.index)
-        if not comparable.empty:
-            scores = _robustly_scaled(comparable).mean(axis=1)
-        ranked = scores.sort_values(ascending=False, kind="stable")
+        ranked = hp_scores_of(wide).sort_values(ascending=False, kind="stable")
         parts.append(ranked.rename("hp_score").reset_index().assign(task=task))
     return pd.concat(parts, ignore_index=True)[["task", "algorithm", "hp_score"]]
+
+
+def hp_scores_of(statistics: pd.DataFrame) -> pd.Series:
+    """Return the hp_scores from a table with a row per algorithm and a column per statistic."""
+    comparable = statistics.loc[:, statistics.count() >= 2]
+    if comparable.empty:
+        return pd.Series(math.nan, statistics.index)
+    return _robustly_scaled(comparable).mean(axis=1)
 
 
 def _robustly_scaled(columns: pd.DataFrame) -> pd.DataFrame:

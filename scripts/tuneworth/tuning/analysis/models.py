@@ -23,8 +23,10 @@ TUNED = "tuned"
 # An algorithm can be used in these two ways. They also name the columns of the two test scores.
 VARIANTS = ["default", TUNED]
 SELECTION_RULE = (
-    "An algorithm is tuned if tuning reaches the minimum useful gain, and otherwise keeps its "
-    "defaults. The algorithms are then ranked by validation score."
+    "Validation scores choose the best default model and the best tuned model. The tuned one's "
+    "algorithm comes first only if it beats the other by the minimum useful gain on the test rows. "
+    "The rest follow by validation score. An algorithm is tuned if tuning it reaches that gain, "
+    "and otherwise keeps its defaults."
 )
 SCORE_COLUMNS = ["default_validation", "tuned_validation", "default", "tuned", "baseline"]
 COLUMNS = [
@@ -53,17 +55,29 @@ INCOMPLETE = "too few splits"
 
 
 def rank_models(
-    replicates: pd.DataFrame, verdicts: pd.DataFrame, min_gain: float, confidence: float
+    replicates: pd.DataFrame,
+    verdicts: pd.DataFrame,
+    best_models: pd.DataFrame,
+    min_gain: float,
+    confidence: float,
 ) -> pd.DataFrame:
     """Rank the algorithms on each dataset and metric. The first is the recommended model.
 
     A tuned model often has the best validation score by luck. So an algorithm competes tuned only
     if its gain in `verdicts` reaches `min_gain`, and otherwise with its default parameters.
+    Likewise, the best tuned model's algorithm comes first only if its gain in `best_models`, the
+    result of `compare_best_models`, reaches `min_gain`. Otherwise the best default model's does.
 
-    The algorithms are ordered by their mean validation score on the splits that they share. One
-    that has at most half as many splits as the most complete one comes last. Paired test scores
-    then show which algorithms differ significantly from the first.
+    The others are ordered by their mean validation score on the splits that they share. One that
+    has at most half as many splits as the most complete one comes last. Paired test scores then
+    show which algorithms differ significantly from the first.
     """
+    winners = {
+        (row.dataset, row.metric): (
+            row.tuned_algorithm if reaches_min_gain(row.gain, min_gain) else row.default_algorithm
+        )
+        for row in best_models.itertuples()
+    }
     should_tune = {
         (row.dataset, row.metric, row.algorithm): reaches_min_gain(row.gain, min_gain)
         for row in verdicts.itertuples()
@@ -75,7 +89,7 @@ def rank_models(
             algorithm: TUNED if should_tune[dataset, metric, algorithm] else "default"
             for algorithm in group["algorithm"]
         }
-        for row in _rank_on_dataset(group, variants, task, metric, confidence):
+        for row in _rank_on_dataset(group, variants, winners[dataset, metric], confidence):
             rows.append({"task": task, "dataset": dataset, "metric": metric} | row)
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -99,15 +113,17 @@ def recommend_models(models: pd.DataFrame, metrics: Metrics) -> Recommendations:
 
 
 def _rank_on_dataset(
-    group: pd.DataFrame, variants: Mapping[str, str], task: str, metric: str, confidence: float
+    group: pd.DataFrame, variants: Mapping[str, str], winner: str, confidence: float
 ) -> list[Row]:
-    """Return a row for each algorithm on one dataset, with the best first.
+    """Return a row for each algorithm on one dataset and metric, starting with the winner.
 
     `variants` says for each algorithm whether it competes tuned or with its default parameters.
     """
+    task, metric = group["task"].iloc[0], group["metric"].iloc[0]
     rows, test_scores, validation_scores = _scores_by_algorithm(group, variants)
-    mean_validation = _mean_on_shared_splits(direction(metric) * pd.DataFrame(validation_scores))
+    mean_validation = mean_on_shared_splits(direction(metric) * pd.DataFrame(validation_scores))
     rows.sort(key=lambda row: (-mean_validation.get(row["algorithm"], -math.inf), row["algorithm"]))
+    rows.sort(key=lambda row: row["algorithm"] != winner)
     best, *others = rows
     is_useful = gain(metric, best["baseline"], best["test"]) >= NEGLIGIBLE
     best.update(rank=1, behind=0.0, p_holm=math.nan, standing=BEST if is_useful else USELESS)
@@ -181,7 +197,7 @@ def _test_deficits(
     return deficits
 
 
-def _mean_on_shared_splits(scores: pd.DataFrame) -> dict[str, float]:
+def mean_on_shared_splits(scores: pd.DataFrame) -> dict[str, float]:
     """Return each algorithm's mean score, from a table of splits by algorithms.
 
     An algorithm is included if it has more than half as many splits as the most complete one. The
@@ -198,9 +214,23 @@ def rank_across_datasets(
 ) -> tuple[Ranking, int] | None:
     """Rank the default and tuned models by test score, and count the datasets that were used.
 
-    Mean ranks need a complete table. So algorithms that lack at least half of the datasets are
-    dropped first, and then every split that a remaining algorithm lacks. The result is None if
-    fewer than two datasets remain.
+    The result is None if fewer than two datasets have the scores of all ranked models.
+    """
+    scores, n_datasets = scores_by_family(replicates, metric, families)
+    if n_datasets < 2:
+        return None
+    scores.columns = [f"{algorithm} ({variant})" for variant, algorithm in scores.columns]
+    return rank_methods(scores, 1 - confidence), n_datasets
+
+
+def scores_by_family(
+    replicates: pd.DataFrame, metric: str, families: Mapping[str, str]
+) -> tuple[pd.DataFrame, int]:
+    """Return a table of test scores with a row for each family, and the number of its datasets.
+
+    A column is a pair of a variant and an algorithm. Mean ranks need a complete table. So
+    algorithms that lack at least half of the datasets are dropped first, and then every split that
+    a remaining algorithm lacks.
     """
     scored = replicates[replicates["metric"] == metric].dropna(subset=VARIANTS)
     n_datasets = scored.groupby("algorithm")["dataset"].transform("nunique")
@@ -209,8 +239,5 @@ def rank_across_datasets(
     wide = scored.pivot(
         index=["dataset", "replicate"], columns="algorithm", values=VARIANTS
     ).dropna()
-    wide.columns = [f"{algorithm} ({variant})" for variant, algorithm in wide.columns]
     by_dataset = wide.groupby("dataset").mean()
-    if len(by_dataset) < 2:
-        return None
-    return rank_methods(family_means(by_dataset, families), 1 - confidence), len(by_dataset)
+    return family_means(by_dataset, families), len(by_dataset)

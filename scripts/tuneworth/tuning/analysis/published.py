@@ -1,19 +1,30 @@
 """This module compares a run's Tables 2 and 3 with those published in Sipper (2022)."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy
+from numpy.typing import NDArray
 
 from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.store.files import read_tsv
-from tuneworth.tuning.analysis.improvement import STATISTICS, hp_scores, summarise_improvement
+from tuneworth.tuning.analysis.improvement import (
+    STATISTICS,
+    hp_scores,
+    hp_scores_of,
+    summarise_improvement,
+)
+from tuneworth.tuning.analysis.influence import statistics_without_each_family
 
 KEYS = ["task", "algorithm", "metric"]
+AGREEMENT_COLUMNS = [
+    "task", "statistic", "metric", "algorithms", "spearman", "influential_family",
+    "spearman_without_it",
+]  # fmt: skip
 N_RESAMPLES = 1000
 # The paper rounds its medians to one decimal, so each may be off by this much.
 PRINTED_PRECISION = 0.05
@@ -95,8 +106,7 @@ def median_interval(
     n_families = len(family_names)
     if n_families < MIN_FAMILIES:
         return math.nan, math.nan
-    rng = np.random.default_rng(seed)
-    family_counts = rng.multinomial(n_families, [1 / n_families] * n_families, N_RESAMPLES)
+    family_counts = _resampled_counts(n_families, seed)
     # A resample's median is a weighted median, where a row's weight is its family's count.
     cumulative = family_counts[:, family_codes].cumsum(axis=1)
     half = cumulative[:, -1:] / 2
@@ -106,6 +116,13 @@ def median_interval(
     medians = (lower_middle + upper_middle) / 2
     low, high = np.quantile(medians, [(1 - confidence) / 2, (1 + confidence) / 2])
     return float(low), float(high)
+
+
+@cache
+def _resampled_counts(n_families: int, seed: int) -> NDArray[np.int64]:
+    """Return how often each family is drawn, with a row for each bootstrap resample."""
+    rng = np.random.default_rng(seed)
+    return rng.multinomial(n_families, [1 / n_families] * n_families, N_RESAMPLES)
 
 
 def compare_table3(table2: pd.DataFrame) -> pd.DataFrame:
@@ -123,12 +140,57 @@ def compare_table3(table2: pd.DataFrame) -> pd.DataFrame:
     return hp_scores(table2).merge(published, on=["task", "algorithm"])
 
 
-def rank_correlation(rows: pd.DataFrame, column: str) -> float:
-    """Return Spearman's correlation between a column and its published counterpart.
+def rank_agreement(
+    replicates: pd.DataFrame, table2: pd.DataFrame, families: Mapping[str, str]
+) -> pd.DataFrame:
+    """Return the rank correlations between this run's orders of algorithms and the paper's.
 
-    The result is NaN if there are fewer than three rows, or if either column is constant.
+    `table2` is the result of `compare_table2` on these replicates. Each correlation is also given
+    without the family that changes it the most, if there are enough families.
     """
-    pair = rows[[column, f"published_{column}"]].dropna()
-    if len(pair) < 3 or pair.nunique().min() < 2:
-        return math.nan
-    return float(scipy.stats.spearmanr(pair.iloc[:, 0], pair.iloc[:, 1]).statistic)
+    rows = [
+        (task, *row)
+        for task, of_task in table2.groupby("task")
+        for row in _task_agreement(replicates.merge(of_task[KEYS]), of_task, families)
+    ]
+    return pd.DataFrame(rows, columns=AGREEMENT_COLUMNS)
+
+
+def _task_agreement(
+    replicates: pd.DataFrame, table2: pd.DataFrame, families: Mapping[str, str]
+) -> Iterator[tuple[Any, ...]]:
+    """Yield the rows of `rank_agreement` for one task, without the task's name."""
+    wide = table2.pivot(index="algorithm", columns="metric")
+    ours = _with_hp_score(wide[STATISTICS])
+    theirs = _with_hp_score(
+        pd.concat({name: wide[f"published_{name}"] for name in STATISTICS}, axis=1)
+    )
+    without: dict[str, pd.DataFrame] = {}
+    if replicates["dataset"].map(families).nunique() >= MIN_FAMILIES:
+        tables = statistics_without_each_family(replicates, families)
+        without = {family: _with_hp_score(table) for family, table in tables}
+    columns = [
+        (name, metric) for metric in table2["metric"].unique() for name in ("median", "mean")
+    ]
+    for column in [*columns, ("hp_score", "")]:
+        rho = rank_correlation(ours[column], theirs[column])
+        others = {
+            family: rank_correlation(table[column], theirs[column])
+            for family, table in without.items()
+        }
+        changes = (pd.Series(others, dtype=float) - rho).abs().dropna()
+        family = changes.idxmax() if len(changes) else ""
+        yield *column, ours[column].count(), rho, family, others.get(family, math.nan)
+
+
+def _with_hp_score(statistics: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([statistics, hp_scores_of(statistics).to_frame(("hp_score", ""))], axis=1)
+
+
+def rank_correlation(ours: pd.Series, theirs: pd.Series) -> float:
+    """Return Spearman's correlation between two values of each algorithm.
+
+    The result is NaN if there are fewer than three algorithms, or if either value is constant.
+    """
+    pair = pd.concat([ours, theirs], axis=1).dropna()
+    return float(pair.corr("spearman").iloc[0, 1]) if len(pair) >= 3 else math.nan

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tuneworth.core.errors import UserError
 from tuneworth.core.seeds import canonical
 from tuneworth.core.status import OK, Status, StatusKind
-from tuneworth.metrics.settings import METRICS
+from tuneworth.metrics.settings import improvement_pct
 from tuneworth.store.files import Row
 from tuneworth.store.records import numbered, read_result
 from tuneworth.tuning.plan import TuningComparison, TuningPlan
@@ -64,12 +64,6 @@ class ReplicateRows(NamedTuple):
     key: Row  # These columns identify the result in both files.
     row: Row  # These are its other columns in replicates.csv.
     incumbents: list[Row]  # These are the other columns of each of its rows in leaders.csv.
-
-
-def improvement_pct(default: float, tuned: float, metric: str) -> float:
-    """Return the percent improvement of Sipper (2022), signed so that positive means better."""
-    gain = default - tuned if METRICS[metric].lower else tuned - default
-    return 100 * gain / (abs(default) if abs(default) >= 1e-9 else 0.001)
 
 
 def comparison_rows(plan: TuningPlan, comparison: TuningComparison) -> Iterator[ReplicateRows]:

@@ -12,10 +12,12 @@ import pandas as pd
 
 from tuneworth.stats import intervals
 from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.families import judge_families
 from tuneworth.stats.gains import NEGLIGIBLE, OVER_CONSTANT, ROUNDING, Floats, family_means
 from tuneworth.stats.intervals import TestedEstimate
-from tuneworth.stats.ranks import holm
-from tuneworth.stats.verdict import Verdict, judge
+from tuneworth.stats.ranks import holm, signed_rank_p
+from tuneworth.stats.table_sizes import SizeRange
+from tuneworth.stats.verdict import Judgement, Verdict, judge, reaches_min_gain
 from tuneworth.store.files import Row
 from tuneworth.tuning.analysis.pairs import (
     GainCalculator,
@@ -28,6 +30,12 @@ KEYS = ["task", "algorithm", "metric"]
 # The report never advises running more replicates than this.
 MAX_REPLICATES = 200
 _BASELINE_GAIN_COLUMNS = list(OVER_CONSTANT.values())
+COLUMNS = [
+    *KEYS, "gain", "low", "high", "verdict", "dataset", "unit", "n", "missing", "median", "wins",
+    "ties", "losses", "harm_rate", "p_value", "p_holm", "fits", "seconds", "replicates_to_settle",
+    "beats_constant", "chance", "mean", "share_paid", "datasets", "influential_family",
+    "gain_without_it", "rests_on_one_family",
+]  # fmt: skip
 
 
 def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: float) -> pd.DataFrame:
@@ -57,9 +65,9 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
                 calculator, metric, replicates.iloc[positions]
             )
         row = dict(zip(keys, key, strict=True))
-        row |= _verdict_columns(
-            estimate, gains, min_gain, confidence, _beats_constant(over_baseline)
-        )
+        beats_constant = _beats_constant(over_baseline)
+        judgement = judge(estimate, min_gain, confidence, beats_constant)
+        row |= _verdict_columns(estimate, judgement, gains, beats_constant)
         for column, baseline_gain in zip(_BASELINE_GAIN_COLUMNS, over_baseline, strict=True):
             row[column] = baseline_gain.value
         n_needed = math.nan
@@ -67,6 +75,12 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
             n_needed = _replicates_to_settle(estimate, len(gains), calculator, min_gain)
         row |= {
             "unit": "replicates",
+            "p_value": estimate.p_value,
+            "mean": estimate.value,
+            "share_paid": _mean_or_nan((gains >= min_gain) & (gains > 0)),
+            "datasets": min(len(gains), 1),
+            "influential_family": "",
+            "rests_on_one_family": False,
             "harm_rate": _mean_or_nan(gains < 0),
             "fits": fits,
             "seconds": seconds,
@@ -74,7 +88,8 @@ def dataset_verdicts(replicates: pd.DataFrame, min_gain: float, confidence: floa
             "replicates_to_settle": n_needed,
         }
         rows.append(row)
-    return _with_holm(pd.DataFrame(rows), ["dataset", "metric"])
+    table = pd.DataFrame(rows, columns=[*COLUMNS, *_BASELINE_GAIN_COLUMNS])
+    return _with_holm(table, ["dataset", "metric"])
 
 
 def _fixed_split_gains(
@@ -98,30 +113,70 @@ def overall_verdicts(
     Each family of related datasets counts once. If a task has only one dataset, that dataset's
     verdict is returned unchanged.
     """
-    rows = []
-    for key, group in by_dataset.groupby(KEYS, sort=False):
-        if len(group) == 1:
-            rows.append(group.iloc[0].to_dict())
-            continue
-        scored = group[group["n"] > 0].set_index("dataset")
-        means = family_means(scored[["gain", "harm_rate", *_BASELINE_GAIN_COLUMNS]], families)
-        gains = means["gain"].to_numpy()
-        over_baseline = (
-            intervals.interval_over_families(means[column], confidence)
-            for column in _BASELINE_GAIN_COLUMNS
-        )
-        # If the gains over a constant differ greatly in size, the interval of their mean can
-        # include zero although each gain is significant. So significance on half the datasets is
-        # enough too.
-        is_significant = scored["beats_constant"].astype(bool) & scored["low"].notna()
-        beats_constant = _beats_constant(over_baseline) or is_significant.mean() >= 0.5
-        estimate = intervals.over_families(gains, confidence)
-        row = dict(zip(KEYS, key, strict=True)) | {"dataset": "", "unit": "families"}
-        row |= _verdict_columns(estimate, gains, min_gain, confidence, beats_constant)
-        row |= scored[["fits", "seconds"]].median().to_dict()
-        row |= {"harm_rate": means["harm_rate"].mean(), "missing": group["missing"].sum()}
-        rows.append(row)
-    return _with_holm(pd.DataFrame(rows, columns=by_dataset.columns), ["task", "metric"])
+    rows = [
+        group.iloc[0].to_dict()
+        if len(group) == 1
+        else _verdict_over_families(group, families, min_gain, confidence)
+        for _, group in by_dataset.groupby(KEYS, sort=False)
+    ]
+    return _with_holm(pd.DataFrame(rows, columns=COLUMNS), ["task", "metric"])
+
+
+def family_verdicts(
+    by_dataset: pd.DataFrame, families: Mapping[str, str], min_gain: float, confidence: float
+) -> pd.DataFrame:
+    """Return the verdicts over families, even for a single dataset, which then gets none.
+
+    An algorithm that has no score is left out.
+    """
+    rows = [
+        _verdict_over_families(group, families, min_gain, confidence)
+        for _, group in by_dataset.groupby(KEYS, sort=False)
+        if group["n"].any()
+    ]
+    return _with_holm(pd.DataFrame(rows, columns=COLUMNS), ["task", "metric"])
+
+
+def of_size(table: pd.DataFrame, rows: Mapping[str, float], size: SizeRange) -> pd.DataFrame:
+    """Return the part of a table whose datasets lie in a size range. `rows` has their sizes."""
+    return table[table["dataset"].isin([name for name in rows if size.holds(rows[name])])]
+
+
+def _verdict_over_families(
+    group: pd.DataFrame, families: Mapping[str, str], min_gain: float, confidence: float
+) -> Row:
+    """Return the verdict on one algorithm and metric, from its verdicts on each dataset."""
+    scored = group[group["n"] > 0].set_index("dataset")
+    scored["share_paid"] = [float(reaches_min_gain(gain, min_gain)) for gain in scored["gain"]]
+    shares = ["harm_rate", "share_paid"]
+    means = family_means(scored[["gain", *shares, *_BASELINE_GAIN_COLUMNS]], families)
+    over_baseline = (
+        intervals.interval_over_families(means[column], confidence)
+        for column in _BASELINE_GAIN_COLUMNS
+    )
+    # If the gains over a constant differ greatly in size, the interval of their mean can include
+    # zero although each gain is significant. So significance on half the datasets is enough too.
+    is_significant = scored["beats_constant"].astype(bool) & scored["low"].notna()
+    beats_constant = _beats_constant(over_baseline) or is_significant.mean() >= 0.5
+    judged = judge_families(means["gain"], min_gain, confidence, beats_constant)
+    gains = means["gain"].to_numpy()
+    return {
+        **{key: group[key].iloc[0] for key in KEYS},
+        **_verdict_columns(
+            judged.gain, Judgement(judged.verdict, judged.chance), gains, beats_constant
+        ),
+        **scored[["fits", "seconds"]].median(),
+        **means[shares].mean(),
+        "dataset": "",
+        "unit": "families",
+        "missing": group["missing"].sum(),
+        "p_value": math.nan if judged.gain.low is None else signed_rank_p(gains),
+        "mean": _mean_or_nan(gains),
+        "datasets": len(scored),
+        "influential_family": judged.influential_family,
+        "gain_without_it": judged.gain_without_it,
+        "rests_on_one_family": judged.rests_on_one_family,
+    }
 
 
 def _beats_constant(gains_over_baseline: Iterable[Estimate]) -> bool:
@@ -156,15 +211,11 @@ def _replicates_to_settle(
 
 
 def _verdict_columns(
-    estimate: TestedEstimate,
-    gains: Floats,
-    min_gain: float,
-    confidence: float,
-    beats_constant: bool,
+    estimate: Estimate, judgement: Judgement, gains: Floats, beats_constant: bool
 ) -> Row:
     """Return the verdict, and the statistics of the gains on which it is based."""
     low, high = estimate.ends
-    verdict, chance = judge(estimate, min_gain, confidence, beats_constant)
+    verdict, chance = judgement
     return {
         "gain": estimate.value,
         "low": low,
@@ -177,7 +228,6 @@ def _verdict_columns(
         "wins": int((gains >= ROUNDING).sum()),
         "ties": int((np.abs(gains) < ROUNDING).sum()),
         "losses": int((gains <= -ROUNDING).sum()),
-        "p_value": estimate.p_value,
     }
 
 

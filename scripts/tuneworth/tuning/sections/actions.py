@@ -13,7 +13,7 @@ from tuneworth.core.wording import counted, duration, listed, signed
 from tuneworth.report.terms import chance_of_useful_gain
 from tuneworth.stats.intervals import MIN_EQUAL_SPLITS, MIN_FAMILIES
 from tuneworth.stats.verdict import Verdict
-from tuneworth.stats.verdict_wording import SAMPLE_TOO_SMALL, verdict_advice, verdict_clause
+from tuneworth.stats.verdict_wording import verdict_advice, verdict_clause, why_undecided
 from tuneworth.tuning.analysis.verdicts import NO_RESULT
 
 FEW_REPLICATES = 5  # With fewer replicates than this, adding some narrows an interval considerably.
@@ -38,7 +38,8 @@ def recommended_action(row: Any, min_gain: float, by_dataset: pd.DataFrame) -> s
     clause = verdict_clause(row.verdict, row.chance)
     chance = chance_of_useful_gain(row.chance, row.metric, min_gain, row.unit == "families")
     if row.verdict == Verdict.UNDECIDED:
-        return f"{advice}: {SAMPLE_TOO_SMALL}. {chance} {cost} {_how_to_narrow_interval(row)}"
+        reason = why_undecided(row.rests_on_one_family)
+        return f"{advice}: {reason}. {chance} {cost} {_how_to_narrow_interval(row)}"
     return f"{advice}: {clause}. {chance} {cost}"
 
 

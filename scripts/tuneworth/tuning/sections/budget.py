@@ -46,16 +46,15 @@ NOTE = (
 )
 def advise_budget(results: TuningResults) -> Section:
     """Return the section “For how long?”, with each algorithm's curve of gain against budget."""
-    curves = budget_curves(
-        results.replicates, results.incumbents, results.families, results.confidence
-    )
+    replicates = results.for_headlines(results.replicates)
+    curves = budget_curves(replicates, results.incumbents, results.families, results.confidence)
     summary = summarise_budget(curves)
     findings = []
     blocks: list[Block] = [
         "After each trial, the best configuration so far is scored on the test rows, which the "
         "search never sees. The distance between the two curves is the optimistic bias of the "
         "validation score. The band is the test gain's interval, where the sample gives one. Each "
-        "panel has its own scale."
+        "panel has its own scale. Over several datasets, the curves are plain means."
     ]
     for task in results.tasks:
         metric = results.main_metric(task)
@@ -82,10 +81,11 @@ def advise_budget(results: TuningResults) -> Section:
 
 def _subject(results: TuningResults, task: str) -> str:
     """Return a phrase for the datasets, or the splits, on which the task's curves are based."""
-    rows = results.replicates[results.replicates["task"] == task].dropna(subset="gain")
+    rows = results.for_headlines(results.replicates).dropna(subset="gain")
+    rows = rows[rows["task"] == task]
     traced = replicates_with_incumbents(rows, results.incumbents)
     if len(traced) == len(rows):
-        return results.datasets_phrase(task)
+        return results.headline_phrase(task)
     splits = counted(len(traced.drop_duplicates(SPLIT_KEYS)), f"{task} split")
     return f"the {splits} whose trials are stored"
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tuneworth.core.wording import duration, number, upper_first, with_interval
+from tuneworth.core.wording import duration, number, signed, upper_first, with_interval
 from tuneworth.evidence.sentences import what_tuning_gained
 from tuneworth.report import style
 from tuneworth.report.declarations import report_section
@@ -15,7 +15,7 @@ from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Instruction, Picture, Section, for_dataset
 from tuneworth.report.terms import chance_of_useful_gain, gain_unit, in_sentence
 from tuneworth.stats.gains import direction
-from tuneworth.stats.verdict import Verdict
+from tuneworth.stats.verdict import Verdict, reaches_min_gain
 from tuneworth.stats.verdict_wording import verdict_clause
 from tuneworth.tuning.analysis.models import SELECTION_RULE, TUNED, USELESS
 from tuneworth.tuning.analysis.results import TuningResults
@@ -29,7 +29,7 @@ CAPTION = (
 _MAX_PLOTTED_ALGORITHMS = 6  # The figure shows at most this many algorithms per dataset.
 
 
-@report_section(position=12, rule="write_advice", figures=["choices"])
+@report_section(position=8, rule="write_advice", figures=["choices"])
 def give_instructions(results: TuningResults) -> Section:
     """Return the section with each dataset's recommended model.
 
@@ -68,14 +68,47 @@ def _dataset_instruction(results: TuningResults, dataset: str, models: pd.DataFr
     model = next(models.itertuples())
     verdicts = _dataset_rows(results, results.dataset_verdicts, dataset)
     (verdict,) = verdicts[verdicts["algorithm"] == model.algorithm].itertuples()
-    answers = [_gain_and_cost(verdict, results.min_gain)]
+    (comparison,) = _dataset_rows(results, results.best_models, dataset).itertuples()
+    if _rests_on_comparison(model, comparison, results.min_gain):
+        deciding, answers = comparison, [_comparison_sentences(model, comparison, results.min_gain)]
+    else:
+        deciding, answers = verdict, [_gain_and_cost(verdict, results.min_gain)]
     # If this run is too small for an interval, the shipped studies are quoted instead.
     if math.isnan(verdict.low) and results.has_few_datasets:
         space = results.plan.algorithms[model.algorithm].space
-        if shipped_gain := what_tuning_gained(model.algorithm, space):
+        rows = results.dataset_rows[dataset]
+        if shipped_gain := what_tuning_gained(model.algorithm, space, rows):
             answers.append(shipped_gain)
     answers.append(_score_sentence(model))
-    return Instruction(for_dataset(dataset), _what_to_use(model, verdict), answers)
+    return Instruction(for_dataset(dataset), _what_to_use(model, deciding), answers)
+
+
+def _rests_on_comparison(model: Any, comparison: Any, min_gain: float) -> bool:
+    """Return whether comparing two algorithms, and not the model's own gain, explains the advice.
+
+    `comparison` is the verdict on the dataset's best tuned model and its best default model.
+    """
+    has_two_algorithms = comparison.tuned_algorithm != comparison.default_algorithm
+    agrees = reaches_min_gain(comparison.gain, min_gain) == (model.arm == TUNED)
+    return bool(has_two_algorithms and comparison.n and agrees)
+
+
+def _comparison_sentences(model: Any, comparison: Any, min_gain: float) -> str:
+    """Return sentences on what the best tuned model gains over the best default model."""
+    if model.arm == TUNED:
+        subject, rival = "it", f"the best default model, {comparison.default_algorithm}"
+    else:
+        subject, rival = f"the best tuned model, {comparison.tuned_algorithm},", "it"
+    unit = gain_unit(comparison.metric)
+    if math.isnan(comparison.low):
+        return (
+            f"This run is too small to tell whether tuning pays: {subject} has a {unit} of "
+            f"{signed(comparison.gain)} over {rival}."
+        )
+    clause = upper_first(verdict_clause(comparison.verdict, comparison.chance))
+    gain = with_interval(comparison.gain, comparison.low, comparison.high)
+    chance = chance_of_useful_gain(comparison.chance, comparison.metric, min_gain, on_average=False)
+    return f"{clause}: {subject} has a {unit} of {gain} over {rival}. {chance}"
 
 
 def _what_to_use(model: Any, verdict: Any) -> str:

@@ -14,6 +14,7 @@ from tuneworth.report.layout import Layout
 from tuneworth.report.section import Block, Picture, Section, Table
 from tuneworth.report.terms import in_sentence, label
 from tuneworth.stats.ranks import blocks_needed
+from tuneworth.stats.table_sizes import ANY_SIZE
 from tuneworth.tuning.analysis.models import (
     BEST,
     BETTER,
@@ -180,7 +181,8 @@ def _ranks_across_datasets(
     """
     metric = results.main_metric(task)
     name = f"ranks_{task}"
-    result = rank_across_datasets(results.replicates, metric, results.families, results.confidence)
+    replicates = results.for_headlines(results.replicates)
+    result = rank_across_datasets(replicates, metric, results.families, results.confidence)
     if result is None:
         reason = "Ranking algorithms across datasets needs results on two or more of one task."
         return [], reason, Picture(name, style.placeholder(reason), reason, shown=False)
@@ -189,6 +191,8 @@ def _ranks_across_datasets(
     first = models[0]
     differs = {model: model != first and ranking.differ(first, model) for model in models}
     sample = f"{counted(n_datasets, 'dataset')} in {counted(ranking.blocks, 'family', 'families')}"
+    if (size := results.headline_size(task)) != ANY_SIZE:
+        sample += f", of {size.phrase}"
     title = f"Mean rank by test {in_sentence(metric)} over {sample} (1 is best)"
 
     tied = [model for model in models[1:] if not differs[model]]
@@ -216,7 +220,7 @@ def _ranks_across_datasets(
     ]
     if absent:
         caption += f" Left out for lack of results: {listed(absent)}."
-    if n_datasets < len(results.plan.datasets_of(task)):
+    if n_datasets < replicates.loc[replicates["task"] == task, "dataset"].nunique():
         caption += " Datasets on which some algorithm has no score are left out."
     rows = [
         (task, metric, model, rank, n_datasets, ranking.blocks, differs[model])

@@ -36,7 +36,7 @@ def tabulate_hp_scores(results: TuningResults) -> Section:
     return Section(PAPER_TITLE, [], [Table("table3", table3, layouts)])
 
 
-@report_section(position=73, rule="write_tuning_tables", tables=["table1"])
+@report_section(position=74, rule="write_tuning_tables", tables=["table1"])
 def tabulate_spaces(results: TuningResults) -> Section:
     """Return the section with Table 1, the search space of each algorithm."""
     rows = [

@@ -3,6 +3,8 @@
 It uses only results on the paper's datasets and search spaces.
 """
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -11,19 +13,22 @@ from tuneworth.core.wording import counted, listed, number
 from tuneworth.report import style
 from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
-from tuneworth.report.section import Block, Picture, Section, Table
+from tuneworth.report.section import Block, Instruction, Picture, Section, Table
 from tuneworth.report.terms import in_sentence, label
+from tuneworth.tuning.analysis.influence import influence_on_means
 from tuneworth.tuning.analysis.published import (
     MedianAgreement,
     compare_table2,
     compare_table3,
     count_agreement,
-    rank_correlation,
+    rank_agreement,
 )
 from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.sections.influence import influence_sentences
 
 # The paper used this many datasets for each task.
 PAPER_DATASETS = {"classification": 144, "regression": 106}
+QUESTION = "What reproduces of Sipper (2022)?"
 NOTHING_SHARED = "No result shares a dataset, a space and a metric with the paper."
 
 
@@ -46,14 +51,14 @@ def compare_with_paper(results: TuningResults) -> Section:
     shown = not table2.empty
     notes = _protocol_differences(results, rows) if shown else [NOTHING_SHARED]
     figure = _plot_medians(table2) if shown else style.placeholder(NOTHING_SHARED)
-    agreement, layout = _rank_agreement(table2, table3)
+    agreement = rank_agreement(rows, table2, results.families)
     counts = count_agreement(table2)
     caption = "Median improvement from tuning, here and in the paper."
     blocks: list[Block] = [
         " ".join(notes),
         Picture("published", figure, caption, shown=shown),
         _medians_table(counts),
-        Table("published_agreement", agreement, [layout], shown=shown),
+        Table("published_agreement", agreement, [_agreement_layout(agreement)], shown=shown),
         Table(
             "published_table2", table2, [_table2_layout(table2, notes)], folded=True, shown=shown
         ),
@@ -62,12 +67,20 @@ def compare_with_paper(results: TuningResults) -> Section:
     findings = []
     all_medians, nonzero_medians, _ = counts
     if all_medians.medians:
-        findings.append(_median_finding(all_medians, nonzero_medians))
-    findings += [_rank_finding(task, group) for task, group in agreement.dropna().groupby("task")]
-    return Section("Beside the published results", findings, blocks)
+        findings.append(median_finding(all_medians, nonzero_medians))
+    correlated = agreement.dropna(subset="spearman")
+    findings += [rank_finding(task, group) for task, group in correlated.groupby("task")]
+    instructions = []
+    # With intervals for its medians, a run is large enough to say this in the page's opening.
+    if all_medians.medians:
+        means = influence_on_means(rows[rows["metric"] == results.main_metric(results.tasks[0])])
+        answers = [*influence_sentences(means), *findings[1:]]
+        instructions.append(Instruction(QUESTION, findings[0], answers))
+    return Section("Beside the published results", findings, blocks, instructions)
 
 
-def _median_finding(total: MedianAgreement, not_zero: MedianAgreement) -> str:
+def median_finding(total: MedianAgreement, not_zero: MedianAgreement) -> str:
+    """Say how many of the published medians lie within this run's intervals."""
     return (
         f"{total.within} of the paper's {counted(total.medians, 'median')} lie within our "
         f"intervals, and {not_zero.within} of the {not_zero.medians} that are not 0. Had the paper "
@@ -147,37 +160,46 @@ def _table3_layout(table3: pd.DataFrame) -> Layout:
     return Layout("hp_score, here and in the paper", header, rows, [note])
 
 
-def _rank_agreement(table2: pd.DataFrame, table3: pd.DataFrame) -> tuple[pd.DataFrame, Layout]:
-    """Return the rank correlations between this run's order of algorithms and the paper's."""
-    rows = [
-        (task, statistic, metric, len(group), rank_correlation(group, statistic))
-        for (task, metric), group in table2.groupby(["task", "metric"], sort=False)
-        for statistic in ("median", "mean")
-    ]
-    rows += [
-        (task, "hp_score", "", len(group), rank_correlation(group, "hp_score"))
-        for task, group in table3.groupby("task")
-    ]
-    tidy = pd.DataFrame(rows, columns=["task", "statistic", "metric", "algorithms", "spearman"])
+def _agreement_layout(agreement: pd.DataFrame) -> Layout:
     cells = [
-        [task, statistic, label(metric) if metric else "", str(n_algorithms), number(rho, 2)]
-        for task, statistic, metric, n_algorithms, rho in rows
+        [
+            row.task,
+            row.statistic,
+            label(row.metric) if row.metric else "",
+            str(row.algorithms),
+            number(row.spearman, 2),
+            number(row.spearman_without_it, 2),
+            row.influential_family,
+        ]
+        for row in agreement.itertuples()
     ]
-    header = ["Task", "Statistic", "Metric", "Algorithms", "Spearman"]
-    note = "A rank correlation needs three or more algorithms whose values differ."
-    return tidy, Layout("Agreement with the published order of algorithms", header, cells, [note])
+    header = ["Task", "Statistic", "Metric", "Algorithms", "Spearman", "Without one family"]
+    note = (
+        "A rank correlation needs three or more algorithms whose values differ. The family that is "
+        "left out is the one that changes it the most."
+    )
+    title = "Agreement with the published order of algorithms"
+    return Layout(title, [*header, "That family"], cells, [note])
 
 
-def _rank_finding(task: str, agreement: pd.DataFrame) -> str:
+def rank_finding(task: str, agreement: pd.DataFrame) -> str:
+    """Say how well a task's orders by median and by hp_score agree with the paper's."""
     medians = agreement[agreement["statistic"] == "median"].head(1)
     parts = [
-        f"{number(row.spearman, 2)} by median improvement in {in_sentence(row.metric)}"
+        f"{_correlation(row)} by median improvement in {in_sentence(row.metric)}"
         for row in medians.itertuples()
     ]
-    scores = agreement.loc[agreement["statistic"] == "hp_score", "spearman"]
-    parts += [f"{number(rho, 2)} by hp_score" for rho in scores]
+    scores = agreement[agreement["statistic"] == "hp_score"]
+    parts += [f"{_correlation(row)} by hp_score" for row in scores.itertuples()]
     algorithms = counted(agreement["algorithms"].max(), f"{task} algorithm")
     return f"Our order of {algorithms} has a rank correlation with the paper's of {listed(parts)}."
+
+
+def _correlation(row: Any) -> str:
+    if not row.influential_family:
+        return number(row.spearman, 2)
+    without = f"{number(row.spearman_without_it, 2)} without {row.influential_family}"
+    return f"{number(row.spearman, 2)} ({without})"
 
 
 def _plot_medians(table2: pd.DataFrame) -> Figure:

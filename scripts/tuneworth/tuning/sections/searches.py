@@ -49,12 +49,13 @@ GRID_NOTE = (
     tables=["searches", "search_pairs"],
     figures=["searches_{task}"],
 )
-def advise_searches(results: TuningResults) -> Section:
+def advise_searches(reported: TuningResults) -> Section:
     """Return the section “Which search?”.
 
     An algorithm is left out if the budget covers its whole space, since any search can then try
     every configuration.
     """
+    results = reported.search_study
     searches = results.settings.searches
     exhausted = [
         name
@@ -65,7 +66,8 @@ def advise_searches(results: TuningResults) -> Section:
     comparisons = {}
     findings = []
     blocks: list[Block] = [_introduction(searches, exhausted) if len(searches) > 1 else ONE_SEARCH]
-    for task in results.tasks:
+    origin = [] if results is reported else [_describe_study(results)]
+    for task in reported.tasks:
         metric = results.main_metric(task)
         name = f"searches_{task}"
         task_rows = rows[rows["metric"] == metric]
@@ -83,8 +85,18 @@ def advise_searches(results: TuningResults) -> Section:
         )
         blocks.append(Picture(name, critical_difference(result.ranking, title), caption))
         findings.append(_finding(results, task, result))
-    blocks += [_means_table(results, comparisons), _pairs_table(results, comparisons)]
-    return Section("Which search?", findings, blocks)
+    blocks += [_means_table(results, comparisons, origin), _pairs_table(results, comparisons)]
+    return Section("Which search?", [*origin, *findings], blocks)
+
+
+def _describe_study(results: TuningResults) -> str:
+    """Say what was run, when the searches come from another study than the rest of the report."""
+    rows = results.dataset_rows.values()
+    return (
+        f"This comparison is a study of its own. It tuned {listed(results.plan.algorithms)} "
+        f"for {counted(results.settings.trials, 'trial')} in the {results.settings.spaces} search "
+        f"spaces, on tables of only {min(rows):,.0f} to {max(rows):,.0f} rows."
+    )
 
 
 def _introduction(searches: list[str], exhausted: list[str]) -> str:
@@ -125,7 +137,9 @@ def _finding(results: TuningResults, task: str, result: SearchComparison) -> str
     return f"{opening} Tested over {_sample_phrase(result)}, {wins}.{scope}"
 
 
-def _means_table(results: TuningResults, comparisons: dict[str, SearchComparison]) -> Table:
+def _means_table(
+    results: TuningResults, comparisons: dict[str, SearchComparison], notes: list[str]
+) -> Table:
     """Return the table of each search's mean rank, gain and cost, by task."""
     rows = [
         (
@@ -157,7 +171,10 @@ def _means_table(results: TuningResults, comparisons: dict[str, SearchComparison
     header = ["Task", "Search", "Mean rank", "Test gain", "Trials", "Seconds", "p"]
     note = MEANS_NOTE if rows else ONE_SEARCH
     return Table(
-        "searches", tidy, [Layout("Searches compared", header, cells, [note])], shown=bool(rows)
+        "searches",
+        tidy,
+        [Layout("Searches compared", header, cells, [note, *notes])],
+        shown=bool(rows),
     )
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tuneworth.core import wording
-from tuneworth.core.wording import counted, listed, signed, upper_first
+from tuneworth.core.wording import listed, signed, upper_first
+from tuneworth.evidence.gain_wording import GAIN_MEANS, setup_phrase
 from tuneworth.report import style
 from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
@@ -17,42 +18,19 @@ from tuneworth.report.terms import UNDECIDED_MEANS, gain_unit, label
 from tuneworth.stats.intervals import MIN_FAMILIES
 from tuneworth.stats.verdict import Verdict
 from tuneworth.stats.verdict_wording import (
-    SAMPLE_TOO_SMALL,
     NamedVerdict,
     as_percent,
     grouped_clauses,
+    why_undecided,
 )
 from tuneworth.tuning.analysis.results import TuningResults
+from tuneworth.tuning.analysis.verdicts import COLUMNS as VERDICT_COLUMNS
 from tuneworth.tuning.analysis.verdicts import NO_RESULT
 from tuneworth.tuning.sections.actions import FEW_REPLICATES, count_verdicts, recommended_action
 
 TITLE = "Is tuning worth it?"
-COLUMNS = [
-    "task",
-    "algorithm",
-    "metric",
-    "gain",
-    "low",
-    "high",
-    "verdict",
-    "dataset",
-    "unit",
-    "n",
-    "missing",
-    "median",
-    "wins",
-    "ties",
-    "losses",
-    "harm_rate",
-    "p_value",
-    "p_holm",
-    "fits",
-    "seconds",
-    "replicates_to_settle",
-    "action",
-    "beats_constant",
-    "chance",
-]
+_ACTION_POSITION = VERDICT_COLUMNS.index("beats_constant")
+COLUMNS = [*VERDICT_COLUMNS[:_ACTION_POSITION], "action", *VERDICT_COLUMNS[_ACTION_POSITION:]]
 VERDICT_MARKERS = {
     Verdict.TUNE: (style.BLUE, "o"),
     Verdict.KEEP: (style.RED, "s"),
@@ -86,8 +64,9 @@ def advise_verdicts(results: TuningResults) -> Section:
         )
         figure = _forest_plot(results, task, rows) if len(rows) else style.placeholder(findings[-1])
         caption = (
-            f"What tuning gains on {results.datasets_phrase(task)}, and the chance that the true "
-            f"gain is {results.min_gain:g} or more."
+            f"What tuning gains over each algorithm's own defaults on "
+            f"{results.headline_phrase(task)}, with {setup_phrase(results.setup)}, and the chance "
+            f"that the true gain is {results.min_gain:g} or more."
         )
         blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty, opens=True))
     overall_layouts = [_overall_layout(results, overall, task) for task in results.tasks]
@@ -119,19 +98,15 @@ def _explanation(results: TuningResults) -> str:
         "can be smaller than the difference between the two scores that a table shows. The "
         f"verdict is “tune” when the gain is {results.min_gain:g} or more, which is the minimum "
         "useful gain (analysis.min_gain), and “keep defaults” when it is less. The chance is the "
-        "probability that the true gain reaches that minimum. A family is a group of related "
-        "datasets, such as those from one generator, and counts once in a mean over datasets."
+        f"probability that the true gain reaches that minimum. {GAIN_MEANS}"
     )
 
 
 def _scope_sentence(results: TuningResults) -> str:
     """Return a sentence on the budget, spaces and minimum useful gain that the verdicts assume."""
-    has_paper_spaces = all(map(results.has_paper_space, results.plan.algorithms))
-    source = "Sipper (2022)" if has_paper_spaces else "the config"
     text = (
-        f"The verdicts hold for {counted(results.settings.trials, 'trial')} of {results.search} "
-        f"search, within the ranges of values that {source} gives each parameter (the search "
-        f"spaces, in Table 1), and with {results.min_gain:g} as the minimum useful gain."
+        f"The verdicts hold for {setup_phrase(results.setup)}, which Table 1 lists, and with "
+        f"{results.min_gain:g} as the minimum useful gain."
     )
     lacks_datasets = any(
         len(results.plan.datasets_of(task)) < MIN_FAMILIES for task in results.tasks
@@ -146,7 +121,7 @@ def _finding(
 ) -> str:
     """Return the sentences that sum up a task's verdicts, from its rows that have a gain."""
     metric = results.main_metric(task)
-    opening = f"On {results.datasets_phrase(task)} ({gain_unit(metric)})"
+    opening = f"On {results.headline_phrase(task)} ({gain_unit(metric)})"
     if rows.empty:
         return f"{opening}, no replicate has a score, so there is no verdict."
     if rows["low"].isna().all():
@@ -162,8 +137,9 @@ def _verdict_sentences(rows: pd.DataFrame) -> list[str]:
         NamedVerdict(_name_with_gain(row), row.verdict, row.chance) for row in rows.itertuples()
     )
     sentences = [upper_first(clause) for clause in grouped_clauses(verdicts)]
-    if (rows["verdict"] == Verdict.UNDECIDED).any():
-        sentences[-1] += f": {SAMPLE_TOO_SMALL}"
+    undecided = rows[rows["verdict"] == Verdict.UNDECIDED]
+    if len(undecided):
+        sentences[-1] += f": {why_undecided(undecided['rests_on_one_family'].all())}"
     return [f"{sentence}." for sentence in sentences]
 
 
@@ -239,25 +215,40 @@ def _header(results: TuningResults) -> list[str]:
 
 def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
     """Lay out a task's verdicts over all datasets, with a row per metric and algorithm."""
+    has_one_dataset = len(results.plan.datasets_of(task)) == 1
     rows = [
-        [*_cells(row), wording.p_value(row.p_holm), row.action]
+        [
+            *_cells(row),
+            *([] if has_one_dataset else _spread_cells(row)),
+            wording.p_value(row.p_holm),
+            row.action,
+        ]
         for metric in results.settings.metrics.of(task)
         for row in overall[overall["metric"] == metric].itertuples()
     ]
-    has_one_dataset = len(results.plan.datasets_of(task)) == 1
     notes = [
         "Intervals and p-values allow for the rows that the splits share; wins, ties and losses "
         "count replicates."
         if has_one_dataset
         else "Each family of related datasets counts once, in the gain, its t interval, the wins, "
-        "ties and losses, and Wilcoxon's test.",
+        "ties and losses, and Wilcoxon's test. “Paid on” is the share of datasets that gained the "
+        "minimum useful gain. “Without one family” leaves out the one that most favours the "
+        "verdict.",
         "Harm is how often the tuned model scored below the default. Seconds are those of one "
         "search in the plain library. p tests for any gain or loss, with Holm's correction across "
         "algorithms; intervals are not corrected. R² is floored at 0. For errors, the gain is "
         "their relative reduction, floored at −1.",
     ]
-    header = [*_header(results), "p", "What to do"]
-    return Layout(f"Verdicts on {results.datasets_phrase(task)}", header, rows, notes, task)
+    spread = [] if has_one_dataset else ["Plain mean", "Median", "Paid on", "Without one family"]
+    header = [*_header(results), *spread, "p", "What to do"]
+    title = f"Verdicts on {results.headline_phrase(task)}, with {setup_phrase(results.setup)}"
+    return Layout(title, header, rows, notes, task)
+
+
+def _spread_cells(row: Any) -> list[str]:
+    """Return the cells that show how a gain is spread over the datasets."""
+    share = wording.percent(row.share_paid)
+    return [signed(row.mean), signed(row.median), share, signed(row.gain_without_it)]
 
 
 def _by_dataset_layout(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
@@ -300,7 +291,8 @@ def _forest_plot(results: TuningResults, task: str, rows: pd.DataFrame) -> Figur
     axes.locator_params(axis="x", nbins=5)
     style.name_rows(axes, rows["algorithm"])
     style.annotate_rows(axes, map(_annotation, rows.itertuples()))
-    figure.legend(loc="outside upper center")
+    scope = f"On {results.headline_phrase(task)}, with {setup_phrase(results.setup)}"
+    figure.legend(loc="outside upper center", title=style.shorten(scope, 120))
     return figure
 
 
