@@ -12,7 +12,7 @@ ALGORITHMS ?=
 
 .PHONY: demo test test-quick versions check test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
-.PHONY: portfolio forecast evidence evidence-estimates evidence-networks truth autogluon long-searches
+.PHONY: portfolio widening forecast evidence evidence-estimates evidence-networks truth autogluon long-searches
 
 demo: $(READY)
 	$(BIN)/tuneworth run --configfile presets/demo.yaml
@@ -49,6 +49,7 @@ benchmark-decide: export OMP_NUM_THREADS = 1
 benchmark-decide: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/decide/stop_advice.py --output $(BENCHMARK_DIR)/stop --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/own_pipelines.py --output $(BENCHMARK_DIR)/own --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/time_coverage.py --output $(BENCHMARK_DIR)/time
@@ -82,11 +83,20 @@ portfolio: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/python benchmarks/decide/learn_portfolio.py \
 		--output $(BENCHMARK_DIR)/portfolio --pmlb-cache $(PMLB_CACHE)
 
-# Measures what a longer search adds, for the constants of decisions/analysis/forecast.py.
+# Measures how wide the intervals of `decide` must be, for WIDENING in stats/intervals.py.
+widening: export OMP_NUM_THREADS = 1
+widening: $(READY)
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
+	$(BIN)/python benchmarks/decide/widening.py --output $(BENCHMARK_DIR)/widening --pmlb-cache $(PMLB_CACHE)
+
+# Learns the forecast from the study `long`, and judges it on held-out families. Optuna's
+# Terminator, which is one of its rivals, needs PyTorch.
 forecast: export OMP_NUM_THREADS = 1
 forecast: $(READY)
-	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
-	$(BIN)/python benchmarks/decide/learn_forecast.py --output $(BENCHMARK_DIR)/forecast --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/long/learn.py
+	$(BIN)/pip install --quiet --upgrade --target $(BENCHMARK_DIR)/torch torch
+	PYTHONPATH=$(BENCHMARK_DIR)/torch $(BIN)/python benchmarks/long/terminator.py
+	$(BIN)/python benchmarks/long/evaluate.py
 
 # Trains what the presets evidence-* plan beyond the shipped scores, and adds it to them. It resumes.
 evidence: $(READY)

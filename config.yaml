@@ -29,7 +29,8 @@ searches: {}
 
 decide:                     # This finds the best model for a table, and whether tuning pays (docs/decide.md).
   datasets: []              # Each gets a decision of its own. `tuneworth decide FILE` sets this.
-  minutes: 2                # Each gets this wall time on all cores. A longer run reuses earlier trials.
+  minutes: null             # Each gets this wall time on all cores. A longer run reuses earlier trials.
+                            # With null, it ends once more is not worth it, and after 2 at most.
   trials: null              # This many trials per algorithm replace `minutes`, and reproduce exactly.
   metric: auto              # Name a metric or scikit-learn scorer, or give a scorer's import path.
                             # auto is roc_auc for two classes, brier_skill for more, and r2 or mae

@@ -7,7 +7,6 @@ from sklearn.preprocessing import StandardScaler
 
 from samples import as_dataset
 from tuneworth.api.arguments import check_arguments
-from tuneworth.api.spaces import declared_space
 from tuneworth.decisions.catalog import built_in_learners
 from tuneworth.decisions.folds import draw_folds
 from tuneworth.decisions.problem import CVProblem
@@ -16,6 +15,7 @@ from tuneworth.decisions.scoring import Scoring
 from tuneworth.decisions.settings import Learner
 from tuneworth.decisions.train.final_model import FinalModelFitter
 from tuneworth.decisions.train.refitting import as_saved_model
+from tuneworth.decisions.user_model.given_space import declared_space
 from tuneworth.decisions.user_model.model import UserModel
 from tuneworth.decisions.user_model.space import with_search_space
 

@@ -66,13 +66,6 @@ class FinishedDecision:
         results = collect_results(inputs, RecordStorage(plan, NAME).load())
         return cls(inputs, results, stored_decision(folder))
 
-    def with_first_configurations(self, share: float) -> Self:
-        """Return the decision that this share of the tuned configurations would have given."""
-        results = first_configurations(self.results, share)
-        return replace(
-            self, results=results, decision=DecisionAnalysis(self.inputs, results).decision()
-        )
-
     def fit_model(self, step: Step) -> Pipeline:
         """Fit a step's model on all training rows, as if that step were the recommended one."""
         inputs, spec = self.inputs, self.decision.steps[step].recipe

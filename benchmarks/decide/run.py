@@ -86,17 +86,7 @@ def score_decision(table: BenchmarkTable) -> Row:
         row |= {f"{step}_{key}": value for key, value in reported.items()}
         row |= {f"{step}_verdict": result.verdict}
         row |= test.gain(step, outputs[Step.BASELINE], outputs[step])
-    return row | score_forecast(finished, test, saved)
-
-
-def score_forecast(finished: FinishedDecision, test: TestSet, saved: np.ndarray) -> Row:
-    """Return the forecast after a tenth of the search, and what the rest of the search added."""
-    early = finished.with_first_configurations(0.1)
-    if (forecast := early.decision.more_tuning) is None:
-        return {}
-    before = test.output(early.fit_model(early.decision.recommended))
-    predicted = {"more_value": forecast.value, "more_high": forecast.high}
-    return predicted | test.gain("more", before, saved)
+    return row
 
 
 def results_row(table: BenchmarkTable, folder: Path) -> pd.DataFrame:

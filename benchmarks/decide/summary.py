@@ -23,7 +23,6 @@ def summarise(results: pd.DataFrame) -> str:
         *(_intervals(results, step) for step in ("tuned", "blend")),
         f"Ensemble verdicts: {_verdicts(results, 'blend', results['blend_true'])}",
         f"Tuning verdicts, by our search: {_verdicts(results, 'tuned', results['tuned_true'])}",
-        _forecast(results.dropna(subset="more_true")),
     ]
     if (plain_search := FOLDER / "truth_tables.csv").exists():
         both = results.merge(pd.read_csv(plain_search), on="table")
@@ -69,16 +68,6 @@ def _verdicts(results: pd.DataFrame, step: str, test_gain: pd.Series) -> str:
         f"a mean regret of {regret.mean():.4f}, above {MIN_GAIN} on {_share(regret > MIN_GAIN)}. "
         f"A mean chance of {chance.mean():.0%} where {pays.mean():.0%} paid, with a Brier score of "
         f"{((chance - pays) ** 2).mean():.3f}, and the base rate's is {pays.var(ddof=0):.3f}"
-    )
-
-
-def _forecast(results: pd.DataFrame) -> str:
-    return (
-        f"From a tenth of the search, the forecast's upper bound holds on "
-        f"{_share(results['more_true'] <= results['more_high'])}. Its median is "
-        f"{results['more_high'].median():.4f}. The mean forecast is "
-        f"{results['more_value'].mean():+.4f}, "
-        f"and the mean test gain is {results['more_true'].mean():+.4f}"
     )
 
 

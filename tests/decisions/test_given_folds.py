@@ -17,7 +17,7 @@ from sklearn.model_selection import (
 
 from decision_problems import inputs_of_a_call
 from decision_runs import X_and_y, decide_quickly, features, linear, scores_of, yes_or_no
-from tuneworth.api.folds import given_folds
+from tuneworth.data.user_folds import given_folds
 
 pytestmark = pytest.mark.slow
 

@@ -43,8 +43,9 @@ def decide(
         narwhals knows, and may hold text, categories, dates and missing values.
     target : column name or array-like
         The column to predict, or the target y with one value for each row.
-    minutes : float, default=2
-        The wall time until the answer.
+    minutes : float, optional
+        The wall time until the answer. By default the search ends as soon as more is not worth
+        it, and after two minutes at most.
     trials : int, optional
         The number of configurations of each algorithm, in place of `minutes`. The result then
         reproduces exactly.
@@ -56,6 +57,7 @@ def decide(
         ``{"fp": 1, "fn": 10}``.
     baseline : estimator, optional
         Your own model. It is cloned and tuned too, and every gain is then measured against it.
+        A search such as ``RandomizedSearchCV`` also gives the space.
     space : dict, optional
         All parameters to tune in `baseline`, by their nested names. Each has a list of choices, or
         an Optuna or SciPy distribution. By default its last step is tuned in ranges of ours.

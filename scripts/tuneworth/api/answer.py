@@ -37,8 +37,8 @@ class Answer:
     text : str
         The answer in words.
     report : pathlib.Path
-        The HTML report. Without a `folder` it is written when first asked for, into a temporary
-        folder that lasts as long as the answer does.
+        The HTML report. Without a `folder` it is written when first asked for, into a new
+        folder in the system's temporary directory.
 
     Examples
     --------
@@ -87,8 +87,7 @@ class Answer:
             return self._page
         from tuneworth.api.folder import write_to_folder
 
-        self._temporary_folder = tempfile.TemporaryDirectory(prefix="tuneworth-")
-        folder = Path(self._temporary_folder.name).resolve()
+        folder = Path(tempfile.mkdtemp(prefix="tuneworth-")).resolve()
         return write_to_folder(self._arguments, self._data, self._inputs, self._result, folder)
 
     @property

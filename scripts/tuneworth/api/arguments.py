@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 
 from tuneworth.api.data import CallerData
-from tuneworth.api.folds import given_folds
-from tuneworth.api.spaces import declared_space
 from tuneworth.core.errors import UserError, suggest
 from tuneworth.core.settings import Seed, Settings
 from tuneworth.core.struct import Params, Task
@@ -24,6 +22,7 @@ from tuneworth.data.reading.readers import read_file
 from tuneworth.data.settings import GROUP, NONE, SPLIT_KEYS, TIME, DatasetOptions
 from tuneworth.data.summary import DatasetSummary
 from tuneworth.data.task import infer_task
+from tuneworth.data.user_folds import given_folds
 from tuneworth.decisions.catalog import choose_learners, with_baseline
 from tuneworth.decisions.inputs import DecisionInputs, with_usual_positive_class
 from tuneworth.decisions.objective import SCORERS, is_import_path, names_for, refuse_other_task
@@ -34,6 +33,7 @@ from tuneworth.decisions.settings import (
     DecisionOptions,
     Learner,
 )
+from tuneworth.decisions.user_model.given_space import declared_space
 from tuneworth.decisions.user_model.model import current_sklearn_config, load_user_model, task_of
 from tuneworth.stats.settings import AnalysisSettings
 
@@ -166,7 +166,8 @@ class DecideArguments:
             own = Learner.model_validate(
                 {"name": BASELINE, "class": self.baseline_label, "space": options.space}
             )
-            learners = with_baseline(learners, own, hasattr(self.baseline, "steps"))
+            is_pipeline = hasattr(inputs.user_model and inputs.user_model.estimator, "steps")
+            learners = with_baseline(learners, own, is_pipeline)
         return replace(inputs, chosen_learners=learners)
 
     @property

@@ -4,6 +4,7 @@ import hashlib
 import io
 from pathlib import Path
 
+import joblib
 import pyarrow.parquet
 
 from tuneworth.api.answer import Answer
@@ -110,6 +111,8 @@ def _with_objects(
             user.has_fixed_columns,
             user.sklearn_config,
         ]
+        if user.search_space is not None:
+            given += [user.search_space, joblib.hash(user.unfitted_search)]
         settings["baseline"] = settings["baseline"] | {
             "estimator": user.estimator,
             "inputs_digest": digest(given),

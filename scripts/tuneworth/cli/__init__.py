@@ -14,6 +14,7 @@ from tuneworth.core.errors import exit_on_user_error
 COMMANDS = {
     "decide": "find what to use for one table, and whether to tune, in minutes",
     "predict": "predict the rows of a file with the saved model",
+    "audit": "say what a finished search was worth, and whether to run more trials",
     "evidence": "show what tuning did for each algorithm on public datasets",
     "init": "write config.yaml, for your table, a preset or the demo",
     "run": "run the study; other arguments go to Snakemake",

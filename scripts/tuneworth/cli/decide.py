@@ -7,8 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from tuneworth.cli.model_option import model_settings
 from tuneworth.cli.table_options import add_table_options, given_table_options, look_at_table
 from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
@@ -19,13 +18,15 @@ from tuneworth.decisions.warm_up import checked_cores, warm_up_workers
 from tuneworth.pipeline.decide_config import decide_layer
 from tuneworth.pipeline.plan import Plan
 
-_SAVED_MODELS = (".joblib", ".pkl", ".pickle")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help="CSV, TSV (also .gz), Parquet, Excel or ARFF")
     budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", metavar="M", help="from now to the answer (default: 2)")
+    budget.add_argument(
+        "--minutes",
+        metavar="M",
+        help="from now to the answer (default: until more is not worth it, and 2 at most)",
+    )
     budget.add_argument(
         "--trials", metavar="N", help="configurations of each algorithm: reproduces exactly"
     )
@@ -120,23 +121,13 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
     given = {key: getattr(args, key) for key in keys if getattr(args, key) is not None}
     given |= {"costs": dict(zip(("fp", "fn"), args.costs, strict=True))} if args.costs else {}
     given |= {"space": _space(args.space.expanduser())} if args.space else {}
-    return decide_layer(given | ({"baseline": _baseline(*args.baseline)} if args.baseline else {}))
+    return decide_layer(
+        given
+        | ({"baseline": model_settings("--baseline", *args.baseline)} if args.baseline else {})
+    )
 
 
 def _space(path: Path) -> dict[str, Any]:
     if not (space := read_config(path)):
         raise UserError(f"--space {path} names no parameter.")
     return space
-
-
-def _baseline(source: str, *pairs: str) -> dict[str, Any]:
-    params = {}
-    for name, equals, value in (pair.partition("=") for pair in pairs):
-        if not equals:
-            raise UserError(f"--baseline takes a class and then NAME=VALUE, not {name!r}.")
-        try:
-            params[name] = yaml.safe_load(value)
-        except yaml.YAMLError:
-            params[name] = value
-    is_file = Path(source).expanduser().is_file() or source.lower().endswith(_SAVED_MODELS)
-    return ({"file": source, "class": None} if is_file else {"class": source}) | {"params": params}

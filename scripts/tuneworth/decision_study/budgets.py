@@ -25,7 +25,7 @@ class DecisionBudget:
     output_dir: Path
     dataset: str
     settings: list[Any]  # These are the settings of each algorithm's trials, as JSON.
-    minutes: float
+    minutes: float | None
     trials: int | None
 
     def spent_on(self) -> set[str] | None:
@@ -39,5 +39,5 @@ class DecisionBudget:
 
     @property
     def _path(self) -> Path:
-        key = digest([self.settings, self.trials or float(self.minutes)])
+        key = digest([self.settings, self.trials or float(self.minutes or 0)])
         return self.output_dir / "workflow/budgets" / f"{slug(self.dataset)}.{key}.json"

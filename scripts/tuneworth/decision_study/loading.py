@@ -45,7 +45,7 @@ def load_inputs(plan: DecidePlan, name: str) -> DecisionInputs:
             dropped = [n for n in planned.identity.drop if str(n) not in settings.baseline.keep]
             table = user_table(cells, dataset, [target, weight, *dropped])
     if settings.baseline:
-        model = load_user_model(_load_estimator(settings.baseline, name), dataset, table)
+        model = load_user_model(load_estimator(settings.baseline), dataset, table)
         inputs = replace(inputs, user_model=model)
     return inputs
 
@@ -83,7 +83,8 @@ def _refuse_labels_of_objects(plan: DecidePlan) -> None:
         )
 
 
-def _load_estimator(baseline: UserModelSettings, dataset: str) -> Any:
+def load_estimator(baseline: UserModelSettings) -> Any:
+    """Load the user's model from its file, or build it from its class and parameters."""
     if baseline.file:
         path = Path(baseline.file).expanduser()
         try:
@@ -91,15 +92,13 @@ def _load_estimator(baseline: UserModelSettings, dataset: str) -> Any:
             model.get_params()
         except Exception as error:
             raise UserError(
-                f"the baseline {path} is no scikit-learn model that loads here "
-                f"({describe(error)}). "
-                "It needs the libraries that made it, and any module of your own beside the config."
+                f"{path} is no scikit-learn model that loads here ({describe(error)}). It needs "
+                "the libraries that made it, and any module of your own in the working folder."
             ) from error
         return model
     try:
         return EstimatorCall(str(baseline.class_path), baseline.params).build()
     except Exception as error:
         raise UserError(
-            f"your baseline could not be fitted on {dataset!r}: cannot import or build "
-            f"{baseline.class_path} ({describe(error)})."
+            f"your model cannot be imported or built as {baseline.class_path} ({describe(error)})."
         ) from error

@@ -60,13 +60,13 @@ class DecidePlan(StudyPlan):
 
     def memory_mb(self, dataset: str) -> int:
         class_paths = [algorithm.learner.class_path for algorithm in self.algorithms[dataset]]
-        minutes = None if self.settings.trials else self.settings.minutes
+        minutes = None if self.settings.trials else self.settings.seconds / 60
         return costs.memory_mb(*self._shape(dataset), class_paths, minutes)
 
     def seconds(self, dataset: str, cores: int) -> float:
         """Estimate the wall time of the dataset's job."""
         if self.settings.trials is None:
-            return 60 * self.settings.minutes
+            return self.settings.seconds
         each = costs.seconds_for_trials(*self._shape(dataset), self.settings.trials)
         return each * len(self.algorithms[dataset]) / cores
 

@@ -1,38 +1,16 @@
 """Use the folds that a caller gave as `cv`, so that all that happens within them respects them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from tuneworth.core.errors import UserError
 from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.data.settings import GROUP, RANDOM, TIME
+from tuneworth.data.user_folds import GivenFolds
 from tuneworth.decisions.folds import Folds, cut_rows
 
 _INNER_TRAINING_SHARE = 0.75
 _FEWEST_FOLDS_TO_SEE_ORDER = 3
-
-
-@dataclass(frozen=True, eq=False)
-class GivenFolds:
-    splits: list[Split]  # These hold positions in the caller's table.
-    # This is false for index pairs, or a splitter of the user's, which may keep groups together
-    # that we have not been told of.
-    are_rows_independent: bool
-
-    def in_dataset(self, training: Dataset) -> list[Split]:
-        """Return the splits as positions in the dataset, which may lack some rows."""
-        assert training.row_numbers is not None
-        kept = training.row_numbers - 1
-
-        def positions(rows: Array) -> Array:
-            return np.asarray(np.searchsorted(kept, rows[np.isin(rows, kept)]))
-
-        splits = [(positions(train), positions(test)) for train, test in self.splits]
-        for number, (train, test) in enumerate(splits):
-            if not (len(train) and len(test)):
-                raise UserError(f"fold {number} of `cv` has no training rows or no test rows.")
-        return splits
 
 
 def with_structure_of_folds(table: Dataset, given: GivenFolds) -> Dataset:

@@ -11,10 +11,11 @@ from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.raw.user_table import UserTable
 from tuneworth.data.settings import GROUP
+from tuneworth.data.user_folds import GivenFolds
 from tuneworth.decisions.costs import FOLDS
 from tuneworth.decisions.dates import with_calendar
 from tuneworth.decisions.folds import Folds, draw_folds
-from tuneworth.decisions.given_folds import GivenFolds, nest_given_folds, with_structure_of_folds
+from tuneworth.decisions.given_folds import nest_given_folds, with_structure_of_folds
 from tuneworth.decisions.objective import AUTO, USUAL_METRICS
 from tuneworth.decisions.postprocessing import Postprocessor
 from tuneworth.decisions.problem import CVProblem, sample_rows

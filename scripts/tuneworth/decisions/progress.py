@@ -25,7 +25,8 @@ def describe_start(name: str, table: DatasetSummary, options: DecisionOptions) -
     if options.trials:
         lines.append(f"Trying {counted(options.trials, 'configuration')} of each algorithm.")
     else:
-        lines.append(f"The answer takes {duration(60 * options.minutes)}.")
+        at_most = "" if options.minutes else "at most "
+        lines.append(f"The answer takes {at_most}{duration(options.seconds)}.")
     return "\n".join(lines)
 
 

@@ -11,6 +11,7 @@ from pydantic import field_validator, model_validator
 from tuneworth.core.status import Outcome, Status
 from tuneworth.core.struct import Params, Struct
 from tuneworth.decisions.objective import Objective
+from tuneworth.search.bounds import ValueAtBound
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.verdict import Verdict
 
@@ -227,15 +228,6 @@ class SavedModel(Struct):
     hidden_times: list[str] = []  # The raw values of these columns did not help on later rows.
 
 
-class ValueAtBound(Struct):
-    """A parameter whose best value lies at an end of the range that the user gave."""
-
-    name: str
-    value: float
-    low: float
-    high: float
-
-
 class UserModelResult(Struct):
     """What a decision found out about the user's own model."""
 
@@ -249,6 +241,7 @@ class UserModelResult(Struct):
     has_fewer_columns: bool = False  # It was fitted on only some of the table's columns before.
     seems_mishandled: bool = False  # It scores like a constant, while our models do well.
     is_mended_by_tuning: bool = False  # With other parameters, it no longer scores like that.
+    search: Literal["fitted", "unfitted"] | None = None  # It was given as a scikit-learn search.
     is_frozen: bool = False  # It is not refitted, so only the test set can score it.
     constraints: str = ""  # These are its constraints, which every model compared has kept.
     unconstrained: list[str] = []  # These algorithms were left out, since they cannot keep them.
@@ -276,6 +269,8 @@ class Decision(Struct):
     # These algorithms have no score with default parameters, so no gain over defaults is claimed.
     unscored_defaults: list[str] = []
     more_tuning: Estimate | None = None  # This is the forecast for a search ten times as long.
+    has_few_trials: bool = False  # They are too few to conclude that more would add little.
+    untuned: list[str] = []  # These algorithms have had no tuned trial.
     rows_to_settle: int | None  # This many rows would settle an undecided verdict on tuning.
     doubling: Estimate | None  # This is the baseline's gain over itself on half of the rows.
     other_scores: dict[str, float]  # These are the recommended step's, by better known metrics.

@@ -20,6 +20,7 @@ OBJECT = "object"
 GIVEN = "given"  # This stands for the module in the label of an object given from Python.
 # The script rebuild.py expects these two files beside it.
 READER_FILE, ROWS_FILE = "rebuild_reader.py", "rebuild.parquet"
+_MOST_MINUTES_BY_DEFAULT = 2
 SPACE_NEEDS_BASELINE = "`space` is that of your own model, so it needs a `baseline`."
 
 
@@ -91,7 +92,9 @@ class Learner(Struct):
 class DecisionOptions(Settings):
     """The options of a decision. config.yaml explains them, and repeats their defaults."""
 
-    minutes: Annotated[Positive, Field(le=10_000)] = 2
+    minutes: Annotated[Annotated[Positive, Field(le=10_000)] | None, BeforeValidator(unquoted)] = (
+        None
+    )
     trials: Annotated[Annotated[Count, Field(le=10_000)] | None, BeforeValidator(unquoted)] = None
     metric: Text = AUTO
     costs: Annotated[Costs | None, BeforeValidator(unquoted)] = None
@@ -102,6 +105,11 @@ class DecisionOptions(Settings):
     # in `space` that JSON cannot hold, by their repr.
     scorer: Any = Field(None, exclude=True)
     objects: dict[str, Any] = Field({}, exclude=True)
+
+    @property
+    def seconds(self) -> float:
+        """The longest that a timed decision takes."""
+        return 60 * (self.minutes or _MOST_MINUTES_BY_DEFAULT)
 
     @field_validator("metric")
     @classmethod

@@ -27,11 +27,16 @@ class DeclaredRange(Settings):
     floats: list[Number] = Field([], alias="float", min_length=2, max_length=2)
     log: Flag = False
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        low, high = self.integers or self.floats
+        return low, high
+
     @model_validator(mode="after")
     def _check_ends(self) -> Self:
         if bool(self.integers) == bool(self.floats):
             raise ValueError("it needs either `int: [low, high]` or `float: [low, high]`.")
-        low, high = self.integers or self.floats
+        low, high = self.ends
         if low > high:
             raise ValueError(f"the range is reversed. Write [{high}, {low}].")
         if self.log and low <= 0:

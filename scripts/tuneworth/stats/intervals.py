@@ -10,6 +10,9 @@ from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import ROUNDING, Floats
 from tuneworth.stats.ranks import MIN_BLOCKS, signed_rank_p
 
+# In cross-validation the test rows are not the only noise, since the final model is selected and
+# fitted anew. So a standard error is widened by this factor (docs/decide-method.md).
+WIDENING = 1.4
 MIN_EQUAL_SPLITS = 5
 MIN_FAMILIES = MIN_BLOCKS
 # A forecast for more splits uses the upper bound of the standard deviation at this confidence.

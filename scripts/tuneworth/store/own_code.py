@@ -29,6 +29,7 @@ _KNOWN = {
     "sklearn": "scikit-learn",
     **{name: name for name in ("xgboost", "lightgbm", "optuna", "deap", "numpy", "scipy")},
 }
+SAVED_OBJECTS = (".joblib", ".pkl", ".pickle")  # A file with such a suffix is unpickled.
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def test_a_baseline_that_is_the_true_model_is_kept_and_a_poor_one_tuned(tmp_path
     plain = cross_val_predict(Ridge(2000), X, frame["y"], cv=PredefinedSplit(lines["fold"]))
     assert lines["prediction"].to_numpy() == pytest.approx(plain)
     assert "default" not in " ".join(true.answer + poor.answer)
-    with pytest.raises(UserError, match=r"(?s)your baseline could not be fitted.*alfa"):
+    with pytest.raises(UserError, match=r"your model cannot be imported or built.*alfa"):
         against("linear_model.Lasso", alfa=1)
 
 

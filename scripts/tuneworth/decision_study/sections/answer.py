@@ -37,6 +37,7 @@ def answer(report: DecisionReport) -> Instruction:
         _columns_left_out(report),
         instruction.positive_class(report),
         _outliers(report),
+        own_model.given_search(decision),
         own_model.constraints(decision),
         own_model.call_to_paste(decision),
         own_model.values_at_bounds(decision),
@@ -167,9 +168,15 @@ def _whether_to_go_on(report: DecisionReport) -> str:
         return "Look for better columns, or more rows."
     if (more_tuning := decision.more_tuning) is None:
         return f"{more}: what a longer search would add is unknown."
-    advice = more if more_tuning.value >= decision.min_gain else "Stop here"
+    is_useful = more_tuning.value >= decision.min_gain
+    if decision.has_few_trials and not is_useful:
+        tried = count_configurations(decision)
+        return f"{more}: {tried} are too few to tell that more would add little."
     usual, most = numbers.signed(more_tuning.value), numbers.signed(more_tuning.ends[1])
-    return f"{advice}: a search ten times as long would add about {usual}, and seldom over {most}."
+    said = f"a search ten times as long would add about {usual}, and seldom over {most}."
+    if decision.untuned:
+        said += f" That allows for {listed(decision.untuned)}, which got no tuning."
+    return f"{more if is_useful else 'Stop here'}: {said}"
 
 
 def _columns_left_out(report: DecisionReport) -> str:

@@ -3,6 +3,7 @@
 from tuneworth.core.wording import listed
 from tuneworth.decision_study.sections.words import ScoreFormat, preparation_of, quoted
 from tuneworth.decisions.records import UNCHANGED, USER_MODEL_STEPS, Decision, Step
+from tuneworth.search.bounds import describe_bounds
 from tuneworth.stats.verdict import Verdict, reaches_min_gain
 
 _MOST_COLUMNS = 30
@@ -39,20 +40,30 @@ def call_to_paste(decision: Decision) -> str:
     has_paid = tuned.verdict == Verdict.TUNE and tuned.gain.value > 0
     if not (is_saved or (has_paid and decision.recommended not in USER_MODEL_STEPS)):
         return ""
-    return f"To tune yours: model.{decision.own.call}"
+    inner = {"fitted": "best_estimator_.", "unfitted": "estimator.", None: ""}[decision.own.search]
+    return f"To tune yours: model.{inner}{decision.own.call}"
 
 
 def values_at_bounds(decision: Decision) -> str:
     """Say which of the best values lie at a bound of the space that the user gave."""
-    if not (decision.own and decision.own.at_bounds and decision.beats_constant):
+    if not (decision.own and decision.beats_constant):
         return ""
-    values = listed(
-        f"{found.name}={found.value:g} (your range is {found.low:g} to {found.high:g})"
-        for found in decision.own.at_bounds
-    )
+    return describe_bounds(decision.own.at_bounds)
+
+
+def given_search(decision: Decision) -> str:
+    """Say how a scikit-learn search was used as the baseline, and point to `audit`."""
+    if not (decision.own and decision.own.search):
+        return ""
+    audit = "tuneworth.audit(search) says by how much, and whether that search paid."
+    if decision.own.search == "fitted":
+        return (
+            "Your model is your search's best configuration. If it was tuned on these same rows, "
+            f"it scores too high here. {audit}"
+        )
     return (
-        f"The best configuration lies at a bound of your space, with {values}. A wider range may "
-        "gain more."
+        "Your model is a search, which was repeated within each fold. Its own best_score_ would be "
+        f"too high, since that comes from the same rows that it was tuned on. {audit}"
     )
 
 

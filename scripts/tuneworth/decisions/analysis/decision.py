@@ -1,5 +1,6 @@
 """Assemble the decision: each step's score, gain and verdict, each algorithm's, and the curve."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,11 +9,11 @@ import numpy as np
 from tuneworth.core.errors import UserError
 from tuneworth.decisions.analysis.comparison import StepComparison
 from tuneworth.decisions.analysis.cv_results import CVResults
-from tuneworth.decisions.analysis.forecast import TuningForecast
 from tuneworth.decisions.analysis.jackknife import Jackknife, OutOfFoldPredictions
 from tuneworth.decisions.analysis.model_specs import spec_of
 from tuneworth.decisions.analysis.procedures import ablation_of, best_among, best_default
 from tuneworth.decisions.analysis.user_model import user_model_result
+from tuneworth.decisions.forecast import SearchForecast
 from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.records import (
     UNCHANGED,
@@ -66,7 +67,9 @@ class DecisionAnalysis:
             unrewarded_auc=self._unrewarded_auc(),
             tuned_any=results.count_tuned() > 0,
             unscored_defaults=results.unscored_defaults(),
-            more_tuning=self._more_tuning(),
+            more_tuning=self._more_tuning,
+            has_few_trials=not self._forecast.has_enough_trials(),
+            untuned=self._forecast.untuned_algorithms(),
             rows_to_settle=self._rows_to_settle(),
             doubling=comparison.reported_gain(Step.HALF_ROWS, Step.BASELINE) if has_half else None,
             other_scores=self._other_scores(predicted),
@@ -153,7 +156,7 @@ class DecisionAnalysis:
         comparison, model = self.comparison, self._final_model(step)
         has_verdict = step in _STEPS_WITH_VERDICTS
         result = StepResult(
-            recipe=spec_of(model, self.results, self.inputs.options.minutes),
+            recipe=spec_of(model, self.results, self.inputs.options.seconds),
             score=comparison.jackknife.score(comparison.scores[step]),
             gain=comparison.reported_gain(
                 comparison.reference if has_verdict else Step.BASELINE, step
@@ -188,23 +191,34 @@ class DecisionAnalysis:
         gain = self.comparison.gain(self.comparison.reference, step)
         if step == Step.BLEND or not self.results.count_tuned():
             return gain
-        return self._forecast.after_thorough_search(gain)
+        return self._after_longer_search(gain, BASELINE if step == Step.BASELINE_TUNED else None)
+
+    def _after_longer_search(self, gain: Estimate, algorithm: str | None) -> Estimate:
+        """Return the gain plus the forecast. One algorithm's forecast is at most that for all."""
+        forecasts = filter(None, (self._more_tuning, self._forecast.more_tuning(algorithm)))
+        more = min(forecasts, key=lambda forecast: forecast.value, default=UNCHANGED)
+        low, high = more.ends
+        margin = math.inf if gain.margin is None else math.hypot(gain.margin, (high - low) / 2)
+        return Estimate.around(gain.value + more.value, margin)
 
     def _judge(self, expected: Estimate) -> Judgement:
         comparison, confidence = self.comparison, self.inputs.analysis.confidence
         return judge(expected, comparison.min_gain, confidence, comparison.beats_constant)
 
     @cached_property
-    def _forecast(self) -> TuningForecast:
-        is_frozen = self.results.has_frozen_baseline
-        return TuningForecast.of(self.comparison if is_frozen else self._on_validation)
+    def _forecast(self) -> SearchForecast:
+        search = self.results.sample or self.results
+        is_frozen = (
+            search.has_frozen_baseline
+        )  # Its validation scores may be of rows that it knows.
+        trials = [
+            trial for trial in search.trials if not (is_frozen and trial.algorithm == BASELINE)
+        ]
+        return SearchForecast(trials, search.learners.values(), search.problem.scoring.objective)
 
+    @cached_property
     def _more_tuning(self) -> Estimate | None:
-        if not self.results.count_tuned():
-            return None
-        comparison = self.comparison if self.results.has_frozen_baseline else self._on_validation
-        behind = comparison.gain(self._recommended, self._on_validation.best).value
-        return self._forecast.more_tuning(max(behind, 0))
+        return self._forecast.more_tuning() if self.results.count_tuned() else None
 
     def _rows_to_settle(self) -> int | None:
         """Return the rows that would give a verdict, if only their noise withholds one."""
@@ -215,6 +229,9 @@ class DecisionAnalysis:
             or not comparison.beats_constant
         ):
             return None
+        measured = comparison.gain(comparison.reference, Step.TUNED)
+        if self._judge(measured).verdict != Verdict.UNDECIDED:
+            return None  # It is the short search that withholds the verdict.
         problem, gain = self.results.problem, self._expected_gain(Step.TUNED)
         rows = problem.dataset.test_rows or len(problem.rows)
         return rows_to_settle(gain, comparison.min_gain, self.inputs.analysis.confidence, rows)
@@ -280,7 +297,7 @@ class DecisionAnalysis:
         if not (default and tuned):
             return result
         gain = jackknife.gain(jackknife.scores(default), jackknife.scores(tuned))
-        verdict, chance = self._judge(self._forecast.after_thorough_search(gain))
+        verdict, chance = self._judge(self._after_longer_search(gain, name))
         return result.but(
             gain=UNCHANGED if tuned.equals(default) else gain, verdict=verdict, chance=chance
         )

@@ -17,12 +17,9 @@ from tuneworth.decisions.problem import CVProblem
 from tuneworth.decisions.scoring import Scoring
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.gains import plain_gain
-from tuneworth.stats.intervals import jackknife_error, t_interval
+from tuneworth.stats.intervals import WIDENING, jackknife_error, t_interval
 
 _BLOCKS = 50
-# The test rows are not the only noise, since the final model is selected and fitted anew. So the
-# standard error is widened by this factor. docs/decide-method.md says how both were chosen.
-WIDENING = 1.4
 # Under `time`, the final model also has far more rows than the folds had, and the future drifts.
 WIDENING_UNDER_TIME = 2.0
 
@@ -136,10 +133,6 @@ class Jackknife:
             unit / self._distinct_rows,
         )
         return (difference.low or 0) > 0 or (self.gain(before, after).low or 0) > 0
-
-    def standard_error(self, before: JackknifeScores, after: JackknifeScores) -> float:
-        """Return a gain's standard error over the rows, before any widening."""
-        return jackknife_error(_gain(self.objective, before.without_block, after.without_block))
 
     def _estimate(
         self, value: float, without_block: Array, by_fold: Array, least_error: float

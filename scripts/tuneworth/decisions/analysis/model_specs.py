@@ -8,8 +8,8 @@ from tuneworth.decisions.settings import BASELINE, CONSTANT
 from tuneworth.models.libraries import library_at
 
 
-def spec_of(model: SelectedModel, results: CVResults, minutes: float) -> ModelSpec:
-    rows = model.affordable_rows(results.problem, 60 * minutes)
+def spec_of(model: SelectedModel, results: CVResults, seconds: float) -> ModelSpec:
+    rows = model.affordable_rows(results.problem, seconds)
     growth = rows / results.problem.folds.mean_training_rows
     by_weight = sorted(model.weights.items(), key=lambda item: -item[1])
     members = [_member(candidate, weight, growth, results) for candidate, weight in by_weight]

@@ -6,8 +6,8 @@ from tuneworth.decisions.records import Step, StepResult, UserModelResult
 from tuneworth.decisions.settings import BASELINE, CONSTANT
 from tuneworth.decisions.user_model.last_step import LastStep
 from tuneworth.decisions.user_model.parameters import set_params_call
-from tuneworth.decisions.user_model.ranges import values_at_bounds
 from tuneworth.models.composition import describe_estimator
+from tuneworth.search.bounds import values_at_bounds
 
 # A model seems mishandled if its lead over a constant is under this share of the best step's.
 _SHARE_OF_BEST = 0.25
@@ -30,6 +30,8 @@ def user_model_result(
         seems_mishandled=_scores_like_a_constant(comparison, comparison.reference, ours),
         is_frozen=user.is_frozen,
     )
+    if user.search_space is not None:
+        result = result.but(search="fitted" if user.was_tuned else "unfitted")
     if inputs.constraints:
         left_out = [
             other.name for other in inputs.suitable_learners if other.name not in inputs.learners
@@ -40,7 +42,7 @@ def user_model_result(
     params = tuned.recipe.members[0].params
     result = result.but(
         call=set_params_call(learner, params),
-        at_bounds=values_at_bounds(learner, params),
+        at_bounds=values_at_bounds(learner.space, params) if user.has_given_space else [],
         is_mended_by_tuning=result.seems_mishandled
         and not _scores_like_a_constant(comparison, Step.BASELINE_TUNED, ours),
     )

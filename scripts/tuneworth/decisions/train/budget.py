@@ -82,7 +82,7 @@ class _Search:
             earlier,
         )
         self.learners = list(inputs.learners.values())
-        self.seconds = 60 * inputs.options.minutes
+        self.seconds = inputs.options.seconds
         self.tracebacks: dict[str, str] = {}
         self._started: float | None = None
 
@@ -101,7 +101,7 @@ class _Search:
             config = _timed_config(table, self.seconds * cores, self.earlier)
         search, is_sample = self._history(config), config.rows < table.training_rows
         with self._timed_runner(search, SEARCH_SHARE if is_sample else None) as (runner, clock):
-            runner.run(TimedSchedule(search, self.learners, clock).requests())
+            runner.run(self._schedule(search, clock).requests())
         if is_sample and not search.has_failed_baseline():
             search.running = []
             self._promote(search, cores * clock.until_answer())
@@ -119,7 +119,12 @@ class _Search:
                 runner.run(promotion.requests(runner.history, clock))
         else:
             with self._timed_runner(search) as (runner, clock):
-                runner.run(TimedSchedule(search, self.learners, clock).requests())
+                runner.run(self._schedule(search, clock).requests())
+
+    def _schedule(self, history: TrialHistory, clock: Clock) -> TimedSchedule:
+        """Return the schedule. Without `minutes`, it ends once more trials are not worth it."""
+        min_gain = None if self.inputs.options.minutes else self.inputs.analysis.min_gain
+        return TimedSchedule(history, self.learners, clock, min_gain)
 
     def _history(self, config: CVConfig) -> TrialHistory:
         trials = [trial for trial in self.earlier if trial.spec.design == config]

@@ -22,7 +22,7 @@ from tuneworth.models.portable import WeightedEnsemble
 from tuneworth.models.seeding import preserved_random_state
 
 _USER_MODEL_FIELDS = (
-    *("estimator", "sklearn_config", "choices"),
+    *("estimator", "unfitted_search", "sklearn_config", "choices"),
     *("takes_series", "has_fixed_columns", "is_frozen"),
 )
 

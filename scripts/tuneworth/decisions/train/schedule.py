@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from tuneworth.data.column_types.texts import text_columns
 from tuneworth.decisions.catalog import portfolio
+from tuneworth.decisions.forecast import SearchForecast
 from tuneworth.decisions.selection import baselines, library_defaults, ranked
 from tuneworth.decisions.settings import BASELINE, CONSTANT, Learner
 from tuneworth.decisions.train.clock import Clock
@@ -72,6 +73,7 @@ class TimedSchedule:
     history: TrialHistory
     learners: list[Learner]
     clock: Clock
+    min_gain: float | None = None  # If this is set, a search ends once it would add less.
     _exhausted: set[str] = field(default_factory=set)  # These algorithms have nothing left to try.
 
     def requests(self) -> TrialRequests:
@@ -103,7 +105,7 @@ class TimedSchedule:
 
     def _request_for_users_model(self) -> TrialRequest | None:
         history, own = self.history, self._users_model
-        if own is None or not self._can_go_on(own):
+        if own is None or not self._can_go_on(own) or self._is_finished(BASELINE):
             return None
         for number in range(1, len(own.portfolio) + 1):
             if not history.has_begun(request := history.fixed_request(own, number)):
@@ -151,6 +153,8 @@ class TimedSchedule:
 
     def _sampled_request(self) -> TrialRequest | None:
         """An algorithm's share of the time falls with its rank, since an ensemble needs several."""
+        if self._is_finished():
+            return None
         ours = [
             trial for trial in self.history.finished if trial.algorithm not in (CONSTANT, BASELINE)
         ]
@@ -165,6 +169,11 @@ class TimedSchedule:
                 return request
             self._exhausted.add(learner.name)
         return None
+
+    def _is_finished(self, algorithm: str | None = None) -> bool:
+        objective = self.history.problem.scoring.objective
+        forecast = SearchForecast(self.history.finished, self.learners, objective)
+        return self.min_gain is not None and forecast.is_finished(self.min_gain, algorithm)
 
     def _can_go_on(self, learner: Learner) -> bool:
         if not learner.space or learner.name in self._exhausted:

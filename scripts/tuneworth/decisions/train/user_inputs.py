@@ -29,6 +29,8 @@ from tuneworth.models.portable import UserModelAdapter
 def fit_user_model(configuration: ModelConfiguration, dataset: Dataset, rows: Array) -> FittedModel:
     """Fit the user's model on the first form of the table that it accepts."""
     user = configuration.learner.user_model
+    if user.unfitted_search is not None and not configuration.params:
+        user = replace(user, estimator=user.unfitted_search)
     forms = _InputForms(UserFit(user, configuration.params, configuration.seed, dataset, rows))
     errors = []
     for fit in forms.attempts():

@@ -14,6 +14,7 @@ from tuneworth.data.column_types.cells import tidy_name
 from tuneworth.data.dataset import Array, Dataset
 from tuneworth.data.raw.user_table import UserTable
 from tuneworth.decisions.user_model.frozen import refuse_unless_refitted
+from tuneworth.decisions.user_model.searches import fields_from_search, is_search
 from tuneworth.models.composition import unfitted_copy
 
 # These settings of `sklearn.set_config` change what an estimator computes.
@@ -28,16 +29,16 @@ class UserModel:
     estimator: Any  # This unfitted copy is never changed.
     table: UserTable | None = None  # It gets these rows. A benchmark has only its matrix.
     sklearn_config: dict[str, Any] = field(default_factory=dict)
-    choices: dict[str, Any] = field(
-        default_factory=dict
-    )  # These are objects in its space, by repr.
-    groups: Array | None = (
-        None  # These are the caller's `groups`, by position in the caller's table.
-    )
+    choices: dict[str, Any] = field(default_factory=dict)  # It maps a repr to an object in `space`.
+    groups: Array | None = None  # These are the caller's `groups`, in the caller's order of rows.
     takes_series: bool = True  # It gets its target as a Series, unless the caller gave an array.
     has_fixed_columns: bool = False  # It must get exactly the columns of `table`.
     has_fewer_columns: bool = False  # It was fitted before, on only some of the table's columns.
     is_frozen: bool = False  # Fitting does not change it, so only a test set can score it.
+    # If the user gave a scikit-learn search, `estimator` is the one within, and these are set.
+    search_space: dict[str, Any] | None = None
+    unfitted_search: Any = None  # This is fitted in the place of `estimator` as it was given.
+    was_tuned: bool = False  # The search was fitted, and `estimator` has its best parameters.
     # These two are set with its search space: whether the user gave it, and how far ours may grow.
     has_given_space: bool = False
     range_limits: dict[str, tuple[float, float]] = field(default_factory=dict)
@@ -61,6 +62,9 @@ def load_user_model(
     is_frozen = refuse_unless_refitted(estimator, has_test_set=dataset.test_rows > 0)
     is_array = table is not None and table.container != "frame"
     model = UserModel(estimator, table, has_fixed_columns=is_array, is_frozen=is_frozen, **fields)
+    if is_search(given):
+        from_search = fields_from_search(given)
+        model = replace(model, **from_search | {"choices": from_search["choices"] | model.choices})
     offered = table.names if table else [column.name for column in dataset.columns]
     names, count = _fitted_columns(given, offered)
     if names and table and not is_array:

@@ -1,11 +1,11 @@
-"""The ranges in which the user's model is tuned: ours follow the data, and theirs are reported."""
+"""Our ranges for the user's model follow the data, and grow where the best value is at a bound."""
 
 import math
 from typing import Any
 
 from tuneworth.core.struct import Params
-from tuneworth.decisions.records import ValueAtBound
 from tuneworth.decisions.settings import Learner
+from tuneworth.search.bounds import position_in
 from tuneworth.search.settings import DeclaredDimension, DeclaredRange
 
 _NEAR_BOUND = 0.1  # A value is at a bound if it is within this share of the range from it.
@@ -22,11 +22,6 @@ _LIMITS = {
 _ROW_COUNTS = ("min_child_samples", "min_samples_leaf", "n_neighbors")
 
 
-def _ends(dimension: DeclaredRange) -> tuple[float, float]:
-    low, high = dimension.integers or dimension.floats
-    return low, high
-
-
 def _with_ends(dimension: DeclaredRange, low: float, high: float) -> DeclaredRange:
     if dimension.integers:
         return dimension.but(integers=[math.floor(low), math.ceil(high)])
@@ -36,7 +31,7 @@ def _with_ends(dimension: DeclaredRange, low: float, high: float) -> DeclaredRan
 def scaled(dimension: DeclaredDimension, factor: float) -> DeclaredDimension:
     if isinstance(dimension, list) or factor == 1:
         return dimension
-    low, high = _ends(dimension)
+    low, high = dimension.ends
     return _with_ends(dimension, low * factor, high * factor)
 
 
@@ -44,7 +39,7 @@ def with_own_value(dimension: DeclaredDimension, own: Any) -> DeclaredDimension:
     """Widen a dimension to hold the user's own value, so that the search can stay near it."""
     if isinstance(dimension, list):
         return dimension if own in dimension else [*dimension, own]
-    low, high = _ends(dimension)
+    low, high = dimension.ends
     is_number = type(own) in ((int,) if dimension.integers else (int, float))
     if not is_number or not 0 < own < math.inf:
         return dimension
@@ -57,7 +52,7 @@ def range_limits(name: str, dimension: DeclaredDimension, rows: int) -> tuple[fl
     """Return how far one of our ranges may grow. Only logarithmic ones do."""
     if isinstance(dimension, list) or not dimension.log:
         return None
-    low, high = _ends(dimension)
+    low, high = dimension.ends
     least, most = _LIMITS.get(name, (low / _MOST_GROWTH, high * _MOST_GROWTH))
     if name in _ROW_COUNTS:
         least, most = 1, rows // 4
@@ -71,7 +66,7 @@ def grown_space(baseline: Learner, best: Params) -> dict[str, DeclaredDimension]
         dimension, value = space[name], best.get(name)
         if isinstance(dimension, list) or not isinstance(value, int | float) or value <= 0:
             continue
-        (low, high), position = _ends(dimension), _position(value, dimension)
+        (low, high), position = dimension.ends, position_in(value, dimension)
         growth = _INTEGER_GROWTH if dimension.integers else _GROWTH
         if position < _NEAR_BOUND:
             low = max(min(low, value / growth), least)
@@ -79,38 +74,3 @@ def grown_space(baseline: Learner, best: Params) -> dict[str, DeclaredDimension]
             high = min(max(high, value * growth), most)
         space[name] = _with_ends(dimension, low, high)
     return space
-
-
-def _position(value: float, dimension: DeclaredRange) -> float:
-    """Return where a value lies in a range, from 0 at its lower end to 1 at its upper end."""
-    scale = math.log if dimension.log else float
-    low, high = map(scale, _ends(dimension))
-    return (scale(value) - low) / (high - low) if high > low else 0.5
-
-
-def values_at_bounds(baseline: Learner, best: Params) -> list[ValueAtBound]:
-    """Return the best values that lie at a bound which the user set, and which could be moved."""
-    if not baseline.user_model.has_given_space:
-        return []
-    found = []
-    for name, value in best.items():
-        dimension = _as_range(baseline.space[name])
-        if dimension is None or type(value) not in (int, float):
-            continue
-        (low, high), position = _ends(dimension), _position(value, dimension)
-        margin = 0 if isinstance(baseline.space[name], list) else _NEAR_BOUND / 2
-        is_share = not (dimension.integers or dimension.log) and low >= 0 and high == 1
-        is_low = position <= margin and low > (1 if dimension.integers else 0)
-        if is_low or (position >= 1 - margin and not is_share):
-            found.append(ValueAtBound(name=name, value=value, low=low, high=high))
-    return found
-
-
-def _as_range(dimension: DeclaredDimension) -> DeclaredRange | None:
-    """Return a range as it is, and a list of three or more numbers as the range that it spans."""
-    if not isinstance(dimension, list):
-        return dimension
-    if len(dimension) < 3 or any(type(value) not in (int, float) for value in dimension):
-        return None
-    key = "int" if all(type(value) is int for value in dimension) else "float"
-    return DeclaredRange.model_validate({key: [min(dimension), max(dimension)]})

@@ -36,8 +36,12 @@ def with_search_space(baseline: Learner, table: Dataset) -> Learner:
     factors = dict.fromkeys(entry.get("target_units", []), _target_scale(table, last))
     if baseline.space:
         baseline = _with_given_space(baseline, last)
+    elif user.search_space:
+        baseline = _with_space_of_search(baseline, last)
     else:
         baseline = _with_our_space(baseline, last, entry.get("space", {}), factors, table)
+    if user.unfitted_search is not None:  # Its first trial is the whole search, with no one point.
+        baseline = baseline.but(start={})
     if any(last.prefix.startswith(f"{name}__") for name in baseline.space):
         return baseline  # The search replaces the last step, so the portfolio does not apply.
     entries = [entry.params for entry in portfolio().entries if entry.algorithm == algorithm]
@@ -63,6 +67,14 @@ def _with_given_space(baseline: Learner, last: LastStep) -> Learner:
             f"the space, or take {name} out of the space."
         )
     return baseline.but(start=_own_values(baseline))
+
+
+def _with_space_of_search(baseline: Learner, last: LastStep) -> Learner:
+    """Return the model with its search's space, without the parameters that can have no effect."""
+    baseline = baseline.but(space=baseline.user_model.search_space)
+    idle = _never_effective(baseline)
+    space = {name: values for name, values in baseline.space.items() if name not in idle}
+    return _with_given_space(baseline.but(space=space), last)
 
 
 def _with_our_space(

@@ -2,10 +2,9 @@
 
 import inspect
 import itertools
+import warnings
 from functools import cache
 from typing import Any
-
-from sklearn.utils.validation import has_fit_parameter
 
 from tuneworth.core.struct import Params
 from tuneworth.data.dataset import Array
@@ -41,9 +40,9 @@ class LightGBM(Library):
         self, model: Any, rows: TrainingRows, validation: TrainingRows
     ) -> None:
         weights = {} if validation.weights is None else {"eval_sample_weight": [validation.weights]}
-        if has_fit_parameter(model, "eval_X"):  # LightGBM 4.7 has deprecated `eval_set`.
-            self.fit(model, rows, eval_X=validation.X, eval_y=validation.y, **weights)
-        else:
+        with warnings.catch_warnings():
+            # LightGBM 4.7 prefers `eval_y`, but its classifier does not encode the labels in that.
+            warnings.filterwarnings("ignore", "The argument 'eval_set' is deprecated")
             self.fit(model, rows, eval_set=[(validation.X, validation.y)], **weights)
 
     @classmethod

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from optuna import distributions
 
+from tuneworth.core.errors import UserError
 from tuneworth.decisions.settings import OBJECT
+from tuneworth.search.bounds import is_logarithmic
 
 _TAIL = 0.01  # This share is cut from each open end of a SciPy distribution.
 
@@ -15,7 +17,7 @@ _TAIL = 0.01  # This share is cut from each open end of a SciPy distribution.
 def declared_space(space: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the space, and the choices in it that JSON cannot hold, by their repr."""
     if not isinstance(space, Mapping):
-        raise ValueError('`space` must be one mapping, like {"model__C": [0.1, 1, 10]}.')
+        raise UserError('`space` must be one mapping, like {"model__C": [0.1, 1, 10]}.')
     objects: dict[str, Any] = {}
     return {name: _dimension(given, objects) for name, given in space.items()}, objects
 
@@ -49,8 +51,7 @@ def _range_of(distribution: Any) -> dict[str, Any]:
         low = float(distribution.ppf(_TAIL)) if is_continuous else low
     if not math.isfinite(low):
         low = float(distribution.ppf(_TAIL))
-    median = float(distribution.median())
-    is_log = low > 0 and abs(median - math.sqrt(low * high)) < abs(median - (low + high) / 2)
+    is_log = is_logarithmic(low, float(distribution.median()), high)
     if is_continuous:
         return {"float": [low, high], "log": is_log}
     return {"int": [int(low), int(high)], "log": is_log}

@@ -1,5 +1,6 @@
 """Turn the argument `cv` into folds, exactly as scikit-learn's `cross_val_score` does."""
 
+from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from sklearn import model_selection
 
 from tuneworth.core.errors import UserError, describe
-from tuneworth.decisions.given_folds import GivenFolds
+from tuneworth.data.dataset import Array, Dataset, Split
 
 MOST_FOLDS = 100
 # These splitters assign each row by itself, so they hide no groups.
@@ -20,6 +21,28 @@ _ROW_WISE = (
     model_selection.ShuffleSplit,
     model_selection.StratifiedShuffleSplit,
 )
+
+
+@dataclass(frozen=True, eq=False)
+class GivenFolds:
+    splits: list[Split]  # These hold positions in the caller's table.
+    # This is false for index pairs, or a splitter of the user's, which may keep groups together
+    # that we have not been told of.
+    are_rows_independent: bool
+
+    def in_dataset(self, training: Dataset) -> list[Split]:
+        """Return the splits as positions in the dataset, which may lack some rows."""
+        assert training.row_numbers is not None
+        kept = training.row_numbers - 1
+
+        def positions(rows: Array) -> Array:
+            return np.asarray(np.searchsorted(kept, rows[np.isin(rows, kept)]))
+
+        splits = [(positions(train), positions(test)) for train, test in self.splits]
+        for number, (train, test) in enumerate(splits):
+            if not (len(train) and len(test)):
+                raise UserError(f"fold {number} of `cv` has no training rows or no test rows.")
+        return splits
 
 
 def given_folds(cv: Any, X: Any, y: Any, groups: Any, is_classification: bool) -> GivenFolds:

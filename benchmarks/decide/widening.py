@@ -1,4 +1,4 @@
-"""Measure on the development tables what a longer search adds, and how wide intervals must be.
+"""Measure on the development tables how wide the intervals of `decide` must be.
 
 Each table's test set is given to `decide`, which selects nothing on it. So for any number of
 configurations, the folds give an estimate of the gain, and the test set gives the actual gain.
@@ -15,11 +15,11 @@ import pandas as pd
 import tuneworth
 from cuts import DEVELOPMENT_TABLES, MIN_TEST_ROWS, BenchmarkTable
 from decided import TABLE_OPTIONS, FinishedDecision, first_configurations
-from tuneworth.decisions.analysis import forecast
 from tuneworth.decisions.analysis.comparison import StepComparison
 from tuneworth.decisions.records import Step
+from tuneworth.stats.intervals import jackknife_error
 
-RESULTS = Path(__file__).parents[2] / "docs/results/decide/forecast.csv"
+RESULTS = Path(__file__).parents[2] / "docs/results/decide/widening.csv"
 MINUTES = 0.75
 SHARES = [0.1, 0.3, 1]  # The gains are measured after these shares of the tuned configurations.
 
@@ -39,7 +39,8 @@ def decide_with_test_set(table: BenchmarkTable, pmlb_cache: Path, output: Path) 
 def gain_and_error(comparison: StepComparison, step: Step) -> tuple[float, float]:
     """Return a step's gain over the baseline, and its standard error before any widening."""
     before, after = comparison.scores[Step.BASELINE], comparison.scores[step]
-    return after.overall - before.overall, comparison.jackknife.standard_error(before, after)
+    error = jackknife_error(after.without_block - before.without_block)
+    return after.overall - before.overall, error
 
 
 def gain_rows(table: BenchmarkTable, finished: FinishedDecision) -> Iterator[dict[str, Any]]:
@@ -53,25 +54,12 @@ def gain_rows(table: BenchmarkTable, finished: FinishedDecision) -> Iterator[dic
         for step in (Step.TUNED, Step.BLEND):
             row[f"{step}_gain"], row[f"{step}_error"] = gain_and_error(on_folds, step)
             row[f"{step}_true"], row[f"{step}_noise"] = gain_and_error(on_test, step)
-        yield row | {"best_true": gain_and_error(on_test, on_folds.best)[0]}
+        yield row
 
 
 def summarise(rows: pd.DataFrame) -> str:
-    """Describe how well the constants of forecast.py, and several widenings, fit these tables."""
-    early, whole = (rows[rows["share"] == share].set_index("table") for share in (0.1, 1))
-
-    def predict(coefficients: forecast.LinearCoefficients) -> pd.Series:
-        return coefficients.intercept + coefficients.slope * early["blend_error"]
-
+    """Describe how often the intervals cover the test gain, under several widenings."""
     lines = []
-    for step, coefficients in (("best", forecast.MORE), ("tuned", forecast.MORE_FOR_ONE_MODEL)):
-        added = whole[f"{step}_true"] - early[f"{step}_true"]
-        lines.append(
-            f"Ten times the search adds to {step}: a mean of {added.mean():+.4f} and a median of "
-            f"{added.median():+.4f}, for a median forecast of {predict(coefficients).median():+.4f}"
-        )
-    is_within_bound = whole["best_true"] - early["best_true"] <= predict(forecast.MORE_HIGH)
-    lines.append(f"The upper bound holds on {is_within_bound.mean():.0%}")
     for widening in (1, 1.2, 1.3, 1.4, 1.5):
         covered = [
             (rows[f"{step}_gain"] - rows[f"{step}_true"]).abs()

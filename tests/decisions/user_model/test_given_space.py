@@ -5,7 +5,7 @@ import optuna
 import pytest
 from scipy import stats
 
-from tuneworth.api.spaces import declared_space
+from tuneworth.decisions.user_model.given_space import declared_space
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,202 @@
+"""Judge the forecast, the rule for stopping and the expected score on held-out families.
+
+Each search is predicted by numbers that were learned without its family. The figures are written
+to docs/results/long/, and each is given again without the family that moves it most.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+from learn import learn_forecast, learn_optimism
+from replays import RESULTS, Replay, read_replays
+from stopping_rules import (
+    Outcome,
+    fewest_trials,
+    first_trial_where,
+    forecast_ratios,
+    outcome_of,
+    with_patience,
+)
+from terminator import read_stops
+from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.forecast import Floats, ForecastModel
+from tuneworth.stats.optimism import OptimismModel, expected_score, leave_one_fold_out_bias
+
+FOLDS = 10
+SEEN_AFTER = (10, 20, 40, 75)  # The gain from these numbers of trials to the end is forecast.
+LARGE_GAIN, SMALL_LOSS = 0.01, 0.002
+MIN_GAIN_MULTIPLES = np.r_[np.geomspace(0.01, 10, 61), np.inf]  # These multiply the default.
+PATIENCES = range(1, 150)
+_TIE = 1e-9  # Equal scores can differ by this much after they are put on one scale.
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """A search, with the models that were learned without its family."""
+
+    replay: Replay
+    forecast: ForecastModel
+    optimism: OptimismModel
+    terminator_stop: int
+
+    @cached_property
+    def ratios(self) -> Floats:
+        return forecast_ratios(self.replay, self.forecast)
+
+    @cached_property
+    def stops(self) -> dict[str, list[int]]:
+        """These are the numbers of trials under each setting of each rule."""
+        return {
+            "callback": [first_trial_where(self.ratios < limit) for limit in MIN_GAIN_MULTIPLES],
+            "patience": [with_patience(self.replay, patience) for patience in PATIENCES],
+            "fixed budget": [min(trials, len(self.replay)) for trials in range(1, 201)],
+        }
+
+    @cached_property
+    def forecasts(self) -> pd.DataFrame:
+        replay, rows = self.replay, []
+        for trials in SEEN_AFTER:
+            gain = self.forecast.predict(replay.scores[:trials], len(replay) - trials)
+            assert gain is not None
+            validation = np.nanmax(replay.scores) - np.nanmax(replay.scores[:trials])
+            rows.append((trials, *gain, replay.test_gain(trials), validation))
+        return pd.DataFrame(rows, columns=["trials", "value", "low", "high", "test", "validation"])
+
+
+Figures = Iterator[tuple[str, float]]
+
+
+def held_out_searches(replays: list[Replay]) -> list[HeldOut]:
+    families, stops = sorted({replay.family for replay in replays}), read_stops()
+    searches = []
+    for fold in range(FOLDS):
+        tested = families[fold::FOLDS]
+        others = [replay for replay in replays if replay.family not in tested]
+        models = learn_forecast(others), learn_optimism(others)
+        searches += [
+            HeldOut(replay, *models, stops[replay.search.name])
+            for replay in replays
+            if replay.family in tested
+        ]
+    return searches
+
+
+def stopping_figures(searches: list[HeldOut]) -> Figures:
+    replays = [search.replay for search in searches]
+    rules: dict[str, list[Outcome]] = {
+        rule: [
+            outcome_of(replays, stops)
+            for stops in zip(*(search.stops[rule] for search in searches), strict=True)
+        ]
+        for rule in searches[0].stops
+    }
+    default = outcome_of(replays, (first_trial_where(search.ratios < 1) for search in searches))
+    terminator = outcome_of(replays, (search.terminator_stop for search in searches))
+    for name, outcome in (("the callback's defaults", default), ("the Terminator", terminator)):
+        yield f"Mean trials under {name}", outcome.trials
+        yield f"Mean loss under {name}", outcome.loss
+    losses = {
+        f"a loss of {SMALL_LOSS}": SMALL_LOSS,
+        "the loss of the callback's defaults": default.loss,
+        "the Terminator's loss": terminator.loss,
+    }
+    for name, loss in losses.items():
+        for rule, outcomes in rules.items():
+            yield f"Fewest trials at {name}: {rule}", fewest_trials(outcomes, loss)
+
+
+def forecast_figures(searches: list[HeldOut]) -> Figures:
+    rows = pd.concat(search.forecasts for search in searches)
+    for name, predictor in (
+        ("the forecast", rows["value"]),
+        ("the number of trials alone", -rows["trials"]),
+        ("the true validation gain", rows["validation"]),
+    ):
+        yield f"Spearman of the test gain with {name}", spearmanr(predictor, rows["test"])[0]
+    with_validation = spearmanr(rows["value"], rows["validation"])[0]
+    yield "Spearman of the validation gain with the forecast", with_validation
+    yield "Mean forecast", rows["value"].mean()
+    yield "Mean test gain", rows["test"].mean()
+    holds = rows["test"] <= rows["high"] + _TIE
+    yield "The upper bound holds", holds.mean()
+    yield (
+        f"The upper bound holds with over {LARGE_GAIN} left",
+        holds[rows["test"] > LARGE_GAIN].mean(),
+    )
+    yield "The lower bound holds", (rows["test"] >= rows["low"] - _TIE).mean()
+    yield "Median upper bound", rows["high"].median()
+
+
+def optimism_figures(searches: list[HeldOut]) -> Figures:
+    replays = [search.replay for search in searches]
+    optimism = float(np.mean([replay.optimism(len(replay)) for replay in replays]))
+    best = np.array([np.nanmax(replay.scores) for replay in replays])
+    tests = np.array([replay.test_scores[-1] for replay in replays])
+    yield "Mean lead of the best score over its test score", np.mean(best - tests)
+    yield "Mean optimism, beyond the default's lead", optimism
+    by_input: dict[str, Sequence[Estimate | None]] = {
+        "with fold scores": [expected_score(replay.scores, replay.folds) for replay in replays],
+        "without fold scores": [
+            held.optimism.expected_score(held.replay.scores) for held in searches
+        ],
+    }
+    for name, estimates in by_input.items():
+        value, low, high = np.array([(found.value, *found.ends) for found in estimates if found]).T
+        yield f"Share of the optimism removed {name}", np.mean(best - value) / optimism
+        yield f"Coverage of the test score {name}", np.mean((low <= tests) & (tests <= high))
+        yield f"Median half width {name}", np.median(high - low) / 2
+
+
+def proposal_figures(searches: list[HeldOut], trials: int, startup_trials: int = 10) -> Figures:
+    """Yield the bias of the estimated gain over the default, with and without TPE's proposals."""
+    replays = [search.replay for search in searches if search.replay.search.sampler == "tpe"]
+    for name, count in (("all trials", trials), ("the random startup trials", startup_trials)):
+        biases = []
+        for replay in replays:
+            folds = replay.folds[:count]
+            estimate = np.nanmax(folds.mean(axis=1)) - leave_one_fold_out_bias(folds)
+            test_gain = replay.test_scores[trials - 1] - replay.default_test_score
+            biases.append(estimate - replay.default_folds.mean() - test_gain)
+        yield (
+            f"Bias of the gain after {trials} TPE trials, when other folds select among {name}",
+            np.mean(biases),
+        )
+
+
+def with_influence(
+    figures: Callable[[list[HeldOut]], Figures], searches: list[HeldOut]
+) -> pd.DataFrame:
+    """Return each figure, and its value without the family that moves it most."""
+    whole = pd.Series(dict(figures(searches)))
+    without = pd.DataFrame(
+        {
+            family: dict(figures([search for search in searches if search.replay.family != family]))
+            for family in sorted({search.replay.family for search in searches})
+        }
+    )
+    families = without.sub(whole, axis=0).abs().fillna(0).idxmax(axis=1)
+    moved = [without.loc[name, family] for name, family in families.items()]
+    return pd.DataFrame({"value": whole, "without_one_family": moved, "that_family": families})
+
+
+def main() -> None:
+    searches = held_out_searches(read_replays())
+    kinds = (
+        stopping_figures,
+        forecast_figures,
+        optimism_figures,
+        partial(proposal_figures, trials=50),
+    )
+    table = pd.concat(with_influence(figures, searches) for figures in kinds)
+    table.to_csv(RESULTS / "figures.csv", index_label="figure", float_format="%.4g")
+    families = len({search.replay.family for search in searches})
+    print(f"{len(searches)} searches of {families} families\n{table.round(4).to_string()}")
+
+
+if __name__ == "__main__":
+    main()
