@@ -17,7 +17,6 @@ from tuneworth.decision_study.loading import load_inputs
 from tuneworth.decision_study.plan import DecidePlan
 from tuneworth.decision_study.storage import RecordStorage
 from tuneworth.decisions.analysis.cv_results import CVResults, collect_results
-from tuneworth.decisions.analysis.decision import DecisionAnalysis
 from tuneworth.decisions.catalog import choose_learners
 from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.records import Decision, Step
