@@ -27,6 +27,18 @@ def test_clear_leads_of_very_different_sizes_beat_a_constant(tmp_path):
     assert set(with_replicates(planted, change).verdicts["verdict"]) == {"keep defaults"}
 
 
+@pytest.mark.parametrize(("last_lead", "verdict"), [(0.02, "keep defaults"), (-0.02, "undecided")])
+def test_with_one_split_each_a_lead_in_every_family_beats_a_constant(tmp_path, last_lead, verdict):
+    planted = plant(tmp_path, {n: dataset() for n in "abcde"}, {"LinearSVC": 0}, replicates=1)
+    leads = dict(zip("abcde", [0.4, 0.4, 0.03, 0.03, last_lead], strict=True))
+
+    def change(rows):
+        score = rows["baseline"] + rows["dataset"].map(leads)
+        return rows.assign(default=score, tuned=score)
+
+    assert set(with_replicates(planted, change).verdicts["verdict"]) == {verdict}
+
+
 @pytest.mark.parametrize(("lead", "verdict"), [(0.2, "tune"), (0.0, "undecided")])
 def test_windows_in_time_and_not_their_repeats_show_a_lead_over_a_constant(tmp_path, lead, verdict):
     planted = plant(tmp_path, {"d": dataset()}, {"LinearSVC": 0}, replicates=30)

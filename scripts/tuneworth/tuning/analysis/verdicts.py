@@ -155,9 +155,13 @@ def _verdict_over_families(
         for column in _BASELINE_GAIN_COLUMNS
     )
     # If the gains over a constant differ greatly in size, the interval of their mean can include
-    # zero although each gain is significant. So significance on half the datasets is enough too.
+    # zero although each gain is significant. So significance on half the datasets is enough too,
+    # and so is a gain in every family, which is a sign test.
     is_significant = scored["beats_constant"].astype(bool) & scored["low"].notna()
-    beats_constant = _beats_constant(over_baseline) or is_significant.mean() >= 0.5
+    gains_in_all = (means[list(_BASELINE_GAIN_COLUMNS)] >= NEGLIGIBLE).all().any()
+    beats_constant = bool(
+        _beats_constant(over_baseline) or is_significant.mean() >= 0.5 or gains_in_all
+    )
     judged = judge_families(means["gain"], min_gain, confidence, beats_constant)
     gains = means["gain"].to_numpy()
     return {
