@@ -30,7 +30,7 @@ def test_a_model_of_a_table_that_has_changed_predicts_only_if_it_is_named(decide
 
 
 def test_a_model_is_stale_once_a_run_with_other_settings_has_failed(decided):
-    with pytest.raises(SystemExit, match="cannot import"):
+    with pytest.raises(SystemExit, match="cannot be imported"):
         main(["decide", "north/data.csv", *QUICKLY, "--baseline", "absent.Model"])
     with pytest.raises(SystemExit, match="stale: its settings have changed"):
         main(PREDICT)
