@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr
+from scipy.stats import spearmanr, trim_mean
 
 from learn import learn_forecast, learn_optimism
 from replays import RESULTS, Replay, read_replays
@@ -32,6 +32,8 @@ SEEN_AFTER = (10, 20, 40, 75)  # The gain from these numbers of trials to the en
 LARGE_GAIN, SMALL_LOSS = 0.01, 0.002
 MIN_GAIN_MULTIPLES = np.r_[np.geomspace(0.01, 10, 61), np.inf]  # These multiply the default.
 PATIENCES = range(1, 150)
+# On a few tables, a default's own scores are wild. A trimmed mean drops this share at either end.
+TRIMMED = 0.1
 _TIE = 1e-9  # Equal scores can differ by this much after they are put on one scale.
 
 
@@ -134,11 +136,12 @@ def forecast_figures(searches: list[HeldOut]) -> Figures:
 
 def optimism_figures(searches: list[HeldOut]) -> Figures:
     replays = [search.replay for search in searches]
-    optimism = float(np.mean([replay.optimism(len(replay)) for replay in replays]))
+    optimism = np.array([replay.optimism(len(replay)) for replay in replays])
     best = np.array([np.nanmax(replay.scores) for replay in replays])
     tests = np.array([replay.test_scores[-1] for replay in replays])
     yield "Mean lead of the best score over its test score", np.mean(best - tests)
-    yield "Mean optimism, beyond the default's lead", optimism
+    yield "Mean optimism, beyond the default's lead", optimism.mean()
+    yield "Trimmed mean of that optimism", trim_mean(optimism, TRIMMED)
     by_input: dict[str, Sequence[Estimate | None]] = {
         "with fold scores": [expected_score(replay.scores, replay.folds) for replay in replays],
         "without fold scores": [
@@ -147,7 +150,9 @@ def optimism_figures(searches: list[HeldOut]) -> Figures:
     }
     for name, estimates in by_input.items():
         value, low, high = np.array([(found.value, *found.ends) for found in estimates if found]).T
-        yield f"Share of the optimism removed {name}", np.mean(best - value) / optimism
+        yield f"Share of the optimism removed {name}", np.mean(best - value) / optimism.mean()
+        share = trim_mean(best - value, TRIMMED) / trim_mean(optimism, TRIMMED)
+        yield f"Share of the trimmed optimism removed {name}", share
         yield f"Coverage of the test score {name}", np.mean((low <= tests) & (tests <= high))
         yield f"Median half width {name}", np.median(high - low) / 2
 
@@ -162,10 +167,9 @@ def proposal_figures(searches: list[HeldOut], trials: int, startup_trials: int =
             estimate = np.nanmax(folds.mean(axis=1)) - leave_one_fold_out_bias(folds)
             test_gain = replay.test_scores[trials - 1] - replay.default_test_score
             biases.append(estimate - replay.default_folds.mean() - test_gain)
-        yield (
-            f"Bias of the gain after {trials} TPE trials, when other folds select among {name}",
-            np.mean(biases),
-        )
+        setting = f"of the gain after {trials} TPE trials, when other folds select among {name}"
+        yield f"Mean bias {setting}", np.mean(biases)
+        yield f"Trimmed mean bias {setting}", trim_mean(biases, TRIMMED)
 
 
 def with_influence(
