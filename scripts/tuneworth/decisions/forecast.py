@@ -13,6 +13,8 @@ from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.forecast import GainForecast, forecast_gain
 from tuneworth.stats.stopping import FEWEST_TRIALS
 
+_MORE_PER_TRIAL = 9  # This makes a search ten times as long.
+
 
 @dataclass(frozen=True)
 class SearchForecast:
@@ -30,26 +32,31 @@ class SearchForecast:
         return Estimate(value=value, low=low, high=high)
 
     def _over_all_algorithms(self) -> GainForecast | None:
-        """Return the gain of the most promising algorithm, plus that of those without a forecast.
+        """Return the gain of whichever algorithm promises most beyond the best score of all."""
+        tunable = [learner.name for learner in self.learners if learner.space]
+        gains = []
+        for scores in map(self._scores, tunable):
+            if own := _ten_times_as_long(scores):
+                behind = float(np.nanmax(self._scores(None)) - np.nanmax(scores))
+                gains.append(own._replace(value=own.value - behind, high=own.high - behind))
+        gains += self._of_unexplored_algorithms(len(tunable) - len(gains), len(tunable))
+        if not gains:
+            return None
+        promising = max(gains, key=lambda gain: gain.value)
+        return promising._replace(high=max(gain.high for gain in gains))
 
-        An algorithm's own gain counts only beyond the best score of all. One with under two scores
-        may yet be the best, so it counts as one more trial in a search among the algorithms.
+    def _of_unexplored_algorithms(self, unexplored: int, tunable: int) -> list[GainForecast]:
+        """Return two forecasts for the algorithms with under two scores, which may yet be best.
+
+        One gives them their share of the longer search. That fails if one algorithm's plateau
+        fills the best scores, so the other takes each as a trial in a search among the algorithms.
         """
+        scores = self._scores(None)
+        more_trials = math.ceil(_MORE_PER_TRIAL * len(scores) * unexplored / max(tunable, 1))
         names = dict.fromkeys(trial.algorithm for trial in self._configurations(None))
-        scores = {name: self._scores(name) for name in names}
-        bests = {name: float(np.fmax.reduce(values)) for name, values in scores.items()}
-        forecasts = {name: gain for name in names if (gain := _ten_times_as_long(scores[name]))}
-        unknown = sum(
-            bool(learner.space) and learner.name not in forecasts for learner in self.learners
-        )
-        among = forecast_gain(list(bests.values()), unknown)
-        if not forecasts:
-            return among
-        behind = {name: np.nanmax(list(bests.values())) - bests[name] for name in forecasts}
-        promising = max(forecasts, key=lambda name: forecasts[name].value - behind[name])
-        value = max(forecasts[promising].value - behind[promising], 0)
-        high = max(0, *(forecasts[name].high - behind[name] for name in forecasts))
-        return GainForecast(*np.add((value, forecasts[promising].low, high), among or 0))
+        bests = [np.fmax.reduce(self._scores(name)) for name in names]
+        forecasts = forecast_gain(scores, more_trials), forecast_gain(bests, unexplored)
+        return list(filter(None, forecasts))
 
     def untuned_algorithms(self) -> list[str]:
         """Return the algorithms that have a space, but have had no tuned trial."""
@@ -95,4 +102,4 @@ class SearchForecast:
 
 
 def _ten_times_as_long(scores: list[float]) -> GainForecast | None:
-    return forecast_gain(scores, 9 * len(scores))
+    return forecast_gain(scores, _MORE_PER_TRIAL * len(scores))
