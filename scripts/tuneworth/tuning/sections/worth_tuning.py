@@ -45,7 +45,7 @@ def _task_instruction(results: TuningResults, task: str) -> Instruction:
         return _too_small_instruction(heading, results, task, rows)
     advice = list(_advice(rows, results.min_gain, results.best_model_findings.get(task)))
     scope = f"This holds for {setup_phrase(results.setup)}."
-    # Only a gain that is worth having has numbers in brackets, which need an explanation.
+    # Only a useful gain has numbers in brackets, which need an explanation.
     if any("(+" in sentence for sentence in advice):
         scope += f" Brackets give the {gain_unit(metric)}, and a search's time."
     advice.append(scope)
