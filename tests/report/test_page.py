@@ -127,7 +127,7 @@ def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
     page.set_viewport_size({"width": width, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     images = [image.bounding_box() for image in page.locator("img:visible").all()]
-    assert page.locator(".instruction").bounding_box()["y"] < 300
+    assert page.locator(".instruction").first.bounding_box()["y"] < 300
     assert len(images) >= 5 and all(box["x"] + box["width"] <= width for box in images)
 
     verdicts = titled(page, VERDICTS).get_by_role("region")

@@ -76,7 +76,7 @@ def section(page, title):
     [
         ("decision", ["pay|close call", "Use |best bet", "Stop here|Give it more", "of CPU time",
                       "left out: “customer_id”", "Warning on t"]),
-        ("demo", ["Tuning does not pay", "Stop here", "What to use for sklearn/diabetes",
+        ("demo", ["Tuning does not pay", "Give it more trials", "What to use for sklearn/diabetes",
                   "with its defaults", "Which algorithms are worth tuning",
                   r"Tuning improves LinearSVR \(\+0\.\d+ in ",
                   r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",

@@ -70,6 +70,11 @@ def advise_verdicts(results: TuningResults) -> Section:
         )
         blocks.append(Picture(f"verdict_{task}", figure, caption, shown=not rows.empty, opens=True))
     overall_layouts = [_overall_layout(results, overall, task) for task in results.tasks]
+    overall_layouts += [
+        _spread_layout(results, overall, task)
+        for task in results.tasks
+        if len(results.plan.datasets_of(task)) > 1
+    ]
     dataset_layouts = [_by_dataset_layout(results, by_dataset)]
     has_several_datasets = len(by_dataset) > len(overall)
     blocks += [
@@ -219,7 +224,6 @@ def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) ->
     rows = [
         [
             *_cells(row),
-            *([] if has_one_dataset else _spread_cells(row)),
             wording.p_value(row.p_holm),
             row.action,
         ]
@@ -231,24 +235,37 @@ def _overall_layout(results: TuningResults, overall: pd.DataFrame, task: str) ->
         "count replicates."
         if has_one_dataset
         else "Each family of related datasets counts once, in the gain, its t interval, the wins, "
-        "ties and losses, and Wilcoxon's test. “Paid on” is the share of datasets that gained the "
-        "minimum useful gain. “Without one family” leaves out the one that most favours the "
-        "verdict.",
+        "ties and losses, and Wilcoxon's test.",
         "Harm is how often the tuned model scored below the default. Seconds are those of one "
         "search in the plain library. p tests for any gain or loss, with Holm's correction across "
         "algorithms; intervals are not corrected. R² is floored at 0. For errors, the gain is "
         "their relative reduction, floored at −1.",
     ]
-    spread = [] if has_one_dataset else ["Plain mean", "Median", "Paid on", "Without one family"]
-    header = [*_header(results), *spread, "p", "What to do"]
+    header = [*_header(results), "p", "What to do"]
     title = f"Verdicts on {results.headline_phrase(task)}, with {setup_phrase(results.setup)}"
     return Layout(title, header, rows, notes, task)
 
 
-def _spread_cells(row: Any) -> list[str]:
-    """Return the cells that show how a gain is spread over the datasets."""
-    share = wording.percent(row.share_paid)
-    return [signed(row.mean), signed(row.median), share, signed(row.gain_without_it)]
+def _spread_layout(results: TuningResults, overall: pd.DataFrame, task: str) -> Layout:
+    """Lay out how each gain of a task is spread over the datasets."""
+    rows = [
+        [
+            *_cells(row)[:2],
+            *map(signed, (row.gain, row.mean, row.median, row.gain_without_it)),
+            wording.percent(row.share_paid),
+        ]
+        for metric in results.settings.metrics.of(task)
+        for row in overall[overall["metric"] == metric].itertuples()
+    ]
+    gains = ["Gain", "Plain mean", "Median", "Without one family"]
+    note = (
+        "“Without one family” leaves out the one that most favours the verdict. “Paid on” is the "
+        "share of datasets that gained the minimum useful gain."
+    )
+    title = f"The typical gain on {results.headline_phrase(task)}"
+    return Layout(
+        title, ["Algorithm", "Metric", *gains, "Paid on"], rows, [note], f"{task}-typical"
+    )
 
 
 def _by_dataset_layout(results: TuningResults, verdicts: pd.DataFrame) -> Layout:
