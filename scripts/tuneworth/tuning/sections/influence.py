@@ -84,11 +84,11 @@ def _influence_layout(influence: pd.DataFrame) -> Layout:
     header = ["Algorithm", "Metric", "Mean", "Mean without it", "Median", "Median without it"]
     header += ["Most influential dataset", "Its default score", "Its tuned score"]
     note = (
-        "The means and medians are percent improvements, as in Table 2. The two scores are those "
+        "The means and medians are percent improvements. The two scores are those "
         "of the dataset's most extreme split. The default score is the divisor, and 0.001 stands "
         "in for 0. table2_influence.csv has every metric."
     )
-    return Layout("Table 2 without each row's most influential dataset", header, rows, [note])
+    return Layout("Improvements without their most influential dataset", header, rows, [note])
 
 
 def _ranking_layout(rankings: pd.DataFrame) -> Layout:
@@ -108,10 +108,10 @@ def _ranking_layout(rankings: pd.DataFrame) -> Layout:
     header += ["Place by hp_score", "By hp_score, without one family"]
     note = (
         "In each family of datasets, the algorithms are ranked by what tuning gained in the task's "
-        "first metric, so that no family can weigh more than another. Like Table 3, this covers "
+        "first metric, so that no family can weigh more than another. Like hp_score, this covers "
         "tables of every size, and says which algorithm gains most, not which scores best."
     )
-    return Layout("A stable ranking, beside that of Table 3", header, rows, [note])
+    return Layout("A stable ranking, beside that by hp_score", header, rows, [note])
 
 
 def _places(best: float, worst: float) -> str:
