@@ -50,6 +50,7 @@ benchmark-decide: $(READY)
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/decide/requirements.txt
 	$(BIN)/python benchmarks/decide/run.py --output $(BENCHMARK_DIR)/decide --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/stop_advice.py --output $(BENCHMARK_DIR)/stop --pmlb-cache $(PMLB_CACHE)
+	$(BIN)/python benchmarks/decide/proposals.py --output $(BENCHMARK_DIR)/proposals --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/own_pipelines.py --output $(BENCHMARK_DIR)/own --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/limits.py --output $(BENCHMARK_DIR)/limits --pmlb-cache $(PMLB_CACHE)
 	$(BIN)/python benchmarks/decide/time_coverage.py --output $(BENCHMARK_DIR)/time

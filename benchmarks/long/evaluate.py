@@ -4,13 +4,13 @@ Each search is predicted by numbers that were learned without its family. The fi
 to docs/results/long/, and each is given again without the family that moves it most.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-from scipy.stats import spearmanr, trim_mean
+from scipy.stats import sem, spearmanr, trim_mean
 
 from learn import learn_forecast, learn_optimism
 from replays import RESULTS, Replay, read_replays
@@ -25,14 +25,14 @@ from stopping_rules import (
 from terminator import read_stops
 from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.forecast import Floats, ForecastModel
-from tuneworth.stats.optimism import OptimismModel, expected_score, leave_one_fold_out_bias
+from tuneworth.stats.optimism import OptimismModel, leave_one_fold_out_bias
 
 FOLDS = 10
 SEEN_AFTER = (10, 20, 40, 75)  # The gain from these numbers of trials to the end is forecast.
 LARGE_GAIN, SMALL_LOSS = 0.01, 0.002
 MIN_GAIN_MULTIPLES = np.r_[np.geomspace(0.01, 10, 61), np.inf]  # These multiply the default.
 PATIENCES = range(1, 150)
-# On a few tables, a default's own scores are wild. A trimmed mean drops this share at either end.
+# On a few tables the scores are wild. A trimmed mean drops this share at either end.
 TRIMMED = 0.1
 _TIE = 1e-9  # Equal scores can differ by this much after they are put on one scale.
 
@@ -45,6 +45,10 @@ class HeldOut:
     forecast: ForecastModel
     optimism: OptimismModel
     terminator_stop: int
+
+    def expected_score(self, with_folds: bool) -> Estimate:
+        folds = self.replay.folds if with_folds else None
+        return self.optimism.expected_score(self.replay.scores, folds)
 
     @cached_property
     def ratios(self) -> Floats:
@@ -136,25 +140,39 @@ def forecast_figures(searches: list[HeldOut]) -> Figures:
 
 def optimism_figures(searches: list[HeldOut]) -> Figures:
     replays = [search.replay for search in searches]
-    optimism = np.array([replay.optimism(len(replay)) for replay in replays])
+    optimism = np.array([replay.optimism for replay in replays])
     best = np.array([np.nanmax(replay.scores) for replay in replays])
     tests = np.array([replay.test_scores[-1] for replay in replays])
-    yield "Mean lead of the best score over its test score", np.mean(best - tests)
-    yield "Mean optimism, beyond the default's lead", optimism.mean()
-    yield "Trimmed mean of that optimism", trim_mean(optimism, TRIMMED)
-    by_input: dict[str, Sequence[Estimate | None]] = {
-        "with fold scores": [expected_score(replay.scores, replay.folds) for replay in replays],
-        "without fold scores": [
-            held.optimism.expected_score(held.replay.scores) for held in searches
-        ],
-    }
-    for name, estimates in by_input.items():
-        value, low, high = np.array([(found.value, *found.ends) for found in estimates if found]).T
-        yield f"Share of the optimism removed {name}", np.mean(best - value) / optimism.mean()
-        share = trim_mean(best - value, TRIMMED) / trim_mean(optimism, TRIMMED)
-        yield f"Share of the trimmed optimism removed {name}", share
+    yield "Mean optimism of the best score", optimism.mean()
+    yield "Its standard error", sem(optimism)
+    yield "Mean lead of the best score over its unscaled test score", np.mean(best - tests)
+    yield "Trimmed mean of that lead", trim_mean(best - tests, TRIMMED)
+    yield "Mean absolute error of the best score", np.abs(optimism).mean()
+    for name, with_folds in (("with fold scores", True), ("without fold scores", False)):
+        estimates = [search.expected_score(with_folds) for search in searches]
+        value, low, high = np.array([(found.value, *found.ends) for found in estimates]).T
+        removed = best - value
+        yield f"Share of the optimism removed {name}", removed.mean() / optimism.mean()
+        share = trim_mean(removed, TRIMMED) / trim_mean(best - tests, TRIMMED)
+        yield f"Share of the trimmed, unscaled lead removed {name}", share
+        yield f"Mean absolute error {name}", np.abs(optimism - removed).mean()
         yield f"Coverage of the test score {name}", np.mean((low <= tests) & (tests <= high))
         yield f"Median half width {name}", np.median(high - low) / 2
+
+
+def verdict_figures(searches: list[HeldOut]) -> Figures:
+    """Yield how far the test gain over the default lies on the wrong side of a useful gain."""
+    replays = [search.replay for search in searches]
+    defaults = np.array([replay.default_folds.mean() for replay in replays])
+    tests = np.array([replay.test_scores[-1] - replay.default_test_score for replay in replays])
+    gains = {
+        "the expected score": [search.expected_score(True).value for search in searches] - defaults,
+        "the best score": [np.nanmax(replay.scores) for replay in replays] - defaults,
+        "always tuning": np.full(len(replays), np.inf),
+    }
+    for name, gain in gains.items():
+        regret = np.maximum(np.where(gain >= LARGE_GAIN, -1, 1) * (tests - LARGE_GAIN), 0)
+        yield f"Mean regret of a verdict by {name}", regret.mean()
 
 
 def proposal_figures(searches: list[HeldOut], trials: int, startup_trials: int = 10) -> Figures:
@@ -194,6 +212,7 @@ def main() -> None:
         stopping_figures,
         forecast_figures,
         optimism_figures,
+        verdict_figures,
         partial(proposal_figures, trials=50),
     )
     table = pd.concat(with_influence(figures, searches) for figures in kinds)

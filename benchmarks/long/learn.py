@@ -11,16 +11,16 @@ from scipy.optimize import minimize
 from replays import Replay, read_replays
 from tuneworth.stats.forecast import (
     COEFFICIENTS_FILE,
+    CONFIDENCE,
     Floats,
     ForecastModel,
     GainCurve,
     ScoreGaps,
     score_gaps,
 )
-from tuneworth.stats.optimism import OptimismModel, distance_from_perfect, leave_one_fold_out_bias
+from tuneworth.stats.optimism import OptimismModel, leave_one_fold_out_bias
 
 CHECKPOINTS = (5, 7, 10, 14, 20, 28, 40, 55, 75, 100, 140)  # A search is seen after so many trials.
-CONFIDENCE = 0.95
 # A weight is positive, and a gain grows with the number of further trials, at most like its log.
 _BOUNDS = [(-9, 3)] * len(ScoreGaps._fields) + [(-1, 1), (0.25, 1)]
 _SMALLEST_GAIN = 1e-5
@@ -96,13 +96,23 @@ def learn_optimism(replays: list[Replay]) -> OptimismModel:
         for trials in (*CHECKPOINTS, len(replay))
     ]
     curve = Examples.of(rows).fit(poisson_loss)
-    model = OptimismModel(curve.weights, curve.trials_exponent, margin=0)
-    errors = [
-        abs(model.expected_score(replay.scores).value - replay.test_scores[-1])
-        / distance_from_perfect(np.nanmax(replay.scores))
-        for replay in replays
-    ]
-    return model._replace(margin=float(np.quantile(errors, CONFIDENCE)))
+    model = OptimismModel(curve.weights, curve.trials_exponent, margin=1, widening=1)
+    return model._replace(
+        margin=_factor_that_covers(model, replays, with_folds=False),
+        widening=_factor_that_covers(model, replays, with_folds=True),
+    )
+
+
+def _factor_that_covers(model: OptimismModel, replays: list[Replay], with_folds: bool) -> float:
+    """Return the factor by which the model's intervals must grow to reach their coverage."""
+    factors = []
+    for replay in replays:
+        estimate = model.expected_score(replay.scores, replay.folds if with_folds else None)
+        # The test score has noise of its own, which an interval for the true score need not hold.
+        with_test_noise = np.sqrt(1 + replay.search.table.rows / replay.search.test_rows)
+        margin = max(estimate.margin or 0, _SMALLEST_GAIN) * with_test_noise
+        factors.append(abs(estimate.value - replay.test_scores[-1]) / margin)
+    return float(np.quantile(factors, CONFIDENCE))
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import yaml
 
 from cuts import DEVELOPMENT_TABLES, BenchmarkTable
 
-SEARCHES_PER_TABLE = 4
+SEARCHES_PER_TABLE = 5
 LARGE_TABLE_ROWS = 3000  # From this size on, a search has fewer trials and fewer folds.
 # The algorithms, each with the most training rows on which its search is affordable.
 MOST_ROWS = {

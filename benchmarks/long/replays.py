@@ -55,13 +55,19 @@ class Replay:
         """Return what the trials from `after` to `until` added to the test score."""
         return float(self.test_scores[(until or len(self)) - 1] - self.test_scores[after - 1])
 
-    def optimism(self, trials: int) -> float:
-        """Return the best score's lead over its test score, beyond the default's lead over its own.
+    @property
+    def optimism(self) -> float:
+        """Return the best score's lead over its test score, with less of the rows' luck in it.
 
-        Nothing selected the default, so its lead is the luck of the table's rows alone.
+        An error depends greatly on how widely the targets of the table's rows happen to vary. A
+        constant prediction shows that luck, and is neither selected nor helped by more rows. So
+        a test error is scaled by the ratio of the constant's two errors.
         """
-        lead = np.nanmax(self.scores[:trials]) - self.test_scores[trials - 1]
-        return float(lead - (fmean(self.default_folds) - self.default_test_score))
+        dummy, luck = self.search.dummy, 1.0
+        if self.search.direction == "minimize":
+            assert dummy.fold_scores is not None and dummy.test_score is not None
+            luck = fmean(dummy.fold_scores) / dummy.test_score
+        return float(np.nanmax(self.scores) - luck * self.test_scores[-1])
 
 
 def read_replays(folder: Path = LONG_FOLDER) -> list[Replay]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -90,8 +91,15 @@ class SearchForecast:
 
     def _scores(self, algorithm: str | None) -> list[float]:
         """Return the validation scores, with NaN for a trial that was pruned or failed."""
-        best = (best_candidate([trial]) for trial in self._configurations(algorithm))
-        return [candidate.validation_score() if candidate else math.nan for candidate in best]
+        return [self._score_of[trial] for trial in self._configurations(algorithm)]
+
+    @cached_property
+    def _score_of(self) -> dict[TrialResult, float]:
+        best = {trial: best_candidate([trial]) for trial in self._configurations(None)}
+        return {
+            trial: candidate.validation_score() if candidate else math.nan
+            for trial, candidate in best.items()
+        }
 
     def _unit(self, best_score: float) -> float:
         """Return what a difference of scores is divided by, to give a gain."""

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 COEFFICIENTS_FILE = Path(__file__).with_name("learned_from_searches.json")
+CONFIDENCE = 0.95  # The learned intervals are fitted to this coverage.
 FEWEST_SCORES = 2
 _RUNNERS_UP = 4
 _MOST_TRIALS_LEARNED = 200

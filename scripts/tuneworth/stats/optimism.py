@@ -10,44 +10,53 @@ from typing import NamedTuple
 import numpy as np
 
 from tuneworth.stats.estimate import Estimate
-from tuneworth.stats.forecast import Floats, learned_coefficients, length_factor, score_gaps
-from tuneworth.stats.intervals import WIDENING, t_interval
-
-_CONFIDENCE = 0.95
+from tuneworth.stats.forecast import (
+    CONFIDENCE,
+    Floats,
+    learned_coefficients,
+    length_factor,
+    score_gaps,
+)
+from tuneworth.stats.intervals import t_interval
 
 
 class OptimismModel(NamedTuple):
-    """These numbers, learned from other searches, stand in for a search's unknown fold scores."""
+    """These numbers are learned from other searches. The first three stand in for fold scores."""
 
     weights: list[float]  # The bias is the sum of the `ScoreGaps`, with these weights.
     trials_exponent: float  # That sum is multiplied by this power of the number of trials.
     margin: float  # This is the interval's half width, as a share of `distance_from_perfect`.
+    # Folds share their training rows, and a small table often lacks the rare rows that are
+    # predicted worst. So the standard error between folds is multiplied by this factor.
+    widening: float
 
-    def bias(self, scores: Floats) -> float:
+    def bias(self, scores: Floats, folds: Floats | None) -> float:
+        if folds is not None:
+            return leave_one_fold_out_bias(folds[np.isfinite(scores)])
         if (gaps := score_gaps(scores)) is None:
             return 0
         return float(np.dot(gaps, self.weights) * length_factor(len(scores), self.trials_exponent))
 
-    def expected_score(self, scores: Floats) -> Estimate:
-        best = float(np.nanmax(scores))
-        return Estimate.around(best - self.bias(scores), self.margin * distance_from_perfect(best))
+    def expected_score(self, scores: Floats, folds: Floats | None) -> Estimate:
+        best = int(np.nanargmax(scores))
+        value = float(scores[best]) - self.bias(scores, folds)
+        if folds is None:
+            return Estimate.around(value, self.margin * distance_from_perfect(scores[best]))
+        count = folds.shape[1]
+        error = self.widening * folds[best].std(ddof=1) / math.sqrt(count)
+        return t_interval(value, error, count - 1, CONFIDENCE)
 
 
 def selection_bias(scores: Floats, folds: Floats | None) -> float:
     """Return the amount by which the best score is too high because it is the best of many."""
-    if folds is None:
-        return _shipped_model().bias(scores)
-    return leave_one_fold_out_bias(folds[np.isfinite(scores)])
+    return _shipped_model().bias(scores, folds)
 
 
 def expected_score(scores: Floats, folds: Floats | None) -> Estimate | None:
     """Return the best trial's expected score on new rows, or None if one score is all there is."""
-    if folds is None:
-        return None if score_gaps(scores) is None else _shipped_model().expected_score(scores)
-    best = int(np.nanargmax(scores))
-    count = folds.shape[1]
-    error = WIDENING * folds[best].std(ddof=1) / math.sqrt(count)
-    return t_interval(scores[best] - selection_bias(scores, folds), error, count - 1, _CONFIDENCE)
+    if folds is None and score_gaps(scores) is None:
+        return None
+    return _shipped_model().expected_score(scores, folds)
 
 
 def leave_one_fold_out_bias(folds: Floats) -> float:

@@ -65,15 +65,13 @@ class CVResults:
         """
         selector, folds = ModelSelector(self.problem, fold), self.problem.folds
         model = procedure(selector, self.trials)
-        if not model or folds.test or not any(self._is_proposal(m.trial) for m in model.weights):
+        if not model or folds.test or not any(self.is_proposal(m.trial) for m in model.weights):
             return model
-        fixed = procedure(
-            selector, [trial for trial in self.trials if not self._is_proposal(trial)]
-        )
+        fixed = procedure(selector, [trial for trial in self.trials if not self.is_proposal(trial)])
         is_clear = not fixed or leads_clearly(self.problem, folds.selecting(fold), model, fixed)
         return model if is_clear else fixed
 
-    def _is_proposal(self, trial: TrialResult) -> bool:
+    def is_proposal(self, trial: TrialResult) -> bool:
         """Return whether the sampler proposed this trial after it had seen these folds' scores."""
         fixed = max(len(self.learners[trial.algorithm].portfolio), RANDOM_TRIALS - 1)
         return trial.spec.number > fixed and not self.problem.config.raced_from
