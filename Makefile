@@ -10,7 +10,7 @@ GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
 # This limits the algorithms, as in: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
 
-.PHONY: demo test test-quick versions check test-conda test-slurm lock
+.PHONY: demo test test-quick versions check docs test-conda test-slurm lock
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 .PHONY: portfolio widening forecast evidence evidence-estimates evidence-networks truth autogluon long-searches
 
@@ -29,13 +29,17 @@ versions: $(READY)
 	$(BIN)/pytest tests/workflow/test_upgrades.py -k gives_the_golden_records
 	$(BIN)/python tests/releases.py versions
 
-check: $(READY)
+check: $(READY) docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 	$(BIN)/lint-imports
+
+# Builds the manual in site/, and fails on any warning, such as a broken link.
+docs: $(READY)
+	$(BIN)/mkdocs build --strict
 
 test-conda: $(READY)
 	$(BIN)/pytest -m conda -rs
@@ -134,6 +138,7 @@ benchmark-scale: $(READY)
 # Needs uv. Afterwards copy the versions that changed into envs/; a test holds the two together.
 lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		envs/cpu-builds.txt --overrides envs/cpu-builds.txt \
 		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock
 
 $(READY): requirements.lock pyproject.toml
