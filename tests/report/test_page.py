@@ -100,7 +100,7 @@ def test_a_column_of_numbers_and_words_sorts_and_filters_as_typed(browser, tmp_p
     page = browser.new_page()
     layouts = [Layout("Mixed", ["", "Value"], rows), Layout("Single", ["Name"], [["one"]])]
     page.set_content(
-        render([Section("Part", [], layouts)], ReportSummary([], [], "", []), tmp_path)
+        render("Title", [Section("Part", [], layouts)], ReportSummary([], [], "", []), tmp_path)
     )
     page.get_by_role(
         "button", name="Sort by"
@@ -171,7 +171,7 @@ def test_on_a_phone_figures_enlarge_names_stay_whole_and_the_focus_shows(page):
 def test_a_section_with_no_detail_gets_no_link(tmp_path):
     sections = [Section("Bare", ["An answer."]), Section("Full", ["Another."], ["Detail."])]
     page = render(
-        sections, ReportSummary([Instruction("Bare", "An answer.")], [], "", []), tmp_path
+        "Title", sections, ReportSummary([Instruction("Bare", "An answer.")], [], "", []), tmp_path
     )
     assert page.count("An answer.") == 1
     assert set(re.findall(r'href="#(part.*?)"', page)) == {"part-2"}

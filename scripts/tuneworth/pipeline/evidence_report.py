@@ -39,7 +39,8 @@ def build_evidence_report(folder: Path) -> Path:
         write_text(folder / _MARKER_FILE, _MARKER_TEXT)
         plan.save(folder / "config.yaml")
         _run_in_parallel(partial(_report_tuning, plan), partial(_report_networks, plan, replays))
-        build_report(plan, [(_OTHER_STUDIES_POSITION, other_studies_section())])
+        title = f"Is tuning worth it? The shipped evidence from {len(plan.datasets)} datasets"
+        build_report(plan, [(_OTHER_STUDIES_POSITION, other_studies_section())], title)
     return folder / "report.html"
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from tuneworth.config.loading import LOCAL
 from tuneworth.core.errors import UserError
 from tuneworth.pipeline.plan import Plan
+from tuneworth.report.ownership import is_our_page
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import PLANNED_AT
 
 _RUN_FOLDERS = ("workflow", "tuning/records", "nn/records", "decide/records")
 _OUTPUT_PATTERNS = ("*", "tables/*", "figures/*", "models/*")
-_OUR_TITLE = b"<title>tuneworth report</title>"
 
 
 class InputFiles:
@@ -64,12 +64,12 @@ class InputFiles:
     def _foreign_files(self) -> list[Path]:
         """Return the files in the output directory that tuneworth did not make.
 
-        These are any report page without our title and, before the first run, every file in the
+        These are any report page that is not ours and, before the first run, every file in the
         folders where outputs go.
         """
         output_dir = self.plan.out
         pages = [output_dir / "report.html", output_dir / "decide/report.html"]
-        found = [page for page in pages if page.is_file() and not _is_our_page(page)]
+        found = [page for page in pages if page.is_file() and not is_our_page(page)]
         if not any((output_dir / folder).is_dir() for folder in _RUN_FOLDERS):
             found += [
                 path
@@ -88,8 +88,3 @@ class InputFiles:
             if not path.exists()
             or (path.stat().st_ctime > self._read_at and file_checksum(path) != checksum)
         ]
-
-
-def _is_our_page(page: Path) -> bool:
-    with page.open("rb") as file:
-        return _OUR_TITLE in file.read(1000)

@@ -59,7 +59,7 @@ def decision_files(plan: Plan) -> list[Path]:
     ]
 
 
-def _write_report(plan: Plan, sections: list[Section], page: Path) -> None:
+def _write_report(plan: Plan, sections: list[Section], page: Path, title: str = "") -> None:
     """Write a page with these sections, followed by those on failures, limits and the method."""
     summaries = list(filter(None, map(read_summary, plan.datasets.values())))
     warnings = [(summary.name, text) for summary in summaries for text in summary.warnings]
@@ -69,7 +69,17 @@ def _write_report(plan: Plan, sections: list[Section], page: Path) -> None:
         _split_notices(plan, summaries) + _dropped_column_notices(plan, summaries)[:WARNINGS_AT_TOP]
     )
     notices += first_warnings(warnings)
-    write_page([*sections, *closing], notices, len(plan.datasets), plan.out, page)
+    write_page(
+        title or page_title(plan), sections + closing, notices, len(plan.datasets), plan.out, page
+    )
+
+
+def page_title(plan: Plan) -> str:
+    """Return the question that the page answers, with the names of its datasets."""
+    datasets = listed(plan.datasets, most=2)
+    if plan.decide.datasets or plan.tuning.datasets:
+        return f"Is tuning worth it on {datasets}?"
+    return f"Which search tunes the network best on {datasets}?"
 
 
 def _split_notices(plan: Plan, summaries: list[DatasetSummary]) -> list[str]:
@@ -112,10 +122,11 @@ def _in_page_order(positioned: list[tuple[int, Section]]) -> list[Section]:
     return [section for _, section in sorted(positioned, key=lambda pair: pair[0])]
 
 
-def build_report(plan: Plan, further: Sequence[tuple[int, Section]] = ()) -> None:
+def build_report(plan: Plan, further: Sequence[tuple[int, Section]] = (), title: str = "") -> None:
     """Write report.html from the sections that every configured study has saved.
 
-    The sections in `further` join those of the tuning study, each at its position.
+    The sections in `further` join those of the tuning study, each at its position. The page is
+    named after its datasets, unless `title` is given.
     """
     if plan.decides_only:
         build_decision_page(plan)
@@ -128,7 +139,7 @@ def build_report(plan: Plan, further: Sequence[tuple[int, Section]] = ()) -> Non
     if plan.networks.datasets:
         networks = read_sections(plan.networks, "write_nn_tables", "plot_nn")
     sections = _decision_sections(plan) + _in_page_order(tuning) + _in_page_order(networks)
-    _write_report(plan, sections, plan.out / "report.html")
+    _write_report(plan, sections, plan.out / "report.html", title)
 
 
 def _method_section(plan: Plan, summaries: list[DatasetSummary]) -> Section:

@@ -1,6 +1,7 @@
 """Write an audit as one self-contained page, with the search's curve and its forecast."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from tuneworth.report import style
 from tuneworth.report.audit_text import audit_findings
 from tuneworth.report.layout import Layout
 from tuneworth.report.opening import ReportSummary
+from tuneworth.report.ownership import is_our_page
 from tuneworth.report.page import render
 from tuneworth.report.section import Picture, Section
 from tuneworth.search.settings import DeclaredDimension
@@ -28,12 +30,11 @@ _METHOD = [
     "A parameter's importance is its share of the permutation importance in a random forest that "
     "predicts the trials' values. It depends on the ranges that were searched.",
 ]
-_TITLE = "<title>tuneworth report</title>"
 
 
 def write_audit_page(search: FinishedSearch, result: AuditResult, page: Path) -> None:
     """Write the page. Any other file of that name is left alone, and raises an error."""
-    if page.exists() and (page.is_dir() or _TITLE.encode() not in page.read_bytes()):
+    if page.exists() and not is_our_page(page):
         raise UserError(f"{page} exists, and is no page of ours. Choose another --output-dir.")
     caption = "Each trial's value and the best so far. Far worse trials lie outside the figure." + (
         " The band is the forecast's interval." if _has_forecast(result) else ""
@@ -45,8 +46,9 @@ def write_audit_page(search: FinishedSearch, result: AuditResult, page: Path) ->
             Section("Parameters", [], [picture, _parameters(search, result)]),
             Section("Method", [], list(_METHOD)),
         ]
-        summary = ReportSummary([audit_findings(result)], [], "", [])
-        write_text(page, render(sections, summary, Path(folder)))
+        findings = audit_findings(result)
+        summary = ReportSummary([replace(findings, heading="The answer")], [], "", [])
+        write_text(page, render(findings.heading, sections, summary, Path(folder)))
 
 
 def plot_search(search: FinishedSearch, result: AuditResult) -> Figure:

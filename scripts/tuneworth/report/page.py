@@ -25,7 +25,12 @@ MAX_UNFOLDED_ROWS = 100  # A table with more rows is collapsed until the reader 
 
 
 def write_page(
-    sections: list[Section], notices: list[str], n_datasets: int, output_dir: Path, page: Path
+    title: str,
+    sections: list[Section],
+    notices: list[str],
+    n_datasets: int,
+    output_dir: Path,
+    page: Path,
 ) -> None:
     """Write the HTML report to `page`, with findings.txt and details.txt beside it.
 
@@ -36,7 +41,7 @@ def write_page(
     opening = compose_opening(sections, notices, n_datasets)
     write_text(page.with_name("findings.txt"), opening.as_text())
     write_text(page.with_name("details.txt"), findings_as_text(sections) + "\n")
-    write_text(page, render(sections, opening, output_dir))
+    write_text(page, render(title, sections, opening, output_dir))
     write_caption(output_dir, page, "The whole report as one page, which opens with its answers.")
     page_stamp(output_dir, page).write()
 
@@ -71,7 +76,7 @@ def _findings_to_show(section: Section, opening: ReportSummary) -> list[str]:
     return [finding for finding in section.findings if finding not in in_summary]
 
 
-def render(sections: list[Section], opening: ReportSummary, output_dir: Path) -> str:
+def render(title: str, sections: list[Section], opening: ReportSummary, output_dir: Path) -> str:
     """Return the report as HTML, with its style, script, figures and CSV files embedded."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
@@ -99,6 +104,7 @@ def render(sections: list[Section], opening: ReportSummary, output_dir: Path) ->
                 }
             )
     return environment.get_template("report.html").render(
+        title=title,
         sections=shown_sections,
         opening=opening,
         picture=next(_template_blocks(opening_figure, output_dir)) if opening_figure else None,
