@@ -205,7 +205,7 @@ def test_the_plain_script_rebuilds_the_saved_model(tmp_path, name, task):
     subprocess.run([sys.executable, "-c", REBUILD], cwd=folder, check=True)
     rebuilt = pd.read_pickle(folder / "rebuilt.pickle").tolist()
     assert rebuilt == pytest.approx(expected.tolist(), abs=1e-4) and len(set(rebuilt)) > 1
-    assert len((folder / "rebuild.py").read_text().splitlines()) < 60
+    assert len((folder / "rebuild.py").read_text().splitlines()) < 70
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

@@ -1,7 +1,8 @@
 """Rough estimates of time and memory, which decide how many rows and folds a budget allows."""
 
+from tuneworth.core.struct import Params
 from tuneworth.decisions.records import CVConfig
-from tuneworth.models.catalog import default_fit_cost
+from tuneworth.models.catalog import catalog, default_fit_cost
 from tuneworth.models.costs import data_mb, fitted_model_mb
 
 FOLDS, FEWER_FOLDS = 5, 3
@@ -54,6 +55,15 @@ def _fit_seconds(rows: float, features: int) -> float:
 def seconds_for_trials(rows: int, features: int, classes: int, trials: int) -> float:
     """Estimate CPU seconds. A forest or a tuned booster costs about ten default LightGBM trials."""
     return 10 * trials * _trial_seconds(CVConfig(rows=rows, folds=FOLDS), features, classes)
+
+
+def model_mb(algorithm: str, params: Params, rows: int, classes: int) -> float:
+    """Estimate the size of a fitted model. Only the built-in forests count as more than 0."""
+    entry = catalog().get(algorithm)
+    path = entry.classes.get("classification" if classes else "regression") if entry else None
+    leaf = params.get("min_samples_leaf")
+    rows_of_a_leaf = leaf if isinstance(leaf, int) else 1
+    return fitted_model_mb(path, rows / rows_of_a_leaf, classes) if path else 0
 
 
 def memory_mb(

@@ -259,7 +259,7 @@ class Decision(Struct):
     steps: dict[Step, StepResult]
     recommended: Step
     is_postprocessing_worse: bool = False  # The threshold or the adjustment lowered the score.
-    simplest: Step | None = None  # rebuild.py fits this single model. Format 2 named none.
+    simplest: Step | None = None  # This is the simplest good single model. Format 2 named none.
     simplest_behind: float = 0  # This is the recommended step's gain over it.
     saved: SavedModel | None = None
     beats_constant: bool  # Some model is shown to score better than a constant prediction.
@@ -277,7 +277,9 @@ class Decision(Struct):
     constant_scores: dict[str, float] = {}  # These are a constant's, by the same metrics.
     missed_classes: list[int] = []  # The recommended step never got these classes right.
     ruling_rows: list[int] = []  # These are the row numbers of the target's outliers.
-    importances: dict[str, float] = {}  # These are the simplest model's permutation importances.
+    importances: dict[str, float] = {}  # These are permutation importances on held-out rows.
+    # If this is false, they are those of `simplest`, as format 3 measured them.
+    explains_saved_model: bool = False
     own: UserModelResult | None = None
     blending: Estimate | None = None  # This is the ensemble's gain over the best single model.
     text: Estimate | None = None  # This is our best default's gain from the free text.

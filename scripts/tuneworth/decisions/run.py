@@ -23,7 +23,7 @@ class DecisionResult:
     decision: Decision
     predictions: pd.DataFrame  # These are every step's held-out predictions.
     model: Pipeline | None = None  # The recommended model takes a raw DataFrame.
-    script: RebuildScript | None = None  # It fits the simplest good model with plain libraries.
+    script: RebuildScript | None = None  # It fits the same model with the plain libraries.
 
 
 def run_decision(

@@ -10,8 +10,8 @@ import numpy as np
 
 from tuneworth.core.status import OK
 from tuneworth.data.dataset import Array
-from tuneworth.decisions.costs import FINAL_FIT_SHARE
-from tuneworth.decisions.ensembling import ensemble_bounds, ensemble_weights, residuals_of
+from tuneworth.decisions.costs import FINAL_FIT_SHARE, model_mb
+from tuneworth.decisions.ensembling import ensemble_output, ensemble_weights, residuals_of
 from tuneworth.decisions.problem import CVProblem
 from tuneworth.decisions.records import (
     NO_POSTPROCESSING,
@@ -87,6 +87,11 @@ class CandidateModel:
         """Return its output for the test rows of these folds, one fold after the other."""
         return problem.decode_outputs(self.trial.result_on(f).outputs[self.stage] for f in folds)
 
+    def megabytes(self, problem: CVProblem) -> float:
+        """Estimate its size when it is fitted on the whole table, as the saved model is."""
+        params, classes = self.trial.spec.params, len(problem.dataset.labels)
+        return model_mb(self.algorithm, params, problem.table_rows, classes)
+
     def seconds_to_fit(self, growth: float) -> float:
         """Estimate the time of a fit on `growth` times a fold's rows, which get more rounds too."""
         record = self.trial.record
@@ -113,12 +118,8 @@ class SelectedModel:
 
     def _output_on(self, problem: CVProblem, fold: int) -> Array:
         outputs = [member.output(problem, [fold]) for member in self.weights]
-        if len(outputs) == 1:
-            return outputs[0]
-        mean = np.tensordot(list(self.weights.values()), outputs, 1)
-        if problem.dataset.labels:
-            return mean
-        return mean.clip(*ensemble_bounds(problem.dataset, problem.folds.split(fold)[0]))
+        training_rows, weights = problem.folds.split(fold)[0], list(self.weights.values())
+        return ensemble_output(problem.dataset, training_rows, weights, outputs)
 
     def predictions(self, problem: CVProblem, fold: int, output: Array) -> Array:
         """Return a fold's predictions. The user's model keeps its own, if it is used as it is."""
@@ -202,7 +203,8 @@ class ModelSelector:
         problem = self.problem
         outputs = np.array([candidate.output(problem, self._folds) for candidate in shortlist])
         residuals = residuals_of(problem.dataset, problem.folds.rows_of(self._folds), outputs)
-        weights = ensemble_weights(residuals.reshape(len(shortlist), -1))
+        megabytes = np.array([candidate.megabytes(problem) for candidate in shortlist])
+        weights = ensemble_weights(residuals.reshape(len(shortlist), -1), megabytes)
         return {shortlist[at]: float(weights[at]) for at in np.flatnonzero(weights)}
 
     @property

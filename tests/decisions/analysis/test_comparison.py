@@ -6,13 +6,13 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from decision_runs import PlannedDecision, decide_quickly, features, words_of, yes_or_no
+from decision_runs import PlannedDecision, decide_quickly, features, rebuilt, words_of, yes_or_no
 from tuneworth.decisions.records import Step
 
 pytestmark = pytest.mark.slow
 
 
-def test_the_ensemble_is_saved_unless_a_simple_model_is_asked_for(tmp_path):
+def test_the_ensemble_is_saved_unless_a_simple_model_is_asked_for(tmp_path, monkeypatch):
     """A line explains nearly all, and a booster adds a little."""
     X, rng = features(500)
     frame = X.assign(y=3 * X["x0"] + 0.25 * np.sin(3 * X["x1"]) + 0.3 * rng.normal(size=500))
@@ -21,9 +21,9 @@ def test_the_ensemble_is_saved_unless_a_simple_model_is_asked_for(tmp_path):
     assert best.decision.recommended == Step.BLEND and best.answer[1].startswith(
         "Use the saved ensemble"
     )
-    assert best.decision.simplest == Step.BASELINE and "rebuild.py fits it" in " ".join(best.answer)
-    assert "Ridge(" in (best.plan.folder("t") / "rebuild.py").read_text()
-    assert 0.5 < best.decision.saved.bytes / best.model_path.stat().st_size < 2
+    assert best.decision.simplest == Step.BASELINE
+    assert rebuilt(best, X, monkeypatch) == pytest.approx(best.model().predict(X))
+    assert best.model_path.stat().st_size < 0.7 * best.decision.saved.bytes
     assert best.model().predict(X.assign(x0=1e5)) == pytest.approx(frame["y"].max())
     simple = PlannedDecision(*arguments, trials=2, simple=True)
     plain = make_pipeline(StandardScaler(), Ridge()).fit(X, frame["y"])

@@ -206,10 +206,12 @@ def _columns(decision: Decision) -> Picture:
     axes.barh(range(len(columns)), [importances[column] for column in columns])
     style.name_rows(axes, columns)
     axes.set_xlabel(f"{decision.objective.label}: how much worse with the column shuffled")
-    (member,) = decision.steps[decision.simplest or decision.recommended].recipe.members
+    model = "the saved model"
+    if not decision.explains_saved_model and decision.simplest not in (None, decision.recommended):
+        (member,) = decision.steps[decision.simplest].recipe.members
+        model = f"{algorithm_in_sentence(member.algorithm)}, which is not the saved model,"
     caption = (
-        f"The columns that matter most on {decision.dataset} to the simplest good model, "
-        f"{algorithm_in_sentence(member.algorithm)}, on held-out rows. Of two columns that say "
-        "the same, each may seem to matter little."
+        f"Permutation importances of {model} on held-out rows of {decision.dataset}. Of two "
+        "columns that say the same, each may seem to matter little."
     )
     return Picture(name, figure, caption)

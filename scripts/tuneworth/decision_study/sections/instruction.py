@@ -132,10 +132,8 @@ def simplest_model(report: DecisionReport) -> str:
         return ""
     (member,) = decision.steps[decision.simplest].recipe.members
     which = "simplest good" if decision.simplest_behind < decision.min_gain else "best single"
-    has_script = report.folder and member.algorithm != BASELINE and not member.preparation.own_steps
     return (
-        f"The {which} model is {_model(member)}. It scores {_distance(decision)}{_where(decision)}"
-        + (", and rebuild.py fits it." if has_script else ".")
+        f"The {which} model is {_model(member)}. It scores {_distance(decision)}{_where(decision)}."
     )
 
 

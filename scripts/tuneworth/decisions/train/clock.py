@@ -10,7 +10,7 @@ import numpy as np
 
 from tuneworth.decisions.costs import seconds_of_one_fit
 from tuneworth.decisions.problem import CVProblem, effective_columns
-from tuneworth.decisions.selection import ModelSelector, SelectedModel, ranked
+from tuneworth.decisions.selection import ModelSelector, SelectedModel
 from tuneworth.decisions.settings import Learner
 from tuneworth.decisions.train.history import TrialHistory
 from tuneworth.decisions.train.importance import importance_splits
@@ -106,12 +106,10 @@ class Clock:
         features = max((fit.feature_seconds for fit in fits), default=0)
         importance_rows = sum(len(train) for train, _ in importance_splits(problem))
         growth = importance_rows / problem.folds.mean_training_rows
-        importances = growth * (
-            features + sum(best.seconds_to_fit(1) for best in ranked(trials)[:1])
-        )
-        # The importances take one core, beside the ensemble's members.
+        # The importances fit each member again, and every worker learns their features.
+        importances = growth * sum(member.seconds_to_fit(1) for member in ensemble.weights)
         shared = ensemble.seconds_to_fit(problem, rows, self.cores) + importances / self.cores
-        return max(shared + features * ratio, importances)
+        return shared + features * (ratio + growth)
 
     @cached_property
     def _columns(self) -> int:

@@ -15,17 +15,21 @@ from tuneworth.core.worker_tasks import TaskFailure
 from tuneworth.core.workers import Workers
 from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.problem import CVProblem
-from tuneworth.decisions.records import Decision, FailedTrials, ModelSpec, SavedModel
+from tuneworth.decisions.records import Decision, FailedTrials, ModelSpec, SavedModel, Step
 from tuneworth.decisions.settings import BASELINE
 from tuneworth.decisions.train.budget import Resources, worker_count
 from tuneworth.decisions.train.final_model import FinalModelFitter, FittedFeatures, FittedMember
-from tuneworth.decisions.train.importance import permutation_importances
-from tuneworth.decisions.train.rebuild import RebuildScript, SingleModel, rebuild_script
+from tuneworth.decisions.train.importance import (
+    ColumnShuffler,
+    ShuffledOutputs,
+    permutation_importances,
+)
+from tuneworth.decisions.train.rebuild import RebuildScript, ScriptedModel, rebuild_script
 from tuneworth.decisions.train.refitting import as_saved_model
 
 # A fit may take this many times its estimate, and these seconds besides, before it is stopped.
 _ROOM_FOR_A_FIT, _EXTRA_SECONDS = 10, 15
-_IMPORTANCES, _FEATURES, _SCRIPT = "the columns’ ranking", "the features", "rebuild.py"
+_IMPORTANCES, _FEATURES, _SCRIPT = "the feature importances", "the features", "rebuild.py"
 
 
 class FinalFit(NamedTuple):
@@ -39,7 +43,7 @@ class _FinalFitWorker:
     """What a worker does after the search. A task is a call of one of these methods."""
 
     fitter: FinalModelFitter
-    problem: CVProblem
+    shuffler: ColumnShuffler
     target: str
     weight: str | None
 
@@ -57,14 +61,14 @@ class _FinalFitWorker:
     def features(self, spec: ModelSpec) -> FittedFeatures:
         return self.fitter.fit_features(spec)
 
-    def importances(self, spec: ModelSpec) -> dict[str, float]:
-        (configuration,) = self.fitter.configurations(spec)
-        return permutation_importances(self.problem, configuration, spec.postprocessing)
+    def shuffled(self, spec: ModelSpec, position: int) -> list[ShuffledOutputs]:
+        return self.shuffler.outputs_of(self.fitter.configurations(spec)[position])
 
     def script(self, spec: ModelSpec) -> RebuildScript | None:
-        fitter, (configuration,) = self.fitter, self.fitter.configurations(spec)
-        features, rows = fitter.features(spec), fitter.rows(spec)
-        model = SingleModel(configuration, features, rows, spec.postprocessing, fitter.seed)
+        fitter = self.fitter
+        model = ScriptedModel(
+            spec, fitter.configurations(spec), fitter.features(spec), fitter.rows(spec), fitter.seed
+        )
         return rebuild_script(model, self.target, self.weight)
 
 
@@ -75,37 +79,44 @@ def fit_recommended_model(
     expected_seconds: float,
     resources: Resources,
 ) -> FinalFit:
-    """Fit the recommended model, rank the columns, and write the script for the simplest model."""
+    """Fit the recommended model, measure its feature importances, and write its script."""
     spec = decision.steps[decision.recommended].recipe
-    simplest = decision.steps[decision.simplest or decision.recommended].recipe
     fitter = FinalModelFitter(inputs.table.training_part, inputs.learners, inputs.seed)
-    tasks: dict[Any, methodcaller] = {}
-    if decision.beats_constant:  # This is the longest task, so it starts first.
-        tasks[_IMPORTANCES] = methodcaller("importances", simplest)
-    tasks |= {at: methodcaller("member", spec, at) for at in range(len(spec.members))}
-    tasks |= {_FEATURES: methodcaller("features", spec), _SCRIPT: methodcaller("script", simplest)}
+    positions = range(len(spec.members))
+    tasks: dict[Any, methodcaller] = {at: methodcaller("member", spec, at) for at in positions}
+    has_importances = decision.beats_constant and decision.recommended != Step.CONSTANT
+    shuffles = [(_IMPORTANCES, at) for at in positions if has_importances]
+    tasks |= {key: methodcaller("shuffled", spec, key[1]) for key in shuffles}
+    tasks |= {_FEATURES: methodcaller("features", spec), _SCRIPT: methodcaller("script", spec)}
 
-    worker = _FinalFitWorker(fitter, problem, inputs.target, inputs.weight)
+    worker = _FinalFitWorker(fitter, ColumnShuffler(problem), inputs.target, inputs.weight)
     count = min(worker_count(inputs, resources.cores), len(tasks))
     time_limit = round(_ROOM_FOR_A_FIT * expected_seconds + _EXTRA_SECONDS)
-    pickled: dict[Any, bytes] = {}
+    outcomes: dict[Any, Any] = {}
     with Workers[methodcaller, bytes](worker.load, count, resources.last_try) as workers:
         for key, outcome in _outcomes(workers, tasks, time_limit):
-            if not isinstance(outcome, TaskFailure):
-                pickled[key] = outcome
-            elif key == _IMPORTANCES:  # A user's pipeline may fail on a sample of the rows.
-                failure = FailedTrials(algorithm=key, status=outcome.status, trials=1)
-                decision = decision.but(failures=[*decision.failures, failure])
-            else:
-                raise _failure_of(
-                    key if isinstance(key, str) else spec.members[key].algorithm, outcome
-                )
+            if isinstance(outcome, TaskFailure) and key not in shuffles:
+                part = key if isinstance(key, str) else spec.members[key].algorithm
+                raise _failure_of(part, outcome)
+            outcomes[key] = outcome
 
-    script = pickle.loads(pickled.pop(_SCRIPT))
-    if _IMPORTANCES in pickled:
-        decision = decision.but(importances=pickle.loads(pickled.pop(_IMPORTANCES)))
-    model, saved = _assembled(fitter, spec, pickled, inputs.array_width)
+    script = pickle.loads(outcomes.pop(_SCRIPT))
+    if shuffles:
+        decision = _with_importances(decision, problem, [outcomes.pop(key) for key in shuffles])
+    model, saved = _assembled(fitter, spec, outcomes, inputs.array_width)
     return FinalFit(decision.but(saved=saved), model, script)
+
+
+def _with_importances(decision: Decision, problem: CVProblem, by_member: list[Any]) -> Decision:
+    """Add the importances, or their failure: a user's pipeline may fail on a sample of the rows."""
+    for outcome in by_member:
+        if isinstance(outcome, TaskFailure):
+            failure = FailedTrials(algorithm=_IMPORTANCES, status=outcome.status, trials=1)
+            return decision.but(failures=[*decision.failures, failure])
+    spec, outputs = decision.steps[decision.recommended].recipe, list(map(pickle.loads, by_member))
+    with warnings.catch_warnings(action="ignore"):
+        importances = permutation_importances(problem, spec, outputs)
+    return decision.but(importances=importances, explains_saved_model=True)
 
 
 def _outcomes(

@@ -6,6 +6,8 @@ apart from its target encoding.
 
 import math
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,16 +15,20 @@ import pandas as pd
 
 from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.decisions.configuration import ModelConfiguration
+from tuneworth.decisions.ensembling import ensemble_output
 from tuneworth.decisions.problem import CVProblem
-from tuneworth.decisions.records import Postprocessing
+from tuneworth.decisions.records import ModelSpec
 from tuneworth.decisions.train.features import learn_features
 from tuneworth.decisions.train.fitted import FittedModel
 from tuneworth.decisions.train.fitting import fit_configuration
 from tuneworth.models.seeding import seed_global_generators
 
 MOST_COLUMNS = 200
-_MOST_PREDICTIONS, _MOST_FITTED_ROWS = 12_000, 10_000  # With these, it takes a second or two.
+_MOST_PREDICTIONS, _MOST_FITTED_ROWS = 12_000, 5_000  # With these, a member takes about a second.
 _ENOUGH_ROWS, _MOST_FOLDS = 600, 3
+
+# This maps each column to a model's output with that column shuffled, and None to its usual output.
+ShuffledOutputs = dict[str | None, Array]
 
 
 def importance_splits(problem: CVProblem) -> list[Split]:
@@ -39,32 +45,54 @@ def importance_splits(problem: CVProblem) -> list[Split]:
     ]
 
 
+@dataclass(frozen=True, eq=False)
+class ColumnShuffler:
+    """This fits a model's members one by one, and predicts held-out rows with shuffled columns."""
+
+    problem: CVProblem
+
+    def outputs_of(self, configuration: ModelConfiguration) -> list[ShuffledOutputs]:
+        """Return one member's outputs for each of the importance splits."""
+        outputs = []
+        for position, (train, test) in enumerate(importance_splits(self.problem)):
+            dataset = self.problem.dataset
+            if configuration.takes_our_features:
+                dataset = self._datasets_with_features[position]
+            seed_global_generators(configuration.seed)
+            fitted = fit_configuration(configuration, dataset, train)
+            outputs.append(_shuffled_outputs(fitted, dataset, test))
+        return outputs
+
+    @cached_property
+    def _datasets_with_features(self) -> list[Dataset]:
+        problem, splits = self.problem, importance_splits(self.problem)
+        return [learn_features(problem.dataset, split, problem.seed).dataset for split in splits]
+
+
 def permutation_importances(
-    problem: CVProblem, configuration: ModelConfiguration, rule: Postprocessing
+    problem: CVProblem, spec: ModelSpec, by_member: list[list[ShuffledOutputs]]
 ) -> dict[str, float]:
-    """Return how much worse the score gets when each column is shuffled."""
-    rows, outputs = [], defaultdict(list)
-    for split in importance_splits(problem):
-        dataset = problem.dataset
-        if configuration.takes_our_features:
-            dataset = learn_features(dataset, split, problem.seed).dataset
-        seed_global_generators(configuration.seed)
-        fitted = fit_configuration(configuration, dataset, split[0])
-        rows.append(split[1])
-        for name, output in _shuffled_outputs(fitted, dataset, split[1]).items():
-            outputs[name].append(output)
-    scores = {
-        name: problem.scoring.validation_score(np.concatenate(rows), np.concatenate(parts), rule)
-        for name, parts in outputs.items()
-        if len(parts) == len(rows)
-    }
-    losses = {name: scores[None] - score for name, score in scores.items() if name is not None}
+    """Return how much worse the model's score gets when each column is shuffled."""
+    if not (splits := importance_splits(problem)):
+        return {}
+    weights = [member.weight for member in spec.members]
+    rows = np.concatenate([test for _, test in splits])
+
+    def score(column: str | None) -> float:
+        parts = []
+        for (train, _), members in zip(splits, zip(*by_member, strict=True), strict=True):
+            # A member that does not get the column is not changed by shuffling it.
+            outputs = [outputs.get(column, outputs[None]) for outputs in members]
+            parts.append(ensemble_output(problem.dataset, train, weights, outputs))
+        return problem.scoring.validation_score(rows, np.concatenate(parts), spec.postprocessing)
+
+    columns = dict.fromkeys(name for member in by_member for split in member for name in split)
+    unshuffled = score(None)
+    losses = {name: unshuffled - score(name) for name in columns if name is not None}
     return {name: loss for name, loss in losses.items() if math.isfinite(loss)}
 
 
-def _shuffled_outputs(
-    fitted: FittedModel, dataset: Dataset, rows: Array
-) -> dict[str | None, Array]:
+def _shuffled_outputs(fitted: FittedModel, dataset: Dataset, rows: Array) -> ShuffledOutputs:
     """Return the output with each column shuffled, or none. `rows` must be in random order."""
     inputs = fitted.inputs(dataset, rows)
     if isinstance(inputs, pd.DataFrame):

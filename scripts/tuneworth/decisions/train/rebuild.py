@@ -1,7 +1,8 @@
-"""Write a plain script that fits the simplest good model, and the rows that the script reads."""
+"""Write a plain script that fits the saved model, and the rows that the script reads."""
 
 from dataclasses import dataclass
 from pprint import pformat
+from textwrap import indent
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from tuneworth.data.raw.steps import chain
 from tuneworth.data.summary import Column
 from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.dates import DAYS_TO_MOMENTS, without_calendar
-from tuneworth.decisions.records import NO_POSTPROCESSING, Postprocessing
+from tuneworth.decisions.ensembling import ensemble_bounds
+from tuneworth.decisions.records import NO_POSTPROCESSING, ModelSpec
 from tuneworth.decisions.settings import READER_FILE, ROWS_FILE
 from tuneworth.decisions.targets import TargetScale, floor_of, least_positive
 from tuneworth.decisions.train import rebuild_text
@@ -41,11 +43,13 @@ class RebuildScript(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SingleModel:
-    configuration: ModelConfiguration
+class ScriptedModel:
+    """This is the model that the script fits: one member, or an ensemble of several."""
+
+    spec: ModelSpec
+    members: list[ModelConfiguration]
     features: LearnedFeatures
     rows: Array  # It is fitted on these rows.
-    postprocessing: Postprocessing
     seed: int  # This seeds the inner folds of its target encodings.
 
     @property
@@ -53,10 +57,9 @@ class SingleModel:
         return self.features.dataset
 
 
-def rebuild_script(model: SingleModel, target: str, weight: str | None) -> RebuildScript | None:
+def rebuild_script(model: ScriptedModel, target: str, weight: str | None) -> RebuildScript | None:
     """Return the script, or None for a model that needs code of the user's, which they have."""
-    configuration = model.configuration
-    if configuration.is_baseline or configuration.learner.behind or configuration.stops_early:
+    if any(m.is_baseline or m.learner.behind or m.stops_early for m in model.members):
         return None
     columns = without_calendar(model.features.table).columns
     rows = _training_rows(model, columns, target, weight)
@@ -64,7 +67,7 @@ def rebuild_script(model: SingleModel, target: str, weight: str | None) -> Rebui
 
 
 def _training_rows(
-    model: SingleModel, columns: list[Column], target: str, weight: str | None
+    model: ScriptedModel, columns: list[Column], target: str, weight: str | None
 ) -> pd.DataFrame:
     table = model.features.table.take(model.rows)
     frame = pd.DataFrame(
@@ -100,62 +103,102 @@ def _cells(values: Array, column: Column) -> pd.Series:
     return chain(DAYS_TO_MOMENTS).transform(pd.Series(values)) if is_date else pd.Series(values)
 
 
-def _script(model: SingleModel, target: str, weight: str | None) -> str:
+def _script(model: ScriptedModel, target: str, weight: str | None) -> str:
     """Every name of the user's goes into the script as its `repr`, and so stays text."""
-    configuration, columns = model.configuration, model.table.columns
-    _, _, library, call, _ = encode_rows(configuration, model.table, model.rows)
-    is_catboost = configuration.is_native and isinstance(library, CatBoost)
-    arguments = [f"{name}={value!r}" for name, value in library.fit_arguments().items()]
-    for name in weight_parameters(call.build()) if weight else []:
-        arguments.append(f"{name}=rows[{weight!r}] / rows[{weight!r}].mean()")
-    has_encodings, weighs_columns = bool(model.features.encodings), configuration.weights_columns
-    forest = importance_forest(model.table.task).expression()
+    columns, has_encodings = model.table.columns, bool(model.features.encodings)
+    members = [_member_code(model, member, weight) for member in model.members]
+    modules = {module for member in members for module in member.modules}
+    if has_encodings:
+        modules |= {_module_of(WORDS), _module_of(RIDGE), "sklearn.model_selection"}
+    target_line = f"target = rows[{target!r}].to_numpy()"
+    if model.table.labels:
+        target_line = f"classes, y = numpy.unique(rows[{target!r}], return_inverse=True)"
     return rebuild_text.WHOLE_SCRIPT.format(
         rows_file=ROWS_FILE,
         reader_file=READER_FILE,
-        imports=_imports(model, call),
+        imports="\n".join(f"import {module}" for module in sorted(modules)),
         categories=pformat([_name(c) for c in columns if c.kind == "category"], compact=True),
         numbers=pformat([_name(c) for c in columns if c.kind != "category"], compact=True),
         dates="".join(f"\n    {line}" for line in _date_lines(model.features)),
+        target=target_line,
         scores=_encodings(model) if has_encodings else "",
         fitted_features="with_scores(rows, fits=True)" if has_encodings else "features(rows)",
         new_features="with_scores(new)" if has_encodings else "features(new)",
-        weighting=rebuild_text.WEIGHTING.format(most=IMPORTANCE_ROWS, forest=forest)
-        if weighs_columns
-        else "",
-        weighted=" * weights" if weighs_columns else "",
-        encoder=_encoder(configuration, is_catboost),
-        whole_codes=rebuild_text.WHOLE_CODES if is_catboost else "",
-        model=call.expression(),
-        arguments="".join(f", {argument}" for argument in arguments),
-        **(_classification if model.table.labels else _regression)(model, target),
+        model=_ensemble_code(model, members) if members[1:] else members[0].text,
+        prediction=_predicted_class(model) if model.table.labels else _predicted_value(model),
     )
 
 
-def _imports(model: SingleModel, call: EstimatorCall) -> str:
-    calls, modules = [call, *call.args], set()
-    if model.configuration.weights_columns:
-        calls.append(importance_forest(model.table.task))
-    if model.features.encodings:
-        calls += [WORDS, RIDGE]
-        modules.add("sklearn.model_selection")
-    if not model.configuration.is_native:
-        modules.add("sklearn")
-    modules |= {call.path.rpartition(".")[0] for call in calls}
-    return "\n".join(f"import {module}" for module in sorted(modules))
+class _MemberCode(NamedTuple):
+    text: str  # This fits one model, and defines the function `model_output`.
+    modules: set[str]  # The script must import these.
+
+
+def _member_code(
+    model: ScriptedModel, member: ModelConfiguration, weight: str | None
+) -> _MemberCode:
+    _, _, library, call, _ = encode_rows(member, model.table, model.rows)
+    is_catboost = member.is_native and isinstance(library, CatBoost)
+    arguments = [f"{name}={value!r}" for name, value in library.fit_arguments().items()]
+    for name in weight_parameters(call.build()) if weight else []:
+        arguments.append(f"{name}=rows[{weight!r}] / rows[{weight!r}].mean()")
+    modules = set(map(_module_of, [call, *call.args])) | (
+        set() if member.is_native else {"sklearn"}
+    )
+    weighting = ""
+    if member.weights_columns:
+        forest = importance_forest(model.table.task)
+        weighting = rebuild_text.WEIGHTING.format(most=IMPORTANCE_ROWS, forest=forest.expression())
+        modules.add(_module_of(forest))
+    target_lines, output = [], "model.predict_proba(X)"
+    if not model.table.labels:
+        target_lines, output = _target_transform(model, member)
+    text = rebuild_text.SINGLE_MODEL.format(
+        target="".join(f"{line}\n" for line in target_lines),
+        encoder=_encoder(member, is_catboost),
+        whole_codes=rebuild_text.WHOLE_CODES if is_catboost else "",
+        weighting=weighting,
+        weighted=" * weights" if weighting else "",
+        model=call.expression(),
+        arguments="".join(f", {argument}" for argument in arguments),
+        output=output,
+    )
+    return _MemberCode(text, modules)
+
+
+def _ensemble_code(model: ScriptedModel, members: list[_MemberCode]) -> str:
+    """Return a function that fits each member, and the code that averages their outputs."""
+    numbers = range(1, len(members) + 1)
+    bodies = (indent(member.text.replace("\n\n\n", "\n\n"), "    ") for member in members)
+    output = "mean"
+    if not model.table.labels:
+        output = _clipped(output, *ensemble_bounds(model.table, model.rows))
+    return rebuild_text.ENSEMBLE.format(
+        members="".join(
+            rebuild_text.MEMBER.format(number=number, body=body)
+            for number, body in zip(numbers, bodies, strict=True)
+        ),
+        calls=", ".join(f"fit_member_{number}()" for number in numbers),
+        weights=[member.weight for member in model.spec.members],
+        output=output,
+    )
+
+
+def _module_of(call: EstimatorCall) -> str:
+    return call.path.rpartition(".")[0]
 
 
 def _name(column: Column) -> str:
     return f"{column.name} of {column.part_of}" if column.part_of else column.name
 
 
-def _encodings(model: SingleModel) -> str:
+def _encodings(model: ScriptedModel) -> str:
     entries = "".join(
         f"    ({model.table.columns[encoding.position].name!r}, {encoding.kind!r}): "
         f"({(WORDS if encoding.is_of_words else LEVELS).expression()}, {RIDGE.expression()}),\n"
         for encoding in model.features.encodings
     )
-    targets = "pandas.Series(raw_y).rank(pct=True)"
+    targets = "pandas.Series(target).rank(pct=True)"
     if labels := model.table.labels:
         count = count_encoded_classes(len(labels))
         targets = (
@@ -184,28 +227,29 @@ def _encoder(configuration: ModelConfiguration, has_integer_codes: bool) -> str:
     )
 
 
-def _classification(model: SingleModel, target: str) -> dict[str, str]:
-    """Return the script's lines that encode the classes, and its expression for the predictions."""
-    rule, positive = model.postprocessing, model.table.positive
-    chosen = "model.predict_proba(X).argmax(axis=1)"
+def _predicted_class(model: ScriptedModel) -> str:
+    """Return the expression that turns the probabilities in `output` into classes."""
+    rule, positive = model.spec.postprocessing, model.table.positive
+    chosen = "output.argmax(axis=1)"
     if rule.fixed_class is not None:
-        chosen = f"numpy.full(len(X), {rule.fixed_class})"
+        chosen = f"numpy.full(len(output), {rule.fixed_class})"
     elif rule.threshold is not None and positive is not None:
-        is_positive = f"model.predict_proba(X)[:, {positive}] >= {rule.threshold}"
+        is_positive = f"output[:, {positive}] >= {rule.threshold}"
         chosen = f"numpy.where({is_positive}, {positive}, {1 - positive})"
-    return {
-        "target": f"classes, y = numpy.unique(rows[{target!r}], return_inverse=True)",
-        "prediction": f"classes[{chosen}]",
-    }
+    return f"classes[{chosen}]"
 
 
-def _regression(model: SingleModel, target: str) -> dict[str, str]:
-    """Return the script's lines that transform the target, and its prediction expression."""
-    y, transform = model.table.y[model.rows], model.configuration.target_transform(model.table)
-    lines, prediction = (
-        [f"y = raw_y = rows[{target!r}].to_numpy()"],
-        "model.predict(X).astype(float)",
-    )
+def _predicted_value(model: ScriptedModel) -> str:
+    """Return the expression that adjusts a regression's `output` to the metric."""
+    if (rule := model.spec.postprocessing) == NO_POSTPROCESSING:
+        return "output"
+    return _clipped(f"output * {rule.scale!r} + {rule.shift!r}", floor_of(model.table.y), np.inf)
+
+
+def _target_transform(model: ScriptedModel, member: ModelConfiguration) -> tuple[list[str], str]:
+    """Return the lines that transform a regression target, and the expression for the output."""
+    y, transform = model.table.y[model.rows], member.target_transform(model.table)
+    lines, prediction = ["y = target"], "model.predict(X).astype(float)"
     if bounds := transform.training_bounds(y):
         lines.append(f"y = y.clip{bounds!r}  # This keeps a few outliers from disturbing the fit.")
     if transform.scale == TargetScale.LOG:
@@ -219,11 +263,7 @@ def _regression(model: SingleModel, target: str) -> dict[str, str]:
         prediction += " * scaler.scale_" + (" + scaler.mean_" if is_centred else "")
     if transform.scale == TargetScale.LOG:
         prediction = f"numpy.expm1({prediction}) * {least_positive(y)!r}"
-    prediction = _clipped(prediction, *transform.prediction_bounds(y))
-    if (rule := model.postprocessing) != NO_POSTPROCESSING:
-        adjusted = f"{prediction} * {rule.scale!r} + {rule.shift!r}"
-        prediction = _clipped(adjusted, floor_of(model.table.y), np.inf)
-    return {"target": "\n".join(lines), "prediction": prediction}
+    return lines, _clipped(prediction, *transform.prediction_bounds(y))
 
 
 def _clipped(expression: str, low: float, high: float) -> str:

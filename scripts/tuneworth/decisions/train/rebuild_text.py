@@ -1,7 +1,7 @@
 """The text of rebuild.py, and the parts that only some models need."""
 
 WHOLE_SCRIPT = '''\
-"""Fits the simplest good model, with plain libraries. Import it for `model` and `predict`.
+"""This script fits the saved model with the plain libraries. Import it for `predict`.
 
 {rows_file} has your rows as they were read: numbers as numbers, and yes and no as 1 and 0.
 {reader_file} reads raw rows as the saved model does, and gives each level as its position.
@@ -27,21 +27,45 @@ def features(rows):
 
 rows = pandas.read_parquet(Path(__file__).with_name("{rows_file}"))
 {target}{scores}
-{encoder}
-encoder = compose.make_column_transformer((levels, CATEGORIES), (numbers, NUMBERS)){whole_codes}
-X = encoder.fit_transform({fitted_features}){weighting}
-model = {model}
-model.fit(X{weighted}, y{arguments})
+table = {fitted_features}
+{model}
 
 
 def predict(new):
-    X = encoder.transform({new_features}){weighted}
+    output = model_output({new_features})
     return {prediction}
 
 
 if __name__ == "__main__":
     print(predict(rows.head()))
 '''
+SINGLE_MODEL = """\
+{target}{encoder}
+encoder = compose.make_column_transformer((levels, CATEGORIES), (numbers, NUMBERS)){whole_codes}
+X = encoder.fit_transform(table){weighting}
+model = {model}
+model.fit(X{weighted}, y{arguments})
+
+
+def model_output(new):
+    X = encoder.transform(new){weighted}
+    return {output}"""
+MEMBER = """
+
+def fit_member_{number}():
+{body}
+
+    return model_output
+"""
+ENSEMBLE = """{members}
+
+MEMBERS = [{calls}]
+WEIGHTS = {weights}
+
+
+def model_output(new):
+    mean = numpy.average([member(new) for member in MEMBERS], axis=0, weights=WEIGHTS)
+    return {output}"""
 NATIVE = """\
 levels = preprocessing.OrdinalEncoder(
     handle_unknown="use_encoded_value",
