@@ -74,7 +74,6 @@ def plot_search(search: FinishedSearch, result: AuditResult) -> Figure:
     axes.set(
         xlabel="Trials", ylabel=f"{style.shorten(result.metric or 'Value')} ({better} is better)"
     )
-    axes.ticklabel_format(axis="y", useOffset=False)
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside lower center", ncols=3)
     return figure

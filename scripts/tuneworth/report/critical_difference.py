@@ -42,7 +42,8 @@ def critical_difference(ranking: Ranking, title: str, marked: Collection[str] = 
     axes.set(
         xlim=(1 - margin, n_models + margin), ylim=(first_label_y + n_left - 0.5, 0), yticks=[]
     )
-    axes.set_xticks(range(1, n_models + 1, 1 + n_models // 14))
+    step = 1 if n_models < 14 else 5
+    axes.set_xticks(sorted({1, *range(step, n_models + 1, step)}))
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)

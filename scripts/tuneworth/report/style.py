@@ -14,6 +14,7 @@ from fontTools.subset import Options as SubsetOptions
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from tuneworth.report.ticks import RoundTicksFigure, plain_log_ticks
 from tuneworth.store.files import atomic
 
 # These colours are Okabe and Ito's, which readers with any common colour blindness can tell apart.
@@ -31,6 +32,7 @@ _RC_PARAMS: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
     "axes.titlesize": 10,
     "figure.titlesize": 11,
     "figure.labelsize": 9,
@@ -81,16 +83,7 @@ def _font_layout_tables_dropped() -> Iterator[None]:
 
 def new_figure(width: float, height: float) -> Figure:
     """Return an empty figure of this size in inches, which needs neither pyplot nor a display."""
-    return Figure(figsize=(width, height), layout="constrained")
-
-
-def plain_log_ticks(axis: Any) -> None:
-    """Label the ticks of a log or symlog axis with plain numbers.
-
-    The default labels of such an axis are mathtext, which the report's style does not parse.
-    """
-    axis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
-    axis.set_minor_formatter("")
+    return RoundTicksFigure(figsize=(width, height), layout="constrained")
 
 
 def shorten(label: str, length: int = 34) -> str:

@@ -17,6 +17,7 @@ from tuneworth.decisions.records import Decision
 from tuneworth.report import style
 from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Picture, Section
+from tuneworth.report.ticks import plain_log_ticks
 from tuneworth.store.files import slug, spreadsheet_text
 
 _RARE = 0.2  # Below this share of positive rows, a ROC curve hides most false positives.
@@ -111,8 +112,8 @@ def _plot_regression(held_out: HeldOutRows, target: str) -> Figure:
     axes.locator_params(nbins=5)
     if held_out.predictions.min() > 0 and truth.min() > 0 and truth.max() > 30 * np.median(truth):
         axes.set(xscale="log", yscale="log")
-        style.plain_log_ticks(axes.xaxis)
-        style.plain_log_ticks(axes.yaxis)
+        plain_log_ticks(axes.xaxis)
+        plain_log_ticks(axes.yaxis)
     return figure
 
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from tuneworth.decision_study.sections.words import ScoreFormat, step_name
 from tuneworth.decisions.records import Decision, Step
 from tuneworth.report import style
+from tuneworth.report.ticks import plain_log_ticks
 
 
 def plot_steps(decision: Decision) -> Figure:
@@ -70,8 +71,6 @@ def plot_curve(decision: Decision) -> Figure:
     axes.set(
         xscale="log", xlabel="CPU seconds of fitting (log scale)", ylabel=decision.objective.label
     )
-    axes.set_xticks(seconds, [f"{value:,.{int(value < 10)}f}" for value in seconds])
-    axes.set_xticks([], minor=True)
-    axes.ticklabel_format(axis="y", useOffset=False)
+    plain_log_ticks(axes.xaxis)
     figure.legend(loc="outside right upper")
     return figure

@@ -18,6 +18,7 @@ from tuneworth.networks.settings import GRID
 from tuneworth.report import style
 from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Section
+from tuneworth.report.ticks import plain_log_ticks
 
 _BANDS_CAPTION = "Lines are medians over the repeats, and bands span their middle 80%."
 
@@ -167,7 +168,7 @@ def _draw_band(axes: Any, results: NetworkResults, search: str, band: Any) -> No
         band.index, *edges, step="post", color=line_style["color"], alpha=0.15, linewidth=0
     )
     axes.set_xscale("log")
-    style.plain_log_ticks(axes.xaxis)
+    plain_log_ticks(axes.xaxis)
     axes.grid(True)
 
 

@@ -11,6 +11,7 @@ from tuneworth.report import style
 from tuneworth.report.declarations import report_section
 from tuneworth.report.section import Block, Picture, Section
 from tuneworth.report.terms import label
+from tuneworth.report.ticks import plain_log_ticks
 from tuneworth.sources.summaries import as_prepared
 from tuneworth.tuning.analysis.improvement import hp_scores
 from tuneworth.tuning.analysis.results import TuningResults
@@ -95,7 +96,7 @@ def _size_histogram(axes: Axes, summaries: pd.DataFrame, measure: str) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     else:
         axes.set_xscale("log")
-        style.plain_log_ticks(axes.xaxis)
+        plain_log_ticks(axes.xaxis)
 
 
 def _plot_task_improvements(results: TuningResults, task: str) -> Figure:
