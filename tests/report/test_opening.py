@@ -84,7 +84,10 @@ def test_one_dataset_with_failures_opens_in_150_words_and_one_picture(tmp_path):
     assert len(opening.split()) <= 150
     assert opening.startswith("What to use for d - Use LinearSVC, and tune it.")
     assert "Which algorithms are worth tuning on d? - Tune LinearSVC (+0." in opening
-    assert "30 results gave no score" in opening and "See “Failures” and “Limits”" in opening
+    assert (
+        f"30 of {30 * len(GAINS)} results gave no score" in opening
+        and "See “Failures” and “Limits”" in opening
+    )
     page = (tmp_path / "report.html").read_text()
     header = page[page.index("<header>") : page.index("</header>")]
     assert (header.count("<img"), header.count('class="instruction"')) == (1, 2)

@@ -65,7 +65,7 @@ def test_failed_trials_are_shown_with_their_cause(tmp_path):
     study.run("results/tables/failures.csv")
     assert [(row["status"], row["failed_trials"]) for row in study.rows()] == [("ok", "1")] * 2
     (failure,) = study.rows("tables/failures.csv")
-    assert failure["cause"].startswith("The search went on after 2 failed trials.")
+    assert failure["cause"].startswith("2 of 4 trials failed, and the search went on.")
     assert "n_neighbors = 500" in failure["cause"]
 
 

@@ -85,6 +85,11 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun}"
 
 
+def out_of(count: float, total: float, noun: str) -> str:
+    """Format a count with its total, as in “33 of 72 trials”."""
+    return f"{count:,.0f} of {counted(total, noun)}"
+
+
 def listed(names: Iterable[str], most: int = 6) -> str:
     """Join names as in “a, b and c”. A long list has its first `most`, and counts the others."""
     items = list(names)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tuneworth.core.status import OK, StatusKind
-from tuneworth.core.wording import counted, percent
+from tuneworth.core.wording import counted, out_of, percent
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.sections.notes import reduced_space_notes, search_failure_notes
 from tuneworth.report.declarations import report_section
@@ -74,4 +74,5 @@ def _describe_failures(results: NetworkResults) -> Iterator[str]:
     if notes := search_failure_notes(results):
         yield " ".join([f"{where}:", *notes])
     if failed := int((results.baselines["status"] != OK).sum()):
-        yield f"{where}, Tables IV and V lack {counted(failed, 'result')}, and say why."
+        lacking = out_of(failed, len(results.baselines), "result")
+        yield f"{where}, Tables IV and V lack {lacking}, and say why."

@@ -4,7 +4,7 @@ from collections import Counter
 
 from tuneworth.core.extensions import SEARCHES
 from tuneworth.core.status import OK, StatusKind
-from tuneworth.core.wording import counted, listed
+from tuneworth.core.wording import counted, listed, out_of
 from tuneworth.networks.analysis.results import NetworkResults
 
 PAPER_SIZE = 28_800  # The paper's search space has this many networks.
@@ -60,7 +60,8 @@ def search_failure_notes(results: NetworkResults) -> list[str]:
     failed_runs = results.runs[results.runs["status"] != OK]
     causes = Counter(zip(failed_runs["search"], failed_runs["status"], strict=True))
     notes = [
-        f"{search_name(search)} search has no result in {counted(count, 'repeat')} ({status})."
+        f"{search_name(search)} search has no result in "
+        f"{out_of(count, (results.runs['search'] == search).sum(), 'repeat')} ({status})."
         for (search, status), count in causes.items()
     ]
     networks = results.networks
@@ -70,7 +71,8 @@ def search_failure_notes(results: NetworkResults) -> list[str]:
         if status.kind in (StatusKind.ERROR, StatusKind.CRASH)
     )
     notes += [
-        f"{counted(count, 'network')} failed ({status})." for status, count in errors.most_common(5)
+        f"{out_of(count, len(networks), 'network')} failed ({status})."
+        for status, count in errors.most_common(5)
     ]
     if len(errors) > 5:
         notes.append("nn/trials.csv has the other failures.")

@@ -72,6 +72,7 @@ def summarise_learned_gains(
         "datasets": complete["dataset"].nunique(),
         "families": len(by_family),
         "failed": int(scores["learned"].isna().sum()),
+        "fits": len(scores),
     }
     if complete.empty:
         return counts

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from tuneworth.core.status import OK, Status, StatusKind
-from tuneworth.core.wording import counted, listed, number
+from tuneworth.core.wording import listed, number, out_of
 from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import FAILURES, Block, Section, Table
@@ -18,7 +18,9 @@ NO_FAILURES = "Every replicate and trial of the tuning study ran."
 @report_section(position=90, rule="write_tuning_tables", tables=["failures"])
 def list_failures(results: TuningResults) -> Section:
     """Return the section on failures, which also counts the results that are still to run."""
-    failures = _failure_table(results.all_searches)
+    all_rows = results.all_searches
+    failures = _failure_table(all_rows)
+    planned = all_rows.groupby(KEYS)["replicate"].nunique()
     rows = [
         [
             row.dataset,
@@ -27,34 +29,39 @@ def list_failures(results: TuningResults) -> Section:
             row.kind,
             row.cause,
             row.metrics,
-            number(row.replicates, 0),
+            f"{row.replicates:,} of {planned[row.dataset, row.algorithm, row.search]:,}",
         ]
         for row in failures[failures["kind"] != StatusKind.PENDING].itertuples(index=False)
     ]
     header = ["Dataset", "Algorithm", "Search", "Kind", "Cause", "Metrics", "Replicates"]
-    layout = Layout(
-        "Failures in the tuning study", header, rows, _summary_sentences(failures) or [NO_FAILURES]
-    )
+    sentences = _summary_sentences(failures, all_rows)
+    layout = Layout("Failures in the tuning study", header, rows, sentences or [NO_FAILURES])
     blocks: list[Block] = [Table("failures", failures, [layout], shown=bool(rows))]
     if not rows:
         blocks.append(
             NO_FAILURES if failures.empty else "Nothing has failed so far in the tuning study."
         )
-    return Section(FAILURES, _summary_sentences(failures), blocks, alerts=_alerts(failures))
+    return Section(FAILURES, sentences, blocks, alerts=_alerts(failures, all_rows))
 
 
-def _alerts(failures: pd.DataFrame) -> list[str]:
+def _alerts(failures: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     """Return short warnings about the failures, for the opening of the report."""
     counts = failures.groupby("kind")["results"].sum()
     n_unscored = counts.drop([StatusKind.PENDING, FAILED_TRIALS], errors="ignore").sum()
     alerts = []
     if n_unscored:
-        alerts.append(f"{counted(n_unscored, 'result')} gave no score")
+        alerts.append(f"{out_of(n_unscored, len(rows), 'result')} gave no score")
     if StatusKind.PENDING in counts:
         alerts.append("the run is unfinished")
     if FAILED_TRIALS in counts:
-        alerts.append("some trials failed")
+        alerts.append(f"{_failed_trials(rows)} failed")
     return alerts
+
+
+def _failed_trials(rows: pd.DataFrame) -> str:
+    """Count the failed trials of the results that have a score, as in “33 of 72 trials”."""
+    scored = rows[rows["status"] == OK]
+    return out_of(scored["failed_trials"].sum(), scored["trials"].sum(), "trial")
 
 
 def _failure_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -81,19 +88,21 @@ def _with_failed_trials(rows: pd.DataFrame) -> pd.DataFrame:
     All replicates of a dataset, algorithm and search are given the first error as their cause,
     because an error's text often differs from trial to trial.
     """
-    affected = rows[(rows["status"] == OK) & (rows["failed_trials"] > 0)]
-    searches = affected.groupby(KEYS)
-    totals = searches["failed_trials"].transform("sum")
-    errors = searches["first_trial_error"].transform("first")
+    scored = rows[rows["status"] == OK]
+    totals = scored.groupby(KEYS)[["failed_trials", "trials"]].transform("sum")
+    affected = scored[scored["failed_trials"] > 0]
+    errors = affected.groupby(KEYS)["first_trial_error"].transform("first")
     causes = [
-        f"The search went on after {counted(total, 'failed trial')}. "
+        f"{out_of(failed, total, 'trial')} failed, and the search went on. "
         f"First cause: {Status.parse(error).cause}"
-        for total, error in zip(totals, errors, strict=True)
+        for (failed, total), error in zip(
+            totals.loc[affected.index].to_numpy(), errors, strict=True
+        )
     ]
     return affected.assign(kind=FAILED_TRIALS, cause=causes)
 
 
-def _summary_sentences(failures: pd.DataFrame) -> list[str]:
+def _summary_sentences(failures: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     """Return sentences on the results that are missing, pending, or had failed trials."""
     counts = failures.groupby("kind")["results"].sum()
     unscored = counts.drop([StatusKind.PENDING, FAILED_TRIALS], errors="ignore")
@@ -101,11 +110,16 @@ def _summary_sentences(failures: pd.DataFrame) -> list[str]:
     if len(unscored):
         kinds = listed(f"{kind} {number(count, 0)}" for kind, count in unscored.items())
         sentences.append(
-            f"The statistics leave out {counted(unscored.sum(), 'result')} with no score "
-            f"({kinds}). A result is one metric of one replicate."
+            f"The statistics leave out {out_of(unscored.sum(), len(rows), 'result')}, which gave "
+            f"no score ({kinds}). A result is one metric of one replicate."
         )
     if StatusKind.PENDING in counts:
-        sentences.append(f"Still to run: {counted(counts[StatusKind.PENDING], 'result')}.")
+        sentences.append(
+            f"Still to run: {out_of(counts[StatusKind.PENDING], len(rows), 'result')}."
+        )
     if FAILED_TRIALS in counts:
-        sentences.append("A replicate with failed trials uses the best of its other trials.")
+        sentences.append(
+            f"In the results that have a score, {_failed_trials(rows)} failed. A replicate with "
+            "failed trials uses the best of its other trials."
+        )
     return sentences

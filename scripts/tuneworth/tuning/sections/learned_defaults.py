@@ -30,6 +30,7 @@ COLUMNS = [
     "low",
     "high",
     "failed",
+    "fits",
 ]
 HEADER = [
     "Algorithm",
@@ -127,7 +128,7 @@ def _layout(table: pd.DataFrame) -> Layout:
             wording.interval(row.low, row.high),
             wording.signed(row.tuning_gain),
             wording.percent(row.share_recovered),
-            number(row.failed, 0),
+            f"{row.failed:,} of {row.fits:,}",
         ]
         for row in table.itertuples()
     ]
