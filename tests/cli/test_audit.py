@@ -148,6 +148,14 @@ def test_what_is_no_search_is_refused_and_nothing_is_written(name, write, messag
     assert contents() == before and not Path("results").exists()
 
 
+def test_a_page_of_ours_is_replaced_also_if_an_earlier_release_wrote_it():
+    joblib.dump(fitted_search(), "search.joblib")
+    Path("audit.html").write_text("<!DOCTYPE html><title>tuneworth report</title>")
+    for _ in range(2):
+        assert main(["audit", "search.joblib", "--output-dir", "."]) == 0
+    assert "<title>Audit of RandomizedSearchCV" in Path("audit.html").read_text("utf-8")
+
+
 def test_a_page_of_the_users_is_never_overwritten():
     joblib.dump(fitted_search(), "search.joblib")
     Path("audit.html").write_text("mine")

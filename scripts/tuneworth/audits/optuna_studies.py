@@ -16,13 +16,15 @@ FOLD_SCORES = "fold_scores"  # A trial may hold its folds' scores in this user a
 _TERMINATOR_SCORES = "terminator:cv_scores"  # `report_cross_validation_scores` stores them here.
 _SPLIT_SCORE = re.compile(r"split\d+_test_score")  # OptunaSearchCV sets these user attributes.
 
+UNNAMED = "the study"  # This stands for the random name that Optuna gives a study without one.
+
 
 def from_study(study: Any) -> FinishedSearch:
     trials = finished_trials(study)
     values = np.array(list(map(value_of, trials)), float)
     durations = [trial.duration for trial in trials]
     return FinishedSearch(
-        name="the study" if study.study_name.startswith("no-name-") else study.study_name,
+        name=UNNAMED if study.study_name.startswith("no-name-") else study.study_name,
         values=values,
         is_maximised=is_maximised(study),
         params=[trial.params for trial in trials],

@@ -14,6 +14,7 @@ import pandas as pd
 from optuna.storages.journal import JournalFileBackend
 
 from tuneworth.audits.finished_search import FinishedSearch
+from tuneworth.audits.optuna_studies import UNNAMED
 from tuneworth.audits.run import read_search
 from tuneworth.audits.sklearn_searches import MEAN, PARAMETER
 from tuneworth.core.errors import UserError, describe, match_name
@@ -41,10 +42,10 @@ def load_search(source: str, study_name: str | None, metric: str | None) -> Fini
         start = file.read(len(_SQLITE_START))
     try:
         if start.startswith(_SQLITE_START):
-            return _from_sqlite(path, study_name, metric)
+            return _named_after(path, _from_sqlite(path, study_name, metric))
         if start.startswith(_JOURNAL_START):
             storage = optuna.storages.JournalStorage(JournalFileBackend(str(path)))
-            return _from_storage(storage, study_name, metric)
+            return _named_after(path, _from_storage(storage, study_name, metric))
         if study_name is not None:
             raise UserError("--study names a study in an Optuna storage, which this file is not.")
         if path.suffix.lower() in SAVED_OBJECTS:
@@ -55,6 +56,11 @@ def load_search(source: str, study_name: str | None, metric: str | None) -> Fini
         raise UserError(f"{path}: {error}") from error
     except Exception as error:
         raise UserError(f"{path} cannot be read as a search ({describe(error)}).") from error
+
+
+def _named_after(path: Path, search: FinishedSearch) -> FinishedSearch:
+    """Give a study that has no name of its own the name of its file."""
+    return replace(search, name=path.name) if search.name == UNNAMED else search
 
 
 def _from_sqlite(path: Path, study_name: str | None, metric: str | None) -> FinishedSearch:
