@@ -28,8 +28,8 @@ DECIDE_SOURCES = (
     "others (2004), and its portfolio Salinas and Erickson (2024)."
 )
 FILES = (
-    "Each named table is also in tables/ as CSV, Markdown and LaTeX, and each figure in figures/ "
-    "as PNG and PDF."
+    "Every table can be downloaded from this page. One whose link starts with tables/ is also in "
+    "that folder as CSV, Markdown and LaTeX. Each figure is in figures/ as PNG and PDF."
 )
 
 

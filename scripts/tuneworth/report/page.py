@@ -6,18 +6,22 @@ section.
 
 import base64
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 from PIL import Image
 
+from tuneworth.report.cell_order import value_ranks
 from tuneworth.report.declarations import write_caption
 from tuneworth.report.layout import Layout, split_at_breaks
 from tuneworth.report.opening import ReportSummary, compose_opening, findings_as_text
 from tuneworth.report.section import Block, Heading, Picture, Section, Table
 from tuneworth.report.stamps import page_stamp
+from tuneworth.report.tables import layout_as_csv
 from tuneworth.store.files import write_text
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -123,9 +127,8 @@ def _csv_files(sections: list[Section], output_dir: Path) -> dict[str, str]:
 
     The page embeds these, so that its download links work when it is copied without its folder.
     """
-    files = [
-        block.file for section in sections for block in section.blocks if isinstance(block, Table)
-    ]
+    blocks = (block for section in sections for block in section.blocks)
+    files = [block.file for block in blocks if isinstance(block, Table) and block.layouts]
     return {file: (output_dir / file).read_bytes().decode() for file in files}
 
 
@@ -138,7 +141,7 @@ def _template_blocks(block: Block, output_dir: Path) -> Iterator[dict[str, Any]]
         yield {"kind": "paragraph", "text": block}
     elif isinstance(block, Table):
         for layout in block.layouts:
-            yield _template_table(layout, folded=block.folded, file=block.file)
+            yield _template_table(layout, block.folded, block.file if layout.in_csv else "")
     elif isinstance(block, Layout):
         yield _template_table(block, folded=False, file="")
     elif isinstance(block, Picture):
@@ -154,8 +157,11 @@ def _template_blocks(block: Block, output_dir: Path) -> Iterator[dict[str, Any]]
 
 
 def _template_table(layout: Layout, folded: bool, file: str) -> dict[str, Any]:
-    """Return the template's variables for a table, including the CSS class of each column."""
-    columns = zip(layout.header, *layout.rows, strict=True)
+    """Return the template's variables for a table, including the CSS class of each column.
+
+    `file` is the path of the table's CSV file, and is empty if it has none.
+    """
+    columns = list(zip(layout.header, *layout.rows, strict=True))
     styles = []
     for is_numeric, column in zip(layout.numeric, columns, strict=True):
         if is_numeric:
@@ -164,8 +170,23 @@ def _template_table(layout: Layout, folded: bool, file: str) -> dict[str, Any]:
             styles.append("prose")
         else:
             styles.append("")
-    folded = folded or len(layout.rows) > MAX_UNFOLDED_ROWS
-    return {"kind": "table", "layout": layout, "styles": styles, "folded": folded, "file": file}
+    return {
+        "kind": "table",
+        "layout": layout,
+        "styles": styles,
+        "ranks": list(zip(*(value_ranks(column[1:]) for column in columns), strict=True)),
+        "folded": folded or len(layout.rows) > MAX_UNFOLDED_ROWS,
+        "download": _download_link(layout, file),
+    }
+
+
+def _download_link(layout: Layout, file: str) -> dict[str, str]:
+    """Return the link to a table's CSV file. A table without a file has its CSV in the link."""
+    if file:
+        return {"address": file, "name": Path(file).name, "text": file}
+    name = "_".join(re.findall(r"\w+", layout.title.lower().replace("'", "")))[:80]
+    address = f"data:text/csv;charset=utf-8,{quote(layout_as_csv(layout))}"
+    return {"address": address, "name": f"{name}.csv", "text": "download as CSV"}
 
 
 def _embed_image(path: Path) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """This module writes a table as CSV for programs, and as Markdown and LaTeX for readers."""
 
+import csv
+import io
 import math
 import re
 from collections.abc import Sequence
@@ -7,9 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from tuneworth.core.wording import MISSING
+from tuneworth.report.cell_order import NUMBER
 from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
-from tuneworth.store.files import csv_rows, plain_text, slug, write_text
+from tuneworth.store.files import csv_rows, plain_text, slug, spreadsheet_text, write_text
 
 _MARKDOWN_SPECIAL = re.compile(r"([\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_]))")
 
@@ -44,6 +48,24 @@ def write_csv(path: Path, frame: pd.DataFrame) -> None:
     with csv_rows(path, columns) as write_row:
         for row in cells.to_numpy().tolist():
             write_row(dict(zip(columns, row, strict=True)))
+
+
+def layout_as_csv(table: Layout) -> str:
+    """Return a formatted table as CSV text, for a table that has no DataFrame behind it."""
+    numeric = table.numeric
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(spreadsheet_text, table.header))
+    writer.writerows(map(_csv_cell, row, numeric) for row in table.rows)
+    return text.getvalue()
+
+
+def _csv_cell(cell: str, is_numeric: bool) -> str:
+    """Return a cell as a spreadsheet should read it: a number, nothing, or text that cannot run."""
+    if cell == MISSING:
+        return ""
+    is_number = is_numeric and NUMBER.fullmatch(cell)
+    return cell.replace("−", "-").replace(",", "") if is_number else spreadsheet_text(cell)
 
 
 def read_csv(path: Path, text: Sequence[str], skip: Sequence[str] = ()) -> pd.DataFrame:

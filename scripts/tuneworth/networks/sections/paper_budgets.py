@@ -52,7 +52,7 @@ def compare_at_paper_budgets(all_results: Sequence[ShippedResults]) -> Section:
             number(row.mean_test, 4),
             number(row.grid_test, 4),
             f"{row.above_grid} / {row.below_grid}",
-            str(row.stopped),
+            f"{row.stopped} of {row.repeats}",
         ]
         for row in frame.itertuples()
     ]
@@ -80,7 +80,8 @@ def _beside_published(all_results: Sequence[ShippedResults]) -> Layout:
         f"accuracy of {PUBLISHED_MAJORITY} on Santander."
     )
     title = "Test accuracy / AUC at the paper's budgets, in the paper and here"
-    return Layout(title, ["Dataset", *map(search_name, PUBLISHED)], rows, [note], "published")
+    header = ["Dataset", *map(search_name, PUBLISHED)]
+    return Layout(title, header, rows, [note], "published", in_csv=False)
 
 
 def _pair(accuracy: float, auc: float) -> str:

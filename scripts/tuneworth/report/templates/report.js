@@ -2,7 +2,6 @@
 const FILTER_FROM_ROWS = 20;
 const PRINT_UP_TO_ROWS = 300;
 const MISSING = ["", "–"];
-const LEADING_NUMBER = /^[<>]? ?([+-]?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+-]?\d+)?)(?=$|[ %,])/;
 const collator = new Intl.Collator("en", { numeric: true });
 
 // As a reader would type it: "r2" for "R²", and a hyphen for a minus sign.
@@ -10,22 +9,19 @@ function asTyped(text) {
   return text.normalize("NFKC").replaceAll("−", "-").toLowerCase();
 }
 
-// In both directions, numbers come first, then words, and then empty cells.
-function sortKey(text) {
-  const number = LEADING_NUMBER.exec(asTyped(text))?.[1].replaceAll(",", "");
-  const group = number ? 0 : MISSING.includes(text) ? 2 : 1;
-  return { group, number: Number(number ?? 0), text };
+// In both directions, values come first, then words, and then empty cells. A cell that states a
+// value has its rank within the column, which cell_order.py has worked out.
+function sortKey({ dataset: { rank }, textContent: text }) {
+  const group = rank ? 0 : MISSING.includes(text) ? 2 : 1;
+  return { group, rank: Number(rank ?? 0), text };
 }
 
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  const keyed = [...body.rows].map((row) => ({
-    row,
-    ...sortKey(row.cells[heading.cellIndex].textContent),
-  }));
+  const keyed = [...body.rows].map((row) => ({ row, ...sortKey(row.cells[heading.cellIndex]) }));
   keyed.sort(
-    (a, b) => a.group - b.group || sign * (a.number - b.number || collator.compare(a.text, b.text)),
+    (a, b) => a.group - b.group || sign * (a.rank - b.rank || collator.compare(a.text, b.text)),
   );
   body.replaceChildren();
   for (const { row } of keyed) body.append(row);
@@ -55,7 +51,7 @@ function addFilter(table) {
     }
     const count = rows.filter((row) => !row.hidden).length.toLocaleString("en");
     matching.textContent = wanted && `filtered by “${wanted}” to ${count} of `;
-    if (whole) whole.textContent = wanted && " (the file has all rows)";
+    whole.textContent = wanted && " (the file has all rows)";
   });
   table.parentElement.before(input);
 }
@@ -81,6 +77,23 @@ function addToggle(className, textContent, onChange) {
   return button;
 }
 
+// A phone shows no scroll bars. So a box that overflows says so, and fades where it has more.
+function addScrollHint(box, what) {
+  const hint = Object.assign(document.createElement("p"), { className: "scroll-hint", hidden: true });
+  const fade = () => box.classList.toggle("more", box.scrollWidth - box.clientWidth - box.scrollLeft > 1);
+  const observer = new ResizeObserver(() => {
+    const directions = [];
+    if (box.scrollWidth - box.clientWidth > 1) directions.push("sideways ↔");
+    if (box.scrollHeight - box.clientHeight > 1) directions.push("down ↕");
+    fade();
+    hint.hidden = !directions.length;
+    hint.textContent = `This ${what} scrolls ${directions.join(" and ")}`;
+  });
+  for (const part of [box, ...box.children]) observer.observe(part);
+  box.addEventListener("scroll", fade);
+  box.before(hint);
+}
+
 const contents = document.querySelector("nav");
 const menu = addToggle("menu", "Contents");
 contents.prepend(menu);
@@ -94,6 +107,7 @@ for (const frame of document.querySelectorAll(".frame")) {
     button.textContent = isLarge ? "Fit the figure to the screen" : "Enlarge the figure";
   });
   frame.after(button);
+  addScrollHint(frame, "figure");
   frame.addEventListener("click", () => button.checkVisibility() && button.click());
 }
 
@@ -103,13 +117,15 @@ for (const table of document.querySelectorAll("table")) {
   const named = [...table.tHead.rows[0].cells].filter((heading) => heading.textContent);
   if (rows > 1) named.forEach(addSorting);
   if (rows >= FILTER_FROM_ROWS) addFilter(table);
+  addScrollHint(table.parentElement, "table");
 }
 
+for (const listing of document.querySelectorAll("pre")) addScrollHint(listing, "listing");
+
+// The page holds the files of its tables, so that the links also work without its folder.
 const files = JSON.parse(document.getElementById("files").textContent);
-for (const link of document.querySelectorAll("a[download]")) {
-  const path = link.getAttribute("href");
-  link.download = path.split("/").pop();
-  link.href = URL.createObjectURL(new Blob([files[path]], { type: "text/csv" }));
+for (const link of document.querySelectorAll('a[href^="tables/"]')) {
+  link.href = URL.createObjectURL(new Blob([files[link.getAttribute("href")]], { type: "text/csv" }));
 }
 
 addEventListener("beforeprint", () => {
