@@ -1,11 +1,13 @@
 import compileall
 import os
 import signal
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from browser import chromium
+from browser import Browser
 
 pytest_plugins = ["decided_folder"]
 
@@ -21,9 +23,17 @@ compileall.compile_dir(Path(__file__).parents[1] / "scripts/tuneworth", quiet=2)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
+def browser_named(tmp_path_factory):
+    """Yield a function that returns a browser by its name, and starts each once for a test file."""
+    with ExitStack() as stack:
+
+        @cache
+        def started(name):
+            browser = Browser(name, tmp_path_factory.mktemp(name))
+            stack.callback(browser.driver.quit)
+            return browser
+
+        yield started
 
 
 @pytest.fixture

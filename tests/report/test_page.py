@@ -1,14 +1,18 @@
 """The whole report: in a browser, and on results that lack something."""
 
+import csv
 import html
+import io
 import re
 import shutil
 import subprocess
+from contextlib import contextmanager
 
 import pytest
+from selenium.webdriver import ActionChains, Keys
 
-from browser import opened_alone
-from synthetic import dataset, plant, report, sections, table, write_results
+from browser import BROWSERS, HEIGHT, PHONE
+from synthetic import dataset, plant, report, sections, table, with_replicates, write_results
 from tuneworth.core.status import OK
 from tuneworth.report.latex import as_latex
 from tuneworth.report.layout import Layout
@@ -17,6 +21,7 @@ from tuneworth.report.page import render
 from tuneworth.report.section import Instruction, Section
 from tuneworth.store.records import write_record
 from tuneworth.tuning.records import LearnedDefaults, LearnedDefaultScore
+from tuneworth.tuning.sections.failures import list_failures
 from tuneworth.tuning.sections.on_request import defaults_on_the_page
 
 pytestmark = pytest.mark.slow
@@ -56,116 +61,213 @@ def test_the_page_opens_with_the_planted_answer(folder):
         " ".join((folder / name).read_text().split()) for name in ("findings.txt", "details.txt")
     )
     assert re.search(r"- Tune LinearSVC \(\+0\.\d+ in 3\.7 s\)\.", opening)
-    assert "Keep the defaults of SGDClassifier" in opening and "72 results gave no" in opening
+    assert (
+        "Keep the defaults of SGDClassifier" in opening and "72 of 288 results gave no" in opening
+    )
     assert re.search(
         r"Tuning pays for LinearSVC \(\+0\.\d+\)\. Tuning does not pay for .*SGDC", findings
     )
-    assert "leave out 72 results with no score (skipped 72)" in findings
+    assert "leave out 72 of 288 results, which gave no score (skipped 72)" in findings
     assert ODD in readable_text(folder)
     assert_no_nan(folder)
 
 
+@pytest.fixture(params=BROWSERS)
+def browser(request, browser_named):
+    return browser_named(request.param)
+
+
 @pytest.fixture
-def page(browser, folder, tmp_path):
-    with opened_alone(browser, folder / "report.html", tmp_path) as opened:
+def page(browser, folder):
+    with browser.opened_alone(folder / "report.html") as opened:
+        yield opened
+
+
+@contextmanager
+def page_of(browser, folder, *layouts):
+    """Open a page that has only these tables."""
+    sections, summary = [Section("Part", [], list(layouts))], ReportSummary([], [], "", [])
+    (folder / "page.html").write_text(render("Title", sections, summary, folder), "utf-8")
+    with browser.opened_alone(folder / "page.html") as opened:
         yield opened
 
 
 def titled(page, title):
-    return page.locator("details", has=page.locator("summary", has_text=title))
+    return page.one(f".//details[summary[contains(., '{title}')]]")
+
+
+def sort_button(page, heading, within=None):
+    return page.one(f"button[aria-label='Sort by {heading}']", within)
+
+
+def hints(page, within):
+    return page.texts(".scroll-hint", within)
+
+
+@pytest.mark.parametrize(
+    ("body", "problem"),
+    [
+        ("<img src='other.png'>", "asked for another file|could not load"),
+        ("<script>undefinedFunction()</script>", "undefinedFunction"),
+    ],
+)
+def test_a_page_that_needs_a_file_or_has_an_error_fails_its_test(browser, tmp_path, body, problem):
+    (tmp_path / "faulty.html").write_text(f"<!DOCTYPE html><html><head></head>{body}</html>")
+    with (
+        pytest.raises(AssertionError, match=problem),
+        browser.opened_alone(tmp_path / "faulty.html"),
+    ):
+        pass
 
 
 def test_a_click_on_a_file_gives_that_file_and_leaves_its_table_open(page, folder):
     verdicts = titled(page, VERDICTS)
     for part, name in [(verdicts, "verdict.csv"), (titled(page, "Failures"), "failures.csv")]:
-        with page.expect_download() as download:
-            part.get_by_role("link", name=f"tables/{name}").click()
-        assert download.value.suggested_filename == name
-        assert download.value.path().read_bytes() == (folder / "tables" / name).read_bytes()
-    assert verdicts.locator("table").is_visible()
+        link = page.one(f".//a[. = 'tables/{name}']", part)
+        assert page.download(link) == (name, (folder / "tables" / name).read_bytes())
+    assert page.visible("table", verdicts)
+
+
+def test_a_table_without_a_file_downloads_as_numbers_and_harmless_text(browser, tmp_path):
+    rows = [[ODD, "−0.037", "13,854"], ["顧客, #1", "+0.500", "–"], ["007", "–", "over 99%"]]
+    layout = Layout("The user's rows: 2/3", ["", "Gain", "=Rows"], rows)
+    with page_of(browser, tmp_path, layout) as page:
+        name, content = page.download(page.one("a[download]"))
+    assert name == "the_users_rows_2_3.csv"
+    assert list(csv.reader(io.StringIO(content.decode()))) == [
+        ["", "Gain", "'=Rows"],
+        [f"'{ODD}", "-0.037", "13854"],
+        ["顧客, #1", "+0.500", ""],
+        ["007", "", "over 99%"],
+    ]
 
 
 def test_a_column_sorts_by_value_with_empty_cells_last(page, folder):
     verdicts, gains = titled(page, VERDICTS), sorted(table(folder, "verdict")["gain"].dropna())
     for expected in (gains, gains[::-1]):
-        verdicts.get_by_role("button", name="Sort by Gain").click()
-        cells = verdicts.locator("td:nth-child(4)").all_inner_texts()
+        page.click(sort_button(page, "Gain", verdicts))
+        cells = page.texts("td:nth-child(4)", verdicts)
         assert [float(c.replace("−", "-")) for c in cells[:9]] == pytest.approx(expected, abs=6e-4)
         assert cells[9:] == ["–"] * 3
+
+    for first, last in [("under 1%", "over 99%"), ("over 99%", "under 1%")]:
+        page.click(sort_button(page, "Chance it pays", verdicts))
+        cells = page.texts("td:nth-child(6)", verdicts)
+        assert (cells[0], cells[8], cells[9:]) == (first, last, ["–"] * 3)
+
+
+ASCENDING = {
+    "Chance": ["under 1%", "1%", "9%", "99%", "over 99%"],
+    "Interval": ["−10.0 to +1.0", "−2.0 to −1.5", "−2.0 to −0.5", "0.0 to +9.0", "+0.1 to +0.2"],
+    "Time": ["under 0.1 s", "0.1 s", "119 s", "13 minutes (2 minutes–3 hours)", "2 hours"],
+    "Size": ["900 bytes", "20 kB", "3.5 MB", "146 MB", "2.7 GB"],
+    "Rows": ["under 300 rows", "300 to 1,999 rows", "2,000 rows or more", "10,000", "1.0e+06"],
+    "Failed": ["0 of 5", "9 of 1,000", "2 of 30", "33 of 72", "5 of 5"],
+}
+
+
+def test_every_kind_of_value_sorts_in_both_directions_before_words_and_blanks(browser, tmp_path):
+    cells = list(zip(*ASCENDING.values(), strict=True))
+    others = [[text] * len(ASCENDING) for text in ("", "unknown")]
+    layout = Layout("Kinds", list(ASCENDING), [*others, *(cells[row] for row in (3, 0, 4, 2, 1))])
+    with page_of(browser, tmp_path, layout) as page:
+        for column, (heading, values) in enumerate(ASCENDING.items(), start=1):
+            for expected in (values, values[::-1]):
+                page.click(sort_button(page, heading))
+                assert page.texts(f"td:nth-child({column})") == [*expected, "unknown", ""]
 
 
 def test_a_column_of_numbers_and_words_sorts_and_filters_as_typed(browser, tmp_path):
     values = ["−0.037", "1e-05", "0.0111", "0.0686", "0.136", "1.03", "1,200", "2nd", "auto", "–"]
     rows = [[metric, value] for metric in ("R²", "RMSE") for value in values[::-1]]
-    page = browser.new_page()
     layouts = [Layout("Mixed", ["", "Value"], rows), Layout("Single", ["Name"], [["one"]])]
-    page.set_content(
-        render("Title", [Section("Part", [], layouts)], ReportSummary([], [], "", []), tmp_path)
-    )
-    page.get_by_role(
-        "button", name="Sort by"
-    ).click()  # the only one: a blank heading or one row gets none
-    assert page.locator("td:nth-child(2)").all_inner_texts()[::2] == values
-    page.get_by_role("searchbox").fill("R2 -0.037")
-    assert titled(page, "Mixed").locator("td:visible").all_inner_texts() == ["R²", "−0.037"]
+    with page_of(browser, tmp_path, *layouts) as page:
+        page.click(page.one("th button"))  # A blank heading, or a table of one row, gets no button.
+        assert page.texts("td:nth-child(2)")[::2] == values
+        page.one("input[type=search]").send_keys("R2 -0.037")
+        assert page.texts("td", titled(page, "Mixed")) == ["R²", "−0.037"]
 
 
 def test_a_filtered_table_says_so_also_in_print(page):
     by_dataset = titled(page, "Verdicts on each dataset")
-    by_dataset.locator("summary").click(position={"x": 5, "y": 5})
-    by_dataset.get_by_role("searchbox").fill("linearsvc <b>")
-    page.emulate_media(media="print")
-    assert by_dataset.locator("td:first-child:visible").all_inner_texts() == [ODD] * 3
-    assert "“linearsvc <b>” to 3 of 72 rows" in by_dataset.locator("summary").inner_text()
-    assert "(the file has all rows)" in by_dataset.locator("summary").inner_text()
-    assert by_dataset.locator("th").first.inner_text() == "Dataset"
-    assert not page.locator("button:visible, nav:visible").count()
+    page.one("summary", by_dataset).send_keys(Keys.ENTER)
+    page.one("input[type=search]", by_dataset).send_keys("linearsvc <b>")
+    page.swap_media("screen", "print")
+    assert page.texts("td:first-child", by_dataset) == [ODD] * 3
+    (summary,) = page.texts("summary", by_dataset)
+    assert "“linearsvc <b>” to 3 of 72 rows" in summary and "(the file has all rows)" in summary
+    assert page.texts("th", by_dataset)[0] == "Dataset"
+    assert not page.visible("button, nav, .scroll-hint")
 
 
-@pytest.mark.parametrize("width", [390, 1100, 1500])
+@pytest.mark.parametrize("width", [PHONE, 1100, 1500])
 def test_the_answers_fit_the_screen_and_the_contents_stay_in_view(page, width):
-    page.set_viewport_size({"width": width, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    images = [image.bounding_box() for image in page.locator("img:visible").all()]
-    assert page.locator(".instruction").first.bounding_box()["y"] < 300
-    assert len(images) >= 5 and all(box["x"] + box["width"] <= width for box in images)
+    page.resize(width)
+    assert page.run("return document.documentElement.scrollWidth") <= width
+    images = [page.box(image) for image in page.visible("img")]
+    assert page.box(page.all(".instruction")[0])["top"] < 300
+    assert len(images) >= 5 and all(box["right"] <= width for box in images)
 
-    verdicts = titled(page, VERDICTS).get_by_role("region")
+    verdicts = page.one("[role=region]", titled(page, VERDICTS))
     if width > 1000:
-        assert verdicts.evaluate("box => box.scrollWidth <= box.clientWidth")
-    verdicts.evaluate("box => box.scrollLeft = 5000")
-    assert verdicts.locator("td").first.bounding_box()["x"] >= verdicts.bounding_box()["x"]
+        assert verdicts.get_property("scrollWidth") <= verdicts.get_property("clientWidth")
+    page.run("arguments[0].scrollLeft = 5000", verdicts)
+    assert page.box(page.all("td", verdicts)[0])["left"] >= page.box(verdicts)["left"]
 
     if width < 700:
-        page.get_by_role("button", name="Contents").click()
-    links = [link.bounding_box() for link in page.locator("nav a").all()]
-    assert all(0 <= box["x"] < width and 0 <= box["y"] < 700 for box in links)
-    page.get_by_role("navigation").get_by_role("link", name="Table 3").click()
-    assert 0 <= page.get_by_role("heading", name="Table 3").bounding_box()["y"] < 200
-    assert (
-        page.evaluate("scrollY") > 700 and page.get_by_role("navigation").bounding_box()["y"] == 0
-    )
+        page.click(page.one(".//button[. = 'Contents']"))
+    links = [page.box(link) for link in page.all("nav a")]
+    assert all(box["width"] and 0 <= box["left"] < width for box in links)
+    assert all(0 <= box["top"] < HEIGHT for box in links)
+    page.click(page.one(".//nav/a[contains(., 'Table 3')]"))
+    assert 0 <= page.box(page.one(".//section/h2[contains(., 'Table 3')]"))["top"] < 200
+    assert page.run("return scrollY") > HEIGHT and page.box(page.one("nav"))["top"] == 0
 
 
 def test_on_a_phone_figures_enlarge_names_stay_whole_and_the_focus_shows(page):
-    page.set_viewport_size({"width": 390, "height": 700})
-    figure = page.locator("header img")
-    page.locator("header").get_by_role("button", name="Enlarge").click()
-    assert figure.bounding_box()["width"] == int(figure.get_attribute("width")) > 700
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.resize(PHONE)
+    header, figure = page.one("header"), page.one("header img")
+    assert hints(page, header) == []
+    page.click(page.one(".//button[contains(., 'Enlarge')]", header))
+    assert page.box(figure)["width"] == int(figure.get_dom_attribute("width")) > 700
+    assert hints(page, header) == ["This figure scrolls sideways ↔"]
+    assert page.run("return document.documentElement.scrollWidth") <= PHONE
 
     verdicts = titled(page, VERDICTS)
-    lines_of_pieces = """cell => [...cell.childNodes].filter(n => n.nodeType == 3).map(node => {
-        const range = document.createRange(); range.selectNode(node);
-        return range.getClientRects().length; })"""
-    name = verdicts.locator("td:first-child", has_text="MultinomialNB").first
-    assert set(name.evaluate(lines_of_pieces)) == {1}
+    lines_of_pieces = """return [...arguments[0].childNodes].filter((node) => node.nodeType == 3)
+        .map((node) => {
+            const range = document.createRange();
+            range.selectNode(node);
+            return range.getClientRects().length;
+        })"""
+    name = page.all(".//td[1][contains(., 'MultinomialNB')]", verdicts)[0]
+    assert set(page.run(lines_of_pieces, name)) == {1}
 
-    verdicts.get_by_role("button", name="Sort by What to do").focus()
-    pinned = verdicts.locator("th").first.bounding_box()
+    page.run("arguments[0].focus()", sort_button(page, "What to do", verdicts))
+    pinned = page.box(page.all("th", verdicts)[0])
     for _ in range(9):
-        page.keyboard.press("Shift+Tab")
-        assert page.locator(":focus").bounding_box()["x"] >= pinned["x"] + pinned["width"]
+        keys = ActionChains(page.driver).key_down(Keys.SHIFT).send_keys(Keys.TAB)
+        keys.key_up(Keys.SHIFT).perform()
+        assert page.box(page.one("th button:focus"))["left"] >= pinned["right"]
+
+
+def test_a_table_says_that_it_scrolls_only_while_it_does(browser, tmp_path):
+    rows = [[f"row{number}", *["0.12345"] * 8] for number in range(60)]
+    layouts = [Layout("Large", list("abcdefghi"), rows), Layout("Small", ["Name"], [["one"]])]
+    with page_of(browser, tmp_path, *layouts) as page:
+        large = titled(page, "Large")
+        box = page.one("[role=region]", large)
+        assert hints(page, large) == ["This table scrolls down ↕"]
+        page.resize(PHONE)
+        assert hints(page, large) == ["This table scrolls sideways ↔ and down ↕"]
+        assert hints(page, titled(page, "Small")) == []
+        assert "gradient" in box.value_of_css_property("mask-image")
+
+        page.run("arguments[0].scrollLeft = 5000", box)
+        page.one("input[type=search]").send_keys("row59")
+        page.settle()
+        assert hints(page, large) == ["This table scrolls sideways ↔"]
+        assert box.value_of_css_property("mask-image") == "none"
 
 
 def test_a_section_with_no_detail_gets_no_link(tmp_path):
@@ -179,12 +281,15 @@ def test_a_section_with_no_detail_gets_no_link(tmp_path):
 
 
 def test_a_dark_theme_is_for_the_screen_only(page):
-    def brightness(media):
-        page.emulate_media(media=media, color_scheme="dark")
-        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    def brightness():
+        colour = page.run("return getComputedStyle(document.body).backgroundColor")
         return max(map(int, re.findall(r"\d+", colour)))
 
-    assert brightness("screen") < 60 and brightness("print") == 255
+    assert brightness() == 255
+    page.swap_media("light", "dark")
+    assert brightness() < 60
+    page.swap_media("screen", "print")
+    assert brightness() == 255
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex on PATH")
@@ -226,7 +331,7 @@ LACKING = {
     "unfinished": (
         {"datasets": ONE | {"e": dataset("regression")}},
         lambda key: "ok" if key["dataset"] == "d" else "pending: not computed yet",
-        ["Still to run: 6 results", "Nothing has failed so far", "The network study is off"],
+        ["Still to run: 6 of 12 results", "Nothing has failed so far", "The network study is off"],
     ),
 }
 
@@ -242,6 +347,22 @@ def test_each_part_says_what_it_lacks(tmp_path, case):
         "no result" if case == "all failed" else "undecided"
     }
     assert_no_nan(tmp_path)
+
+
+def test_failures_are_counted_out_of_their_totals(tmp_path):
+    def with_failures(rows):
+        rows["first_trial_error"] = "error: no"
+        rows.loc[rows["replicate"] == 0, "failed_trials"] = 11
+        rows.loc[rows["replicate"] == 3, "status"] = "error: no"
+        return rows
+
+    settings = {"replicates": 4, "trials": 24, "metrics": {"regression": ["r2"]}}
+    results = with_replicates(plant(tmp_path, ONE, {"LinearSVR": 0.1}, **settings), with_failures)
+    section = list_failures(results)
+    assert section.alerts == ["1 of 4 results gave no score", "11 of 72 trials failed"]
+    unscored, with_failed_trials = section.blocks[0].layouts[0].rows
+    assert unscored[-1] == with_failed_trials[-1] == "1 of 4"
+    assert with_failed_trials[4].startswith("11 of 72 trials failed, and the search went on.")
 
 
 def test_learned_defaults_are_shown_until_the_results_change(tmp_path):
@@ -264,6 +385,7 @@ def test_learned_defaults_are_shown_until_the_results_change(tmp_path):
     write_record(tmp_path / "defaults/tried/LinearSVR.json", learned)
     sections(planted, "write_defaults")
     assert "a median of 75%" in shown().findings[0]
+    assert shown().blocks[0].layouts[0].rows[0][-1] == "0 of 2"
     (tmp_path / "tables/learned_defaults.csv").unlink()
     assert "only on request" in shown().blocks[0]
     sections(planted, "write_defaults")

@@ -1,5 +1,8 @@
 """Each kind of page in a browser: its opening, its limits, and that its parts agree."""
 
+import csv
+import io
+import itertools
 import json
 import re
 
@@ -8,8 +11,9 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import RobustScaler
 
-from browser import opened_alone
+from browser import BROWSERS, PHONE
 from decision_runs import customers
+from searches import finished_study
 from synthetic import dataset, plant, report, write_results
 from tuneworth.cli import main
 from tuneworth.config.loading import read_config
@@ -18,7 +22,28 @@ from workflow_runs import ROOT, Study
 
 pytestmark = pytest.mark.slow
 
-KINDS = ["decision", "demo", "evidence", "failures"]
+# The opening of each kind of page says these things, in this order.
+OPENINGS = {
+    "audit": ["Stop here|Keep searching", "On new rows, expect", "Whether tuning paid is unknown"],
+    "decision": ["pay|close call", "Use |best bet", "Stop here|Give it more", "of CPU time",
+                 "left out: “customer_id”", "Warning on t"],
+    "demo": ["Tuning does not pay", "Give it more trials", "What to use for sklearn/diabetes",
+             "with its defaults", "Which algorithms are worth tuning",
+             r"Tuning improves LinearSVR \(\+0\.\d+ in ",
+             r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",
+             "too small to distinguish", "shipped full grids"],
+    "evidence": ["beat the best default model", r"worth tuning on \d+ classification",
+                 "Sipper's search spaces", "regression", "other search spaces", "reproduces",
+                 "Which search tunes the network", "in plain Keras"],
+    "failures": ["Use LinearSVC, and tune it", "worth tuning on d", "18 of 36 results gave no"],
+}  # fmt: skip
+TITLES = {
+    "audit": r"Audit of search\.db, 25 trials",
+    "decision": r"Is tuning worth it on t\?",
+    "demo": r"Is tuning worth it on sklearn/\w+, sklearn/\w+ and .+\?",
+    "evidence": r"Is tuning worth it\? The shipped evidence from \d+ datasets",
+    "failures": r"Is tuning worth it on d\?",
+}
 
 
 @pytest.fixture(scope="module")
@@ -60,45 +85,61 @@ def failures(tmp_path_factory):
     return report(planted)
 
 
-@pytest.fixture
-def page(request, browser, tmp_path):
-    results = request.getfixturevalue(request.param)
-    with opened_alone(browser, results / "report.html", tmp_path) as opened:
-        yield opened
+@pytest.fixture(scope="module")
+def audit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("audit")
+    finished_study(trials=25, storage=f"sqlite:///{folder}/search.db")
+    assert main(["audit", str(folder / "search.db"), "--output-dir", str(folder)]) == 0
+    return folder
 
 
-def section(page, title):
-    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True))
+@pytest.fixture(scope="module", params=itertools.product(OPENINGS, BROWSERS), ids="-".join)
+def opened(request, browser_named):
+    """Yield a kind of page and a browser that shows it. All tests share that one visit."""
+    kind, name = request.param
+    browser = browser_named(name)
+    (report,) = request.getfixturevalue(kind).glob("*.html")
+    with browser.opened_alone(report) as page:
+        yield kind, page
 
 
-@pytest.mark.parametrize(
-    ("page", "in_order"),
-    [
-        ("decision", ["pay|close call", "Use |best bet", "Stop here|Give it more", "of CPU time",
-                      "left out: “customer_id”", "Warning on t"]),
-        ("demo", ["Tuning does not pay", "Give it more trials", "What to use for sklearn/diabetes",
-                  "with its defaults", "Which algorithms are worth tuning",
-                  r"Tuning improves LinearSVR \(\+0\.\d+ in ",
-                  r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",
-                  "too small to distinguish", "shipped full grids"]),
-        ("evidence", ["beat the best default model", r"worth tuning on \d+ classification",
-                      "Sipper's search spaces", "regression", "other search spaces", "reproduces",
-                      "Which search tunes the network", "in plain Keras"]),
-        ("failures", ["Use LinearSVC, and tune it", "worth tuning on d", "results gave no score"]),
-    ],
-    indirect=["page"],
-)  # fmt: skip
-def test_the_opening_gives_the_answers_in_order_with_a_picture(page, in_order):
-    opening = page.locator("#findings").inner_text()
-    assert re.search(".*".join(f"(?:{words})" for words in in_order), opening, re.DOTALL), opening
-    assert "no interval" not in opening and page.locator("header img").is_visible()
+def test_the_opening_gives_the_answers_in_order_with_a_picture(opened):
+    kind, page = opened
+    (opening,) = page.texts("#findings")
+    in_order = ".*".join(f"(?:{words})" for words in OPENINGS[kind])
+    assert re.search(in_order, opening, re.DOTALL), opening
+    assert "no interval" not in opening and page.visible("header img")
 
 
-@pytest.mark.parametrize("page", KINDS, indirect=True)
-def test_the_opening_links_to_sections_that_have_what_it_warns_of(page):
-    *notices, alerts = page.locator("#findings .caveat").all_inner_texts()
-    limits = section(page, "Limits").text_content()
-    assert all(one in limits for one in notices if one.startswith("Warning"))
+def test_the_title_names_the_data_or_the_search(opened):
+    kind, page = opened
+    (heading,) = page.texts("h1")
+    assert re.fullmatch(TITLES[kind], heading) and page.driver.title == f"{heading} – tuneworth"
+
+
+def test_every_table_has_a_download_that_works_without_the_folder(opened):
+    _, page = opened
+    first_lines = page.run(
+        """return Promise.all([...document.querySelectorAll("table")].map(async (table) => {
+            const link = table.closest("details").querySelector("a[download$='.csv']");
+            return (await (await fetch(link.href)).text()).slice(0, 5000);
+        }))"""
+    )
+    assert first_lines
+    for text in first_lines:
+        header, first_row, *_ = csv.reader(io.StringIO(text))
+        assert len(header) == len(first_row) > 1
+
+
+def test_the_opening_links_to_sections_that_have_what_it_warns_of(opened):
+    kind, page = opened
+    warnings = page.texts("#findings .caveat")
+    if kind == "audit":
+        assert not warnings  # An audit has no sections on failures and limits to link to.
+        return
+    *notices, alerts = warnings
+    limits = page.one(".//section[h2 = 'Limits']").get_property("textContent")
+    assert all(notice in limits for notice in notices if notice.startswith("Warning"))
     assert limits.count("“Undecided” means") == 1
     explained = {
         "smaller than the published study": ("Limits", "smaller than the study of"),
@@ -110,15 +151,24 @@ def test_the_opening_links_to_sections_that_have_what_it_warns_of(page):
     found = [explained[words] for words in explained if words in alerts]
     assert found
     for title, words in found:
-        page.locator("#findings").get_by_role("link", name=title).click()
-        assert words in page.locator(":target").text_content()
+        page.click(page.one(f".//*[@id = 'findings']//a[. = '{title}']"))
+        assert words in page.one(":target").get_property("textContent")
 
 
-@pytest.mark.parametrize("page", KINDS, indirect=True)
-def test_a_page_fits_a_phone_and_explains_its_words_where_they_first_stand(page):
-    page.set_viewport_size({"width": 390, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    text = page.locator("header").inner_text() + page.locator("main").inner_text()
+def test_a_page_fits_a_phone_and_explains_its_words_where_they_first_stand(opened):
+    _, page = opened
+    page.resize(PHONE)
+    assert page.run("return document.documentElement.scrollWidth") <= PHONE
+    overflows_and_says_so = page.run(
+        """return arguments[0].map((box) => [
+            box.scrollWidth > box.clientWidth + 1,
+            box.previousElementSibling.matches(".scroll-hint:not([hidden])")
+                && box.previousElementSibling.innerText.includes("sideways"),
+        ])""",
+        page.visible(".scroll, .frame"),
+    )
+    assert all(overflows == says_so for overflows, says_so in overflows_and_says_so)
+    text = " ".join(page.texts("header, main"))
     assert not re.search("(?i)reduced protocol|published spaces", text)
     if first := re.search(r"[^.]*\bfamil(y|ies)\b[^.]*", text):
         assert "group of related datasets" in first[0]
