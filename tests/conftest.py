@@ -1,13 +1,9 @@
 import compileall
 import os
 import signal
-from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 
 import pytest
-
-from browser import Browser
 
 pytest_plugins = ["decided_folder"]
 
@@ -20,20 +16,6 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 # Where PYTHONDONTWRITEBYTECODE is set, every job that a test starts would compile the package anew.
 compileall.compile_dir(Path(__file__).parents[1] / "scripts/tuneworth", quiet=2)
-
-
-@pytest.fixture(scope="module")
-def browser_named(tmp_path_factory):
-    """Yield a function that returns a browser by its name, and starts each once for a test file."""
-    with ExitStack() as stack:
-
-        @cache
-        def started(name):
-            browser = Browser(name, tmp_path_factory.mktemp(name))
-            stack.callback(browser.driver.quit)
-            return browser
-
-        yield started
 
 
 @pytest.fixture
