@@ -71,12 +71,12 @@ def unquoted(value: Any) -> Any:
     return int(value) if type(value) is float and value.is_integer() else value
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     """Convert a name back to a string, since YAML reads one like 2024 as a number or a date."""
     return value if isinstance(value, bool | list | dict | None) else str(value)
 
 
-def _as_cell(value: Any) -> Any:
+def as_cell(value: Any) -> Any:
     """Keep a finite number as it is, and convert any other scalar to a string."""
     if isinstance(value, list | dict | None):
         raise ValueError(f"{value!r} is neither text nor a number.")
@@ -85,7 +85,7 @@ def _as_cell(value: Any) -> Any:
     return value if isinstance(value, int | float) else str(value)
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
@@ -122,8 +122,8 @@ def _case_insensitive_schema(choices: Any, handler: Any) -> core_schema.CoreSche
 
 # OneOf[Literal[...]] accepts the Literal's values in any letter case.
 OneOf = Annotated[Item, GetPydanticSchema(_case_insensitive_schema)]
-Listed = Annotated[list[Item], BeforeValidator(_as_list)]  # A single value becomes a list.
-NonEmpty = Annotated[list[Item], Field(min_length=1), BeforeValidator(_as_list)]
+Listed = Annotated[list[Item], BeforeValidator(as_list)]  # A single value becomes a list.
+NonEmpty = Annotated[list[Item], Field(min_length=1), BeforeValidator(as_list)]
 Integer = Annotated[int, Strict(), BeforeValidator(unquoted)]
 Number = Annotated[float, Strict(), AllowInfNan(False), BeforeValidator(unquoted)]
 Flag = Annotated[bool, Strict(), BeforeValidator(unquoted)]
@@ -131,8 +131,8 @@ Count = Annotated[Integer, Field(ge=1)]
 Seed = Annotated[Integer, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(gt=0, lt=1)]
-Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
+Text = Annotated[str, Field(min_length=1), BeforeValidator(as_text)]
 # A Cell is a class label or a column name, and a Value is the value of a hyperparameter.
-Cell = Annotated[Any, BeforeValidator(_as_cell)]
+Cell = Annotated[Any, BeforeValidator(as_cell)]
 Value = Annotated[Any, BeforeValidator(literal), AfterValidator(_require_json)]
 ImportPath = Annotated[str, AfterValidator(_require_import_path)]

@@ -12,6 +12,7 @@ from typing import Any, cast
 from tuneworth.core.seeds import canonical, digest
 from tuneworth.core.struct import Struct
 from tuneworth.store.code_digests import version_of
+from tuneworth.store.libraries import library_name
 from tuneworth.store.records import CodeVersions, RecordHeader, Software
 
 _VALUE_KEYS = ("task", "labels", "positive", "stratify")
@@ -107,9 +108,11 @@ def _changed_code(old: CodeVersions, new: CodeVersions) -> list[str]:
         for method in _differing_keys(current_versions(old), new.methods)
         if method not in unused
     ]
+    # Earlier releases listed the libraries of a user's own code by names such as tensorflow_cpu.
+    old_libraries = {library_name(name): version for name, version in old.libraries.items()}
     return [f"the code of “{name}” changed" for name in methods] + [
-        f"{name} {old.libraries.get(name)} became {new.libraries.get(name)}"
-        for name in _differing_keys(old.libraries, new.libraries)
+        f"{name} {old_libraries.get(name)} became {new.libraries.get(name)}"
+        for name in _differing_keys(old_libraries, new.libraries)
     ]
 
 

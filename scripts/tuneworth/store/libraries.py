@@ -2,9 +2,11 @@
 
 import math
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
@@ -59,19 +61,37 @@ def _pinned_versions() -> dict[str, str]:
             name, _, version = requirement.split(";")[0].strip().partition("==")
             if not version:
                 raise UserError(f"{env}: pin {name} as {name}==VERSION, so that records name it.")
-            pins[name.removesuffix("-cpu")] = version
+            pins[library_name(name)] = version
     return pins
+
+
+def library_name(distribution: str) -> str:
+    """Return the name under which records list a distribution.
+
+    A CPU-only build, such as xgboost-cpu, gives the same results as the usual one. Both have the
+    usual name in records, so that changing from one to the other makes no record outdated.
+    """
+    return re.sub(r"[-_]cpu$", "", distribution)
 
 
 @cache
 def installed_version(library: str) -> str | None:
     """Return the installed version of a library or of its CPU-only build, or else None."""
-    for distribution in (library, f"{library}-cpu"):
-        try:
-            return metadata.version(distribution)
-        except metadata.PackageNotFoundError:
-            continue
-    return None
+    name = library_name(library)
+    builds = []
+    for distribution in (name, f"{name}-cpu"):
+        with suppress(metadata.PackageNotFoundError):
+            builds.append(metadata.distribution(distribution))
+    if len({build.version for build in builds}) > 1:
+        # Both builds install the same files, and Python imports those that were written last.
+        builds.sort(key=_count_overwritten_files)
+    return builds[0].version if builds else None
+
+
+def _count_overwritten_files(distribution: metadata.Distribution) -> int:
+    """Count a distribution's files that no longer have the size with which it installed them."""
+    sizes = {Path(file.locate()): file.size for file in distribution.files or [] if file.size}
+    return sum(not path.is_file() or path.stat().st_size != size for path, size in sizes.items())
 
 
 def require_versions(planned: Mapping[str, str | None]) -> None:

@@ -15,6 +15,7 @@ from importlib import metadata
 from pathlib import Path
 
 from tuneworth.store.code_digests import imported_packages
+from tuneworth.store.libraries import library_name
 from tuneworth.store.source_code import parse_source
 
 # joblib may compress a file in any of these ways, which its first bytes tell.
@@ -96,7 +97,9 @@ def make_importable(folder: Path | None) -> None:
 
 def distributions(package: str) -> list[str]:
     """Return a package's distributions. One that only a conda env has goes by its own name."""
-    return [_KNOWN[package]] if package in _KNOWN else _installed_packages().get(package, [package])
+    if package in _KNOWN:
+        return [_KNOWN[package]]
+    return list(dict.fromkeys(map(library_name, _installed_packages().get(package, [package]))))
 
 
 def _own_files(package: str, folder: Path) -> list[Path]:
