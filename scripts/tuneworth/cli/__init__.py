@@ -10,6 +10,7 @@ from importlib import import_module
 from tuneworth import __version__
 from tuneworth.cli.single_options import StoreOnce
 from tuneworth.core.errors import exit_on_user_error
+from tuneworth.core.operating_system import available_signals, require_unix
 
 COMMANDS = {
     "decide": "find what to use for one table, and whether to tune, in minutes",
@@ -32,6 +33,9 @@ def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     name = _top_parser().parse_args(arguments[:1]).command
+    if name in ("run", "report"):  # These two start the workflow.
+        with exit_on_user_error():
+            require_unix()
     # Only this subcommand is imported, so that --help is quick.
     command = import_module(f"tuneworth.cli.{name}")
     parser = argparse.ArgumentParser(
@@ -44,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
         args.snakemake = others
     else:
         args = parser.parse_args(arguments[1:])
-    for number in (signal.SIGTERM, signal.SIGHUP):  # These signals get the same clean-up as Ctrl-C.
+    for number in available_signals("SIGTERM", "SIGHUP"):  # These get the same clean-up as Ctrl-C.
         if signal.getsignal(number) == signal.SIG_DFL:  # Under nohup, SIGHUP must stay ignored.
             signal.signal(number, signal.default_int_handler)
     with exit_on_user_error():

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from tuneworth.core.errors import UserError
+from tuneworth.core.operating_system import available_signals
 from tuneworth.core.status import Status, StatusKind
 
 Output = TypeVar("Output")
 OUT_OF_MEMORY = Status(StatusKind.CRASH, "out of memory on every try")
 KILLED = "the training process got SIGKILL, probably for lack of memory"
 # A scheduler or the user sends these signals, so they say nothing about the model.
-_OUTSIDE_SIGNALS = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGXCPU}
+_OUTSIDE_SIGNALS = available_signals("SIGTERM", "SIGINT", "SIGHUP", "SIGXCPU")
 
 
 class MachineError(UserError):
@@ -67,7 +68,7 @@ def explain_exit(code: int) -> Status | MachineError:
     if code >= 0:
         return Status(StatusKind.CRASH, f"the process exited with code {code}")
     name = signal.Signals(-code).name
-    if -code == signal.SIGKILL:
+    if name == "SIGKILL":
         return OutOfMemory(KILLED)
     if -code in _OUTSIDE_SIGNALS:
         return MachineError(f"the training process was stopped by {name}")

@@ -4,11 +4,13 @@ import math
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
 from concurrent import futures
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -91,12 +93,24 @@ def end_with_parent(parent_pid: int) -> None:
     """Make this process end as soon as it is told to, or its parent is gone."""
 
     def watch() -> None:
-        while os.getppid() == parent_pid:
-            time.sleep(0.2)
+        _wait_for_parent(parent_pid)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A handler would wait for compiled code.
+
+
+def _wait_for_parent(parent_pid: int) -> None:
+    """Return once the process that started this one has ended."""
+    if sys.platform == "win32":
+        # On Windows, os.getppid goes on naming a parent that has ended.
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent_pid).wait()
+    else:
+        while os.getppid() == parent_pid:
+            time.sleep(0.2)
 
 
 def run_catching_errors(work: Callable[[], object], time_limit: float) -> object:

@@ -1,10 +1,11 @@
 """A file lock keeps two runs from using the same output directory at once.
 
-The workflow, the commands and the Python API all take this lock.
+The workflow, the commands and the Python API all take this lock. It does without the package
+filelock, because with `--sdm conda` only Snakemake's own dependencies are installed.
 """
 
-import fcntl
 import socket
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from typing import TextIO
 from tuneworth.core.errors import UserError
 from tuneworth.core.struct import Struct
 from tuneworth.store.files import file_state
+
+_HELD_ELSEWHERE = PermissionError if sys.platform == "win32" else BlockingIOError
 
 
 class _LockHolder(Struct):
@@ -64,14 +67,26 @@ def lift_abandoned_locks(output_dir: Path) -> None:
 def _try_lock(file: TextIO) -> bool | None:
     """Try to lock a file without waiting, and return whether that succeeded.
 
-    Return False if another process holds the lock, and None if the file system does not support
-    locks.
+    Return False if another process holds the lock, and None if the system does not support locks.
     """
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return False if isinstance(error, BlockingIOError) else None
+        _lock(file)
+    except (OSError, ImportError) as error:
+        return False if isinstance(error, _HELD_ELSEWHERE) else None
     return True
+
+
+def _lock(file: TextIO) -> None:
+    """Lock a file until it is closed, or raise an OSError at once."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        file.seek(0)  # Windows locks a range of bytes, which starts at the current position.
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _lock_file(output_dir: Path) -> Path:
