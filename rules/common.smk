@@ -7,6 +7,7 @@ from functools import cache
 
 from tuneworth.core.errors import UserError, exit_on_user_error
 from tuneworth.core.extensions import SCRIPTS
+from tuneworth.core.operating_system import require_unix
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import collect_garbage_rarely
 from tuneworth.sources.summaries import checked_path, is_damaged
@@ -14,12 +15,16 @@ from tuneworth.pipeline import as_module, cluster, snakemake_internals as intern
 from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import InputFiles
 from tuneworth.pipeline.locks import lift_abandoned_locks, locked
+from tuneworth.pipeline.networks_extra import require_network_libraries
 from tuneworth.pipeline.signals import stop_at_once_on_signals
 from tuneworth.pipeline.watchdog import RUN_ID, start_watchdog
 from tuneworth.store.files import slug, write_text
 from tuneworth.store.jobs import forced_marker, receipt_path, requested_minutes
 from tuneworth.store.libraries import PLANNED_AT
 from tuneworth.store.records import read_record
+
+with exit_on_user_error():
+    require_unix()
 
 collect_garbage_rarely()
 IS_MAIN = internals.is_main_process(workflow)
@@ -112,8 +117,20 @@ def checks_of(study):
 
 def datasets_to_check(wildcards):
     """Return the datasets that a study trains on, without those whose scores are all shipped."""
-    is_tuning = wildcards.study == "tuning"
-    names = PLAN.tuning.datasets_to_train() if is_tuning else PLAN.networks.datasets
+    if wildcards.study == "tuning":
+        return list(map(prepared, PLAN.tuning.datasets_to_train()))
+    return network_datasets(PLAN.networks.datasets)
+
+
+def network_datasets(names):
+    """Return the datasets of a network job, or exit if the job's libraries are not installed.
+
+    Snakemake calls this while it builds the DAG, so the run ends before any work. Targets that need
+    no network are not affected.
+    """
+    if not PLAN.conda:
+        with exit_on_user_error():
+            require_network_libraries()
     return list(map(prepared, names))
 
 

@@ -29,7 +29,7 @@ rule time_tuning:
 
 rule time_networks:
     input:
-        data=lambda wildcards: list(map(prepared, TIMED["nn"])),
+        data=lambda wildcards: network_datasets(TIMED["nn"]),
         plan=PLAN.file,
     output:
         timings=OUT / "workflow/timings/nn.json",

@@ -1,6 +1,7 @@
 """Write config.yaml in this folder: for your table, from a preset, or else the demo."""
 
 import argparse
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ from tuneworth.cli.table_options import (
     given_table_options,
     look_at_table,
 )
-from tuneworth.config.loading import DEFAULTS, LOCAL
+from tuneworth.config.loading import DEFAULTS, LOCAL, merge_layers, read_config
 from tuneworth.core.errors import UserError, match_name
 from tuneworth.core.extensions import WORKFLOW
+from tuneworth.pipeline.networks_extra import HOW_TO_INSTALL, missing_network_libraries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +39,9 @@ def run(args: argparse.Namespace) -> int:
     elif options:
         raise UserError(f"{flag_of(next(iter(options)))} needs --data FILE.")
     elif args.preset is not None:
-        text = _presets()[match_name(args.preset, _presets(), "preset")].read_text("utf-8")
+        text = _runnable_copy(_presets()[match_name(args.preset, _presets(), "preset")])
     else:
-        text = DEFAULTS.read_text("utf-8")
+        text = _runnable_copy(DEFAULTS)
     try:
         with LOCAL.open("x", encoding="utf-8") as file:
             file.write(text)
@@ -52,6 +54,29 @@ def run(args: argparse.Namespace) -> int:
 def _presets() -> dict[str, Path]:
     """Return the path of each shipped preset, by its name."""
     return {path.stem: path for path in sorted((WORKFLOW / "presets").glob("*.yaml"))}
+
+
+def _runnable_copy(path: Path) -> str:
+    """Return a shipped config's text, with the network study off if its libraries are missing."""
+    text = path.read_text("utf-8")
+    config = merge_layers(read_config(DEFAULTS), read_config(path))
+    if not (config["nn"]["datasets"] and missing_network_libraries()):
+        return text
+    if not (config["tuning"]["datasets"] or config["decide"]["datasets"]):
+        raise UserError(f"the preset {path.stem} only trains networks. First {HOW_TO_INSTALL}.")
+    datasets = f"[{', '.join(config['nn']['datasets'])}]"
+    print(
+        f"The network study is off. To add it, {HOW_TO_INSTALL}, and set nn.datasets to {datasets}."
+    )
+    return _with_networks_off(text, datasets)
+
+
+def _with_networks_off(text: str, datasets: str) -> str:
+    """Empty nn.datasets in a shipped config's text, and keep the comments of the other settings."""
+    line = f"  datasets: []  # With the extra `networks` installed, you can write {datasets}.\n"
+    before, heading, section = re.split(r"^(nn:.*\n)", text, maxsplit=1, flags=re.MULTILINE)
+    # The first group passes over the indented lines, and so never leaves the section.
+    return before + heading + line + re.sub(r"\A((?: .*\n)*?)  datasets:.*\n", r"\1", section)
 
 
 def _config_for_table(path: Path, options: dict[str, Any]) -> str:

@@ -34,6 +34,7 @@ tuning:
 
 nn:
   datasets: []        # Name a two-class dataset here to compare searches on a neural network.
+                      # That needs tuneworth's extra `networks`.
 """
 _COMMENTS = {
     "drop": "These columns are left out.",

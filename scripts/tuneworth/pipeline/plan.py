@@ -19,6 +19,7 @@ from tuneworth.decision_study.plan import DecidePlan, plan_decisions
 from tuneworth.networks.jobs import network_jobs
 from tuneworth.networks.plan import NetworkPlan, plan_networks
 from tuneworth.pipeline.config import Config, load_config
+from tuneworth.pipeline.networks_extra import missing_network_libraries
 from tuneworth.sources.planning import plan_dataset
 from tuneworth.sources.settings import PlannedDataset
 from tuneworth.store.code_digests import workflow_digest
@@ -195,6 +196,7 @@ def make_plan(
         )
         for name in dict.fromkeys(decide.datasets + tuning.datasets + nn.datasets)
     }
+    unused = [] if conda or nn.datasets else missing_network_libraries()
     return Plan(
         config=config,
         decide=plan_decisions(
@@ -206,7 +208,9 @@ def make_plan(
         networks=plan_networks(
             nn, config, {name: datasets[name] for name in nn.datasets}, environment
         ),
-        libraries={name: environment.version(name) for name in _REPORTED_LIBRARIES},
+        libraries={
+            name: environment.version(name) for name in _REPORTED_LIBRARIES if name not in unused
+        },
         conda=conda,
         code=workflow_digest(),
         version=__version__,
