@@ -10,7 +10,8 @@ GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
 # This limits the algorithms, as in: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
 
-.PHONY: demo test test-quick versions check docs test-conda test-slurm lock
+.PHONY: demo test test-quick versions check docs schema lock
+.PHONY: test-conda test-slurm test-install test-lowest
 .PHONY: benchmark benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 .PHONY: portfolio widening forecast evidence evidence-estimates evidence-networks truth autogluon long-searches
 
@@ -134,6 +135,10 @@ benchmark-nn: $(READY)
 
 benchmark-scale: $(READY)
 	$(BIN)/python benchmarks/scale.py --output $(BENCHMARK_DIR)/scale
+
+# Writes the config's JSON schema. Run it after a change to a setting or to config.yaml.
+schema: $(READY)
+	$(BIN)/python -m tuneworth.pipeline.config_schema > docs/config.schema.json
 
 # Needs uv. Afterwards copy the versions that changed into envs/; a test holds the two together.
 lock:
