@@ -11,7 +11,6 @@ import yaml
 
 from cuts import DEVELOPMENT_TABLES, BenchmarkTable
 
-SEARCHES_PER_TABLE = 5
 LARGE_TABLE_ROWS = 3000  # From this size on, a search has fewer trials and fewer folds.
 # The algorithms, each with the most training rows on which its search is affordable.
 MOST_ROWS = {
@@ -76,15 +75,18 @@ def read_tables() -> list[BenchmarkTable]:
 def plan() -> list[PlannedSearch]:
     """Return the searches in running order, so that any prefix is a balanced sample.
 
-    The tables take turns. Each search gets the algorithm and the objective that have been used
-    least so far, and each algorithm cycles through the samplers and spaces.
+    The tables take turns, until each has had every algorithm that is affordable on it. Each search
+    gets the algorithm and the objective that have been used least so far, and each algorithm
+    cycles through the samplers and spaces.
     """
     searches: list[PlannedSearch] = []
-    for _, table in product(range(SEARCHES_PER_TABLE), read_tables()):
+    for _, table in product(MOST_ROWS, read_tables()):
         uses = Counter(search.algorithm for search in searches)
         taken = {search.algorithm for search in searches if search.table == table}
         affordable = [name for name, rows in MOST_ROWS.items() if table.rows <= rows]
-        algorithm = min((name for name in affordable if name not in taken), key=uses.__getitem__)
+        if not (untried := [name for name in affordable if name not in taken]):
+            continue
+        algorithm = min(untried, key=uses.__getitem__)
         turn = uses[algorithm] + list(MOST_ROWS).index(algorithm)
         sampler, space = SAMPLERS_AND_SPACES[turn % len(SAMPLERS_AND_SPACES)]
         scoring = _least_used_scoring(searches, table, algorithm)
