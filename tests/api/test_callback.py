@@ -11,6 +11,7 @@ import pytest
 import tuneworth
 from searches import new_study, plateau
 from tuneworth import StopCallback
+from tuneworth.api.audit_result import Audit
 
 
 def stopped(objective=plateau, callback=None, n_trials=300, direction="maximize", **options):
@@ -92,7 +93,7 @@ def test_the_forecast_loads_with_numpy_alone():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-@pytest.mark.parametrize("documented", [StopCallback, tuneworth.audit])
+@pytest.mark.parametrize("documented", [StopCallback, tuneworth.audit, Audit])
 def test_the_examples_in_the_docstrings_run(documented):
     (example,) = doctest.DocTestFinder(recurse=False).find(documented, globs={})
     result = doctest.DocTestRunner().run(example)

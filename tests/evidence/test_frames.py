@@ -1,5 +1,6 @@
 """The loaders return the shipped data, and the different files agree with each other."""
 
+import doctest
 import json
 import re
 
@@ -66,6 +67,13 @@ def test_a_grid_has_the_scores_that_the_searches_replay_on():
 def test_what_is_not_shipped_is_refused(load, name, cause):
     with pytest.raises(UserError, match=cause):
         load(name)
+
+
+@pytest.mark.parametrize("documented", [load_grid, load_scores, load_trials])
+def test_the_examples_in_the_docstrings_run(documented):
+    (example,) = doctest.DocTestFinder(recurse=False).find(documented, globs={})
+    result = doctest.DocTestRunner().run(example)
+    assert result.attempted and not result.failed
 
 
 def test_the_example_in_the_docs_draws_curves_that_end_at_the_tuned_score(tmp_path, monkeypatch):

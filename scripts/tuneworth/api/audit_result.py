@@ -16,32 +16,45 @@ from tuneworth.stats.estimate import Estimate
 
 
 class Audit:
-    """What a finished search was worth. `print(result)` gives it in words.
+    """An Audit holds the findings of `tuneworth.audit`. Print it to read them in words.
 
     Scores and gains are in the objective's units, and a gain is positive if it is an improvement.
-    An estimate has a `value`, `low` and `high`. What the input cannot tell is None.
+    An attribute is None if the input cannot tell it, and the text then says what would.
 
     Attributes
     ----------
     best_score : float
         The best trial's value, which is optimistically biased.
     expected_score : Estimate or None
-        The score to expect of the best parameters on new rows.
+        The score to expect from the best parameters on new rows.
     gain : Estimate or None
-        Their gain over the estimator's own parameters. It needs the data.
+        The gain of the best parameters over the estimator's own. It needs `X` and `y`.
     verdict : {"tune", "keep defaults", "undecided"} or None
-        Whether the search paid. It needs the data.
+        Whether the search paid. It needs `X` and `y`.
     could_have_stopped_at : int or None
         The number of trials after which `StopCallback` would have stopped the search.
     at_bounds : list of str
-        The parameters whose best value lies at a bound of their range.
+        The parameters whose best value lies near a bound of their range.
     importances : dict or None
-        Each parameter's share in explaining the trials' values, the largest first.
+        Each parameter's share in explaining the trials' values, with the largest first.
     text : str
         The findings in words.
     report : pathlib.Path
-        The HTML page. It is written when first asked for, into a new folder in the system's
-        temporary directory.
+        The path of an HTML report. It is written when you first ask for it, into a new folder in
+        the system's temporary directory.
+
+    Examples
+    --------
+    >>> import optuna, tuneworth
+    >>> study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
+    >>> study.optimize(lambda trial: 1 + trial.suggest_float("x", -1, 1) ** 2, n_trials=30)
+    >>> result = tuneworth.audit(study)
+    >>> round(result.best_score, 2)
+    1.0
+    >>> result.forecast(trials=100).value < 0.01
+    True
+    >>> print(result.verdict)  # A verdict needs the data.
+    None
     """
 
     def __init__(self, search: FinishedSearch, result: AuditResult) -> None:
@@ -54,11 +67,28 @@ class Audit:
         self.text = audit_text(result)
 
     def forecast(self, trials: int = 200) -> Estimate | None:
-        """Return the gain on new rows that this many more trials would add."""
+        """Predict what more trials in the same search space would gain on new rows.
+
+        Parameters
+        ----------
+        trials : int, default=200
+            The number of further trials.
+
+        Returns
+        -------
+        Estimate or None
+            The expected gain with its 95% interval, or None if too few trials have a score.
+        """
         return forecast_of(self._search, checked_trials(trials))
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the findings as JSON values, as `tuneworth audit --json` prints them."""
+        """Return the findings as a dictionary of JSON values.
+
+        Returns
+        -------
+        dict
+            The same keys and values that `tuneworth audit --json` prints.
+        """
         return self._result.to_dict()
 
     @cached_property

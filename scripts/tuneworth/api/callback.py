@@ -27,7 +27,8 @@ class StopCallback:
     Attributes
     ----------
     reason : str or None
-        Why the study was stopped. It is also logged, as a warning of the logger "tuneworth".
+        Why the callback stopped the study, or None if it has not. The logger "tuneworth" also
+        emits this text as a warning.
 
     Examples
     --------

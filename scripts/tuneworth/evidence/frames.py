@@ -24,19 +24,24 @@ def load_scores(study: str) -> pd.DataFrame:
 
     Parameters
     ----------
-    study
+    study : str
         One of "paper", "practical", "catboost", "searches" and "long".
 
     Returns
     -------
     pandas.DataFrame
-        It has the columns of replicates.csv, and `family`, which related datasets share. The study
-        "long" also has `space`, which is "narrow" or "wide", and has no seeds or estimators.
+        The table has a row for each search and metric. Its columns are those of replicates.csv,
+        and `family`, a name that related datasets share. The study "long" also has `space`, which
+        is "narrow" or "wide". It has no seeds or estimators.
 
     Examples
     --------
-    >>> scores = load_scores("paper").query("metric == 'accuracy'")
-    >>> gains = (scores["tuned"] - scores["default"]).groupby(scores["algorithm"]).median()
+    >>> from tuneworth.evidence import load_scores
+    >>> scores = load_scores("paper").query("dataset == 'pmlb/sonar' and metric == 'accuracy'")
+    >>> boosting = scores.query("algorithm == 'GradientBoostingClassifier' and replicate == 0")
+    >>> print(boosting[["default", "tuned"]].round(3).to_string(index=False))
+     default  tuned
+        0.73   0.81
     """
     study = _study_name(study)
     if study == shipped.LONG:
@@ -54,22 +59,28 @@ def load_trials(study: str) -> pd.DataFrame:
 
     Parameters
     ----------
-    study
+    study : str
         Either "paper", which has the trials for accuracy and R², or "long". The other studies ship
         no trials, and raise an error.
 
     Returns
     -------
     pandas.DataFrame
-        The columns `dataset`, `algorithm`, `search`, `replicate` and `metric` identify a search, as
-        in `load_scores`. The others are `task`, `family`, `trial` (from 0), `params` (as JSON),
-        `validation` (missing if the trial failed) and `test`. Only a trial that beat all earlier
-        ones on validation has a test score.
+        The table has a row for each trial. The columns `dataset`, `algorithm`, `search`,
+        `replicate` and `metric` identify its search, as in `load_scores`. The other columns are
+        `task`, `family`, `trial` (from 0), `params` (as JSON), `validation` and `test`. A failed
+        trial has no validation score. Only a trial that beat all earlier ones has a test score.
 
     Examples
     --------
+    >>> from tuneworth.evidence import load_trials
     >>> trials = load_trials("paper")
-    >>> best_so_far = trials.groupby(["dataset", "algorithm"])["validation"].cummax()
+    >>> search = trials.query("dataset == 'pmlb/sonar' and algorithm == 'XGBClassifier'")
+    >>> print(search[["trial", "validation", "test"]].head(3).round(3).to_string(index=False))
+     trial  validation  test
+         0       0.821 0.794
+         1       0.786   NaN
+         2       0.786   NaN
     """
     study = _study_name(study)
     if study == shipped.LONG:
@@ -89,19 +100,25 @@ def load_grid(dataset: str) -> pd.DataFrame:
 
     Parameters
     ----------
-    dataset
+    dataset : str
         One of "pmlb/wdbc", "pmlb/spambase" and "pmlb/coil2000". The prefix may be left out.
 
     Returns
     -------
     pandas.DataFrame
-        A row has `dataset`, `family`, the six hyperparameters, `seed`, `status` and `seconds`. Its
-        scores are `accuracy`, `auc`, `mse`, `msle`, `tp`, `fp`, `fn` and `tn`, each with the
-        prefixes `validation_` and `test_`. They are missing if the network diverged.
+        The table has a row for each network, with `dataset`, `family`, `seed`, `status` and
+        `seconds`. Its hyperparameters are `hidden_layers`, `optimizer`, `loss`, `activation`,
+        `dropout` and `validation_split`. Its scores are `accuracy`, `auc`, `mse`, `msle`, `tp`,
+        `fp`, `fn` and `tn`, each with the prefixes `validation_` and `test_`. The scores are
+        missing if the network diverged.
 
     Examples
     --------
-    >>> load_grid("spambase").groupby("optimizer")["test_accuracy"].median()
+    >>> from tuneworth.evidence import load_grid
+    >>> grid = load_grid("spambase")
+    >>> accuracy = grid.groupby("optimizer")["test_accuracy"].median()
+    >>> accuracy[["adam", "sgd"]].round(3).to_dict()
+    {'adam': 0.912, 'sgd': 0.705}
     """
     known = [name for name in public_datasets() if grid_file(name).exists()]
     name = match_name(dataset if "/" in dataset else f"pmlb/{dataset}", known, "shipped grid")

@@ -11,7 +11,15 @@ from tuneworth.core.wording import with_interval
 
 
 class Estimate(Struct):
-    """An estimate has a value and an interval, whose ends are None if the sample gives none."""
+    """An Estimate is a number with its interval.
+
+    Attributes
+    ----------
+    value : float
+        The point estimate.
+    low, high : float or None
+        The ends of the interval. Both are None if the sample gives no interval.
+    """
 
     value: float
     low: float | None = None
