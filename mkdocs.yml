@@ -6,7 +6,9 @@ use_directory_urls: false  # The built pages can then be opened as files too.
 nav:
   - Home: index.md  # This is README.md. The hook below adds the files outside docs/.
   - Tutorials:
+      - first-papers.md
       - first-table.md
+      - first-search.md
   - How-to guides:
       - decide.md
       - python.md

@@ -9,7 +9,7 @@ import pandas as pd
 import sipper
 from estimators import compare_estimators
 from findings import CONFIDENCE, by_dataset, shipped_gains
-from tuneworth.core.wording import MISSING, number, percent, signed
+from tuneworth.core.wording import MISSING, listed, number, percent, signed
 from tuneworth.evidence import overview, shipped
 from tuneworth.evidence.records import AlgorithmFinding, GainSummary
 from tuneworth.evidence.shipped import MIN_GAIN
@@ -31,14 +31,14 @@ def headlines() -> Iterator[str]:
     hp_score = next(sipper.agreement().query("statistic == 'hp_score'").itertuples())
     by_gain, by_hp_score = map(max, zip(*map(largest_shifts, sipper.rankings()), strict=True))
     yield _bullet(
-        "**Sipper's medians largely reproduce, but single datasets decide means and hp_scores.** "
-        f"Our intervals hold {medians.within} of his {medians.medians} non-zero medians "
-        f"[{sipper.fewest_medians_within()}]. Our order of the classifiers by hp_score has a "
-        f"Spearman correlation of {number(hp_score.spearman, 2)} with his "
-        f"[{number(hp_score.spearman_without_it, 2)}], and owes that to one dataset on which some "
-        "defaults score 0. One "
-        f"family moves an algorithm by up to {by_hp_score} places in a ranking by hp_score, and "
-        f"by {by_gain} in the ranking that we set beside it."
+        "**Sipper's median gains largely reproduce, but single datasets decide his ranking.** "
+        f"Of his {medians.medians} non-zero medians, {medians.within} "
+        f"[{sipper.fewest_medians_within()}] lie within our intervals. Our ranking of the "
+        "classifiers by his hp_score has a Spearman correlation of "
+        f"{number(hp_score.spearman, 2)} [{number(hp_score.spearman_without_it, 2)}] with his. "
+        "Much of that comes from one dataset, on which some defaults score 0. Leaving out one "
+        f"family moves an algorithm by up to {by_hp_score} places in a ranking by hp_score, but by "
+        f"only {by_gain} in a ranking by the mean rank of its gain."
     )
     best = [shipped.best_models_on(HEADLINE_SIZE, task)[0] for task in TASKS]
     gains = [
@@ -47,18 +47,18 @@ def headlines() -> Iterator[str]:
     yield _bullet(
         "**A short search adds little to the best default model.** Among LightGBM, XGBoost and a "
         f"random forest, {best[0].setup.trials} trials of each add {' and '.join(gains)}, on "
-        f"tables of {HEADLINE_SIZE.phrase}. Against a gain of {MIN_GAIN:g}, the verdicts are "
-        f"“{best[0].summary.verdict}” and “{best[1].summary.verdict}”."
+        f"tables of {HEADLINE_SIZE.phrase}. With a minimum useful gain of {MIN_GAIN:g}, the "
+        f"verdicts are “{best[0].summary.verdict}” and “{best[1].summary.verdict}”."
     )
     long = shipped_gains(shipped.LONG)
     pooled = judge_families(_family_gains(long), MIN_GAIN, CONFIDENCE, beats_constant=True)
     yield _bullet(
-        "**If you are bound to one algorithm,** the answer depends on it and on your table's size. "
-        f"In {len(long)} searches of {long['trials'].min()} to {long['trials'].max()} trials on "
-        f"{long['rows'].min():,} to {long['rows'].max():,} rows, "
-        f"tuning gained {signed(pooled.gain.value)} [{signed(pooled.gain_without_it)}] over the "
-        f"algorithm's own defaults, in mixed metrics, and {MIN_GAIN:g} or more in "
-        f"{percent((long['gain'] >= MIN_GAIN).mean())} of them."
+        "**If you must use one algorithm,** the answer depends on which, and on your table's size. "
+        f"We ran {len(long)} searches of {long['trials'].min()} to {long['trials'].max()} trials, "
+        f"on {long['rows'].min():,} to {long['rows'].max():,} rows and in various metrics. "
+        f"Tuning gained {signed(pooled.gain.value)} [{signed(pooled.gain_without_it)}] over the "
+        f"algorithm's own defaults. It gained {MIN_GAIN:g} or more in "
+        f"{percent((long['gain'] >= MIN_GAIN).mean())} of the searches."
     )
 
 
@@ -77,7 +77,7 @@ def reproduction() -> Iterator[str]:
     )
     wide = cells.groupby(["statistic", "task"])["text"].agg(", ".join).unstack()
     rows = [[f"By {name}", *wide.loc[name]] for name in ("median", "mean", "hp_score")]
-    yield from _table(["Spearman with the paper's order", *map(str.capitalize, TASKS)], rows)
+    yield from _table(["Spearman correlation with his order", *map(str.capitalize, TASKS)], rows)
 
 
 def influence() -> Iterator[str]:
@@ -87,8 +87,8 @@ def influence() -> Iterator[str]:
     yield from (f"- {stability_sentence(ranking)}" for ranking in sipper.rankings())
     yield ""
     yield from (
-        f"In {ranking['task'].iloc[0]}, that stable order starts with "
-        f"{', '.join(ranking['algorithm'].head(3))}, and ends with {ranking['algorithm'].iloc[-1]}."
+        f"In {ranking['task'].iloc[0]}, the order by mean rank starts with "
+        f"{listed(ranking['algorithm'].head(3))}, and ends with {ranking['algorithm'].iloc[-1]}."
         for ranking in sipper.rankings()
     )
 
@@ -133,7 +133,7 @@ def spaces() -> Iterator[str]:
     pairs = pairs[pairs["rows"].map(HEADLINE_SIZE.holds)]
     pairs["gain"] -= pairs["gain_paper"]
     rows = [[name, _difference(_family_gains(own))] for name, own in pairs.groupby("algorithm")]
-    yield from _table(["Algorithm", "Gain in the practical spaces, less that in Sipper's"], rows)
+    yield from _table(["Algorithm", "Gain in the practical spaces, minus that in Sipper's"], rows)
 
 
 def searches() -> Iterator[str]:
@@ -145,7 +145,7 @@ def searches() -> Iterator[str]:
         for table in (scores.assign(gain=on_validation), scores)
     ]
     rows = [
-        [f"{first} less {second}", *(_difference(part[first] - part[second]) for part in gains)]
+        [f"{first} minus {second}", *(_difference(part[first] - part[second]) for part in gains)]
         for first, second in itertools.combinations(gains[0], 2)
     ]
     yield from _table(["Difference in accuracy", "On validation", "On the test rows"], rows)
