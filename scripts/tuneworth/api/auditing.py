@@ -17,7 +17,7 @@ def audit(
     scoring: Any = None,
     min_gain: float | None = None,
 ) -> "Audit":
-    """Find out what a finished search was worth, and whether more trials would be.
+    """Find out what a finished search was worth, and whether to run more trials.
 
     The search is only read. Nothing is fitted unless `X` and `y` are given. With those, the best
     parameters and the estimator's own are each cross-validated once, which gives the verdict.
@@ -27,14 +27,18 @@ def audit(
     search : optuna.Study, fitted search or dict
         An Optuna study with one objective, a fitted search such as ``RandomizedSearchCV``, or its
         ``cv_results_``.
-    X, y : array-like, optional
-        The rows on which the search ran.
+    X : DataFrame or array, optional
+        The features on which the search ran.
+    y : Series or array, optional
+        The target on which the search ran.
     estimator : estimator, optional
         The model that was tuned, with its default parameters. A fitted search has its own.
-    cv, groups : optional
+    cv : int, splitter or iterable of index pairs, optional
         The folds, as in ``cross_val_score``. By default they are a fitted search's own, or five.
+    groups : Series or array, optional
+        The group of each row, for a splitter that needs it.
     scoring : str or callable, optional
-        The search's metric, as in ``cross_val_score``. If it had several, this names one.
+        The search's metric, as in ``cross_val_score``. If the search had several, this names one.
     min_gain : float, optional
         The minimum useful gain, in the objective's units. By default it is 0.01 for one of
         scikit-learn's scores, such as "roc_auc", and otherwise 1% of the best value.
