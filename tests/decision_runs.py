@@ -14,7 +14,7 @@ import pandas as pd
 import tuneworth
 from tuneworth.decision_study.job import decide_dataset
 from tuneworth.decision_study.reports import read_reports
-from tuneworth.decision_study.sections.answer import answer
+from tuneworth.decision_study.sections.answer import details, opening
 from tuneworth.decision_study.sections.limits import list_limits
 from tuneworth.decision_study.sections.tables import list_failures
 from tuneworth.decisions.train.budget import Resources
@@ -65,7 +65,7 @@ class PlannedDecision:
         (report,) = read_reports(self.plan)
         self.decision, self.model_path = report.decision, self.plan.model("t")
         below = [*list_limits([report]).findings, *list_failures([report]).findings]
-        self.answer = answer(report).sentences + below
+        self.answer = opening(report).findings + details(report).findings + below
 
     def model(self):
         return joblib.load(self.model_path)

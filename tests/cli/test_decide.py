@@ -49,12 +49,13 @@ def decided(tmp_path_factory):
 
 def test_the_answer_is_short_and_opens_the_page_with_one_picture(decided):
     assert "Columns left out: “customer_id”" in decided.said
-    assert len(decided.said.splitlines()) < 27 and "ROC AUC" in decided.said
+    assert len(decided.said.splitlines()) < 34 and "ROC AUC" in decided.said
     page = (decided.results / "report.html").read_text()
     opening = page[page.index("<header>") : page.index("</header>")]
     instruction = re.search(r'<p class="instruction">([^<]*)</p>', opening)[1]
     assert len((decided.results / "findings.txt").read_text().split()) <= 150
     assert instruction in " ".join(decided.said.split()) and opening.count("<img") == 1
+    assert opening.count("<li>") == 2 and "<title>Is tuning worth it on my customers?" in page
     assert "study is off" not in page
 
 
@@ -163,7 +164,7 @@ def test_a_timed_run_builds_on_a_killed_one_and_leaves_the_users_config_alone(tm
 
     said = study.tuneworth(*command, "Linear", "LightGBM", "Slow", "--minutes", "0.3")
     assert before.items() < study.records().items()
-    assert "a linear model" in said and "1 trial of Slow ran too long" in " ".join(said.split())
+    assert "a linear model" in said and "trials (Slow) ran too long" in " ".join(said.split())
     assert re.search(r"Deciding: [\d.]+ s left, \d+ trials done, best R² so far 0\.\d", said)
     assert (tmp_path / "config.yaml").read_text() == config
     before = study.records()
@@ -211,7 +212,7 @@ def test_a_well_tuned_pipeline_is_kept_and_the_command_takes_it_from_a_file(
     options = "--baseline mine.joblib --space space.yaml --trials 4 --algorithms Linear --cores 1"
     assert main(["decide", "t.csv", "--target", "y", *options.split()]) == 0
     said = capsys.readouterr().out
-    assert "Tuning your model does not pay" in said and "Keep your model." in said
+    assert "Tuning your model has not paid" in said and "Keep your Ridge pipeline as it is" in said
     assert "set_params" not in said
     tried = pd.read_csv("results/tables/decision_algorithms.csv").set_index("algorithm")
     assert tried.loc["Linear on your features", "default"] > 0.8

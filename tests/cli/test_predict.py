@@ -47,7 +47,7 @@ def model(tmp_path_factory):
 
 def predicted(model, path, **options):
     said = predict_file(model, path, output := path.with_name("out.csv"), DatasetOptions(**options))
-    return pd.read_csv(output), "\n".join(said)
+    return pd.read_csv(output), "\n".join(said.warnings)
 
 
 def with_title_and_blank_rows(path):

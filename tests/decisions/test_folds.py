@@ -66,7 +66,7 @@ def test_only_a_split_by_time_predicts_the_score_on_later_rows(tmp_path):
     true = r2_score(future["y"], timed.model().predict(future))
     honest, optimistic = (one.decision.steps[Step.BASELINE].score for one in (timed, random))
     assert honest.low < true < honest.high and true + 0.3 < optimistic.low
-    assert "rows with a later “date”" in timed.answer[4] and "--time none" in timed.answer[4]
+    assert any("with a later “date”" in line and "--time none" in line for line in timed.answer)
     assert "optimistic" not in " ".join(random.answer)
     lines = timed.predictions("baseline")
     assert honest.value == pytest.approx(r2_score(lines["truth"], lines["prediction"]))

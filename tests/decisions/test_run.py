@@ -68,7 +68,7 @@ def test_the_baseline_is_the_librarys_default_as_plain_code_fits_it(tmp_path, na
     assert lines["prediction"].to_numpy() == pytest.approx(expected, abs=1e-4)
     assert made.model().predict(X) == pytest.approx(plain.fit(X, y).predict(X), abs=1e-4)
     assert made.decision.steps[Step.TUNED].verdict == Verdict.UNDECIDED  # nothing was tuned
-    assert "give it more trials" in " ".join(made.answer)
+    assert "Give it more trials" in " ".join(made.answer)
 
 
 def test_failures_are_shown_and_the_other_algorithms_answer(tmp_path):
@@ -76,8 +76,8 @@ def test_failures_are_shown_and_the_other_algorithms_answer(tmp_path):
     frame = X.assign(y=X["x0"] + 0.1 * rng.normal(size=100))
     own = {"Near": NEIGHBOURS | {"fixed": {"n_neighbors": 500}, "space": {"p": [1]}}}
     made = PlannedDecision(tmp_path / "a", frame, "regression", ["Near", "Linear"], own, trials=2)
-    assert "linear model" in made.answer[0]
-    assert "2 trials of Near failed, the first with error: ValueError" in made.answer[-1]
+    assert "linear model" in made.answer[1]
+    assert " trials (Near) failed, the first with error: ValueError" in made.answer[-1]
     near = next(one for one in made.decision.algorithms if one.algorithm == "Near")
     assert (near.default, near.tuned, near.verdict) == (None, None, None)
     with pytest.raises(UserError, match=r"(?s)no algorithm could be fitted.*n_neighbors"):

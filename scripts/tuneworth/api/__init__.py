@@ -89,7 +89,7 @@ def decide(
     Returns
     -------
     Answer
-        The verdict, the table of scores, the fitted model, and the answer in words.
+        The verdict, the table of scores, the fitted model, and the answer in words and as JSON.
 
     Raises
     ------

@@ -50,11 +50,14 @@ _OTHER_ARGUMENTS = [
     "verbose",
     "folder",
 ]
-_SCIKIT_LEARN_NAMES = {
+# scikit-learn and the command have these names for our arguments.
+_OTHER_NAMES = {
     "estimator": "baseline",
     "n_jobs": "cores",
+    "output_dir": "folder",
     "param_distributions": "space",
     "param_grid": "space",
+    "quiet": "verbose",
     "random_state": "seed",
     "sample_weight": "weight",
     "scoring": "metric",
@@ -200,7 +203,7 @@ def check_arguments(
     options = {key: value for key, value in options.items() if value is not None}
     known = [*DatasetOptions.known_keys(), "test_path"]
     if unknown := [key for key in options if key not in known]:
-        name = _SCIKIT_LEARN_NAMES.get(unknown[0], unknown[0])
+        name = _OTHER_NAMES.get(unknown[0], unknown[0])
         hint = suggest(name, [*settings, *_OTHER_ARGUMENTS, *known])
         raise TypeError(f"decide() has no option {unknown[0]!r}. {hint}")
     if settings["space"] and baseline is None:

@@ -7,8 +7,9 @@ from pathlib import Path
 import joblib
 import pyarrow.parquet
 
-from tuneworth.api.answer import Answer
+from tuneworth.api.answer import Answer, StoredAnswer
 from tuneworth.api.arguments import DecideArguments, PreparedData
+from tuneworth.core.interface import Interface
 from tuneworth.core.seeds import digest
 from tuneworth.core.struct import Params
 from tuneworth.decision_study.job import run_and_save, save_result
@@ -18,7 +19,12 @@ from tuneworth.decisions.run import DecisionResult
 from tuneworth.decisions.settings import GIVEN
 from tuneworth.decisions.train.budget import Resources
 from tuneworth.pipeline.decide_config import decide_layer
-from tuneworth.pipeline.one_table import TableQuestion, planned_decision, table_options_in
+from tuneworth.pipeline.one_table import (
+    TableQuestion,
+    planned_decision,
+    stored_answer,
+    table_options_in,
+)
 from tuneworth.sources.inspection import inspect_prepared
 from tuneworth.store.files import atomic, file_checksum, numbered_names
 
@@ -37,7 +43,10 @@ def decide_in_folder(
     ) as plan:
         inputs = with_plan(inputs, plan.decide, *plan.decide.datasets)
         result = run_and_save(plan.decide, inputs, resources)
-    return Answer(result, inputs, data, arguments, plan.decision_page)
+    # These are read now, since another call may write to the same folder.
+    text = plan.decision_page.with_name("details.txt").read_text("utf-8").strip()
+    stored = StoredAnswer(plan.decision_page, text, stored_answer(plan, Interface.PYTHON))
+    return Answer(result, inputs, data, arguments, stored)
 
 
 def write_to_folder(
@@ -87,7 +96,9 @@ def _question(arguments: DecideArguments, files: dict[Path, bytes], folder: Path
     settings = dict(arguments.settings)
     if arguments.baseline is not None:
         settings["baseline"] = {"class": arguments.baseline_label, "file": None}
-    return TableQuestion(table, options, decide_layer(settings), folder, arguments.top_level)
+    return TableQuestion(
+        table, options, decide_layer(settings), folder, arguments.top_level, Interface.PYTHON
+    )
 
 
 def _with_objects(

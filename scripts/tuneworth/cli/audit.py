@@ -2,10 +2,10 @@
 would pay. The search is only read. With --data, it is also compared with the defaults."""
 
 import argparse
-import json
 from pathlib import Path
 
 from tuneworth.cli.model_option import model_settings
+from tuneworth.cli.output import add_output_options, print_json, printing_to_stderr
 from tuneworth.cli.table_options import add_table_options, given_table_options
 from tuneworth.core.errors import UserError
 
@@ -38,14 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="G",
         help="the minimum useful gain, in the objective's units",
     )
-    parser.add_argument(
-        "--output-dir",
-        type=Path,
-        default=Path("results"),
-        metavar="FOLDER",
-        help="for audit.html (default: results)",
-    )
-    parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     parser.add_argument("--data", type=Path, metavar="FILE", help="the table that was searched on")
     parser.add_argument(
         "--estimator",
@@ -53,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("CLASS", "NAME=VALUE"),
         help="the model that was tuned, with its defaults: its class, or a file that holds it",
     )
+    add_output_options(parser, "for audit.html (default: results)")
     add_table_options(parser, "the table of --data", _TABLE_OPTIONS)
 
 
@@ -71,15 +64,16 @@ def run(args: argparse.Namespace) -> int:
     from tuneworth.report.audit_page import write_audit_page
     from tuneworth.report.audit_text import audit_text
 
-    search, data = load_search(args.file, args.study, args.metric), None
-    if args.data:
-        model = model_settings("--estimator", *args.estimator) if args.estimator else None
-        data = load_audit_data(search, args.data.expanduser(), options, model)
-    result = run_audit(search, data, args.min_gain, args.trials)
-    page = args.output_dir.expanduser() / "audit.html"
-    write_audit_page(search, result, page)
+    page = (args.output_dir or Path("results")) / "audit.html"
+    with printing_to_stderr(args.json):
+        search, data = load_search(args.file, args.study, args.metric), None
+        if args.data:
+            model = model_settings("--estimator", *args.estimator) if args.estimator else None
+            data = load_audit_data(search, args.data.expanduser(), options, model)
+        result = run_audit(search, data, args.min_gain, args.trials)
+        write_audit_page(search, result, page)
     if args.json:
-        print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+        print_json(result.to_dict())
     else:
-        print(f"{audit_text(result)}\n\nReport: {page.resolve()}")
+        print(audit_text(result) + ("" if args.quiet else f"\n\nReport: {page.resolve()}"))
     return 0

@@ -1,5 +1,5 @@
 """Find what to use for one table, and whether tuning beats the defaults, within the minutes given.
-It prints one instruction, and saves the model and a page. More minutes build on the same work."""
+It prints the answer, and saves the model and a page. More minutes build on the same work."""
 
 import argparse
 import sys
@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tuneworth.cli.model_option import model_settings
+from tuneworth.cli.output import add_output_options, print_json, printing_to_stderr
 from tuneworth.cli.table_options import add_table_options, given_table_options, look_at_table
 from tuneworth.config.loading import read_config
 from tuneworth.core.errors import UserError
+from tuneworth.core.interface import Interface
 from tuneworth.core.start_up import collect_garbage_rarely, importing_libraries
 from tuneworth.decision_study.rebuild_files import current_script
 from tuneworth.decisions.progress import ProgressLine
@@ -62,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--min-gain", type=float, metavar="G", help="the minimum useful gain (default: 0.01)"
     )
     parser.add_argument("--cores", type=int, metavar="N", help="default: all")
+    add_output_options(parser, "for the model, the page and the trials (default: results)")
     add_table_options(parser, "the table")
 
 
@@ -70,14 +73,20 @@ def run(args: argparse.Namespace) -> int:
     if "target" not in options:
         raise UserError("decide needs --target COLUMN, the column to predict.")
     cores = checked_cores(args.cores)
-    warm_up_workers(cores, is_timed=args.trials is None)
-    collect_garbage_rarely()
     try:
-        plan = _decide(args, options, cores, started)
+        with printing_to_stderr(args.json):
+            warm_up_workers(cores, is_timed=args.trials is None)
+            collect_garbage_rarely()
+            plan = _decide(args, options, cores, started)
     except KeyboardInterrupt:
         print("Finished work is kept, and the same command builds on it.", file=sys.stderr)
         raise
-    show_decision(plan, Path())
+    if args.json:
+        from tuneworth.pipeline.one_table import stored_answer
+
+        print_json(stored_answer(plan, Interface.COMMAND))
+    else:
+        show_decision(plan, Path(), args.quiet)
     return 0
 
 
@@ -90,10 +99,10 @@ def _decide(args: argparse.Namespace, options: dict[str, Any], cores: int, start
 
     question = TableQuestion(args.file, options, _settings(args), top_level=_top_level(args))
     with planned_decision(
-        question, look_at_table(args.file, table_options_in(question), "decide")
+        question, look_at_table(args.file, table_options_in(question), "decide"), not args.quiet
     ) as plan:
         (name,) = plan.decide.datasets
-        with ProgressLine() as line:
+        with ProgressLine(not args.quiet) as line:
             decide_dataset(
                 plan.decide, name, Resources(cores, started, draws_page=True, show=line.show)
             )
@@ -102,13 +111,18 @@ def _decide(args: argparse.Namespace, options: dict[str, Any], cores: int, start
 
 def _top_level(args: argparse.Namespace) -> dict[str, Any]:
     """Return the options whose keys lie outside the config's `decide` section."""
-    keys = {} if args.seed is None else {"seed": args.seed}
+    keys: dict[str, Any] = {} if args.seed is None else {"seed": args.seed}
+    keys |= {} if args.output_dir is None else {"output_dir": str(args.output_dir)}
     return keys if args.min_gain is None else keys | {"analysis": {"min_gain": args.min_gain}}
 
 
-def show_decision(plan: Plan, folder: Path) -> None:
+def show_decision(plan: Plan, folder: Path, quiet: bool = False) -> None:
+    """Print the answer and, unless `quiet`, the paths of its files."""
     page = (folder / plan.decision_page).resolve()
-    print(f"\n{page.with_name('details.txt').read_text('utf-8').rstrip()}\n")
+    text = page.with_name("details.txt").read_text("utf-8").rstrip()
+    print(text if quiet else f"\n{text}\n")
+    if quiet:
+        return
     for name in plan.decide.datasets:
         print(f"Model:  {(folder / plan.decide.model(name)).resolve()}")
         if script := current_script(folder / plan.decide.folder(name)):

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from tuneworth.core.interface import Interface
 from tuneworth.data.settings import TIME
 from tuneworth.data.summary import Column, DatasetSummary
 from tuneworth.models.catalog import built_in_algorithms
@@ -121,7 +122,7 @@ def describe_findings(path: Path, summary: DatasetSummary) -> str:
         columns = [column for column in summary.columns if column.kind == kind]
         facts.append((heading, _join_first_few([_describe_column(column) for column in columns])))
     facts += [("Left out", f"{name}: {why}") for name, why in summary.left_out.items()]
-    facts.append(("Split", summary.describe_split(in_config=True)))
+    facts.append(("Split", summary.describe_split(Interface.CONFIG)))
     facts += [("Warning", warning) for warning in summary.warnings]
     return "\n".join(f"{heading:<12}{fact}" for heading, fact in facts if fact) + "\n"
 

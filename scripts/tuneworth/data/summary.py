@@ -4,6 +4,7 @@ import codecs
 from collections import defaultdict
 from typing import Any, Literal
 
+from tuneworth.core.interface import Interface
 from tuneworth.core.struct import Struct, Task
 from tuneworth.core.wording import listed, number
 from tuneworth.data.settings import NONE, RANDOM, TIME
@@ -20,7 +21,6 @@ _PLURAL_REASONS = {
     IS_EMPTY: "are empty",
     IS_CONSTANT: "each have a single value",
     IS_IDENTIFIER: "look like identifiers",
-    IS_GROUP: "are the `group` columns, which decide the splits",
     **{reason: f"mix {kind}" for kind, reason in MIXES.items()},
 }
 
@@ -65,13 +65,13 @@ class FileLayout(Struct):
     sheet: str | None = None
     header_row: int | None = None
 
-    def describe_encoding(self) -> str:
+    def describe_encoding(self, interface: Interface = Interface.COMMAND) -> str:
         """Return a sentence that names the file's encoding, or "" if that is UTF-8."""
         if codecs.lookup(self.encoding or "utf-8").name in ("utf-8", "utf-8-sig"):
             return ""
         return (
             f"The file was read as {self.encoding}. If letters or currency signs look wrong, name "
-            "its encoding with --encoding."
+            f"its encoding with {interface.option('encoding')}."
         )
 
 
@@ -110,7 +110,7 @@ class PreparationNotes(Struct):
     reading: FileLayout = FileLayout()
     warnings: list[str] = []
 
-    def describe_split(self, in_config: bool = False) -> str:
+    def describe_split(self, interface: Interface = Interface.COMMAND) -> str:
         """Say why the rows are not split at random and how to undo that, or return ""."""
         if self.optimism:
             text = self._describe_leaks()
@@ -120,13 +120,10 @@ class PreparationNotes(Struct):
             overrides = {"duplicates": "keep"}
         else:
             return ""
-        if in_config:
-            instruction = "set " + " and ".join(
-                f"`{key}: {value}`" for key, value in overrides.items()
-            )
-        else:
-            instruction = "use " + " ".join(f"--{key} {value}" for key, value in overrides.items())
-        return f"{text} To split at random, {instruction}."
+        verb = "set" if interface == Interface.CONFIG else "use"
+        options = (interface.option(key, value) for key, value in overrides.items())
+        separator = " " if interface == Interface.COMMAND else " and "
+        return f"{text} To split at random, {verb} {separator.join(options)}."
 
     def _describe_leaks(self) -> str:
         first, *others = self.optimism
@@ -142,15 +139,28 @@ class PreparationNotes(Struct):
         return text
 
     def describe_columns_left_out(self) -> str:
-        """Return the names of the columns that were left out, grouped by reason."""
+        """Return the names of the columns that have no use at all, grouped by reason."""
         by_reason = defaultdict(list)
         for name, reason in self.left_out.items():
-            by_reason[reason.partition(" (")[0]].append(f"“{name}”")
+            if reason not in (IS_GROUP, IS_WEIGHT):
+                by_reason[reason.partition(" (")[0]].append(f"“{name}”")
         phrases = []
         for reason, names in by_reason.items():
             wording = _PLURAL_REASONS.get(reason, reason) if len(names) > 1 else reason
             phrases.append(f"{', '.join(names)} ({wording})")
         return "; ".join(phrases)
+
+    def describe_column_roles(self) -> str:
+        """Return a sentence each on the columns that give the groups and the weights, if any."""
+        groups, weights = (
+            listed(f"“{name}”" for name, reason in self.left_out.items() if reason == role)
+            for role in (IS_GROUP, IS_WEIGHT)
+        )
+        sentences = [
+            groups and f"The rows are grouped by {groups} for splitting.",
+            weights and f"The rows are weighted by {weights}.",
+        ]
+        return " ".join(filter(None, sentences))
 
     def describe_rows_left_out(self) -> str:
         """Return the number of rows that were left out for each reason."""

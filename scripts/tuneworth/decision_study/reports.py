@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from tuneworth.core.interface import Interface
 from tuneworth.data.summary import DatasetSummary
 from tuneworth.decision_study.plan import DecidePlan
 from tuneworth.decisions.records import Decision
@@ -20,6 +21,7 @@ class DecisionReport:
     learners: list[Learner]  # These were chosen to compete, whether or not they got to.
     confidence: float
     folder: Path | None = None  # If the results were written, they lie here.
+    interface: Interface = Interface.COMMAND  # The answer names options as this spells them.
 
     @property
     def positive(self) -> int | None:
@@ -36,8 +38,15 @@ class DecisionReport:
         """The name of the option that would allow a longer search."""
         return "minutes" if self.options.trials is None else "trials"
 
+    @property
+    def saved(self) -> str:
+        """The adjective for the recommended model, which a call from Python need not save."""
+        return "saved" if self.folder else "fitted"
 
-def read_reports(plan: DecidePlan) -> list[DecisionReport]:
+
+def read_reports(
+    plan: DecidePlan, interface: Interface = Interface.COMMAND
+) -> list[DecisionReport]:
     return [
         DecisionReport(
             read_record(plan.folder(name) / "decision.json", Decision),
@@ -46,6 +55,7 @@ def read_reports(plan: DecidePlan) -> list[DecisionReport]:
             [algorithm.learner for algorithm in plan.algorithms[name]],
             plan.shared.analysis.confidence,
             plan.folder(name),
+            interface,
         )
         for name in plan.datasets
     ]

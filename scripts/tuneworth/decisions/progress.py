@@ -20,8 +20,8 @@ def describe_start(name: str, table: DatasetSummary, options: DecisionOptions) -
     lines = [f"{name}: {rows}, {features}, {table.task}."]
     if table.rows_left_out:
         lines.append(f"Rows left out: {table.describe_rows_left_out()}.")
-    if table.left_out:
-        lines.append(f"Columns left out: {table.describe_columns_left_out()}.")
+    if columns := table.describe_columns_left_out():
+        lines.append(f"Columns left out: {columns}.")
     if options.trials:
         lines.append(f"Trying {counted(options.trials, 'configuration')} of each algorithm.")
     else:

@@ -18,6 +18,7 @@ from tuneworth.stats.verdict import Verdict
 TestRows = Literal[
     "random folds", "later rows", "later rows of new groups", "a test file", "given folds"
 ]
+IMPORTANCES = "the feature importances"  # A failure to measure them is listed under this name.
 TIMED_ROWS = 1000  # A saved model's speed is measured on this many rows.
 
 
@@ -208,6 +209,14 @@ class CurvePoint(Struct):
     blend: float
 
 
+class ClassCounts(Struct):
+    """How a model's held-out predictions treat one class. Every row counts once, unweighted."""
+
+    rows: int  # This many rows have the class.
+    found: int  # This many of those were predicted as the class.
+    predicted: int  # This many rows of any class were predicted as it.
+
+
 class FailedTrials(Struct):
     algorithm: str
     status: Status
@@ -276,6 +285,7 @@ class Decision(Struct):
     other_scores: dict[str, float]  # These are the recommended step's, by better known metrics.
     constant_scores: dict[str, float] = {}  # These are a constant's, by the same metrics.
     missed_classes: list[int] = []  # The recommended step never got these classes right.
+    class_counts: list[ClassCounts] = []  # These are the recommended step's, by class position.
     ruling_rows: list[int] = []  # These are the row numbers of the target's outliers.
     importances: dict[str, float] = {}  # These are permutation importances on held-out rows.
     # If this is false, they are those of `simplest`, as format 3 measured them.

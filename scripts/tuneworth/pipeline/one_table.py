@@ -4,10 +4,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tuneworth.config.loading import merge_layers
+from tuneworth.core.interface import Interface
 from tuneworth.decision_study.reports import read_reports
+from tuneworth.decision_study.sections.answer_json import answer_as_dict
 from tuneworth.decisions.progress import describe_start
 from tuneworth.pipeline.config import Config, load_config
 from tuneworth.pipeline.decide_config import ConfigFiles, Layer, config_files, with_earlier_options
@@ -27,6 +29,7 @@ class TableQuestion(NamedTuple):
     settings: Layer  # These are the keys of `decide`, and may hold the user's objects.
     folder: Path = Path()  # The config and the results go here.
     top_level: Layer = {}  # These are other keys of the config, such as `seed`.
+    interface: Interface = Interface.COMMAND
 
 
 class _Located(NamedTuple):
@@ -85,8 +88,17 @@ def planned_decision(
         for note in plan.decide.notes_on_earlier_records() if verbose else []:
             print(note, file=sys.stderr)
         yield plan
-        write_sections(plan.decide, "write_decisions", read_reports(plan.decide))
+        write_sections(
+            plan.decide, "write_decisions", read_reports(plan.decide, question.interface)
+        )
         build_decision_page(plan)
+
+
+def stored_answer(plan: Plan, interface: Interface) -> dict[str, Any]:
+    """Return the answer of a plan's only decision, as JSON values."""
+    (report,) = read_reports(plan.decide, interface)
+    caveats = [caveat.text for caveat in plan.decide.caveats()]
+    return answer_as_dict(report, plan.decision_page, caveats)
 
 
 def _without_objects(settings: Layer) -> Layer:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from tuneworth.core.interface import Interface
 from tuneworth.core.wording import counted, listed, number
 from tuneworth.data.settings import TIME
 from tuneworth.data.summary import DatasetSummary
@@ -89,7 +90,7 @@ def _split_notices(plan: Plan, summaries: list[DatasetSummary]) -> list[str]:
     """
     notices = []
     for summary in summaries:
-        description = summary.describe_split(in_config=True)
+        description = summary.describe_split(Interface.CONFIG)
         if description and summary.name not in plan.decide.datasets:
             notices.append(f"{summary.name}: {description}")
     return notices
@@ -100,7 +101,7 @@ def _dropped_column_notices(plan: Plan, summaries: list[DatasetSummary]) -> list
     return [
         f"{summary.name}: columns left out: {summary.describe_columns_left_out()}."
         for summary in summaries
-        if summary.left_out and summary.name not in plan.decide.datasets
+        if summary.describe_columns_left_out() and summary.name not in plan.decide.datasets
     ]
 
 
@@ -160,7 +161,9 @@ def _method_section(plan: Plan, summaries: list[DatasetSummary]) -> Section:
         for column, cause in summary.left_out.items()
     ]
     if dropped_columns:
-        blocks.append(Layout("Columns left out", ["Dataset", "Column", "Why"], dropped_columns))
+        blocks.append(
+            Layout("Columns that are not features", ["Dataset", "Column", "Why"], dropped_columns)
+        )
     dropped_rows = [
         [summary.name, cause, number(count, 0)]
         for summary in summaries

@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import pandas as pd
@@ -26,10 +26,17 @@ from tuneworth.store.records import read_record
 _MAX_WARNINGS = 10
 
 
+class PredictionSummary(NamedTuple):
+    rows: int
+    target: str
+    unit: str  # This is the target's unit, if its cells had one.
+    warnings: list[str]  # These sentences are on the file's cells, its rows and its encoding.
+
+
 def predict_file(
     model_path: Path, path: Path, output: Path, given: DatasetOptions, copied: Sequence[str] = ()
-) -> list[str]:
-    """Write the predictions for a file to `output`, and return the messages for the user.
+) -> PredictionSummary:
+    """Write the predictions for a file to `output`, and return what the user should be told.
 
     The options in `given` replace those with which the training table was read.
     """
@@ -64,9 +71,7 @@ def predict_file(
             f"Rows left out: {PreparationNotes(rows_left_out=left_out).describe_rows_left_out()}."
         )
     messages += filter(None, [layout.describe_encoding()])
-    unit = f", in {reading.table.target_unit}" if reading.table.target_unit else ""
-    what = f"{counted(rows, 'prediction')} of “{reading.table.target}”{unit}"
-    return [*messages, f"Wrote {output}: {what}, by the model {model_path}."]
+    return PredictionSummary(rows, reading.table.target, reading.table.target_unit, messages)
 
 
 def _load(path: Path) -> tuple[Any, bool]:

@@ -20,19 +20,20 @@ class _SavedModel(NamedTuple):
     remedy: str
 
 
-def find_model(config: Config, dataset: str | None) -> Path:
+def find_model(config: Config, dataset: str | None, output_dir: Path | None = None) -> Path:
     """Return the path of a decision's model, or else of one that `tuneworth run models` saved.
 
-    Raise a UserError if there is none, if the choice is ambiguous, or if the model is stale.
+    The model is looked for in `output_dir`, which by default is the config's. A UserError is raised
+    if there is none, if the choice is ambiguous, or if the model is stale.
     """
+    if output_dir and output_dir.resolve() != Path(config.output_dir).resolve():
+        return _model_of_another_run(output_dir, dataset)
     decided, tuned = _existing(_decided(config, dataset)), _existing(_tuned(config))
     if not (models := tuned | decided if dataset else decided or tuned):
         raise UserError(
             "no model is saved here. Run `tuneworth decide` first, or name one with --model."
         )
-    if dataset is None and len(models) > 1:
-        raise UserError(f"there are models of {listed(models)}. Choose one with --dataset.")
-    name = match_name(dataset or next(iter(models)), models, "dataset with a model")
+    name = _chosen_name(list(models), dataset)
     model, entry = models[name], config.datasets.get(name)
     table = Path(entry.path).expanduser() if entry and entry.path else None
     if cause := why_stale(model.path, table, model.question):
@@ -44,6 +45,27 @@ def find_model(config: Config, dataset: str | None) -> Path:
         if note.startswith(str(model.path)):
             print(f"Warning: {note}", file=sys.stderr)
     return model.path
+
+
+def _model_of_another_run(output_dir: Path, dataset: str | None) -> Path:
+    """Return a model from a results folder about whose settings the config says nothing."""
+    tuned = {path.stem: path for path in output_dir.glob("models/*.joblib")}
+    decided = {path.parent.name: path for path in output_dir.glob("decide/*/model.joblib")}
+    if not (models := tuned | decided if dataset else decided or tuned):
+        raise UserError(f"no model is saved in {output_dir}.")
+    model = models[_chosen_name(sorted(models), dataset and slug(dataset))]
+    if ModelInputFormat.path_beside(model).exists() and (cause := why_stale(model, None, None)):
+        raise UserError(
+            f"the model in {output_dir} is stale: {cause} since it was fitted. Fit it again, or "
+            f"use it all the same with --model {model}."
+        )
+    return model
+
+
+def _chosen_name(names: list[str], dataset: str | None) -> str:
+    if dataset is None and len(names) > 1:
+        raise UserError(f"there are models of {listed(names)}. Choose one with --dataset.")
+    return match_name(dataset or names[0], names, "dataset with a model")
 
 
 def _decided(config: Config, dataset: str | None) -> dict[str, _SavedModel]:

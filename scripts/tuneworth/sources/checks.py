@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tuneworth.core.errors import UserError
+from tuneworth.core.interface import Interface
 from tuneworth.data.dataset import Dataset
 from tuneworth.data.settings import TIME
 from tuneworth.data.splits import describe_size, k_fold_splits, split_replicate
@@ -27,7 +28,7 @@ def check_datasets(summaries: list[Path], needs: SplitRequirements) -> CheckResu
             notes.append(f"Rows left out of {summary.name}: {summary.describe_rows_left_out()}.")
         if columns := summary.describe_columns_left_out():
             notes.append(f"Columns left out of {summary.name}: {columns}.")
-        if split := summary.describe_split(in_config=True):
+        if split := summary.describe_split(Interface.CONFIG):
             notes.append(f"{summary.name}: {split}")
         notes += [f"Warning: {summary.name}: {warning}" for warning in summary.warnings]
         if problem := _find_problem(load_dataset(path.parent, features=False), needs):

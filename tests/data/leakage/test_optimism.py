@@ -125,7 +125,7 @@ def test_records_count_under_an_override_only_where_it_changes_no_value(tmp_path
 
     cautious, first = decide()
     assert not cautious.decision.beats_constant and "--group none" in " ".join(cautious.answer)
-    assert any(line.startswith("Columns left out: “patient_id”") for line in cautious.answer)
+    assert any(line.startswith("The rows are grouped by “patient_id”") for line in cautious.answer)
     assert decide(time="none", keep="a")[1] == first
     at_random, both = decide(group="none")
     assert both > first and at_random.decision.beats_constant

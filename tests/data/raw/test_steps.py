@@ -186,7 +186,7 @@ def test_the_five_ways_give_the_same_values_and_warnings(tmp_path, monkeypatch, 
     assert without_rows(w for w in prepared if w.startswith("in the test file")) == expected
 
     said = predict_file(saved, path, tmp_path / "out.csv", DatasetOptions())
-    assert without_rows(line for line in said if line.startswith("Warning")) == expected
+    assert without_rows(line for line in said.warnings if line.startswith("Warning")) == expected
     predictions = pytest.approx(pd.read_csv(tmp_path / "out.csv")["prediction"].to_numpy())
     assert model[1:].predict(new_truth.to_numpy()) == predictions
     for rows in (raw, pd.read_csv(path, dtype=str)):

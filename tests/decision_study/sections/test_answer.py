@@ -49,11 +49,10 @@ def test_a_default_that_every_fold_kept_is_not_compared_with_itself(tmp_path):
     assert made.predictions("tuned")["prediction"].equals(
         made.predictions("baseline")["prediction"]
     )
-    assert "after 3 configurations, every fold kept the best default" in made.answer[0]
-    assert (
-        made.answer[1].startswith("Use Mine with default parameters")
-        and "That is" not in made.answer[1]
-    )
+    assert "every fold kept the best default" in made.answer[0]
+    assert made.answer[1].startswith(
+        "Use Mine with default parameters"
+    ) and "That is" not in " ".join(made.answer)
     assert words.count("no change") == 5  # twice in the steps and in the figure, and for Mine
     assert tidy.loc["tuned", "verdict"] == Verdict.KEEP
 
@@ -65,7 +64,7 @@ def test_a_better_default_is_not_called_a_gain_of_tuning(tmp_path):
     )
     text = " ".join(made.answer)
     assert made.decision.steps[Step.TUNED].gain.low > 0.2
-    assert text.startswith("Nothing was tuned") and "That is +0." in made.answer[1]
+    assert text.startswith("Nothing was tuned") and "That is a gain of +0." in text
 
 
 def test_a_threshold_that_moved_no_prediction_has_no_interval(tmp_path):
@@ -92,4 +91,5 @@ def test_with_no_known_space_nothing_is_claimed_about_tuning_the_model(tmp_path)
     assert made.answer[0].startswith(
         "Whether tuning your model pays is unknown: no space is known for BayesianRidge."
     )
+    assert made.answer[2].endswith("with --space.")
     assert Step.BASELINE_TUNED not in made.decision.steps

@@ -16,7 +16,7 @@ def test_the_page_shows_each_class_recall_and_the_answer_names_a_class_that_is_m
     made = PlannedDecision(
         tmp_path, X.assign(y=y), "classification", ["Linear"], None, {"keep": "x1"}, trials=1
     )
-    assert "On held-out rows, its predictions never got “=rare” right." in made.answer
+    assert f"class is “=rare”: it finds 0 of the {np.sum(y == '=rare')} " in " ".join(made.answer)
     assert any(f"(a constant gets {np.mean(y == 'low'):.3f})" in line for line in made.answer)
     checks, columns = (one.figure for one in show_checks(read_reports(made.plan)).blocks)
     lines = made.predictions(made.decision.recommended)

@@ -44,4 +44,4 @@ def test_a_threshold_that_hurts_does_not_make_tuning_look_like_a_gain():
 
 def test_a_metric_that_a_constant_maximises_is_blamed_and_not_the_columns():
     said = words_of(decide_quickly(yes_or_no(), metric="recall"))
-    assert "The columns do predict the target (ROC AUC 0.8" in said and "better columns" not in said
+    assert "the columns do predict the target (ROC AUC 0.8" in said and "better columns" not in said

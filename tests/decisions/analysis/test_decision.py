@@ -22,18 +22,16 @@ def test_tuning_pays_where_the_default_overfits_and_not_where_it_is_right(tmp_pa
     tuned = poor.decision.steps[Step.TUNED]
     # The noise is half of the variance, and k neighbours add 1/k of it: 0.5 * (1/5 - 1/35).
     assert tuned.gain.low < 0.085 < tuned.gain.high + 0.03 and tuned.verdict == Verdict.TUNE
-    assert poor.answer[0].startswith("Tuning pays: 3 configurations gained +0.")
+    assert poor.answer[0].startswith("Tuning pays: R² was 0.")
     right = PlannedDecision(
         tmp_path / "b", frame, "regression", ["Near", "Linear"], own, trials=3, simple=True
     )
     assert (
-        "not pay" in right.answer[0]
+        "not paid so far" in right.answer[0]
         and right.decision.steps[Step.TUNED].chance < 0.2 < 0.9 < tuned.chance
     )
-    assert right.answer[1].startswith(
-        "Use a linear model with default parameters, on standardised numbers and a "
-        "standardised target."
-    )
+    assert right.answer[1].startswith("Use a linear model with default parameters (R² 0.")
+    assert "on standardised numbers and a standardised target." in " ".join(right.answer)
     verdicts = {one.algorithm: one.verdict for one in right.decision.algorithms}
     assert verdicts == {"Near": Verdict.TUNE, "Linear": Verdict.KEEP}
 
@@ -47,6 +45,6 @@ def test_duplicate_rows_with_random_labels_get_no_verdict(tmp_path, metric):
     made = PlannedDecision(
         tmp_path, frame, "classification", ["Tree"], own, trials=3, metric=metric
     )
-    assert "none is shown to predict “y” better than a constant prediction" in made.answer[0]
+    assert "no model is shown to beat a constant prediction" in made.answer[0]
     assert Verdict.TUNE not in [one.verdict for one in made.decision.steps.values()]
     assert (made.predictions("tuned")["fold"].to_numpy().reshape(120, 3).std(axis=1) == 0).all()

@@ -26,11 +26,12 @@ def test_a_baseline_that_is_the_true_model_is_kept_and_a_poor_one_tuned(tmp_path
 
     true = against("linear_model.LinearRegression", fit_intercept=False)
     assert (
-        true.answer[1].startswith("Keep your model.") and true.decision.recommended == Step.BASELINE
+        true.answer[1].startswith("Keep your LinearRegression as it is")
+        and true.decision.recommended == Step.BASELINE
     )
     assert true.decision.steps[Step.TUNED].verdict == Verdict.KEEP
     poor = against("linear_model.Ridge", alpha=2000)
-    assert poor.answer[1].startswith("Keep your model, but tune it.")
+    assert poor.answer[1].startswith("Keep your Ridge, with the tuned settings")
     lines = poor.predictions("baseline")
     plain = cross_val_predict(Ridge(2000), X, frame["y"], cv=PredefinedSplit(lines["fold"]))
     assert lines["prediction"].to_numpy() == pytest.approx(plain)

@@ -35,11 +35,11 @@ def test_no_gain_is_claimed_over_a_default_without_a_score_and_a_rerun_tries_it_
 ):
     made = with_a_fault(tmp_path, "always_killed")
     assert "Faulty got no score with default parameters" in made.answer[0]
-    assert "That is" not in made.answer[1] and "tuning," not in " ".join(made.answer)
+    assert "That is" not in " ".join(made.answer) and "tuning," not in " ".join(made.answer)
     assert steps_table([made.decision]).set_index("step")["gain"][["tuned", "blend"]].isna().all()
     Path("cured").touch()
     again = with_a_fault(tmp_path, "always_killed")
-    assert not again.decision.failures and "not pay" in again.answer[0]
+    assert not again.decision.failures and "not paid so far" in again.answer[0]
 
 
 def test_the_command_fails_if_every_trial_that_tunes_the_users_model_does(empty_folder):

@@ -33,7 +33,9 @@ def test_a_table_of_nothing_but_text_is_decided_by_its_words(tmp_path, monkeypat
     assert chances == pytest.approx(made.model().predict_proba(new.rename(columns=str.upper))[:, 0])
     assert rebuilt(made, new, monkeypatch).tolist() == made.model().predict(new).tolist()
     assert made.decision.text.low > 0.3
-    assert any("gain in ROC AUC: the free text, +0." in line for line in made.answer)
+    assert any(
+        "gain in ROC AUC: the free text (in the best default), +0." in line for line in made.answer
+    )
     stored = [*made.plan.datasets["t"].folder.iterdir(), *made.plan.folder("t").glob("*.json")]
     assert not any(b"Dent" in path.read_bytes() for path in stored)
 

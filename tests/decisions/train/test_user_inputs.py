@@ -105,7 +105,7 @@ def test_a_pipeline_gets_its_dtypes_and_text_and_is_saved_as_it_was_scored(tmp_p
     answer, lines = decide(frame, text_pipeline(), tmp_path)
     expected = oracle(text_pipeline(), frame, lines, "predict_proba")
     assert lines["p_late"].to_numpy() == pytest.approx(expected[:, 0], abs=1e-6)
-    assert "keep your model" in answer.text.lower() and "cannot take" not in answer.text
+    assert "Keep your " in answer.text and "cannot take" not in answer.text
 
     frame = frame.dropna(subset="y")
     expected = text_pipeline().fit(frame.drop(columns="y"), frame["y"]).predict_proba(new)

@@ -35,7 +35,7 @@ def test_the_weights_reach_the_estimator_inside_a_wrapper(model):
     X, y, weights = opposite_slopes()
     answer = decide_quickly(X.assign(y=y, w=weights), baseline=model, weight="w")
     plain = Ridge().fit(X, y, sample_weight=weights)
-    assert "Keep your model" in answer.text and "cannot take them" not in words_of(answer)
+    assert "Keep your " in answer.text and "cannot take them" not in words_of(answer)
     assert answer.model.predict(X) == pytest.approx(plain.predict(X), abs=0.02)
 
 

@@ -33,7 +33,9 @@ def test_a_mistuned_pipeline_is_mended_by_the_call_that_the_answer_gives(tmp_pat
         frame, "y", baseline=ridge(2000), trials=6, folder=tmp_path, algorithms=["Linear"], cores=1
     )
     steps = answer.table.set_index("step")
-    assert "Tuning your model pays" in answer.text and "Keep your model, but tune it" in answer.text
+    assert (
+        "Tuning your model pays" in answer.text and "Ridge pipeline, with the tuned" in answer.text
+    )
     assert "Switching to ours is not worth it" in " ".join(answer.text.split())
     assert answer.baseline_verdict == "tune"
 

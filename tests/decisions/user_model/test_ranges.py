@@ -20,7 +20,7 @@ def test_an_svr_is_tuned_in_the_units_of_its_target():
     answer = decide_quickly(X, y, baseline=make_pipeline(StandardScaler(), SVR()), trials=12, cv=3)
     by_hand = cross_val_score(make_pipeline(StandardScaler(), SVR(C=1e5)), X, y, cv=3).mean()
     assert scores_of(answer)["baseline_tuned"] > by_hand - 0.02
-    assert "Keep your model, but tune it" in answer.text
+    assert ", with the tuned settings" in words_of(answer)
     assert "its settings do not suit this table" in words_of(answer)
 
 

@@ -453,7 +453,7 @@ class RowReader:
 
     def read(self, frame: pd.DataFrame, point_is_usual: bool = True) -> Values:
         """Return a matrix like `Dataset.X`. Columns are found by name, and others are ignored."""
-        read = self._read_sources(_find_columns(frame, list(self._sources)), point_is_usual)
+        read = self._read_sources(_find_columns(frame, self._sources), point_is_usual)
         self._track_missing(read, frame.index)
         X = np.empty((len(frame), len(self._columns)))
         for index, column in enumerate(self._columns):
@@ -608,7 +608,7 @@ class RowReader:
             self._examples.setdefault((cells.name, warning, kind), quote_cells(cells))
 
 
-def _find_columns(frame: pd.DataFrame, wanted: list[str]) -> dict[str, pd.Series]:
+def _find_columns(frame: pd.DataFrame, wanted: dict[str, Column]) -> dict[str, pd.Series]:
     """Return the wanted columns, matched by exact name or else ignoring letter case."""
     alike = defaultdict(list)
     indexes = [(name, cells) for name, cells in index_columns(frame).items() if name not in frame]
@@ -629,11 +629,19 @@ def _find_columns(frame: pd.DataFrame, wanted: list[str]) -> dict[str, pd.Series
     return found
 
 
-def _refuse_missing_columns(absent: list[str], wanted: list[str], present: Iterable[Any]) -> None:
+def _refuse_missing_columns(
+    absent: list[str], wanted: dict[str, Column], present: Iterable[Any]
+) -> None:
     if absent:
         spare = {name.casefold(): name for name in set(map(tidy_name, present)) - set(wanted)}
         nearest = difflib.get_close_matches(absent[0].casefold(), spare, n=1, cutoff=0.5)
         hint = f" Did you mean {spare[nearest[0]]!r}?" if nearest else ""
+        for name in [name for name in absent if wanted[name].kind == "date"][:1]:
+            hint += (
+                f" If the dates in {name!r} were the DatetimeIndex of the training rows, give the "
+                f"new rows such an index too, or a column of that name. A file gets the column "
+                f"from to_csv(index_label={name!r})."
+            )
         raise UserError(f"the table lacks the column(s) {_quote_names(absent)}.{hint}")
 
 

@@ -1,11 +1,12 @@
-"""Write the answer: whether tuning pays, which model to use, and whether to search longer."""
+"""Assemble the answer: its three opening lines, and then the details behind them."""
 
-from tuneworth.core.status import StatusKind
-from tuneworth.core.wording import listed, upper_first
+from tuneworth.core.wording import listed
 from tuneworth.decision_study.reports import DecisionReport
-from tuneworth.decision_study.sections import instruction, own_model
+from tuneworth.decision_study.sections import advice, own_model, saved_model
+from tuneworth.decision_study.sections.classes import positive_class
 from tuneworth.decision_study.sections.improvements import what_would_help
 from tuneworth.decision_study.sections.limits import failed_trials, list_limits
+from tuneworth.decision_study.sections.summary import summarise
 from tuneworth.decision_study.sections.words import (
     ScoreFormat,
     algorithm_in_sentence,
@@ -14,98 +15,71 @@ from tuneworth.decision_study.sections.words import (
     reference_name,
 )
 from tuneworth.decisions.objective import AUTO
-from tuneworth.decisions.records import UNCHANGED, Decision, Step, UserModelResult
+from tuneworth.decisions.records import UNCHANGED, Decision, Step
 from tuneworth.decisions.settings import BASELINE
 from tuneworth.report.data_warnings import warnings_section
 from tuneworth.report.opening import findings_as_text
 from tuneworth.report.section import FAILURES, Instruction, Section, for_dataset
-from tuneworth.report.terms import lower_first
-from tuneworth.stats.verdict_wording import chance_sentence, useful_gain_phrase, verdict_clause
+from tuneworth.stats.verdict_wording import chance_sentence, useful_gain_phrase
 
 
-def answer(report: DecisionReport) -> Instruction:
-    """Return the answer's sentences. The lesser ones are left out where there is little room."""
-    decision = report.decision
-    always = [
-        own_model.warning_if_mishandled(decision),
-        _does_tuning_pay(report),
-        instruction.what_to_use(report),
-        _whether_to_go_on(report),
-        instruction.costs(report),
-        report.table.describe_split(),
-        report.table.reading.describe_encoding(),
-        _columns_left_out(report),
-        instruction.positive_class(report),
-        _outliers(report),
+def opening(report: DecisionReport) -> Section:
+    """Return the three lines. Only a doubt about the user's own model goes before them."""
+    doubt = own_model.warning_if_mishandled(report.decision)
+    first, *others = filter(None, [doubt, *summarise(report)])
+    heading = for_dataset(report.decision.dataset)
+    return Section(heading, [first, *others], [], [Instruction(heading, first, others)])
+
+
+def details(report: DecisionReport) -> Section:
+    """Return the details on the search, on the user's model, on ours, and on the data."""
+    decision, table = report.decision, report.table
+    sentences = [
+        _gain_of_tuning(decision),
+        _forecast(decision),
+        own_model.description(decision),
         own_model.given_search(decision),
-        own_model.constraints(decision),
         own_model.call_to_paste(decision),
         own_model.values_at_bounds(decision),
-    ]
-    lesser = [
         own_model.switching(decision),
-        instruction.simplest_model(report),
-        instruction.missed_classes(report),
+        own_model.constraints(decision),
         own_model.inputs(decision),
-        instruction.hidden_times(decision),
+        saved_model.description(report),
+        saved_model.score(report),
+        saved_model.other_scores(report),
+        saved_model.simpler_model(report),
         what_would_help(report),
+        table.describe_split(report.interface),
+        table.describe_column_roles(),
+        table.reading.describe_encoding(report.interface),
+        _columns_left_out(report),
+        saved_model.hidden_times(decision),
+        positive_class(report),
+        _outliers(report),
+        saved_model.costs(report),
     ]
-    first, *others = filter(None, always)
-    return Instruction(for_dataset(decision.dataset), first, others, list(filter(None, lesser)))
+    return Section(f"Details on {decision.dataset}", list(filter(None, sentences)))
+
+
+def caveats(report: DecisionReport) -> list[Section]:
+    """Return the sections on the failures, the limits and the warnings about the data."""
+    failures = Section(FAILURES, list(filter(None, [failed_trials(report)])))
+    warnings = [(report.decision.dataset, warning) for warning in report.table.warnings]
+    return [failures, list_limits([report]), warnings_section(warnings)]
 
 
 def answer_text(report: DecisionReport) -> str:
-    """Return the whole answer with its failures and limits, as the command prints it."""
-    said, failures = answer(report), list(filter(None, [failed_trials(report)]))
-    warnings = [(report.decision.dataset, warning) for warning in report.table.warnings]
-    sections = [Section(said.heading, said.sentences), Section(FAILURES, failures)]
-    return findings_as_text([*sections, list_limits([report]), warnings_section(warnings)])
+    """Return the whole answer, as the command prints it."""
+    return findings_as_text([opening(report), details(report), *caveats(report)])
 
 
-def _does_tuning_pay(report: DecisionReport) -> str:
-    """Return the verdict on tuning, which is about the user's model if there is one."""
-    decision, own = report.decision, report.decision.own
-    if not decision.tuned_any:
-        failures = ", and see the failures" if decision.failures else ""
-        return (
-            "Nothing was tuned, so whether tuning pays is unknown: give it more "
-            f"{report.budget}{failures}."
-        )
-    if not decision.beats_constant:
-        return (
-            f"Whether tuning pays is undecided: of {count_configurations(decision)}, none is shown "
-            f"to predict “{report.table.target}” better than a constant prediction."
-        )
-    if decision.unscored_defaults:
-        return (
-            f"Whether tuning pays is undecided: {listed(decision.unscored_defaults)} got no "
-            "score with default parameters, so no gain over the defaults can be claimed. See the "
-            "failures, and then decide again."
-        )
-    if Step.BASELINE_TUNED in decision.steps:
-        return _verdict(decision, Step.BASELINE_TUNED, "Tuning your model")
-    if own is None:
-        return _verdict(decision, Step.TUNED, "Tuning") + _what_would_settle(report)
-    switching = _verdict(decision, Step.TUNED, "Switching to a tuned model of ours")
-    return f"Whether tuning your model pays is unknown: {_why_not_tuned(report, own)}. {switching}"
-
-
-def _why_not_tuned(report: DecisionReport, own: UserModelResult) -> str:
-    failures = (failure for failure in report.decision.failures if failure.algorithm == BASELINE)
-    if any(failure.status.kind != StatusKind.TIMEOUT for failure in failures):
-        return "its tuned trials failed, as the failures show"
-    if own.is_frozen:
-        return "it is frozen, so the test set can only compare it with ours as it is"
-    if own.has_space:
-        return f"give it more {report.budget}"
-    return f"no space is known for {own.estimator}. Give one with --space"
-
-
-def _verdict(decision: Decision, step: Step, subject: str) -> str:
-    result = decision.steps[step]
-    clause = verdict_clause(result.verdict, result.chance, lower_first(subject))
-    sentence = f"{upper_first(clause)}: {_gain(decision, step)}."
-    if result.chance is None:
+def _gain_of_tuning(decision: Decision) -> str:
+    """Give the measured gain behind the verdict, and the chance of a useful gain."""
+    if not (decision.tuned_any and decision.beats_constant) or decision.unscored_defaults:
+        return ""
+    step = advice.judged_step(decision)
+    sentence, chance = _measured_gain(decision, step), decision.steps[step].chance
+    if chance is None:
         return sentence
     objective = decision.objective
     useful_gain = useful_gain_phrase(
@@ -114,21 +88,37 @@ def _verdict(decision: Decision, step: Step, subject: str) -> str:
         lower=objective.lower,
         relative=objective.gain == "relative",
     )
-    return f"{sentence} {chance_sentence(result.chance, 'a full search', useful_gain)}"
+    sentence += f" {chance_sentence(chance, 'a full search', useful_gain)}"
+    return sentence + (" From so few trials, that is a rough guess." * decision.has_few_trials)
 
 
-def _gain(decision: Decision, step: Step) -> str:
+def _measured_gain(decision: Decision, step: Step) -> str:
     numbers, gain = ScoreFormat(decision.objective), decision.steps[step].gain
-    effort, beaten = count_configurations(decision), baseline_name(decision)
+    tried, beaten = count_configurations(decision), baseline_name(decision)
     if step == Step.BASELINE_TUNED:
-        effort, beaten = f"{count_configurations(decision, BASELINE)} of it", "your own values"
+        tried = f"{count_configurations(decision, BASELINE)} of your model"
+        beaten = "your own settings"
     elif not decision.has_own_baseline:
         default = decision.steps[decision.reference].recipe.members[0].algorithm
         beaten += f" ({algorithm_in_sentence(default)})"
     if gain == UNCHANGED:
-        return f"after {effort}, every fold kept {beaten}"
-    beaten = reference_name(decision, beaten)
-    return f"{effort} gained {numbers.gain_with_range(gain)} {numbers.in_unit} over {beaten}"
+        return f"Among {tried}, every fold kept {beaten}."
+    return (
+        f"Selecting among {tried} gave a gain of {numbers.gain_with_range(gain)} "
+        f"{numbers.in_unit} over {reference_name(decision, beaten)}."
+    )
+
+
+def _forecast(decision: Decision) -> str:
+    """Give the upper bound of the forecast, where the trials are enough to rely on it."""
+    more, numbers = decision.more_tuning, ScoreFormat(decision.objective)
+    if more is None or decision.has_few_trials or not decision.beats_constant:
+        return ""
+    most = numbers.size(max(more.ends[1], 0))
+    said = f"A search ten times as long would seldom add more than {most} to this search's best."
+    if decision.untuned:
+        said += f" That allows for {listed(decision.untuned)}, which got no tuning."
+    return said
 
 
 def _outliers(report: DecisionReport) -> str:
@@ -143,46 +133,8 @@ def _outliers(report: DecisionReport) -> str:
     return f"{subject} most of the variance of “{report.table.target}”, {effect}. Check them."
 
 
-def _what_would_settle(report: DecisionReport) -> str:
-    decision = report.decision
-    if (rows := decision.rows_to_settle) is None:
-        return ""
-    if decision.testing.on == "a test file":
-        return f" About {rows:,} test rows would settle it."
-    has_them = rows <= report.table.training_rows and report.is_sampled
-    return f" About {rows:,} rows would settle it{', so give it more minutes' if has_them else ''}."
-
-
-def _whether_to_go_on(report: DecisionReport) -> str:
-    decision, numbers = report.decision, ScoreFormat(report.decision.objective)
-    more = f"Give it more {report.budget}"
-    if decision.unrewarded_auc is not None:
-        return (
-            f"The columns do predict the target (ROC AUC {decision.unrewarded_auc:.3f}), but this "
-            "metric hardly rewards that. If both kinds of error matter, choose another metric, or "
-            "give their costs."
-        )
-    if not decision.beats_constant:
-        if report.is_sampled:
-            return f"{more}, or look for better columns."
-        return "Look for better columns, or more rows."
-    if (more_tuning := decision.more_tuning) is None:
-        return f"{more}: what a longer search would add is unknown."
-    is_useful = more_tuning.value >= decision.min_gain
-    if decision.has_few_trials and not is_useful:
-        tried = count_configurations(decision)
-        return f"{more}: {tried} are too few to tell that more would add little."
-    usual, most = numbers.signed(more_tuning.value), numbers.signed(more_tuning.ends[1])
-    said = f"a search ten times as long would add about {usual}, and seldom over {most}."
-    if decision.untuned:
-        said += f" That allows for {listed(decision.untuned)}, which got no tuning."
-    return f"{more if is_useful else 'Stop here'}: {said}"
-
-
 def _columns_left_out(report: DecisionReport) -> str:
     if not (columns := report.table.describe_columns_left_out()):
         return ""
-    remedy = (
-        " To use an identifier after all, name it with --keep." if "identifier" in columns else ""
-    )
-    return f"Columns left out: {columns}.{remedy}"
+    remedy = f" To use an identifier after all, name it with {report.interface.option('keep')}."
+    return f"Columns left out: {columns}.{remedy if 'identifier' in columns else ''}"

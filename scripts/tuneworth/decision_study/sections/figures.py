@@ -4,8 +4,9 @@ import io
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
-from tuneworth.decision_study.sections.words import ScoreFormat, step_name
+from tuneworth.decision_study.sections.words import ScoreFormat, shown_steps, step_name
 from tuneworth.decisions.records import Decision, Step
 from tuneworth.report import style
 from tuneworth.report.ticks import plain_log_ticks
@@ -15,7 +16,9 @@ def plot_steps(decision: Decision) -> Figure:
     """Draw the gains. The scores' own intervals share their noise, and would hide differences."""
     # The constant lies so far below the rest that it would squeeze them into a point.
     steps = [
-        step for step in decision.steps if step != Step.CONSTANT or step == decision.recommended
+        step
+        for step in shown_steps(decision)
+        if step != Step.CONSTANT or step == decision.recommended
     ]
     figure = style.new_figure(7.6, 0.9 + 0.42 * len(steps))
     axes = figure.subplots()
@@ -33,6 +36,8 @@ def plot_steps(decision: Decision) -> Figure:
     unit = ScoreFormat(decision.objective).gain_unit
     axes.set_xlabel(unit[0].upper() + unit[1:])
     axes.locator_params(axis="x", nbins=6)
+    if ScoreFormat(decision.objective).is_relative:
+        axes.xaxis.set_major_formatter(PercentFormatter(xmax=1))
     return figure
 
 
@@ -62,7 +67,12 @@ def _caption(decision: Decision, step: Step) -> str:
 def plot_curve(decision: Decision) -> Figure:
     figure = style.new_figure(6.5, 2.8)
     axes, seconds = figure.subplots(), [point.seconds for point in decision.curve]
-    axes.plot(seconds, [point.tuned for point in decision.curve], "o-", label="Best single model")
+    axes.plot(
+        seconds,
+        [point.tuned for point in decision.curve],
+        "o-",
+        label=step_name(decision, Step.TUNED),
+    )
     axes.plot(seconds, [point.blend for point in decision.curve], "s-", label="Ensemble")
     reference = decision.steps[decision.reference].score.value
     if not decision.design.raced_from:  # After a promotion, that score is of other rows.

@@ -2,34 +2,45 @@
 
 from tuneworth.data.settings import TIME
 from tuneworth.decision_study.reports import DecisionReport
-from tuneworth.decision_study.sections.words import ScoreFormat
-from tuneworth.decisions.records import Step
+from tuneworth.decision_study.sections.words import ScoreFormat, is_baseline_recommended
+from tuneworth.decisions.records import Decision, Step
 from tuneworth.stats.estimate import Estimate
 
 
 def what_would_help(report: DecisionReport) -> str:
-    if not report.decision.beats_constant or not (gains := _measured_gains(report)):
+    """Rank the gains, if there is one besides those of tuning and of the ensemble."""
+    if not report.decision.beats_constant or not (gains := _gains_besides_tuning(report)):
         return ""
+    gains |= _gains_of_the_search(report.decision)
     numbers = ScoreFormat(report.decision.objective)
     ranked = sorted(gains, key=lambda name: -gains[name].value)
     listing = "; ".join(f"{name}, {numbers.gain_with_range(gains[name])}" for name in ranked)
-    return f"What helps most, by the gain {numbers.in_unit}: {listing}."
+    return f"What helps most, by the {numbers.gain_unit}: {listing}."
 
 
-def _measured_gains(report: DecisionReport) -> dict[str, Estimate]:
+def _gains_besides_tuning(report: DecisionReport) -> dict[str, Estimate]:
+    """The gain from more rows is the baseline's, and so counts only if that is recommended."""
     decision = report.decision
-    of_step = {
-        step: result.gain for step, result in decision.steps.items() if decision.claims_gain(step)
-    }
     more_data = "twice as much history" if report.table.splitter == TIME else "twice as much data"
-    tuning = "tuning and switching" if decision.has_own_baseline else "tuning"
     gains = {
-        "the free text": decision.text,
-        more_data: decision.doubling,
-        "moving the threshold": of_step.get(Step.THRESHOLD),
-        "adjusting the predictions to the metric": of_step.get(Step.ADJUSTED),
-        "tuning your model": of_step.get(Step.BASELINE_TUNED),
-        tuning: of_step.get(Step.TUNED) if decision.tuned_any else None,
-        "an ensemble in place of the best single model": decision.blending,
+        "the free text (in the best default)": decision.text,
+        more_data: decision.doubling if is_baseline_recommended(decision) else None,
+        "moving the threshold": _gain_of(decision, Step.THRESHOLD),
+        "adjusting the predictions to the metric": _gain_of(decision, Step.ADJUSTED),
     }
     return {name: gain for name, gain in gains.items() if gain}
+
+
+def _gains_of_the_search(decision: Decision) -> dict[str, Estimate]:
+    tuning = "tuning and switching" if decision.has_own_baseline else "tuning"
+    gains = {
+        "tuning your model": _gain_of(decision, Step.BASELINE_TUNED),
+        tuning: _gain_of(decision, Step.TUNED) if decision.tuned_any else None,
+        "an ensemble in place of one model": decision.blending,
+    }
+    return {name: gain for name, gain in gains.items() if gain}
+
+
+def _gain_of(decision: Decision, step: Step) -> Estimate | None:
+    is_known = step in decision.steps and decision.claims_gain(step)
+    return decision.steps[step].gain if is_known else None

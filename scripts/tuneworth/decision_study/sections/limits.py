@@ -7,8 +7,8 @@ from tuneworth.core.wording import counted, listed
 from tuneworth.decision_study.reports import DecisionReport
 from tuneworth.decision_study.sections.words import algorithm_in_sentence
 from tuneworth.decisions.costs import FOLDS
-from tuneworth.decisions.records import FailedTrials
-from tuneworth.decisions.settings import CONSTANT
+from tuneworth.decisions.records import IMPORTANCES, FailedTrials
+from tuneworth.decisions.settings import BASELINE, CONSTANT
 from tuneworth.report.declarations import report_section
 from tuneworth.report.section import LIMITS, Section
 from tuneworth.report.terms import UNDECIDED_MEANS
@@ -79,19 +79,33 @@ def _untried_algorithms(report: DecisionReport) -> list[str]:
 
 
 def failed_trials(report: DecisionReport) -> str:
-    failures = report.decision.failures
+    """Say how many of all trials failed or ran too long, and name the first cause."""
+    failures = [failure for failure in report.decision.failures if failure.algorithm != IMPORTANCES]
+    total = sum(result.configurations for result in report.decision.algorithms)
+    total += sum(failure.trials for failure in failures)
     slow = [failure for failure in failures if failure.status.kind == StatusKind.TIMEOUT]
     broken = [failure for failure in failures if failure not in slow]
-    sentences = [f"{_trial_count(slow)} ran too long for this budget."] if slow else []
+    sentences = [f"{_trial_count(slow, total)} ran too long for this budget."] if slow else []
     if broken:
-        cause = str(broken[0].status).rstrip(".")
-        sentences.append(f"{_trial_count(broken)} failed, the first with {cause}.")
+        sentences.append(
+            f"{_trial_count(broken, total)} failed, the first with {_cause(broken[0])}."
+        )
+    sentences += [
+        f"Measuring {IMPORTANCES} failed with {_cause(failure)}."
+        for failure in report.decision.failures
+        if failure.algorithm == IMPORTANCES
+    ]
     return " ".join(sentences)
 
 
-def _trial_count(failures: list[FailedTrials]) -> str:
-    names = listed(dict.fromkeys(failure.algorithm for failure in failures))
-    return f"{counted(sum(failure.trials for failure in failures), 'trial')} of {names}"
+def _trial_count(failures: list[FailedTrials], total: int) -> str:
+    names = ("your model" if f.algorithm == BASELINE else f.algorithm for f in failures)
+    count = sum(failure.trials for failure in failures)
+    return f"{count:,} of {counted(total, 'trial')} ({listed(dict.fromkeys(names))})"
+
+
+def _cause(failure: FailedTrials) -> str:
+    return str(failure.status).rstrip(".")
 
 
 def _who_ignores_weights(report: DecisionReport) -> str:

@@ -1,8 +1,9 @@
 """The sentences of the answer that are about the user's own model."""
 
 from tuneworth.core.wording import listed
-from tuneworth.decision_study.sections.words import ScoreFormat, preparation_of, quoted
+from tuneworth.decision_study.sections.words import ScoreFormat, preparation_of, quoted, scored_rows
 from tuneworth.decisions.records import UNCHANGED, USER_MODEL_STEPS, Decision, Step
+from tuneworth.decisions.settings import BASELINE
 from tuneworth.search.bounds import describe_bounds
 from tuneworth.stats.verdict import Verdict, reaches_min_gain
 
@@ -28,6 +29,15 @@ def warning_if_mishandled(decision: Decision) -> str:
         f"so {cause}. It was fitted as {decision.own.description} on the columns {columns}, in "
         "that order."
     )
+
+
+def description(decision: Decision) -> str:
+    """Name the user's model with its settings, and give its score as it was given."""
+    if not decision.own or decision.own.seems_mishandled:  # The warning describes it then.
+        return ""
+    numbers, score = ScoreFormat(decision.objective), decision.steps[Step.BASELINE].score.value
+    model = decision.own.description or decision.own.estimator
+    return f"Your model is {model}. As you gave it, it has {numbers.named_score(score)}."
 
 
 def call_to_paste(decision: Decision) -> str:
@@ -86,9 +96,12 @@ def switching(decision: Decision) -> str:
         f"the best of all models, or their ensemble, gained {numbers.gain_with_range(gain)} over "
         "your model tuned."
     )
-    if decision.testing.on == "a test file":  # Validation has judged that, and may disagree.
-        return f"On the test set, {gained}"
-    if not reaches_min_gain(gain.value, decision.min_gain):
+    members = decision.steps[decision.recommended].recipe.members
+    is_kept = [member.algorithm for member in members] == [BASELINE]
+    # The recommendation goes by validation and by the untuned model, and so may differ from this.
+    if is_kept == reaches_min_gain(gain.value, decision.min_gain):
+        return f"On {scored_rows(decision)}, {gained}"
+    if is_kept:
         return f"Switching to ours is not worth it: {gained}"
     return f"Switching to ours {'is' if (gain.low or 0) > 0 else 'may be'} worth it: {gained}"
 

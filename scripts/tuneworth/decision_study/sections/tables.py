@@ -4,18 +4,20 @@ from dataclasses import replace
 
 import pandas as pd
 
-from tuneworth.core.wording import MISSING, counted, number, percent, seconds
+from tuneworth.core.wording import MISSING, counted, listed, number, percent, seconds
 from tuneworth.decision_study.reports import DecisionReport
-from tuneworth.decision_study.sections.answer import answer
+from tuneworth.decision_study.sections.answer import details, opening
 from tuneworth.decision_study.sections.figures import plot_curve, plot_steps
 from tuneworth.decision_study.sections.limits import failed_trials, for_each
 from tuneworth.decision_study.sections.step_rows import gain_columns, steps_table
+from tuneworth.decision_study.sections.summary import why_recommended
 from tuneworth.decision_study.sections.words import (
     NO_CHANGE,
     ScoreFormat,
     baseline_name,
     details_of,
     model_of,
+    shown_steps,
     step_name,
 )
 from tuneworth.decisions.records import Decision, Step
@@ -29,6 +31,7 @@ from tuneworth.report.section import (
     Table,
 )
 from tuneworth.stats.estimate import Estimate
+from tuneworth.stats.verdict import Verdict
 from tuneworth.stats.verdict_wording import as_percent
 from tuneworth.store.files import slug
 
@@ -37,9 +40,8 @@ from tuneworth.store.files import slug
 def give_answers(reports: list[DecisionReport]) -> list[Section]:
     sections = []
     for report in reports:
-        said = answer(report)
         blocks: list[Block] = [_picture_of_steps(report), _protocol(report), *_members(report)]
-        sections.append(Section(said.heading, said.sentences, blocks, [said]))
+        sections += [opening(report), replace(details(report), blocks=blocks)]
     return sections
 
 
@@ -115,10 +117,15 @@ def _steps_layout(report: DecisionReport) -> Layout:
                 numbers,
                 result.gain if step != Step.BASELINE and decision.claims_gain(step) else None,
             ),
-            *(result.verdict or MISSING, _chance(result.chance), numbers.signed(result.optimism)),
+            *(
+                _verdict_cell(decision, step),
+                _chance(result.chance),
+                numbers.score(result.optimism),
+            ),
             *(seconds(result.seconds), model_of(result.recipe)),
         ]
         for step, result in decision.steps.items()
+        if step in shown_steps(decision)
     ]
     header = [
         "Step",
@@ -133,12 +140,30 @@ def _steps_layout(report: DecisionReport) -> Layout:
         "Model",
     ]
     note = (
-        f"“Tune” means an expected gain of {numbers.min_gain(decision.min_gain)} or more, and the "
-        "chance is that of so large a gain. For tuning, both allow for what a thorough search "
-        "would add. Optimism is how much a score would be overestimated if the rows that selected "
-        "the model also scored it. The scores here are free of that bias."
+        f"“Tune” and “pays” mean an expected gain of {numbers.min_gain(decision.min_gain)} or "
+        "more, and the chance is that of so large a gain. For tuning, both allow for what a full "
+        "search would add. Optimism is how much a score would change if the rows that selected the "
+        "model also scored it. The scores here are free of that bias."
     )
-    return Layout(f"Steps on {decision.dataset}", header, rows, [note, *_unchanged_note(rows)])
+    notes = [*_recommendation_note(report), note, *_unchanged_note(rows)]
+    return Layout(f"Steps on {decision.dataset}", header, rows, notes)
+
+
+def _verdict_cell(decision: Decision, step: Step) -> str:
+    """Return a step's verdict. “Keep defaults” suits neither an ensemble nor the saved model."""
+    verdict = decision.steps[step].verdict
+    if verdict == Verdict.KEEP and step in (Step.BLEND, decision.recommended):
+        return "adds little"
+    return "pays" if verdict == Verdict.TUNE and step == Step.BLEND else verdict or MISSING
+
+
+def _recommendation_note(report: DecisionReport) -> list[str]:
+    """Explain a recommended step whose own verdict is that it adds little."""
+    decision = report.decision
+    if decision.steps[decision.recommended].verdict != Verdict.KEEP:
+        return []
+    reason, name = why_recommended(report), step_name(decision, decision.recommended)
+    return [f"“{name}” is recommended although it adds little: {reason}."] if reason else []
 
 
 def _unchanged_note(rows: list[list[str]]) -> list[str]:
@@ -196,13 +221,40 @@ def _algorithms_layout(decision: Decision) -> Layout:
     header = ["Algorithm", "Default score", "Tuned score", "Gain from tuning", "Interval"]
     header += ["Verdict", "Chance", "Configurations", "CPU s"]
     notes = [
+        *_higher_scores_note(decision),
         "Each gain is over the algorithm's own default, and the verdict allows for what a thorough "
         "search would add. Under a time limit, most of the search goes to the best algorithms.",
-        "The best score here is optimistically biased, since it is the best of several. The "
-        "table of steps allows for that.",
     ]
     title = f"{numbers.objective.label} by algorithm on {_searched_rows(decision)}"
     return Layout(title, header, rows, [*notes, *_unchanged_note(rows)])
+
+
+def _higher_scores_note(decision: Decision) -> list[str]:
+    """Explain why an algorithm can score higher here than the steps that select among them all."""
+    numbers, sign = ScoreFormat(decision.objective), -1 if decision.objective.lower else 1
+    steps = [Step.TUNED] if decision.has_own_baseline else [decision.reference, Step.TUNED]
+    scores = [
+        score
+        for result in decision.algorithms
+        for score in (result.default, result.tuned)
+        if score is not None
+    ]
+    best = max(scores, key=lambda score: sign * score, default=None)
+    behind = [
+        f"“{step_name(decision, step)}” ({numbers.score(score)})"
+        for step in steps
+        if best is not None and not decision.design.raced_from
+        if sign * (best - (score := decision.steps[step].score.value)) > 0
+        if numbers.score(score) != numbers.score(best)
+    ]
+    bias = "The best score here is optimistically biased, since it is the best of several."
+    if not behind:
+        return [bias]
+    return [
+        f"{bias} That is why {numbers.score(best)} here is better than {listed(behind)} in the "
+        "table of steps. A step must pick its algorithm without seeing the rows that score it, as "
+        "you must for new rows."
+    ]
 
 
 @report_section(

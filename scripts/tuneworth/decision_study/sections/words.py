@@ -9,13 +9,19 @@ from tuneworth.core.wording import (
     MISSING,
     counted,
     digits_to_show,
-    interval,
     listed,
     number,
     percent,
 )
 from tuneworth.decisions.objective import COST, COSTED_ROWS, Objective
-from tuneworth.decisions.records import UNCHANGED, Decision, ModelMember, ModelSpec, Step
+from tuneworth.decisions.records import (
+    POSTPROCESSED_STEPS,
+    UNCHANGED,
+    Decision,
+    ModelMember,
+    ModelSpec,
+    Step,
+)
 from tuneworth.decisions.settings import BASELINE, CONSTANT, OBJECT, ON_YOUR_FEATURES
 from tuneworth.report.terms import lower_first, setting
 from tuneworth.stats.estimate import Estimate
@@ -60,6 +66,39 @@ def step_name(decision: Decision, step: Step) -> str:
 
 def baseline_name(decision: Decision) -> str:
     return "your model" if decision.has_own_baseline else "the best default"
+
+
+def own_model_name(decision: Decision) -> str:
+    """Return the user's model by its class, as in “your Ridge” or “your Ridge pipeline”."""
+    if decision.own is None:
+        return "your model"
+    is_pipeline = decision.own.description.startswith("Pipeline(")
+    return f"your {decision.own.estimator}{' pipeline' if is_pipeline else ''}"
+
+
+def scored_rows(decision: Decision) -> str:
+    """Return the rows on which the reported scores were measured, as in “held-out rows”."""
+    names = {"random folds": "held-out rows", "a test file": "the test set"}
+    return (names | {"given folds": "your folds"}).get(decision.testing.on, decision.testing.on)
+
+
+def on_validation(decision: Decision) -> str:
+    """Return " on validation" if there is a test set, since that selects nothing."""
+    return " on validation" if decision.testing.on == "a test file" else ""
+
+
+def is_baseline_recommended(decision: Decision) -> bool:
+    """Return whether the recommended model is the one on which more rows were measured."""
+    return decision.recommended in (Step.BASELINE, *POSTPROCESSED_STEPS)
+
+
+def shown_steps(decision: Decision) -> list[Step]:
+    """Return the steps for the page, which omits the ablation of a model that is not used."""
+    return [
+        step
+        for step in decision.steps
+        if step != Step.HALF_ROWS or is_baseline_recommended(decision)
+    ]
 
 
 def reference_name(decision: Decision, baseline: str = "") -> str:
@@ -139,7 +178,10 @@ def shares_of(spec: ModelSpec) -> str:
 
 @dataclass(frozen=True)
 class ScoreFormat:
-    """Formats the scores and gains of one metric, with a suitable number of digits."""
+    """Formats the scores and gains of one metric, with a suitable number of digits.
+
+    A relative gain, which is the share by which an error falls, is shown as a percentage.
+    """
 
     objective: Objective
 
@@ -148,11 +190,15 @@ class ScoreFormat:
         return lower_first(self.objective.label)
 
     @property
+    def is_relative(self) -> bool:
+        return self.objective.gain == "relative"
+
+    @property
     def gain_unit(self) -> str:
         if self.objective.name == COST:
             return f"cost saved for each {COSTED_ROWS:,} rows"
-        if self.objective.gain == "relative":
-            return f"share by which {self._error} falls"
+        if self.is_relative:
+            return f"reduction in {self._error}"
         return f"gain in {self.name}"
 
     @property
@@ -160,8 +206,8 @@ class ScoreFormat:
         """The words that follow a gain in a sentence, such as "in ROC AUC"."""
         if self.objective.name == COST:
             return f"in {self.gain_unit}"
-        if self.objective.gain == "relative":
-            return f"as a share of the {self._error}"
+        if self.is_relative:
+            return f"as a reduction in {self._error}"
         return f"in {self.name}"
 
     @property
@@ -174,7 +220,7 @@ class ScoreFormat:
 
     def score(self, value: float | None) -> str:
         """Format a score. An error gets three significant digits, since it may be tiny or huge."""
-        if value is None or self.objective.gain != "relative" or self.objective.best:
+        if value is None or not self.is_relative or self.objective.best:
             return number(value, self._digits)
         if not value:
             return "0"
@@ -185,23 +231,55 @@ class ScoreFormat:
             MISSING if score.low is None else f"{self.score(score.low)} to {self.score(score.high)}"
         )
 
-    def gain(self, gain: Estimate) -> str:
-        return number(gain.value, self._digits_for(gain), signed=True)
+    def named_score(self, value: float) -> str:
+        """Format a score after its metric's name, as in “R² 0.477”."""
+        if self.objective.name == COST:
+            return f"a cost of {self.score(value)} for {COSTED_ROWS:,} rows"
+        return f"{self.name} {self.score(value)}"
 
-    def signed(self, value: float | None) -> str:
-        return number(value, self._digits, signed=True)
+    def gain(self, gain: Estimate) -> str:
+        return self._amount(gain.value, (gain.value, *gain.ends), signed=True)
+
+    def signed(self, value: float) -> str:
+        return self._amount(value, (), signed=True)
 
     def size(self, value: float) -> str:
-        return number(value, self._digits)
+        """Format the size of a gain or a loss, without its sign."""
+        return self._amount(abs(value), (), signed=False)
+
+    def is_negligible(self, value: float) -> bool:
+        """Return whether a gain or a loss would be shown as zero."""
+        return self.size(value) == self.size(0)
+
+    def change(self, value: float, only: bool = False) -> str:
+        """Describe a gain as a clause, such as “R² was 0.012 better” or “MAE was 3.1% lower”."""
+        is_error = self.is_relative or self.objective.name == COST
+        subject = self._error if is_error else self.name
+        better, worse = ("lower", "higher") if is_error else ("better", "worse")
+        if self.is_negligible(value):
+            return f"{subject} was no {better}"
+        if value < 0:
+            return f"{subject} was {self.size(value)} {worse}"
+        return f"{subject} was {'only ' if only else ''}{self.size(value)} {better}"
 
     def min_gain(self, min_gain: float) -> str:
+        if self.is_relative:
+            return f"{100 * min_gain:.3g}%"
         return f"{min_gain:.2g}" if min_gain < 100 else number(min_gain, 0)
 
     def gain_range(self, gain: Estimate) -> str:
-        return NO_CHANGE if gain == UNCHANGED else interval(*gain.ends, self._digits_for(gain))
+        if gain == UNCHANGED or gain.low is None:
+            return NO_CHANGE if gain == UNCHANGED else MISSING
+        values = (gain.value, *gain.ends)
+        return " to ".join(self._amount(end, values, signed=True) for end in gain.ends)
 
     def gain_with_range(self, gain: Estimate) -> str:
-        return NO_CHANGE if gain == UNCHANGED else gain.as_gain(self._digits)
+        if gain == UNCHANGED:
+            return NO_CHANGE
+        return f"{self.gain(gain)} ({'no interval' if gain.low is None else self.gain_range(gain)})"
 
-    def _digits_for(self, gain: Estimate) -> int:
-        return digits_to_show((gain.value, *gain.ends), self._digits)
+    def _amount(self, value: float, beside: tuple[float, ...], signed: bool) -> str:
+        """Format a gain with enough digits to show the largest of the values beside it."""
+        factor, usual, unit = (100, 1, "%") if self.is_relative else (1, self._digits, "")
+        digits = digits_to_show((factor * other for other in beside), usual)
+        return number(factor * value, digits, signed) + unit

@@ -18,6 +18,7 @@ from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.records import (
     UNCHANGED,
     AlgorithmResult,
+    ClassCounts,
     CurvePoint,
     Decision,
     Step,
@@ -75,6 +76,7 @@ class DecisionAnalysis:
             other_scores=self._other_scores(predicted),
             constant_scores=self._constant_scores(),
             missed_classes=self._missed_classes(predicted),
+            class_counts=self._class_counts(predicted),
             ruling_rows=self._outlier_row_numbers(),
             own=user_model_result(self.inputs, comparison, self._steps, self._on_validation.best),
             blending=comparison.reported_gain(Step.TUNED, Step.BLEND),
@@ -269,6 +271,20 @@ class DecisionAnalysis:
         truth = dataset.y[self.comparison.jackknife.rows]
         right = truth[truth == predicted.predictions]
         return np.setdiff1d(truth, right).tolist() if dataset.labels else []
+
+    def _class_counts(self, predicted: OutOfFoldPredictions) -> list[ClassCounts]:
+        """Count the rows of each class. Where folds test a row again, its first test counts."""
+        dataset = self.results.problem.dataset
+        rows, first_tests = np.unique(self.comparison.jackknife.rows, return_index=True)
+        truth, predictions = dataset.y[rows], predicted.predictions[first_tests]
+        return [
+            ClassCounts(
+                rows=np.sum(truth == position),
+                found=np.sum((truth == position) & (predictions == position)),
+                predicted=np.sum(predictions == position),
+            )
+            for position in range(len(dataset.labels))
+        ]
 
     def _outlier_row_numbers(self) -> list[int]:
         table = self.inputs.table

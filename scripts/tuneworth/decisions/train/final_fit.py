@@ -15,7 +15,14 @@ from tuneworth.core.worker_tasks import TaskFailure
 from tuneworth.core.workers import Workers
 from tuneworth.decisions.inputs import DecisionInputs
 from tuneworth.decisions.problem import CVProblem
-from tuneworth.decisions.records import Decision, FailedTrials, ModelSpec, SavedModel, Step
+from tuneworth.decisions.records import (
+    IMPORTANCES,
+    Decision,
+    FailedTrials,
+    ModelSpec,
+    SavedModel,
+    Step,
+)
 from tuneworth.decisions.settings import BASELINE
 from tuneworth.decisions.train.budget import Resources, worker_count
 from tuneworth.decisions.train.final_model import FinalModelFitter, FittedFeatures, FittedMember
@@ -29,7 +36,7 @@ from tuneworth.decisions.train.refitting import as_saved_model
 
 # A fit may take this many times its estimate, and these seconds besides, before it is stopped.
 _ROOM_FOR_A_FIT, _EXTRA_SECONDS = 10, 15
-_IMPORTANCES, _FEATURES, _SCRIPT = "the feature importances", "the features", "rebuild.py"
+_FEATURES, _SCRIPT = "the features", "rebuild.py"
 
 
 class FinalFit(NamedTuple):
@@ -85,7 +92,7 @@ def fit_recommended_model(
     positions = range(len(spec.members))
     tasks: dict[Any, methodcaller] = {at: methodcaller("member", spec, at) for at in positions}
     has_importances = decision.beats_constant and decision.recommended != Step.CONSTANT
-    shuffles = [(_IMPORTANCES, at) for at in positions if has_importances]
+    shuffles = [(IMPORTANCES, at) for at in positions if has_importances]
     tasks |= {key: methodcaller("shuffled", spec, key[1]) for key in shuffles}
     tasks |= {_FEATURES: methodcaller("features", spec), _SCRIPT: methodcaller("script", spec)}
 
@@ -111,7 +118,7 @@ def _with_importances(decision: Decision, problem: CVProblem, by_member: list[An
     """Add the importances, or their failure: a user's pipeline may fail on a sample of the rows."""
     for outcome in by_member:
         if isinstance(outcome, TaskFailure):
-            failure = FailedTrials(algorithm=_IMPORTANCES, status=outcome.status, trials=1)
+            failure = FailedTrials(algorithm=IMPORTANCES, status=outcome.status, trials=1)
             return decision.but(failures=[*decision.failures, failure])
     spec, outputs = decision.steps[decision.recommended].recipe, list(map(pickle.loads, by_member))
     with warnings.catch_warnings(action="ignore"):
