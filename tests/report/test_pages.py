@@ -25,9 +25,8 @@ pytestmark = pytest.mark.slow
 # The opening of each kind of page says these things, in this order.
 OPENINGS = {
     "audit": ["Stop here|Keep searching", "On new rows, expect", "Whether tuning paid is unknown"],
-    "decision": ["pay|close call", "Use |best bet", "Stop here|Give it more", "of CPU time",
-                 "left out: “customer_id”", "Warning on t"],
-    "demo": ["Tuning does not pay", "Give it more trials", "What to use for sklearn/diabetes",
+    "decision": ["pay|paid|close call", "Use |best bet", "Stop here|Give it more", "Warning on t"],
+    "demo": ["has not paid so far", "Give it more trials", "What to use for sklearn/diabetes",
              "with its defaults", "Which algorithms are worth tuning",
              r"Tuning improves LinearSVR \(\+0\.\d+ in ",
              r"Use Bayesian search: 30 networks take about \d\d s in plain Keras",

@@ -5,14 +5,16 @@ from tuneworth.decision_study.sections.words import quoted, scored_rows
 from tuneworth.decisions.objective import COST, ONE_SIDED_METRICS
 from tuneworth.decisions.records import ClassCounts, Step
 
+_RECALL_FAR_BELOW_ACCURACY = 0.25
+
 
 def warning_of_missed_rows(report: DecisionReport) -> str:
-    """Return a warning if a score such as accuracy hides that a class is mostly missed."""
+    """Return a warning if a score such as accuracy hides how often a class is missed."""
     decision = report.decision
     if decision.objective.needs != "labels" or not (watched := _watched_class(report)):
         return ""
     label, counts = watched
-    if not _is_mostly_missed(counts):
+    if not _is_hidden_by_accuracy(report, counts):
         return ""
     return f"It misses {counts.rows - counts.found:,} of the {counts.rows:,} “{label}” rows."
 
@@ -29,7 +31,11 @@ def errors_by_class(report: DecisionReport) -> str:
             f"“{label}” rows and misses {counts.rows - counts.found:,}. It wrongly predicts "
             f"“{label}” for {counts.predicted - counts.found:,} of the other rows."
         )
-        if len(labels) == 2 and _is_mostly_missed(counts) and decision.objective.name != COST:
+        if (
+            len(labels) == 2
+            and _is_hidden_by_accuracy(report, counts)
+            and decision.objective.name != COST
+        ):
             costs = report.interface.option("costs")
             said.append(f"To miss fewer, give the cost of each kind of error with {costs}.")
     is_said = watched and len(decision.missed_classes) == 1
@@ -66,5 +72,8 @@ def _watched_class(report: DecisionReport) -> tuple[str, ClassCounts] | None:
     return str(report.table.labels[position]), counts[position]
 
 
-def _is_mostly_missed(counts: ClassCounts) -> bool:
-    return counts.found < counts.rows / 2
+def _is_hidden_by_accuracy(report: DecisionReport, counts: ClassCounts) -> bool:
+    """Return whether a class's recall lies far below the share of all rows that are right."""
+    every = report.decision.class_counts
+    accuracy = sum(each.found for each in every) / sum(each.rows for each in every)
+    return counts.found / counts.rows < accuracy - _RECALL_FAR_BELOW_ACCURACY

@@ -7,6 +7,7 @@ from tuneworth.decision_study.sections.classes import errors_by_class
 from tuneworth.decision_study.sections.words import (
     ScoreFormat,
     algorithm_in_sentence,
+    model_name,
     on_validation,
     preparation_of,
     quoted,
@@ -37,7 +38,7 @@ def description(report: DecisionReport) -> str:
 
 
 def _model(member: ModelMember) -> str:
-    name = algorithm_in_sentence(member.algorithm)
+    name = "your own" if member.algorithm == BASELINE else algorithm_in_sentence(member.algorithm)
     settings, inputs = settings_of(member), preparation_of(member)
     if member.algorithm in (CONSTANT, BASELINE):
         return f"{name} with {settings}" if member.params else name
@@ -125,7 +126,7 @@ def simpler_model(report: DecisionReport) -> str:
         else report.interface.option("simple")
     )
     return (
-        f"For a simpler model, use {option}. That gives {_model(member)}, which scores "
+        f"For a simpler model, use {option}. That gives {model_name(member)}, which scores "
         f"{_distance(decision)}{on_validation(decision)}."
     )
 

@@ -9,16 +9,15 @@ from tuneworth.decision_study.sections.advice import NextStep
 from tuneworth.decision_study.sections.classes import warning_of_missed_rows
 from tuneworth.decision_study.sections.words import (
     ScoreFormat,
-    algorithm_in_sentence,
     baseline_name,
     count_configurations,
+    model_name,
     on_validation,
     own_model_name,
     scored_rows,
-    settings_of,
 )
-from tuneworth.decisions.records import UNCHANGED, Decision, ModelMember, Step
-from tuneworth.decisions.settings import BASELINE, CONSTANT
+from tuneworth.decisions.records import UNCHANGED, Decision, Step
+from tuneworth.decisions.settings import BASELINE
 from tuneworth.stats.verdict import Verdict, reaches_min_gain
 from tuneworth.stats.verdict_wording import verdict_clause
 
@@ -106,19 +105,14 @@ def _instruction(report: DecisionReport) -> str:
             return f"Keep {own}, with a threshold of {spec.threshold:g}"
         is_adjusted = decision.recommended == Step.ADJUSTED
         return f"Keep {own}, with adjusted predictions" if is_adjusted else f"Keep {own} as it is"
-    model = f"the {report.saved} ensemble of {len(spec.members)} models" if others else _name(first)
+    model = (
+        f"the {report.saved} ensemble of {len(spec.members)} models"
+        if others
+        else model_name(first)
+    )
     if not decision.beats_constant:
         return f"The best bet is {model}"
     return f"Replace {own} with {model}" if decision.has_own_baseline else f"Use {model}"
-
-
-def _name(member: ModelMember) -> str:
-    name = algorithm_in_sentence(member.algorithm)
-    if member.algorithm == CONSTANT:
-        return name
-    if member.params:
-        return f"{name} with the tuned settings"
-    return f"{name} without tuning" if settings_of(member) else f"{name} with default parameters"
 
 
 def why_recommended(report: DecisionReport) -> str:
@@ -217,7 +211,8 @@ def _why_go_on(report: DecisionReport) -> str:
     is_useful = reaches_min_gain(more.value, decision.min_gain)
     if decision.has_few_trials and not is_useful:
         return f"{count_configurations(decision)} are too few to rule out a larger gain"
-    is_for_ours = Step.BASELINE_TUNED in decision.steps and is_useful
+    own = decision.steps.get(Step.BASELINE_TUNED)
+    is_for_ours = own and own.verdict != Verdict.TUNE
     search = "a search of all algorithms" if is_for_ours else "a search"
     return f"{search} ten times as long would add {_about(decision, more.value)}"
 

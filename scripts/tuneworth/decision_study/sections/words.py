@@ -131,6 +131,16 @@ def _setting(value: Any) -> str:
     return str(value[OBJECT]) if isinstance(value, dict) and OBJECT in value else setting(value)
 
 
+def model_name(member: ModelMember) -> str:
+    """Return a model's name for a sentence, which says whether it is tuned."""
+    name = algorithm_in_sentence(member.algorithm)
+    if member.params:
+        return f"{name} with the tuned settings"
+    if member.algorithm in (CONSTANT, BASELINE):
+        return name
+    return f"{name} without tuning" if settings_of(member) else f"{name} with default parameters"
+
+
 def preparation_of(member: ModelMember) -> str:
     """Return the model's preprocessing as text, which is empty if it gets the table as it is."""
     done = member.preparation
