@@ -181,12 +181,15 @@ def _target_encoding(groups: Array, targets: Array, train: Array) -> Array:
     from sklearn.model_selection import KFold
     from sklearn.preprocessing import TargetEncoder
 
-    encoder = TargetEncoder(
-        target_type="continuous", smooth=1.0, cv=KFold(shuffle=True, random_state=0)
-    )
-    cross_fitted = encoder.fit_transform(groups[train, None], targets[train, 0])
-    encoded = np.asarray(encoder.transform(groups[:, None]))
-    encoded[train] = cross_fitted
+    def encode(fitted_on: Array, new_groups: Array) -> Array:
+        encoder = TargetEncoder(target_type="continuous", smooth=1.0)
+        encoder.fit(groups[fitted_on, None], targets[fitted_on, 0])
+        return np.asarray(encoder.transform(new_groups[:, None]))
+
+    encoded = encode(train, groups)
+    # `fit_transform` cross-fits too, but scikit-learn 1.8 and 1.9 seed it by different parameters.
+    for inner, held_out in KFold(shuffle=True, random_state=0).split(train):
+        encoded[train[held_out]] = encode(train[inner], groups[train[held_out]])
     return encoded
 
 
