@@ -1,7 +1,8 @@
-# Every target sets up .venv from requirements.lock first.
+# Nearly every target sets up .venv from requirements.lock first.
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+INSTALL_LOCK := $(BIN)/pip install --quiet --no-deps --requirement requirements.lock
 PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # The shipped studies that `make evidence` extends. There is also `catboost`.
@@ -9,6 +10,15 @@ STUDIES ?= paper practical searches
 GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
 # This limits the algorithms, as in: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
+LOWEST := .snakemake/test-lowest
+# LightGBM 4.6 warns about feature names at every prediction, which one test forbids.
+LOWEST_TESTS ?= tests/api/test_callback.py tests/audits tests/core/test_operating_system.py \
+	tests/data/column_types tests/data/reading tests/decisions/test_scorers.py \
+	tests/decisions/train/test_fitting.py tests/decisions/user_model/test_space.py tests/metrics \
+	tests/models/test_adapters.py tests/models/test_libraries.py tests/networks/train/test_network.py \
+	tests/networks/train/test_export.py tests/search tests/tuning/train/test_replicate.py \
+	tests/workflow/test_targets.py::test_plain_scikit_learn_reproduces_every_row \
+	--deselect "tests/models/test_libraries.py::test_finding_the_rounds_uses_nothing_deprecated[LightGBM]"
 
 .PHONY: demo test test-quick versions check docs schema lock
 .PHONY: test-conda test-slurm test-install test-lowest
@@ -23,7 +33,7 @@ test: $(READY)
 	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 test-quick: $(READY)
-	$(BIN)/pytest -n auto -m "not slow and not conda and not slurm"
+	$(BIN)/pytest -n auto -m "not slow and not conda and not slurm and not install"
 
 # After an edit to training code that changes no result. CONTRIBUTING.md explains it.
 versions: $(READY)
@@ -47,6 +57,17 @@ test-conda: $(READY)
 
 test-slurm: $(READY)
 	$(BIN)/pytest -m slurm -rs
+
+# Installs the wheel and the git URL, with and without the extra `networks`. It is quicker with uv.
+test-install: $(READY)
+	$(BIN)/pytest -m install
+
+# Needs uv. Runs the tests that lean most on other libraries, with the lowest versions allowed.
+test-lowest:
+	uv venv --quiet --clear --python 3.11 $(LOWEST)
+	uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[networks]"
+	uv pip install --quiet --python $(LOWEST) pytest openpyxl
+	$(LOWEST)/bin/pytest $(LOWEST_TESTS)
 
 benchmark: benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 
@@ -152,7 +173,14 @@ $(READY): requirements.lock pyproject.toml
 	@test "$$(uname -sm)" != "Darwin x86_64" || { echo \
 		"TensorFlow has no recent build for Intel Macs. Use Linux, or Apple silicon."; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-deps --requirement requirements.lock
+	$(INSTALL_LOCK)
+	@# The lock has CPU builds, which share their files with the usual builds. If pip has added a
+	@# usual build, both must go, since uninstalling one deletes files of the other.
+	@for name in xgboost tensorflow; do \
+		if test "$$($(BIN)/pip list --format freeze | grep -ciE "^$$name([-_]cpu)?==")" = 2; then \
+			$(BIN)/pip uninstall --quiet --yes $$name $$name-cpu && $(INSTALL_LOCK) || exit 1; \
+		fi; \
+	done
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	@$(BIN)/python -c 'import lightgbm' || { echo \
 		"LightGBM needs OpenMP: brew install libomp, or apt install libgomp1"; exit 1; }

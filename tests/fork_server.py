@@ -10,7 +10,7 @@ and of imports therefore start Python in the ordinary way.
 
 import atexit
 import gc
-import importlib
+import importlib.util
 import itertools
 import json
 import os
@@ -97,7 +97,7 @@ def _start_server():
 
 
 def _preload(modules):
-    for name in modules:
+    for name in filter(importlib.util.find_spec, modules):  # `make test-lowest` has no extra slurm.
         importlib.import_module(name)
     gc.freeze()  # A fork's garbage collector would otherwise copy the memory of all these modules.
 

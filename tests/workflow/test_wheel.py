@@ -1,10 +1,8 @@
 """Builds and installs the wheel, then follows docs/own-data.md and the notebook with it."""
 
 import doctest
-import os
 import re
 import shlex
-import subprocess
 import sys
 import sysconfig
 import venv
@@ -13,10 +11,12 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from installs import build_wheel, call, check_that_networks_are_refused
 from workflow_runs import ROOT, Study
 
 pytestmark = pytest.mark.slow
 
+NOT_BORROWED = ("tuneworth", "tensorflow", "keras", "imblearn", "imbalanced_learn")
 RUN_NOTEBOOK = """
 import nbclient, nbformat
 nbformat.write(nbclient.execute(nbformat.read("a.ipynb", as_version=4)), "a.ipynb")
@@ -32,30 +32,21 @@ assert cost(predictions["late"]) < 0.7 * cost(mine.fit(past, past["late"]).predi
 """
 
 
-def call(*command, cwd):
-    env = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-    done = subprocess.run(
-        command,
-        cwd=cwd,
-        env=env,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
-    assert done.returncode == 0, done.stdout
-    return done.stdout
-
-
 def install_wheel(folder):
-    """The `bin` of a new environment that holds only the wheel, and borrows the libraries."""
-    call(sys.executable, "-m", "build", "--no-isolation", "--wheel", "-o", ".", ROOT, cwd=folder)
-    (wheel,) = folder.glob("*.whl")
+    """Return the `bin` of a new environment with the wheel, but without the extra `networks`.
+
+    The other libraries are borrowed from this environment, through symbolic links.
+    """
     venv.create(home := folder / "my env", symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", home / "bin/python"]
-    call(*pip, "install", "--no-deps", "--no-index", wheel, cwd=folder)
+    call(*pip, "install", "--no-deps", "--no-index", build_wheel(folder), cwd=folder)
+    (borrowed := folder / "site-packages").mkdir()
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if not entry.name.startswith(NOT_BORROWED):
+            (borrowed / entry.name).symlink_to(entry)
     # The .pth files among the libraries, which name the checkout, are not read this way.
     (packages,) = home.glob("lib/python*/site-packages")
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "libraries.pth").write_text(str(borrowed))
     return home / "bin"
 
 
@@ -114,3 +105,9 @@ def test_the_wheel_takes_a_messy_table_and_an_own_estimator_to_an_answer(program
     rows = Study(folder, {}).rows()
     assert [(row["algorithm"], row["status"]) for row in rows] == [("Cutoff", "ok")] * 5
     assert sum(float(row["tuned"]) - float(row["default"]) for row in rows) > 0
+
+
+def test_without_the_extra_only_the_targets_with_networks_are_refused(programs, tmp_path):
+    check_that_networks_are_refused(programs, tmp_path)
+    said = call(programs / "tuneworth", "run", "tuning", "--dry-run", cwd=tmp_path)
+    assert "Steps to run" in said
