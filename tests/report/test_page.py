@@ -257,9 +257,9 @@ def test_a_table_says_that_it_scrolls_only_while_it_does(browser, tmp_path):
     with page_of(browser, tmp_path, *layouts) as page:
         large = titled(page, "Large")
         box = page.one("[role=region]", large)
-        assert hints(page, large) == ["This table scrolls down ↕"]
+        assert hints(page, large) == ["This table scrolls down ↓"]
         page.resize(PHONE)
-        assert hints(page, large) == ["This table scrolls sideways ↔ and down ↕"]
+        assert hints(page, large) == ["This table scrolls sideways ↔ and down ↓"]
         assert hints(page, titled(page, "Small")) == []
         assert "gradient" in box.value_of_css_property("mask-image")
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -54,3 +55,18 @@ def test_a_log_axis_of_any_range_has_several_round_labels(values, expected):
         plain_log_ticks(axes.xaxis)
 
     assert " ".join(filter(None, drawn_labels(values, prepare))) == expected
+
+
+@pytest.mark.parametrize("values", [(-30, 1500), (-8, 9000), (-184, 3.8), (-1e7, 1e5)])
+def test_the_labels_of_a_narrow_symlog_axis_do_not_touch(values):
+    with style.report_style():
+        axes = style.new_figure(2.3, 1).subplots()
+        axes.plot(values, [0, 0])
+        axes.set_yticks([])
+        style.tame_outliers(axes)
+        axes.figure.draw_without_rendering()
+        labels = sorted(
+            tuple(label.get_window_extent().intervalx) for label in axes.get_xticklabels()
+        )
+    assert len(labels) >= 2
+    assert all(right < left for (_, right), (left, _) in pairwise(labels))

@@ -50,7 +50,8 @@ def loss_figure(results: NetworkResults) -> Figure:
         axes.scatter(run["evaluation"], loss, color=GREY, linewidths=0, rasterized=True, **dots)
         colour = search_line_style(results, search)["color"]
         axes.step(run["evaluation"], best, where="post", color=colour, linewidth=2)
-        unscored = f"\n{loss.isna().sum():,} without a score" if loss.isna().any() else "\n"
+        n_unscored = loss.isna().sum()
+        unscored = f"\nno score: {n_unscored:,} of {len(loss):,}" if n_unscored else "\n"
         axes.set_title(f"{search_name(search)}: best {number(best.iloc[-1], 4)}{unscored}")
         axes.set_xlabel("Run")
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -84,7 +84,7 @@ function addScrollHint(box, what) {
   const observer = new ResizeObserver(() => {
     const directions = [];
     if (box.scrollWidth - box.clientWidth > 1) directions.push("sideways ↔");
-    if (box.scrollHeight - box.clientHeight > 1) directions.push("down ↕");
+    if (box.scrollHeight - box.clientHeight > 1) directions.push("down ↓");
     fade();
     hint.hidden = !directions.length;
     hint.textContent = `This ${what} scrolls ${directions.join(" and ")}`;
