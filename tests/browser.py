@@ -106,9 +106,11 @@ class Browser:
         return self.driver.execute_script(script, *arguments)
 
     def settle(self):
-        """Wait for two frames, after which the page has reacted to a change of size or scroll."""
+        """Wait for a few frames, after which the page has reacted to a resize or a scroll."""
         self.run(
-            "return new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+            "return (async () => {"
+            "  for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);"
+            "})()"
         )
 
     def resize(self, width):

@@ -264,6 +264,8 @@ def test_a_table_says_that_it_scrolls_only_while_it_does(browser, tmp_path):
         assert "gradient" in box.value_of_css_property("mask-image")
 
         page.run("arguments[0].scrollLeft = 5000", box)
+        page.settle()
+        assert box.value_of_css_property("mask-image") == "none"
         page.one("input[type=search]").send_keys("row59")
         page.settle()
         assert hints(page, large) == ["This table scrolls sideways ↔"]

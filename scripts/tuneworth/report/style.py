@@ -139,7 +139,7 @@ def tame_outliers(axes: Axes, reach: float = 60) -> None:
     axes.set_xlabel(f"{axes.get_xlabel()} (log scale)".strip())
     axes.set_xlim(min(low * 2, -1), max(high * 2, 1))
     decades = math.log10(max(-low, 1)) + math.log10(max(high, 1))
-    step = math.ceil(decades / 4)
+    step = math.ceil(decades / (4 if decades <= 6 else 3))  # Larger numbers have wider labels.
     # The labels of ±1 have room beside that of 0 only if the axis spans few decades.
     powers = range(0 if decades <= 3 else step, 300, step)
     ticks = [0, *(sign * 10.0**power for sign in (-1, 1) for power in powers)]

@@ -81,14 +81,16 @@ function addToggle(className, textContent, onChange) {
 function addScrollHint(box, what) {
   const hint = Object.assign(document.createElement("p"), { className: "scroll-hint", hidden: true });
   const fade = () => box.classList.toggle("more", box.scrollWidth - box.clientWidth - box.scrollLeft > 1);
-  const observer = new ResizeObserver(() => {
+  const update = () => {
     const directions = [];
     if (box.scrollWidth - box.clientWidth > 1) directions.push("sideways ↔");
     if (box.scrollHeight - box.clientHeight > 1) directions.push("down ↓");
     fade();
     hint.hidden = !directions.length;
     hint.textContent = `This ${what} scrolls ${directions.join(" and ")}`;
-  });
+  };
+  // The hint can itself change the layout, which an observer may not do within the same frame.
+  const observer = new ResizeObserver(() => requestAnimationFrame(update));
   for (const part of [box, ...box.children]) observer.observe(part);
   box.addEventListener("scroll", fade);
   box.before(hint);
