@@ -13,6 +13,7 @@ nav:
       - decide.md
       - python.md
       - predict.md
+      - automation.md
       - audit.md
       - own-data.md
       - new-method.md
@@ -21,6 +22,7 @@ nav:
       - CONTRIBUTING.md
   - Reference:
       - api.md
+      - decide-reference.md
       - configuration.md
       - outputs.md
       - evidence.md

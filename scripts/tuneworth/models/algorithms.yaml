@@ -15,7 +15,7 @@
 # Within the last three, the keys under a task add to those that both tasks share.
 #
 # `decide` takes space, fixed, only_if, native_categories and early_stopping, as a user's algorithm
-# does (see docs/decide.md). It also takes these keys:
+# does (docs/decide-reference.md). It also takes these keys:
 #
 #   scaled              The features are standardised.
 #   max_rows            The algorithm is skipped on larger tables.

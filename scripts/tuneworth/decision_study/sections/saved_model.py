@@ -33,8 +33,17 @@ _GUESSING_SCORES = {"brier_skill": 0, "r2": 0, "mcc": 0, "roc_auc": 0.5}
 def description(report: DecisionReport) -> str:
     """Say what the recommended model is, and how its output becomes a prediction."""
     spec = report.decision.steps[report.decision.recommended].recipe
-    model = f"a weighted mean of {shares_of(spec)}" if spec.members[1:] else _model(spec.members[0])
+    model = _ensemble(spec) if spec.members[1:] else _model(spec.members[0])
     return f"The {report.saved} model is {model}.{_postprocessing(report, spec)}"
+
+
+def _ensemble(spec: ModelSpec) -> str:
+    first, *others = dict.fromkeys(member.algorithm for member in spec.members)
+    if others:
+        return f"a weighted mean of {shares_of(spec)}"
+    return (
+        f"a weighted mean of {len(spec.members)} configurations of {algorithm_in_sentence(first)}"
+    )
 
 
 def _model(member: ModelMember) -> str:
@@ -79,7 +88,9 @@ def score(report: DecisionReport) -> str:
     if not _is_gain_unsaid(decision) or result.gain == UNCHANGED or not decision.beats_constant:
         return f"{text}."
     gain = numbers.gain_with_range(result.gain)
-    return f"{text}. That is a gain of {gain} over {reference_name(decision)}."
+    is_noise = result.gain.value < 0 < result.gain.ends[1]
+    noise = ", which is within the noise" if is_noise else ""
+    return f"{text}. That is a gain of {gain} over {reference_name(decision)}{noise}."
 
 
 def _is_gain_unsaid(decision: Decision) -> bool:

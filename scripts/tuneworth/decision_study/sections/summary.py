@@ -14,6 +14,7 @@ from tuneworth.decision_study.sections.words import (
     model_name,
     on_validation,
     own_model_name,
+    reference_name,
     scored_rows,
 )
 from tuneworth.decisions.records import UNCHANGED, Decision, Step
@@ -79,7 +80,8 @@ def _measured_gain(decision: Decision, step: Step) -> str:
     change = ScoreFormat(decision.objective).change(
         result.gain.value, only=advice.is_against_tuning(result)
     )
-    return f"{change} than with {beaten}"
+    threshold = " and a fitted threshold" if decision.reference == Step.THRESHOLD else ""
+    return f"{change} than with {beaten}{threshold}"
 
 
 def _what_to_use(report: DecisionReport) -> str:
@@ -148,7 +150,7 @@ def _why_an_ensemble(decision: Decision) -> str:
     numbers, gain = ScoreFormat(decision.objective), decision.steps[decision.recommended].gain.value
     if gain <= 0 or numbers.is_negligible(gain):
         return "no model is clearly better, and averaging is the safer bet"
-    return f"averaging them gains {numbers.size(gain)} over {baseline_name(decision)}"
+    return f"averaging them gains {numbers.size(gain)} over {reference_name(decision)}"
 
 
 def _why_tuned(decision: Decision) -> str:

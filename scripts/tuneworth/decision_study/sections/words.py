@@ -244,7 +244,7 @@ class ScoreFormat:
     def named_score(self, value: float) -> str:
         """Format a score after its metric's name, as in “R² 0.477”."""
         if self.objective.name == COST:
-            return f"a cost of {self.score(value)} for {COSTED_ROWS:,} rows"
+            return f"a cost of {self.score(value)} per {COSTED_ROWS:,}"
         return f"{self.name} {self.score(value)}"
 
     def gain(self, gain: Estimate) -> str:

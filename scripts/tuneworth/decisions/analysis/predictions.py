@@ -8,7 +8,7 @@ from tuneworth.decisions.analysis.comparison import StepComparison
 
 
 def predictions_table(comparison: StepComparison) -> pd.DataFrame:
-    """Return a line for each step and test row. docs/decide.md explains the columns."""
+    """Return a line for each step and test row. docs/decide-reference.md explains the columns."""
     problem, rows = comparison.results.problem, comparison.jackknife.rows
     dataset, labels = problem.dataset, np.array(problem.dataset.labels, dtype=object)
 
