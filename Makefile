@@ -7,7 +7,7 @@ PMLB_CACHE ?= pmlb_cache
 BENCHMARK_DIR ?= results/benchmark
 # The shipped studies that `make evidence` extends. There is also `catboost`.
 STUDIES ?= paper practical searches
-GRIDS ?= presets/networks.yaml presets/networks-auc.yaml
+GRIDS ?= presets/networks.yaml presets/networks-auc.yaml presets/hyperband.yaml
 # This limits the algorithms, as in: make benchmark-tuning ALGORITHMS="LinearSVC XGBRegressor"
 ALGORITHMS ?=
 LOWEST := .snakemake/test-lowest

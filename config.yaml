@@ -25,6 +25,8 @@ algorithms: {}
 
 # Declare any Optuna sampler here, as a search for either study. It is seeded if it takes `seed`.
 #   cma: {sampler: optuna.samplers.CmaEsSampler, options: {popsize: 8}}
+# For the network study, a search can also have an Optuna pruner. Without a sampler, it draws at random.
+#   median: {pruner: optuna.pruners.MedianPruner, pruner_options: {n_warmup_steps: 2}}
 searches: {}
 
 decide:                     # This finds the best model for a table, and whether tuning pays (docs/decide.md).
@@ -70,19 +72,25 @@ tuning:                     # This study compares tuned models with their defaul
   replicates_per_job: auto  # Give a number, or auto to fill about job_minutes.
 
 nn:                         # This study compares searches on a Keras network (Alibrahim and Ludwig 2021).
-  datasets: [sklearn/breast_cancer]  # Each needs a binary target. [] turns the study off.
-  searches: [grid, bayesian, genetic, random]
+  datasets: [sklearn/breast_cancer]  # Each can have two classes, more, or a regression target.
+                            # [] turns the study off.
+  model: null               # Name a function that returns your own compiled Keras model, such as
+                            # my_network.build (docs/own-network.md). null is the paper's network.
+  searches: [grid, bayesian, genetic, random]  # You can add hyperband, and your own.
   budget: 30                # Each search but grid tries this many distinct configurations. You can
-                            # also give a number for each: {bayesian: 60, genetic: 30}.
+                            # also give a number for each: {bayesian: 60, genetic: 30}. A search with
+                            # a pruner gets the epochs of this many networks.
   repeats: 5                # Each search but grid runs with this many seeds.
   objective: accuracy       # The searches maximise accuracy or auc on the validation rows.
+                            # For a regression, they always maximise r2.
   epochs: 10
   batch_size: 128
   input_width: 200          # The first dense layer has this many units.
   test_size: 0.25
   engine: fast              # Choose fast (a compiled training loop) or reference (model.fit).
   time_limit: 86400         # A network or a baseline times out after this many seconds.
-  space:                    # The values are Keras' names. You can add learning_rate: [...].
+  space:                    # The values are Keras' names. You can add lists for learning_rate,
+                            # batch_size and epochs. With `model`, list your function's arguments.
     hidden_layers: [[100], [150, 75]]
     optimizer: [sgd, adam]
     loss: [mean_squared_error, binary_crossentropy, kl_divergence]

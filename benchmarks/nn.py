@@ -80,7 +80,7 @@ def useful_flops(trainer: Trainer, params: NetworkParams) -> int:
     settings = trainer.settings
     widths = [data.X.shape[1], settings.input_width, *params.hidden_layers, 1]
     weights = [math.prod(pair) for pair in itertools.pairwise(widths)]
-    n_training_rows = data.validation_start(params.validation_split)
+    n_training_rows = len(data.validation_split(params.validation_split)[0])
     training = settings.epochs * n_training_rows * (6 * sum(weights) - 2 * weights[0])
     return int(training + 2 * sum(weights) * (len(data.y) - n_training_rows))
 

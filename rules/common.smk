@@ -10,7 +10,7 @@ from tuneworth.core.extensions import SCRIPTS
 from tuneworth.core.operating_system import require_unix
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import collect_garbage_rarely
-from tuneworth.sources.summaries import checked_path, is_damaged
+from tuneworth.sources.summaries import checked_networks_path, checked_path, is_damaged
 from tuneworth.pipeline import as_module, cluster, snakemake_internals as internals
 from tuneworth.pipeline.plan import RUNNING_PLAN, SNAPSHOT, Plan, make_plan
 from tuneworth.pipeline.inputs import InputFiles
@@ -111,8 +111,12 @@ def prepared(name):
 
 def checks_of(study):
     """Return the outputs of the checks that must pass before a study trains anything."""
-    algorithms = [checked_path(OUT)] if study == "tuning" else []
-    return [] if SNAPSHOT_FILE else [checked_path(OUT, study), *algorithms]
+    checks = [checked_path(OUT, study)]
+    if study == "tuning":
+        checks.append(checked_path(OUT))
+    elif PLAN.networks.has_own_code:
+        checks.append(checked_networks_path(OUT))
+    return [] if SNAPSHOT_FILE else checks
 
 
 def datasets_to_check(wildcards):

@@ -5,6 +5,24 @@ NN_RECEIPTS = receipts("train_networks", "search_networks", "save_networks", "fi
 NN_TIME_LIMIT = str(PLAN.networks.settings.time_limit)
 
 
+rule check_networks:
+    input:
+        checks=checked_path(OUT, "nn"),
+        plan=PLAN.file,
+    output:
+        notes=checked_networks_path(OUT),
+    log:
+        OUT / "logs/check_networks.log",
+    priority: 10
+    localrule: True
+    conda:
+        "../envs/nn.yaml"
+    params:
+        script=script("check_networks"),
+    shell:
+        "python {params.script:q} --plan {input.plan:q} --output {output.notes:q} &> {log:q}"
+
+
 rule train_networks:
     input:
         data=job_inputs("train_networks"),

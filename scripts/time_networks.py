@@ -12,7 +12,11 @@ from tuneworth.store.records import write_record
 import_seconds = time.process_time()  # Every job spends this long on its imports.
 with as_script():
     plan, args = plan_arguments(__doc__, output=Path)
-    levels = plan.networks.settings.space.levels
     parts = [part for part in plan.networks.parts if not part.dataset.missing]
-    timings = {part.dataset.name: time_network(part, levels, import_seconds) for part in parts}
+    timings = {
+        part.dataset.name: time_network(
+            part, plan.networks.settings_of(part).space.levels, import_seconds
+        )
+        for part in parts
+    }
     write_record(args.output, NetworkTimings(by_dataset=timings))

@@ -23,7 +23,6 @@ from tuneworth.networks.replays import Replay, Replays, replays_file
 from tuneworth.networks.settings import GRID
 from tuneworth.networks.shards import shards_of
 from tuneworth.networks.shipped import (
-    GRID_COLUMNS,
     ShippedGrid,
     description_file,
     format_result,
@@ -39,17 +38,19 @@ from tuneworth.store.records import read_record, read_result, write_record
 def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
     """Add the run's new networks to the shipped grid, and return how many were added.
 
-    A shard's networks are added only if all of them are trained, and none timed out or crashed.
+    A shard's networks are added only if all of them are trained, and none was cut short.
     """
     name = part.dataset.name
-    shards = shards_of(plan.settings.space.levels)
+    space = plan.settings_of(part).space
+    shards = shards_of(space.levels)
     existing = _existing_grid(part, machine)
     new_rows: list[Row] = []
     for shard in shards:
         results = stored_results(part.training, shard.file_name).values()
-        is_complete = len(results) * len(shards) == plan.settings.space.size
+        is_complete = len(results) * len(shards) == space.size
         is_cut_short = any(
-            result.status.kind in (StatusKind.TIMEOUT, StatusKind.CRASH) for result in results
+            result.is_unfinished or result.status.kind in (StatusKind.TIMEOUT, StatusKind.CRASH)
+            for result in results
         )
         if (
             is_complete
@@ -58,14 +59,18 @@ def pack_grid(plan: NetworkPlan, part: DatasetPlan, machine: str) -> int:
         ):
             new_rows += map(format_result, results)
     if new_rows:
-        text = read_bytes(grid_file(name)).decode() if existing else ",".join(GRID_COLUMNS) + "\n"
-        write_text(grid_file(name), text + csv_lines(new_rows, GRID_COLUMNS))
+        # The row of a network that did not diverge has every column.
+        fullest = max(new_rows, key=len)
+        header = ",".join(fullest) + "\n"
+        text = read_bytes(grid_file(name)).decode() if existing else header
+        write_text(grid_file(name), text + csv_lines(new_rows, text.partition("\n")[0].split(",")))
         rows_by_shard.cache_clear()
         metadata = ShippedGrid(
             dataset=name,
             fingerprint=part.training.folder.name,
             software=part.training.software,
             machine=machine,
+            has_curves=all("curve_seconds" in row for row in new_rows),
         )
         write_record(description_file(name), existing or metadata)
     return len(new_rows)
@@ -89,12 +94,12 @@ def pack_searches(plan: NetworkPlan, part: DatasetPlan) -> bool:
     """Add the run's searches on a dataset to the shipped ones, and return whether it did.
 
     Nothing is added if the dataset already has shipped searches, or if any part of them is
-    unfinished.
+    unfinished. Nor is a study with a pruner added, because the shipped searches are the paper's.
     """
     results = NetworkResults(plan, part)
     name = part.dataset.name
     baselines = [baseline.find(SINGLE_RECORD) for baseline in part.baselines]
-    if replays_file(name).exists() or not (results.split and all(baselines)):
+    if plan.has_pruner or replays_file(name).exists() or not (results.split and all(baselines)):
         return False
     if (results.runs["status"] != OK).any() or results.saved_models.keys() != part.exports.keys():
         return False

@@ -9,13 +9,13 @@ again by the next run of this script.
 import argparse
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tuneworth.core.seeds import canonical
 from tuneworth.networks.analysis.shipped_results import load_shipped_grid
 from tuneworth.networks.ranking import as_trial, ranking_key
-from tuneworth.networks.records import NetworkResult
+from tuneworth.networks.records import Curve, NetworkResult
 from tuneworth.networks.replays import (
     PAPER_BUDGETS,
     LongReplay,
@@ -23,7 +23,7 @@ from tuneworth.networks.replays import (
     replays_file,
     shipped_replays,
 )
-from tuneworth.networks.settings import NetworkParams
+from tuneworth.networks.settings import Configuration
 from tuneworth.networks.train.searches import search_networks
 from tuneworth.pipeline.evidence_plans import plan_of_replays
 from tuneworth.store.records import write_record
@@ -51,7 +51,9 @@ def replay(
     settings = planned.settings.but(budget=PAPER_BUDGETS[search])
     visited: set[int] = set()
 
-    def look_up(network: NetworkParams) -> NetworkResult:
+    def look_up(
+        network: Configuration, should_stop: Callable[[Curve], bool] | None = None
+    ) -> NetworkResult:
         position = positions[canonical(network.as_json())]
         visited.add(position)
         if position == best:

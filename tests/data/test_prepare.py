@@ -43,7 +43,6 @@ def test_refusals(tmp_path, frame, options, message):
         (None, {"time": "city"}, "needs dates or numbers"),
         (None, {"weight": "x0"}, "0 or above, but column 'x0' has '-0"),
         (None, {"weight": "y"}, "cannot be the `weight`"),
-        (None, {"weight": "w", "nn": ["t"]}, "network study .* takes no `weight`"),
         (EARLY, {}, "is the training file, or a copy"),
         (LATE, {"time": "n", "gap": 5}, "5 are not, first row 2"),
         (LATE, {"group": "shop"}, "1 of its groups are in the training file too, such as '22'"),

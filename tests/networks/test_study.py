@@ -15,6 +15,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 
 from decision_runs import customers
+from network_runs import WORK, run, stored
 from nn_samples import NETWORK, PARAMS, SETTINGS, save_cancer
 from tuneworth.config.loading import read_config
 from tuneworth.data.splits import holdout_split
@@ -22,12 +23,11 @@ from tuneworth.data.summary import PreparationNotes
 from tuneworth.networks.analysis.gather import gather_networks
 from tuneworth.networks.analysis.rates import auc_interval
 from tuneworth.networks.analysis.results import load_results
-from tuneworth.networks.records import ExportRecord, SearchRecord, ShardRecord
+from tuneworth.networks.records import ExportRecord, SearchRecord
 from tuneworth.networks.sections.failures import list_failures
 from tuneworth.networks.sections.findings import state_findings
 from tuneworth.networks.sections.paper_tables import comparison_rows
 from tuneworth.networks.train.cache import NetworkCache
-from tuneworth.networks.train.job import fit_baselines, run_searches, save_winners, train_grid
 from tuneworth.networks.train.network import keras, tf
 from tuneworth.networks.train.split_data import load_split_data
 from tuneworth.networks.train.training import Trainer
@@ -35,7 +35,6 @@ from tuneworth.pipeline.plan import make_plan
 from tuneworth.report.writing import write_sections
 from tuneworth.sources.arrays import load_dataset, save_dataset
 from tuneworth.sources.preparation import prepare as prepare_table
-from tuneworth.store.jobs import JobRun
 from tuneworth.store.records import read_result
 from workflow_runs import ROOT
 
@@ -55,12 +54,6 @@ NN = {
     "svm_max_rows": 400,
     "space": SPACE,
 }
-WORK = {
-    "train_networks": train_grid,
-    "search_networks": run_searches,
-    "save_networks": save_winners,
-    "fit_baselines": fit_baselines,
-}
 OTHERS = ["bayesian", "genetic", "random"]
 
 
@@ -73,20 +66,6 @@ def prepare(plan):
     folder = plan.datasets["sklearn/breast_cancer"].folder
     save_cancer(folder)
     return folder
-
-
-def run(plan, *rules):
-    """How many results each job computed."""
-    runs = [(job, JobRun(job.receipt(plan.out))) for rule in rules for job in plan.jobs(rule)]
-    for job, job_run in runs:
-        WORK[job.rule](job.spec, job_run, job.time_limit)
-    return [job_run.computed for _, job_run in runs]
-
-
-def stored(plan):
-    """The networks that have been trained."""
-    paths = plan.networks.parts[0].training.folder.iterdir()
-    return [result for path in paths for result in read_result(path, ShardRecord).results]
 
 
 def write_tables(plan):
@@ -319,7 +298,7 @@ def test_no_group_straddles_a_cut(tmp_path):
     groups = np.arange(569) % 40
     save_cancer(tmp_path, splitter="group", split_by=groups)
     split = load_split_data(tmp_path, SETTINGS)
-    start = split.validation_start(0.3)
+    start = split.validation_split(0.3)[1][0]
     parts = [set(part) for part in np.split(groups[split.rows], [start, split.n_train])]
     assert sum(map(len, parts)) == 40
     assert start / split.n_train == pytest.approx(0.7, abs=0.03)

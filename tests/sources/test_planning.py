@@ -17,8 +17,6 @@ from workflow_runs import ROOT, Study
         ({"tuning": ["openml/61"]}, "needs its task"),
         ({"tuning": ["openml/iris"]}, "number"),
         ({"tuning": {"datasets": ["pmlb/paper"], "exclude": ["sonnar"]}}, "Did you mean 'sonar'"),
-        ({"nn": ["sklearn/iris"]}, "two classes"),
-        ({"nn": ["sklearn/diabetes"]}, "two classes"),
         ({"datasets": {"t": {"target": "y"}}}, "either `path`"),
         ({"datasets": {"t": {"path": "t.csv"}}}, "needs `target`"),
     ],

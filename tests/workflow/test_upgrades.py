@@ -184,6 +184,8 @@ def is_superseded(golden, today):
 
 def outcome(path):
     keys = json.loads(path.read_text())
+    for network in keys.get("results", []):
+        network.pop("curve", None)  # No released record has learning curves.
     return results_only(
         {key: keys[key] for key in keys.keys() - {"format", *RecordHeader.model_fields}}
     )

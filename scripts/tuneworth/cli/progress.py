@@ -19,7 +19,7 @@ from tuneworth.core.extensions import WORKFLOW
 from tuneworth.pipeline.plan import Plan
 from tuneworth.pipeline.signals import stop_requested
 from tuneworth.pipeline.snakemake_internals import NOTHING_TO_DO, run_snakemake
-from tuneworth.sources.summaries import checked_path
+from tuneworth.sources.summaries import checked_networks_path, checked_path
 from tuneworth.store.records import CheckResult, read_record
 
 TARGETS = ["all", "decide", "tuning", "nn", "report", "forecast", "models", "defaults"]
@@ -117,8 +117,10 @@ class RunLog:
         elapsed = timedelta(seconds=round(time.monotonic() - self._started))
         line = f"[{done:>{len(str(total))}}/{total}] {elapsed}  {' '.join(self._finished)}"
         self._print_once(line, routine=True)
-        if self.plan and self._finished[:1] in (["check_datasets"], ["check_algorithms"]):
+        if self.plan and self._finished and self._finished[0].startswith("check_"):
             path = self.folder / checked_path(self.plan.out, *self._finished[1:])
+            if self._finished == ["check_networks"]:
+                path = self.folder / checked_networks_path(self.plan.out)
             for note in read_record(path, CheckResult).notes if path.exists() else []:
                 self._print_once(note, even_raw=True)
         if self.plan and self._finished[:1] == ["check_datasets"]:

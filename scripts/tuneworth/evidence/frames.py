@@ -96,12 +96,14 @@ def load_trials(study: str) -> pd.DataFrame:
 
 
 def load_grid(dataset: str) -> pd.DataFrame:
-    """Return all 28,800 networks of the grid of Alibrahim and Ludwig (2021) on one dataset.
+    """Return every network of a shipped grid.
 
     Parameters
     ----------
     dataset : str
-        One of "pmlb/wdbc", "pmlb/spambase" and "pmlb/coil2000". The prefix may be left out.
+        "pmlb/wdbc", "pmlb/spambase" and "pmlb/coil2000" have the 28,800 networks of Alibrahim and
+        Ludwig (2021). "pmlb/phoneme", "pmlb/satimage" and "pmlb/wine_quality_white" have the 864 of
+        presets/hyperband.yaml. The prefix may be left out.
 
     Returns
     -------
@@ -111,6 +113,10 @@ def load_grid(dataset: str) -> pd.DataFrame:
         `dropout` and `validation_split`. Its scores are `accuracy`, `auc`, `mse`, `msle`, `tp`,
         `fp`, `fn` and `tn`, each with the prefixes `validation_` and `test_`. The scores are
         missing if the network diverged.
+
+        The smaller grids also have `learning_rate`, and lists with a number for each epoch in
+        `curve_accuracy`, `curve_auc` and `curve_seconds`. With more than two classes, averages of
+        `precision`, `recall` and `f1` replace the four counts and `msle`.
 
     Examples
     --------
@@ -123,7 +129,9 @@ def load_grid(dataset: str) -> pd.DataFrame:
     known = [name for name in public_datasets() if grid_file(name).exists()]
     name = match_name(dataset if "/" in dataset else f"pmlb/{dataset}", known, "shipped grid")
     grid = pd.read_csv(grid_file(name), dtype={"hidden_layers": str})
-    for part in ("validation", "test"):
+    for column in grid.filter(regex="^curve_"):
+        grid[column] = grid[column].map(json.loads)
+    for part in ("validation", "test") if "test_tp" in grid else ():
         right = grid[f"{part}_tp"] + grid[f"{part}_tn"]
         grid[f"{part}_accuracy"] = right / (right + grid[f"{part}_fp"] + grid[f"{part}_fn"])
     return grid.assign(dataset=name, family=_family(name))

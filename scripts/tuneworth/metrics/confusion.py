@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 
 class ConfusionMatrix(NamedTuple):
-    """These are the counts of true and false positives, and of false and true negatives."""
+    """These are the counts of true and false positives, and of false and true negatives.
 
-    tp: int
-    fp: int
-    fn: int
-    tn: int
+    If the rows have weights, each count is a sum of weights.
+    """
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
 
     @property
     def accuracy(self) -> float:
@@ -24,8 +27,8 @@ class ConfusionMatrix(NamedTuple):
         The first three are given for the positive class, and also as averages over both classes
         weighted by their support.
         """
-        positive = _class_rates(self.tp, self.fp, self.fn)
-        negative = _class_rates(self.tn, self.fn, self.fp)
+        positive = class_rates(self.tp, self.fp, self.fn)
+        negative = class_rates(self.tn, self.fn, self.fp)
         prevalence = (self.tp + self.fn) / sum(self)
         weighted = {
             f"{name}_weighted": prevalence * positive[name] + (1 - prevalence) * negative[name]
@@ -34,13 +37,13 @@ class ConfusionMatrix(NamedTuple):
         return positive | weighted | {"specificity": negative["recall"]}
 
 
-def _class_rates(tp: int, fp: int, fn: int) -> dict[str, float]:
+def class_rates(tp: float, fp: float, fn: float) -> dict[str, float]:
     """Return one class's precision, recall and F1.
 
     A division by zero gives 0, as in scikit-learn.
     """
     return {
-        "precision": tp / max(tp + fp, 1),
-        "recall": tp / max(tp + fn, 1),
-        "f1": 2 * tp / max(2 * tp + fp + fn, 1),
+        "precision": tp / (tp + fp or 1),
+        "recall": tp / (tp + fn or 1),
+        "f1": 2 * tp / (2 * tp + fp + fn or 1),
     }

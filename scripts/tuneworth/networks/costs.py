@@ -10,13 +10,18 @@ from collections.abc import Sequence
 
 from tuneworth.models.catalog import default_fit_cost
 from tuneworth.models.costs import data_mb, fitted_model_mb
-from tuneworth.networks.settings import NetworkSettings
+from tuneworth.networks.settings import Configuration, NetworkSettings
 from tuneworth.sources.settings import PlannedDataset
 
 COMPILE_SECONDS = 6.0
 START_SECONDS = 7.0  # A job needs this long to import TensorFlow and scikit-learn.
 # Keras keeps some memory for every model, so a job of the reference engine trains only this many.
 REFERENCE_MODELS_PER_JOB = 200
+
+# Nothing is known of the user's own model, so it is taken to cost as much as these hidden layers.
+OWN_MODEL_LAYERS = (100,)
+# For the same epochs, a search with a pruner tries about this many times as many networks.
+PRUNED_TRIALS = 4
 
 # Each engine has three costs in seconds: per model, per weight in each optimizer step, and per
 # weight for each row of a batch.
@@ -35,31 +40,40 @@ BASELINES = {
 }
 
 
+def architectures(nn: NetworkSettings) -> list[tuple[int, ...]]:
+    """Return the hidden layers of each architecture in the search space."""
+    return [OWN_MODEL_LAYERS] if nn.model else list(map(tuple, nn.space.levels["hidden_layers"]))
+
+
 def network_seconds(
     dataset: PlannedDataset, nn: NetworkSettings, hidden_layers: Sequence[int]
 ) -> float:
     """Estimate the seconds that training one network with these hidden layers takes."""
     widths = [dataset.features, nn.input_width, *hidden_layers, 1]
     n_weights = sum(inputs * units for inputs, units in itertools.pairwise(widths))
-    validation_splits = nn.space.validation_split
+    validation_splits = nn.space.validation_split or [Configuration().validation_split]
+    batch_size = statistics.harmonic_mean(nn.space.batch_size or [nn.batch_size])
     non_test_rows = dataset.rows * (1 - nn.test_size)
     training_rows = non_test_rows * (1 - sum(validation_splits) / len(validation_splits))
-    steps = nn.epochs * math.ceil(training_rows / nn.batch_size)
+    steps = nn.mean_epochs * math.ceil(training_rows / batch_size)
     per_model, per_step, per_row = _ENGINE_SECONDS[nn.engine]
-    batch_size = min(nn.batch_size, non_test_rows)
+    batch_size = min(batch_size, non_test_rows)
     return float(per_model + steps * n_weights * (per_step + batch_size * per_row))
 
 
-def keras_overhead(dataset: PlannedDataset, nn: NetworkSettings) -> float:
-    """Estimate how many seconds longer a network takes in plain Keras than in this run's engine.
+def keras_overhead(dataset: PlannedDataset, nn: NetworkSettings) -> tuple[float, float]:
+    """Estimate how many seconds longer plain Keras takes than this run's engine.
 
-    The estimate is the mean over the architectures of the search space.
+    Return the seconds for each network, and for each epoch. The second is the mean over the
+    architectures of the search space.
     """
     reference = nn.but(engine="reference")
-    return statistics.mean(
+    in_full = statistics.mean(
         network_seconds(dataset, reference, layers) - network_seconds(dataset, nn, layers)
-        for layers in nn.space.hidden_layers
+        for layers in architectures(nn)
     )
+    per_network = _ENGINE_SECONDS["reference"][0] - _ENGINE_SECONDS[nn.engine][0]
+    return per_network, (in_full - per_network) / nn.mean_epochs
 
 
 def search_seconds(uses_optuna: bool, n_trials: int) -> float:

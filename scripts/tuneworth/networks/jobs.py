@@ -9,6 +9,7 @@ import itertools
 import math
 import statistics
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import TypeVar
 
 from tuneworth.core.struct import Struct
@@ -22,7 +23,7 @@ from tuneworth.networks.plan import (
     TrainingWork,
 )
 from tuneworth.networks.settings import GRID, Levels
-from tuneworth.networks.shards import Shard, shards_of
+from tuneworth.networks.shards import AnyShard, Shard, levels_within, shards_of
 from tuneworth.networks.shipped import has_networks
 from tuneworth.store.jobs import Job
 
@@ -36,7 +37,7 @@ class GridJob(Struct):
     """A grid job trains every network in some shards of the grid."""
 
     training: TrainingWork
-    shards: list[Shard]
+    shards: list[AnyShard]
     levels: Levels  # These are the values of the hyperparameters that vary within a shard.
 
 
@@ -75,18 +76,22 @@ class DatasetJobs:
     def __init__(self, plan: NetworkPlan, dataset_plan: DatasetPlan) -> None:
         self.plan = plan
         self.dataset_plan = dataset_plan
-        self.nn = plan.settings
+        self.nn = plan.settings_of(dataset_plan)
         self.levels = self.nn.space.levels
         self.max_job_seconds = 60 * plan.shared.job_minutes
         self.network_seconds = {
-            tuple(layers): costs.network_seconds(dataset_plan.dataset, self.nn, layers)
-            for layers in self.levels["hidden_layers"]
+            layers: costs.network_seconds(dataset_plan.dataset, self.nn, layers)
+            for layers in costs.architectures(self.nn)
         }
         self.mean_seconds = statistics.mean(self.network_seconds.values())
         self.compile_seconds = costs.COMPILE_SECONDS if self.nn.engine == "fast" else 0.0
-        self.shards_to_train = [
-            shard for shard in shards_of(self.levels) if not self._is_shipped(shard)
-        ]
+
+    @cached_property
+    def shipped_share(self) -> float:
+        """Return the fraction of the space whose scores ship with tuneworth."""
+        if self.dataset_plan.training.shipped is None:
+            return 0.0
+        return statistics.mean(map(self._is_shipped, shards_of(self.levels)))
 
     def jobs(self) -> list[Job]:
         """Return the dataset's jobs: the grid, the searches, the export and the baselines."""
@@ -94,27 +99,37 @@ class DatasetJobs:
         search_jobs = tuple(self._search_jobs(grid_jobs))
         return [*grid_jobs, *search_jobs, self._export_job(search_jobs), *self._baseline_jobs()]
 
-    def _is_shipped(self, shard: Shard) -> bool:
+    def _is_shipped(self, shard: AnyShard) -> bool:
         """Return whether tuneworth ships the scores of all the shard's networks in this space."""
         grid = self.dataset_plan.training.shipped
         return grid is not None and has_networks(grid.dataset, shard, self.levels)
 
     def _grid_jobs(self) -> Iterator[Job]:
         """Yield the jobs that train every shard whose scores are not shipped."""
-        levels = {name: values for name, values in self.levels.items() if name not in Shard._fields}
+        all_shards = shards_of(self.levels, bool(self.nn.model))
+        to_train = [shard for shard in all_shards if not self._is_shipped(shard)]
+        levels = levels_within(all_shards[0], self.levels)
         shard_size = math.prod(map(len, levels.values()))
 
-        def seconds(shards: list[Shard]) -> float:
-            training = sum(self.network_seconds[shard.hidden_layers] for shard in shards)
+        def seconds(shards: list[AnyShard]) -> float:
+            training = sum(
+                self.network_seconds[shard.hidden_layers]
+                if isinstance(shard, Shard)
+                else self.mean_seconds
+                for shard in shards
+            )
             return shard_size * training + self.compile_seconds * _graph_count(shards)
 
         limit = self.max_job_seconds
         if self.nn.engine == "reference":
             limit = min(limit, costs.REFERENCE_MODELS_PER_JOB * min(self.network_seconds.values()))
+        if self.nn.model:
+            # The cost of the user's model is unknown, so its jobs are kept short.
+            limit = min(limit, SHORT_JOB_SECONDS)
         # Shards that share a graph stay together unless they take too long for one job, because
         # every job that gets some of them must compile the graph again.
         groups = []
-        by_graph = sorted(self.shards_to_train, key=lambda shard: shard.graph)
+        by_graph = sorted(to_train, key=lambda shard: shard.graph)
         for _, same_graph in itertools.groupby(by_graph, lambda shard: shard.graph):
             shards = list(same_graph)
             n_groups = min(len(shards), math.ceil(seconds(shards) / limit))
@@ -134,14 +149,18 @@ class DatasetJobs:
         """
         exports = self.dataset_plan.exports
         space_size = self.nn.space.size
-        only_looks_up = bool(grid_jobs) or not self.shards_to_train
+        only_looks_up = (bool(grid_jobs) or self.shipped_share == 1) and not self._lacks_curves
         training_seconds = 0.0 if only_looks_up else self.mean_seconds
+
+        def n_trials(search: str) -> int:
+            factor = costs.PRUNED_TRIALS if exports[search].settings.prunes else 1
+            return min(factor * self.nn.evaluations(search), space_size)
 
         def seconds(repeat: tuple[str, int]) -> float:
             search, _ = repeat
             uses_optuna = "optuna" in exports[search].software.libraries
-            n_trials = self.plan.evaluations(search)
-            return costs.search_seconds(uses_optuna, n_trials) + training_seconds * n_trials
+            own_seconds = costs.search_seconds(uses_optuna, n_trials(search))
+            return own_seconds + training_seconds * self.nn.evaluations(search)
 
         repeats = [
             (search, repeat)
@@ -151,20 +170,32 @@ class DatasetJobs:
         limit = self.max_job_seconds
         if only_looks_up:
             limit = min(limit, SHORT_JOB_SECONDS)
+        all_graphs = 0 if self.nn.model else _graph_count(shards_of(self.levels))
         for number, batch in enumerate(_batch(repeats, seconds, limit)):
             names = [search for search, _ in batch]
-            n_requested = 0 if only_looks_up else sum(map(self.plan.evaluations, names))
-            n_models = min(n_requested, space_size)  # A job trains each network at most once.
-            n_graphs = min(n_models, _graph_count(shards_of(self.levels)))
+            n_requested = 0 if only_looks_up else sum(map(self.nn.evaluations, names))
+            # A job finishes each network at most once.
+            n_models = 0 if only_looks_up else min(sum(map(n_trials, names)), space_size)
+            n_graphs = min(n_models, all_graphs)
             total_seconds = (
                 sum(map(seconds, batch))
-                - training_seconds * (n_requested - n_models)
+                - training_seconds * max(n_requested - space_size, 0)
                 + self.compile_seconds * n_graphs
             )
             searches = {name: exports[name].search for name in names}
             spec = SearchJob(training=self.dataset_plan.training, searches=searches, repeats=batch)
-            memory = self._memory_mb(n_graphs, n_models) + space_size // 100
+            # A search with a pruner has to train if it meets a stored network without a curve.
+            may_train = any(search.settings.prunes for search in searches.values())
+            memory = self._memory_mb(n_graphs, max(n_models, may_train))
+            memory += max(map(n_trials, names)) // 100
             yield self._job("search_networks", number, spec, total_seconds, memory, grid_jobs)
+
+    @property
+    def _lacks_curves(self) -> bool:
+        """Return whether a search has a pruner, and the shipped grid has no curves for it."""
+        grid = self.dataset_plan.training.shipped
+        prunes = any(export.settings.prunes for export in self.dataset_plan.exports.values())
+        return prunes and grid is not None and not grid.has_curves
 
     def _export_job(self, search_jobs: tuple[Job, ...]) -> Job:
         """Return the one job that retrains and saves the network of each search."""
@@ -229,6 +260,6 @@ def _batch(items: Iterable[Item], cost: Callable[[Item], float], limit: float) -
     return batches
 
 
-def _graph_count(shards: list[Shard]) -> int:
+def _graph_count(shards: list[AnyShard]) -> int:
     """Return the number of graphs that must be compiled to train these shards."""
     return len({shard.graph for shard in shards})

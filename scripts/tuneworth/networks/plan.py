@@ -6,19 +6,19 @@ chosen networks, and fitting baseline classifiers.
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from tuneworth.config.shared import SharedSettings
 from tuneworth.core.errors import UserError
 from tuneworth.core.extensions import SPLITTERS, Registry
 from tuneworth.core.seeds import canonical, derive_seed
 from tuneworth.core.status import Outcome, Status
-from tuneworth.core.struct import Struct
-from tuneworth.core.wording import listed
-from tuneworth.data.settings import TIME
+from tuneworth.core.struct import Struct, Task
+from tuneworth.core.wording import counted, listed
 from tuneworth.networks import costs
 from tuneworth.networks.records import (
     BaselineRecord,
@@ -29,6 +29,8 @@ from tuneworth.networks.records import (
 )
 from tuneworth.networks.settings import (
     GRID,
+    R2,
+    REGRESSION_LOSSES,
     BaselineSettings,
     ExportSettings,
     NetworkSettings,
@@ -37,12 +39,19 @@ from tuneworth.networks.settings import (
     TrainingSettings,
 )
 from tuneworth.networks.shards import shards_of
-from tuneworth.networks.shipped import ShippedGrid, has_networks, shipped_grid, shipped_results
-from tuneworth.search.registry import search_code
+from tuneworth.networks.shipped import (
+    ShippedGrid,
+    has_networks,
+    rows_by_shard,
+    shipped_grid,
+    shipped_results,
+)
+from tuneworth.search.registry import declared_search, search_code
 from tuneworth.sources.settings import PlannedDataset, SplitRequirements
 from tuneworth.store.code_digests import VersionedCode
 from tuneworth.store.files import slug
 from tuneworth.store.libraries import Environment
+from tuneworth.store.own_code import OwnCode, find_own_code
 from tuneworth.store.records import Software, numbered, read_if_whole, same_settings
 from tuneworth.store.work import RecordSet
 from tuneworth.study import (
@@ -71,6 +80,7 @@ class TrainingWork(RecordSet):
 
     settings: TrainingSettings
     shipped: ShippedGrid | None = None  # This is set only if the shipped scores may be used.
+    code_folder: Path | None = None  # The user's own model is imported from this folder.
 
     @property
     def has_outdated_shipped(self) -> bool:
@@ -88,7 +98,9 @@ class SearchWork(RecordSet):
     """This work runs one search method on one dataset, with a record for each repeat."""
 
     settings: SearchSettings
-    code_folder: Path | None = None  # The user's own sampler is imported from this folder.
+    code_folder: Path | None = (
+        None  # The user's own sampler or pruner is imported from this folder.
+    )
 
 
 class ExportWork(RecordSet):
@@ -125,9 +137,21 @@ class NetworkPlan(StudyPlan):
     parts: list[DatasetPlan]
     is_evidence: bool = False  # This is true if all results are shipped, even the searches'.
 
-    def evaluations(self, search: str) -> int:
-        """Return the largest number of networks that one repeat of a search can try."""
-        return min(self.settings.budget_of(search), self.settings.space.size)
+    def settings_of(self, dataset_plan: DatasetPlan) -> NetworkSettings:
+        """Return the study's settings as they apply to the task of one dataset."""
+        return self.settings.for_task(dataset_plan.dataset.task)
+
+    @property
+    def has_pruner(self) -> bool:
+        """Return whether any search has a pruner."""
+        exports = (export for part in self.parts for export in part.exports.values())
+        return any(export.settings.prunes for export in exports)
+
+    @property
+    def has_own_code(self) -> bool:
+        """Return whether the config names a model, a sampler or a pruner, which needs a check."""
+        has_own_search = any(name in self.shared.searches for name in self.settings.searches)
+        return bool(self.settings.model) or has_own_search
 
     @property
     def takes_shipped(self) -> bool:
@@ -151,12 +175,17 @@ class NetworkPlan(StudyPlan):
 
     def notes_on_earlier_records(self) -> list[str]:
         outdated = sum(dataset_plan.has_unused_grid for dataset_plan in self.parts)
-        return super().notes_on_earlier_records() + self.note_on_outdated_shipped(outdated, "grid")
+        return [
+            *super().notes_on_earlier_records(),
+            *self.note_on_outdated_shipped(outdated, "grid"),
+            *(note for dataset_plan in self.parts for note in _note_on_curves(dataset_plan)),
+        ]
 
     def records(self) -> Iterator[PlannedRecord]:
         """Yield every record that the finished study has. Shards are listed only with the grid."""
-        shards = shards_of(self.settings.space.levels) if GRID in self.settings.searches else []
         for dataset_plan in self.parts:
+            nn = self.settings_of(dataset_plan)
+            shards = shards_of(nn.space.levels, bool(nn.model)) if GRID in nn.searches else []
             wanted: list[tuple[RecordSet, str]] = [
                 (dataset_plan.training, shard.file_name) for shard in shards
             ]
@@ -188,13 +217,16 @@ class NetworkPlan(StudyPlan):
         return {kind: count_statuses(statuses[kind]) for kind in statuses}
 
     def split_needs(self) -> SplitRequirements:
-        """Return what the study requires of a dataset: two classes, and no split by time."""
-        return SplitRequirements(
-            study=self.key, test_size=self.settings.test_size, two_classes=True, takes_time=False
-        )
+        """Return what the study requires of a dataset: that its classes can be stratified."""
+        return SplitRequirements(study=self.key, test_size=self.settings.test_size, stratifies=True)
 
     def placeholders(self) -> dict[str, list[str]]:
-        return {"dataset": [dataset.slug for dataset in self.datasets.values()]}
+        datasets = self.datasets.values()
+        by_task = {
+            task: [dataset.slug for dataset in datasets if dataset.task == task]
+            for task in get_args(Task)
+        }
+        return {"dataset": [dataset.slug for dataset in datasets]} | by_task
 
     def _training_statuses(self, dataset_plan: DatasetPlan) -> list[Status | None]:
         """Return the status of each trained network of the space, and None for each still to train.
@@ -202,19 +234,20 @@ class NetworkPlan(StudyPlan):
         Without the grid, the number still to train is an upper bound, because the remaining repeats
         may try the same networks.
         """
-        levels = self.settings.space.levels
+        nn = self.settings_of(dataset_plan)
+        levels = nn.space.levels
         found = [
             result.status
-            for shard in shards_of(levels)
-            for result in stored_results(dataset_plan.training, shard.file_name).values()
-            if result.params.keys() == levels.keys()
+            for result in _all_stored_results(dataset_plan.training)
+            if not result.is_unfinished
+            and result.params.keys() == levels.keys()
             and all(value in levels[name] for name, value in result.params.items())
         ]
         remaining_trials = sum(
-            self.evaluations(search) * export.repeats().count(None)
+            nn.evaluations(search) * export.repeats().count(None)
             for search, export in dataset_plan.exports.items()
         )
-        n_untrained = min(self.settings.space.size - len(found), remaining_trials)
+        n_untrained = min(nn.space.size - len(found), remaining_trials)
         return [*found, *itertools.repeat(None, n_untrained)]
 
 
@@ -233,6 +266,31 @@ def stored_results(training: TrainingWork, shard_file: str) -> dict[str, Network
     return results
 
 
+def _all_stored_results(training: TrainingWork) -> Iterator[NetworkResult]:
+    """Yield every known result, without listing the search space, which may be huge."""
+    files = {path.name for folder in training.folders() for path in folder.glob("[!.]*.json")}
+    shipped = rows_by_shard(training.shipped.dataset) if training.shipped else {}
+    for shard_file in sorted({*files, *shipped}):
+        yield from stored_results(training, shard_file).values()
+
+
+def _note_on_curves(dataset_plan: DatasetPlan) -> list[str]:
+    """Return a note if a search with a pruner has yet to run, and known networks lack a curve."""
+    waiting = [
+        name
+        for name, export in dataset_plan.exports.items()
+        if export.settings.prunes and None in export.repeats()
+    ]
+    results = _all_stored_results(dataset_plan.training) if waiting else []
+    if not (count := sum(result.curve is None for result in results)):
+        return []
+    return [
+        f"On {dataset_plan.dataset.name}, the score after each epoch was not stored for "
+        f"{counted(count, 'network')}. Those that {listed(waiting)} tries are trained again to get "
+        "it, and keep their final scores."
+    ]
+
+
 def plan_networks(
     settings: NetworkSettings,
     shared: SharedSettings,
@@ -240,11 +298,40 @@ def plan_networks(
     environment: Environment,
 ) -> NetworkPlan:
     """Plan the network study on these datasets."""
+    for dataset in datasets.values():
+        _check_task(settings, dataset)
+    model = _model_code(settings.model, environment) if settings.model and datasets else None
     parts = [
-        _DatasetPlanner(settings, shared, dataset, environment).plan()
+        _DatasetPlanner(settings.for_task(dataset.task), shared, dataset, environment, model).plan()
         for dataset in datasets.values()
     ]
     return NetworkPlan(shared=shared, datasets=datasets, settings=settings, parts=parts)
+
+
+def _check_task(nn: NetworkSettings, dataset: PlannedDataset) -> None:
+    """Raise a UserError if the objective or the losses do not suit the dataset's task."""
+    if dataset.task == "classification" and nn.objective == R2:
+        raise UserError(
+            f"nn.objective: r2 is for regression, but {dataset.name!r} has classes. Choose "
+            "accuracy or auc. A regression maximises r2 in any case."
+        )
+    if dataset.task == "regression" and not (nn.model or nn.regression_losses):
+        raise UserError(
+            f"nn.space.loss has no loss for the regression {dataset.name!r}. Add any of "
+            f"{listed(REGRESSION_LOSSES)}."
+        )
+
+
+def _model_code(path: str, environment: Environment) -> OwnCode:
+    """Return the files behind `nn.model`, or raise a UserError if its module is nowhere."""
+    code = find_own_code(path, environment.code_folders)
+    package = path.partition(".")[0]
+    if not (code.folder or environment.conda or find_spec(package)):
+        raise UserError(
+            f"nn.model: there is no module {package}. Put {package}.py beside the config file, or "
+            "in the working directory."
+        )
+    return code
 
 
 @dataclass(frozen=True)
@@ -255,22 +342,27 @@ class _DatasetPlanner:
     shared: SharedSettings
     dataset: PlannedDataset
     environment: Environment
+    model: OwnCode | None
 
     def plan(self) -> DatasetPlan:
-        self._check_dataset_is_supported()
         split = SplitSettings(
             dataset=self.dataset.identity,
             seed=self.shared.seed,
             split_seed=derive_seed(self.shared.seed, "network split", self.dataset.name),
             test_size=self.nn.test_size,
         )
-        keys = ("epochs", "batch_size", "input_width", "engine")
+        keys = ["epochs", "batch_size", "input_width", "engine"]
+        if self.model:
+            keys.append("model")
         training_settings = TrainingSettings(
             **split.given(), **{key: getattr(self.nn, key) for key in keys}
         )
-        software = self._software([_TRAINING], _TRAINING_LIBRARIES)
-        models = costs.BASELINES if self.nn.baselines else {}
+        software = self._training_software()
+        has_baselines = self.nn.baselines and self.dataset.task == "classification"
+        models = costs.BASELINES if has_baselines else {}
         training = self._work(TrainingWork, "networks", training_settings, software)
+        if self.model:
+            training = training.but(code_folder=self.model.folder)
         grid = self._shipped_grid(training)
         if grid and self._may_use(grid, training):
             training = training.but(shipped=grid)
@@ -295,40 +387,24 @@ class _DatasetPlanner:
         They may if the same code and libraries made them, or if the user keeps outdated results. A
         grid from other library versions may also be used if it covers the whole space and no
         network has been trained here, because scores from different versions are then never mixed.
+        For a search with a pruner, it must then have the curves too.
         """
         keeps_outdated = self.shared.keep_outdated and self.environment.keeps_outdated_shipped
         if keeps_outdated or grid.fingerprint == training.folder.name:
             return True
         levels = self.nn.space.levels
+        searches = [declared_search(name, self.shared.searches) for name in self.nn.searches]
+        needs_curves = any(search and search.pruner for search in searches)
         return (
             grid.software.but(libraries=training.software.libraries) == training.software
+            and (grid.has_curves or not needs_curves)
             and not any(training.folder.parent.glob("*/[!.]*.json"))
             and all(has_networks(grid.dataset, shard, levels) for shard in shards_of(levels))
         )
 
-    def _check_dataset_is_supported(self) -> None:
-        """Raise a UserError if the config already shows that the study cannot use the dataset.
-
-        At this point the number of classes is known only for benchmark datasets. The rule
-        check_datasets checks the others after they have been read.
-        """
-        dataset = self.dataset
-        given = dataset.identity.given() | {"test_path": dataset.source.test}
-        if keys := [key for key in (TIME, "test_path", "weight") if given.get(key) is not None]:
-            raise UserError(
-                f"the network study follows its paper's random split, and takes no `{keys[0]}`. "
-                f"Take {dataset.name!r} out of nn.datasets, or give it an entry without that key."
-            )
-        if dataset.task == "regression" or (dataset.is_benchmark and dataset.classes != 2):
-            found = f"has {dataset.classes} classes" if dataset.classes else "is a regression"
-            raise UserError(
-                f"the network study needs two classes, but {dataset.name!r} {found}. "
-                "Take it out of nn.datasets."
-            )
-
     def _export(self, training: TrainingWork, name: str) -> ExportWork:
         """Plan the search of this name, and the export of the network that it chooses."""
-        user_search = self.shared.searches.get(name)
+        user_search = declared_search(name, self.shared.searches)
         code = search_code(name, user_search, self.environment)
         options = self.shared.genetic.as_json() if name == "genetic" else {}
         if "optuna" in code.libraries:
@@ -341,9 +417,8 @@ class _DatasetPlanner:
             budget=self.nn.budget_of(name),
             options=options,
         )
-        methods = [_TRAINING, _SEARCH, code.method]
-        libraries = _TRAINING_LIBRARIES + code.libraries
-        software = self._software(methods, libraries).but(sampler=code.own.digests)
+        software = self._training_software([_SEARCH, code.method], code.libraries)
+        software = software.but(sampler=code.own.digests)
         if training.shipped and training.has_outdated_shipped:
             # The grid enters the search's fingerprint, so the search is run again without it.
             dependency = {"shipped grid": training.shipped.fingerprint}
@@ -367,11 +442,18 @@ class _DatasetPlanner:
         software = self._software([_BASELINES], _BASELINE_LIBRARIES)
         return self._work(BaselineWork, f"baselines/{sampling}/{slug(model)}", settings, software)
 
+    def _training_software(
+        self, methods: Sequence[VersionedCode] = (), libraries: Sequence[str] = ()
+    ) -> Software:
+        """Return the versions of the training, of the user's model, and of this further code."""
+        if self.model:
+            libraries = [*libraries, *self.model.libraries]
+        software = self._software([_TRAINING, *methods], [*_TRAINING_LIBRARIES, *libraries])
+        return software.but(estimator=self.model.digests) if self.model else software
+
     def _software(self, methods: list[VersionedCode], libraries: list[str]) -> Software:
         """Return the versions of this code, these libraries, the splitter and the data reader."""
-        splitters = [
-            VersionedCode.of(SPLITTERS, name) for name in self.dataset.splitters if name != TIME
-        ]
+        splitters = [VersionedCode.of(SPLITTERS, name) for name in self.dataset.splitters]
         code = self.environment.code([*methods, *splitters], libraries)
         return Software(**code.given(), reader=self.dataset.reader)
 

@@ -4,6 +4,7 @@ import math
 
 from tuneworth.core.status import OK
 from tuneworth.networks.records import NetworkResult, NetworkTrial, SearchRecord
+from tuneworth.networks.settings import R2
 
 
 def as_trial(result: NetworkResult, objective: str, overhead: float) -> NetworkTrial:
@@ -19,7 +20,7 @@ def as_trial(result: NetworkResult, objective: str, overhead: float) -> NetworkT
         seconds=result.seconds,
         overhead=round(overhead, 6),
         validation=getattr(validation, objective, None),
-        brier=validation.mse if validation else None,
+        brier=validation.mse if validation and objective != R2 else None,
         one_class=validation is not None and validation.one_class,
         test=getattr(result.test, objective, None),
     )
@@ -29,11 +30,12 @@ def ranking_key(trial: NetworkTrial) -> tuple[float, float, int]:
     """Return a sort key that is greater for a better trial.
 
     Trials are ordered by their validation score, then by a lower Brier score, and then by their
-    seed, which is a hash of their hyperparameters. A trial without a score ranks lowest.
+    seed, which is a hash of their hyperparameters. A trial that was pruned, or has no score, ranks
+    lowest. A regression has no Brier score.
     """
-    if trial.validation is None or trial.brier is None:
+    if trial.validation is None or trial.pruned_at:
         return -math.inf, -math.inf, trial.seed
-    return trial.validation, -trial.brier, trial.seed
+    return trial.validation, -(trial.brier or 0), trial.seed
 
 
 def median_repeat(repeats: list[SearchRecord]) -> SearchRecord | None:

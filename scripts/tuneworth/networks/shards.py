@@ -4,7 +4,10 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tuneworth.networks.settings import Levels, NetworkParams
+from tuneworth.core.seeds import digest
+from tuneworth.core.struct import Params
+from tuneworth.networks.settings import CROSSENTROPIES, Levels
+from tuneworth.search.spaces import combinations
 
 # A compiled graph selects among all these activations and losses at run time, even if the search
 # space has only some of them. A network's result therefore does not depend on the rest of the
@@ -20,6 +23,7 @@ SWITCHED_LOSSES = (
     "binary_crossentropy",
     "kl_divergence",
 )
+MODEL_PREFIX = "model-"  # The name of each results file of the user's own model starts with this.
 
 
 class Graph(NamedTuple):
@@ -34,7 +38,7 @@ class Graph(NamedTuple):
 class Shard(NamedTuple):
     """A shard is a group of networks whose results are stored in one file.
 
-    They differ only in dropout, validation split and learning rate.
+    They differ only in dropout, learning rate and the arguments of `Model.fit`.
     """
 
     hidden_layers: tuple[int, ...]
@@ -43,11 +47,15 @@ class Shard(NamedTuple):
     activation: str
 
     @classmethod
-    def of(cls, network: NetworkParams) -> "Shard":
-        """Return the shard to which a network belongs."""
-        return cls(
-            tuple(network.hidden_layers), network.optimizer, network.loss, network.activation
-        )
+    def of(cls, params: Params) -> "Shard":
+        """Return the shard to which the network with these hyperparameters belongs."""
+        layers, *others = (params[name] for name in cls._fields)
+        return cls(tuple(layers), *others)
+
+    @property
+    def params(self) -> Params:
+        """Return the hyperparameters that the shard's networks share."""
+        return self._asdict()
 
     @property
     def file_name(self) -> str:
@@ -61,16 +69,46 @@ class Shard(NamedTuple):
 
         A loss or an activation that the paper does not use gets a graph of its own.
         """
-        losses = SWITCHED_LOSSES if self.loss in SWITCHED_LOSSES else (self.loss,)
+        has_switch = self.loss in (*SWITCHED_LOSSES, *CROSSENTROPIES)
+        losses = SWITCHED_LOSSES if has_switch else (self.loss,)
         is_switched = self.activation in SWITCHED_ACTIVATIONS
         activations = SWITCHED_ACTIVATIONS if is_switched else (self.activation,)
         return Graph(self.hidden_layers, self.optimizer, losses, activations)
 
 
-def shards_of(levels: Levels) -> list[Shard]:
+class ModelShard(NamedTuple):
+    """Each network of the user's own model is a shard by itself, and has no compiled graph."""
+
+    params: Params
+
+    @property
+    def file_name(self) -> str:
+        return f"{MODEL_PREFIX}{digest(self.params)}.json"
+
+    @property
+    def graph(self) -> tuple[()]:
+        return ()
+
+
+AnyShard = Shard | ModelShard
+
+
+def shard_of(params: Params, is_own_model: bool) -> AnyShard:
+    """Return the shard to which the network with these hyperparameters belongs."""
+    return ModelShard(params) if is_own_model else Shard.of(params)
+
+
+def shards_of(levels: Levels, is_own_model: bool = False) -> list[AnyShard]:
     """Return every shard that has a network of this search space."""
-    combinations = itertools.product(*(levels[name] for name in Shard._fields))
-    return [Shard(tuple(layers), *others) for layers, *others in combinations]
+    if is_own_model:
+        return [ModelShard(params) for params in combinations(levels)]
+    rows = itertools.product(*(levels[name] for name in Shard._fields))
+    return [Shard(tuple(layers), *others) for layers, *others in rows]
+
+
+def levels_within(shard: AnyShard, levels: Levels) -> Levels:
+    """Return the values of those hyperparameters that vary within a shard."""
+    return {name: values for name, values in levels.items() if name not in shard.params}
 
 
 def layers_name(hidden_layers: Sequence[int]) -> str:

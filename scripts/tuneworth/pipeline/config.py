@@ -34,7 +34,11 @@ def load_config(*layers: Mapping[str, Any]) -> Config:
     if config.tuning.compare_with and config.tuning.datasets:
         config = _with_compared_protocol(config, layers)
     tuning = config.tuning
-    nn = config.nn.but(searches=match_searches(config.nn.searches, config.searches, "nn.searches"))
+    nn = config.nn.but(
+        searches=match_searches(
+            config.nn.searches, config.searches, "nn.searches", has_resource=True
+        )
+    )
     return config.but(
         decide=config.decide.but(datasets=expand_names(config.decide.datasets, config.datasets)),
         tuning=tuning.but(
@@ -59,7 +63,7 @@ def _checked_nn_budget(nn: NetworkSettings, shared: SharedSettings) -> int | dic
     if not isinstance(nn.budget, dict):
         return nn.budget
     budgets = {
-        match_searches([name], shared.searches, "nn.budget")[0]: count
+        match_searches([name], shared.searches, "nn.budget", has_resource=True)[0]: count
         for name, count in nn.budget.items()
     }
     if budgets.get(GRID, nn.space.size) != nn.space.size:
@@ -72,7 +76,15 @@ def _checked_nn_budget(nn: NetworkSettings, shared: SharedSettings) -> int | dic
 
 
 def _merge_over_defaults(*layers: Mapping[str, Any]) -> Config:
-    return checked(Config, reduce(merge_layers, layers, read_config(DEFAULTS)))
+    return checked(Config, reduce(_merge_layer, layers, read_config(DEFAULTS)))
+
+
+def _merge_layer(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge a layer over `base`. The first to name an `nn.model` drops the space of our network."""
+    ours, theirs = base.get("nn"), layer.get("nn")
+    if isinstance(ours, Mapping) and isinstance(theirs, Mapping) and theirs.get("model"):
+        base = {**base, "nn": ours if ours.get("model") else {**ours, "space": {}}}
+    return merge_layers(base, layer)
 
 
 def _with_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]]) -> Config:
@@ -82,7 +94,8 @@ def _with_compared_protocol(config: Config, layers: Sequence[Mapping[str, Any]])
     UserError, because the scores would not be comparable.
     """
     given_keys = {key for layer in layers for key in layer.get("tuning") or {}}
-    user_searches = list(config.searches) if "searches" not in given_keys else []
+    unpruned = [name for name, search in config.searches.items() if not search.pruner]
+    user_searches = unpruned if "searches" not in given_keys else []
     searches = match_searches(
         user_searches or config.tuning.searches, config.searches, "tuning.searches"
     )

@@ -5,6 +5,7 @@ are saved.
 """
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -62,12 +63,11 @@ class report_section:
 
     def files(self, plan: StudyPlan) -> list[Path]:
         """Return the path of every table and figure file that is written for the function."""
-        figures = dict.fromkeys(
-            name.format(**{placeholder: value})
-            for name in self.figures
-            for placeholder, values in plan.placeholders().items()
-            for value in values
-        )
+        figures = []
+        for name in self.figures:
+            keys = re.findall(r"{(\w+)}", name)
+            values = itertools.product(*(plan.placeholders()[key] for key in keys))
+            figures += [name.format(**dict(zip(keys, row, strict=True))) for row in values]
         paths = []
         for name in self.tables:
             paths += [f"tables/{name}.csv", f"tables/{name}.md", f"tables/{name}.tex"]

@@ -5,6 +5,7 @@ import logging
 import random
 import threading
 from collections.abc import Iterable
+from typing import Any
 
 import optuna
 from optuna.distributions import (
@@ -21,7 +22,7 @@ from tuneworth.core.struct import Params
 from tuneworth.search.contract import Options, Proposals, Trial
 from tuneworth.search.spaces import Choice, Dimension, Space, space_size
 
-_STUDY_NAME = "tuneworth-search"
+STUDY_NAME = "tuneworth-search"
 
 
 def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals:
@@ -37,18 +38,28 @@ def propose(space: Space, budget: int, seed: int, options: Options) -> Proposals
 
 def make_sampler(options: Options, seed: int) -> optuna.samplers.BaseSampler:
     """Build the sampler that the options name, with the seed if its class takes one."""
-    path = options["sampler"]
-    try:
-        sampler_class = import_object(path)
-        seed_argument = (
-            {"seed": seed} if "seed" in inspect.signature(sampler_class).parameters else {}
-        )
-        sampler = sampler_class(**seed_argument | options.get("options", {}))
-    except Exception as error:
-        raise UserError(f"searches: cannot make the sampler {path} ({describe(error)}).") from error
-    if not isinstance(sampler, optuna.samplers.BaseSampler):
-        raise UserError(f"searches: {path} is not an Optuna sampler.")
+    sampler: optuna.samplers.BaseSampler = build_component(
+        "sampler",
+        options["sampler"],
+        optuna.samplers.BaseSampler,
+        options.get("options", {}),
+        seed=seed,
+    )
     return sampler
+
+
+def build_component(role: str, path: str, base: type, arguments: Options, **defaults: Any) -> Any:
+    """Build an Optuna sampler or pruner. It also gets those `defaults` that its class takes."""
+    try:
+        component_class = import_object(path)
+        accepted = inspect.signature(component_class).parameters
+        defaults = {name: value for name, value in defaults.items() if name in accepted}
+        component = component_class(**defaults | dict(arguments))
+    except Exception as error:
+        raise UserError(f"searches: cannot make the {role} {path} ({describe(error)}).") from error
+    if not isinstance(component, base):
+        raise UserError(f"searches: {path} is not an Optuna {role}.")
+    return component
 
 
 def ask_and_tell(
@@ -64,13 +75,8 @@ def ask_and_tell(
     In a categorical space TPE soon repeats itself on most trials, and each trial slows all later
     ones.
     """
-    study = _create_study_silently(sampler)
-    # An exhausted sampler calls `study.stop`, which Optuna allows only inside `optimize`.
-    stopped = threading.Event()
-    study.stop = stopped.set  # type: ignore[method-assign]
-    # CMA-ES samples categorical parameters at random, so it gets their indices as integers.
-    ordered = isinstance(sampler, optuna.samplers.CmaEsSampler)
-    distributions = {name: _distribution(dimension, ordered) for name, dimension in space.items()}
+    study, stopped = create_study(sampler)
+    distributions = distributions_of(space, sampler)
     study.add_trials(_to_optuna_trial(earlier, space, distributions) for earlier in tried)
     rng = random.Random(seed)
     seen: set[str] = set()
@@ -78,14 +84,9 @@ def ask_and_tell(
         trial = study.ask(distributions)
         sampled = trial.params
         if avoid_repeats:
-            sampled = _walk_to_unseen(sampled, space, seen, rng)
+            sampled = walk_to_unseen(sampled, space, seen, rng)
             seen.add(canonical(sampled))
-        score = yield {
-            name: dimension.values[sampled[name]]
-            if isinstance(dimension, Choice)
-            else sampled[name]
-            for name, dimension in space.items()
-        }
+        score = yield values_of(sampled, space)
         if sampled == trial.params:
             study.tell(trial, score)
         else:
@@ -95,18 +96,48 @@ def ask_and_tell(
             )
 
 
-def _create_study_silently(sampler: optuna.samplers.BaseSampler) -> optuna.Study:
-    """Create a study without Optuna's log line about it, and leave the caller's log level alone."""
+def create_study(
+    sampler: optuna.samplers.BaseSampler,
+    pruner: optuna.pruners.BasePruner | None = None,
+    name: str = STUDY_NAME,
+) -> tuple[optuna.Study, threading.Event]:
+    """Return a study that maximises, and an event that is set once its sampler is exhausted.
+
+    Optuna's log line about the new study is left out, and the caller's log level is left alone.
+    """
 
     def is_about_another_study(record: logging.LogRecord) -> bool:
-        return _STUDY_NAME not in record.getMessage()
+        return name not in record.getMessage()
 
     logger = logging.getLogger(optuna.storages.InMemoryStorage.__module__)
     logger.addFilter(is_about_another_study)
     try:
-        return optuna.create_study(study_name=_STUDY_NAME, direction="maximize", sampler=sampler)
+        study = optuna.create_study(
+            study_name=name, direction="maximize", sampler=sampler, pruner=pruner
+        )
     finally:
         logger.removeFilter(is_about_another_study)
+    # An exhausted sampler calls `study.stop`, which Optuna allows only inside `optimize`.
+    stopped = threading.Event()
+    study.stop = stopped.set  # type: ignore[method-assign]
+    return study, stopped
+
+
+def distributions_of(
+    space: Space, sampler: optuna.samplers.BaseSampler
+) -> dict[str, BaseDistribution]:
+    """Return Optuna's distribution for each dimension of the space."""
+    # CMA-ES samples categorical parameters at random, so it gets their indices as integers.
+    ordered = isinstance(sampler, optuna.samplers.CmaEsSampler)
+    return {name: _distribution(dimension, ordered) for name, dimension in space.items()}
+
+
+def values_of(sampled: Params, space: Space) -> Params:
+    """Return the configuration that Optuna sampled, with each choice's value for its index."""
+    return {
+        name: dimension.values[sampled[name]] if isinstance(dimension, Choice) else sampled[name]
+        for name, dimension in space.items()
+    }
 
 
 def _to_optuna_trial(
@@ -125,7 +156,7 @@ def _to_optuna_trial(
     return optuna.create_trial(params=params, distributions=known, value=trial.score)
 
 
-def _walk_to_unseen(params: Params, space: Space, seen: set[str], rng: random.Random) -> Params:
+def walk_to_unseen(params: Params, space: Space, seen: set[str], rng: random.Random) -> Params:
     """Resample one parameter at a time until the configuration is new, or none is left."""
     while canonical(params) in seen and len(seen) < space_size(space):
         name, dimension = rng.choice(list(space.items()))

@@ -1,4 +1,4 @@
-"""These types describe how a config declares a space, a sampler and the genetic search."""
+"""These types describe how a config declares a space, a search and the genetic settings."""
 
 from typing import Annotated, Self
 
@@ -61,7 +61,36 @@ class GeneticSettings(Settings):
 
 
 class OwnSearch(Settings):
-    """An entry under `searches:` names an Optuna sampler and its constructor's arguments."""
+    """An entry under `searches:` names an Optuna sampler, an Optuna pruner, or both."""
 
-    sampler: ImportPath  # This is the import path of the sampler's class.
-    options: dict[Text, Value] = {}
+    sampler: ImportPath | None = Field(
+        default=None,
+        description="The import path of an Optuna sampler's class. Without one, a search with a "
+        "pruner draws its configurations at random.",
+    )
+    options: dict[Text, Value] = Field(
+        default={}, description="The arguments of the sampler's class."
+    )
+    pruner: ImportPath | None = Field(
+        default=None,
+        description="The import path of an Optuna pruner's class, which stops unpromising "
+        "networks early. Only the network study takes a search with a pruner.",
+    )
+    pruner_options: dict[Text, Value] = Field(
+        default={}, description="The arguments of the pruner's class."
+    )
+
+    @model_validator(mode="after")
+    def _check_roles(self) -> Self:
+        """Refuse a class in the wrong role. Planning can judge it only by its name."""
+        if not (self.sampler or self.pruner):
+            raise ValueError("it needs a `sampler`, a `pruner`, or both.")
+        if self.sampler and self.sampler.endswith("Pruner"):
+            raise ValueError(f"{self.sampler} is a pruner, not a sampler. Name it under `pruner`.")
+        if self.pruner and self.pruner.endswith("Sampler"):
+            raise ValueError(f"{self.pruner} is a sampler, not a pruner. Name it under `sampler`.")
+        if self.options and not self.sampler:
+            raise ValueError("`options` are a sampler's. Put the pruner's under `pruner_options`.")
+        if self.pruner_options and not self.pruner:
+            raise ValueError("`pruner_options` needs a `pruner`.")
+        return self

@@ -40,14 +40,7 @@ def check_datasets(summaries: list[Path], needs: SplitRequirements) -> CheckResu
 
 def _find_problem(dataset: Dataset, needs: SplitRequirements) -> str | None:
     """Return why the study cannot use the dataset, or None if it can."""
-    if dataset.splitter == TIME and not needs.takes_time:
-        return f"this study cannot split by time, so take it out of {needs.study}.datasets."
-    if needs.two_classes:
-        if len(dataset.labels) != 2:
-            return (
-                f"this study needs two classes, but the target has {len(dataset.labels)}. "
-                f"Take it out of {needs.study}.datasets."
-            )
+    if needs.stratifies and dataset.labels and dataset.splitter != TIME:
         dataset = replace(dataset, stratify=True)
     if dataset.stratify and (counts := np.bincount(dataset.training_part.y)).min() < 2:
         return (

@@ -113,5 +113,4 @@ class SplitRequirements(Struct):
     study: str
     test_size: float
     folds: int = 0
-    two_classes: bool = False  # A study that needs two classes also stratifies.
-    takes_time: bool = True
+    stratifies: bool = False  # If true, classes are stratified whatever the dataset's entry says.

@@ -44,6 +44,11 @@ def checked_path(output_dir: Path, study: str = "") -> Path:
     )
 
 
+def checked_networks_path(output_dir: Path) -> Path:
+    """Return the result file of the check of the user's own code in the network study."""
+    return checked_path(output_dir).with_name("networks.json")
+
+
 def is_damaged(dataset: PlannedDataset) -> bool:
     """Return whether the dataset's prepared files exist but cannot be read."""
     arrays = dataset.folder / "arrays.npz"

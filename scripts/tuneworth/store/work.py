@@ -118,6 +118,8 @@ class RecordSet(Struct):
             libraries=self.software.libraries | outdated[0].libraries,
             sampler=outdated[0].sampler or self.software.sampler,
         )
+        if outdated[0].estimator:
+            software = software.but(estimator=outdated[0].estimator)
         folder = self.folder.with_name(fingerprint(self.settings.as_json(), software.as_json()))
         return self.but(software=software, folder=folder)
 

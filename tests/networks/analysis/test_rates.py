@@ -9,13 +9,10 @@ from tuneworth.networks.analysis.rates import (
     auc_interval,
     widened_for_blocks,
 )
-from tuneworth.networks.records import BinaryScores
 
 
 def test_accuracy_interval_solves_wilsons_equation():
-    for end in accuracy_interval(
-        BinaryScores(accuracy=0.81, auc=None, tp=30, tn=51, fp=12, fn=7), 0.95
-    ):
+    for end in accuracy_interval(0.81, 100, 0.95):
         assert abs(0.81 - end) == pytest.approx(1.959964 * np.sqrt(end * (1 - end) / 100))
 
 
@@ -31,9 +28,7 @@ def test_an_interval_covers_the_truth_where_rows_come_in_groups():
     rng, groups, covered = np.random.default_rng(0), np.arange(800) // 20, []
     for _ in range(200):
         is_right = (rng.random(40) < 0.7)[groups]
-        right = int(is_right.sum())
-        test = BinaryScores(accuracy=right / 800, auc=None, tp=right, tn=0, fp=800 - right, fn=0)
-        plain = accuracy_interval(test, 0.95)
+        plain = accuracy_interval(is_right.mean(), 800, 0.95)
         wide = widened_for_blocks(plain, lambda kept, one=is_right: one[kept].mean(), groups, 0.95)
         covered.append([low < 0.7 < high for low, high in (plain, wide)])
     as_independent, as_groups = np.mean(covered, axis=0)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from nn_samples import NETWORK, SETTINGS, flatten, save_cancer
+from nn_samples import NETWORK, SETTINGS, flatten, save_cancer, save_task
 from tuneworth.core.status import OK
 from tuneworth.networks.shards import SWITCHED_ACTIVATIONS, SWITCHED_LOSSES
 from tuneworth.networks.train.initialization import draw_initialization
@@ -57,10 +57,25 @@ def test_first_steps_agree_with_fit(fast, reference, change):
     assert np.linalg.norm(difference) < 1e-4 * np.linalg.norm(expected)
 
 
+@pytest.mark.parametrize(
+    ("task", "losses"),
+    [("multiclass", ["crossentropy", "squared_hinge"]), ("regression", ["huber"])],
+)
+def test_other_tasks_agree_with_fit_on_weighted_rows(tmp_path, task, losses):
+    save_task(tmp_path, task, weighted=True)
+    engines = [Trainer(tmp_path, SETTINGS.but(engine=name)) for name in ("fast", "reference")]
+    for loss in losses:
+        network = NETWORK.but(loss=loss, batch_size=32, epochs=3)
+        moved, expected = (movement(trainer, network) for trainer in engines)
+        assert np.linalg.norm(moved - expected) < 1e-4 * np.linalg.norm(expected)
+        predicted, expected = (trainer.engine.predict(0) for trainer in engines)
+        assert predicted == pytest.approx(expected, rel=1e-4)
+
+
 def test_pausing_to_look_at_the_clock_changes_no_weight(fast, monkeypatch):
     network = NETWORK.but(optimizer="adam", dropout=0.2)
     expected = movement(fast, network)
-    monkeypatch.setattr("tuneworth.networks.train.compiled._STEPS_AT_ONCE", 4)
+    monkeypatch.setattr("tuneworth.networks.train.compiled._STEPS_AT_ONCE", 2)
     assert np.array_equal(movement(fast, network), expected)
 
 
@@ -80,10 +95,13 @@ def test_whole_run_agrees_with_fit_given_arrays(data):
     model = keras.Sequential(layers)
     model.set_weights(draws.weights)
     model.compile("adam", "binary_crossentropy", metrics=["accuracy", "mse"])
+    accuracies = []
     for order in draws.order:
         rows = [*order, *range(len(order), data.n_train)]
         options = {"batch_size": 32, "validation_split": 0.3, "shuffle": False, "verbose": 0}
         history = model.fit(data.X[rows], data.y[rows], **options).history
+        accuracies += history["val_accuracy"]
+    assert result.curve.scores["accuracy"] == pytest.approx(accuracies, abs=1e-6)
     assert result.validation.accuracy == pytest.approx(history["val_accuracy"][0])
     assert result.validation.mse == pytest.approx(history["val_mse"][0], rel=1e-4)
     expected = model.predict(data.X[data.n_train :], verbose=0)[:, 0]
@@ -109,11 +127,11 @@ def test_divergence_is_recorded_without_a_score(fast):
     assert result.validation is result.test is None
 
 
-def test_dropout_acts_in_training_alone(fast):
-    fast.engine.prepare(NETWORK)
+def test_dropout_acts_in_training_alone(fast, monkeypatch):
     draws, fitted = draw_initialization(fast.data, SETTINGS, NETWORK), []
+    monkeypatch.setattr("tuneworth.networks.train.compiled.draw_initialization", lambda *_: draws)
     for rate in (0.0, 0.5):
-        fast.engine.fit(NETWORK.but(**{"dropout": rate}), draws)
+        fast.train(NETWORK.but(dropout=rate))
         fitted.append(fast.engine.weights())
     assert not np.allclose(flatten(fitted[0]), flatten(fitted[1]), atol=1e-4)
     w1, b1, w2, b2, w3, b3 = fitted[1]

@@ -4,7 +4,6 @@ from tuneworth.networks import costs
 from tuneworth.networks.jobs import DatasetJobs
 from tuneworth.networks.plan import DatasetPlan, NetworkPlan
 from tuneworth.networks.records import NetworkTiming
-from tuneworth.networks.shards import shards_of
 from tuneworth.report.forecast import CostEstimate
 
 TRIAL_BYTES = 250  # One trial takes about this much room in the record of a search.
@@ -20,15 +19,14 @@ def estimate_network_cost(
     """
     planner = DatasetJobs(plan, dataset_plan)
     n_trials = sum(
-        plan.evaluations(search) * export.settings.repeats
+        planner.nn.evaluations(search) * export.settings.repeats
         for search, export in dataset_plan.exports.items()
     )
-    n_shards = len(shards_of(planner.levels))
-    n_not_shipped = plan.settings.space.size * len(planner.shards_to_train) / n_shards
+    n_not_shipped = planner.nn.space.size * (1 - planner.shipped_share)
     n_networks = min(n_trials, n_not_shipped)
     job_seconds = [job.seconds for job in planner.jobs()]
     training_seconds = n_networks * planner.mean_seconds
-    timed_layers = tuple(planner.levels["hidden_layers"][-1])
+    timed_layers = costs.architectures(planner.nn)[-1]
     seconds = training_seconds * timing.network / planner.network_seconds[timed_layers]
     start_up_ratio = timing.start_up / (costs.START_SECONDS + planner.compile_seconds)
     seconds += max(sum(job_seconds) - training_seconds, 0) * start_up_ratio

@@ -17,7 +17,7 @@ from tuneworth.store.files import atomic, write_text
 # These columns hold integers. If one had a missing value, pandas would otherwise write 3 as 3.0.
 _INTEGER_COLUMNS = [
     "evaluations", "tp", "fp", "fn", "tn", "evaluations_to_top", "n_train", "n_test", "rows",
-    "split_seed", "search_seed", "network_seed",
+    "split_seed", "search_seed", "network_seed", "epochs", "pruned",
 ]  # fmt: skip
 
 
@@ -33,8 +33,9 @@ def gather_networks(plan: NetworkPlan) -> None:
     ]:
         old_file.unlink()
     for results in all_results:
-        for search in results.saved_models:
-            _copy_model(results, search, output_dir / str(results.model_path(search)))
+        for search, record in results.saved_models.items():
+            if record.file:
+                _copy_model(results, search, output_dir / str(results.model_path(search)))
 
 
 def write_csv_files(all_results: Sequence[NetworkResults], output_dir: Path) -> None:
@@ -50,7 +51,17 @@ def concat_datasets(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """Concatenate the DataFrames of several datasets, keeping integer columns as integers."""
     non_empty = [frame for frame in frames if len(frame)]
     combined = pd.concat(non_empty or frames, ignore_index=True)
-    return combined.astype({column: "Int64" for column in _INTEGER_COLUMNS if column in combined})
+    return combined.astype(
+        {column: "Int64" for column in _INTEGER_COLUMNS if _holds_integers(combined.get(column))}
+    )
+
+
+def _holds_integers(column: pd.Series | None) -> bool:
+    """Return whether a column exists, and holds no text, flags or sums of weights."""
+    if column is None:
+        return False
+    values = column.dropna().infer_objects()
+    return values.empty or (values.dtype.kind in "if" and bool((values % 1 == 0).all()))
 
 
 def _copy_model(results: NetworkResults, search: str, path: Path) -> None:
@@ -69,8 +80,10 @@ def _copy_model(results: NetworkResults, search: str, path: Path) -> None:
     if model_with_encoding.exists():
         with atomic(path.with_suffix(".raw.keras")) as temporary:
             shutil.copyfile(model_with_encoding, temporary)
-    positive = results.median_repeats[search].split.positive
+    split = results.median_repeats[search].split
     fields = record.as_json()
-    description = {"dataset": results.name, "search": search, "positive": positive}
+    description = {"dataset": results.name, "search": search, "positive": split.positive}
+    if split.labels:
+        description["labels"] = split.labels
     description |= {key: fields[key] for key in ("repeat", "params", "test", "inputs", "test_rows")}
     write_text(path.with_suffix(".json"), json.dumps(description, ensure_ascii=False) + "\n")

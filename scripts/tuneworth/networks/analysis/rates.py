@@ -9,21 +9,22 @@ from scipy import special, stats
 
 from tuneworth.data.dataset import Array
 from tuneworth.metrics.confusion import ConfusionMatrix
-from tuneworth.networks.records import BinaryScores
+from tuneworth.networks.records import BinaryScores, Scores
 from tuneworth.stats.intervals import jackknife_error, t_interval
 from tuneworth.store.files import Row
 
 
-def with_rates(scores: BinaryScores) -> Row:
-    """Return the scores as a dictionary, with precision, recall, F1 and specificity added."""
+def with_rates(scores: Scores) -> Row:
+    """Return the scores as a dictionary, with the rates of a binary confusion matrix added."""
+    if not isinstance(scores, BinaryScores):
+        return scores.given() | {"one_class": scores.one_class}
     matrix = ConfusionMatrix(scores.tp, scores.fp, scores.fn, scores.tn)
     return scores.given() | matrix.rates() | {"one_class": scores.one_class}
 
 
-def accuracy_interval(scores: BinaryScores, confidence: float) -> tuple[float, float]:
+def accuracy_interval(accuracy: float, n_rows: int, confidence: float) -> tuple[float, float]:
     """Return the Wilson score interval of the accuracy."""
-    n_correct = scores.tp + scores.tn
-    n_rows = n_correct + scores.fp + scores.fn
+    n_correct = round(accuracy * n_rows)
     low, high = stats.binomtest(n_correct, n_rows).proportion_ci(confidence, "wilson")
     return float(low), float(high)
 
@@ -55,16 +56,20 @@ def auc_interval(y: ArrayLike, probabilities: ArrayLike, confidence: float) -> t
 
 
 def widened_for_blocks(
-    bounds: tuple[float, float], score: Callable[[Array], float], blocks: Array, confidence: float
+    bounds: tuple[float, float],
+    score: Callable[[Array], float],
+    blocks: Array,
+    confidence: float,
+    lowest: float = 0,
 ) -> tuple[float, float]:
     """Widen an interval that assumes independent rows, to allow for correlation within blocks.
 
     `score` computes the score of the rows that a boolean mask selects. The result covers both
     `bounds` and the interval of a leave-one-block-out jackknife, because the jackknife alone finds
-    no variance if the blocks happen to agree.
+    no variance if the blocks happen to agree. It stays between `lowest` and 1.
     """
     leave_one_out = np.array([score(blocks != block) for block in np.unique(blocks)])
     value = score(np.ones(len(blocks), bool))
     standard_error = jackknife_error(leave_one_out)
     low, high = t_interval(value, standard_error, len(leave_one_out) - 1, confidence).ends
-    return float(np.clip(low, 0, bounds[0])), float(np.clip(high, bounds[1], 1))
+    return float(np.clip(low, lowest, bounds[0])), float(np.clip(high, bounds[1], 1))

@@ -63,6 +63,8 @@ def _summary(results: NetworkResults, search: str) -> Row:
         "median_evaluations_to_top": to_top.median(),
         **failure_shares(results.trials_of(search)),
         "median_plain_seconds": numbers["plain_seconds"].median(),
+        "median_epochs": numbers["epochs"].median(),
+        "pruned": results.trials_of(search)["pruned"].mean(),
     }
 
 
@@ -156,4 +158,4 @@ def summarise_parameter_values(results: NetworkResults) -> pd.DataFrame:
 
 def value_name(value: object) -> str:
     """Format a hyperparameter value for a table, with hidden layers written as in `100-50`."""
-    return layers_name(value) if isinstance(value, list) else str(value)
+    return layers_name(value) if isinstance(value, list) and value else str(value)

@@ -12,7 +12,13 @@ from tuneworth.networks.analysis.rates import with_rates
 from tuneworth.networks.costs import keras_overhead
 from tuneworth.networks.plan import SINGLE_RECORD, DatasetPlan, NetworkPlan
 from tuneworth.networks.ranking import median_repeat, ranking_key
-from tuneworth.networks.records import BaselineRecord, ExportRecord, SearchRecord, SplitSummary
+from tuneworth.networks.records import (
+    BaselineRecord,
+    ExportRecord,
+    NetworkTrial,
+    SearchRecord,
+    SplitSummary,
+)
 from tuneworth.networks.settings import GRID
 from tuneworth.sources.summaries import as_prepared
 from tuneworth.store.files import Row, slug
@@ -27,11 +33,12 @@ RUN_COLUMNS = [
     *SCORES, "status", *MORE_SCORES,
     "objective", "engine", "overhead_seconds", "regret", "evaluations_to_top", "is_median",
     "model", "positive", "n_train", "n_test", "split_seed", "search_seed", "network_seed",
-    "plain_seconds",
+    "plain_seconds", "epochs", "pruned", "r2", "rmse", "mae",
 ]  # fmt: skip
 TRIAL_COLUMNS = [
     "dataset", "search", "repeat", "evaluation", "params", "status", "validation", "brier",
     "test", "one_class", "elapsed_seconds", "best_validation", "best_test",
+    "epochs", "elapsed_epochs", "pruned",
 ]  # fmt: skip
 BASELINE_COLUMNS = [
     "dataset", "sampling", "model", "status", "accuracy", "precision", "recall", "f1", "auc",
@@ -48,9 +55,10 @@ class NetworkResults:
     def __init__(self, plan: NetworkPlan, dataset_plan: DatasetPlan) -> None:
         self.plan = plan
         self.dataset_plan = dataset_plan
-        self.nn = plan.settings
+        self.nn = plan.settings_of(dataset_plan)
         self.name = dataset_plan.dataset.name
-        self.levels = plan.settings.space.levels
+        self.levels = self.nn.space.levels
+        self.is_regression = dataset_plan.dataset.task == "regression"
         self.confidence = plan.shared.analysis.confidence
 
     @cached_property
@@ -72,9 +80,20 @@ class NetworkResults:
         """Return the split that all searches share, or None if no search has been run."""
         return next((record.split for group in self.records.values() for record in group), None)
 
+    @property
+    def is_multiclass(self) -> bool:
+        return bool(self.split and self.split.labels)
+
+    @property
+    def pruned_searches(self) -> list[str]:
+        """Return the names of the searches that have a pruner."""
+        return [
+            name for name, export in self.dataset_plan.exports.items() if export.settings.prunes
+        ]
+
     @cached_property
     def saved_models(self) -> dict[str, ExportRecord]:
-        """Return each search's export record, if the saved model is the median repeat's network."""
+        """Return each search's export record, if it is that of the median repeat's network."""
         saved = self._export_records()
         return {
             search: record
@@ -123,8 +142,11 @@ class NetworkResults:
 
     @cached_property
     def networks(self) -> pd.DataFrame:
-        """Return one trial for each distinct network, since many repeats try the same networks."""
-        return self.trials.drop_duplicates("params")
+        """Return one trial for each distinct network, since many repeats try the same networks.
+
+        It is a pruned trial only if no search trained that network in full.
+        """
+        return self.trials.sort_values("pruned", kind="stable").drop_duplicates("params")
 
     def trials_of(self, search: str) -> pd.DataFrame:
         return self.trials[self.trials["search"] == search]
@@ -160,7 +182,7 @@ class NetworkResults:
         return ranking_key(self.median_repeats[GRID].best)[0]
 
     @cached_property
-    def _keras_overhead(self) -> float:
+    def _keras_overhead(self) -> tuple[float, float]:
         return keras_overhead(as_prepared(self.dataset_plan.dataset), self.nn)
 
     def _export_records(self) -> dict[str, ExportRecord]:
@@ -179,17 +201,26 @@ class NetworkResults:
     def _run_row(self, search: str, record: SearchRecord) -> Row:
         """Return the row of `runs` for one repeat."""
         row = dict(record) | dict(record.split) | dict(self.dataset_plan.exports[search].settings)
-        row["evaluations"] = len(record.trials)
-        row["plain_seconds"] = round(record.seconds + self._keras_overhead * len(record.trials), 2)
+        epochs = sum(map(self._epochs, record.trials))
+        per_network, per_epoch = self._keras_overhead
+        overhead = per_network * len(record.trials) + per_epoch * epochs
+        row |= {
+            "evaluations": len(record.trials),
+            "epochs": epochs,
+            "pruned": sum(bool(trial.pruned_at) for trial in record.trials),
+            "plain_seconds": round(record.seconds + overhead, 2),
+            "model": None,
+        }
         if record.status != OK or record.winner.test is None:
             return row
         is_median = record is self.median_repeats[search]
+        is_saved = search in self.saved_models and self.saved_models[search].file
         row |= with_rates(record.winner.test) | {
             "params": canonical(record.best.params),
             "validation_score": record.best.validation,
             "network_seed": record.best.seed,
             "is_median": is_median,
-            "model": self.model_path(search) if is_median and search in self.saved_models else None,
+            "model": self.model_path(search) if is_median and is_saved else None,
         }
         if threshold := self.top_threshold:
             row["regret"] = self.optimum - ranking_key(record.best)[0]
@@ -202,21 +233,31 @@ class NetworkResults:
         return row
 
     def _trial_rows(self, search: str, record: SearchRecord) -> Iterator[Row]:
-        """Yield a row for each trial of a repeat, with the elapsed time and best score so far."""
+        """Yield a row for each trial of a repeat, with the cost and the best score so far."""
         key = {"dataset": self.name, "search": search, "repeat": record.repeat}
         incumbent = record.trials[0]
         elapsed = 0.0
+        elapsed_epochs = 0
         for number, trial in enumerate(record.trials, 1):
             incumbent = max(incumbent, trial, key=ranking_key)
             elapsed += trial.seconds + trial.overhead
+            elapsed_epochs += (epochs := self._epochs(trial))
+            has_best = incumbent.validation is not None and not incumbent.pruned_at
             progress = {
                 "evaluation": number,
                 "params": canonical(trial.params),
                 "elapsed_seconds": round(elapsed, 5),
-                "best_validation": incumbent.validation,
-                "best_test": None if incumbent.validation is None else incumbent.test,
+                "best_validation": incumbent.validation if has_best else None,
+                "best_test": incumbent.test if has_best else None,
+                "epochs": epochs,
+                "elapsed_epochs": elapsed_epochs,
+                "pruned": bool(trial.pruned_at),
             }
             yield vars(trial) | key | progress
+
+    def _epochs(self, trial: NetworkTrial) -> int:
+        """Return the epochs that a trial cost. One that failed counts as trained in full."""
+        return trial.pruned_at or self.dataset_plan.training.settings.epochs_of(trial.params)
 
 
 def load_results(plan: NetworkPlan) -> list[NetworkResults]:

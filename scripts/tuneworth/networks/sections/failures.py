@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from tuneworth.core.status import OK, StatusKind
 from tuneworth.core.wording import counted, out_of, percent
 from tuneworth.networks.analysis.results import NetworkResults
-from tuneworth.networks.sections.notes import reduced_space_notes, search_failure_notes
+from tuneworth.networks.sections.notes import (
+    reduced_space_notes,
+    search_failure_notes,
+    unused_loss_notes,
+)
 from tuneworth.report.declarations import report_section
 from tuneworth.report.section import FAILURES, LIMITS, Block, Section
 from tuneworth.study import SMALLER_THAN_THE_PAPER
@@ -41,7 +45,8 @@ def list_limits(all_results: list[NetworkResults]) -> Section:
     """State that the study uses one split, and whether it is smaller than the paper's."""
     size_notes = reduced_space_notes(all_results[0])
     alerts = [SMALLER_THAN_THE_PAPER] if size_notes else []
-    return Section(LIMITS, size_notes, [ONE_SPLIT], alerts=alerts)
+    loss_notes = [note for results in all_results for note in unused_loss_notes(results)]
+    return Section(LIMITS, size_notes + loss_notes, [ONE_SPLIT], alerts=alerts)
 
 
 def _count_networks(results: NetworkResults, *kinds: StatusKind) -> int:

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from tuneworth.networks.analysis.equal_cost import COSTS
 from tuneworth.networks.analysis.repeats import progress_band, summarise_parameter_values
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.sections.layout import figure_section, search_line_style, titled_figure
 from tuneworth.networks.sections.notes import (
     NEEDS_GRID,
-    PARAMETER_NAMES,
     objective_name,
+    parameter_names,
     search_name,
 )
 from tuneworth.networks.settings import GRID
@@ -56,19 +57,19 @@ def plot_values(all_results: list[NetworkResults]) -> Section:
 def progress_figure(results: NetworkResults) -> Figure:
     """Plot each search's best validation score so far, and that network's test score.
 
-    The left panels show them against the number of trials, and the right panels against time.
+    The three columns show them against the number of trials, the epochs and the time.
     """
     figure = titled_figure(results, "The best network so far", 9, 6)
-    panels = figure.subplots(2, 2, sharex="col", sharey="row")
+    panels = figure.subplots(2, len(COSTS), sharex="col", sharey="row")
     time_label = f"Seconds, {results.nn.engine} engine"
     for row, part in zip(panels, ("validation", "test"), strict=True):
-        for axes, cost in zip(row, ("evaluation", "elapsed_seconds"), strict=True):
+        for axes, cost in zip(row, COSTS.values(), strict=True):
             for search in results.median_repeats:
                 band = progress_band(results.trials_of(search), cost, f"best_{part}")
                 _draw_band(axes, results, search, band)
         row[0].set_ylabel(f"{part.capitalize()} {objective_name(results)}")
         _limit_y_axis(row[0], results.trials, f"best_{part}")
-    for axes, label in zip(panels[1], ("Evaluations", time_label), strict=True):
+    for axes, label in zip(panels[1], ("Evaluations", "Epochs", time_label), strict=True):
         axes.set_xlabel(label)
     _add_legend(figure, panels[0, 0])
     return figure
@@ -114,12 +115,18 @@ def values_figure(results: NetworkResults) -> Figure:
     effects = summarise_parameter_values(results)
     if effects.empty:
         return style.placeholder(NEEDS_GRID)
-    names = [name for name in PARAMETER_NAMES if name in results.levels]
+    names = parameter_names(results)
     row_heights = [len(results.levels[name]) + 0.4 for name in names]
     height = 1.4 + 0.2 * sum(row_heights) + 0.25 * len(names)
     figure = titled_figure(results, "Each value across the grid", 9, height)
     panels = figure.subplots(
-        len(names), 2, sharex="col", sharey="row", height_ratios=row_heights, width_ratios=[2, 1]
+        len(names),
+        2,
+        sharex="col",
+        sharey="row",
+        height_ratios=row_heights,
+        width_ratios=[2, 1],
+        squeeze=False,
     )
     for (score_axes, failure_axes), name in zip(panels, names, strict=True):
         rows = effects[effects["parameter"] == name]
@@ -133,18 +140,22 @@ def values_figure(results: NetworkResults) -> Figure:
         score_axes.set_yticks(positions, [style.shorten(value) for value in rows["value"]])
         score_axes.set_ylim(len(rows) - 0.4, -0.6)
         score_axes.set_title(
-            PARAMETER_NAMES[name], loc="left", fontsize=9, fontweight="bold", pad=2
+            style.shorten(names[name]), loc="left", fontsize=9, fontweight="bold", pad=2
         )
         collapsed = 100 * rows["collapsed"]
         unscored = 100 * (rows["diverged"] + rows["failed"])
-        failure_axes.barh(
-            positions, collapsed, 0.6, color=style.ORANGE, label="collapsed to one class"
-        )
+        if not results.is_regression:
+            failure_axes.barh(
+                positions, collapsed, 0.6, color=style.ORANGE, label="collapsed to one class"
+            )
         failure_axes.barh(
             positions, unscored, 0.6, collapsed, color=style.GREY, label="diverged or failed"
         )
         score_axes.grid(axis="x")
         failure_axes.grid(axis="x")
+    if effects["lower_quartile"].min() < -1 < effects["best"].max():
+        # R² has no lower bound, and the worst networks would squeeze all others into one point.
+        panels[-1, 0].set_xlim(-1, 1)
     panels[-1, 0].set_xlabel(f"Validation {objective_name(results)}")
     panels[-1, 1].set(xlabel="Share of the networks (%)", xlim=(0, 100))
     _add_legend(figure, *panels[0])

@@ -11,9 +11,10 @@ from tuneworth.networks.analysis import repeats
 from tuneworth.networks.analysis.results import NetworkResults
 from tuneworth.networks.sections.notes import (
     IN_KERAS,
-    MAJORITY,
     TITLE,
+    constant_name,
     join_search_names,
+    metric_name,
     objective_name,
     reduced_space_notes,
 )
@@ -51,9 +52,10 @@ def state_findings(all_results: list[NetworkResults]) -> Section:
 def _instruction(
     heading: str, results: NetworkResults, scores: "_TestScores", pairs: pd.DataFrame
 ) -> Instruction:
-    """Recommend a search, or no network at all if none beats the majority-class baseline."""
+    """Recommend a search, or no network at all if none beats a constant prediction."""
     if len(scores.unproven) == len(results.median_repeats):
-        text = "Use no network: none is clearly better than always predicting the majority class."
+        constant = constant_name(results)
+        text = f"Use no network: none is clearly better than always predicting the {constant}."
         return Instruction(heading, text, [scores.summary()])
     text, *answers = _recommend_search(results, pairs)
     return Instruction(heading, text, answers, [scores.summary(), *_baseline_finding(results)])
@@ -81,6 +83,8 @@ def _recommend_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[
     runs = results.successful_runs(best)
     networks = counted(runs["evaluations"].median(), "network")
     cost = duration(runs["plain_seconds"].median())
+    if best in results.pruned_searches:
+        networks += f", of which {runs['pruned'].median():.0f} are stopped early,"
     yield f"Use {join_search_names([best])}: {networks} take about {cost} {IN_KERAS}."
     if is_tie:
         is_small = not repeats.has_enough_repeats(results, pairs) or reduced_space_notes(results)
@@ -109,7 +113,7 @@ def _shipped_networks_to_top() -> dict[str, float]:
 
 
 class _TestScores:
-    """This class compares each search's median repeat with the majority-class baseline.
+    """This class compares each search's median repeat with a constant prediction.
 
     `unproven` lists the searches whose confidence interval does not lie wholly above the baseline's
     test score.
@@ -118,10 +122,13 @@ class _TestScores:
     def __init__(self, results: NetworkResults) -> None:
         self._dataset = results.name
         self._runs = {run["search"]: run for run in comparison_rows(results) if run["status"] == OK}
-        majority = self._runs.pop(MAJORITY)
-        by_auc = results.nn.objective == "auc" and majority["auc"] is not None
-        metric = "auc" if by_auc else "accuracy"
-        self._metric_name = "AUC" if by_auc else "accuracy"
+        self._constant = constant_name(results)
+        self._is_binary = not (results.is_regression or results.is_multiclass)
+        majority = self._runs.pop(self._constant)
+        metric: str = results.nn.objective
+        if majority[metric] is None:  # The test rows hold one class, or one value.
+            metric = "rmse" if results.is_regression else "accuracy"
+        self._metric_name = metric_name(metric)
         self._baseline_score = majority[metric]
         self._score_range = _format_range(run[metric] for run in self._runs.values())
         self._bounds = {
@@ -151,17 +158,15 @@ class _TestScores:
         yield (
             f"On {self._dataset}, the searches' networks reach a test {self._metric_name} of "
             f"{self._score_range} (in their median repeats{noise}), and always predicting the "
-            f"majority class reaches {number(self._baseline_score)}."
+            f"{self._constant} reaches {number(self._baseline_score)}."
         )
         if self.unproven:
             names = join_search_names(self.unproven)
             yield f"The choice of {names} is not clearly better than that."
-        if collapsed := [search for search, run in self._runs.items() if run["one_class"]]:
+        if collapsed := [search for search, run in self._runs.items() if run.get("one_class")]:
             names = join_search_names(collapsed)
-            yield (
-                f"At a threshold of 0.5, the choice of {names} predicts a single class for all "
-                "test rows."
-            )
+            subject = "At a threshold of 0.5, the" if self._is_binary else "The"
+            yield f"{subject} choice of {names} predicts a single class for all test rows."
 
 
 def _format_range(scores: Iterable[float]) -> str:
@@ -184,8 +189,10 @@ def _significant_wins(pairs: pd.DataFrame) -> dict[str, list[str]]:
 def _pair_finding(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[str]:
     """Yield a sentence on which searches beat which, or on why the repeats cannot tell."""
     wins = _significant_wins(pairs)
-    budgets = {results.plan.evaluations(name) for name in results.nn.searches if name != GRID}
-    budget = counted(budgets.pop(), "network") if len(budgets) == 1 else "their budgets"
+    budgets = {results.nn.evaluations(name) for name in results.nn.searches if name != GRID}
+    budget = counted(min(budgets), "network") if len(budgets) == 1 else "their budgets"
+    if results.pruned_searches:
+        budget = f"the epochs of {budget}"
     scope = f"Within {budget}, on the validation rows of {results.name},"
     if wins:
         clauses = [
@@ -210,11 +217,12 @@ def _grid_finding(results: NetworkResults) -> Iterator[str]:
     )
     grid = summary.loc[GRID]
     others = summary.drop(GRID)
+    collapsed = f" and {format_percentage(grid['collapsed'])} collapsed to one class"
     yield (
         f"The full grid of {counted(grid['median_evaluations'], 'network')} takes about "
         f"{duration(grid['median_plain_seconds'])} {IN_KERAS}; "
-        f"{format_percentage(grid['diverged'])} of them diverged and "
-        f"{format_percentage(grid['collapsed'])} collapsed to one class."
+        f"{format_percentage(grid['diverged'])} of them diverged"
+        f"{'' if results.is_regression else collapsed}."
     )
     if len(others):
         yield (

@@ -21,6 +21,7 @@ _FIXED_LINE_STYLES = {
     "bayesian": (style.BLUE, "-"),
     "genetic": (style.GREEN, "--"),
     "random": (style.PINK, ":"),
+    "hyperband": ("black", "-"),
 }
 
 
@@ -74,13 +75,13 @@ def titled_figure(results: NetworkResults, title: str, width: float, height: flo
 def search_line_style(results: NetworkResults, search: str) -> dict[str, str]:
     """Return the colour and line style of a search, as keyword arguments for matplotlib.
 
-    Grid, Bayesian, genetic and random search look the same in every report. Other searches get the
+    The built-in searches look the same in every report. Other searches get the
     remaining colours in the order of the config.
     """
     if search in _FIXED_LINE_STYLES:
         colour, linestyle = _FIXED_LINE_STYLES[search]
     else:
         others = [name for name in results.nn.searches if name not in _FIXED_LINE_STYLES]
-        spare = list(itertools.product(("-", "--", ":", "-."), (style.RED, style.SKY, "black")))
+        spare = list(itertools.product(("-", "--", ":", "-."), (style.RED, style.SKY, style.GREY)))
         linestyle, colour = spare[others.index(search) % len(spare)]
     return {"color": colour, "linestyle": linestyle}

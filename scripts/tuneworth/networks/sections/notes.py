@@ -2,16 +2,18 @@
 
 from collections import Counter
 
-from tuneworth.core.extensions import SEARCHES
 from tuneworth.core.status import OK, StatusKind
 from tuneworth.core.wording import counted, listed, out_of
 from tuneworth.networks.analysis.results import NetworkResults
+from tuneworth.networks.records import BinaryScores
+from tuneworth.search.registry import BUILT_IN
 
 PAPER_SIZE = 28_800  # The paper's search space has this many networks.
 TITLE = "Which search tunes a network best?"
 IN_KERAS = "in plain Keras"  # Times are quoted for plain Keras, which is what readers use.
 MAJORITY = "majority class"
-PARAMETER_NAMES = {
+MEAN = "training mean"
+_PARAMETER_NAMES = {
     "hidden_layers": "Hidden layers",
     "optimizer": "Optimizer",
     "loss": "Loss function",
@@ -19,35 +21,66 @@ PARAMETER_NAMES = {
     "dropout": "Dropout",
     "validation_split": "Validation split",
     "learning_rate": "Learning rate",
+    "batch_size": "Batch size",
+    "epochs": "Epochs",
 }
 NEEDS_GRID = "This needs a finished grid: nn.searches must include grid."
 
 
 def search_name(search: str) -> str:
     """Capitalise the name of a built-in search for a heading. A user's own names are unchanged."""
-    return search.capitalize() if search in (*SEARCHES.files, MAJORITY) else search
+    return search.capitalize() if search in (*BUILT_IN, MAJORITY, MEAN) else search
 
 
 def objective_name(results: NetworkResults) -> str:
     """Return the name of the metric that the searches optimise, as it is written in a sentence."""
-    return "AUC" if results.nn.objective == "auc" else "accuracy"
+    return metric_name(results.nn.objective)
+
+
+def metric_name(metric: str) -> str:
+    return {"auc": "AUC", "r2": "R²", "rmse": "RMSE"}.get(metric, metric)
+
+
+def constant_name(results: NetworkResults) -> str:
+    """Return the name of the constant prediction with which the networks are compared."""
+    return MEAN if results.is_regression else MAJORITY
+
+
+def parameter_names(results: NetworkResults) -> dict[str, str]:
+    """Return the label of each hyperparameter. Those of the user's own model keep their names."""
+    if results.nn.model:
+        return {name: name for name in results.levels}
+    return {name: label for name, label in _PARAMETER_NAMES.items() if name in results.levels}
+
+
+def unused_loss_notes(results: NetworkResults) -> list[str]:
+    """Return a note if the space has losses that were left out for a regression."""
+    given = results.plan.settings.space.levels.get("loss", [])
+    if unused := [loss for loss in given if loss not in results.levels["loss"]]:
+        return [f"{results.name} is a regression, so its space leaves out {listed(unused)}."]
+    return []
 
 
 def reduced_space_notes(results: NetworkResults) -> list[str]:
-    """Return a note if the search space is smaller than the paper's, and otherwise no notes."""
+    """Return a note if the paper's network is tuned in a smaller space than the paper's."""
     size = counted(results.nn.space.size, "configuration")
     note = (
         f"This run is smaller than the study of Alibrahim and Ludwig (2021): its searches choose "
         f"among {size} of the network, and theirs among {PAPER_SIZE:,}."
     )
-    return [note] if results.nn.space.size < PAPER_SIZE else []
+    return [note] if results.nn.space.size < PAPER_SIZE and not results.nn.model else []
 
 
 def split_note(results: NetworkResults) -> list[str]:
-    """Return a note on the positive class and its test rows, unless nothing has been run."""
+    """Return a note on the test rows and any positive class, unless nothing has been run."""
     split = results.split
     if split is None:
         return []
+    if results.dataset_plan.dataset.identity.weight is not None:
+        positive = [] if split.positive is None else [f"The positive class is {split.positive}."]
+        return [*positive, f"The scores of the {split.n_test:,} test rows are weighted."]
+    if not isinstance(split.majority, BinaryScores):
+        return [f"There are {split.n_test:,} test rows."]
     positives = split.majority.tp + split.majority.fn
     return [
         f"The positive class is {split.positive}, with {positives:,} of the "
@@ -80,13 +113,19 @@ def search_failure_notes(results: NetworkResults) -> list[str]:
         search for search in results.median_repeats if search not in results.saved_models
     ]:
         notes.append(f"No model is saved for {join_search_names(unsaved)}.")
+    notes += [
+        f"Keras could not save and load the network of {join_search_names([search])} "
+        f"({record.status})."
+        for search, record in results.saved_models.items()
+        if not record.file
+    ]
     if not_reproduced := [
         search for search, record in results.saved_models.items() if not record.reproduced
     ]:
         notes.append(
             f"For {join_search_names(not_reproduced)}, the best network scored differently when "
-            "it was trained again to be saved, as can happen on other hardware. The ROC curve is "
-            "the saved model's, and so are the scores in the JSON file beside it."
+            "it was trained again to be saved, as can happen on other hardware. The figures of its "
+            "predictions are the saved model's, and so are the scores in the JSON file beside it."
         )
     return notes
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tuneworth.core.status import OK
 from tuneworth.core.wording import MISSING, counted, duration, number
-from tuneworth.networks.analysis.intervals import ScoreIntervals
+from tuneworth.networks.analysis.intervals import ScoreIntervals, metrics_with_intervals
 from tuneworth.networks.analysis.rates import with_rates
 from tuneworth.networks.analysis.repeats import value_name
 from tuneworth.networks.analysis.results import MORE_SCORES, SCORES, NetworkResults
@@ -18,15 +18,16 @@ from tuneworth.networks.plan import SAMPLINGS
 from tuneworth.networks.sections.layout import TablePart, table_section
 from tuneworth.networks.sections.notes import (
     IN_KERAS,
-    MAJORITY,
-    PARAMETER_NAMES,
     TITLE,
+    constant_name,
     join_search_names,
     objective_name,
+    parameter_names,
     reduced_space_notes,
     search_failure_notes,
     search_name,
     split_note,
+    unused_loss_notes,
 )
 from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
@@ -45,9 +46,16 @@ _SCORE_NAMES = {
     "recall_weighted": "Recall, weighted",
     "f1_weighted": "F1, weighted",
 }
+_MULTICLASS_NAMES = {key: name for key, name in _SCORE_NAMES.items() if key != "msle"} | {
+    "mse": "Brier score"
+}
+_REGRESSION_NAMES = {"r2": "R²", "rmse": "RMSE", "mae": "MAE", "mse": "MSE"}
+_MACRO_NOTE = (
+    "The AUC is one-vs-rest. It, precision, recall and F1 are macro averages over the classes, "
+    "unless weighted by class size."
+)
 _COSTS = ["validation_score", "seconds", "evaluations"]
 _KERAS_SECONDS = "plain_seconds"
-_INTERVALS = ["accuracy_low", "accuracy_high", "auc_low", "auc_high"]
 _MEDIAN_NOTE = (
     "Each column is one repeat of its search: the median by validation score. "
     "Brackets give the lowest and highest value over the repeats"
@@ -66,7 +74,7 @@ def tabulate_test_scores(all_results: list[NetworkResults]) -> Section:
 
 @report_section(position=60, rule="write_nn_tables", tables=["nn_undersampling", "nn_oversampling"])
 def tabulate_baselines(all_results: list[NetworkResults]) -> Section:
-    shown = all_results[0].nn.baselines
+    shown = any(results.dataset_plan.baselines for results in all_results)
     blocks: list[Block] = [Heading("Classic classifiers")] if shown else []
     for sampling in SAMPLINGS:
         make_part = partial(baselines_table, sampling)
@@ -76,23 +84,19 @@ def tabulate_baselines(all_results: list[NetworkResults]) -> Section:
 
 def parameters_table(results: NetworkResults) -> TablePart:
     """Build Table II: the hyperparameters that each search chose, and what the search cost."""
-    parameters = [name for name in PARAMETER_NAMES if name in results.levels]
+    parameters = parameter_names(results)
     runs = [
         _median_run_with_ranges(results, search, [*_COSTS, _KERAS_SECONDS])
         for search in results.nn.searches
     ]
-    for run in runs:
-        chosen = json.loads(run.get("params", "{}"))
-        run |= {name: value_name(value) for name, value in chosen.items()}
-        run["depth"] = str(len(chosen["hidden_layers"])) if chosen else MISSING
 
     def format_choice(run: Row, name: str) -> str:
         """Format the median repeat's value, and how many repeats chose the same value."""
         winners = [json.loads(text) for text in results.successful_runs(run["search"])["params"]]
-        value = str(run.get(name, MISSING))
+        value = _chosen(run, name)
         if len(winners) <= 1:
-            return value
-        n_same = sum(value_name(winner[name]) == run[name] for winner in winners)
+            return value or MISSING
+        n_same = sum(value_name(winner[name]) == value for winner in winners)
         return f"{value} ({n_same} of {len(winners)})"
 
     costs: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -104,9 +108,11 @@ def parameters_table(results: NetworkResults) -> TablePart:
         "seconds": (f"Time in this run's {results.nn.engine} engine [h:m:s]", format_clock_time),
         "evaluations": ("Number of runs", lambda value: number(value, 0)),
     }
-    rows = [["Number of hidden layers", *(run["depth"] for run in runs)]]
+    if results.nn.engine == "reference":
+        del costs["seconds"]  # This is the time in plain Keras.
+    rows = [] if results.nn.model else [["Number of hidden layers", *map(_depth, runs)]]
     rows += [
-        [PARAMETER_NAMES[name], *(format_choice(run, name) for run in runs)] for name in parameters
+        [label, *(format_choice(run, name) for run in runs)] for name, label in parameters.items()
     ]
     rows += [
         [text, *(_format_cell(run, key, formatter) for run in runs)]
@@ -114,68 +120,115 @@ def parameters_table(results: NetworkResults) -> TablePart:
     ]
     notes = [
         f"{_MEDIAN_NOTE}, or how many of them chose the same value.",
-        f"A network trains for {counted(results.nn.epochs, 'epoch')}, in batches of "
-        f"{results.nn.batch_size:,} rows. Time is the search's own plus the training of every "
-        "network that it visited, one after another, without compilation. The time in plain "
-        "Keras adds an estimate of what model.fit takes beyond that, and is good to a factor of 2.",
+        _training_note(results),
+        *unused_loss_notes(results),
         *search_failure_notes(results),
         *reduced_space_notes(results),
     ]
-    columns = ["dataset", "search", "status", "repeat", "repeats", *parameters, "params", "engine"]
-    frame = pd.DataFrame(runs, columns=[*columns, *_COSTS, *_range_columns(_COSTS), _KERAS_SECONDS])
-    return frame, Layout(f"Table II. Best parameters: {results.name}", _header(runs), rows, notes)
+    layout = Layout(f"Table II. Best parameters: {results.name}", _header(runs), rows, notes)
+    return _parameters_frame(runs, list(parameters)), layout
+
+
+def _chosen(run: Row, name: str) -> str | None:
+    """Return the value of a hyperparameter that a repeat chose, or None if it has no result."""
+    return value_name(json.loads(run["params"])[name]) if "params" in run else None
+
+
+def _depth(run: Row) -> str:
+    return str(len(json.loads(run["params"])["hidden_layers"])) if "params" in run else MISSING
+
+
+def _parameters_frame(runs: list[Row], parameters: list[str]) -> pd.DataFrame:
+    """Return Table II for its CSV file. A parameter named like another column gets a prefix."""
+    first = ["dataset", "search", "status", "repeat", "repeats"]
+    last = ["params", "engine", *_COSTS, *_range_columns(_COSTS), _KERAS_SECONDS]
+    columns = {f"param_{name}" if name in first + last else name: name for name in parameters}
+    rows = [run | {column: _chosen(run, name) for column, name in columns.items()} for run in runs]
+    return pd.DataFrame(rows, columns=[*first, *columns, *last])
+
+
+def _training_note(results: NetworkResults) -> str:
+    """Say how long a network trains, and what the times of a search include."""
+    epochs = results.levels.get("epochs", [results.nn.epochs])
+    batch_sizes = results.levels.get("batch_size", [results.nn.batch_size])
+    length = counted(epochs[0], "epoch") if len(epochs) == 1 else f"{_either(epochs)} epochs"
+    unless = ", unless a pruner stops it" if results.pruned_searches else ""
+    note = (
+        f"A network trains for {length}, in batches of {_either(batch_sizes)} rows{unless}. Time "
+        "is the search's own plus the training of every network that it visited, one after another"
+    )
+    if results.nn.engine == "reference":
+        return f"{note}."
+    return (
+        f"{note}, without compilation. The time in plain Keras adds an estimate of what model.fit "
+        "takes beyond that, and is good to a factor of 2."
+    )
+
+
+def _either(values: list[int]) -> str:
+    return " or ".join(f"{value:,}" for value in values)
+
+
+def _score_names(results: NetworkResults) -> dict[str, str]:
+    """Return the label of each score that Table III has for this dataset's task."""
+    if results.is_regression:
+        return _REGRESSION_NAMES
+    return _MULTICLASS_NAMES if results.is_multiclass else _SCORE_NAMES
 
 
 def comparison_rows(results: NetworkResults) -> list[Row]:
-    """Return the test scores and intervals of each search, then of the majority baseline."""
+    """Return the test scores and intervals of each search, then of a constant prediction."""
     runs = [
-        _median_run_with_ranges(results, search, list(_SCORE_NAMES))
+        _median_run_with_ranges(results, search, list(_score_names(results)))
         for search in results.nn.searches
     ]
-    intervals = ScoreIntervals(results)
+    if (split := results.split) is None:
+        return runs
+    intervals = ScoreIntervals(results, split)
     for run in runs:
         record = results.median_repeats.get(run["search"])
         if record and record.winner.test:
-            accuracy, auc = intervals.of_search(run["search"], record.winner.test)
-            run.update(zip(_INTERVALS, (*accuracy, *auc), strict=True))
-    if split := results.split:
-        key = {"dataset": results.name, "search": MAJORITY, "status": OK}
-        predicts_positive = split.majority.tp + split.majority.fp > 0
-        low, high = intervals.accuracy(split.majority, predicts_positive)
-        bounds = {"accuracy_low": low, "accuracy_high": high}
-        runs.append(key | with_rates(split.majority) | {"positive": split.positive} | bounds)
-    return runs
+            run |= intervals.of_search(run["search"], record.winner.test)
+    key = {"dataset": results.name, "search": constant_name(results), "status": OK}
+    constant = key | with_rates(split.majority) | {"positive": split.positive}
+    return [*runs, constant | intervals.of_majority()]
 
 
 def comparison_table(results: NetworkResults) -> TablePart:
     """Build Table III: the test scores of each search's median repeat."""
     runs = comparison_rows(results)
-    rows = [[text, *(_format_cell(run, key) for run in runs)] for key, text in _SCORE_NAMES.items()]
-    for key in ("accuracy", "auc"):
+    names = _score_names(results)
+    rows = [[text, *(_format_cell(run, key) for run in runs)] for key, text in names.items()]
+    intervals = []
+    for key in metrics_with_intervals(results):
+        intervals += [f"{key}_low", f"{key}_high"]
         cells = [_format_range(run.get(f"{key}_low"), run.get(f"{key}_high")) for run in runs]
-        rows.append([f"{_SCORE_NAMES[key]}, {100 * results.confidence:g}% interval", *cells])
+        rows.append([f"{names[key]}, {100 * results.confidence:g}% interval", *cells])
     notes = [
         f"{_MEDIAN_NOTE}. Intervals are over the test rows, and allow for any groups.",
         *split_note(results),
-        "Precision, recall and F1 are the positive class's, unless weighted by class size; with "
-        "no positive prediction, precision counts as 0. MSE and MSLE are of probabilities.",
+        *_score_notes(results),
     ]
-    search_runs = runs[: len(results.nn.searches)]  # This leaves out the majority-class baseline.
+    search_runs = runs[: len(results.nn.searches)]  # This leaves out the constant prediction.
     if collapsed := [run["search"] for run in search_runs if run.get("one_class")]:
         notes.append(f"The network of {join_search_names(collapsed)} predicts a single class.")
     notes += [*search_failure_notes(results), *reduced_space_notes(results)]
-    columns = [
-        "dataset",
-        "search",
-        "status",
-        "repeat",
-        "repeats",
-        "positive",
-        *SCORES,
-        *MORE_SCORES,
-    ]
-    frame = pd.DataFrame(runs, columns=[*columns, *_INTERVALS, *_range_columns(list(_SCORE_NAMES))])
+    scores = list(names) if results.is_regression else ["positive", *SCORES, *MORE_SCORES]
+    columns = ["dataset", "search", "status", "repeat", "repeats", *scores, *intervals]
+    frame = pd.DataFrame(runs, columns=[*columns, *_range_columns(list(names))])
     return frame, Layout(f"Table III. Test scores: {results.name}", _header(runs), rows, notes)
+
+
+def _score_notes(results: NetworkResults) -> list[str]:
+    """Return a note on how the scores of this dataset's task are defined, if they need one."""
+    if results.is_regression:
+        return []
+    if results.is_multiclass:
+        return [_MACRO_NOTE]
+    return [
+        "Precision, recall and F1 are the positive class's, unless weighted by class size; with "
+        "no positive prediction, precision counts as 0. MSE and MSLE are of probabilities."
+    ]
 
 
 def baselines_table(sampling: str, results: NetworkResults) -> TablePart:
@@ -197,7 +250,14 @@ def baselines_table(sampling: str, results: NetworkResults) -> TablePart:
         "Only the training part is resampled; the test rows are the networks' own. The polynomial "
         f"and RBF kernels train on at most {results.nn.svm_max_rows:,} rows (nn.svm_max_rows)."
     )
-    notes = [method_note, *split_note(results), *notes] if rows else ["nn.baselines is off."]
+    if results.is_multiclass:
+        notes.insert(0, _MACRO_NOTE)
+    absence = (
+        "A regression has no classes to resample."
+        if results.is_regression
+        else "nn.baselines is off."
+    )
+    notes = [method_note, *split_note(results), *notes] if rows else [absence]
     numeral = "IV" if sampling == "undersampling" else "V"
     title = f"Table {numeral}. Classic classifiers after {sampling}: {results.name}"
     return frame, Layout(

@@ -11,8 +11,8 @@ from tuneworth.networks.sections.layout import TablePart, table_section
 from tuneworth.networks.sections.notes import (
     IN_KERAS,
     NEEDS_GRID,
-    PARAMETER_NAMES,
     objective_name,
+    parameter_names,
     reduced_space_notes,
     search_name,
 )
@@ -20,12 +20,6 @@ from tuneworth.networks.settings import GRID
 from tuneworth.report.declarations import report_section
 from tuneworth.report.layout import Layout
 from tuneworth.report.section import Section
-
-_FAILURES = {"diverged": "Diverged", "failed": "Raised an error", "collapsed": "Collapsed"}
-_FAILURES_NOTE = (
-    "A network has diverged when its predictions are not numbers, and has collapsed when it "
-    "predicts a single class for all validation rows."
-)
 
 
 @report_section(position=40, rule="write_nn_tables", tables=["nn_repeats"])
@@ -51,9 +45,11 @@ def repeats_table(results: NetworkResults) -> TablePart:
     objective = objective_name(results)
     format_score = partial(number, digits=4)
     format_count = partial(number, digits=0)
+    pruned = {"pruned": "Pruned"} if results.pruned_searches else {}
     statistics: list[tuple[str, str, Callable[[float], str]]] = [
         ("Repeats with a result", "repeats", format_count),
         ("Median evaluations", "median_evaluations", format_count),
+        ("Median epochs", "median_epochs", format_count),
         (f"Median time {IN_KERAS}", "median_plain_seconds", duration),
         (f"Median validation {objective}", "median_validation", format_score),
         (f"Median test {objective}", "median_test", format_score),
@@ -64,17 +60,18 @@ def repeats_table(results: NetworkResults) -> TablePart:
         ("Median evaluations to the top 1%", "median_evaluations_to_top", _format_trials_to_top),
         *(
             (f"{text}, of the networks visited", key, format_percentage)
-            for key, text in _FAILURES.items()
+            for key, text in (_failures(results) | pruned).items()
         ),
     ]
     rows = [[text, *map(formatter, frame[key])] for text, key, formatter in statistics]
+    ties = "" if results.is_regression else ", with ties broken by Brier score"
     regret_note = (
         f"Regret is the grid's best validation {objective} minus the search's. The top 1% are the "
-        "grid's best networks on validation, with ties broken by Brier score."
+        f"grid's best networks on validation{ties}."
         if results.top_threshold
         else f"Regret and the top 1% are not known. {NEEDS_GRID}"
     )
-    notes = [regret_note, _FAILURES_NOTE, *reduced_space_notes(results)]
+    notes = [regret_note, _failures_note(results), *reduced_space_notes(results)]
     header = ["", *(search_name(search) for search in frame["search"])]
     return frame, Layout(f"The searches over their repeats: {results.name}", header, rows, notes)
 
@@ -109,19 +106,41 @@ def values_table(results: NetworkResults) -> TablePart:
     frame = repeats.summarise_parameter_values(results)
     rows = [
         [text, row["value"], number(row["median"], 4), number(row["best"], 4)]
-        + [format_percentage(row[key]) for key in ("share_of_top", *_FAILURES)]
-        for parameter, text in PARAMETER_NAMES.items()
+        + [format_percentage(row[key]) for key in ("share_of_top", *_failures(results))]
+        for parameter, text in parameter_names(results).items()
         for row in frame[frame["parameter"] == parameter].to_dict("records")
     ]
     notes = [
         f"Validation {objective_name(results)} of the grid's networks with each value. "
-        f"Median and best leave out those with no score. {_FAILURES_NOTE}",
-        "A smaller validation split gives noisier scores, so its networks reach the top more "
-        "often by luck.",
+        f"Median and best leave out those with no score. {_failures_note(results)}",
     ]
+    if len(results.levels.get("validation_split", [])) > 1:
+        notes.append(
+            "A smaller validation split gives noisier scores, so its networks reach the top more "
+            "often by luck."
+        )
     notes = [*(notes if rows else [NEEDS_GRID]), *reduced_space_notes(results)]
-    header = ["Parameter", "Value", "Median", "Best", "Share of the top 1%", *_FAILURES.values()]
+    header = [
+        "Parameter",
+        "Value",
+        "Median",
+        "Best",
+        "Share of the top 1%",
+        *_failures(results).values(),
+    ]
     return frame, Layout(f"Each value across the grid: {results.name}", header, rows, notes)
+
+
+def _failures(results: NetworkResults) -> dict[str, str]:
+    """Return the label of each way in which a network can go wrong on this dataset."""
+    collapsed = {} if results.is_regression else {"collapsed": "Collapsed"}
+    return {"diverged": "Diverged", "failed": "Raised an error"} | collapsed
+
+
+def _failures_note(results: NetworkResults) -> str:
+    diverged = "A network has diverged when its predictions are not numbers"
+    collapsed = ", and has collapsed when it predicts a single class for all validation rows"
+    return f"{diverged}{'' if results.is_regression else collapsed}."
 
 
 def format_percentage(value: float) -> str:

@@ -18,8 +18,8 @@ from tuneworth.core.seeds import derive_seed
 from tuneworth.core.status import OK, Status
 from tuneworth.data.dataset import Array
 from tuneworth.networks.records import BaselineRecord
+from tuneworth.networks.scores import score_classes
 from tuneworth.networks.settings import BaselineSettings
-from tuneworth.networks.train.scores import score_predictions
 from tuneworth.networks.train.split_data import SplitData
 
 SAMPLERS = {"undersampling": RandomUnderSampler, "oversampling": RandomOverSampler}
@@ -74,12 +74,26 @@ def _fit_and_score(data: SplitData, settings: BaselineSettings, seed: int) -> Ba
     if capped:
         strata = data.y[rows]
         rows = resample(rows, replace=False, n_samples=max_rows, stratify=strata, random_state=seed)
-    model = make_classifier(settings.model, seed).fit(data.X[rows], data.y[rows])
-    X_test = data.X[data.n_train :]
-    y_test = data.y[data.n_train :]
-    if hasattr(model, "decision_function"):
-        y_score = model.decision_function(X_test)
-    else:
-        y_score = model.predict_proba(X_test)[:, 1]
-    test = score_predictions(y_test, model.predict(X_test), y_score)
-    return BaselineRecord(status=OK, rows=len(rows), capped=capped, test=test)
+    weights = None if data.sample_weight is None else data.sample_weight[rows]
+    model = make_classifier(settings.model, seed)
+    model.fit(data.X[rows], data.y[rows], sample_weight=weights)
+    test = slice(data.n_train, None)
+    y_score = _class_scores(model, data.X[test], data.n_outputs)
+    scores = score_classes(
+        data.y[test], model.predict(data.X[test]), y_score, data.weights_of(test)
+    )
+    return BaselineRecord(status=OK, rows=len(rows), capped=capped, test=scores)
+
+
+def _class_scores(model: Any, X: Array, n_outputs: int) -> Array:
+    """Return the scores for the ROC AUC: of the positive class, or of each of more than two."""
+    if n_outputs == 1 and hasattr(model, "decision_function"):
+        return np.asarray(model.decision_function(X))
+    if n_outputs == 1:
+        return np.asarray(model.predict_proba(X)[:, 1])
+    scores = getattr(model, "predict_proba", None) or model.decision_function
+    known = scores(X)
+    # A class that the training rows lack gets the same score in every row.
+    by_class = np.zeros((len(X), n_outputs))
+    by_class[:, model.classes_] = known if known.ndim > 1 else np.column_stack([-known, known])
+    return by_class

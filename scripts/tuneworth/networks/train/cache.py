@@ -3,17 +3,19 @@
 import math
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from tuneworth.core.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import extras_hidden
-from tuneworth.core.status import OK
+from tuneworth.core.status import OK, StatusKind
 from tuneworth.networks.plan import TrainingWork, stored_results
-from tuneworth.networks.records import NetworkResult, ShardRecord
-from tuneworth.networks.settings import NetworkParams
-from tuneworth.networks.shards import Shard
+from tuneworth.networks.records import Curve, NetworkResult, ShardRecord
+from tuneworth.networks.settings import Configuration
+from tuneworth.networks.shards import shard_of
+from tuneworth.store.own_code import make_importable
 from tuneworth.store.records import read_if_whole
 
 if TYPE_CHECKING:
@@ -47,16 +49,30 @@ class NetworkCache:
         self._unsaved_by_shard: dict[str, dict[str, NetworkResult]] = defaultdict(dict)
         self._flushed_at = time.monotonic()
 
-    def result(self, network: NetworkParams) -> NetworkResult:
-        """Return the result of a network, and train it first if necessary."""
-        shard_file = Shard.of(network).file_name
-        key = canonical(network.as_json())
+    def result(
+        self, network: Configuration, should_stop: Callable[[Curve], bool] | None = None
+    ) -> NetworkResult:
+        """Return the result of a network, and train it first if necessary.
+
+        A search with a pruner passes `should_stop`, which is shown the network's curve. If the
+        stored curve ends before the pruner stops the network, it is trained again from its seed.
+        Final scores that are stored already are kept, so that all searches see the same ones.
+        """
+        params = network.as_json()
+        shard_file = shard_of(params, bool(self.training.settings.model)).file_name
+        key = canonical(params)
         if key not in self._known and not self._retrain:
             # The shard is read again, because another job may have added this network to it.
             self._known = stored_results(self.training, shard_file) | self._known
         result = self._known.get(key)
-        if result is None or (result.timed_out_at and result.timed_out_at < self._time_limit):
-            result = self._train(network)
+        if result and result.timed_out_at and result.timed_out_at < self._time_limit:
+            result = None
+        if result is None or not self._is_enough(result, should_stop):
+            trained = self._train(network, should_stop)
+            if result is None or result.is_unfinished:
+                result = trained
+            else:
+                result = result.but(curve=trained.curve)
             self._known[key] = result
             self._unsaved_by_shard[shard_file][key] = result
             self.n_trained += 1
@@ -65,6 +81,19 @@ class NetworkCache:
         if result.timed_out_at:
             self._timeouts.append(result.timed_out_at)
         return result
+
+    def _is_enough(
+        self, result: NetworkResult, should_stop: Callable[[Curve], bool] | None
+    ) -> bool:
+        """Return whether a stored result holds all that a search needs to know of the network."""
+        if should_stop is None:
+            return not result.is_unfinished
+        if result.curve is None:
+            return False
+        if should_stop(result.curve):
+            return True
+        has_failed = result.status.kind in (StatusKind.ERROR, StatusKind.CRASH, StatusKind.TIMEOUT)
+        return has_failed or result.curve.epochs == self.training.settings.epochs_of(result.params)
 
     def take_timeout(self) -> float | None:
         """Return the shortest time limit that a network requested since the last call exceeded.
@@ -82,7 +111,11 @@ class NetworkCache:
             path = self.training.folder / shard_file
             record = read_if_whole(path, ShardRecord) if path.exists() else None
             stored = record.results if record else []
-            by_params = {canonical(result.params): result for result in stored} | new_results
+            by_params = {canonical(result.params): result for result in stored}
+            for key, result in new_results.items():
+                # Another job may meanwhile have finished a network that was pruned in this one.
+                if not result.is_unfinished or by_params.get(key, result).is_unfinished:
+                    by_params[key] = result
             results = list(by_params.values())
             seconds = round(sum(result.seconds for result in results), 5)
             self.training.write(
@@ -92,9 +125,11 @@ class NetworkCache:
 
     close = flush
 
-    def _train(self, network: NetworkParams) -> NetworkResult:
+    def _train(
+        self, network: Configuration, should_stop: Callable[[Curve], bool] | None
+    ) -> NetworkResult:
         """Train a network. On the job's last try, a lack of memory is recorded as a failure."""
-        train = partial(self.trainer.train, network, self._time_limit)
+        train = partial(self.trainer.train, network, self._time_limit, should_stop)
         result = try_twice_for_memory(train) if self._last_try else train()
         return result or self.trainer.result_without_scores(network, OUT_OF_MEMORY, seconds=0)
 
@@ -104,6 +139,7 @@ class NetworkCache:
         with extras_hidden():
             from tuneworth.networks.train.training import Trainer
 
+        make_importable(self.training.code_folder)
         trainer = Trainer(self.training.data, self.training.settings)
         self.training.require_planned_software()
         return trainer

@@ -7,6 +7,7 @@ never compiled again.
 
 import math
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,22 @@ from tuneworth.data.dataset import Array
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
 from tuneworth.networks.shards import Graph, Shard
 from tuneworth.networks.train.dropout import apply_dropout, fold_in
-from tuneworth.networks.train.initialization import Initialization
-from tuneworth.networks.train.network import build_network, make_optimizer, tf
+from tuneworth.networks.train.engine import AfterEpoch
+from tuneworth.networks.train.initialization import Initialization, draw_initialization
+from tuneworth.networks.train.network import (
+    build_network,
+    keras,
+    loss_name,
+    make_optimizer,
+    network_with_weights,
+    tf,
+)
 from tuneworth.networks.train.split_data import SplitData
 from tuneworth.networks.train.switches import activate, loss_gradient
 
 PREDICTION_ROWS = 2048
-# The compiled loop cannot be interrupted, so it returns after this many steps, and the time limit
-# is then checked.
+# The compiled loop cannot be interrupted, so it returns after each epoch or after this many steps,
+# and the time limit is then checked.
 _STEPS_AT_ONCE = 500
 
 
@@ -33,74 +42,99 @@ class CompiledEngine:
         self.data = data
         self.settings = settings
         self.X = tf.constant(data.X)
-        self.y = tf.constant(data.y[:, None])
-        self.loops: dict[Graph, _TrainingLoop] = {}
+        self.y = tf.constant(data.targets)
+        self.loops: dict[tuple[Graph, int, int], _TrainingLoop] = {}
 
     def prepare(self, network: NetworkParams) -> None:
-        """Select the loop for a network's graph.
+        """Select the loop for a network's graph, batch size and number of epochs.
 
         A new loop is compiled by running it for 0 steps.
         """
-        graph = Shard.of(network).graph
-        if graph not in self.loops:
-            batch_size = min(self.settings.batch_size, self.data.n_train)
-            self.loop = _TrainingLoop(graph, self.X.shape[1], self.settings.input_width, batch_size)
-            no_rows = np.zeros((self.settings.epochs, 0), np.int32)
-            self.fit(network, Initialization(0, self.weights(), no_rows))
+        graph = Shard.of(network.as_json()).graph
+        batch_size = min(network.batch_size or self.settings.batch_size, self.data.n_train)
+        epochs = network.epochs or self.settings.epochs
+        key = graph, batch_size, epochs
+        if key not in self.loops:
+            self.loop = _TrainingLoop(graph, self.data, self.settings.input_width, batch_size)
+            no_rows = np.zeros((epochs, 0), np.int32)
+            self._steps_of(network, Initialization(0, self.weights(), no_rows))(0, 0)
             self.predict(len(self.data.y) - 1)
-            self.loops[graph] = self.loop
-        self.loop = self.loops[graph]
+            self.predict(0, 1)
+            self.loops[key] = self.loop
+        self.loop = self.loops[key]
 
-    def fit(
-        self, network: NetworkParams, initialization: Initialization, deadline: float = math.inf
-    ) -> None:
+    def fit(self, network: NetworkParams, deadline: float, after_epoch: AfterEpoch) -> None:
         """Train a network in the loop that `prepare` has selected."""
+        initialization = draw_initialization(self.data, self.settings, network)
+        run_steps = self._steps_of(network, initialization)
+        epochs, n_rows = initialization.order.shape
+        steps_per_epoch = math.ceil(n_rows / self.loop.batch_size)
+        for epoch in range(epochs):
+            end_step = (epoch + 1) * steps_per_epoch
+            for first_step in range(epoch * steps_per_epoch, end_step, _STEPS_AT_ONCE):
+                run_steps(first_step, min(first_step + _STEPS_AT_ONCE, end_step))
+                if time.perf_counter() > deadline:
+                    raise TimeoutError
+            if after_epoch():
+                return
+
+    def _steps_of(
+        self, network: NetworkParams, initialization: Initialization
+    ) -> Callable[[int, int], None]:
+        """Return a function that runs a network's training from one step up to another."""
         loop = self.loop
         epochs, n_rows = initialization.order.shape
         # The row order is padded to one shape, whatever the validation split is.
-        order = np.zeros((epochs, self.data.n_train), np.int32)
-        order[:, :n_rows] = initialization.order
+        padded = np.zeros((epochs, self.data.n_train), np.int32)
+        padded[:, :n_rows] = initialization.order
         self.activation = np.int32(loop.activations.index(network.activation))
-        integers = [n_rows, initialization.seed, loop.losses.index(network.loss), self.activation]
-        weights = np.concatenate([weight.ravel() for weight in initialization.weights])
+        loss = loop.losses.index(loss_name(network.loss, self.data.n_outputs))
+        integers = [n_rows, initialization.seed, loss, self.activation]
         learning_rate = network.learning_rate or loop.default_learning_rate
-        rates = np.array([network.dropout, learning_rate], np.float32)
-        n_steps = epochs * math.ceil(n_rows / loop.batch_size)
-        if n_steps > _STEPS_AT_ONCE:
-            # The loop is called several times, so these arrays are converted to tensors only once.
-            weights = tf.constant(weights)
-            order = tf.constant(order)
-        for first_step in range(0, max(n_steps, 1), _STEPS_AT_ONCE):
-            end_step = min(first_step + _STEPS_AT_ONCE, n_steps)
+        # The loop is called many times, so these arrays are converted to tensors only once.
+        weights = tf.constant(np.concatenate([weight.ravel() for weight in initialization.weights]))
+        order = tf.constant(padded)
+        rates = tf.constant([network.dropout, learning_rate], tf.float32)
+
+        def run_steps(first_step: int, end_step: int) -> None:
             arguments = np.array([*integers, first_step, end_step], np.int32)
             loop.train(self.X, self.y, weights, order, arguments, rates)
-            if time.perf_counter() > deadline:
-                raise TimeoutError
 
-    def predict(self, first_row: int) -> Array:
-        """Return the probabilities of all rows from `first_row` on, in chunks of one size."""
-        end = len(self.data.y)
-        chunk_size = min(PREDICTION_ROWS, math.ceil(end * 0.6))
+        return run_steps
+
+    def predict(self, first_row: int, end: int | None = None) -> Array:
+        """Return the predictions for the rows from `first_row` up to `end`, or to the last row.
+
+        Each size of chunk is compiled, so there are only two: one that suits the validation rows,
+        and one that suits those and the test rows together.
+        """
+        n_rows = self.data.n_train / 4 + 1 if end else len(self.data.y) * 0.6
+        chunk_size = min(PREDICTION_ROWS, math.ceil(n_rows))
+        end = end or len(self.data.y)
         chunks = [
             self.loop.predict(self.X, np.int32(offset), self.activation, chunk_size).numpy()
             for offset in range(first_row, end, chunk_size)
         ]
-        return np.concatenate(chunks)[: end - first_row]
+        return self.data.as_predictions(np.concatenate(chunks)[: end - first_row])
 
     def weights(self) -> list[Array]:
+        """Return each layer's kernel and bias, in the order of `Model.get_weights`."""
         return [variable.numpy() for variable in self.loop.variables]
+
+    def keras_model(self, network: NetworkParams) -> Any:
+        return network_with_weights(self.data, self.settings, network, self.weights())
 
 
 class _TrainingLoop:
     """This class holds the variables, the optimizer and the compiled functions of one graph."""
 
-    def __init__(self, graph: Graph, n_features: int, input_width: int, batch_size: int) -> None:
-        self.losses = graph.losses
+    def __init__(self, graph: Graph, data: SplitData, input_width: int, batch_size: int) -> None:
+        self.losses = [loss_name(name, data.n_outputs) for name in graph.losses]
         self.activations = graph.activations
+        self.output_activation = data.output_activation
         self.batch_size = batch_size
-        self.variables = build_network(
-            n_features, input_width, graph.hidden_layers
-        ).trainable_variables
+        self.row_weights = None if data.sample_weight is None else tf.constant(data.sample_weight)
+        self.variables = build_network(data, input_width, graph.hidden_layers).trainable_variables
         self.optimizer = make_optimizer(graph.optimizer)
         self.optimizer.build(self.variables)
         self.default_learning_rate = float(self.optimizer.learning_rate)
@@ -135,8 +169,15 @@ class _TrainingLoop:
             with tf.GradientTape() as tape:
                 logits = self._logits(tf.gather(X, batch), activation, (dropout, row_keys))
             sample_weight = is_real / tf.reduce_sum(is_real)
+            if self.row_weights is not None:
+                sample_weight *= tf.gather(self.row_weights, batch)
             logit_gradient = loss_gradient(
-                self.losses, loss, tf.gather(y, batch), logits, sample_weight
+                self.losses,
+                loss,
+                tf.gather(y, batch),
+                logits,
+                sample_weight,
+                self.output_activation,
             )
             self.optimizer.apply(tape.gradient(logits, trainable, logit_gradient), self.variables)
             return [step + 1]
@@ -155,9 +196,10 @@ class _TrainingLoop:
         self.optimizer.learning_rate.assign(learning_rate)
 
     def _predict(self, X: Any, first: Any, activation: Any, size: int) -> Any:
-        """Return the probabilities of `size` rows from `first` on, padded with the last row."""
+        """Return the outputs for `size` rows from `first` on, padded with the last row."""
         rows = tf.minimum(first + tf.range(size), X.shape[0] - 1)
-        return tf.sigmoid(self._logits(tf.gather(X, rows), activation))[:, 0]
+        logits = self._logits(tf.gather(X, rows), activation)
+        return keras.activations.get(self.output_activation)(logits)
 
     def _logits(self, x: Any, activation: Any, dropout: tuple[Any, Any] | None = None) -> Any:
         """Run the forward pass. In training, `dropout` holds the rate and a key for each row."""

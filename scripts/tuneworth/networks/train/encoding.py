@@ -15,8 +15,8 @@ from tuneworth.networks.train.network import keras
 from tuneworth.store.files import atomic
 
 
-def save_with_encoding(network_file: Path, inputs: list[ModelInput], path: Path) -> None:
-    """Save a model to `path` that encodes raw columns and passes them to the saved network.
+def save_with_encoding(network: Any, inputs: list[ModelInput], path: Path) -> None:
+    """Save a model to `path` that encodes raw columns and passes them to a saved network.
 
     The new model takes a mapping from each column's name to its values.
     """
@@ -34,7 +34,7 @@ def save_with_encoding(network_file: Path, inputs: list[ModelInput], path: Path)
         else:
             encoded.append(_impute(values, column_inputs[0]))
     matrix = keras.layers.Concatenate(dtype="float64")(encoded)
-    model = keras.Model(keras_inputs, keras.saving.load_model(network_file)(matrix))
+    model = keras.Model(keras_inputs, network(matrix))
     with atomic(path) as temporary:
         model.save(temporary)
 

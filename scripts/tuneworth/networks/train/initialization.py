@@ -11,7 +11,7 @@ import numpy as np
 
 from tuneworth.core.seeds import derive_seed
 from tuneworth.data.dataset import Array
-from tuneworth.networks.settings import NetworkParams, TrainingSettings
+from tuneworth.networks.settings import Configuration, NetworkParams, TrainingSettings
 from tuneworth.networks.train.split_data import SplitData
 
 
@@ -25,7 +25,7 @@ class Initialization:
     order: Array
 
 
-def network_seed(settings: TrainingSettings, network: NetworkParams) -> int:
+def network_seed(settings: TrainingSettings, network: Configuration) -> int:
     """Derive a network's seed from the study's seed, the dataset's name and the hyperparameters."""
     return derive_seed(settings.seed, "network", settings.dataset.name, network.as_json())
 
@@ -36,12 +36,13 @@ def draw_initialization(
     """Draw a network's initial weights, and the order of the training rows in each epoch."""
     seed = network_seed(settings, network)
     rng = np.random.default_rng(seed)
-    widths = [data.X.shape[1], settings.input_width, *network.hidden_layers, 1]
+    widths = [data.X.shape[1], settings.input_width, *network.hidden_layers, data.n_outputs]
     weights: list[Array] = []
     for inputs, units in itertools.pairwise(widths):
         limit = math.sqrt(6 / (inputs + units))  # This is Glorot uniform, the default in Keras.
         kernel = (2 * rng.random((inputs, units), dtype=np.float32) - 1) * limit
         weights += [kernel, np.zeros(units, np.float32)]
-    n_rows = data.validation_start(network.validation_split)
-    order = np.array([rng.permutation(n_rows) for _ in range(settings.epochs)], dtype=np.int32)
+    rows, _ = data.validation_split(network.validation_split)
+    epochs = network.epochs or settings.epochs
+    order = np.array([rng.permutation(rows) for _ in range(epochs)], dtype=np.int32)
     return Initialization(seed, weights, order)

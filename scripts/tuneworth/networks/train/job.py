@@ -14,13 +14,17 @@ from pathlib import Path
 from tuneworth.core.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.core.worker_tasks import run_isolated
 from tuneworth.networks.jobs import BaselineJob, ExportJob, GridJob, SearchJob
-from tuneworth.networks.plan import SINGLE_RECORD, BaselineWork, ExportWork, SearchWork
+from tuneworth.networks.plan import (
+    SINGLE_RECORD,
+    BaselineWork,
+    ExportWork,
+    SearchWork,
+    TrainingWork,
+)
 from tuneworth.networks.records import ENCODING_FILE, BaselineRecord, ExportRecord, SearchRecord
-from tuneworth.networks.settings import NetworkParams
 from tuneworth.networks.train.cache import NetworkCache
-from tuneworth.networks.train.searches import describe_split, search_networks
+from tuneworth.networks.train.searches import describe_split, load_search_code, search_networks
 from tuneworth.networks.train.split_data import load_split_data
-from tuneworth.search import load_search
 from tuneworth.search.spaces import combinations
 from tuneworth.store.jobs import JobRun
 from tuneworth.store.own_code import make_importable
@@ -39,7 +43,7 @@ def train_grid(job: GridJob, run: JobRun, time_limit: float = math.inf) -> None:
     with closing(networks):
         for shard in job.shards:
             for other_params in combinations(job.levels):
-                networks.result(NetworkParams(**shard._asdict(), **other_params))
+                networks.result(job.training.settings.configuration(shard.params | other_params))
     timed_out_at = networks.take_timeout()
     for shard in job.shards:
         for folder in job.training.folders():
@@ -57,7 +61,7 @@ def run_searches(job: SearchJob, run: JobRun, time_limit: float = math.inf) -> N
 
     def search(work: SearchWork, repeat: int) -> SearchRecord:
         make_importable(work.code_folder)
-        load_search(work.settings.search, work.settings.options)
+        load_search_code(work.settings)
         record = search_networks(networks.result, work.settings, repeat, split)
         networks.flush()
         return _with_timeout(record, networks.take_timeout())
@@ -102,7 +106,7 @@ def save_winners(job: ExportJob, run: JobRun, time_limit: float = math.inf) -> N
             depends_on=export.search,
             force=_is_model_lost(export),
         )
-        _add_encoding(path)
+        _add_encoding(path, job.training)
         for model in path.parent.glob("[!.]*.keras"):
             run.note(model)
     run.finish()
@@ -117,20 +121,23 @@ def _is_model_lost(export: ExportWork) -> bool:
     return not zipfile.is_zipfile(path.with_name(record.file))
 
 
-def _add_encoding(record_path: Path) -> None:
+def _add_encoding(record_path: Path, training: TrainingWork) -> None:
     """Write the model that takes raw columns, if the data needs one and it is not up to date.
 
     That model is built from the saved network, so nothing is trained.
     """
     record = read_result(record_path, ExportRecord)
-    if not record.needs_encoding:
+    if not (record.file and record.needs_encoding):
         return
     model = record_path.with_name(ENCODING_FILE)
     if zipfile.is_zipfile(model) and model.stat().st_mtime >= record_path.stat().st_mtime:
         return
     from tuneworth.networks.train.encoding import save_with_encoding
+    from tuneworth.networks.train.export import load_network
 
-    save_with_encoding(record_path.with_name(record.file), record.inputs, model)
+    make_importable(training.code_folder)
+    network = load_network(record_path.with_name(record.file), training.settings)
+    save_with_encoding(network, record.inputs, model)
 
 
 def _with_timeout(record: Result, timed_out_at: float | None) -> Result:

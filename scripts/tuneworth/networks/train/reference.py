@@ -4,10 +4,19 @@ import math
 import time
 from typing import Any
 
+import numpy as np
+
 from tuneworth.data.dataset import Array
 from tuneworth.networks.settings import NetworkParams, TrainingSettings
-from tuneworth.networks.train.initialization import Initialization
-from tuneworth.networks.train.network import build_network, keras, make_optimizer, tf
+from tuneworth.networks.train.engine import AfterEpoch
+from tuneworth.networks.train.initialization import draw_initialization
+from tuneworth.networks.train.network import (
+    keras,
+    loss_name,
+    make_optimizer,
+    network_with_weights,
+    tf,
+)
 from tuneworth.networks.train.split_data import SplitData
 
 PREDICTION_ROWS = 4096
@@ -19,54 +28,63 @@ class PlainKerasEngine:
     def __init__(self, data: SplitData, settings: TrainingSettings) -> None:
         self.data = data
         self.settings = settings
-        self.X = tf.constant(data.X)
-        self.y = tf.constant(data.y[:, None])
+        arrays = data.X, data.targets, data.sample_weight
+        self.tensors = [tf.constant(array) for array in arrays if array is not None]
         self.model: Any = None
 
     def prepare(self, network: NetworkParams) -> None:
         keras.backend.clear_session()
 
-    def fit(
-        self, network: NetworkParams, initialization: Initialization, deadline: float = math.inf
-    ) -> None:
-        self.model = build_network(
-            self.data.X.shape[1],
-            self.settings.input_width,
-            network.hidden_layers,
-            network.activation,
-            network.dropout,
-            initialization.seed,
+    def fit(self, network: NetworkParams, deadline: float, after_epoch: AfterEpoch) -> None:
+        initialization = draw_initialization(self.data, self.settings, network)
+        self.model = network_with_weights(
+            self.data, self.settings, network, initialization.weights, initialization.seed
         )
-        self.model.set_weights(initialization.weights)
         optimizer = make_optimizer(network.optimizer, network.learning_rate)
-        self.model.compile(optimizer, network.loss)
+        self.model.compile(optimizer, loss_name(network.loss, self.data.n_outputs))
         epochs, n_rows = initialization.order.shape
-        batch_size = self.settings.batch_size
+        batch_size = network.batch_size or self.settings.batch_size
         batches = (
             tf.data.Dataset.from_tensor_slices(initialization.order)
             .flat_map(lambda epoch: tf.data.Dataset.from_tensor_slices(epoch).batch(batch_size))
-            .map(lambda batch: (tf.gather(self.X, batch), tf.gather(self.y, batch)))
+            .map(lambda batch: tuple(tf.gather(tensor, batch) for tensor in self.tensors))
         )
-        steps_per_epoch = math.ceil(n_rows / batch_size)
-
-        def check_deadline(batch: int, logs: Any = None) -> None:
-            if time.perf_counter() > deadline:
-                raise TimeoutError
-
-        deadline_callback = keras.callbacks.LambdaCallback(on_train_batch_end=check_deadline)
         self.model.fit(
             batches,
             epochs=epochs,
-            steps_per_epoch=steps_per_epoch,
+            steps_per_epoch=math.ceil(n_rows / batch_size),
             shuffle=False,
             verbose=0,
-            callbacks=[deadline_callback],
+            callbacks=[stopping_callback(self.model, deadline, after_epoch)],
         )
 
-    def predict(self, first_row: int) -> Array:
-        X = self.data.X[first_row:]
-        probabilities: Array = self.model.predict(X, batch_size=PREDICTION_ROWS, verbose=0)
-        return probabilities[:, 0]
+    def predict(self, first_row: int, end: int | None = None) -> Array:
+        return self.data.as_predictions(predict_in_batches(self.model, self.data.X[first_row:end]))
 
     def weights(self) -> list[Array]:
+        """Return each layer's kernel and bias."""
         return list(self.model.get_weights())
+
+    def keras_model(self, network: NetworkParams) -> Any:
+        return network_with_weights(self.data, self.settings, network, self.weights())
+
+
+def stopping_callback(model: Any, deadline: float, after_epoch: AfterEpoch) -> Any:
+    """Return a Keras callback that enforces the deadline, and stops when `after_epoch` says so."""
+
+    def check_deadline(batch: int, logs: Any = None) -> None:
+        if time.perf_counter() > deadline:
+            raise TimeoutError
+
+    def end_epoch(epoch: int, logs: Any = None) -> None:
+        model.stop_training = after_epoch()
+
+    return keras.callbacks.LambdaCallback(on_train_batch_end=check_deadline, on_epoch_end=end_epoch)
+
+
+def predict_in_batches(model: Any, X: Array) -> Array:
+    """Return what `Model.predict` does, without building its input pipeline after every epoch."""
+    starts = range(0, len(X), PREDICTION_ROWS)
+    return np.concatenate(
+        [model.predict_on_batch(X[start : start + PREDICTION_ROWS]) for start in starts]
+    )

@@ -29,14 +29,20 @@ def activate(names: Sequence[str], index: Any, x: Any) -> Any:
     return tf.custom_gradient(switched)(x)
 
 
-def loss_gradient(names: Sequence[str], index: Any, y: Any, logits: Any, sample_weight: Any) -> Any:
-    """Return the gradient of the weighted loss `names[index]` with respect to the logits."""
+def loss_gradient(
+    names: Sequence[str], index: Any, y: Any, logits: Any, sample_weight: Any, output: str
+) -> Any:
+    """Return the gradient of the weighted loss `names[index]` with respect to the logits.
+
+    `output` names the activation of the network's last layer.
+    """
 
     def gradient(name: str) -> Any:
         def loss(logits: Any) -> Any:
-            # Keras attaches the logits to a sigmoid's output, and computes the cross-entropy from
-            # them. Going through its sigmoid therefore gives the same numbers as Model.fit.
-            return keras.losses.get(name)(y, keras.activations.sigmoid(logits)) * sample_weight
+            # Keras attaches the logits to the output of a sigmoid or a softmax, and computes the
+            # cross-entropy from them. Going through its activation therefore gives the same numbers
+            # as Model.fit.
+            return keras.losses.get(name)(y, keras.activations.get(output)(logits)) * sample_weight
 
         return _value_and_gradient(loss, logits)[1]
 

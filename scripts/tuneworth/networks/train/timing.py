@@ -4,15 +4,18 @@ import time
 
 from tuneworth.networks.plan import DatasetPlan
 from tuneworth.networks.records import NetworkTiming
-from tuneworth.networks.settings import Levels, NetworkParams
+from tuneworth.networks.settings import Levels
 from tuneworth.networks.train.training import Trainer
+from tuneworth.store.own_code import make_importable
 
 
 def time_network(dataset_plan: DatasetPlan, levels: Levels, import_seconds: float) -> NetworkTiming:
     """Measure the CPU time of the network that has the last value of each hyperparameter."""
-    network = NetworkParams(**{name: values[-1] for name, values in levels.items()})
+    training = dataset_plan.training
+    network = training.settings.configuration({name: values[-1] for name, values in levels.items()})
+    make_importable(training.code_folder)
     started = time.process_time()
-    trainer = Trainer(dataset_plan.training.data, dataset_plan.training.settings)
+    trainer = Trainer(training.data, training.settings)
     trainer.train(network)  # The first training includes the compilation.
     compiled = time.process_time()
     result = trainer.train(network)
