@@ -79,7 +79,7 @@ def test_the_notebook_goes_from_a_raw_table_to_predictions(programs, tmp_path):
     cells = nbformat.read(tmp_path / "a.ipynb", as_version=4).cells
     shown = next(cell for cell in cells if "tuneworth.decide(" in cell.source).outputs
     assert any("Deciding: " in output.get("text", "") for output in shown)
-    assert "Replace your model with" in shown[-1].data["text/html"]
+    assert "Replace your DecisionTreeClassifier pipeline with" in shown[-1].data["text/html"]
     assert "data:image/png" in shown[-1].data["text/html"]
     assert [path.name for path in tmp_path.iterdir()] == ["a.ipynb"]
 

@@ -715,10 +715,13 @@ class PortableReader:
         reader = RowReader([Column(**fields) for fields in self.columns])
         cells = as_pandas(frame) if not self.array_width else array_as_frame(frame)
         if self.array_width and cells.shape[1] != self.array_width:
-            raise UserError(
+            raise ValueError(
                 f"X has {cells.shape[1]} columns, but the model takes {self.array_width}."
             )
-        X = reader.read(cells)
+        try:
+            X = reader.read(cells)
+        except UserError as error:  # A model raises the same error, whether or not it was saved.
+            raise ValueError(str(error)) from None
         for warning in reader.warnings():
             warnings.warn(warning, stacklevel=2)
         return (cells, X) if with_cells else X

@@ -216,7 +216,7 @@ def _gain(decision: Decision, step: Step) -> Estimate | None:
 
 def _tuning(decision: Decision, step: Step) -> Tuning:
     result, gain = decision.steps[step], _gain(decision, step) if decision.tuned_any else None
-    return Tuning(verdict=result.verdict, chance=result.chance, gain=gain)
+    return Tuning(verdict=result.verdict or Verdict.UNDECIDED, chance=result.chance, gain=gain)
 
 
 def _baseline(decision: Decision) -> Baseline | None:

@@ -80,8 +80,8 @@ def _measured_gain(decision: Decision, step: Step) -> str:
     change = ScoreFormat(decision.objective).change(
         result.gain.value, only=advice.is_against_tuning(result)
     )
-    threshold = " and a fitted threshold" if decision.reference == Step.THRESHOLD else ""
-    return f"{change} than with {beaten}{threshold}"
+    suffixes = {Step.THRESHOLD: " and a fitted threshold", Step.ADJUSTED: " and an adjustment"}
+    return f"{change} than with {beaten}{suffixes.get(decision.reference, '')}"
 
 
 def _what_to_use(report: DecisionReport) -> str:
@@ -142,7 +142,7 @@ def _lead_over_own_model(decision: Decision) -> str:
         return ""
     tuned = decision.steps.get(Step.BASELINE_TUNED)
     is_ahead_of_tuned = tuned and tuned.verdict == Verdict.TUNE and gain.value > tuned.gain.value
-    lead = f"it beats yours by {numbers.size(gain.value)}"
+    lead = f"it gains {numbers.size(gain.value)} over {reference_name(decision, 'yours')}"
     return f"{lead}, which is more than tuning gains" if is_ahead_of_tuned else lead
 
 

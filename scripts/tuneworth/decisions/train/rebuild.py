@@ -150,7 +150,8 @@ def _member_code(
         forest = importance_forest(model.table.task)
         weighting = rebuild_text.WEIGHTING.format(most=IMPORTANCE_ROWS, forest=forest.expression())
         modules.add(_module_of(forest))
-    target_lines, output = [], "model.predict_proba(X)"
+    target_lines: list[str] = []
+    output = "model.predict_proba(X)"
     if not model.table.labels:
         target_lines, output = _target_transform(model, member)
     text = rebuild_text.SINGLE_MODEL.format(
