@@ -61,6 +61,8 @@ def test_the_merged_config_that_a_run_saves_is_valid():
         "tuning: {datasets: sklearn/iris, metrics: {regression: mae}, replicates_per_job: 2}",
         "datasets: {a: {path: a.csv, target: 2024, group: [site, ward], time: day, drop: id}}",
         "algorithms: {A: {class: a.A, space: {x: {int: [1, 9], log: true}, y: [null, 1], z: 3}}}",
+        "nn: {model: a.build, space: {units: [8, 16], epochs: 3}, searches: [hyperband]}",
+        "searches: {a: {pruner: a.APruner, pruner_options: {n: 1}}}",
         "decide: {costs: {fp: 1, fn: 2.5}, baseline: {class: a.A, params: {x: [1]}}}",
     ],
 )

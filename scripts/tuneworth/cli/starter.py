@@ -34,7 +34,7 @@ tuning:
   default_trials: 1   # The default model is fitted once, as you would use it.
 
 nn:
-  datasets: []        # Name a two-class dataset here to compare searches on a neural network.
+  datasets: []        # Name a dataset here to compare searches on a neural network.
                       # That needs tuneworth's extra `networks`.
 """
 _COMMENTS = {
