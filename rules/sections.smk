@@ -1,5 +1,6 @@
 # These helpers serve the rules that write the report's tables, figures and pages.
 
+from tuneworth.networks.costs import expected_trials
 from tuneworth.report.declarations import caption_path, declared_files, sections_path
 from tuneworth.report.stamps import page_stamp, sections_stamp
 
@@ -48,8 +49,8 @@ def tuning_report_memory(wildcards, attempt):
 
 def network_report_memory(wildcards, attempt):
     """Return the memory needed to read every trial of every search, at about 4 kB each."""
-    searches = [search for part in PLAN.networks.parts for search in part.exports.items()]
-    trials = sum(PLAN.networks.evaluations(name) * work.settings.repeats for name, work in searches)
+    searches = [work.settings for part in PLAN.networks.parts for work in part.exports.values()]
+    trials = sum(expected_trials(search) * search.repeats for search in searches)
     return OVERHEAD_MB + attempt * (450 + trials // 250)
 
 

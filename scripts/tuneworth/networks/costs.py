@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from tuneworth.models.catalog import default_fit_cost
 from tuneworth.models.costs import data_mb, fitted_model_mb
-from tuneworth.networks.settings import Configuration, NetworkSettings
+from tuneworth.networks.settings import Configuration, NetworkSettings, SearchSettings
 from tuneworth.sources.settings import PlannedDataset
 
 COMPILE_SECONDS = 6.0
@@ -74,6 +74,12 @@ def keras_overhead(dataset: PlannedDataset, nn: NetworkSettings) -> tuple[float,
     )
     per_network = _ENGINE_SECONDS["reference"][0] - _ENGINE_SECONDS[nn.engine][0]
     return per_network, (in_full - per_network) / nn.mean_epochs
+
+
+def expected_trials(search: SearchSettings) -> int:
+    """Estimate the number of networks that one repeat of a search tries, pruned ones included."""
+    factor = PRUNED_TRIALS if search.prunes else 1
+    return min(factor * search.budget, math.prod(map(len, search.space.values())))
 
 
 def search_seconds(uses_optuna: bool, n_trials: int) -> float:

@@ -153,8 +153,7 @@ class DatasetJobs:
         training_seconds = 0.0 if only_looks_up else self.mean_seconds
 
         def n_trials(search: str) -> int:
-            factor = costs.PRUNED_TRIALS if exports[search].settings.prunes else 1
-            return min(factor * self.nn.evaluations(search), space_size)
+            return costs.expected_trials(exports[search].settings)
 
         def seconds(repeat: tuple[str, int]) -> float:
             search, _ = repeat
