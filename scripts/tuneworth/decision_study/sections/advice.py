@@ -79,10 +79,10 @@ def pays_only_with_longer_search(decision: Decision) -> bool:
 
 def has_rows_to_settle(report: DecisionReport) -> bool:
     """Return whether the rows that the time did not allow would settle an undecided verdict."""
-    rows, has_test_set = report.decision.rows_to_settle, bool(report.table.test_rows)
-    return (
-        bool(rows and rows <= report.table.training_rows and report.is_sampled) and not has_test_set
-    )
+    decision, table = report.decision, report.table
+    if decision.rows_to_settle is None or judged_step(decision) != Step.TUNED or table.test_rows:
+        return False
+    return report.is_sampled and decision.rows_to_settle <= table.training_rows
 
 
 def _is_close_call(result: StepResult) -> bool:

@@ -120,7 +120,7 @@ def _steps_layout(report: DecisionReport) -> Layout:
             *(
                 _verdict_cell(decision, step),
                 _chance(result.chance),
-                numbers.score(result.optimism),
+                numbers.difference(result.optimism, result.score.value),
             ),
             *(seconds(result.seconds), model_of(result.recipe)),
         ]

@@ -229,12 +229,17 @@ class ScoreFormat:
         return max(3 - math.floor(math.log10(self.objective.unit)) + (self.objective.unit != 1), 0)
 
     def score(self, value: float | None) -> str:
-        """Format a score. An error gets three significant digits, since it may be tiny or huge."""
+        return number(value, self._digits_of_score(value))
+
+    def difference(self, value: float | None, score: float) -> str:
+        """Format a difference of scores with its sign, and with the digits of `score`."""
+        return number(value, self._digits_of_score(score), signed=True)
+
+    def _digits_of_score(self, value: float | None) -> int:
+        """An error gets three significant digits, since it may be tiny or huge."""
         if value is None or not self.is_relative or self.objective.best:
-            return number(value, self._digits)
-        if not value:
-            return "0"
-        return number(value, max(2 - math.floor(math.log10(abs(value))), 0))
+            return self._digits
+        return max(2 - math.floor(math.log10(abs(value))), 0) if value else 0
 
     def score_range(self, score: Estimate) -> str:
         return (
@@ -249,9 +254,6 @@ class ScoreFormat:
 
     def gain(self, gain: Estimate) -> str:
         return self._amount(gain.value, (gain.value, *gain.ends), signed=True)
-
-    def signed(self, value: float) -> str:
-        return self._amount(value, (), signed=True)
 
     def size(self, value: float) -> str:
         """Format the size of a gain or a loss, without its sign."""
