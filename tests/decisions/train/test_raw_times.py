@@ -27,7 +27,7 @@ def test_the_next_summer_is_foreseen_and_the_raw_date_counts_only_with_a_trend(
         tmp_path, table, "regression", algorithms, entry=entry, trials=1, simple=True
     )
     assert made.decision.saved.hidden_times == ([] if trend else ["day"])
+    predicted = without_tuneworth(made.model_path, ahead)
+    assert rebuilt(made, ahead, monkeypatch) == pytest.approx(predicted)
     # The summer adds up to 50, and the trend 180.
-    assert np.abs(rebuilt(made, ahead, monkeypatch) - ahead["y"]).mean() < 7
-    errors = without_tuneworth(made.model_path, ahead) - ahead["y"]
-    assert np.abs(errors).mean() < (20 if trend else 7)
+    assert np.abs(predicted - ahead["y"]).mean() < (20 if trend else 7)

@@ -164,6 +164,7 @@ def answer_schema() -> dict[str, Any]:
     schema = Answer.model_json_schema(mode="serialization")
     for described in (schema, *schema["$defs"].values()):
         described.pop("additionalProperties", None)
+        described["description"] = described.get("description", "").partition("\n\n")[0]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
 
 

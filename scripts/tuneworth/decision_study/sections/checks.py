@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from sklearn import metrics
 from sklearn.calibration import CalibrationDisplay
 
@@ -109,7 +110,8 @@ def _plot_regression(held_out: HeldOutRows, target: str) -> Figure:
     )
     name = style.shorten(target)
     axes.set(xlabel=f"Predicted {name}", ylabel=f"True {name}")
-    axes.locator_params(nbins=5)
+    for axis in (axes.xaxis, axes.yaxis):  # scikit-learn has fixed the ticks at uneven values.
+        axis.set_major_locator(MaxNLocator(5))
     if held_out.predictions.min() > 0 and truth.min() > 0 and truth.max() > 30 * np.median(truth):
         axes.set(xscale="log", yscale="log")
         plain_log_ticks(axes.xaxis)
