@@ -10,6 +10,7 @@ nav:
       - first-table.md
       - first-search.md
   - How-to guides:
+      - install.md
       - decide.md
       - python.md
       - predict.md

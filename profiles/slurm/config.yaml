@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm --configfile presets/paper.yaml
-executor: slurm
+executor: slurm   # This needs tuneworth's extra `slurm`.
 jobs: 200
 local-cores: 2
 retries: 2        # each attempt doubles a training job's memory and run time

@@ -1,6 +1,7 @@
 """The published JSON schema agrees with the settings, and with the defaults in config.yaml."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -47,6 +48,15 @@ def test_the_schema_has_the_defaults_and_comments_of_config_yaml():
 @pytest.mark.parametrize("path", [DEFAULTS, *sorted(ROOT.glob("presets/*.yaml"))], ids=str)
 def test_every_shipped_config_is_valid(path):
     VALIDATOR.validate(read_config(path))
+
+
+@pytest.mark.parametrize("page", ["config/README.md", "docs/configuration.md", "docs/running.md"])
+def test_the_configs_in_the_manual_are_valid(page):
+    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert blocks
+    for config in map(yaml.safe_load, blocks):
+        VALIDATOR.validate(config)
+        load_config(config or {})
 
 
 def test_the_merged_config_that_a_run_saves_is_valid():

@@ -30,6 +30,13 @@ def test_a_plain_install_asks_for_xgboost_by_its_usual_name_and_for_no_network_l
     assert {name for name in names(plain) if "xgboost" in name} == {"xgboost"}
 
 
+def test_the_manual_gives_the_lowest_versions_that_the_project_allows():
+    page = (ROOT / "docs/install.md").read_text("utf-8")
+    shown = {f"{name.lower()}>={low}" for name, low in re.findall(r"\| (\S+) \| ([\d.]+) \|", page)}
+    assert len(shown) > 5
+    assert shown <= {*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["networks"]}
+
+
 @pytest.fixture(scope="module", params=["wheel", "git"])
 def source(request, tmp_path_factory):
     """Give the URL from which to install tuneworth."""
