@@ -42,7 +42,7 @@ def gains(table: BenchmarkTable, pmlb_cache: Path, output: Path) -> dict[str, An
     """Return the gain of `tuned` on the test set, and on the folds under each rule."""
     folder = table.write(pmlb_cache, output)
     train, test = (pd.read_csv(folder / name) for name in ("table.csv", "truth.csv"))
-    options = SEARCH | TABLE_OPTIONS | {"task": table.task, "verbose": False}
+    options: dict[str, Any] = {"task": table.task, "verbose": False, **SEARCH, **TABLE_OPTIONS}
     options |= {"metric": "r2"} if table.task == "regression" else {}
     tuneworth.decide(train, "target", test=test[:MIN_TEST_ROWS], folder=folder, **options)
     finished = FinishedDecision.read(folder)

@@ -33,7 +33,7 @@ def short_run(table: BenchmarkTable, long_run: pd.Series) -> dict[str, Any]:
     forecast = steps.reindex(["more_tuning"]).iloc[0]
     return {
         "table": table.name,
-        "says_stop": "Stop here" in answer.text,
+        "says_stop": answer.to_dict()["next_step"] == "stop",
         "forecast": forecast["gain"],
         "high": forecast["high"],
         "added": long_run["true_score"] - test.score(test.output(answer.model)),
