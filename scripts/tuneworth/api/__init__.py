@@ -41,7 +41,7 @@ def decide(
     frame : DataFrame, array or sparse matrix
         The table, or the features X. A DataFrame may be of pandas, polars or another library that
         narwhals knows, and may hold text, categories, dates and missing values.
-    target : column name or array-like
+    target : column name, Series or array
         The column to predict, or the target y with one value for each row.
     minutes : float, optional
         The wall time until the answer. By default the search ends as soon as more is not worth
@@ -68,7 +68,7 @@ def decide(
     cv : int, splitter or iterable of index pairs, optional
         The folds, as in ``cross_val_score``. By default there are five shuffled folds, which follow
         any groups or time order that a random split would leak.
-    groups : array-like, optional
+    groups : Series or array, optional
         A group for each row, as in ``cross_val_score``. Without `cv`, the folds keep groups whole.
     test : DataFrame or tuple (X, y), optional
         A fixed test set, which gives the reported scores and selects nothing.
