@@ -15,8 +15,8 @@ LOWEST := .snakemake/test-lowest
 LOWEST_TESTS ?= tests/api/test_callback.py tests/audits tests/core/test_operating_system.py \
 	tests/data/column_types tests/data/reading tests/decisions/test_scorers.py \
 	tests/decisions/train/test_fitting.py tests/decisions/user_model/test_space.py tests/metrics \
-	tests/models/test_adapters.py tests/models/test_libraries.py tests/networks/train/test_network.py \
-	tests/networks/train/test_export.py tests/search tests/tuning/train/test_replicate.py \
+	tests/models/test_adapters.py tests/models/test_libraries.py tests/search \
+	tests/tuning/train/test_replicate.py \
 	tests/workflow/test_targets.py::test_plain_scikit_learn_reproduces_every_row \
 	--deselect "tests/models/test_libraries.py::test_finding_the_rounds_uses_nothing_deprecated[LightGBM]"
 
@@ -63,11 +63,14 @@ test-install: $(READY)
 	$(BIN)/pytest -m install
 
 # Needs uv. Runs the tests that lean most on other libraries, with the lowest versions allowed.
+# The extra `networks` comes last, because it needs a later NumPy.
 test-lowest:
 	uv venv --quiet --clear --python 3.11 $(LOWEST)
-	uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[networks]"
+	uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable .
 	uv pip install --quiet --python $(LOWEST) pytest openpyxl
 	$(LOWEST)/bin/pytest $(LOWEST_TESTS)
+	uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[networks]"
+	$(LOWEST)/bin/pytest tests/networks/train/test_network.py tests/networks/train/test_export.py
 
 benchmark: benchmark-decide benchmark-tuning benchmark-nn benchmark-scale
 

@@ -26,7 +26,7 @@ def names(requirements):
 
 def test_a_plain_install_asks_for_xgboost_by_its_usual_name_and_for_no_network_library():
     plain, extra = PROJECT["dependencies"], PROJECT["optional-dependencies"]["networks"]
-    assert names(extra) == set(NETWORK_LIBRARIES) and not names(extra) & names(plain)
+    assert names(extra) - names(plain) == set(NETWORK_LIBRARIES)
     assert {name for name in names(plain) if "xgboost" in name} == {"xgboost"}
 
 
