@@ -18,6 +18,7 @@ nav:
       - audit.md
       - own-data.md
       - new-method.md
+      - own-network.md
       - running.md
       - snakemake.md
       - CONTRIBUTING.md

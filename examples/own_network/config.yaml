@@ -6,7 +6,7 @@ nn:
   datasets: [sklearn/digits]
   model: my_network.build
   searches: [grid, bayesian, genetic, random, hyperband]
-  budget: 4
+  budget: 8
   repeats: 10
   epochs: 9
   baselines: false

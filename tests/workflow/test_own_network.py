@@ -1,9 +1,13 @@
 """The example of the user's own network runs as docs/own-network.md says."""
 
+import re
 import shutil
 
 import pytest
+import yaml
 
+from network_runs import run, stored
+from steps import plan_of
 from tuneworth.config.loading import read_config
 from workflow_runs import ROOT, Study, jobs_in
 
@@ -32,6 +36,18 @@ def test_the_example_compares_five_searches(finished):
     assert list(accuracies) == ["grid", "bayesian", "genetic", "random", "hyperband"]
     assert min(accuracies.values()) > 0.9
     assert "What pruning gains" in (finished.results / "report.html").read_text("utf-8")
+
+
+def test_the_guide_shows_the_example_and_its_pruners_only_replay(finished):
+    page = (ROOT / "docs/own-network.md").read_text("utf-8")
+    code, config, pruners = re.findall(r"```(?:python|yaml)\n(.*?)```", page, re.DOTALL)
+    assert (EXAMPLE / "my_network.py").read_text().endswith(code)
+    assert yaml.safe_load(config) == finished.config
+    searches = yaml.safe_load(pruners)["searches"]
+    nn = finished.config["nn"] | {"searches": list(searches)}
+    with plan_of(finished, searches=searches, nn=nn) as plan:
+        before = stored(plan)
+        assert sum(run(plan, "search_networks")) == 20 and stored(plan) == before
 
 
 def test_a_second_run_gives_the_same_scores(finished, tmp_path):

@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 
 from tuneworth.networks.settings import Activation, Loss, Optimizer
-from tuneworth.networks.train.network import keras, make_optimizer, tf
+from tuneworth.networks.train.network import keras, loss_name, make_optimizer, tf
 
 pytestmark = pytest.mark.slow
 
 
 def test_keras_knows_every_name_that_a_config_may_use():
     for name in get_args(Loss):
-        assert keras.losses.get(name)(tf.ones((3, 1)), tf.fill((3, 1), 0.5)).shape == (3,)
+        assert keras.losses.get(loss_name(name, 1))(
+            tf.ones((3, 1)), tf.fill((3, 1), 0.5)
+        ).shape == (3,)
     for name in get_args(Activation):
         assert keras.activations.get(name)(tf.ones((3, 5))).shape == (3, 5)
     for name in get_args(Optimizer):

@@ -55,7 +55,7 @@ def means_table(results: NetworkResults) -> TablePart:
         "validation score within that cost. The larger limit is the most that every repeat spent, "
         "and the smaller is a quarter of it. Brackets count the repeats that had finished a "
         "network, unless all had.",
-        f"± gives a {100 * results.confidence:g}% interval, from {MIN_REPEATS} repeats.",
+        f"± gives a {100 * results.confidence:g}% interval, which needs {MIN_REPEATS} repeats.",
         _ONE_SPLIT,
     ]
     if GRID in results.median_repeats:
@@ -74,9 +74,9 @@ def differences_table(results: NetworkResults) -> TablePart:
         rows.append([_limit(parts[0]), pair, *map(_format_difference, parts)])
     notes = [
         f"These are differences in mean {objective_name(results)}, with Welch's "
-        f"{100 * results.confidence:g}% interval from {MIN_REPEATS} repeats. A star marks one that "
-        "is significant after Holm's correction over the pairs. A difference is missing if a "
-        "repeat had finished no network.",
+        f"{100 * results.confidence:g}% interval, which needs {MIN_REPEATS} repeats. A star marks "
+        "one that is significant after Holm's correction over the pairs. A difference is "
+        "missing if a repeat had finished no network.",
         _ONE_SPLIT,
     ]
     if not rows:

@@ -65,15 +65,17 @@ def _recommend_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[
     """Yield a sentence that recommends a search, and then any that qualify it.
 
     The candidates are the searches that no other beats significantly. Among several, the one that
-    reached the top 1% soonest on the shipped grids is recommended. If the shipped grids cover none
-    of them, it is the one with the best mean validation score.
+    reached the top 1% soonest on the shipped grids is recommended. Those grids say nothing of
+    the user's own model, or of pruners. With either, or if the grids cover none of the candidates,
+    it is the one with the best mean validation score.
     """
     searches = [search for search in results.median_repeats if search != GRID] or [GRID]
     beaten = {loser for losers in _significant_wins(pairs).values() for loser in losers}
     candidates = [search for search in searches if search not in beaten] or searches
     is_tie = len(candidates) > 1
     to_top = _shipped_networks_to_top()
-    with_evidence = [search for search in to_top if search in candidates] if is_tie else []
+    is_covered = not (results.nn.model or set(candidates) & set(results.pruned_searches))
+    with_evidence = [search for search in to_top if search in candidates and is_tie and is_covered]
     if with_evidence:
         best = with_evidence[0]
     else:

@@ -132,4 +132,5 @@ def search_failure_notes(results: NetworkResults) -> list[str]:
 
 def join_search_names(searches: list[str]) -> str:
     """Join the names of searches for a sentence, as in “Bayesian and random search”."""
-    return f"{listed('Bayesian' if name == 'bayesian' else name for name in searches)} search"
+    names = (name.capitalize() if name in ("bayesian", "hyperband") else name for name in searches)
+    return f"{listed(names)} search"
