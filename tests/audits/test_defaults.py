@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from scipy.stats import loguniform
 from sklearn.base import clone
+from sklearn.datasets import load_diabetes
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GroupKFold, RandomizedSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -47,6 +49,8 @@ def test_a_minimised_study_whose_default_was_right_did_not_pay():
     )
     assert result.verdict == "keep defaults" and abs(result.gain.value) < 0.01 * study.best_value
     assert result.to_dict()["default_score"] == pytest.approx(study.best_value, rel=0.01)
+    text = " ".join(result.text.split())  # Twelve trials are too few to advise a stop.
+    assert "Keep searching" in text and "The defaults will do" not in text
 
 
 def test_random_labels_get_no_verdict():
@@ -77,3 +81,12 @@ def test_data_that_does_not_fit_the_study_is_refused(options, message):
     given = {"X": X, "y": y, "estimator": model, "cv": 2, "scoring": "neg_mean_absolute_error"}
     with pytest.raises(ValueError, match=message):
         tuneworth.audit(study, **given | options)
+
+
+def test_a_subtracted_bias_does_not_prove_a_loss_for_a_model_that_equals_the_default():
+    X, y = load_diabetes(return_X_y=True)
+    model, space = make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": loguniform(1e-3, 1e3)}
+    search = RandomizedSearchCV(model, space, n_iter=30, random_state=0).fit(X, y)
+    assert search.best_score_ == pytest.approx(cross_val_score(model, X, y).mean(), abs=0.001)
+    gain = tuneworth.audit(search, X, y).gain
+    assert gain.low < gain.value < 0 < gain.high

@@ -76,10 +76,11 @@ def describe_best_models(finding: BestModelFinding, min_gain: float) -> Iterator
     """Yield the sentences that answer BEST_MODEL_QUESTION, and name the model to start with."""
     summary = finding.summary
     yield _short_answer(summary, min_gain)
+    algorithms = len(finding.gains_over_top_default)
+    choice = f" On each dataset, cross-validation chose both models among {algorithms} algorithms."
     yield (
         f"With {setup_phrase(finding.setup)}, the best tuned model's {gain_unit(finding.metric)} "
-        f"is {summary.gain.as_gain()}. On each dataset, cross-validation chose both models among "
-        f"{counted(len(finding.gains_over_top_default), 'algorithm')}."
+        f"is {summary.gain.as_gain()}.{choice if algorithms > 1 else ''}"
     )
     yield " ".join([spread_sentence(summary, min_gain), *influence_sentences(summary)])
     if summary.beats_constant:

@@ -70,7 +70,8 @@ class _Sentences:
         if result.chance is None:
             return said
         useful_gain = f"gain {self._size(result.min_gain)} or more"
-        advice = " The defaults will do." if result.verdict == Verdict.KEEP else ""
+        advice = " A longer search may change that." if self._goes_on else " The defaults will do."
+        advice = advice if result.verdict == Verdict.KEEP else ""
         return f"{said} {chance_sentence(result.chance, 'the best trial', useful_gain)}{advice}"
 
     def whether_to_go_on(self) -> str:
@@ -85,16 +86,12 @@ class _Sentences:
                 "The search has tried every configuration of its space, so more trials add nothing."
             )
         forecast = result.forecast
-        is_useful = reaches_min_gain(forecast.value, result.min_gain)
-        if (
-            not is_useful
-            and (completed := result.trials - result.pruned - result.failed) < FEWEST_TRIALS
-        ):
+        if self._goes_on and not reaches_min_gain(forecast.value, result.min_gain):
             return (
-                f"Keep searching: {counted(completed, 'completed trial')} are too few to tell that "
-                "more would add little."
+                f"Keep searching: {counted(self._completed, 'completed trial')} are too few to "
+                "tell that more would add little."
             )
-        advice = "Keep searching" if is_useful else "Stop here"
+        advice = "Keep searching" if self._goes_on else "Stop here"
         return (
             f"{advice}: {counted(result.forecast_trials, 'more trial')} in the same space would "
             f"gain {forecast.as_gain(self._digits)} on new rows. The minimum useful gain is "
@@ -159,6 +156,19 @@ class _Sentences:
         return f"Of the {result.trials:,} trials, {listed(filter(None, parts))}.".replace(
             " 1 were ", " 1 was "
         )
+
+    @property
+    def _completed(self) -> int:
+        return self.result.trials - self.result.pruned - self.result.failed
+
+    @property
+    def _goes_on(self) -> bool:
+        """Whether the advice is to keep searching."""
+        result = self.result
+        if result.forecast is None or result.is_exhausted:
+            return False
+        is_useful = reaches_min_gain(result.forecast.value, result.min_gain)
+        return is_useful or self._completed < FEWEST_TRIALS
 
     @property
     def _digits(self) -> int:

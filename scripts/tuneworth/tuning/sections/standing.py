@@ -210,7 +210,7 @@ def _significance_sentence(results: TuningResults, standing: JointRanking, name:
     ranking = standing.ranking
     needed = blocks_needed(len(ranking.ranks), 1 - results.confidence)
     if ranking.blocks < needed:
-        return f"That is too few to test the differences, which takes {needed} families."
+        return f"A test of the differences would take {needed} families of datasets."
     beaten, ahead = ranking.beaten_by(name), ranking.ahead_of(name)
     return (
         f"It is shown to beat {len(beaten) or 'none'} of the others, and to lose to "
