@@ -85,8 +85,8 @@ def _recommend_search(results: NetworkResults, pairs: pd.DataFrame) -> Iterator[
     runs = results.successful_runs(best)
     networks = counted(runs["evaluations"].median(), "network")
     cost = duration(runs["plain_seconds"].median())
-    if best in results.pruned_searches:
-        networks += f", of which {runs['pruned'].median():.0f} are stopped early,"
+    if n_pruned := round(runs["pruned"].median()):
+        networks += f", with {n_pruned:,} stopped early,"
     yield f"Use {join_search_names([best])}: {networks} take about {cost} {IN_KERAS}."
     if is_tie:
         is_small = not repeats.has_enough_repeats(results, pairs) or reduced_space_notes(results)
