@@ -16,8 +16,8 @@ adapter xgboost_classifier: {0a4b8a79374e5ffb: '1', 0fd48e34d2d63f05: '1', 5a958
   68cfaf44fc04b357: '1', 9d71f4dee7270d32: '1', d54cff82c6249407: '1'}
 baselines: {13304adf035283ca: '1', 149a123fecd78bd5: '1', 1f740620a5e239d9: '1', 2baa618c63f684c5: '1',
   3435fbd1775698c7: '1', a5808c577b5eaf89: '1', ebbdc565b9cc5c30: '1'}
-decide: {3da7bd5375e4d94a: '1', 6d688d2869463692: '2', 7142cf287720a0d9: '3'}
-decide inputs: {e8ee0131daf9d8ba: '1'}
+decide: {2f6ace97d5b72a64: '3', 3da7bd5375e4d94a: '1', 6d688d2869463692: '2'}
+decide inputs: {3359b26c04a93bde: '1'}
 network export: {003fa22edb9d6c8a: '1', 3612afcf63432338: '1', 44c57b513f59e2be: '1',
   835e2dd0b30dca6c: '1', 909a6da26661d935: '1', 9f04f6b9a6a99195: '1', ad6f9cc5019b9709: '1',
   c15c3bd6756092a7: '1', cd39d4a6e732854f: '1', d119b2f717317e1f: '1'}
