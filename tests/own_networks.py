@@ -72,3 +72,12 @@ def one_output(n_features, n_outputs, units):
 
 def other_arguments(n_features, n_outputs, width):
     return sparse(n_features, n_outputs, width)
+
+
+def sigmoid_and_logits(n_features, n_outputs, units):
+    loss = keras.losses.BinaryCrossentropy(from_logits=True)
+    return _model(n_features, units, n_outputs, "sigmoid", loss)
+
+
+def sized_by_fit(n_features, n_outputs, batch_size, epochs=1):
+    return binary(n_features, n_outputs, batch_size + epochs)

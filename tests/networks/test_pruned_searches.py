@@ -9,7 +9,9 @@ from scipy import stats
 
 from network_runs import prepared_plan, report, run, stored
 from nn_samples import PARAMS
+from tuneworth.core.status import OK
 from tuneworth.networks.analysis.equal_cost import differences_at_equal_cost, means_at_equal_cost
+from tuneworth.networks.records import BinaryScores, Curve, NetworkResult
 from tuneworth.networks.train.training import Trainer
 
 pytestmark = pytest.mark.slow
@@ -19,6 +21,7 @@ SPACE = {name: [value] for name, value in PARAMS.items()} | {
     "dropout": [0, 0.2, 0.5],
     "learning_rate": [0.001, 0.01, 0.1, 1e30],
 }
+SCORES = BinaryScores(accuracy=0.5, auc=0.5, tp=1, fp=1, fn=1, tn=1)
 NN = {"budget": 6, "repeats": 6, "epochs": 9, "input_width": 8, "baselines": False, "space": SPACE}
 
 
@@ -98,6 +101,7 @@ def test_a_network_without_a_curve_is_trained_again_only_for_a_pruner(replayed, 
         record = json.loads(path.read_text())
         for result in record["results"]:
             del result["curve"]
+            result["seconds"] = 900  # A far slower machine took 100 s for each epoch.
         path.write_text(json.dumps(record | {"format": 3}))
     plain = plan_in(tmp_path, "grid", "random")
     before = stored(plain)
@@ -114,6 +118,17 @@ def test_a_network_without_a_curve_is_trained_again_only_for_a_pruner(replayed, 
     assert sum(result.curve is not None for result in after) == trials["params"].nunique()
     assert sorted(str(result.but(curve=None)) for result in after) == sorted(map(str, before))
     assert not plan.notes_on_earlier_records()
+    curves = [result.curve for result in after if result.curve and result.validation]
+    assert min(sum(curve.seconds) / curve.epochs for curve in curves) > 90
+
+
+def test_a_curve_that_is_added_to_a_shipped_network_does_not_make_its_scores_a_record():
+    network = {"params": PARAMS, "seed": 0, "status": OK, "validation": SCORES, "test": SCORES}
+    shipped = NetworkResult(**network, seconds=4)
+    curve = Curve(scores={"accuracy": [0.5, 0.6]}, seconds=[0.6, 0.6])
+    added = NetworkResult(**network, seconds=1, curve=curve).only_curve()
+    assert added.is_unfinished and added.test is None
+    assert shipped.updated_by(added, epochs=2) == shipped.but(curve=curve.but(seconds=[2.4, 2.4]))
 
 
 def test_scores_at_equal_cost_follow_from_the_trials(replayed):

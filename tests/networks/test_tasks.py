@@ -122,6 +122,7 @@ def own_plan(folder, function, dataset="sklearn/wine", units=(4, 8), **settings)
         ("regression", "wine", "not probabilities"),
         ("binary", "diabetes", "must have no activation"),
         ("sparse", "breast_cancer", "softmax is always 1"),
+        ("logits", "breast_cancer", "softmax is always 1"),
         ("absent", "wine", "cannot import own_networks.absent"),
     ],
 )
@@ -136,7 +137,8 @@ def test_a_function_that_fails_for_some_values_is_warned_of_and_its_failures_are
     assert '"units":4' in warning
     run(plan, "train_networks", "search_networks")
     all_results = report(plan, rules=())
-    assert "1 network failed (error: RuntimeError" in " ".join(list_failures(all_results).findings)
+    (finding,) = list_failures(all_results).findings
+    assert "1 of 2 networks failed (error: RuntimeError" in finding
     assert json.loads(all_results[0].median_run("grid")["params"])["units"] == 8
 
 

@@ -6,7 +6,7 @@ chosen networks, and fitting baseline classifiers.
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -261,9 +261,17 @@ def stored_results(training: TrainingWork, shard_file: str) -> dict[str, Network
     for folder in reversed(training.folders()):
         path = folder / shard_file
         record = read_if_whole(path, ShardRecord) if path.exists() else None
-        if record:
-            results |= {canonical(result.params): result for result in record.results}
+        add_results(results, record.results if record else [], training.settings)
     return results
+
+
+def add_results(
+    known: dict[str, NetworkResult], newer: Iterable[NetworkResult], settings: TrainingSettings
+) -> None:
+    """Add results to the known ones. An unfinished result never replaces a finished one."""
+    for result in newer:
+        older = known.get(key := canonical(result.params), result)
+        known[key] = older.updated_by(result, settings.epochs_of(result.params))
 
 
 def _all_stored_results(training: TrainingWork) -> Iterator[NetworkResult]:

@@ -95,8 +95,29 @@ class NetworkResult(Struct):
 
     @property
     def is_unfinished(self) -> bool:
-        """Return whether a pruner stopped the training, so that only its curve is known."""
+        """Return whether only the curve is known, as when a pruner stopped the training."""
         return self.status.kind == StatusKind.PENDING
+
+    def only_curve(self) -> "NetworkResult":
+        """Return this result as an unfinished one, which can never replace stored scores."""
+        status = Status(StatusKind.PENDING, "it was trained only for its curve")
+        return self.but(status=status, validation=None, test=None, timed_out_at=None)
+
+    def updated_by(self, newer: "NetworkResult", epochs: int) -> "NetworkResult":
+        """Return the newer result, unless it only adds a curve to this finished one.
+
+        The two may have been timed on different machines. So the curve's times are scaled to this
+        result's time for its `epochs`, and every search pays alike for the network.
+        """
+        if self.is_unfinished or not newer.is_unfinished:
+            return newer
+        curve = newer.curve
+        if curve is None or curve.epochs <= (self.curve.epochs if self.curve else 0):
+            return self
+        if self.validation and newer.seconds:
+            scale = (self.seconds / epochs) / (newer.seconds / curve.epochs)
+            curve = curve.but(seconds=[round(scale * seconds, 5) for seconds in curve.seconds])
+        return self.but(curve=curve)
 
 
 class ShardRecord(Outcome):

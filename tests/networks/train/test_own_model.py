@@ -23,6 +23,7 @@ def trainer_of(folder, function):
         ("sparse", "multiclass", False),
         ("logits", "multiclass", True),
         ("binary", "binary", False),
+        ("sigmoid_and_logits", "binary", False),
         ("regression", "regression", True),
     ],
 )
@@ -50,7 +51,7 @@ def test_scores_and_curve_are_those_of_fit(tmp_path, function, task, weighted):
     def score(rows):
         if function == "regression":
             return metrics.r2_score(dataset.y[rows], predict(rows), sample_weight=weights[rows])
-        classes = predict(rows) > 0.5 if function == "binary" else predict(rows).argmax(axis=1)
+        classes = predict(rows) > 0.5 if task == "binary" else predict(rows).argmax(axis=1)
         return metrics.accuracy_score(dataset.y[rows], classes, sample_weight=weights[rows])
 
     keras.utils.set_random_seed(result.seed)
@@ -82,3 +83,10 @@ def test_training_stops_at_the_time_limit_or_when_a_pruner_says_so(tmp_path):
     assert trainer.train(endless, time_limit=0.01).status.kind == "timeout"
     pruned = trainer.train(endless, should_stop=lambda curve: curve.epochs == 2)
     assert pruned.is_unfinished and (pruned.curve.epochs, pruned.test) == (2, None)
+
+
+def test_a_function_gets_the_epochs_and_the_batch_size_that_are_not_searched(tmp_path):
+    save_task(tmp_path, "binary")
+    trainer = trainer_of(tmp_path, "sized_by_fit")
+    assert trainer.train(trainer.settings.configuration({"validation_split": 0.2})).test
+    assert trainer.engine.model.layers[0].units == SETTINGS.batch_size + SETTINGS.epochs

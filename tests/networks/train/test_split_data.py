@@ -35,3 +35,12 @@ def test_a_test_file_is_tested_whole_and_a_sorted_training_file_is_shuffled(tmp_
     assert test.tolist() == list(range(158, 178))
     assert sorted([*fitted, *validation]) == list(range(158))
     assert set(dataset.y[fitted]) == set(dataset.y[validation]) == {0, 1, 2}
+
+
+def test_every_column_of_groups_is_held_out_of_the_validation_rows(tmp_path):
+    rng = np.random.default_rng(0)
+    patients, sites = rng.integers(0, 100, 442), rng.integers(0, 60, 442)
+    save_task(tmp_path, "regression", splitter="group", split_by=patients, groups=sites)
+    for groups in (patients, sites):
+        distinct = [set(groups[rows]) for rows in parts(tmp_path)]
+        assert all(distinct) and sum(map(len, distinct)) == len(set.union(*distinct))

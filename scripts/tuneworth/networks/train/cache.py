@@ -11,7 +11,7 @@ from tuneworth.core.isolation import OUT_OF_MEMORY, try_twice_for_memory
 from tuneworth.core.seeds import canonical
 from tuneworth.core.start_up import extras_hidden
 from tuneworth.core.status import OK, StatusKind
-from tuneworth.networks.plan import TrainingWork, stored_results
+from tuneworth.networks.plan import TrainingWork, add_results, stored_results
 from tuneworth.networks.records import Curve, NetworkResult, ShardRecord
 from tuneworth.networks.settings import Configuration
 from tuneworth.networks.shards import shard_of
@@ -72,9 +72,11 @@ class NetworkCache:
             if result is None or result.is_unfinished:
                 result = trained
             else:
-                result = result.but(curve=trained.curve)
+                # The scores may be shipped or outdated, so they must not become a record of today.
+                trained = trained.only_curve()
+                result = result.updated_by(trained, self.training.settings.epochs_of(params))
             self._known[key] = result
-            self._unsaved_by_shard[shard_file][key] = result
+            self._unsaved_by_shard[shard_file][key] = trained
             self.n_trained += 1
             if time.monotonic() - self._flushed_at + result.seconds >= FLUSH_SECONDS:
                 self.flush()
@@ -92,6 +94,8 @@ class NetworkCache:
             return False
         if should_stop(result.curve):
             return True
+        if result.is_unfinished:
+            return False
         has_failed = result.status.kind in (StatusKind.ERROR, StatusKind.CRASH, StatusKind.TIMEOUT)
         return has_failed or result.curve.epochs == self.training.settings.epochs_of(result.params)
 
@@ -112,10 +116,7 @@ class NetworkCache:
             record = read_if_whole(path, ShardRecord) if path.exists() else None
             stored = record.results if record else []
             by_params = {canonical(result.params): result for result in stored}
-            for key, result in new_results.items():
-                # Another job may meanwhile have finished a network that was pruned in this one.
-                if not result.is_unfinished or by_params.get(key, result).is_unfinished:
-                    by_params[key] = result
+            add_results(by_params, new_results.values(), self.training.settings)
             results = list(by_params.values())
             seconds = round(sum(result.seconds for result in results), 5)
             self.training.write(

@@ -36,12 +36,8 @@ class OwnModelEngine:
     def fit(self, network: ModelParams, deadline: float, after_epoch: AfterEpoch) -> None:
         rows, _ = self.data.validation_split(network.validation_split)
         self._build(network)
-        self._fit_rows(
-            rows,
-            epochs=network.epochs or self.settings.epochs,
-            batch_size=network.batch_size or self.settings.batch_size,
-            callbacks=[stopping_callback(self.model, deadline, after_epoch)],
-        )
+        stopping = stopping_callback(self.model, deadline, after_epoch)
+        self._fit_rows(rows, callbacks=[stopping], **self._fit_options(network))
 
     def try_one_batch(self, network: ModelParams) -> None:
         """Build a model, and let it predict and learn a few rows. Any error is raised."""
@@ -82,33 +78,61 @@ class OwnModelEngine:
         The arguments of `Model.fit` are passed on only if the function names them.
         """
         named = inspect.signature(self.function).parameters
+        of_fit = {"validation_split": network.validation_split, **self._fit_options(network)}
         arguments = {
             name: value
-            for name, value in network.as_json().items()
+            for name, value in (network.as_json() | of_fit).items()
             if name in named or name not in Configuration.model_fields
         }
         keras.utils.set_random_seed(network_seed(self.settings, network))
         self.model = self.function(self.data.X.shape[1], self.data.n_outputs, **arguments)
         _check_model(self.model, self.data)
 
+    def _fit_options(self, network: ModelParams) -> dict[str, int]:
+        return {
+            "epochs": network.epochs or self.settings.epochs,
+            "batch_size": network.batch_size or self.settings.batch_size,
+        }
+
     def _fit_rows(self, rows: Array, **options: Any) -> None:
         """Call `Model.fit` on these rows. A sparse loss gets the index of each row's class."""
         data = self.data
-        loss = self._loss
-        name = loss if isinstance(loss, str) else getattr(loss, "__name__", type(loss).__name__)
-        y = data.y if "sparse" in name.lower() else data.targets
+        y = data.y if "sparse" in _loss_name(self.model) else data.targets
         weights = None if data.sample_weight is None else data.sample_weight[rows]
         self.model.fit(data.X[rows], y[rows], sample_weight=weights, verbose=0, **options)
 
     @property
-    def _loss(self) -> Any:
-        """Return the model's loss, which `compile` also takes in a list or a dictionary."""
-        return keras.tree.flatten(self.model.loss)[0]
-
-    @property
     def _gives_logits(self) -> bool:
-        is_object = isinstance(self._loss, keras.losses.Loss)
-        return is_object and bool(getattr(self._loss, "from_logits", False))
+        """Return whether the outputs need an activation.
+
+        With `from_logits=True` on a model that has its activation, Keras trains on the logits
+        before that activation, and the model still returns probabilities.
+        """
+        loss = _loss(self.model)
+        from_logits = isinstance(loss, keras.losses.Loss) and getattr(loss, "from_logits", False)
+        probabilities = (keras.activations.sigmoid, keras.activations.softmax)
+        return bool(from_logits) and _last_activation(self.model) not in probabilities
+
+
+def _loss(model: Any) -> Any:
+    """Return a model's loss, which `compile` also takes in a list or a dictionary."""
+    return keras.tree.flatten(model.loss)[0]
+
+
+def _loss_name(model: Any) -> str:
+    loss = _loss(model)
+    name = loss if isinstance(loss, str) else getattr(loss, "__name__", type(loss).__name__)
+    return name.lower()
+
+
+def _last_activation(model: Any) -> Any:
+    """Return the activation of a model's output, or None if it is unknown."""
+    # Only these two kinds of model are known to list their output layer last.
+    if not isinstance(model, keras.Sequential | keras.Function):
+        return None
+    if isinstance(last := model.layers[-1], keras.layers.Softmax):
+        return keras.activations.softmax
+    return _last_activation(last) or getattr(last, "activation", None)
 
 
 def _import_function(path: str) -> Callable[..., Any]:
@@ -128,14 +152,13 @@ def _check_model(model: Any, data: SplitData) -> None:
         raise UnsuitableModel(f"the function returned {found}, and not a Keras model")
     if not model.compiled:
         raise UnsuitableModel("the model is not compiled. Call model.compile before returning it")
-    # Only these two kinds of model are known to list their output layer last.
-    is_ordered = isinstance(model, keras.Sequential | keras.Function)
-    activation = getattr(model.layers[-1], "activation", None) if is_ordered else None
+    activation = _last_activation(model)
     if data.is_regression and activation not in (None, keras.activations.linear):
         raise UnsuitableModel(
             "a regression target is standardised, so the last layer must have no activation"
         )
-    if data.n_outputs == 1 and activation is keras.activations.softmax:
+    has_softmax = activation is keras.activations.softmax or "categorical" in _loss_name(model)
+    if data.n_outputs == 1 and has_softmax and not data.is_regression:
         raise UnsuitableModel(
             "two classes have one output, whose softmax is always 1. Use sigmoid and "
             "binary_crossentropy if n_outputs is 1"

@@ -106,16 +106,16 @@ class SplitData:
 
         As with `validation_split` in Keras, the last of the training rows are used for validation.
         If the rows have groups, the cut moves to the nearest boundary between two groups. A split
-        by time is made like that of the test rows, with the same gap and groups.
+        by time, or by several columns of groups, is made like that of the test rows.
         """
-        if self.dataset.splitter == TIME:
+        if self.dataset.splitter == TIME or self.dataset.groups is not None:
             splitter = holdout_splitter(self.dataset, fraction, seed=0)
             try:
                 return split_rows(splitter, self.dataset, self.rows[: self.n_train])[0]
             except ValueError as error:
                 raise UserError(
                     f"nn.space.validation_split {fraction} cannot split the training rows by "
-                    f"time ({error})."
+                    f"{self.dataset.splitter} ({error})."
                 ) from error
         start = math.floor(self.n_train * (1.0 - fraction))
         if self.cuts is not None:
