@@ -15,7 +15,14 @@ from tuneworth.report.ownership import is_our_page
 from tuneworth.store.files import file_checksum
 from tuneworth.store.libraries import PLANNED_AT
 
-_RUN_FOLDERS = ("workflow", "tuning/records", "nn/records", "decide/records")
+# Only a run of ours makes these. A folder `workflow` alone may be the user's own Snakemake project.
+_RUN_FOLDERS = (
+    "workflow/plan",
+    "workflow/snapshot",
+    "tuning/records",
+    "nn/records",
+    "decide/records",
+)
 _OUTPUT_PATTERNS = ("*", "tables/*", "figures/*", "models/*")
 
 
@@ -39,7 +46,9 @@ class InputFiles:
         """Return where the merged config is saved, which is never over a config of the user's."""
         usual = self.plan.out / "config.yaml"
         is_taken = usual.resolve() in {path.resolve() for path in (*self.config_files, LOCAL)}
-        return usual.with_name("config.merged.yaml") if is_taken else usual
+        merged = usual.with_name("config.merged.yaml")
+        # If that file exists, an earlier run found a config of the user's under the usual name.
+        return merged if is_taken or merged.exists() else usual
 
     def refuse_overwriting(self, is_output: Callable[[Path], bool]) -> None:
         """Raise a UserError if the run would overwrite an input, or a file that it did not make.
