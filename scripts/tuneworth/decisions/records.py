@@ -298,6 +298,10 @@ class Decision(Struct):
     failures: list[FailedTrials]
     unweighted: list[str]  # These algorithms could not be given the sample weights.
 
+    @property
+    def configurations(self) -> int:
+        return sum(result.configurations for result in self.algorithms)
+
     @model_validator(mode="before")
     @classmethod
     def _from_format_2(cls, keys: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from tuneworth.decision_study.sections.answer import details
 from tuneworth.decision_study.sections.summary import summarise
 from tuneworth.decisions.records import ModelMember, Step
 from tuneworth.stats.estimate import Estimate
-from tuneworth.stats.verdict import judge
+from tuneworth.stats.verdict import Verdict, judge
 
 pytestmark = pytest.mark.slow
 
@@ -77,6 +77,7 @@ def test_no_combination_of_verdict_model_and_advice_reads_as_a_contradiction(rep
             is_conditional = "only with a longer search" in tuning
             assert goes_on if is_conditional else "0.050 better" in tuning, lines
             assert has_reason or (USES_TUNING in model and not is_conditional), lines
+            assert "too little over your model" not in advice, lines
         if "has not paid so far" in tuning:
             assert goes_on and (has_reason or re.search(USES_NO_TUNING, model)), lines
         assert has_reason or "ensemble" not in model, lines
@@ -106,3 +107,21 @@ def test_no_combination_of_verdict_model_and_advice_reads_as_a_contradiction(rep
 def test_an_answer_without_a_verdict_says_what_would_give_one(report, changes, verdict, advice):
     lines = summarise(replace(report, decision=report.decision.but(**changes)))
     assert verdict in lines.tuning and lines.next_step.startswith(advice)
+
+
+def test_the_instruction_names_the_threshold_on_which_a_tuned_models_score_depends(report):
+    decision = report.decision
+    algorithm = "Baseline" if decision.own else "LightGBM"
+    tuned = with_gain(decision.steps[Step.TUNED], [member(algorithm, alpha=3)], 0.05, 0.01, 0)
+    steps = decision.steps | {Step.TUNED: tuned.but(recipe=tuned.recipe.but(threshold=0.125))}
+    lines = summarise(replace(report, decision=decision.but(steps=steps, recommended=Step.TUNED)))
+    assert "the tuned settings and a threshold of 0.125" in lines.model
+
+
+def test_a_gain_that_reaches_a_tiny_minimum_is_not_shown_as_none(report):
+    steps = {
+        step: result.but(gain=Estimate.around(0.0004, 0.0001), verdict=Verdict.TUNE, chance=0.99)
+        for step, result in report.decision.steps.items()
+    }
+    decision = report.decision.but(steps=steps, min_gain=0.0001)
+    assert "0.0004 better" in summarise(replace(report, decision=decision)).tuning

@@ -54,7 +54,7 @@ def _stop_or_go_on(report: DecisionReport) -> NextStep:
     ):
         return NextStep.SEARCH_LONGER
     # The verdict already allows for a longer search. If even that would not pay, none is advised.
-    if is_against_tuning(decision.steps[Step.TUNED]):
+    if all(is_against_tuning(decision.steps[step]) for step in (Step.TUNED, judged_step(decision))):
         return NextStep.STOP
     is_useful = reaches_min_gain(decision.more_tuning.value, decision.min_gain)
     return NextStep.SEARCH_LONGER if is_useful else NextStep.STOP
@@ -80,7 +80,7 @@ def pays_only_with_longer_search(decision: Decision) -> bool:
 def has_rows_to_settle(report: DecisionReport) -> bool:
     """Return whether the rows that the time did not allow would settle an undecided verdict."""
     decision, table = report.decision, report.table
-    if decision.rows_to_settle is None or judged_step(decision) != Step.TUNED or table.test_rows:
+    if decision.rows_to_settle is None or decision.own or table.test_rows:
         return False
     return report.is_sampled and decision.rows_to_settle <= table.training_rows
 

@@ -93,7 +93,7 @@ def _gain_of_tuning(decision: Decision) -> str:
 
 
 def _measured_gain(decision: Decision, step: Step) -> str:
-    numbers, gain = ScoreFormat(decision.objective), decision.steps[step].gain
+    numbers, gain = ScoreFormat.of(decision), decision.steps[step].gain
     tried, beaten = count_configurations(decision), baseline_name(decision)
     if step == Step.BASELINE_TUNED:
         tried = f"{count_configurations(decision, BASELINE)} of your model"
@@ -111,7 +111,7 @@ def _measured_gain(decision: Decision, step: Step) -> str:
 
 def _forecast(decision: Decision) -> str:
     """Give the upper bound of the forecast, where the trials are enough to rely on it."""
-    more, numbers = decision.more_tuning, ScoreFormat(decision.objective)
+    more, numbers = decision.more_tuning, ScoreFormat.of(decision)
     if more is None or decision.has_few_trials or not decision.beats_constant:
         return ""
     most = numbers.size(max(more.ends[1], 0))

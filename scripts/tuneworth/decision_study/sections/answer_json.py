@@ -196,7 +196,7 @@ def answer_as_dict(
             StepScore(step=step, score=result.score, gain=_gain(decision, step))
             for step, result in decision.steps.items()
         ],
-        configurations=sum(result.configurations for result in decision.algorithms),
+        configurations=decision.configurations,
         cpu_seconds=decision.steps[Step.TUNED].seconds,
         failures=[
             Failure(

@@ -33,10 +33,10 @@ def plot_steps(decision: Decision) -> Figure:
     axes.set_ylim(len(steps) - 0.5, -0.5)
     axes.get_yticklabels()[steps.index(decision.recommended)].set_fontweight("bold")
     style.annotate_rows(axes, [_caption(decision, step) for step in steps])
-    unit = ScoreFormat(decision.objective).gain_unit
+    unit = ScoreFormat.of(decision).gain_unit
     axes.set_xlabel(unit[0].upper() + unit[1:])
     axes.locator_params(axis="x", nbins=6)
-    if ScoreFormat(decision.objective).is_relative:
+    if ScoreFormat.of(decision).is_relative:
         axes.xaxis.set_major_formatter(PercentFormatter(xmax=1))
     return figure
 
@@ -58,7 +58,7 @@ def _plot_gain(axes: Axes, row: int, decision: Decision, step: Step) -> None:
 
 
 def _caption(decision: Decision, step: Step) -> str:
-    result, numbers = decision.steps[step], ScoreFormat(decision.objective)
+    result, numbers = decision.steps[step], ScoreFormat.of(decision)
     if step == Step.BASELINE or not decision.claims_gain(step):
         return f"scores {numbers.score(result.score.value)}"
     return numbers.gain_with_range(result.gain)

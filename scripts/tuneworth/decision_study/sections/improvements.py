@@ -12,7 +12,7 @@ def what_would_help(report: DecisionReport) -> str:
     if not report.decision.beats_constant or not (gains := _gains_besides_tuning(report)):
         return ""
     gains |= _gains_of_the_search(report.decision)
-    numbers = ScoreFormat(report.decision.objective)
+    numbers = ScoreFormat.of(report.decision)
     ranked = sorted(gains, key=lambda name: -gains[name].value)
     listing = "; ".join(f"{name}, {numbers.gain_with_range(gains[name])}" for name in ranked)
     return f"What helps most, by the {numbers.gain_unit}: {listing}."

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tuneworth.core.status import StatusKind
-from tuneworth.core.wording import counted, listed
+from tuneworth.core.wording import listed, out_of
 from tuneworth.decision_study.reports import DecisionReport
 from tuneworth.decision_study.sections.words import algorithm_in_sentence
 from tuneworth.decisions.costs import FOLDS
@@ -81,8 +81,7 @@ def _untried_algorithms(report: DecisionReport) -> list[str]:
 def failed_trials(report: DecisionReport) -> str:
     """Say how many of all trials failed or ran too long, and name the first cause."""
     failures = [failure for failure in report.decision.failures if failure.algorithm != IMPORTANCES]
-    total = sum(result.configurations for result in report.decision.algorithms)
-    total += sum(failure.trials for failure in failures)
+    total = report.decision.configurations + sum(failure.trials for failure in failures)
     slow = [failure for failure in failures if failure.status.kind == StatusKind.TIMEOUT]
     broken = [failure for failure in failures if failure not in slow]
     sentences = [f"{_trial_count(slow, total)} ran too long for this budget."] if slow else []
@@ -101,7 +100,7 @@ def failed_trials(report: DecisionReport) -> str:
 def _trial_count(failures: list[FailedTrials], total: int) -> str:
     names = ("your model" if f.algorithm == BASELINE else f.algorithm for f in failures)
     count = sum(failure.trials for failure in failures)
-    return f"{count:,} of {counted(total, 'trial')} ({listed(dict.fromkeys(names))})"
+    return f"{out_of(count, total, 'trial')} ({listed(dict.fromkeys(names))})"
 
 
 def _cause(failure: FailedTrials) -> str:

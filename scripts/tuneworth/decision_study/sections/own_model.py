@@ -14,7 +14,7 @@ def warning_if_mishandled(decision: Decision) -> str:
     """Return the warning that opens the answer if the user's model scores like a constant."""
     if not (decision.own and decision.own.seems_mishandled):
         return ""
-    numbers = ScoreFormat(decision.objective)
+    numbers = ScoreFormat.of(decision)
     own, constant, ours = (
         numbers.score(decision.steps[step].score.value)
         for step in (decision.reference, Step.CONSTANT, Step.BLEND)
@@ -35,7 +35,7 @@ def description(decision: Decision) -> str:
     """Name the user's model with its settings, and give its score as it was given."""
     if not decision.own or decision.own.seems_mishandled:  # The warning describes it then.
         return ""
-    numbers, score = ScoreFormat(decision.objective), decision.steps[Step.BASELINE].score.value
+    numbers, score = ScoreFormat.of(decision), decision.steps[Step.BASELINE].score.value
     model = decision.own.description or decision.own.estimator
     return f"Your model is {model}. As you gave it, it has {numbers.named_score(score)}."
 
@@ -89,7 +89,7 @@ def constraints(decision: Decision) -> str:
 def switching(decision: Decision) -> str:
     if not (decision.own and decision.own.switching and decision.beats_constant):
         return ""
-    gain, numbers = decision.own.switching, ScoreFormat(decision.objective)
+    gain, numbers = decision.own.switching, ScoreFormat.of(decision)
     if gain == UNCHANGED:
         return "Switching to ours adds nothing: every fold chose your model over them."
     gained = (

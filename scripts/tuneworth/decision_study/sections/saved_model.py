@@ -76,7 +76,7 @@ def _postprocessing(report: DecisionReport, spec: ModelSpec) -> str:
 def score(report: DecisionReport) -> str:
     """Give the recommended model's score with its interval, beside that of a constant."""
     decision = report.decision
-    numbers, result = ScoreFormat(decision.objective), decision.steps[decision.recommended]
+    numbers, result = ScoreFormat.of(decision), decision.steps[decision.recommended]
     text = f"On {scored_rows(decision)}, {numbers.name} is {numbers.score(result.score.value)}"
     text += "" if result.score.low is None else f" ({numbers.score_range(result.score)})"
     text += f" for “{report.table.target}”"
@@ -144,7 +144,7 @@ def simpler_model(report: DecisionReport) -> str:
 
 def _distance(decision: Decision) -> str:
     """Say how the simplest good model scores beside the recommended one."""
-    behind, numbers = decision.simplest_behind, ScoreFormat(decision.objective)
+    behind, numbers = decision.simplest_behind, ScoreFormat.of(decision)
     if numbers.is_negligible(behind) or behind < 0:
         return "the same within the noise"
     return f"{numbers.size(behind)} worse"

@@ -17,7 +17,7 @@ from tuneworth.decision_study.sections.words import (
     reference_name,
     scored_rows,
 )
-from tuneworth.decisions.records import UNCHANGED, Decision, Step
+from tuneworth.decisions.records import UNCHANGED, Decision, ModelSpec, Step
 from tuneworth.decisions.settings import BASELINE
 from tuneworth.stats.verdict import Verdict, reaches_min_gain
 from tuneworth.stats.verdict_wording import verdict_clause
@@ -77,7 +77,7 @@ def _measured_gain(decision: Decision, step: Step) -> str:
     beaten = "your own settings" if step == Step.BASELINE_TUNED else baseline_name(decision)
     if result.gain == UNCHANGED:
         return f"every fold kept {beaten}"
-    change = ScoreFormat(decision.objective).change(
+    change = ScoreFormat.of(decision).change(
         result.gain.value, only=advice.is_against_tuning(result)
     )
     suffixes = {Step.THRESHOLD: " and a fitted threshold", Step.ADJUSTED: " and an adjustment"}
@@ -90,7 +90,7 @@ def _what_to_use(report: DecisionReport) -> str:
         none = f"neither {own_model_name(decision)} nor another" if decision.own else "none"
         return f"Use no model: {none} beat a constant prediction{on_validation(decision)}."
     result = decision.steps[decision.recommended]
-    score = ScoreFormat(decision.objective).named_score(result.score.value)
+    score = ScoreFormat.of(decision).named_score(result.score.value)
     line = f"{_instruction(report)} ({score} on {scored_rows(decision)})"
     line += f": {reason}." if (reason := why_recommended(report)) else "."
     return f"{line} {warning_of_missed_rows(report)}".rstrip()
@@ -100,21 +100,27 @@ def _instruction(report: DecisionReport) -> str:
     decision = report.decision
     spec, own = decision.steps[decision.recommended].recipe, own_model_name(decision)
     first, *others = spec.members
+    postprocessing = _postprocessing(spec)
     if not others and first.algorithm == BASELINE:
-        if first.params:
-            return f"Keep {own}, with the tuned settings"
-        if decision.recommended == Step.THRESHOLD and spec.threshold is not None:
-            return f"Keep {own}, with a threshold of {spec.threshold:g}"
-        is_adjusted = decision.recommended == Step.ADJUSTED
-        return f"Keep {own}, with adjusted predictions" if is_adjusted else f"Keep {own} as it is"
+        changes = listed(
+            filter(None, ["the tuned settings" if first.params else "", postprocessing])
+        )
+        return f"Keep {own}, with {changes}" if changes else f"Keep {own} as it is"
     model = (
         f"the {report.saved} ensemble of {len(spec.members)} models"
         if others
-        else model_name(first)
+        else " and ".join(filter(None, [model_name(first), postprocessing]))
     )
     if not decision.beats_constant:
         return f"The best bet is {model}"
     return f"Replace {own} with {model}" if decision.has_own_baseline else f"Use {model}"
+
+
+def _postprocessing(spec: ModelSpec) -> str:
+    """Return what a single model's score needs besides its settings, which may be nothing."""
+    if spec.threshold is not None:
+        return f"a threshold of {spec.threshold:g}"
+    return "adjusted predictions" if (spec.scale, spec.shift) != (1, 0) else ""
 
 
 def why_recommended(report: DecisionReport) -> str:
@@ -137,7 +143,7 @@ def why_recommended(report: DecisionReport) -> str:
 
 
 def _lead_over_own_model(decision: Decision) -> str:
-    numbers, gain = ScoreFormat(decision.objective), decision.steps[decision.recommended].gain
+    numbers, gain = ScoreFormat.of(decision), decision.steps[decision.recommended].gain
     if gain.value <= 0 or numbers.is_negligible(gain.value):
         return ""
     tuned = decision.steps.get(Step.BASELINE_TUNED)
@@ -147,10 +153,10 @@ def _lead_over_own_model(decision: Decision) -> str:
 
 
 def _why_an_ensemble(decision: Decision) -> str:
-    numbers, gain = ScoreFormat(decision.objective), decision.steps[decision.recommended].gain.value
+    numbers, gain = ScoreFormat.of(decision), decision.steps[decision.recommended].gain.value
     if gain <= 0 or numbers.is_negligible(gain):
         return "no model is clearly better, and averaging is the safer bet"
-    return f"averaging them gains {numbers.size(gain)} over {reference_name(decision)}"
+    return f"it gains {numbers.size(gain)} over {reference_name(decision)}"
 
 
 def _why_tuned(decision: Decision) -> str:
@@ -225,14 +231,14 @@ def _why_stop(decision: Decision) -> str:
         return (
             f"even a search ten times as long would gain too little over {baseline_name(decision)}"
         )
-    if (rows := decision.rows_to_settle) and advice.judged_step(decision) == Step.TUNED:
+    if (rows := decision.rows_to_settle) and not decision.own:
         kind = "test rows" if on_validation(decision) else "rows"
         return f"more trials would add little, and it would take about {rows:,} {kind} to settle it"
     return f"a search ten times as long would add {_about(decision, more, only=True)}"
 
 
 def _about(decision: Decision, gain: float, only: bool = False) -> str:
-    numbers = ScoreFormat(decision.objective)
+    numbers = ScoreFormat.of(decision)
     if gain <= 0 or numbers.is_negligible(gain):
         return "next to nothing"
     return f"{'only ' if only else ''}about {numbers.size(gain)}"

@@ -108,7 +108,7 @@ def list_steps(reports: list[DecisionReport]) -> Section:
 
 
 def _steps_layout(report: DecisionReport) -> Layout:
-    decision, numbers = report.decision, ScoreFormat(report.decision.objective)
+    decision, numbers = report.decision, ScoreFormat.of(report.decision)
     rows = [
         [
             step_name(decision, step) + (" (use this)" if step == decision.recommended else ""),
@@ -204,7 +204,7 @@ def _searched_rows(decision: Decision) -> str:
 
 
 def _algorithms_layout(decision: Decision) -> Layout:
-    numbers = ScoreFormat(decision.objective)
+    numbers = ScoreFormat.of(decision)
     rows = [
         [
             result.algorithm,
@@ -231,7 +231,7 @@ def _algorithms_layout(decision: Decision) -> Layout:
 
 def _higher_scores_note(decision: Decision) -> list[str]:
     """Explain why an algorithm can score higher here than the steps that select among them all."""
-    numbers, sign = ScoreFormat(decision.objective), -1 if decision.objective.lower else 1
+    numbers, sign = ScoreFormat.of(decision), -1 if decision.objective.lower else 1
     steps = [Step.TUNED] if decision.has_own_baseline else [decision.reference, Step.TUNED]
     scores = [
         score

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from tuneworth.core.wording import (
     MISSING,
@@ -194,6 +194,11 @@ class ScoreFormat:
     """
 
     objective: Objective
+    smallest_gain: float = 0  # A gain of this size gets enough digits not to show as zero.
+
+    @classmethod
+    def of(cls, decision: Decision) -> Self:
+        return cls(decision.objective, decision.min_gain)
 
     @property
     def name(self) -> str:
@@ -257,7 +262,7 @@ class ScoreFormat:
 
     def size(self, value: float) -> str:
         """Format the size of a gain or a loss, without its sign."""
-        return self._amount(abs(value), (), signed=False)
+        return self._amount(abs(value), (self.smallest_gain,), signed=False)
 
     def is_negligible(self, value: float) -> bool:
         """Return whether a gain or a loss would be shown as zero."""

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tuneworth.data.column_types.cells import tidy_name
 from tuneworth.data.dataset import Array, Dataset, Split
 from tuneworth.decisions.configuration import ModelConfiguration
 from tuneworth.decisions.ensembling import ensemble_output
@@ -96,7 +97,9 @@ def _shuffled_outputs(fitted: FittedModel, dataset: Dataset, rows: Array) -> Shu
     """Return the output with each column shuffled, or none. `rows` must be in random order."""
     inputs = fitted.inputs(dataset, rows)
     if isinstance(inputs, pd.DataFrame):
-        places: dict[str | None, list[int]] = {str(name): [at] for at, name in enumerate(inputs)}
+        places: dict[str | None, list[int]] = {
+            tidy_name(name): [at] for at, name in enumerate(inputs)
+        }
     else:
         places = defaultdict(list)
         for at, column in enumerate(dataset.columns):
