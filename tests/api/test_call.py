@@ -61,7 +61,7 @@ def test_a_script_gives_its_own_class_as_the_baseline_and_its_own_scorer(tmp_pat
     (tmp_path / "ask.py").write_text(SCRIPT)
     done = subprocess.run([sys.executable, "ask.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("Keep your model") == 1 and "trials done" in done.stderr
+    assert done.stdout.count("Keep your Formula") == 1 and "trials done" in done.stderr
 
 
 def test_a_lambda_is_taken_as_it_is_and_the_callers_state_is_left_alone(tmp_path, monkeypatch):

@@ -15,6 +15,7 @@ from workflow_runs import ROOT
 # Python runs a module named sitecustomize at start-up, in the worker processes too.
 HIDE_UNIX_NAMES = """
 import os, signal, sys
+import psutil  # Its code for Linux needs these names, and on Windows it has other code.
 
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "termios"]))
 for name in ["SIGHUP", "SIGXCPU", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGPIPE", "alarm", "setitimer"]:

@@ -52,7 +52,7 @@ def test_after_an_edit_to_a_saved_pipelines_module_predict_refuses_and_decide_re
     )
     subprocess.run([sys.executable, "-B", "-c", save], cwd=tmp_path, check=True)
     decide = "decide t.csv --target y --baseline mine.joblib --trials 1 --algorithms Linear"
-    assert "Keep your model" in study.tuneworth(*decide.split())
+    assert "Keep your " in study.tuneworth(*decide.split())
     module.write_text("def pick(X): return X[['x1', 'x2']]\n")
     said = study.tuneworth("predict", "t.csv", "-o", "out.csv", code=1)
     assert "the code of your module picking has changed" in said

@@ -173,7 +173,7 @@ def test_a_replay_takes_a_grid_of_other_libraries_but_never_mixes_with_it():
 
 def test_the_papers_preset_has_the_papers_budgets():
     plan = planned("paper", tuning={"datasets": []}).networks
-    assert [plan.evaluations(one) for one in ("grid", "bayesian", "genetic")] == [
+    assert [plan.settings.evaluations(name) for name in ("grid", "bayesian", "genetic")] == [
         28800,
         28000,
         20000,

@@ -33,5 +33,5 @@ def test_a_page_of_the_users_stops_a_later_run_of_the_workflow_too(decided):
 def test_a_config_that_an_earlier_run_spared_is_spared_from_another_folder(decided):
     Path("results/config.yaml").rename("results/config.merged.yaml")
     Path("results/config.yaml").write_text("mine")
-    main(["decide", "data.csv", *QUICKLY, "--seed", "1"])
+    main(["decide", "north/data.csv", *QUICKLY, "--seed", "1"])
     assert Path("results/config.yaml").read_text() == "mine"

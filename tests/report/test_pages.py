@@ -230,8 +230,11 @@ def test_the_evidence_report_has_the_tables_of_plain_pandas(evidence):
         assert (evidence / f"figures/nn_{figure}_pmlb-wdbc.png").stat().st_size > 20_000
 
 
-def test_the_evidence_report_overwrites_no_other_folder(demo, tmp_path):
+def test_the_evidence_report_overwrites_no_other_folder(demo, tmp_path, capsys):
     (tmp_path / "notes.txt").write_text("mine")
-    for folder in (demo, tmp_path, tmp_path / "notes.txt"):
+    for folder in (demo, tmp_path):
         with pytest.raises(SystemExit, match="Name a new"):
             main(["evidence", "--report", str(folder)])
+    with pytest.raises(SystemExit):
+        main(["evidence", "--report", str(tmp_path / "notes.txt")])
+    assert "is a file, and not a folder" in capsys.readouterr().err

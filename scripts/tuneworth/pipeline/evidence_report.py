@@ -46,8 +46,6 @@ def build_evidence_report(folder: Path) -> Path:
 
 def _check_folder_is_ours(folder: Path) -> None:
     """Raise a UserError unless the folder is new, is empty, or holds an earlier evidence report."""
-    if folder.is_file():
-        raise UserError(f"{folder} is a file. Name a new folder.")
     has_records = any(folder.glob("*/records"))
     if has_records or (any(folder.glob("*")) and not (folder / _MARKER_FILE).exists()):
         raise UserError(f"{folder} holds other files, which would be overwritten. Name a new one.")
