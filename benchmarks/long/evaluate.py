@@ -18,8 +18,9 @@ from stopping_rules import (
     Outcome,
     fewest_trials,
     first_trial_where,
-    forecast_ratios,
     outcome_of,
+    paces,
+    with_default_min_gain,
     with_patience,
 )
 from terminator import read_stops
@@ -30,7 +31,7 @@ from tuneworth.stats.optimism import OptimismModel, leave_one_fold_out_bias
 FOLDS = 10
 SEEN_AFTER = (10, 20, 40, 75)  # The gain from these numbers of trials to the end is forecast.
 LARGE_GAIN, SMALL_LOSS = 0.01, 0.002
-MIN_GAIN_MULTIPLES = np.r_[np.geomspace(0.01, 10, 61), np.inf]  # These multiply the default.
+MIN_GAINS = np.r_[np.geomspace(0.0001, 1, 161), np.inf]
 PATIENCES = range(1, 150)
 # On a few tables the scores are wild. A trimmed mean drops this share at either end.
 TRIMMED = 0.1
@@ -51,14 +52,14 @@ class HeldOut:
         return self.optimism.expected_score(self.replay.scores, folds)
 
     @cached_property
-    def ratios(self) -> Floats:
-        return forecast_ratios(self.replay, self.forecast)
+    def paces(self) -> Floats:
+        return paces(self.replay, self.forecast)
 
     @cached_property
     def stops(self) -> dict[str, list[int]]:
         """These are the numbers of trials under each setting of each rule."""
         return {
-            "callback": [first_trial_where(self.ratios < limit) for limit in MIN_GAIN_MULTIPLES],
+            "callback": [first_trial_where(self.paces < limit) for limit in MIN_GAINS],
             "patience": [with_patience(self.replay, patience) for patience in PATIENCES],
             "fixed budget": [min(trials, len(self.replay)) for trials in range(1, 201)],
         }
@@ -101,19 +102,19 @@ def stopping_figures(searches: list[HeldOut]) -> Figures:
         ]
         for rule in searches[0].stops
     }
-    default = outcome_of(replays, (first_trial_where(search.ratios < 1) for search in searches))
-    terminator = outcome_of(replays, (search.terminator_stop for search in searches))
-    for name, outcome in (("the callback's defaults", default), ("the Terminator", terminator)):
+    stops = {
+        "the callback's defaults": [with_default_min_gain(s.replay, s.paces) for s in searches],
+        f"a min_gain of {LARGE_GAIN}": [first_trial_where(s.paces < LARGE_GAIN) for s in searches],
+        "the Terminator": [search.terminator_stop for search in searches],
+    }
+    outcomes = {name: outcome_of(replays, trials) for name, trials in stops.items()}
+    for name, outcome in outcomes.items():
         yield f"Mean trials under {name}", outcome.trials
         yield f"Mean loss under {name}", outcome.loss
-    losses = {
-        f"a loss of {SMALL_LOSS}": SMALL_LOSS,
-        "the loss of the callback's defaults": default.loss,
-        "the Terminator's loss": terminator.loss,
-    }
-    for name, loss in losses.items():
-        for rule, outcomes in rules.items():
-            yield f"Fewest trials at {name}: {rule}", fewest_trials(outcomes, loss)
+    losses = {f"the loss of {name}": outcome.loss for name, outcome in outcomes.items()}
+    for name, loss in {f"a loss of {SMALL_LOSS}": SMALL_LOSS, **losses}.items():
+        for rule, settings in rules.items():
+            yield f"Fewest trials at {name}: {rule}", fewest_trials(settings, loss)
 
 
 def forecast_figures(searches: list[HeldOut]) -> Figures:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from replays import Replay
 from tuneworth.stats.forecast import Floats, ForecastModel
-from tuneworth.stats.stopping import FEWEST_TRIALS, HORIZON, default_min_gain
+from tuneworth.stats.stopping import FEWEST_TRIALS, HORIZON, default_min_gain, gain_at_current_pace
 
 
 class Outcome(NamedTuple):
@@ -21,14 +21,19 @@ def outcome_of(replays: Sequence[Replay], stops: Iterable[int]) -> Outcome:
     return Outcome(*map(float, np.mean(pairs, axis=0)))
 
 
-def forecast_ratios(replay: Replay, model: ForecastModel) -> Floats:
-    """Return, after each trial, the forecast as a multiple of the callback's default `min_gain`."""
-    ratios, scores = np.full(len(replay), np.inf), replay.scores
+def paces(replay: Replay, model: ForecastModel) -> Floats:
+    """Return, after each trial, the gain that the callback compares with its `min_gain`."""
+    gains, scores = np.full(len(replay), np.inf), replay.scores
     for trials in range(1, len(replay) + 1):
-        seen = scores[:trials]
-        if np.isfinite(seen).sum() >= FEWEST_TRIALS and (gain := model.predict(seen, HORIZON)):
-            ratios[trials - 1] = gain.value / default_min_gain(seen)
-    return ratios
+        if np.isfinite(scores[:trials]).sum() >= FEWEST_TRIALS:
+            gains[trials - 1] = gain_at_current_pace(scores[:trials], HORIZON, model)
+    return gains
+
+
+def with_default_min_gain(replay: Replay, gains: Floats) -> int:
+    """Return when the callback stops if it is given no `min_gain`."""
+    best = np.fmax.accumulate(replay.scores)
+    return first_trial_where(gains < [default_min_gain([score]) for score in best])
 
 
 def first_trial_where(should_stop: NDArray[np.bool_]) -> int:

@@ -10,14 +10,14 @@ sys.path.append(str(Path(__file__).parents[2] / "benchmarks/long"))
 
 from learn import Examples, pinball_loss, poisson_loss
 from replays import read_replays
-from stopping_rules import first_trial_where, forecast_ratios, with_patience
+from stopping_rules import paces, with_default_min_gain, with_patience
 from tuneworth.stats.forecast import GainCurve, shipped_model
 from tuneworth.stats.stopping import first_stop
 
 
 def test_the_replayed_rules_stop_where_the_callback_and_a_plain_loop_do():
     for replay in read_replays()[::6]:
-        stop = first_trial_where(forecast_ratios(replay, shipped_model()) < 1)
+        stop = with_default_min_gain(replay, paces(replay, shipped_model()))
         assert stop == (first_stop(replay.scores) or len(replay))
         trials = 1
         while trials < len(replay) and trials - 1 - np.nanargmax(replay.scores[:trials]) < 10:

@@ -22,3 +22,14 @@ def test_with_fold_scores_most_of_the_optimism_is_removed(true_spread):
 def test_a_trial_that_wins_every_fold_has_no_bias_and_a_failed_one_is_ignored():
     folds = np.array([[0.9, 0.8, 0.7], [0.5, 0.6, 0.4], [np.nan, 1, 1]])
     assert selection_bias(folds.mean(axis=1), folds) == 0
+
+
+def test_a_trial_that_diverges_on_one_fold_does_not_pass_for_bias():
+    folds = np.random.default_rng(0).normal(0.7, 0.01, (20, 5))
+    with_diverged = np.r_[folds, [[0.8, 0.8, 0.8, 0.8, -50]]]
+    assert selection_bias(with_diverged.mean(axis=1), with_diverged) < 0.02
+
+
+def test_equal_fold_scores_give_no_false_certainty():
+    folds = np.array([[0.92] * 5, [0.9] * 5])
+    assert expected_score(folds.mean(axis=1), folds).margin > 0.01

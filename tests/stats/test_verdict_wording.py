@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 
 from tuneworth.decision_study.sections import answer
+from tuneworth.decision_study.sections import summary as summary_lines
 from tuneworth.decisions.objective import our_objective
 from tuneworth.decisions.records import Step
 from tuneworth.evidence import sentences
 from tuneworth.evidence.shipped import evidence_on
+from tuneworth.stats.estimate import Estimate
 from tuneworth.stats.table_sizes import HEADLINE_SIZE
 from tuneworth.stats.verdict import Verdict
 from tuneworth.stats.verdict_wording import (
@@ -40,22 +42,27 @@ def test_every_report_words_one_finding_alike(monkeypatch, verdict, chance, pres
     monkeypatch.setattr(
         sentences, "shipped_findings", lambda: SimpleNamespace(algorithms=[finding])
     )
-    monkeypatch.setattr(answer, "_gain", lambda decision, step: "it gained something")
+    monkeypatch.setattr(answer, "_measured_gain", lambda decision, step: "")
+    monkeypatch.setattr(summary_lines, "_measured_gain", lambda decision, step: "")
+    monkeypatch.setattr(summary_lines.advice, "next_step", lambda report: "stop")
     row = SimpleNamespace(
         algorithm="LinearSVC", metric="accuracy", verdict=verdict, chance=chance, unit="replicates",
         gain=0.02 if verdict == Verdict.TUNE else 0.0, low=-0.1, high=0.1, n=9, fits=9, seconds=1.0,
         beats_constant=True, rests_on_one_family=False,
     )  # fmt: skip
     table = pd.DataFrame([vars(row)])
+    step = SimpleNamespace(verdict=verdict, chance=chance, gain=Estimate(value=row.gain))
     decision = SimpleNamespace(
-        steps={Step.TUNED: row}, objective=our_objective("accuracy"), min_gain=0.01
-    )
+        steps={Step.TUNED: step}, objective=our_objective("accuracy"), min_gain=0.01,
+        has_few_trials=False, tuned_any=True, beats_constant=True, unscored_defaults=[],
+    )  # fmt: skip
 
     with_chance = [
         next(sentences.describe_finding(finding, HEADLINE_SIZE)),
         actions.recommended_action(row, 0.01, table),
         instructions._gain_and_cost(row, 0.01).replace("Tuning it", "Tuning"),
-        answer._verdict(decision, Step.TUNED, "Tuning"),
+        summary_lines._verdict(SimpleNamespace(decision=decision))
+        + answer._gain_of_tuning(decision),
     ]
     for text in with_chance:
         assert f"tuning {present}" in text.lower()

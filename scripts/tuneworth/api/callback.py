@@ -14,15 +14,17 @@ _logger = logging.getLogger("tuneworth")
 class StopCallback:
     """Stop an Optuna study once more trials are not expected to bring a useful gain on new rows.
 
-    The forecast uses the values of all finished trials in the study, including those of earlier
-    runs and of other workers. The study is never stopped before 20 trials have completed.
+    The study goes on while its next trials are forecast to gain at a pace of `min_gain` for every
+    `trials` trials. The forecast uses the values of all finished trials in the study, including
+    those of earlier runs and of other workers. The study is never stopped before 20 trials have
+    completed.
 
     Parameters
     ----------
     min_gain : float, optional
         The minimum useful gain, in the objective's units. By default it is 1% of the best value.
     trials : int, default=200
-        The number of further trials whose gain is forecast.
+        The number of further trials that `min_gain` would be worth.
 
     Attributes
     ----------

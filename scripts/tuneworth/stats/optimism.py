@@ -40,7 +40,8 @@ class OptimismModel(NamedTuple):
     def expected_score(self, scores: Floats, folds: Floats | None) -> Estimate:
         best = int(np.nanargmax(scores))
         value = float(scores[best]) - self.bias(scores, folds)
-        if folds is None:
+        # Equal fold scores, as when a rare class is never predicted, show nothing of the noise.
+        if folds is None or not np.ptp(folds[best]):
             return Estimate.around(value, self.margin * distance_from_perfect(scores[best]))
         count = folds.shape[1]
         error = self.widening * folds[best].std(ddof=1) / math.sqrt(count)
@@ -62,9 +63,13 @@ def expected_score(scores: Floats, folds: Floats | None) -> Estimate | None:
 def leave_one_fold_out_bias(folds: Floats) -> float:
     """Return the best mean score, minus the mean score of the trials that other folds select.
 
-    Each fold scores the trial that is best on the other folds (Tsamardinos et al. 2018).
+    Each fold scores the trial that is best on the other folds (Tsamardinos et al. 2018). The worst
+    quarter of the trials is left out, since one that diverges on a single fold can lead on the
+    others, and its loss there says nothing about the best trial.
     """
     folds = folds[np.isfinite(folds).all(axis=1)]
+    means = folds.mean(axis=1)
+    folds = folds[means >= np.quantile(means, 0.25, method="lower")]
     selected = (folds.sum(axis=1, keepdims=True) - folds).argmax(axis=0)
     return float(folds.mean(axis=1).max() - folds[selected, np.arange(folds.shape[1])].mean())
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tuneworth.stats.forecast import GainForecast, forecast_gain
+from tuneworth.stats.forecast import ForecastModel, GainForecast, forecast_gain, shipped_model
 
 HORIZON = 200  # The rule asks what this many more trials would add.
 FEWEST_TRIALS = 20  # No search is stopped with fewer completed trials.
@@ -22,6 +22,18 @@ def default_min_gain(scores: ArrayLike) -> float:
     return _DEFAULT_SHARE * abs(float(np.nanmax(scores)))
 
 
+def gain_at_current_pace(scores: ArrayLike, horizon: int, model: ForecastModel) -> float:
+    """Return what `horizon` more trials would gain if they kept the pace of the next few.
+
+    Early trials gain most for their cost. So a young search can be worth doubling, even if a far
+    longer one would not repay all of its trials.
+    """
+    trials = np.size(scores)
+    step = min(trials, horizon)
+    forecast = model.predict(scores, step)
+    return forecast.value * horizon / step if forecast else np.inf
+
+
 def reason_to_stop(
     scores: ArrayLike, min_gain: float | None = None, horizon: int = HORIZON
 ) -> StopReason | None:
@@ -31,9 +43,11 @@ def reason_to_stop(
     """
     if np.isfinite(scores).sum() < FEWEST_TRIALS:
         return None
-    forecast = forecast_gain(scores, horizon)
     min_gain = default_min_gain(scores) if min_gain is None else min_gain
-    return StopReason(forecast, min_gain) if forecast and forecast.value < min_gain else None
+    if gain_at_current_pace(scores, horizon, shipped_model()) >= min_gain:
+        return None
+    forecast = forecast_gain(scores, horizon)
+    return StopReason(forecast, min_gain) if forecast else None
 
 
 def first_stop(scores: ArrayLike, min_gain: float | None = None) -> int | None:
