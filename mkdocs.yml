@@ -36,6 +36,7 @@ nav:
       - advice.md
       - network.md
       - decide-method.md
+      - audit-method.md
       - performance.md
 
 # In a strict build, each of these warnings is an error.

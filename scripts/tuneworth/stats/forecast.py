@@ -2,7 +2,7 @@
 
 A search has more left to find if its best scores lie far apart, or if it has lately improved. The
 forecast is a weighted sum of such differences between scores, so it follows the objective's unit
-and ignores its offset. docs/audit.md says how the weights were learned, and how well they do.
+and ignores its offset. docs/audit-method.md says how the weights were learned and judged.
 """
 
 import json
