@@ -15,18 +15,19 @@ adapter random_forest: {0f8276db937d8373: '1', 32c1542f41a43b02: '1', 9808ca3263
 adapter xgboost_classifier: {0a4b8a79374e5ffb: '1', 0fd48e34d2d63f05: '1', 5a9583e83e736152: '1',
   68cfaf44fc04b357: '1', 9d71f4dee7270d32: '1', d54cff82c6249407: '1'}
 baselines: {13304adf035283ca: '1', 149a123fecd78bd5: '1', 1f740620a5e239d9: '1', 2baa618c63f684c5: '1',
-  3435fbd1775698c7: '1', a5808c577b5eaf89: '1', ebbdc565b9cc5c30: '1'}
-decide: {2f6ace97d5b72a64: '3', 3da7bd5375e4d94a: '1', 6d688d2869463692: '2'}
-decide inputs: {3359b26c04a93bde: '1'}
+  3435fbd1775698c7: '1', 6bcc94bb4b2def2c: '1', a5808c577b5eaf89: '1', ebbdc565b9cc5c30: '1'}
+decide: {3da7bd5375e4d94a: '1', 6d688d2869463692: '2', 729f883d6cf55ab0: '3'}
+decide inputs: {3f43e5ce8d74cd69: '1'}
 network export: {003fa22edb9d6c8a: '1', 3612afcf63432338: '1', 44c57b513f59e2be: '1',
-  835e2dd0b30dca6c: '1', 909a6da26661d935: '1', 9f04f6b9a6a99195: '1', ad6f9cc5019b9709: '1',
-  c15c3bd6756092a7: '1', cd39d4a6e732854f: '1', d119b2f717317e1f: '1'}
-network search: {168367828e1f4af2: '1', 29515330bd9f3fa0: '1', 2ca20e5854fd5759: '1',
-  532b02d55f09258c: '1', 55faa2bf3853cf2d: '1', 90dbb74632e7d8e8: '1', 98d2d5e9d3b53dc7: '1',
-  c4c144209040ddef: '1', db0f8583cf3656fe: '1', e8ba36fa05acc6b8: '1', f481e5cc81aa0ab9: '1'}
+  7df53ec1a485a9fc: '1', 835e2dd0b30dca6c: '1', 909a6da26661d935: '1', 9f04f6b9a6a99195: '1',
+  ad6f9cc5019b9709: '1', c15c3bd6756092a7: '1', cd39d4a6e732854f: '1', d119b2f717317e1f: '1'}
+network search: {04888ad5a0a625ca: '1', 168367828e1f4af2: '1', 29515330bd9f3fa0: '1',
+  2ca20e5854fd5759: '1', 532b02d55f09258c: '1', 55faa2bf3853cf2d: '1', 90dbb74632e7d8e8: '1',
+  98d2d5e9d3b53dc7: '1', c4c144209040ddef: '1', db0f8583cf3656fe: '1', e8ba36fa05acc6b8: '1',
+  f481e5cc81aa0ab9: '1'}
 network training: {18d9480502bc4a97: '1', 198dc59c81af18e2: '1', 55fc80e5f2da27d1: '1',
-  72b93671fe7bea9c: '1', 830019da244dcf85: '1', 9728bcc532ed0581: '1', a5c561790ec26365: '1',
-  a6949eed20207300: '1', af0d79f0e2bed6c2: '1'}
+  72b93671fe7bea9c: '1', 830019da244dcf85: '1', 8b2c85bd730f97ac: '1', 9728bcc532ed0581: '1',
+  a5c561790ec26365: '1', a6949eed20207300: '1', af0d79f0e2bed6c2: '1'}
 reader benchmarks: {00effe673025012d: '1', 239d9ebb86bc1f34: '1', 73ee36eba7083087: '1',
   78ec65fa3f800326: '1', 7ce0708a03d72dad: '1', c48f42e9c1c51446: '1', e16b3d66ccb23066: '1'}
 search bayesian: {23ee3a8f98290daa: '1', 6f21575f2326bfbd: '1', 79092a6f9bdec142: '1',
