@@ -53,7 +53,8 @@ def test_for_an_error_the_forecast_is_a_share_of_it():
 
 @pytest.mark.slow
 def test_a_few_trials_never_say_stop_and_without_minutes_a_settled_search_ends():
-    assert "3 configurations are too few" in words_of(decide_quickly(linear(), trials=3))
+    few = words_of(decide_quickly(linear(), trials=3))
+    assert "Give it more trials" in few and "From so few trials, that is a rough guess" in few
     answer = decide_quickly(linear(), trials=None, algorithms=["Linear", "SVM"])
     assert "Stop here" in answer.text
     # Given all of its time, the search would go on to many hundreds of configurations.

@@ -118,7 +118,7 @@ def _instruction(report: DecisionReport) -> str:
 
 def _postprocessing(spec: ModelSpec) -> str:
     """Return what a single model's score needs besides its settings, which may be nothing."""
-    if spec.threshold is not None:
+    if spec.threshold not in (None, 0.5):
         return f"a threshold of {spec.threshold:g}"
     return "adjusted predictions" if (spec.scale, spec.shift) != (1, 0) else ""
 
