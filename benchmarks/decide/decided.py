@@ -2,6 +2,8 @@
 
 import shutil
 import sys
+import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import time
@@ -10,6 +12,7 @@ from typing import Any, Self
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from cuts import BenchmarkTable
 from tuneworth.data.prepare import prepare_table
 from tuneworth.data.reading.readers import table_from_frame
 from tuneworth.data.settings import DatasetOptions
@@ -101,3 +104,18 @@ def decide_command(**options: object) -> list[str]:
     for name, value in options.items():
         command += [f"--{name}", *map(str, value if isinstance(value, list) else [value])]
     return command
+
+
+def measure_missing_tables(
+    results: Path,
+    tables: Iterable[BenchmarkTable],
+    measure: Callable[[BenchmarkTable], dict[str, Any]],
+) -> pd.DataFrame:
+    """Add a row to the CSV file for each table that has none, and return all of its rows."""
+    rows = pd.read_csv(results).to_dict("records") if results.exists() else []
+    for table in tables:
+        if table.name not in {row["table"] for row in rows}:
+            with warnings.catch_warnings(action="ignore"):
+                rows.append(measure(table))
+            pd.DataFrame(rows).to_csv(results, index=False, float_format="%.6g")
+    return pd.read_csv(results)

@@ -7,8 +7,8 @@ on the folds under each rule. A table that has a result is not run again.
 
 import argparse
 import sys
-import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ sys.path.append(str(Path(__file__).parents[1] / "long"))
 
 import tuneworth
 from cuts import MIN_TEST_ROWS, BenchmarkTable
-from decided import TABLE_OPTIONS, FinishedDecision
+from decided import TABLE_OPTIONS, FinishedDecision, measure_missing_tables
 from long_plan import read_tables
 from tuneworth.decisions.analysis.comparison import StepComparison
 from tuneworth.decisions.analysis.cv_results import CVResults
@@ -83,13 +83,9 @@ def main() -> None:
     parser.add_argument("--pmlb-cache", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True, help="a scratch folder")
     args = parser.parse_args()
-    rows = pd.read_csv(RESULTS).to_dict("records") if RESULTS.exists() else []
-    for table in read_tables():
-        if table.rows <= MOST_ROWS and table.name not in {row["table"] for row in rows}:
-            with warnings.catch_warnings(action="ignore"):
-                rows.append(gains(table, args.pmlb_cache, args.output.resolve()))
-            pd.DataFrame(rows).to_csv(RESULTS, index=False, float_format="%.6g")
-    print(summarise(pd.read_csv(RESULTS)))
+    tables = [table for table in read_tables() if table.rows <= MOST_ROWS]
+    measure = partial(gains, pmlb_cache=args.pmlb_cache, output=args.output.resolve())
+    print(summarise(measure_missing_tables(RESULTS, tables, measure)))
 
 
 if __name__ == "__main__":

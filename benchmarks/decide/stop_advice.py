@@ -6,7 +6,6 @@ Both saved models are scored on the table's test set. A table that has a result 
 
 import argparse
 import contextlib
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from scipy.stats import spearmanr
 
 import tuneworth
 from cuts import EVALUATION_TABLES, BenchmarkTable
-from decided import TABLE_OPTIONS
+from decided import TABLE_OPTIONS, measure_missing_tables
 from run import RESULTS as LONG_RUNS
 from run import TestSet
 
@@ -59,14 +58,12 @@ def main() -> None:
     parser.add_argument("--output", type=Path, required=True, help="a scratch folder")
     args = parser.parse_args()
     long_runs = pd.read_csv(LONG_RUNS, index_col="table")
-    rows = pd.read_csv(RESULTS).to_dict("records") if RESULTS.exists() else []
-    for table in EVALUATION_TABLES:
-        if table.name not in {row["table"] for row in rows}:
-            folder = table.write(args.pmlb_cache, args.output)
-            with contextlib.chdir(folder), warnings.catch_warnings(action="ignore"):
-                rows.append(short_run(table, long_runs.loc[table.name]))
-            pd.DataFrame(rows).to_csv(RESULTS, index=False, float_format="%.6g")
-    print(summarise(pd.DataFrame(rows)))
+
+    def measure(table: BenchmarkTable) -> dict[str, Any]:
+        with contextlib.chdir(table.write(args.pmlb_cache, args.output)):
+            return short_run(table, long_runs.loc[table.name])
+
+    print(summarise(measure_missing_tables(RESULTS, EVALUATION_TABLES, measure)))
 
 
 if __name__ == "__main__":
