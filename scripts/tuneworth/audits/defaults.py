@@ -169,7 +169,8 @@ def _gain(before: _Scores, after: _Scores, data: AuditData, optimism: float = 0)
     tested = np.concatenate([test for _, test in data.splits])
     independent_folds = len(data.splits) * len(np.unique(tested)) / len(tested)
     error = WIDENING * math.sqrt(np.mean(variances) / independent_folds)
-    # The optimism is a mean of the folds' regrets. None is negative, so it bounds its own error.
+    # The subtracted bias is uncertain too. It is a mean over the folds of differences that are
+    # never negative, and so its standard error is at most its own size.
     error = math.hypot(error, optimism)
     degrees = max(round(independent_folds * (np.mean(list(map(len, differences))) - 1)), 1)
     return t_interval(gain, error, degrees, _CONFIDENCE)

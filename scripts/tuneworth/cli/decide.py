@@ -120,9 +120,10 @@ def show_decision(plan: Plan, folder: Path, quiet: bool = False) -> None:
     """Print the answer and, unless `quiet`, the paths of its files."""
     page = (folder / plan.decision_page).resolve()
     text = page.with_name("details.txt").read_text("utf-8").rstrip()
-    print(text if quiet else f"\n{text}\n")
     if quiet:
+        print(text)
         return
+    print(f"\n{text}\n")
     for name in plan.decide.datasets:
         print(f"Model:  {(folder / plan.decide.model(name)).resolve()}")
         if script := current_script(folder / plan.decide.folder(name)):

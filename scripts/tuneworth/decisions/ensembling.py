@@ -48,8 +48,9 @@ def ensemble_output(
 def ensemble_weights(residuals: Array, megabytes: Array | None = None) -> Array:
     """Return a weight for each row of residuals, which is 0 for a model that adds next to nothing.
 
-    The members are selected greedily. Then the one that least earns its place is removed and the
-    others are weighted again, until all earn theirs. `megabytes` has each fitted model's size.
+    The members are selected greedily. Then, one at a time, a member is removed if that hardly
+    raises the squared error, and the others are weighted again. A larger member must lower the
+    error by more to stay. `megabytes` has each fitted model's size.
     """
     products = residuals @ residuals.T
     sizes = np.zeros(len(products)) if megabytes is None else np.minimum(megabytes / _LARGE_MB, 1)

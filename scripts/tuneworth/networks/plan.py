@@ -98,9 +98,7 @@ class SearchWork(RecordSet):
     """This work runs one search method on one dataset, with a record for each repeat."""
 
     settings: SearchSettings
-    code_folder: Path | None = (
-        None  # The user's own sampler or pruner is imported from this folder.
-    )
+    code_folder: Path | None = None  # The user's sampler or pruner is imported from this folder.
 
 
 class ExportWork(RecordSet):

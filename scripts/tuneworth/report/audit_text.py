@@ -70,9 +70,11 @@ class _Sentences:
         if result.chance is None:
             return said
         useful_gain = f"gain {self._size(result.min_gain)} or more"
-        advice = " A longer search may change that." if self._goes_on else " The defaults will do."
-        advice = advice if result.verdict == Verdict.KEEP else ""
-        return f"{said} {chance_sentence(result.chance, 'the best trial', useful_gain)}{advice}"
+        said += f" {chance_sentence(result.chance, 'the best trial', useful_gain)}"
+        if result.verdict != Verdict.KEEP:
+            return said
+        advice = "A longer search may change that." if self._goes_on else "The defaults will do."
+        return f"{said} {advice}"
 
     def whether_to_go_on(self) -> str:
         result = self.result

@@ -23,7 +23,9 @@ def default_min_gain(scores: ArrayLike) -> float:
 
 
 def gain_at_current_pace(scores: ArrayLike, horizon: int, model: ForecastModel) -> float:
-    """Return what `horizon` more trials would gain if they kept the pace of the next few.
+    """Return the forecast gain from doubling the search, scaled to `horizon` more trials.
+
+    A search of `horizon` trials or more gets the plain forecast for `horizon` more.
 
     Early trials gain most for their cost. So a young search can be worth doubling, even if a far
     longer one would not repay all of its trials.
